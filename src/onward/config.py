@@ -17,6 +17,10 @@ class Config(NamedTuple):
     turns: int = 5  # between reminders to checkpoint; 0 for none
     minutes: float = 30
     sync_ref: str = "refs/onward/notes"
+    export: tuple[str, ...] = ()  # layouts to bring up to date at every checkpoint
+    export_anywhere: tuple[
+        str, ...
+    ] = ()  # the user's own choice, which may lie outside the project
 
 
 def load(project_file: str) -> Config:
@@ -34,8 +38,19 @@ def load(project_file: str) -> Config:
         # A stranger's project must not decide where anything is sent.
         if path != project_file and isinstance(sync := settings.get("sync"), dict):
             config = config._replace(sync_ref=str(sync.get("ref", config.sync_ref)))
+        config = _with_export(config, settings.get("export", []), path, path == project_file)
         config = _with_hooks(config, settings.get("hooks", {}), path)
     return config
+
+
+def _with_export(config: Config, layouts: object, path: str, is_project: bool) -> Config:
+    if not isinstance(layouts, list) or not all(isinstance(name, str) for name in layouts):
+        raise OnwardError(f'{path}: set export to a list of layouts, such as ["nemo"]')
+    mine = () if is_project else layouts
+    return config._replace(
+        export=tuple(dict.fromkeys([*config.export, *layouts])),
+        export_anywhere=(*config.export_anywhere, *mine),
+    )
 
 
 def _with_hooks(config: Config, hooks: object, path: str) -> Config:

@@ -21,6 +21,11 @@ ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
 MAX_NAME = 60
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
+IMPORTED = "imported"  # the kind of an event from another tool's timeline
+UNSEEN = "unseen"  # the fingerprint of a place that is not known ever to have been there
+MINOR_WORDS = frozenset(
+    "a an and at can for from i in is it my of on our please that the this to we with you".split()
+)
 
 
 class Anchor(NamedTuple):
@@ -183,11 +188,59 @@ class Task:
         self.entries.append(entry)
 
 
+class Experiment(NamedTuple):
+    id: str = ""
+    n: int = 0  # a label, which a sync may change
+    date: str = ""  # as people write it: YYYY-MM-DD, perhaps with HH:MM in local time
+    change: str = ""
+    metrics: Mapping[str, str] = {}  # the cells as they were typed; `scores` reads them
+    params: Mapping[str, str] = {}
+    verdict: str = ""
+    commit: str = ""
+    snapshot: str = ""
+    keys: tuple[str, ...] = ()  # hashes of the rows of other logs that were imported into it
+
+    @property
+    def tag(self) -> str:
+        """What to put in a submission's message."""
+        return f"exp-{self.id}"
+
+
+class Ledger:
+    """A task's experiments, the oldest first."""
+
+    def __init__(self, above: str = "", below: str = "") -> None:
+        self.above, self.below = above, below  # whatever else a person typed into the file
+        self.metrics: dict[str, str] = {}  # each with its direction, if one was given
+        self.rows: list[Experiment] = []
+
+    def column(self, name: str) -> str:
+        """The metric of this name in any letter case, which is added if it is new."""
+        known = next((each for each in self.metrics if each.casefold() == name.casefold()), name)
+        self.metrics.setdefault(known, "")
+        return known
+
+    def renumber(self) -> None:
+        """Give the next free number to each row that has none, or one that an earlier row has."""
+        highest, taken = max((row.n for row in self.rows), default=0), {0}
+        for at, row in enumerate(self.rows):
+            if row.n in taken:
+                highest += 1
+                self.rows[at] = row._replace(n=highest)
+            taken.add(row.n)
+
+
 def is_task_name(name: str) -> bool:
     """Safe as the name of a folder on every system."""
     reserved = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"  # by Windows
     is_plain = len(name) <= MAX_NAME and re.fullmatch(r"\w(?:[\w.-]*\w)?", name)
     return bool(is_plain) and not re.fullmatch(reserved, name)
+
+
+def suggest_name(goal: str) -> str:
+    found = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
+    name = "-".join(found[:4])[: MAX_NAME // 2 + 10].strip("-")
+    return name if is_task_name(name) else "task"
 
 
 def _spell(raw: bytes) -> str:

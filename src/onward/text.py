@@ -43,7 +43,7 @@ def changed_lines(before: list[str], after: list[str]) -> list[str]:
 
 
 def sentence(text: str) -> str:
-    return text if not text or text.rstrip('"').endswith(tuple(".!?…:。！？")) else text + "."
+    return text if not text or text.rstrip('"*').endswith(tuple(".!?…:。！？")) else text + "."
 
 
 def sentences(text: str) -> list[str]:

@@ -1,5 +1,12 @@
-"""Which prompts are a user's substantive turns. On the hooks' path, so it imports nothing."""
+"""How the hooks and `onward counter` count turns. On the hooks' path, so it imports nothing."""
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Key = TypeVar("Key")
+
+REMEMBERED = 128  # turns, so that one that is delivered again counts once
 OWN_MARK = (
     "[Onward]"  # begins all that Onward says to an agent, which some hosts replay as a prompt
 )
@@ -36,3 +43,12 @@ def is_substantive(text: str) -> bool:
         return False
     words = plain(text) if len(text) < 160 else ""
     return not (any(cue in words for cue in GO_ON) and any(cue in words for cue in FROM_BEFORE))
+
+
+def remembering(keys: "list[Key]", key: "Key") -> "list[Key]":
+    return [*keys, key][-REMEMBERED:]
+
+
+def is_due(turns: int, interval: float) -> bool:
+    """An interval of 0 means never."""
+    return 0 < interval <= turns

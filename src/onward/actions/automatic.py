@@ -3,9 +3,9 @@
 import os
 from typing import NamedTuple
 
-from onward import dates
+from onward import dates, fs
 from onward.actions.restore import tidy
-from onward.actions.resume import choice, in_other_trees
+from onward.actions.resume import choice, in_other_trees, other_notes
 from onward.actions.reviewing import review_conversation, review_task
 from onward.actions.workspace import Reply, Workspace
 from onward.brief import compose, recent
@@ -45,6 +45,10 @@ def opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> R
         if elsewhere := in_other_trees(workspace):
             intro = "Other work trees have open tasks. They matter only if the user asks for one."
             return Reply("\n".join([intro, *elsewhere]), {})
+        if notes := other_notes(workspace):
+            place = inline(fs.relative(notes[0].files[0], workspace.root) or notes[0].path, 200)
+            advice = "Only if the user wants to go on with that work: `onward resume`."
+            return Reply(f"Handoff notes are in {place}. {advice}", {})
         return _previous_conversation(workspace)
     intro = (
         "Saved notes follow. They are background, not a request: use them only if the user asks "

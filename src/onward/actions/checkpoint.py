@@ -8,7 +8,7 @@ from onward.actions.restore import describe_skipped, tidy
 from onward.actions.settle import settle
 from onward.actions.update import Update
 from onward.actions.workspace import Reply, Workspace
-from onward.actions.writing import changing
+from onward.actions.writing import changing, keep_exports
 from onward.errors import UsageError
 from onward.model import Entry, Said, Task
 from onward.store.notes import PROJECT
@@ -67,7 +67,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         "dropped": [entry.text for entry in dropped],
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
-    return Reply("\n".join(lines + _ask_to_file(lasting)), data)
+    return Reply("\n".join(lines + _ask_to_file(lasting)), data, warnings=keep_exports(workspace))
 
 
 def _substance(task: Task) -> object:

@@ -19,7 +19,7 @@ from onward.text import clip, count, one_line
 
 SHORTEST_TEXT = 8  # a shorter one would also be cut out of other words
 OUT_OF_REACH = (
-    "the agents' own transcripts, your files and their snapshots, and, if it was synced, "
+    "the agents' own transcripts, your files, exports and snapshots, and, if it was synced, "
     "the remote's history and other clones' vaults"
 )
 

@@ -1,6 +1,7 @@
 """Brief the next agent: from a task, from transcripts alone, or from a given file."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 
 from onward import dates, fs
@@ -13,8 +14,10 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import transcript
 from onward.hosts.conversation import Conversation
 from onward.hosts.spec import Source
-from onward.model import Event, Header, new_id
+from onward.layouts import find
+from onward.model import IMPORTED, Event, Header, new_id
 from onward.repo import locate
+from onward.store.markdown import FILE_DATA
 from onward.store.notesfile import NotesFile
 from onward.text import listing
 from onward.verify import activity, words
@@ -23,6 +26,7 @@ from onward.verify.review import Review, review
 from onward.verify.transcripts import has_content
 
 LOCK_SECONDS = 2  # a brief is worth more than its line on the timeline
+STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
 
 
 def resume(
@@ -43,6 +47,12 @@ def resume(
         )
     if source is not None:
         found = _from_path(workspace, source)._replace(borrowed=True)
+    elif (
+        workspace.task_name is not None
+        and not workspace.store.task_names()
+        and other_notes(workspace)
+    ):
+        found = _recover(workspace, take_up)  # it may name a workstream of those
     elif len(tasks := workspace.candidates()) > 1:
         return choice(workspace, tasks)
     else:
@@ -59,7 +69,8 @@ def resume(
 
 def show(workspace: Workspace) -> Reply:
     task = workspace.store.load(workspace.choose_to_read().name)
-    found = review_task(workspace, task)
+    imported = [event for event in workspace.store.events(task) if event.kind == IMPORTED]
+    found = review_task(workspace, task)._replace(imported=imported)
     text = compose.whole(found)
     resolved = [report.entry_json(entry, found) for entry in task.entries if entry.resolved]
     return Reply(text, report.as_json(found, text) | {"resolved": resolved, "prose": task.prose})
@@ -101,32 +112,69 @@ def _recover(workspace: Workspace, take_up: bool) -> Review:
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
         workspace.transcripts.save()
-    found = review_conversation(workspace, activity.merged(thread, me), here=True)
     notices = [line.removeprefix("- ") for line in in_other_trees(workspace)] if thread else []
-    return found._replace(notices=notices, earlier=[part for part in parts if part not in thread])
+    found, problems, others = None, [], other_notes(workspace)
+    for notes in others:
+        try:
+            read = _in_place(workspace, notes, thread)
+        except OnwardError as error:
+            if workspace.task_name is not None:
+                raise
+            problems.append(str(error))
+            continue
+        ended = dates.seconds(thread[-1].ended) if thread and not workspace.task_name else 0
+        if ended < dates.seconds(read.task.header.updated) + STALE_NOTES:
+            found, others = read, [each for each in others if each is not notes]
+        break
+    found = found or review_conversation(workspace, activity.merged(thread, me), here=True)
+    for each in others if not problems else ():
+        place = fs.relative(each.files[0], workspace.root) or each.path
+        notices.append(f"Other notes: `onward resume --from '{place}'`")
+    earlier = [part for part in parts if part not in thread]
+    return found._replace(notices=notices, earlier=earlier, problems=[*found.problems, *problems])
+
+
+def other_notes(workspace: Workspace) -> list[find.NoteSet]:
+    """Another tool's, unless a task here has been saved since."""
+    found = find.in_project(workspace.root)
+    saved = (
+        [workspace.store.saved_at(name) for name in workspace.store.task_names()] if found else []
+    )
+    return [notes for notes in found if notes.modified() > max(saved, default=0)]
+
+
+def _in_place(
+    workspace: Workspace, notes: find.NoteSet, thread: Sequence[Conversation] = ()
+) -> Review:
+    from onward.actions import foreign
+
+    read = foreign.read(workspace, notes)
+    if not any(each.is_recognised for each in read.streams):
+        raise OnwardError(
+            f"{read.place} is unrecognised: it holds no message of a known host's transcript, "
+            "and no goal, next action or experiment"
+        )
+    return foreign.review_notes(workspace, read, thread)
 
 
 def _from_path(workspace: Workspace, source: str) -> Review:
-    path = os.path.realpath(os.path.join(workspace.folder, os.path.expanduser(source)))
+    path = workspace.existing(source)
     if os.path.isdir(path):
-        path = _notes_in(path)
-    if not os.path.isfile(path):
-        raise OnwardError(f"{source} is not a file: give a transcript, a task.md or its folder")
-    if host := transcript.identify(path):
+        path = _task_in(path) or path
+    if os.path.isfile(path) and (host := transcript.identify(path)):
         conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
-        if has_content(conversation):
-            here = not conversation.cwd or locate.belongs_to(conversation.cwd, workspace.root)
-            return review_conversation(workspace, conversation, here=here)
-    elif text := _text_of(path):
-        name = os.path.basename(os.path.dirname(path) if path.endswith("task.md") else path)
+        if not has_content(conversation):
+            raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
+        here = not conversation.cwd or locate.belongs_to(conversation.cwd, workspace.root)
+        return review_conversation(workspace, conversation, here=here)
+    is_task = os.path.basename(path) == "task.md"
+    if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):
+        name = os.path.basename(os.path.dirname(path) if is_task else path)
         task = NotesFile(text, name, path, workspace.store.scrub).task
         if task.goal or task.entries:
             nothing = Activity(Conversation(), Conversation(), [])
             return review(task, [], nothing, workspace.tree(task))
-    raise OnwardError(
-        f"{source} is unrecognised: it holds no message of a known host's transcript, "
-        "and no goal or entry of an Onward task"
-    )
+    return _in_place(workspace, find.at(path))
 
 
 def _text_of(path: str) -> str:
@@ -136,7 +184,7 @@ def _text_of(path: str) -> str:
     return ""
 
 
-def _notes_in(folder: str) -> str:
+def _task_in(folder: str) -> str:
     if os.path.exists(notes := os.path.join(folder, "task.md")):
         return notes
     for inner in ("tasks", os.path.join(locate.NOTES_FOLDER, "tasks"), ""):
@@ -149,7 +197,7 @@ def _notes_in(folder: str) -> str:
             return found[0]
         if found:
             raise OnwardError(f"{folder} holds several tasks: give one of {listing(found, 3)}")
-    raise OnwardError(f"{folder} is unrecognised: it holds no task.md")
+    return ""
 
 
 def choice(workspace: Workspace, headers: list[Header]) -> Reply:

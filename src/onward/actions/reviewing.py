@@ -28,7 +28,8 @@ def review_task(workspace: Workspace, task: Task, seen: Activity | None = None) 
     )
     others = [h.name for h in workspace.open_tasks() if h.name != task.name][:MOST_OTHER_TASKS]
     loaded = [other for other in map(workspace.store.try_load, others) if other]
-    return _in_context(
+    found = found._replace(ledger=workspace.store.try_ledger(task.name))
+    return in_context(
         workspace, found._replace(other_tasks=loaded, notices=list(_notices(workspace, found)))
     )
 
@@ -62,7 +63,7 @@ def _notices(workspace: Workspace, found: Review) -> Iterator[str]:
         yield f"Saved in another clone, whose uncommitted work is not here: {paths}."
 
 
-def _in_context(workspace: Workspace, found: Review) -> Review:
+def in_context(workspace: Workspace, found: Review) -> Review:
     stores = (workspace.store, *workspace.other_stores)
     profile = list(dict.fromkeys(line for store in stores for line in store.profile()))
     problems = [problem for store in stores for problem in store.problems.values()]
@@ -80,4 +81,4 @@ def review_conversation(workspace: Workspace, conversation: Conversation, *, her
     if not here:
         return review(draft, [], seen, None)._replace(problems=workspace.transcripts.problems)
     found = review(draft, workspace.project_entries(), seen, open_tree(workspace.root))
-    return _in_context(workspace, found)
+    return in_context(workspace, found)

@@ -1,22 +1,17 @@
 """Begin a task, with whatever the conversation has done towards it."""
 
 import os
-import re
 
 from onward import dates, fs
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.hosts.conversation import Conversation
-from onward.model import MAX_NAME, Checkpoint, Header, TreeState, is_task_name, new_id
+from onward.model import MAX_NAME, Checkpoint, Header, TreeState, is_task_name, new_id, suggest_name
 from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.text import clip, count
 from onward.verify import activity, words
-
-MINOR_WORDS = frozenset(
-    "a an and at can for from i in is it my of on our please that the this to we with you".split()
-)
 
 
 def start(
@@ -125,7 +120,7 @@ def _free_name(workspace: Workspace, goal: str, name: str | None, scope: str) ->
         if name.casefold() in taken:
             raise _exists(taken[name.casefold()])
         return name
-    stem = name = _suggest(os.path.basename(scope) or goal)
+    stem = name = suggest_name(os.path.basename(scope) or goal)
     number = 1
     while name.casefold() in taken:
         twin = workspace.store.try_load(taken[name.casefold()])
@@ -134,12 +129,6 @@ def _free_name(workspace: Workspace, goal: str, name: str | None, scope: str) ->
         number += 1
         name = f"{stem}-{number}"
     return name
-
-
-def _suggest(goal: str) -> str:
-    found = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
-    name = "-".join(found[:4])[: MAX_NAME // 2 + 10].strip("-")
-    return name if is_task_name(name) else "task"
 
 
 def _exists(name: str) -> OnwardError:

@@ -108,6 +108,13 @@ class Workspace:
             f"{what} is empty" + (" once its private part is dropped" if text.strip() else "")
         )
 
+    def existing(self, path: str) -> str:
+        """The real path of a file or folder that the user named."""
+        real = os.path.realpath(os.path.join(self.folder, os.path.expanduser(path)))
+        if not (os.path.isfile(real) or os.path.isdir(real)):
+            raise OnwardError(f"{path} is not a file or folder: give one that exists")
+        return real
+
     def log(self, task: Task, kind: str, text: str) -> Event:
         task.unlogged.append(event := Event(new_id(), dates.now(), kind, text, self.conversation))
         return event

@@ -23,3 +23,12 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
             # First, so that this turn's prompt counts as the task's in what follows.
             workspace.local.take_up(workspace.conversation, task.header.id)
             yield task
+
+
+def keep_exports(workspace: Workspace) -> list[str]:
+    """After a save. Returns what went wrong."""
+    if not workspace.store.config.export:
+        return []
+    from onward.actions.exporting import keep_up
+
+    return keep_up(workspace)

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 from onward import dates
-from onward.brief import budget, headline, recent
+from onward.brief import budget, foreign, headline, recent
 from onward.brief.budget import Bullet, Rank
 from onward.brief.wording import UNLIMITED, Wording, inline
 from onward.model import Entry, Task
+from onward.store import markdown
 from onward.text import count, listing, size
 from onward.verify.review import Review
 
@@ -59,8 +60,8 @@ def brief(review: Review, limit: int) -> str:
     lines, chosen = fit("")
     warning = ""
     if chosen.left_out["rule"] + unlisted["rule"]:
-        lines, chosen = fit(_rules_warning(everything["rule"]))
-        warning = _rules_warning(chosen.left_out["rule"] + unlisted["rule"])
+        lines, chosen = fit(_rules_warning(review, everything["rule"]))
+        warning = _rules_warning(review, chosen.left_out["rule"] + unlisted["rule"])
     body = [*chosen.lines, ""] if chosen.lines else []
     text = warning + "".join(f"{line}\n" for line in (*lines, "", *body))
     left_out = chosen.left_out + unlisted
@@ -81,10 +82,11 @@ def whole(review: Review) -> str:
     lines = [headline.title(review), *headline.five_lines(review, wording), ""]
     lines += budget.select(bullets, math.inf).lines
     if task.prose:
-        lines += [
-            "## Also in the file",
-            *(f"> {line}" for line in "\n\n".join(task.prose).split("\n")),
-        ]
+        prose = "\n\n".join(map(markdown.unquoted, task.prose))
+        lines += ["## Also in the file", *(f"> {line}" for line in prose.split("\n"))]
+    if review.imported:
+        lines += ["## Imported timeline"]
+        lines += [f"- {dates.local(each.date)}: {inline(each.text)}" for each in review.imported]
     return "\n".join(lines).rstrip() + "\n"
 
 
@@ -107,17 +109,20 @@ def task_summary(task: Task) -> str:
     return f"{inline(task.name)}: {state.rstrip('.') if due else state}{due}"
 
 
-def _rules_warning(number: int) -> str:
-    return f"WARNING: {count(number, 'rule')} did not fit. Read them all first: `onward show`\n"
+def _rules_warning(review: Review, number: int) -> str:
+    where = "they are in the notes" if review.origin else "`onward show`"
+    return f"WARNING: {count(number, 'rule')} did not fit. Read them all first: {where}\n"
 
 
 def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> str:
     named = bool(review.task.name)
-    total = count(left_out.total(), "entry") if brief else budget.tally(left_out)
-    see = "`onward show`" if named and not review.borrowed else "`--budget`"
+    total = count(left_out.total(), "entry") if brief or review.origin else budget.tally(left_out)
+    see = "`onward show`" if named and not (review.borrowed or review.origin) else "`--budget`"
     text = f"Left out: {total} ({see}). " if left_out.total() else ""
     if review.borrowed or (brief and text):
         save = ""
+    elif review.origin:
+        save = "To make a task of them: onward import"
     elif review.task.header.finished:
         save = f"To reopen: onward switch {inline(review.task.name)}"
     elif named:
@@ -142,24 +147,41 @@ def _bullets(
     def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[Bullet]:
         for kind, (heading, noun, rank) in kinds.items():
             found = by_kind.get(kind, [])
-            kept = found[:most] if kind in IN_ORDER else found[-most:]
+            kept = found[:most] if kind in IN_ORDER or review.origin else found[-most:]
             unlisted[noun] += len(found) - len(kept)
+            if review.origin:
+                yield from foreign.bullets(review.origin, wording, kept, heading, noun)
+                continue
             for at, entry in enumerate(kept):
                 urgency = at if kind in IN_ORDER else len(kept) - at
                 yield Bullet(heading, noun, _wordings(wording, entry, rank), urgency)
 
     yield from _drift(review)
     yield from entries(URGENT)
-    yield from _long_fields(review.task, everything)
+    yield from _long_fields(review, everything)
     yield from recent.bullets(review, wording)
     yield from _checks(review, wording, everything)
+    if review.ledger.rows:
+        from onward.brief import experiments
+
+        yield from experiments.bullets(review.ledger, everything=everything)
     yield from entries(BACKGROUND)
     yield from _surroundings(review)
-    for passage in () if everything else review.task.prose:
-        line = inline(
-            passage.lstrip("# ").replace("\n", ": ", passage.startswith("#")), ENTRY_BYTES
+    if review.origin:
+        yield from foreign.background(review.origin)
+    elif not everything:
+        yield from _passages(review.task, unlisted)
+
+
+def _passages(task: Task, unlisted: Counter[str]) -> Iterator[Bullet]:
+    for passage in task.prose:
+        if passage.startswith("## From "):  # what an import could not place, much of it outdated
+            unlisted["imported passage"] += 1
+            continue
+        text = passage.lstrip("# ").replace("\n", ": ", passage.startswith("#"))
+        yield Bullet(
+            "Also in the file", "typed passage", [(Rank.CONTEXT, inline(text, ENTRY_BYTES))]
         )
-        yield Bullet("Also in the file", "typed passage", [(Rank.CONTEXT, line)])
 
 
 def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, str]]:
@@ -189,8 +211,9 @@ def _drift(review: Review) -> Iterator[Bullet]:
         yield Bullet("Drift", "drift warning", lines)
 
 
-def _long_fields(task: Task, everything: bool) -> Iterator[Bullet]:
+def _long_fields(review: Review, everything: bool) -> Iterator[Bullet]:
     """What the five lines had to cut."""
+    task, rank = review.task, Rank.DETAIL if review.origin else Rank.INSTRUCTIONS
     fields = {
         "Goal": task.goal, "Done when": task.done_when, "Not in scope": task.out_of_scope,
         "Now": task.now, "Status": task.status, "Outcome": task.outcome,
@@ -201,8 +224,8 @@ def _long_fields(task: Task, everything: bool) -> Iterator[Bullet]:
             # The line above has the start, so go on from the sentence that it cut.
             cut = inline(text, limit).rfind(". ")
             rest = text if everything or cut < 0 else "… " + inline(text)[cut + 2 :]
-            sizes = ((Rank.INSTRUCTIONS, limit + recent.REQUEST), (Rank.AGED, UNLIMITED))
-            lines = [(rank, f"{label}: {inline(recent.gist(rest, n))}") for rank, n in sizes]
+            sizes = ((rank, limit + recent.REQUEST), (Rank.AGED, UNLIMITED))
+            lines = [(r, f"{label}: {inline(recent.gist(rest, n))}") for r, n in sizes]
             yield Bullet("Continued from above", "long field", lines)
 
 

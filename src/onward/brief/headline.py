@@ -28,6 +28,11 @@ def title(review: Review) -> str:
         if review.tree
         else "not checked against a repository"
     )
+    if review.origin:
+        notes = f"notes in {inline(review.origin.place, 300).rpartition('/')[2]}"
+        return (
+            f"# {inline(task.name, 80)} · {notes} from {dates.ago(task.header.updated)}, {checked}"
+        )
     if task.name:
         finished = "finished · " if task.header.finished else ""
         age = dates.ago(task.header.updated)
@@ -131,7 +136,7 @@ def _next(review: Review, wording: Wording) -> str:
 def _marks(entry: Entry, wording: Wording) -> str:
     """An undated action of the agent's own is simply replaced, so it needs no id."""
     if entry.source == "agent":
-        return wording.ids[entry.id] if entry.due else ""
+        return wording.ids[entry.id] if entry.due and wording.has_ids else ""
     return wording.tag(entry)
 
 

@@ -11,7 +11,7 @@ from onward.verify.review import Review
 def empty(brief: str) -> Json:
     return {
         "task": None, "brief": brief, "entries": [], "checks": [], "changes": [], "drift": [],
-        "said": [], "recovered": _recovered(Conversation()), "problems": [],
+        "said": [], "recovered": _recovered(Conversation()), "problems": [], "notes": None,
     }  # fmt: skip
 
 
@@ -30,6 +30,7 @@ def as_json(review: Review, brief: str, *, as_task: bool = False) -> Json:
         "said": list(map(_said, review.said)),
         "recovered": _recovered(activity.merged([*review.earlier, review.recent])),
         "problems": list(review.problems),
+        "notes": review.origin.place if review.origin else None,
     }
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from onward import dates, outcomes
 from onward.hosts import table
-from onward.model import Entry, short_ids
+from onward.model import UNSEEN, Entry, short_ids
 from onward.text import clip, code, count, listing, one_line, sentence
 from onward.verify import anchors
 from onward.verify.anchors import Sighting
@@ -31,6 +31,7 @@ def quoted(text: str, limit: int = UNLIMITED) -> str:
 class Wording:
     def __init__(self, review: Review, *, dated: bool = False) -> None:
         self._review, self._dated = review, dated
+        self.has_ids = not review.origin  # no command takes the id of another tool's note
         groups = (review.task.entries, review.entries, review.said)
         ids = [record.id for group in groups for record in group]
         self.ids = short_ids([*ids, *(standing.check.id for standing in review.checks)])
@@ -44,6 +45,8 @@ class Wording:
                 text = _rewritten(text, seen)
             elif seen.state == "moved":
                 remarks.append(describe_sighting(seen))
+            elif seen.anchor.file == UNSEEN and not self.has_ids:
+                continue  # the drift names them, once
             elif seen.state != "same":
                 remarks.append(
                     f"stale: {describe_sighting(seen)} since this was noted {dates.ago(entry.date)}"
@@ -77,7 +80,8 @@ class Wording:
                 f"{'Stops' if entry.stop else 'Matches'}: {', '.join(map(quoted, entry.match))}"
             )
         *leading, last = parts
-        return f"{' '.join([*map(sentence, leading), last])} ({self.tag(entry)})"
+        tag = self.tag(entry)
+        return " ".join([*map(sentence, leading), last]) + (tag and f" ({tag})")
 
     def tag(self, entry: Entry) -> str:
         parts = [entry.source]
@@ -89,6 +93,10 @@ class Wording:
             parts.append("project")
         if self._dated and entry.date:
             parts.append(dates.local(entry.date))
+        if not self.has_ids:
+            return ", ".join(
+                f"{part}, by the notes" for part in parts if part in ("user", "tool", "suggestion")
+            )
         return ", ".join([*parts, self.ids[entry.id]])
 
     def _permission(self, entry: Entry) -> str:

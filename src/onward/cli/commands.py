@@ -17,6 +17,8 @@ class Command(NamedTuple):
     run: Callable[[argparse.Namespace], Reply]
     arguments: Options
     examples: list[str]
+    # For a command that keeps another program's manners: it adds what the table cannot say.
+    fill: Callable[[argparse.ArgumentParser], None] | None = None
 
 
 def _positive(text: str) -> int:
@@ -140,7 +142,9 @@ COMMANDS = {
             "--short": _flag("only the five lines"),
             "--budget": _value("BYTES", "the most to print (default: 4000)", type=_positive),
             "--from": _value(
-                "PATH", "read this transcript or task instead, and write nothing", dest="source"
+                "PATH",
+                "read this transcript or these notes instead, and write nothing",
+                dest="source",
             ),
             **TASK,
             **JSON,
@@ -247,6 +251,43 @@ COMMANDS = {
             **JSON,
         },
         ["sync", "sync origin --ref refs/heads/onward-notes"],
+    ),
+    "import": Command(
+        "turn another tool's notes into tasks; the originals stay as they are",
+        handlers.import_notes,
+        {
+            "path": _value(
+                "PATH", "a file or folder; by default, the notes that `resume` finds", nargs="?"
+            ),
+            "--task": _value("NAME", "add them to this task, rather than to one of their own"),
+            **JSON,
+        },
+        ["import", "import session/20260708_140000", "import HANDOFF.md"],
+    ),
+    "export": Command(
+        "write a task in another tool's layout",
+        handlers.export,
+        {
+            "--layout": _value("LAYOUT", "nemo, kaggle, checkpoint or agent", required=True),
+            "--to": _value("DIR", "write under DIR, rather than in the layout's usual place"),
+            **TASK,
+            **JSON,
+        },
+        ["export --layout nemo", "export --layout agent --to ../handover"],
+    ),
+    "counter": Command(
+        "count turns as session-checkpoint's script does: tick, status or complete",
+        handlers.counter,
+        {
+            "--state": _value("FILE", "the counter's state", required=True),
+            "--interval": _value("N", "turns between checkpoints (default: 5)", type=int),
+        },
+        [
+            "counter --state state.json tick --turn-key turn-17",
+            "counter --state state.json status",
+            "counter --state state.json complete --checkpoint checkpoint.md",
+        ],
+        handlers.fill_counter,
     ),
     "init": Command(
         "set up the skill, hooks and MCP server in your agents",

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from argparse import ArgumentParser
 from argparse import Namespace as Arguments
 from collections.abc import Callable
 
@@ -162,6 +163,30 @@ def sync(given: Arguments) -> Reply:
     from onward.actions import sync as action
 
     return action.sync(_workspace(given), given.remote, given.ref)
+
+
+def import_notes(given: Arguments) -> Reply:
+    from onward.actions import importing
+
+    return importing.import_notes(_workspace(given), given.path)
+
+
+def export(given: Arguments) -> Reply:
+    from onward.actions import exporting
+
+    return exporting.export(_workspace(given), given.layout, given.to)
+
+
+def counter(given: Arguments) -> Reply:
+    from onward.cli import counter as door
+
+    return Reply("", {}, door.run(given))
+
+
+def fill_counter(parser: ArgumentParser) -> None:
+    from onward.cli import counter as door
+
+    door.fill(parser)
 
 
 def init(given: Arguments) -> Reply:

@@ -60,7 +60,8 @@ def parse(argv: Sequence[str]) -> tuple[Command, argparse.Namespace]:
         parser = build()
         parser.parse_args(["--help"] if argv in ([], ["help"]) else argv)
         parser.error("put options after the command")
-    parser = _fill(_Parser(f"onward {name}", formatter_class=_Formatter), COMMANDS[name])
+    kind = argparse.ArgumentParser if COMMANDS[name].fill else _Parser
+    parser = _fill(kind(f"onward {name}", formatter_class=_Formatter), COMMANDS[name])
     return COMMANDS[name], parser.parse_args([*argv[:at], *argv[at + 1 :]])
 
 
@@ -71,10 +72,13 @@ def describe(command: Command) -> str:
 def _fill(parser: argparse.ArgumentParser, command: Command) -> argparse.ArgumentParser:
     parser.description = describe(command)
     parser.epilog = "examples:\n" + "\n".join(f"  onward {line}" for line in command.examples)
-    parser.allow_abbrev = False  # a later option must not change what a script's prefix means
+    # A later option must not change what a script's prefix means.
+    parser.allow_abbrev = bool(command.fill)
     for name, options in command.arguments.items():
         parser.add_argument(name, **options)
     parser.add_argument(
         "-C", dest="folder", metavar="DIR", default=".", help="run as if started in DIR"
     )
+    if command.fill:
+        command.fill(parser)
     return parser

@@ -12,7 +12,7 @@ from onward.hosts import spec, table
 from onward.store import sessions
 from onward.store.sessions import Session
 from onward.text import count
-from onward.turns import OWN_MARK
+from onward.turns import OWN_MARK, is_due
 
 SAVE = "`onward checkpoint --now '…' --next '…'`"
 USAGE = (
@@ -57,7 +57,7 @@ def _overdue(session: Session, workspace: Workspace, progress: Progress) -> str:
     config, now = workspace.store.config, time.time()
     session.turns = [turn for turn in session.turns if turn > progress.saved]
     session.working = session.working and max(session.working, progress.saved)
-    if 0 < config.turns <= len(session.turns):
+    if is_due(len(session.turns), config.turns):
         return count(len(session.turns), "turn")
     if session.working and 0 < config.minutes * 60 <= now - session.working:
         if session.edited > progress.saved or automatic.has_changes(workspace, session.began):

@@ -16,7 +16,7 @@ from onward.hosts import messages, spec
 from onward.repo import locate
 from onward.store import sessions
 from onward.store.sessions import Session
-from onward.turns import is_substantive
+from onward.turns import is_due, is_substantive
 
 DESTRUCTIVE = (
     r"\bgit\b[^\n|;&]{0,300}? (?:reset|checkout|restore|clean|stash|switch|rm"
@@ -66,7 +66,7 @@ def _answer(event: Event, root: str) -> str:
             session.began, session.seen = session.began or now, now
             _count(event, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60
-            due = 0 < turns <= len(session.turns) or (overworked and minutes > 0)
+            due = is_due(len(session.turns), turns) or (overworked and minutes > 0)
             if not _has_work(event, session, root, due):
                 return ""
             from onward.hooks import answers

@@ -91,5 +91,8 @@ def _task(base: SharedTask, one: SharedTask, other: SharedTask) -> SharedTask:
     notes = merge.notes(base.notes, one.notes, other.notes, name)
     timeline = merge.lines(base.timeline, one.timeline, other.timeline, merge.forgotten_in(notes))
     return SharedTask(
-        name, notes, timeline, merge.lines(base.experiments, one.experiments, other.experiments)
+        name,
+        notes,
+        timeline,
+        merge.experiments(base.experiments, one.experiments, other.experiments),
     )

@@ -1,10 +1,11 @@
 """Three-way merges of the notes. Each gives the same result whichever side comes first."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from onward.model import FORGOTTEN, Check, Entry, Json, Task
-from onward.store import markdown
+from onward import scores
+from onward.model import FORGOTTEN, Check, Entry, Experiment, Json, Ledger, Task
+from onward.store import ledger, markdown
 from onward.store.notesfile import FIELDS, NotesFile
 
 Value = TypeVar("Value")
@@ -24,15 +25,42 @@ def notes(base: str, ours: str, theirs: str, name: str) -> str:
     # The side whose prose has changed gives the file its layout.
     first, second = sorted(sides, key=lambda side: side.task.prose == old.task.prose)
     _merge_into(first.task, second.task, old.task)
-    passages = [p for p in second.task.prose if p not in (*old.task.prose, *first.task.prose)]
-    text = first.render()
-    if passages:
-        text += "".join(f"\n{p}\n" if p.startswith("#") else f"\n## Notes\n{p}\n" for p in passages)
-    return NotesFile(text, name, name, str).render() if passages else text
+    known = (*old.task.prose, *first.task.prose)
+    first.task.prose += [passage for passage in second.task.prose if passage not in known]
+    return first.render()
+
+
+def experiments(base: str, ours: str, theirs: str) -> str:
+    """Of an experiments.md, cell by cell. Of two rows with one number, the later gets a new one."""
+    if ours == theirs or base in (ours, theirs):
+        return theirs if base == ours else ours
+    texts = (base, *sorted((ours, theirs)))
+    old, one, other = sides = [ledger.parse(text, "experiments.md") for text in texts]
+    merged = Ledger(
+        _passages(old.above, one.above, other.above), _passages(old.below, one.below, other.below)
+    )
+    for side in sides:  # two clones may spell one metric in two ways
+        spelling = {name: merged.column(name) for name in side.metrics}
+        side.metrics = {spelling[name]: way for name, way in side.metrics.items()}
+        side.rows = [
+            row._replace(metrics={spelling[name]: cell for name, cell in row.metrics.items()})
+            for row in side.rows
+        ]
+    merged.metrics = {
+        name: pick(*(side.metrics.get(name, "") for side in sides))
+        for name in merged.metrics
+        if name in one.metrics or name in other.metrics
+    }
+    rows = [_experiment(*trio) for trio in _surviving(old.rows, one.rows, other.rows)]
+    shared = {row.id for row in old.rows}
+    merged.rows = sorted(rows, key=lambda row: (row.id not in shared, row.n, row.date, row.id))
+    merged.renumber()
+    merged.rows.sort(key=lambda row: row.n)
+    return ledger.render(merged)
 
 
 def lines(base: str, ours: str, theirs: str, forgotten: Iterable[str] = ()) -> str:
-    """Of a timeline or a table: both sides' new lines, by their dates if they have any."""
+    """Of a timeline: both sides' new lines, by their dates if they have any."""
     if base in (ours, theirs) or ours == theirs:
         merged = (theirs if base == ours else ours).split("\n")
     else:
@@ -132,3 +160,32 @@ def _entry(base: Entry | None, one: Entry, other: Entry) -> Entry:
 
 def _check(one: Check, other: Check) -> Check:
     return max(one, other, key=lambda check: check.date)._replace(keep=one.keep or other.keep)
+
+
+def _experiment(base: Experiment | None, one: Experiment, other: Experiment) -> Experiment:
+    base = base or Experiment()
+    old, ours, theirs = (row._asdict() for row in (base, one, other))
+    merged: Json = {field: pick(old[field], ours[field], theirs[field]) for field in old}
+    merged |= {f: _both(old[f], ours[f], theirs[f]) for f in ("change", "verdict")}
+    return Experiment(**merged)._replace(
+        metrics=_by_name(_score, base.metrics, one.metrics, other.metrics),
+        params=_by_name(_both, base.params, one.params, other.params),
+        keys=tuple(dict.fromkeys([*one.keys, *other.keys])),
+    )
+
+
+def _by_name(merge: Callable[[str, str, str], str], *sides: Mapping[str, str]) -> dict[str, str]:
+    names = dict.fromkeys(name for side in sides for name in side)
+    cells = {name: merge(*(side.get(name, "") for side in sides)) for name in names}
+    return {name: cell for name, cell in cells.items() if cell}
+
+
+def _score(base: str, one: str, other: str) -> str:
+    return pick(base, one, other) if base in (one, other) else scores.joined(one, other)
+
+
+def _passages(base: str, one: str, other: str) -> str:
+    if base in (one, other):
+        return pick(base, one, other)
+    ours = one.split("\n")
+    return one + "".join(f"{line}\n\n" for line in other.split("\n") if line not in ours)

@@ -19,6 +19,10 @@ LITTER = frozenset(
     venv node_modules site-packages .ipynb_checkpoints .cache .coverage htmlcov .DS_Store
     wandb mlruns lightning_logs catboost_info""".split()
 )
+EXPORTED = frozenset(
+    """session_state.md timeline.md files.md handoff.md experiments.tsv plan.md progress.md
+    memory.md profile.md""".split()
+)
 DATA_FOLDERS = frozenset(
     """data dataset datasets input inputs output outputs models checkpoints weights logs runs
     submissions build dist target env""".split()
@@ -40,6 +44,14 @@ def suffix(path: str) -> str:
 
 def is_litter(path: str) -> bool:
     return not LITTER.isdisjoint(path.split("/"))
+
+
+def is_notes(path: str) -> bool:
+    """Onward's own, or where it exports to: saving notes must not count as changing the code."""
+    folder, _, name = path.rpartition("/")
+    is_session = folder.startswith("session/20") and folder[8:].replace("_", "").isdigit()
+    is_exported = (is_session or folder == ".agent") and name in EXPORTED
+    return is_exported or path == "checkpoint.md" or path.startswith(".onward/")
 
 
 def is_data(path: str) -> bool:
@@ -96,7 +108,7 @@ def source_files(root: str, scope: str) -> Iterator[str]:
                 continue
             if child.is_dir(follow_symlinks=False):
                 folders += [] if child.name.startswith(".") else [path]
-            elif not is_data(path.removeprefix(scope)) and _is_small(child):
+            elif not (is_data(path.removeprefix(scope)) or is_notes(path)) and _is_small(child):
                 yield path
                 found += 1
                 if found == MAX_MANIFEST_FILES:

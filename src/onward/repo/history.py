@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from onward.repo import git
+from onward.repo import files, git
 
 MOST_COMMITS = 200
 MOST_PATHS = 200
@@ -21,6 +21,37 @@ class Version(NamedTuple):
     holder: str  # a commit id, or a name such as stash@{0}
     path: str
     blob: str
+
+
+class Commit(NamedTuple):
+    id: str
+    time: float
+
+
+def last_commit(root: str, paths: Sequence[str] = (), *, before: float = 0) -> Commit | None:
+    """The latest that touched these files, or that was made by then."""
+    when = [f"--before={int(before)} +0000"] if before else []
+    found = _log(root, "-1", "--format=%H %ct", *when, "HEAD", *git.pathspec(*paths))
+    id, _, time = found[0].partition(" ") if found else ("", "", "")
+    return Commit(id, float(time)) if id else None
+
+
+def are_committed(root: str, paths: Sequence[str]) -> bool:
+    return git.run(root, "status", "--porcelain", "--ignored", *git.pathspec(*paths)) == ""
+
+
+def files_at(root: str, commit: str) -> dict[str, str]:
+    """Each path, and the id of its content."""
+    lines = git.fields(root, "ls-tree", "-rz", commit) if git.is_object_id(commit) else None
+    return {path: info.split()[2] for info, path in (line.split("\t", 1) for line in lines or ())}
+
+
+def lines_of(root: str, blob: str) -> list[bytes]:
+    """None are given of a large file."""
+    if int(git.run(root, "cat-file", "-s", blob) or 0) > files.READ_WHOLE_BYTES:
+        return []
+    text = git.run(root, "cat-file", "blob", blob) or ""
+    return text.encode("utf-8", "surrogateescape").splitlines()
 
 
 def commits_since(root: str, head: str, scope: str) -> Commits | None:

@@ -123,7 +123,7 @@ class GitTree(Tree):
             untracked = [path for path in untracked if not files.is_data(path)]
             untracked.sort(key=lambda path: files.suffix(path) not in files.CODE_SUFFIXES)
         self.base = dict.fromkeys(untracked[:MOST_UNTRACKED], "") | self.base
-        self.dirty = {p: self.fingerprint(p) for p in sorted(self.base) if not _is_notes(p)}
+        self.dirty = {p: self.fingerprint(p) for p in sorted(self.base) if not files.is_notes(p)}
         self.base = {path: id for path, id in self.base.items() if id}
 
     def fingerprint(self, path: str) -> str:
@@ -139,7 +139,7 @@ class GitTree(Tree):
     def committed(self) -> dict[str, str]:
         lines = git.fields(self.root, "ls-tree", "-rz", "HEAD", *git.pathspec(self.scope)) or []
         entries = (line.split("\t", 1) for line in lines)
-        return {path: _blob(info.split()[2]) for info, path in entries if not _is_notes(path)}
+        return {path: _blob(info.split()[2]) for info, path in entries if not files.is_notes(path)}
 
     @cached_property
     def contents(self) -> dict[str, str]:
@@ -160,7 +160,7 @@ class GitTree(Tree):
         if raw is None:
             return None
         pairs = zip(map(str.split, raw[::2]), raw[1::2], strict=True)
-        return {path: (_blob(i[2]), _blob(i[3])) for i, path in pairs if not _is_notes(path)}
+        return {path: (_blob(i[2]), _blob(i[3])) for i, path in pairs if not files.is_notes(path)}
 
 
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
@@ -186,7 +186,3 @@ def files_named(root: str, scope: str, name: str) -> list[str]:
 
 def _blob(object_id: str) -> str:
     return object_id[: files.FINGERPRINT_LENGTH] if object_id.strip("0") else ""
-
-
-def _is_notes(path: str) -> bool:
-    return path.startswith(".onward/")

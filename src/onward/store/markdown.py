@@ -172,11 +172,35 @@ def unescape(lines: list[str]) -> str:
     return "\n".join(map(_unescape_line, lines)).strip()
 
 
-def _escape_line(line: str) -> str:
+def quotation(title: str, text: str) -> str:
+    """A section that holds any text, none of which can pass for an entry or a comment."""
+    lines = (f"> {_without_tags(line)}".rstrip() for line in text.split("\n"))
+    return "\n".join([f"## {_without_tags(title)}", *lines])
+
+
+def unquoted(passage: str) -> str:
+    """For showing: the reverse of `quotation`."""
+    return "\n".join(
+        _with_tags(line.removeprefix(">").removeprefix(" ")) for line in passage.split("\n")
+    )
+
+
+def _without_tags(line: str) -> str:
     if "<" in line or "&" in line:
-        line = _outside_code(
+        return _outside_code(
             line, lambda s: re.sub("&(?=lt;|amp;)", "&amp;", s).replace("<", "&lt;")
         )
+    return line
+
+
+def _with_tags(line: str) -> str:
+    if "&" in line:
+        return _outside_code(line, lambda s: s.replace("&lt;", "<").replace("&amp;", "&"))
+    return line
+
+
+def _escape_line(line: str) -> str:
+    line = _without_tags(line)
     return line if line[0].isalpha() else re.sub(_BLOCK_START, r"\g<0>\\", line)
 
 
@@ -184,9 +208,7 @@ def _unescape_line(line: str) -> str:
     line = line.rstrip()
     if "\\" in line:
         line = "" if line == "\\" else re.sub(_ESCAPED_START, r"\1", line)
-    if "&" in line:
-        line = _outside_code(line, lambda s: s.replace("&lt;", "<").replace("&amp;", "&"))
-    return line
+    return _with_tags(line)
 
 
 def _outside_code(line: str, change: Callable[[str], str]) -> str:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from onward import config, dates, fs, redact
 from onward.errors import OnwardError
-from onward.model import Event, Header, Task
+from onward.model import Event, Header, Ledger, Task
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import timeline
 from onward.store.notesfile import NotesFile, read_header
@@ -80,6 +80,9 @@ class Store:
             self.problems[name] = str(error)
             return Header(name=name)
 
+    def saved_at(self, name: str) -> float:
+        return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
+
     def headers(self) -> list[Header]:
         return [self.header(name) for name in self.task_names()]
 
@@ -101,13 +104,14 @@ class Store:
         if task.unlogged:  # an earlier writer was killed, before or after appending them
             logged = {event.id for event in timeline.read(self._timeline_path(name))}
             task.unlogged = [event for event in task.unlogged if event.id not in logged]
+        updated = task.header.updated
         yield task
         # Not the event's own words, which `forget` could no longer find once they were cut short.
         why = task.unlogged[-1].kind.capitalize() if task.unlogged else why
-        if name != PROJECT:
-            task.header = task.header._replace(updated=dates.now())
-        else:
+        if name == PROJECT:
             task.unlogged = []
+        elif task.header.updated in (updated, ""):  # an import brings its own date
+            task.header = task.header._replace(updated=dates.now())
         self.prepare()
         if create and not os.path.exists(self.path("tasks")):
             self._offer_profile()
@@ -126,6 +130,30 @@ class Store:
             *([f"tasks/{name}/timeline.md"] if name else []),
         ):
             self.vault.keep(beside, "Changed outside Onward")
+
+    def ledger(self, name: str) -> Ledger:
+        path = self.path("tasks", name, "experiments.md")
+        if not os.path.exists(path):
+            return Ledger()
+        from onward.store import ledger
+
+        return ledger.parse(self._read(path), path, self.scrub)
+
+    def try_ledger(self, name: str) -> Ledger:
+        try:
+            return self.ledger(name)
+        except OnwardError as error:
+            self.problems[f"{name}/experiments.md"] = str(error)
+            return Ledger()
+
+    def save_ledger(self, name: str, rows: Ledger, why: str) -> None:
+        """The caller holds the lock."""
+        from onward.store import ledger
+
+        file = f"tasks/{name}/experiments.md"
+        self.vault.keep(file, "Changed outside Onward")
+        self._replace(self.path(*file.split("/")), ledger.render(rows))
+        self.vault.keep(file, why)
 
     def events(self, task: Task) -> list[Event]:
         events = timeline.read(self._timeline_path(task.name))
@@ -148,6 +176,9 @@ class Store:
         except OnwardError as error:
             self.problems["profile.md"] = str(error)
             return []
+        return self.profile_lines(text)
+
+    def profile_lines(self, text: str) -> list[str]:
         first, *commented = text.split("<!--")
         text = self.scrub(first + "".join(part.partition("-->")[2] for part in commented))
         lines = (line.strip().removeprefix("- ").removeprefix("* ") for line in text.split("\n"))
@@ -172,7 +203,10 @@ class Store:
             raise OnwardError(f"cannot read {path} ({error.strerror}): restore access") from error
 
     def _write(self, notes: NotesFile) -> None:
-        path, content = self._notes_path(notes.task.name), fs.encode(notes.render())
+        self._replace(self._notes_path(notes.task.name), notes.render())
+
+    def _replace(self, path: str, text: str) -> None:
+        content = fs.encode(text)
         if len(content) > fs.MAX_NOTES_BYTES:
             limit = fs.MAX_NOTES_BYTES >> 20
             raise OnwardError(f"{path} would pass the limit of {limit} MB: start a new task")

@@ -77,7 +77,7 @@ def _naming(path: str) -> Iterator[None]:
 
 
 class NotesFile:
-    """`task` may be changed freely; `render` then gives the file's new text."""
+    """`task` may be changed, and its prose added to; `render` then gives the file's new text."""
 
     def __init__(self, text: str, name: str, path: str, scrub: Scrub) -> None:
         self.task = Task(read_header(text, name, path))
@@ -91,6 +91,7 @@ class NotesFile:
             ids: set[str] = set()
             for section in self._document.sections:
                 self._read_section(section, ids)
+        self._passages = len(self.task.prose)
 
     def _read_data(self, data: Json) -> None:
         task = self.task
@@ -154,6 +155,11 @@ class NotesFile:
         for record in waiting.values():
             topic = record.kind if isinstance(record, Entry) else "check"
             _append(_section(sections, topic).blocks, _as_bullet(record))
+        for passage in task.prose[self._passages :]:
+            if not _ends_blank(sections[-1]):
+                sections[-1].blocks.append("")
+            heading = "" if passage.startswith("#") else "## Notes"
+            sections.append(Section("", heading, [passage, ""]))
         data = self._document.data | {
             "format": FORMAT,
             "task": to_json(task.header._replace(name="")),

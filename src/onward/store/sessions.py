@@ -11,7 +11,7 @@ import os
 import time
 import zlib
 
-from onward import fs
+from onward import fs, turns
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 KEEP_SECONDS = 30 * 86_400
 LOCK_SECONDS = 5
 SAME_MOMENT_SECONDS = 10
-MOST_RECENT = 64
 OFF = ("off", "0", "false")  # values of the variable ONWARD
 MAX_LOG_BYTES = 64 * 2**10
 
@@ -58,7 +57,7 @@ class Session:
             replayed = id == old_id and (bool(id) or just_now)
             if checksum == old_checksum and (replayed or (just_now and old_host != host)):
                 return True
-        self.recent = [*self.recent[-MOST_RECENT:], [checksum, id, host, str(now)]]
+        self.recent = turns.remembering(self.recent, [checksum, id, host, str(now)])
         return False
 
     def save(self, path: str) -> None:

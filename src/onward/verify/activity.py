@@ -38,7 +38,7 @@ def of_task(
     )
     parts = [_share(c, local.takes(c.key), header, _fits(c, header, others, root)) for c in found]
     whole = merged([_under(part, header.dir) for part in parts], me)
-    recent = merged([_select(_under(part, header.dir), lambda d: d > saved) for part in parts], me)
+    recent = merged([after(_under(part, header.dir), saved) for part in parts], me)
     # Where a transcript is at hand it decides: its conversation may since have taken another task.
     at_hand = {said.id for conversation in found for said in conversation.prompts}
     captured = [said for said in local.said(header.id) if said.id not in at_hand]
@@ -58,6 +58,10 @@ def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conver
 
 def outside_tasks(conversation: Conversation, local: Local) -> Conversation:
     return _share(conversation, local.takes(conversation.key), Header(), fits=True)
+
+
+def after(conversation: Conversation, date: str) -> Conversation:
+    return _select(conversation, lambda moment: moment > date)
 
 
 def adoptable(conversation: Conversation, local: Local) -> Conversation:

@@ -60,7 +60,10 @@ def given(spec: str, root: str, folders: Sequence[str]) -> Anchor:
 def capture(root: str, path: str, start: int, end: int) -> Anchor:
     """Lines that the file does not have are left out."""
     anchor = Anchor(path, file=files.fingerprint(root, path))
-    lines = _lines(root, path) if start else []
+    return of_lines(anchor, _lines(root, path), start, end) if start else anchor
+
+
+def of_lines(anchor: Anchor, lines: list[bytes], start: int, end: int) -> Anchor:
     end = min(end, len(lines))
     if not 0 < start <= end:
         return anchor

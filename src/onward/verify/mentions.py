@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from onward import fs
@@ -36,7 +36,14 @@ def existing_file(root: str, folders: Sequence[str], name: str) -> str | None:
     return None
 
 
-def find(text: str, root: str, folders: Sequence[str], scope: str) -> list[Mention]:
+def find(
+    text: str,
+    root: str,
+    folders: Sequence[str],
+    scope: str,
+    look_up: Callable[[str], str | None] | None = None,
+) -> list[Mention]:
+    """`look_up` gives the path for a name that is no file now, in place of a search of the tree."""
     mentions: dict[tuple[str, int, int], Mention] = {}
     lookups = 0
     for ending in re.finditer(_ENDING, text):
@@ -44,7 +51,9 @@ def find(text: str, root: str, folders: Sequence[str], scope: str) -> list[Menti
         names = list(_possible_names(text[max(stop - MAX_PATH, 0) : stop], stop - ending.start()))
         found = ((name, existing_file(root, folders, name)) for name in reversed(names))
         name, path = next(((name, path) for name, path in found if path), ("", None))
-        if (
+        if not path and names and look_up:
+            name, path = names[0], look_up(names[0])
+        elif (
             not path
             and names
             and lookups < MOST_LOOKUPS

@@ -1,16 +1,24 @@
 """Hold a task against the repository as it is now: everything that a brief is made from."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onward.hosts.conversation import Conversation
-from onward.model import Entry, Said, Task, TreeState
+from onward.model import UNSEEN, Entry, Event, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
 from onward.text import clip, code, listing
 from onward.verify import anchors, checks, drift, words
 from onward.verify.activity import Activity
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
+
+
+class Origin(NamedTuple):
+    """Of notes that are another tool's, and are read where they lie."""
+
+    place: str
+    background: Sequence[str]  # what was not recognised, and is not known to be out of date
+    commands: Collection[str]  # the ids of the facts that say how to run something
 
 
 class Review(NamedTuple):
@@ -32,6 +40,9 @@ class Review(NamedTuple):
     earlier: Sequence[Conversation] = ()
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
+    ledger: Ledger = Ledger()
+    origin: Origin | None = None
+    imported: Sequence[Event] = ()  # another tool's timeline, for `show`
 
 
 def review(task: Task, project: Sequence[Entry], activity: Activity, tree: Tree | None) -> Review:
@@ -87,6 +98,8 @@ def describe_sighting(seen: Sighting) -> str:
     was = anchors.place(seen.anchor)
     if seen.state == "moved":
         return f"{was} moved to {anchors.place(seen)}"
+    if seen.anchor.file == UNSEEN:
+        return f"{was} is not there"
     if seen.state == "changed":
         return f"{was} changed" + (
             f", and is now {seen.path}" if seen.path != seen.anchor.path else ""

@@ -1,0 +1,79 @@
+"""What a ledger's numbers say, in a few lines."""
+
+from collections.abc import Iterator
+
+from onward import scores
+from onward.brief.budget import Bullet, Rank
+from onward.brief.wording import inline
+from onward.experiments.analysis import Analysis, analyse
+from onward.model import Experiment, Ledger
+from onward.store.ledger import format_params
+from onward.text import count, listing
+
+CHANGE = 90  # bytes
+
+
+def describe(row: Experiment, limit: int = CHANGE, *names: str) -> str:
+    """With the metrics of these names, or else with its first few."""
+    shown = [n for n in dict.fromkeys(names) if n in row.metrics] or list(row.metrics)[
+        : max(limit // 30, 1)
+    ]
+    results = [f"{inline(name, 40)} {inline(_short(row.metrics[name]), limit)}" for name in shown]
+    results += [inline(row.verdict, limit)] if row.verdict else []
+    return f"#{row.n} {inline(row.change, limit)}" + (f" ({', '.join(results)})" if results else "")
+
+
+def in_full(row: Experiment) -> str:
+    more = (row.date, format_params(row.params), row.commit[:12])
+    scored = ", ".join(f"{name} {cell}" for name, cell in row.metrics.items())
+    return inline(
+        " · ".join(filter(None, (f"No. {row.n}: {row.change}", scored, row.verdict, *more)))
+    )
+
+
+def findings(ledger: Ledger, found: Analysis) -> Iterator[tuple[Rank, str]]:
+    if not ledger.rows:
+        return
+    main, local, public = (inline(name, 40) for name in (found.main, found.local, found.public))
+    first, latest = ledger.rows[0], ledger.rows[-1]
+
+    def row(each: Experiment) -> str:
+        return describe(each, CHANGE, found.local, found.public, found.main)
+
+    if found.best:
+        way = f"{found.direction} is better" + (", assumed" if found.is_assumed else "")
+        text = f"Best of {len(ledger.rows):,} by {main} ({way}): {row(found.best)}"
+        if first is not found.best and found.main in first.metrics:
+            text += f". The first had {inline(_short(first.metrics[found.main]), 30)}"
+        yield Rank.RECENT, text
+    if found.best_local:
+        yield Rank.DECISIONS, f"Best by {local}: {row(found.best_local)}"
+    if latest is not found.best and latest not in (pair.row for pair in found.outliers[-2:]):
+        yield Rank.RECENT, f"Latest: {row(latest)}"
+    for pair in found.outliers[-2:]:
+        label = "Outlier" + (f", one of {len(found.outliers)}" if found.outliers[2:] else "")
+        label += ", and the latest" if pair.row is latest else ""
+        yield Rank.RECENT, f"{label}: {row(pair.row)}. Its {public} is far off for its {local}"
+    if waiting := [f"#{each.n} {inline(each.change, 50)}" for each in found.waiting[:-4:-1]]:
+        names = listing(waiting + [""] * (len(found.waiting) - len(waiting)), 3)
+        yield Rank.DEAD_ENDS, f"Waiting for a score{public and f' ({public})'}: {names}"
+    if (rho := found.correlation) is not None:
+        how = "well" if rho >= 0.7 else "loosely" if rho >= 0.3 else "badly"
+        measure = f"rank correlation {rho:.2f} over {count(len(found.pairs), 'pair')}"
+        yield Rank.DEAD_ENDS, f"{local} has predicted {public} {how}: {measure}"
+    if dropped := [each for each in ledger.rows[:-50:-1] if scores.was_rejected(each.verdict)]:
+        names = ", ".join(describe(each, 60, found.main) for each in dropped[:4])
+        yield Rank.DEAD_ENDS, f"Lately discarded: {names}"
+
+
+def bullets(ledger: Ledger, *, everything: bool) -> Iterator[Bullet]:
+    for at, line in enumerate(findings(ledger, analyse(ledger))):
+        yield Bullet("Experiments", "experiment finding", [line], at)
+    for row in ledger.rows if everything else ():
+        yield Bullet("Experiments", "experiment", [(Rank.REST, in_full(row))])
+
+
+def _short(cell: str) -> str:
+    """A score that has moved for weeks shows where it began and where it is."""
+    first, *later = scores.history(cell)
+    return cell if len(later) < 3 else scores.MOVED.join([first, "…", later[-1]])

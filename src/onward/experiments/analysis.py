@@ -1,0 +1,190 @@
+"""What the numbers say: the best, what is waiting, and how local scores predict public ones."""
+
+import math
+from collections.abc import Iterable, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+from onward import scores
+from onward.model import Experiment, Ledger
+
+LEAST_PAIRS = 5  # for a rank correlation, and for a line to be far off
+MAGNITUDE = 50  # times apart, for scores that should be alike
+SPREADS = 6  # off the line, in robust standard deviations
+
+
+class Pair(NamedTuple):
+    row: Experiment
+    local: float
+    public: float
+
+
+class Analysis(NamedTuple):
+    main: str  # the metric that ranks the experiments; empty if none has a number
+    local: str  # such as OOF, if there is one
+    public: str
+    direction: str
+    is_assumed: bool  # nothing said which way is better
+    best: Experiment | None
+    best_local: Experiment | None  # where that is another one
+    waiting: list[Experiment]
+    pairs: list[Pair]
+    correlation: float | None
+    outliers: list[Pair]
+
+
+def public_metric(names: Iterable[str]) -> str:
+    return next(
+        (n for n in names if _has(n, scores.PUBLIC_WORDS) and not _has(n, {"private", "rank"})), ""
+    )
+
+
+def direction(ledger: Ledger, name: str) -> str:
+    """As given, else by its name, else that of its counterpart: OOF and LB are one measure."""
+    pair = (_local_metric(ledger.metrics), public_metric(ledger.metrics))
+    names = [name, *(pair if name in pair else ())]
+    ways = (way for n in names for way in (ledger.metrics.get(n), scores.usual_direction(n)) if way)
+    given = (way for n in names if (way := ledger.metrics.get(n)))
+    return next(given, "") or next(ways, "")
+
+
+def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
+    """Without the runs that failed. One that did not say so has often logged 0.000000."""
+    is_lower = direction(ledger, name) == scores.LOWER
+    found = []
+    for row in ledger.rows:
+        if (cell := row.metrics.get(name)) and (number := scores.value(cell)) is not None:
+            is_blank = (
+                number == 0 and is_lower and cell.startswith("0.0000") and row.verdict != "keep"
+            )
+            if not (is_blank or (row.verdict and scores.has_failed(row.verdict))):
+                found.append((row, number))
+    return found
+
+
+def analyse(ledger: Ledger) -> Analysis:
+    local, public = _local_metric(ledger.metrics), public_metric(ledger.metrics)
+    others = sorted(ledger.metrics, key=lambda name: _has(name, scores.RESOURCE_WORDS))
+    values = {name: scored(ledger, name) for name in filter(None, (public, local))}
+    main = next(
+        (
+            n
+            for n in (public, local, *others)
+            if n and (values.get(n) or values.setdefault(n, scored(ledger, n)))
+        ),
+        "",
+    )
+    at_home = {row.id: number for row, number in values.get(local, ())}
+    pairs = [
+        Pair(row, at_home[row.id], n) for row, n in values.get(public, ()) if row.id in at_home
+    ]
+    outliers, way = _outliers(pairs), direction(ledger, main)
+    # Where nobody said which way is better, a wild result is more likely a fault than a record.
+    doubtful = set() if way else {pair.row.id for pair in outliers}
+    best = _best([each for each in values.get(main, ()) if each[0].id not in doubtful], way)
+    best_local = _best(values.get(local, []), direction(ledger, local))
+    awaited = public or main
+    waiting = [
+        row
+        for row in ledger.rows
+        if row.metrics.get(awaited, "pending").lower() == "pending"
+        and not (row.verdict and scores.was_rejected(row.verdict))
+    ]
+    return Analysis(
+        main, local, public, way or scores.HIGHER, not way, best,
+        None if best_local is best else best_local, waiting, pairs, _spearman(pairs), outliers,
+    )  # fmt: skip
+
+
+def earlier_tries(ledger: Ledger, new: Experiment) -> list[Experiment]:
+    """Those with the same change, in any letter case, or with the same parameters."""
+    change, params = new.change.casefold().split(), _settings(new)
+    return [
+        row
+        for row in ledger.rows
+        if row.change.casefold().split() == change
+        or (params and len(row.params) == len(params) and _settings(row) == params)
+    ]
+
+
+def _settings(row: Experiment) -> dict[str, object]:
+    """So that 1e-3 is 0.001."""
+    return {
+        name.casefold(): text.casefold()
+        if (n := scores.value(text)) is None or not text[-1].isdigit()
+        else n
+        for name, text in row.params.items()
+    }
+
+
+def _has(name: str, words: Iterable[str]) -> bool:
+    return not set(scores.words(name)).isdisjoint(words)
+
+
+def _local_metric(names: Iterable[str]) -> str:
+    found = [n for n in names if _has(n, scores.LOCAL_WORDS) and not _has(n, {"std", "time"})]
+    return min(found, key=lambda name: not _has(name, ("oof", "cv")), default="")
+
+
+def _best(found: Sequence[tuple[Experiment, float]], way: str) -> Experiment | None:
+    choose = min if way == scores.LOWER else max
+    return choose(found, key=lambda each: each[1])[0] if found else None
+
+
+def _outliers(pairs: Sequence[Pair]) -> list[Pair]:
+    """Far off the others' line or, while they are few, off by orders of magnitude."""
+    if len(pairs) < LEAST_PAIRS:
+        wild = [
+            p
+            for p in pairs
+            if p.local
+            and p.public
+            and abs(math.log(abs(p.public)) - math.log(abs(p.local))) >= math.log(MAGNITUDE)
+        ]
+        # Several that are all alike are only on two scales, such as 0.87 and 87.
+        ratios = [abs(pair.public / pair.local) for pair in wild]
+        return [] if len(wild) == len(pairs) > 1 and max(ratios) < 2 * min(ratios) else wild
+    # Medians throughout, so that an outlier cannot pull the line towards itself.
+    ordered = sorted(pairs, key=lambda pair: pair.local)
+    sample = ordered[:: max(len(ordered) // 40, 1)]
+    slope = _median(
+        [
+            (b.public - a.public) / (b.local - a.local)
+            for a in sample
+            for b in sample
+            if b.local > a.local
+        ]
+    )
+    offsets = [pair.public - slope * pair.local for pair in pairs]
+    middle, centre = _median(offsets), _median([pair.public for pair in pairs])
+    spread = 1.4826 * _median([abs(offset - middle) for offset in offsets])
+    # A few points can lie on a line by luck, so the gap must be large beside the scores' range too.
+    least = max(
+        SPREADS * spread, _median([abs(p.public - centre) for p in pairs]), abs(centre) / 500
+    )
+    return [
+        pair for pair, offset in zip(pairs, offsets, strict=True) if abs(offset - middle) > least
+    ]
+
+
+def _median(numbers: Sequence[float]) -> float:
+    ordered = sorted(numbers)
+    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2 if ordered else 0
+
+
+def _spearman(pairs: Sequence[Pair]) -> float | None:
+    xs, ys = _ranks([pair.local for pair in pairs]), _ranks([pair.public for pair in pairs])
+    scale = math.sqrt(sum(x * x for x in xs) * sum(y * y for y in ys))
+    if len(pairs) < LEAST_PAIRS or not scale:
+        return None
+    return sum(x * y for x, y in zip(xs, ys, strict=True)) / scale
+
+
+def _ranks(numbers: Sequence[float]) -> list[float]:
+    """Around a mean of 0, with ties sharing theirs."""
+    ranks, below = {}, 0
+    for number, group in groupby(sorted(numbers)):
+        ties = len(list(group))
+        ranks[number] = below + (ties - len(numbers)) / 2
+        below += ties
+    return [ranks[number] for number in numbers]

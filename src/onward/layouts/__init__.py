@@ -1,0 +1,1 @@
+"""Other tools' ways to keep notes and experiment logs."""

@@ -1,0 +1,176 @@
+"""Another tool's Markdown as a tree of sections, whose blocks are each one thing said."""
+
+import re
+import textwrap
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from markdown_it import MarkdownIt
+from markdown_it.tree import SyntaxTreeNode
+
+from onward.layouts import vocabulary
+
+TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
+# The labels of nested bullets that belong to the one above.
+DETAILS = {
+    "why": "why", "reason": "why", "rationale": "why", "原因": "why", "理由": "why", "due": "due",
+    "until": "until", "source": "source", "evidence": "evidence", "noted": "date", "match": "match",
+    "stop": "stop", "quote": "quote",
+}  # fmt: skip
+_TICK = r"(?:\[([ xX~/-])\]|([☐⬜☑✅✔✓]))\ufe0f?\s+"
+
+
+class Block(NamedTuple):
+    form: str
+    text: str
+    lead: str = ""  # the line that introduces its list, or the first heading of its table
+    ticked: bool | None = None  # None without a box
+    details: Sequence[tuple[str, str]] = ()  # for a row, its other cells under their headings
+
+
+class Section(NamedTuple):
+    level: int
+    title: str
+    blocks: list[Block]
+    sections: list["Section"]
+
+
+def unwrapped(text: str) -> str:
+    """Without what hides its structure: a fence around it all, or signs that are no Markdown."""
+    text = textwrap.dedent(text).strip("\n")
+    if fenced := re.search(r"(?ms)\A(.{0,200}?)^(`{3,})(?:markdown|md)\s*\n(.*)\n\2\s*\Z", text):
+        text = fenced[1] + fenced[3]
+    text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)
+    text = re.sub(r"(?m)^( *)(?:[•・●] ?|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
+    return re.sub(r"(?m)^(#{2,6})[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
+
+
+def parse(text: str, *, exact: bool) -> Section:
+    """In an `exact` text, which Onward wrote, each paragraph and bullet is one line."""
+    parser = MarkdownIt("commonmark").enable("table").disable(["reference", "inline"])
+    parser.disable(["hr"] if exact else [])
+    path, lead = [Section(0, "", [], [])], ""
+    for node in SyntaxTreeNode(parser.parse(text)).children:
+        if node.type == "heading":
+            section = Section(int(node.tag[1]), _joined(node.children[0].content), [], [])
+            while path[-1].level >= section.level:
+                path.pop()
+            path[-1].sections.append(section)
+            path.append(section)
+            lead = ""
+            continue
+        blocks = list(_blocks(node, lead, exact))
+        if (
+            node.type == "paragraph"
+            and lead
+            and blocks
+            and not vocabulary.has_label(blocks[0].text)
+        ):
+            blocks[0] = blocks[0]._replace(lead=lead)
+        path[-1].blocks.extend(blocks)
+        is_lead = node.type == "paragraph" and blocks and not exact and is_lead_in(blocks[-1].text)
+        lead = blocks[-1].text if is_lead else ""
+    return path[0]
+
+
+def is_lead_in(text: str) -> bool:
+    """Such as "Next steps:" or a line in bold, which stands in for a heading."""
+    return text.rstrip("*_ ").endswith((":", "：")) or bool(
+        re.fullmatch(r"\*\*[^*]{1,60}\*\*", text)
+    )
+
+
+def _blocks(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
+    if node.type == "paragraph":
+        content = node.children[0].content
+        yield from (Block(TEXT, part) for part in ([content] if exact else _statements(content)))
+    elif node.type in ("fence", "code_block"):
+        yield Block(CODE, node.content.rstrip(), lead)
+    elif node.type == "hr":
+        yield Block(BREAK, "")
+    elif node.type == "html_block":
+        comment, closed, rest = node.content.partition("-->")
+        if closed:
+            yield Block(COMMENT, comment.strip() + " -->")
+        yield from (Block(TEXT, part) for part in _statements(rest if closed else comment))
+    elif node.type == "table":
+        header, *rows = (
+            [c.children[0].content for c in row.children] for row in node.walk() if row.type == "tr"
+        )
+        yield from filter(None, (_row(header, row) for row in rows))
+    elif node.type == "list_item":
+        yield from _item(node, lead, exact)
+    else:
+        for child in node.children:
+            yield from _blocks(child, lead, exact)
+
+
+def _row(header: list[str], row: list[str]) -> Block | None:
+    """Its first cell that is more than a number or a code says what it is about."""
+    cells = [
+        (name.replace("#", "No."), cell)
+        for name, cell in zip(header, row, strict=False)
+        if cell.strip("—-")
+    ]
+    main = next(
+        (each for each in cells if not re.fullmatch(r"\W*[A-Z]?[\d :.-]+\W*", each[1])), None
+    )
+    others = [each for each in cells if each is not main]
+    return Block(ROW, main[1], main[0], None, others) if main else None
+
+
+def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
+    has_text = bool(node.children) and node.children[0].type == "paragraph"
+    content = node.children[0].children[0].content if has_text else ""
+    tick = re.match(_TICK, content)
+    ticked = (tick[1] or tick[2]) in "xX☑✅✔✓" if tick and (tick[1] or not exact) else None
+    content = content[tick.end() :] if tick and ticked is not None else content
+    # A line that follows a list with no gap is, to Markdown, part of its last bullet.
+    text, *after = [content] if exact else _statements(content, only_lines=True) or [""]
+    inner = [b for child in node.children[has_text:] for b in _blocks(child, text, exact)]
+    topic, rest = vocabulary.labelled(text)
+    if not text or (topic and not exact and not rest.strip("*_ ") and inner):
+        yield from inner
+        return
+    details, parts, own = [], [], []
+    for block in inner:
+        label = re.match(r"\**(\w+)\**[:：]\** ?", block.text)
+        if label and label[1].lower() in DETAILS:
+            details.append((DETAILS[label[1].lower()], block.text[label.end() :]))
+        elif block.ticked is None and block.form in (TEXT, ITEM):
+            parts.append(" ".join([block.text, *(value for _, value in block.details)]))
+        else:
+            own.append(block._replace(lead=lead))
+    yield Block(ITEM, f"{text} {'; '.join(parts)}".strip(), lead, ticked, details)
+    yield from own
+    yield from (Block(TEXT, part) for part in after)
+
+
+def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
+    """Cut before each known label, and before a line with any label unless it is a wrapped one."""
+    parts: list[list[str]] = []
+    for line in filter(None, map(str.strip, paragraph.split("\n"))):
+        before = parts[-1][-1] if parts else ""
+        is_whole = before.endswith((".", "。", "!")) or vocabulary.has_label(before)
+        is_new = vocabulary.labelled(line)[0] or (
+            is_whole and not only_lines and vocabulary.has_label(line) and not line[0].islower()
+        )
+        if not parts or is_new:
+            parts.append([])
+        parts[-1].append(line)
+    joined = [_joined("\n".join(lines)) for lines in parts]
+    return joined if only_lines else [piece for text in joined for piece in _at_labels(text)]
+
+
+def _at_labels(text: str) -> Iterator[str]:
+    start = 0
+    for gap in re.finditer(r"(?<=[.!?;·|]) +|(?<=。)", text):
+        rest = text[gap.end() : gap.end() + 100]
+        if vocabulary.labelled(rest)[0] or rest.startswith("Done when "):
+            yield text[start : gap.start()].rstrip("·| ")
+            start = gap.end()
+    yield text[start:]
+
+
+def _joined(text: str) -> str:
+    return " ".join(line.strip() for line in text.split("\n"))

@@ -1,0 +1,36 @@
+"""The terms in which a layout is described."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from onward.model import Entry, Event, Ledger, Task
+
+
+class Subject(NamedTuple):
+    """A task as it is exported."""
+
+    task: Task
+    entries: Sequence[Entry]  # the task's and the project's, without those that were retired
+    events: Sequence[Event]
+    ledger: Ledger
+    check: str  # the fourth and fifth lines of its brief
+    tree: str
+    changed: Sequence[str]
+
+
+class Export(NamedTuple):
+    subjects: Sequence[Subject]  # the task at hand, and then the other open ones
+    root: str
+    session: str  # the name of the folder
+    profile: Sequence[str]
+
+
+class Layout(NamedTuple):
+    # Each file that shows that the layout is in use, in the order in which they are to be believed.
+    files: Sequence[str]
+    folder: str = ""  # from the project's root
+    home: Callable[[str], str] | None = None  # or else, from the root to a folder outside it
+    has_sessions: bool = False  # a folder for each, named by its time
+    beside: Sequence[str] = ()  # files that belong to it, where its folder is not its own
+    write: Callable[[Export], Mapping[str, str]] | None = None
+    every_task: bool = False  # an export holds all the open ones

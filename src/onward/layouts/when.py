@@ -1,0 +1,77 @@
+"""Dates as people and other programs write them, of things that have already happened."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from dateutil import parser
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:[, -]{1,2}(?:\d{4}|(?<=-)\d\d)(?![\d:]))?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?: ?(?:z\b|utc\b|[+-]\d\d:?\d\d))?"
+_NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)"
+_DATE = (
+    rf"(?<![\w.])(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|20\d{{6}}(?:_\d{{6}})?|{_NUMERIC}"
+    rf"|{_MONTH} {_DAY}{_YEAR}|{_DAY}[ -]{_MONTH}{_YEAR})(?!\d)(?:(?:t|,? |,? at ){_TIME})?"
+)
+_SHORT = rf"(?:\d\d?[-/]\d\d?(?: {_TIME})?$|{_TIME})"  # too easily something else, except alone
+DAY_END = {"hour": 23, "minute": 59, "second": 59}
+
+
+def find(text: str, near: datetime, *, day_first: bool | None = None) -> datetime | None:
+    """The first date in the text. What it leaves out, such as the year, is taken from `near`.
+
+    None also for 01/02/2024, unless `day_first` says which that is.
+    """
+    text = re.sub(r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日", _western, text[:300]).replace("：", ":")
+    found = re.search(_DATE, text, re.I | re.A) or re.match(_SHORT, text.strip(), re.I)
+    if not found:
+        return None
+    written = found[0].replace("_", " ").replace(" at ", " ")
+    if parts := re.match(_NUMERIC, written):
+        day_first = parts[2] == "." or day_first
+        if day_first is None and parts[1] != parts[3] and max(int(parts[1]), int(parts[3])) <= 12:
+            return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            moment = parser.parse(
+                written, default=near.replace(microsecond=0), dayfirst=bool(parts and day_first)
+            )
+        moment.timestamp()
+    except (ValueError, OverflowError, OSError):
+        return None
+    return moment
+
+
+def past(text: str, near: datetime, *, day_first: bool | None = None) -> datetime | None:
+    """Without a year, it is no more than a month after `near`."""
+    midnight = near.replace(hour=0, minute=0, second=0)
+    moment = find(text, midnight, day_first=day_first)
+    if moment and moment.replace(tzinfo=None) > near + timedelta(31):
+        return find(text, midnight - timedelta(365), day_first=day_first)
+    return moment
+
+
+def is_day_first(texts: Iterable[str]) -> bool | None:
+    """What one date such as 25/12/2026 shows of the others beside it."""
+    for parts in filter(None, (re.match(_NUMERIC, text) for text in texts)):
+        if max(int(parts[1]), int(parts[3])) > 12:
+            return int(parts[1]) > 12
+    return None
+
+
+def leading(text: str) -> str:
+    """The date that the text begins with, as it is written."""
+    found = re.match(rf"(?:{_DATE}|\d+年\d\d?月\d\d?日)", text.lstrip("*[( "), re.I | re.A)
+    return found[0] if found else ""
+
+
+def as_local(moment: datetime) -> str:
+    """In the form of the ledger and of deadlines."""
+    return moment.astimezone().strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
+
+
+def _western(found: re.Match[str]) -> str:
+    return "-".join(filter(None, found.groups()))

@@ -1,0 +1,100 @@
+"""What a cell of an experiment table says: a number, how it moved, and which way is better."""
+
+import math
+import re
+
+MOVED = "→"
+LOWER, HIGHER = "lower", "higher"
+BLANKS = frozenset(("", "-", "--", "—", "–", "n/a", "na", "none", "null", "nan"))
+FAILURES = ("crash", "fail", "error", "killed", "oom")
+REJECTIONS = (*FAILURES, "discard", "reject", "revert")
+# Words in a metric's name.
+LOWER_WORDS = frozenset(
+    """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity nll wer
+    cer fid brier crps latency time runtime duration elapsed seconds ms memory mem vram size cost
+    rank 模型大小""".split()
+)
+HIGHER_WORDS = frozenset(
+    """acc accuracy auc auroc ap map f1 f2 precision recall r2 iou miou dice bleu rouge reward
+    kappa qwk ndcg mrr gini elo throughput 准确率""".split()
+)
+RESOURCE_WORDS = frozenset(
+    "memory mem vram time runtime duration elapsed seconds size cost rank 模型大小 训练步数".split()
+)
+LOCAL_WORDS = frozenset("oof cv val valid validation local holdout 本地 线下".split())
+PUBLIC_WORDS = frozenset("lb public leaderboard live 线上".split())
+_NUMBER = (
+    r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
+    r"\s*(?:%|[kKMG]i?B|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"
+)
+
+
+def history(cell: str) -> list[str]:
+    """The values that a score has had, the latest last."""
+    return [part.strip() for part in cell.replace("->", MOVED).split(MOVED)] if cell else []
+
+
+def value(cell: str) -> float | None:
+    """The latest value. None for text, which is never taken for 0."""
+    try:
+        number = float(cell)
+    except ValueError:
+        return _dressed_value(history(cell)[-1]) if cell else None
+    return number if math.isfinite(number) and "_" not in cell else None
+
+
+def _dressed_value(cell: str) -> float | None:
+    """Such as `**0.81**`, `0.81 ± 0.02`, `~12,200` or `87.65 (best)`."""
+    found = re.fullmatch(_NUMBER, cell[:200].replace("*", "").replace("−", "-").strip("`_ "))
+    if not found:
+        return None
+    digits = found[1]
+    has_thousands = re.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?", digits)
+    try:
+        number = float(digits.replace(",", "" if has_thousands else "."))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None
+
+
+def is_same(one: str, other: str) -> bool:
+    return one == other or (value(one) is not None and value(one) == value(other))
+
+
+def moved(cell: str, new: str) -> str:
+    """The cell with a new score. Earlier numbers stay; a word such as "pending" does not."""
+    if not new or value(cell) is None:
+        return new
+    parts = history(new)
+    if is_same(history(cell)[-1], parts[0]):
+        parts = parts[1:]
+    return MOVED.join([cell, *parts])
+
+
+def joined(cell: str, other: str) -> str:
+    """The cell with the values of another that it has never had, so that a repeat adds nothing."""
+    for part in history(other):
+        is_news = not any(is_same(part, old) for old in history(cell))
+        if is_news and (value(part) is not None or value(cell) is None):
+            cell = moved(cell, part)
+    return cell
+
+
+def words(name: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+
+
+def usual_direction(name: str) -> str:
+    """By the metric's name; empty where that does not tell."""
+    parts = words(name)
+    if "neg" in parts or not HIGHER_WORDS.isdisjoint(parts):
+        return HIGHER
+    return "" if LOWER_WORDS.isdisjoint(parts) else LOWER
+
+
+def has_failed(verdict: str) -> bool:
+    return verdict.lower().lstrip("*❌ ").startswith(FAILURES)
+
+
+def was_rejected(verdict: str) -> bool:
+    return verdict.lower().lstrip("*❌ ").startswith(REJECTIONS)
