@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-hosts hosts generate bench
+.PHONY: demo test lint test-browser test-hosts hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -14,6 +14,10 @@ lint: .venv/ready
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+# Needs chromium on the PATH.
+test-browser: .venv/ready
+	$(BIN)/pytest -q -m browser
 
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
@@ -28,7 +32,9 @@ generate: .venv/ready
 
 bench: .venv/ready
 	$(BIN)/python -m benchmarks.recovery
+	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed
+	$(BIN)/python -m benchmarks.ledger
 	$(BIN)/python -m benchmarks.large_transcript
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.stress

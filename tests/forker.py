@@ -59,7 +59,8 @@ def serve():
     import onward
 
     for module in pkgutil.walk_packages(onward.__path__, "onward."):
-        if module.name not in ("onward.__main__", "onward.mcp_server"):
+        # Matplotlib would settle on the real home folder for its cache.
+        if module.name not in ("onward.__main__", "onward.mcp_server", "onward.report.plots"):
             importlib.import_module(module.name)
     for line in open(os.dup(0), encoding="utf-8"):  # noqa: SIM115 (sys.stdin is left to the child)
         if not (child := os.fork()):

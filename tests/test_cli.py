@@ -54,7 +54,8 @@ def test_frequent_commands_load_only_the_cheap_standard_library(task, arguments,
 def test_version_and_help(folder):
     assert folder.onward("--version") == f"onward {__version__}\n"
     assert folder.run(ONWARD).stdout == folder.onward("--help")
-    assert re.findall(r"(?m)^    (\w+)", folder.onward("--help")) == list(COMMANDS)
+    names = dict.fromkeys(name.split()[0] for name in COMMANDS)
+    assert re.findall(r"(?m)^    (\w+)", folder.onward("--help")) == list(names)
     assert "examples:\n  onward note rule" in folder.onward("note", "--help")
 
 

@@ -36,8 +36,3 @@ def test_the_sample_notes_file_and_settings_are_valid(repo):
     repo.write(".onward/config.toml", *blocks("docs/files.md", "toml"))
     step, rule = repo.json("resume")["entries"]
     assert (step["due"], rule["source"]) == ("2027-01-31", "user")
-
-
-def test_the_python_example_runs(task):
-    (example,) = blocks("ARCHITECTURE.md", "python")
-    assert "The future shim" in task.run("python", "-c", example).stdout

@@ -38,6 +38,9 @@ def test_a_task_from_start_to_finish_over_stdio(repo):
         assert await text(client, "resume", short=True) == repo.onward("resume", "--short")
         assert "Keep 用户 sync" in (await client.read_resource("onward://brief")).contents[0].text
         assert "The shim" in (await client.get_prompt("resume")).messages[0].content.text
+        assert "exp-" in await text(client, "experiment", change="Wider", metrics={"oof": 0.8})
+        await text(client, "experiment", n=1, metrics={"lb": 0.7})
+        assert "#1 Wider (oof 0.8, lb 0.7)" in await text(client, "experiments")
         assert "Finished migrate" in await text(client, "finish")
         assert "migrate" in await text(client, "tasks", all=True)
         assert "open again" in await text(client, "switch", task="migrate")

@@ -14,6 +14,8 @@ from mcp.types import ToolAnnotations
 
 from onward import __version__
 from onward.actions import checkpoint as checkpointing
+from onward.actions import experiments as experimenting
+from onward.actions import ledgers
 from onward.actions import note as noting
 from onward.actions import resume as resuming
 from onward.actions import start as starting
@@ -114,6 +116,32 @@ class Door:
         }
         return self._do(call, task, lambda w: checkpointing.checkpoint(w, parse_update(given)))
 
+    def experiment(
+        self,
+        call: Call,
+        change: str = "",
+        n: int = 0,
+        metrics: dict[str, Any] = {},  # noqa: B006 (it is only read, and makes a short schema)
+        params: dict[str, Any] = {},  # noqa: B006
+        verdict: str = "",
+        lower: tuple[str, ...] = (),
+        higher: tuple[str, ...] = (),
+        task: str = "",
+    ) -> str:
+        """Log an experiment, or with n give that one a later score. lower, higher: the metrics
+        for which that is better."""
+        details = experimenting.Details(metrics, params, verdict or None, lower, higher)
+        if n:
+            return self._do(
+                call, task, lambda w: experimenting.update(w, n, details, change or None)
+            )
+        return self._do(call, task, lambda w: experimenting.add(w, change, details))
+
+    def experiments(self, call: Call, sort: str = "", limit: int = 30, task: str = "") -> str:
+        """List the latest experiments, or the best by the metric sort."""
+        query = ledgers.Query(sort, limit=max(limit, 1))
+        return self._do(call, task, lambda w: ledgers.list_experiments(w, query))
+
     def show(self, call: Call, task: str = "") -> str:
         """Get everything about a task, including what the brief left out."""
         return self._do(call, task, resuming.show)
@@ -184,8 +212,16 @@ class Server(MCPServer[Any]):
 def build(folder: str = ".") -> MCPServer[Any]:
     door = Door(folder)
     server = Server("onward", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING")
-    writing = (door.resume, door.start, door.note, door.checkpoint, door.switch, door.finish)
-    for tool in (*writing, door.show, door.tasks):
+    writing = (
+        door.resume,
+        door.start,
+        door.note,
+        door.checkpoint,
+        door.switch,
+        door.finish,
+        door.experiment,
+    )
+    for tool in (*writing, door.show, door.tasks, door.experiments):
         description = " ".join((tool.__doc__ or "").split())
         hints = WRITES if tool in writing else READS
         server.add_tool(tool, description=description, annotations=hints, structured_output=False)

@@ -213,6 +213,8 @@ class Ledger:
         self.above, self.below = above, below  # whatever else a person typed into the file
         self.metrics: dict[str, str] = {}  # each with its direction, if one was given
         self.rows: list[Experiment] = []
+        self.header = ""  # as it was read, and under it each row's line by the row's id
+        self.lines: dict[str, tuple[Experiment, str]] = {}
 
     def column(self, name: str) -> str:
         """The metric of this name in any letter case, which is added if it is new."""

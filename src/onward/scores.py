@@ -25,13 +25,15 @@ LOCAL_WORDS = frozenset("oof cv val valid validation local holdout 本地 线下
 PUBLIC_WORDS = frozenset("lb public leaderboard live 线上".split())
 _NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
-    r"\s*(?:%|[kKMG]i?B|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"
+    r"\s*(?:%|(?i:[kmg]i?b)|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"
 )
 
 
 def history(cell: str) -> list[str]:
     """The values that a score has had, the latest last."""
-    return [part.strip() for part in cell.replace("->", MOVED).split(MOVED)] if cell else []
+    parts = [part.strip() for part in cell.replace("->", MOVED).split(MOVED)]
+    is_text = len(parts) > 1 and any(_dressed_value(part) is None for part in parts)
+    return [cell] if is_text else parts if cell else []
 
 
 def value(cell: str) -> float | None:
@@ -65,6 +67,8 @@ def moved(cell: str, new: str) -> str:
     """The cell with a new score. Earlier numbers stay; a word such as "pending" does not."""
     if not new or value(cell) is None:
         return new
+    if value(new) is None:
+        return cell if new == "pending" else f"{new} (was {cell})"
     parts = history(new)
     if is_same(history(cell)[-1], parts[0]):
         parts = parts[1:]

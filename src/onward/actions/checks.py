@@ -83,9 +83,8 @@ def _record(workspace: Workspace, run: Check) -> tuple[Check, str]:
             run = run._replace(id=old.id, breadth=old.breadth)
             run = run._replace(keep=run.keep or old.keep, tests=run.tests or old.tests)
         task.checks = checks.with_run(task.checks, run)
-        failing = (
-            f" First failures: {listing(run.outcome.failing, 5)}." if run.outcome.failing else ""
-        )
+        names = ", ".join(run.outcome.failing[:3])
+        failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
         workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}")
     return run, task.name

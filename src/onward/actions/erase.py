@@ -94,7 +94,8 @@ def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str],
         return
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | traces)
-    shutil.rmtree(store.path("local", "transcripts"), ignore_errors=True)
+    for cache in ("transcripts", "pictures"):
+        shutil.rmtree(store.path("local", cache), ignore_errors=True)
     if not store.is_removed:
         store.vault.catch_up()
     for folder in store.vault.readable():

@@ -37,11 +37,11 @@ def history(workspace: Workspace, *, limit: int = 10, project: bool = False) -> 
 
 
 def undo(workspace: Workspace, *, project: bool = False) -> Reply:
-    """Of the task or the project's memory, whichever changed last. Each undo goes further back."""
+    """Of the task, its ledger or the project's memory: the one that changed last."""
     store, vault = workspace.store, workspace.store.vault
     names = [MEMORY] if project or workspace.task_name is None else []
     if not project and (workspace.task_name or store.task_names()):
-        names.append(_task_file(workspace))
+        names += [file := _task_file(workspace), file.replace("/task.md", "/experiments.md")]
     with store.lock():
         vault.catch_up()
         steps = [

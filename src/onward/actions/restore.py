@@ -8,7 +8,7 @@ from onward import dates, fs
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError
 from onward.model import Task, new_id
-from onward.repo import files
+from onward.repo import files, history
 from onward.repo.tree import Tree, open_tree
 from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
 from onward.text import listing, one_line
@@ -36,18 +36,23 @@ def describe_skipped(snapshot: Snapshot) -> str:
 
 
 def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool = False) -> Reply:
-    """With no `snapshot`, only the work that has been lost; with one, all that it holds."""
+    """With no `snapshot`, only the work that has been lost; with one, all that it holds. It may
+    also be an experiment's number or tag, for the code that ran."""
     store = workspace.store
     with store.lock():
         task = None if snapshot else store.load(workspace.choose_to_read().name)
         tree = workspace.tree(task) if task else open_tree(workspace.root)
-        wanted, missed = (
-            _lost(workspace, task, tree) if task else (_named(workspace, str(snapshot)).files, [])
-        )
+        committed: Mapping[str, bytes] = {}
+        if task:
+            wanted, missed = _lost(workspace, task, tree)
+        elif _names_experiment(workspace, str(snapshot)):
+            (wanted, committed), missed = _of_experiment(workspace, str(snapshot)), []
+        else:
+            wanted, missed = _named(workspace, str(snapshot)).files, []
         missed += [path for path in wanted if not _may_write(workspace.root, path)]
         # Read first, so that a damaged copy changes nothing.
         contents = {
-            p: copy and workspace.snapshots.content(copy)
+            p: committed[p] if p in committed else copy and workspace.snapshots.content(copy)
             for p, copy in wanted.items()
             if p not in missed
         }
@@ -82,6 +87,43 @@ def _named(workspace: Workspace, prefix: str) -> Snapshot:
             f"{prefix[:40]!r} does not name one snapshot: `onward snapshots` lists them"
         )
     return found[0]
+
+
+def _names_experiment(workspace: Workspace, name: str) -> bool:
+    """A longer number may be the start of a snapshot's id."""
+    ids = (each.id for each in workspace.snapshots.newest_first())
+    is_number = name.isdigit() and (len(name) < 4 or not any(id.startswith(name) for id in ids))
+    return is_number or name.startswith(("exp-", "#"))
+
+
+def _of_experiment(workspace: Workspace, name: str) -> tuple[dict[str, str], dict[str, bytes]]:
+    """As a snapshot would list its files, and the contents of those that only its commit has.
+
+    Files that were made since stay.
+    """
+    from onward.actions.experiments import find
+
+    task = workspace.store.load(workspace.choose_to_read().name)
+    row, tree = find(workspace.store.ledger(task.name), name, task.name), workspace.tree(task)
+    held = next((s for s in workspace.snapshots.newest_first() if s.id == row.snapshot), Snapshot())
+    then = history.files_at(workspace.root, row.commit)
+    if (row.snapshot and not held.id) or (row.commit and not then) or not (held.id or then):
+        raise OnwardError(
+            f"the code of experiment {row.n} is not all here: it was imported or run in another "
+            "clone, or its commit is gone. `onward snapshots` lists what is kept"
+        )
+    wanted, contents = dict(held.files), {}
+    for path, (mode, blob) in then.items():
+        is_same = blob.startswith(tree.contents.get(path) or "gone")
+        is_own = fs.within(path, tree.scope) and not (path in held.dirty or files.is_notes(path))
+        if (
+            is_own
+            and not is_same
+            and (content := history.content(workspace.root, blob)) is not None
+        ):
+            kind = {"120000": LINK, "100755": PROGRAM}.get(mode, FILE)
+            wanted[path], contents[path] = f"{kind}:{files.content_id(content)}", content
+    return wanted, contents
 
 
 def _lost(workspace: Workspace, task: Task, tree: Tree) -> tuple[Mapping[str, str], list[str]]:

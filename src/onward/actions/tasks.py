@@ -16,7 +16,7 @@ from onward.model import FOLDER, Header
 from onward.repo.tree import open_tree
 from onward.store.local import Local
 from onward.store.notes import Store
-from onward.store.snapshots import Snapshots
+from onward.store.snapshots import PINNED, Snapshots
 from onward.text import count, listing, one_line
 
 
@@ -83,12 +83,13 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
         workspace.local.set_said(header.id, Local(other).said(header.id))
         store.prepare()
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        for theirs in Snapshots(other.vault).newest_first():
-            if theirs.task == header.id:  # so that its uncommitted work can be restored here
-                contents = map(Snapshots(other.vault).content, filter(None, theirs.files.values()))
+        theirs = Snapshots(other.vault)
+        own = (each for each in theirs.newest_first() if each.task == header.id)
+        for at, snapshot in enumerate(own):
+            if not at or snapshot.why == PINNED:  # its uncommitted work, and its experiments' code
                 with suppress(OnwardError):
-                    workspace.snapshots.add(theirs, contents)
-                break
+                    contents = map(theirs.content, filter(None, snapshot.files.values()))
+                    workspace.snapshots.add(snapshot, contents)
         shutil.move(source, target)
         if not other.is_removed:
             other.vault.catch_up()

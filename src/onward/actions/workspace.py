@@ -115,6 +115,13 @@ class Workspace:
             raise OnwardError(f"{path} is not a file or folder: give one that exists")
         return real
 
+    def destination(self, path: str) -> str:
+        """The real path of a file that the user wants written."""
+        real = os.path.realpath(os.path.join(self.folder, os.path.expanduser(path)))
+        if os.path.exists(real) and not os.path.isfile(real):
+            raise OnwardError(f"{path} is not a regular file: name a file to write")
+        return real
+
     def log(self, task: Task, kind: str, text: str) -> Event:
         task.unlogged.append(event := Event(new_id(), dates.now(), kind, text, self.conversation))
         return event

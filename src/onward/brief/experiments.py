@@ -7,8 +7,9 @@ from onward.brief.budget import Bullet, Rank
 from onward.brief.wording import inline
 from onward.experiments.analysis import Analysis, analyse
 from onward.model import Experiment, Ledger
-from onward.store.ledger import format_params
-from onward.text import count, listing
+from onward.store import cells
+from onward.store.ledger import format_params, heading
+from onward.text import clip, count, listing, one_line
 
 CHANGE = 90  # bytes
 
@@ -31,18 +32,61 @@ def in_full(row: Experiment) -> str:
     )
 
 
+def measure(found: Analysis) -> str:
+    way = f"{found.direction} is better" + (", assumed" if found.is_assumed else "")
+    return f"{inline(found.main, 40)} ({way})"
+
+
+def table(ledger: Ledger) -> list[str]:
+    """Markdown, with its columns lined up and the empty ones left out."""
+    names = list(ledger.metrics)
+    rows = [
+        [
+            "#",
+            "Date",
+            "Change",
+            *(heading(n, ledger.metrics[n]) for n in names),
+            "Parameters",
+            "Verdict",
+        ]
+    ]
+    for row in ledger.rows:
+        results = (_short(row.metrics.get(name, "")) for name in names)
+        rows.append(
+            [
+                str(row.n),
+                row.date,
+                row.change,
+                *results,
+                clip(format_params(row.params), 60),
+                row.verdict,
+            ]
+        )
+    columns = [
+        [cells.to_cell(one_line(text)) for text in column]
+        for column in zip(*rows, strict=True)
+        if any(column[1:])
+    ]
+    widths = [min(max(map(len, column)), 50) for column in columns]
+    lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in zip(*columns, strict=True)]
+    return (
+        [*lines[:1], "".join(f"|{'-' * (width + 2)}" for width in widths) + "|", *lines[1:]]
+        if lines
+        else []
+    )
+
+
 def findings(ledger: Ledger, found: Analysis) -> Iterator[tuple[Rank, str]]:
     if not ledger.rows:
         return
-    main, local, public = (inline(name, 40) for name in (found.main, found.local, found.public))
+    local, public = inline(found.local, 40), inline(found.public, 40)
     first, latest = ledger.rows[0], ledger.rows[-1]
 
     def row(each: Experiment) -> str:
         return describe(each, CHANGE, found.local, found.public, found.main)
 
     if found.best:
-        way = f"{found.direction} is better" + (", assumed" if found.is_assumed else "")
-        text = f"Best of {len(ledger.rows):,} by {main} ({way}): {row(found.best)}"
+        text = f"Best of {len(ledger.rows):,} by {measure(found)}: {row(found.best)}"
         if first is not found.best and found.main in first.metrics:
             text += f". The first had {inline(_short(first.metrics[found.main]), 30)}"
         yield Rank.RECENT, text
@@ -59,8 +103,8 @@ def findings(ledger: Ledger, found: Analysis) -> Iterator[tuple[Rank, str]]:
         yield Rank.DEAD_ENDS, f"Waiting for a score{public and f' ({public})'}: {names}"
     if (rho := found.correlation) is not None:
         how = "well" if rho >= 0.7 else "loosely" if rho >= 0.3 else "badly"
-        measure = f"rank correlation {rho:.2f} over {count(len(found.pairs), 'pair')}"
-        yield Rank.DEAD_ENDS, f"{local} has predicted {public} {how}: {measure}"
+        figure = f"rank correlation {rho:.2f} over {count(len(found.pairs), 'pair')}"
+        yield Rank.DEAD_ENDS, f"{local} has predicted {public} {how}: {figure}"
     if dropped := [each for each in ledger.rows[:-50:-1] if scores.was_rejected(each.verdict)]:
         names = ", ".join(describe(each, 60, found.main) for each in dropped[:4])
         yield Rank.DEAD_ENDS, f"Lately discarded: {names}"
@@ -75,5 +119,5 @@ def bullets(ledger: Ledger, *, everything: bool) -> Iterator[Bullet]:
 
 def _short(cell: str) -> str:
     """A score that has moved for weeks shows where it began and where it is."""
-    first, *later = scores.history(cell)
-    return cell if len(later) < 3 else scores.MOVED.join([first, "…", later[-1]])
+    values = scores.history(cell)
+    return cell if len(values) < 4 else scores.MOVED.join([values[0], "…", values[-1]])

@@ -50,6 +50,30 @@ CONSENT: Options = {
     **JSON,
 }
 
+
+def _pair(text: str) -> tuple[str, str]:
+    name, sign, value = text.partition("=")
+    if not (sign and name.strip()):
+        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
+    return name.strip(), value
+
+
+def _many(metavar: str, help: str, **more: Any) -> dict[str, Any]:
+    return _value(metavar, help, action="append", default=[], **more)
+
+
+DETAILS: Options = {
+    "--metric": _many("NAME=VALUE", "a score, such as oof=0.8123", type=_pair),
+    "--param": _many("NAME=VALUE", "a setting, such as lr=0.03", type=_pair),
+    "--verdict": _value("TEXT", "such as keep, discard or crash"),
+    "--lower": _many("NAME", "for this metric, lower is better"),
+    "--higher": _many("NAME", "for this metric, higher is better"),
+    "--date": _text("when it ran, if not now", "DATE"),
+    **TASK,
+    **JSON,
+}
+
+GROUPS = {"experiment": "keep a ledger of experiments: add, set, list, import or plot"}
 COMMANDS = {
     "start": Command(
         "begin a task, adopting what this conversation has done so far",
@@ -76,17 +100,10 @@ COMMANDS = {
             "--quote": _text("the user's own words, looked up in the transcripts", "WORDS"),
             "--evidence": _text("what showed it; needed with --source tool"),
             "--project": _flag("save it for every task of the project"),
-            "--at": _value(
-                "PATH[:A-B]", "a further place that it speaks of", action="append", default=[]
-            ),
+            "--at": _many("PATH[:A-B]", "a further place that it speaks of"),
             "--due": _text("when it is due: 2027-01-31, 'Jan 31', tomorrow, +3d", "DATE"),
             "--until": _text("when a rule or permission ends", "DATE"),
-            "--match": _value(
-                "TEXT",
-                "text of a command that would break it (only stored)",
-                action="append",
-                default=[],
-            ),
+            "--match": _many("TEXT", "text of a command that would break it (only stored)"),
             "--stop": _flag("such a command should be declined (only stored)"),
             **TASK,
             **JSON,
@@ -187,6 +204,68 @@ COMMANDS = {
         {"--limit": _value("N", "only the latest N events", type=_positive), **TASK, **JSON},
         ["log --limit 20"],
     ),
+    "experiment add": Command(
+        "log an experiment, with the code as it is now",
+        handlers.add_experiment,
+        {"change": _value("CHANGE", "what is different about it"), **DETAILS},
+        ["experiment add 'Target encoding' --metric oof=0.412 --lower oof --param lr=0.03"],
+    ),
+    "experiment set": Command(
+        "give an experiment a score or a verdict; earlier scores are kept",
+        handlers.set_experiment,
+        {
+            "n": _value("N", "its number or its tag"),
+            "--change": _value("TEXT", "a new description"),
+            **DETAILS,
+        },
+        ["experiment set 17 --metric lb=0.409 --verdict keep"],
+    ),
+    "experiment list": Command(
+        "list the experiments, and what their numbers say",
+        handlers.list_experiments,
+        {
+            "--sort": _text("a metric, with the best first; or n, date or change", "NAME"),
+            "--filter": _many("TEXT", "a text to find, or a test such as 'lb>0.8' or verdict=keep"),
+            "--limit": _value("N", "only the latest N, or the first N once sorted", type=_positive),
+            "--all": _flag("of every task, finished ones too"),
+            "--csv": _flag("print CSV that is safe to open in a spreadsheet"),
+            **TASK,
+            **JSON,
+        },
+        ["experiment list --sort lb --limit 10", "experiment list --all --csv"],
+    ),
+    "experiment import": Command(
+        "take experiments from Kaggle, MLflow, Weights & Biases or any table",
+        handlers.import_experiments,
+        {
+            "file": _value("FILE", "CSV, TSV or Markdown; - for stdin", nargs="?", default="-"),
+            **TASK,
+            **JSON,
+        },
+        ["experiment import results.tsv", "experiment import -"],
+    ),
+    "experiment plot": Command(
+        "plot the scores over time, and local scores against the leaderboard",
+        handlers.plot,
+        {
+            "--out": _value("FILE", "a .png or .svg file (default: one in .onward/local)"),
+            "--metric": _text("the metric to plot over time", "NAME"),
+            **TASK,
+            **JSON,
+        },
+        ["experiment plot --out scores.svg"],
+    ),
+    "report": Command(
+        "write one HTML page on every task, and open it if run in a terminal",
+        handlers.report,
+        {
+            "--out": _value("FILE", "the file to write (default: one in .onward/local)"),
+            "--no-open": _flag("do not open the browser"),
+            "--task": _value("NAME", "only this task"),
+            **JSON,
+        },
+        ["report", "report --out tasks.html --no-open"],
+    ),
     "history": Command(
         "show the versions of a task's notes, and what changed in each",
         handlers.history,
@@ -212,13 +291,15 @@ COMMANDS = {
         handlers.restore,
         {
             "snapshot": _value(
-                "SNAPSHOT", "all of this snapshot, rather than only what is lost", nargs="?"
+                "SNAPSHOT",
+                "all of this snapshot, or the code of the experiment with this number or tag",
+                nargs="?",
             ),
             "--dry-run": _flag("only say what would be written"),
             **TASK,
             **JSON,
         },
-        ["restore --dry-run", "restore k7f2"],
+        ["restore --dry-run", "restore k7f2", "restore 17"],
     ),
     "forget": Command(
         "remove an entry's text from every file and version on this machine",
@@ -293,11 +374,8 @@ COMMANDS = {
         "set up the skill, hooks and MCP server in your agents",
         handlers.init,
         {
-            "--agent": _value(
-                "NAME",
-                f"all, or one of {', '.join(HOSTS)}; by default, those in use",
-                action="append",
-                default=[],
+            "--agent": _many(
+                "NAME", f"all, or one of {', '.join(HOSTS)}; by default, those in use"
             ),
             "--user": _flag("for all your projects, rather than in this one's files"),
             "--instructions": _flag("also add a line to CLAUDE.md, AGENTS.md or the like"),

@@ -5,10 +5,14 @@ import sys
 from argparse import ArgumentParser
 from argparse import Namespace as Arguments
 from collections.abc import Callable
+from typing import TYPE_CHECKING
 
 from onward import fs
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import UsageError
+
+if TYPE_CHECKING:
+    from onward.actions.experiments import Details
 
 
 def _workspace(given: Arguments, *, as_found: bool = False) -> Workspace:
@@ -56,6 +60,15 @@ def checkpoint(given: Arguments) -> Reply:
 def _read_json(workspace: Workspace, source: str) -> object:
     import json
 
+    text, name = _read(workspace, source)
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
+
+
+def _read(workspace: Workspace, source: str) -> tuple[str, str]:
+    """The text of a file, or of stdin for "-"; and what to call it."""
     if source == "-":
         source, raw = "standard input", sys.stdin.buffer.read(fs.MAX_NOTES_BYTES + 1)
     else:
@@ -63,10 +76,7 @@ def _read_json(workspace: Workspace, source: str) -> object:
             raw = file.read(fs.MAX_NOTES_BYTES + 1)
     if len(raw) > fs.MAX_NOTES_BYTES:
         raise UsageError(f"{source} is over the limit of {fs.MAX_NOTES_BYTES >> 20} MB: send less")
-    try:
-        return json.loads(fs.decode(raw, source))
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{source} is not valid JSON ({error}); nothing was saved") from None
+    return fs.decode(raw, source), source
 
 
 def check(given: Arguments) -> Reply:
@@ -121,6 +131,59 @@ def log(given: Arguments) -> Reply:
     from onward.actions import tasks as action
 
     return action.log(_workspace(given), given.limit)
+
+
+def _details(given: Arguments) -> "Details":
+    from onward.actions.experiments import Details
+
+    pairs = dict(given.metric), dict(given.param)
+    return Details(*pairs, given.verdict, given.lower, given.higher, given.date)
+
+
+def add_experiment(given: Arguments) -> Reply:
+    from onward.actions import experiments
+
+    return experiments.add(_workspace(given), given.change, _details(given))
+
+
+def set_experiment(given: Arguments) -> Reply:
+    from onward.actions import experiments
+
+    return experiments.update(_workspace(given), given.n, _details(given), given.change)
+
+
+def list_experiments(given: Arguments) -> Reply:
+    from onward.actions import ledgers
+
+    query = ledgers.Query(given.sort, tuple(given.filter), given.limit, given.all)
+    return ledgers.list_experiments(_workspace(given), query, csv=given.csv)
+
+
+def import_experiments(given: Arguments) -> Reply:
+    from onward.actions import ledgers
+
+    if given.file == "-" and sys.stdin.isatty():
+        raise UsageError("name a file, or pipe a table in")
+    workspace = _workspace(given)
+    return ledgers.import_log(workspace, *_read(workspace, given.file))
+
+
+def plot(given: Arguments) -> Reply:
+    from onward.actions import ledgers
+
+    return ledgers.plot(_workspace(given), given.out, given.metric)
+
+
+def report(given: Arguments) -> Reply:
+    import webbrowser
+    from pathlib import Path
+
+    from onward.actions import reporting
+
+    reply = reporting.report(_workspace(given), given.out)
+    if sys.stdout.isatty() and not (given.no_open or given.json):
+        webbrowser.open(Path(reply.data["path"]).as_uri())
+    return reply
 
 
 def restore(given: Arguments) -> Reply:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from onward import __version__
-from onward.cli.commands import COMMANDS, Command
+from onward.cli.commands import COMMANDS, GROUPS, Command
 from onward.redact import scrub
 from onward.text import clip, sentence
 
@@ -44,25 +44,35 @@ def build() -> argparse.ArgumentParser:
     subparsers = parser.add_subparsers(
         dest="name", metavar="COMMAND", title="commands", required=True
     )
+    groups = {"": subparsers}
     for name, command in COMMANDS.items():
+        group, _, own = name.rpartition(" ")
+        if group not in groups:
+            parent = subparsers.add_parser(group, help=GROUPS[group], formatter_class=_Formatter)
+            groups[group] = parent.add_subparsers(metavar="COMMAND", required=True)
         _fill(
-            subparsers.add_parser(name, help=command.summary, formatter_class=_Formatter), command
+            groups[group].add_parser(own, help=command.summary, formatter_class=_Formatter), command
         )
     return parser
 
 
 def parse(argv: Sequence[str]) -> tuple[Command, argparse.Namespace]:
-    at = 0
-    while at < len(argv) and argv[at] in ("-C", "--task"):  # both may come before the command
-        at += 2
-    name = argv[at] if at < len(argv) else ""
+    words, rest = list[str](), list(argv)
+    options = []
+    while rest and " ".join(words) in ("", *GROUPS):
+        if rest[0] in ("-C", "--task"):  # both may come before the command
+            options += rest[:2]
+            del rest[:2]
+        else:
+            words.append(rest.pop(0))
+    name = " ".join(words)
     if name not in COMMANDS:
         parser = build()
         parser.parse_args(["--help"] if argv in ([], ["help"]) else argv)
         parser.error("put options after the command")
     kind = argparse.ArgumentParser if COMMANDS[name].fill else _Parser
     parser = _fill(kind(f"onward {name}", formatter_class=_Formatter), COMMANDS[name])
-    return COMMANDS[name], parser.parse_args([*argv[:at], *argv[at + 1 :]])
+    return COMMANDS[name], parser.parse_args([*options, *rest])
 
 
 def describe(command: Command) -> str:

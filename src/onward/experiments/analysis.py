@@ -1,7 +1,7 @@
 """What the numbers say: the best, what is waiting, and how local scores predict public ones."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
@@ -51,13 +51,14 @@ def direction(ledger: Ledger, name: str) -> str:
 def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
     """Without the runs that failed. One that did not say so has often logged 0.000000."""
     is_lower = direction(ledger, name) == scores.LOWER
+    failures = set(filter(scores.has_failed, {row.verdict for row in ledger.rows}))
     found = []
     for row in ledger.rows:
         if (cell := row.metrics.get(name)) and (number := scores.value(cell)) is not None:
             is_blank = (
                 number == 0 and is_lower and cell.startswith("0.0000") and row.verdict != "keep"
             )
-            if not (is_blank or (row.verdict and scores.has_failed(row.verdict))):
+            if not (is_blank or row.verdict in failures):
                 found.append((row, number))
     return found
 
@@ -98,23 +99,20 @@ def analyse(ledger: Ledger) -> Analysis:
 
 def earlier_tries(ledger: Ledger, new: Experiment) -> list[Experiment]:
     """Those with the same change, in any letter case, or with the same parameters."""
-    change, params = new.change.casefold().split(), _settings(new)
-    return [
-        row
-        for row in ledger.rows
-        if row.change.casefold().split() == change
-        or (params and len(row.params) == len(params) and _settings(row) == params)
-    ]
+    change = new.change.casefold().split()
+    wanted = {name.casefold(): _setting(text) for name, text in new.params.items()}
+
+    def is_alike(params: Mapping[str, str]) -> bool:
+        same = (wanted.get(name.casefold()) == _setting(text) for name, text in params.items())
+        return len(params) == len(wanted) > 0 and all(same)
+
+    return [r for r in ledger.rows if r.change.casefold().split() == change or is_alike(r.params)]
 
 
-def _settings(row: Experiment) -> dict[str, object]:
+def _setting(text: str) -> str | float:
     """So that 1e-3 is 0.001."""
-    return {
-        name.casefold(): text.casefold()
-        if (n := scores.value(text)) is None or not text[-1].isdigit()
-        else n
-        for name, text in row.params.items()
-    }
+    number = scores.value(text) if text[-1:].isdigit() else None
+    return text.casefold() if number is None else number
 
 
 def _has(name: str, words: Iterable[str]) -> bool:

@@ -11,7 +11,8 @@ from onward.install import bundle
 from onward.install.pieces import Hook, Instruction, Listed, Piece, Required, Setting
 
 # Those that run no other program and write only Onward's own files.
-SAFE_COMMANDS = "start note resolve checkpoint resume show tasks switch finish log".split()
+SAFE_COMMANDS = "start note resolve checkpoint resume show tasks switch finish log recall".split()
+SAFE_COMMANDS += ["experiment add", "experiment set", "experiment list"]
 
 
 class Scope(NamedTuple):

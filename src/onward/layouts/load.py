@@ -13,7 +13,7 @@ from onward.layouts.find import NoteSet
 from onward.layouts.reader import Context, Finding
 from onward.redact import Scrub
 
-MAX_BYTES = 2 * 2**20
+MAX_BYTES, MOST_LINES = 2**20, 20_000
 NOTES_NAMES = r"hand.?off|checkpoint|session.state|task.plan|activecontext"
 
 
@@ -31,7 +31,7 @@ def load(found: NoteSet, scrub: Scrub) -> list[Reading]:
     """One reading; more only where Onward exported several tasks into one folder of sessions."""
     texts, problems = _texts(found.files, scrub)
     if not texts:
-        raise OnwardError(problems[0])
+        raise OnwardError(f"the notes are unrecognised, because {problems[0]}")
     groups = {_task_of(texts): [texts]}
     for files in found.earlier:
         earlier, unread = _texts(files, scrub)
@@ -51,7 +51,9 @@ def _texts(files: Sequence[str], scrub: Scrub) -> tuple[dict[str, str], list[str
                     f"{path} is over the limit of {MAX_BYTES >> 20} MB for notes: split it"
                 )
             if not (text := fs.read_text(path)).strip():
-                raise OnwardError(f"{path} is empty, and so unrecognised: give a file with notes")
+                raise OnwardError(f"{path} is empty: give a file with notes")
+            if text.count("\n") > MOST_LINES:
+                raise OnwardError(f"{path} is over the limit of {MOST_LINES:,} lines: split it")
             texts[path] = scrub(text)
         except OnwardError as error:
             problems.append(str(error))

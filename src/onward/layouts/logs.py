@@ -1,6 +1,7 @@
 """Experiments from other tools' tables. A column's role is told by its heading and its cells."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
@@ -39,6 +40,7 @@ PARAMETER_WORDS = frozenset(
     lambda momentum layers dim hidden leaves estimators warmup max min temperature id commit
     version""".split()
 )
+TOTAL = r"(?i)(?:grand )?totals?:?|sum|average|合计|総計|合計"
 ORDINARY_ENDS = ("complete", "completed", "finished")
 
 
@@ -71,12 +73,12 @@ def read(tables: Iterable[Table], near: datetime, *, only_scored: bool = False) 
         last = table
         log.taken.append(given)
         log.directions.update({n: way for n, way in columns.metrics.values() if way})
-        log.remarks.extend(columns.remarks)
         for found in columns.experiments():
             (key,) = found.experiment.keys
             seen[key] += 1  # two rows may be alike in all but their scores
             keys = (derived_id(key, str(seen[key])),)
             log.found.append(found._replace(experiment=found.experiment._replace(keys=keys)))
+        log.remarks.extend(columns.remarks)
     return log
 
 
@@ -97,12 +99,15 @@ class _Columns:
         width = len(self._header)
         rows = ([*map(_bare, row), *[""] * width][:width] for row in table.rows)
         self._rows = _with_points([row for row in rows if any(row)], table.separator)
+        self.remarks: list[str] = []
+        if self._rows and re.fullmatch(TOTAL, next(filter(None, self._rows[-1]))):
+            self._rows.pop()
+            self.remarks.append("the last row is a total, and was passed over")
         self._names = ["n" if name == "#" else _plain(name) for name in self._header]
         self._is_kaggle = {"filename", "publicscore"} <= set(self._names)
         self._roles: dict[str, int] = {}
         self.metrics: dict[int, tuple[str, str]] = {}  # by column: the name and the direction
         self._params: dict[int, str] = {}
-        self.remarks: list[str] = []
         for role, names in ROLES.items():
             free = (self._names.index(name) for name in names.split() if name in self._names)
             fitting = (at for at in free if at not in self._roles.values() and self._fits(role, at))
@@ -135,20 +140,19 @@ class _Columns:
         if unread := [text for text, at in zip(written, moments, strict=True) if text and not at]:
             self.remarks.append(f"the date {unread[0]!r} is kept as text: write it like 2027-01-31")
         found = list(self._read_rows(moments))
+        cells = (cell for each in found for cell in each.experiment.metrics.values())
+        if texts := [cell for cell in cells if scores.value(cell) is None and cell != PENDING]:
+            self.remarks.append(f"{texts[0][:40]!r} is not a number, and is kept as text")
         dated = [moment.timestamp() for moment in moments if moment]
         if len(dated) == len(moments) and dated != sorted(dated):
             found = found[::-1] if dated[0] > dated[-1] else found
             found.sort(key=lambda each: each.experiment.date)
-        return [
-            each
-            for each in found
-            if each.experiment.change or each.experiment.metrics or self._is_kaggle
-        ]
+        return [each for each in found if _is_experiment(each.experiment)]
 
     def _read_rows(self, moments: Sequence[datetime | None]) -> Iterator[Found]:
         for row, moment in zip(self._rows, moments, strict=True):
             cell = dict.fromkeys(ROLES, "") | {role: row[at] for role, at in self._roles.items()}
-            metrics = {name: row[at] for at, (name, _) in self.metrics.items()}
+            metrics = {name: row[at] for at, (name, _) in self.metrics.items() if row[at]}
             metrics |= {cell["metric"] or "score": cell["value"]}
             params = {name: row[at] for at, name in self._params.items() if row[at]}
             params |= ledger.parse_params(cell["params"]) if cell["params"] else {}
@@ -158,7 +162,7 @@ class _Columns:
                 metrics = {name: text for name, text in metrics.items() if scores.value(text) != 0}
             key = [moment.strftime("%m-%d %X") if moment else cell["date"]]
             if self._is_kaggle:  # only some clients give the id, and none the zone
-                moment = moment and moment.replace(tzinfo=UTC)  # noqa: PLW2901
+                moment = moment and moment.replace(tzinfo=moment.tzinfo or UTC)  # noqa: PLW2901
                 key.append(params.pop(self._header[self._names.index("filename")], ""))
                 cell["change"] = cell["change"] or key[-1]
                 if verdict == PENDING:
@@ -184,7 +188,7 @@ class _Columns:
     def _fits(self, role: str, at: int) -> bool:
         if role == "n":
             return all(row[at].isdigit() or not row[at] for row in self._rows)
-        if role == "change" and self._names[at] in ("change", "description"):
+        if self._names[at] in ("change", "description", "date", "timestamp"):
             return True
         return role not in ("change", "date", "verdict") or not self._is_numeric(at)
 
@@ -205,6 +209,9 @@ class _Columns:
         name = {"publicscore": PUBLIC, "privatescore": PRIVATE}.get(
             plain, name or f"column {at + 1}"
         )
+        if name.endswith(ledger.HISTORY):  # of Onward's own CSV, after the latest value
+            self.metrics[at] = name.removesuffix(ledger.HISTORY), direction
+            return
         taken = [*self._params.values(), *(each for each, _ in self.metrics.values())]
         if name.lower() in (*map(str.lower, taken), *ledger.FIELDS):
             name = f"{name} {at + 1}"
@@ -220,6 +227,12 @@ class _Columns:
             self._params[at] = name
 
 
+def _is_experiment(row: Experiment) -> bool:
+    """Not a row of dashes, or one of units under the header."""
+    numbers = map(scores.value, row.metrics.values())
+    return bool(row.change or row.date or any(number is not None for number in numbers))
+
+
 def _plain(heading: str) -> str:
     return "".join(filter(str.isalnum, heading.lower()))
 
@@ -230,6 +243,11 @@ def _is_score(heading: str) -> bool:
 
 def _bare(cell: str) -> str:
     cell = re.sub(r"\*\*(?=\S)(.{1,500}?)\*\*", r"\1", cell) if cell.startswith("**") else cell
+    if (
+        not cell.isascii()
+        and scores.value(narrow := unicodedata.normalize("NFKC", cell)) is not None
+    ):
+        cell = narrow  # typed with full-width digits
     cell = cell[1:] if cell[:2] in ("'-", "'+", "'=", "'@") else cell  # a spreadsheet's guard
     return "" if cell.lower() in scores.BLANKS else cell
 

@@ -38,6 +38,7 @@ class Notes:
         self.log = logs.Log([], {}, [], [])
         self.background: list[str] = []  # the prose that is not known to be out of date
         self.commands: set[str] = set()  # the ids of the facts that say how to run something
+        self.ids: set[str] = set()
         self.is_recognised = False
 
 
@@ -191,11 +192,12 @@ def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
         entry = entry._replace(date=dates.stamp(finding.context.date.timestamp()))
     is_done = bool(block.ticked) or (topic == "done" and block.ticked is None)
     entry = entry._replace(id=derived_id(kind, entry.text, entry.due), resolved=is_done)
-    is_repeat = any(
-        old.id == entry.id or (finding.is_echo and entry.text in old.text and old.kind == kind)
-        for old in notes.task.entries[-2000:]
+    recent = notes.task.entries[-100:] if finding.is_echo else []
+    is_repeat = entry.id in notes.ids or any(
+        entry.text in e.text and e.kind == kind for e in recent
     )
     if entry.text and not is_repeat:
+        notes.ids.add(entry.id)
         notes.task.entries.append(entry)
         if topic == "command" and "`" in entry.text:
             notes.commands.add(entry.id)

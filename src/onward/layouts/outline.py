@@ -47,7 +47,11 @@ def unwrapped(text: str) -> str:
 
 def parse(text: str, *, exact: bool) -> Section:
     """In an `exact` text, which Onward wrote, each paragraph and bullet is one line."""
-    parser = MarkdownIt("commonmark").enable("table").disable(["reference", "inline"])
+    parser = (
+        MarkdownIt("commonmark", {"maxNesting": 100})
+        .enable("table")
+        .disable(["reference", "inline"])
+    )
     parser.disable(["hr"] if exact else [])
     path, lead = [Section(0, "", [], [])], ""
     for node in SyntaxTreeNode(parser.parse(text)).children:

@@ -24,6 +24,7 @@ FILE_TOPICS = {
 LOG_FILES = ("timeline", "progress", "log", "journal", "changelog")
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "goal", "now", "status", "summary")
+LONGEST_STATEMENT = 2_000
 # What a table's Status column makes of a row.
 ROW_STATES = {
     "dead-end": "rejected|failed|abandoned|discard|❌",
@@ -110,6 +111,7 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         last = joined[-1] if joined else block
         is_part = block.lead and block.form in (TEXT, ITEM) and block.ticked is None
+        is_part = is_part and len(last.text) < LONGEST_STATEMENT
         if (
             is_part
             and last.text.startswith(block.lead)

@@ -3,7 +3,7 @@
 import re
 import warnings
 from collections.abc import Iterable
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
@@ -31,7 +31,7 @@ def find(text: str, near: datetime, *, day_first: bool | None = None) -> datetim
         return None
     written = found[0].replace("_", " ").replace(" at ", " ")
     if parts := re.match(_NUMERIC, written):
-        day_first = parts[2] == "." or day_first
+        day_first = True if parts[2] == "." else day_first
         if day_first is None and parts[1] != parts[3] and max(int(parts[1]), int(parts[3])) <= 12:
             return None
     try:
@@ -47,6 +47,10 @@ def find(text: str, near: datetime, *, day_first: bool | None = None) -> datetim
 
 def past(text: str, near: datetime, *, day_first: bool | None = None) -> datetime | None:
     """Without a year, it is no more than a month after `near`."""
+    if re.fullmatch(r"[45]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
+        return datetime(1899, 12, 30) + timedelta(0, round(float(text.replace(",", ".")) * 86_400))
+    if re.fullmatch(r"[12]\d{9}(?:\d{3}|\.\d+)?", text):  # seconds or milliseconds since 1970
+        return datetime.fromtimestamp(int(text[:10]), UTC)
     midnight = near.replace(hour=0, minute=0, second=0)
     moment = find(text, midnight, day_first=day_first)
     if moment and moment.replace(tzinfo=None) > near + timedelta(31):

@@ -40,18 +40,19 @@ def are_committed(root: str, paths: Sequence[str]) -> bool:
     return git.run(root, "status", "--porcelain", "--ignored", *git.pathspec(*paths)) == ""
 
 
-def files_at(root: str, commit: str) -> dict[str, str]:
-    """Each path, and the id of its content."""
+def files_at(root: str, commit: str) -> dict[str, tuple[str, str]]:
+    """Each path, with its mode and the id of its content."""
     lines = git.fields(root, "ls-tree", "-rz", commit) if git.is_object_id(commit) else None
-    return {path: info.split()[2] for info, path in (line.split("\t", 1) for line in lines or ())}
+    entries = (line.split("\t", 1) for line in lines or ())
+    return {path: (info[:6], info.split()[2]) for info, path in entries}
 
 
-def lines_of(root: str, blob: str) -> list[bytes]:
-    """None are given of a large file."""
+def content(root: str, blob: str) -> bytes | None:
+    """None for a large file, or for what is no file."""
     if int(git.run(root, "cat-file", "-s", blob) or 0) > files.READ_WHOLE_BYTES:
-        return []
-    text = git.run(root, "cat-file", "blob", blob) or ""
-    return text.encode("utf-8", "surrogateescape").splitlines()
+        return None
+    text = git.run(root, "cat-file", "blob", blob)
+    return None if text is None else text.encode("utf-8", "surrogateescape")
 
 
 def commits_since(root: str, head: str, scope: str) -> Commits | None:

@@ -97,6 +97,8 @@ def _members(line: str) -> list[str]:
 
 def _delta(newer: str, older: str) -> Delta:
     """How to make `older` from `newer`, in linear time."""
+    if older.endswith("\n") and newer.startswith(older):  # as a ledger grows
+        return [[0, len(_pieces(older))]]
     source = _pieces(newer)
     places = {piece: at for at, piece in reversed(list(enumerate(source)))}
     delta: Delta = []

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from operator import itemgetter
 
 from onward import scores
 from onward.errors import OnwardError
@@ -15,12 +16,13 @@ BEFORE = {"#": "n", "Date": "date", "Change": "change"}
 AFTER = {"Parameters": "params", "Verdict": "verdict", "Code": "code", "Id": "id"}
 FIELDS = {heading.lower(): field for heading, field in (BEFORE | AFTER).items()}
 FIELDS |= {"n": "n", "timestamp": "date", "params": "params"}
+HISTORY = " history"  # ends the heading of a CSV's column of scores that have moved
 ARROWS = {scores.LOWER: "↓", scores.HIGHER: "↑"}
 
 
 def parse(text: str, path: str, scrub: Scrub = str) -> Ledger:
-    if line := markdown.conflict_line(text):
-        raise OnwardError(f"{path} has conflict markers on line {line}: settle them in an editor")
+    if marked := markdown.conflict_line(text):
+        raise OnwardError(f"{path} has conflict markers on line {marked}: settle them")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     start = next((at for at, line in enumerate(lines) if _is_header(line)), None)
     if start is None:
@@ -36,31 +38,45 @@ def parse(text: str, path: str, scrub: Scrub = str) -> Ledger:
     columns = _read_header(ledger, lines[start], path)
     # Most ledgers hold no secret, and one pass over the whole is cheaper than one per cell.
     is_clean = scrub(body := "\n".join(lines[start + 1 : end])) == body and "&lt;" not in body
-    for number in range(start + 1, end):
-        if lines[number].strip("|-:— \t"):
-            row = cells.from_row(lines[number])
-            if any(row[len(columns) :]):
+    pick = itemgetter(
+        *(columns.get(f"\n{field}", -1) for field in (*BEFORE.values(), *AFTER.values()))
+    )
+    metrics, padding = [(name, columns[name]) for name in ledger.metrics], [""] * (len(columns) + 1)
+    for number, line in enumerate(lines[start + 1 : end], start + 2):
+        if line.strip("|-:— \t"):
+            row = cells.from_row(line)
+            if len(row) > len(columns) and any(row[len(columns) :]):
                 raise OnwardError(
-                    f"{path} has more cells than columns on line {number + 1}: "
+                    f"{path} has more cells than columns on line {number}: "
                     "write a pipe in a text as \\|"
                 )
-            found = zip(columns, row if is_clean else map(scrub, row), strict=False)
-            ledger.rows.append(_read_row({name: cell for name, cell in found if cell}))
+            row = (row if is_clean else list(map(scrub, row))) + padding
+            found = _experiment({name: row[at] for name, at in metrics if row[at]}, *pick(row))
+            ledger.rows.append(found)
+            ledger.lines[found.id] = found, line
+    ledger.header = lines[start] if is_clean else ""
     _label(ledger)
     return ledger
 
 
 def render(ledger: Ledger) -> str:
+    """A row that is unchanged, under an unchanged header, stays as it was written."""
     names = list(ledger.metrics)
     headings = [*BEFORE, *(heading(name, ledger.metrics[name]) for name in names), *AFTER]
     lines = [cells.to_row(headings), "|---" * len(headings) + "|"]
+    known = ledger.lines if lines[0] == ledger.header else {}
     for row in ledger.rows:
-        code = " ".join(filter(None, (row.commit, row.snapshot and f"snapshot {row.snapshot}")))
-        before = (str(row.n), row.date, row.change, *(row.metrics.get(name, "") for name in names))
-        after = (format_params(row.params), row.verdict, code, " ".join((row.id, *row.keys)))
-        lines.append(cells.to_row((*before, *after)))
+        old, line = known.get(row.id, (None, ""))
+        lines.append(line if old is row else _as_line(row, names))
     below = f"\n{ledger.below}" if ledger.below.strip() else ""
     return (ledger.above or TITLE) + "\n".join(lines) + "\n" + below
+
+
+def _as_line(row: Experiment, names: list[str]) -> str:
+    code = " ".join(filter(None, (row.commit, row.snapshot and f"snapshot {row.snapshot}")))
+    before = (str(row.n), row.date, row.change, *(row.metrics.get(name, "") for name in names))
+    after = (format_params(row.params), row.verdict, code, " ".join((row.id, *row.keys)))
+    return cells.to_row((*before, *after))
 
 
 def to_csv(ledgers: Mapping[str, Ledger], separator: str = ",") -> str:
@@ -68,13 +84,16 @@ def to_csv(ledgers: Mapping[str, Ledger], separator: str = ",") -> str:
     import csv
     import io
 
+    every = [(task, row) for task, each in ledgers.items() for row in each.rows]
     names = list(dict.fromkeys(name for each in ledgers.values() for name in each.metrics))
-    rows = [["n", "task", "date", "change", *names, "parameters", "verdict", "commit", "tag"]]
-    for task, each in ledgers.items():
-        for row in each.rows:
-            found = (row.metrics.get(name, "") for name in names)
-            after = (format_params(row.params), row.verdict, row.commit, row.tag)
-            rows.append([str(row.n), task, row.date, row.change, *found, *after])
+    moved = [n for n in names if any(scores.history(r.metrics.get(n, ""))[1:] for _, r in every)]
+    header = ["n", "task", "date", "change", *names, "parameters", "verdict", "commit", "tag"]
+    rows = [header + [name + HISTORY for name in moved]]
+    for task, row in every:
+        latest = ("".join(scores.history(row.metrics.get(name, ""))[-1:]) for name in names)
+        after = (format_params(row.params), row.verdict, row.commit, row.tag)
+        histories = (row.metrics.get(name, "") for name in moved)
+        rows.append([str(row.n), task, row.date, row.change, *latest, *after, *histories])
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator, lineterminator="\n")
     writer.writerows(map(_as_text, row) for row in rows)
@@ -129,9 +148,9 @@ def _is_header(line: str) -> bool:
     return "|" in line and "change" in (cell.strip("* ").lower() for cell in cells.from_row(line))
 
 
-def _read_header(ledger: Ledger, line: str, path: str) -> list[str]:
-    """A name for each column; those of the fields begin with a newline, as no metric's can."""
-    columns = []
+def _read_header(ledger: Ledger, line: str, path: str) -> dict[str, int]:
+    """The place of each column. The fields' names begin with a newline, as no metric's can."""
+    columns: dict[str, int] = {}
     for number, text in enumerate(cells.from_row(line), 1):
         name, direction = split_heading(text)
         if name.lower() in FIELDS:
@@ -140,25 +159,18 @@ def _read_header(ledger: Ledger, line: str, path: str) -> list[str]:
             ledger.metrics[name := name or f"column {number}"] = direction
         if name in columns:
             raise OnwardError(f"{path} has the column {text!r} twice: rename one")
-        columns.append(name)
+        columns[name] = number - 1
     return columns
 
 
-def _read_row(found: dict[str, str]) -> Experiment:
-    n, params = found.pop("\nn", "").lstrip("#"), found.pop("\nparams", "")
-    id, *keys = found.pop("\nid", "").split() or [""]
-    commit, _, snapshot = found.pop("\ncode", "").partition("snapshot ")
+def _experiment(metrics: dict[str, str], *fields: str) -> Experiment:
+    n, date, change, params, verdict, code, ids = fields
+    id, *keys = ids.split() or [""]
+    commit, _, snapshot = code.partition("snapshot ")
+    number = int(n) if n.isdecimal() and len(n) < 10 else 0
+    settings = parse_params(params) if params else {}
     return Experiment(
-        id,
-        int(n) if n.isascii() and n.isdigit() and len(n) < 10 else 0,
-        found.pop("\ndate", ""),
-        found.pop("\nchange", ""),
-        found,
-        parse_params(params) if params else {},
-        found.pop("\nverdict", ""),
-        commit.strip(),
-        snapshot,
-        tuple(keys),
+        id, number, date, change, metrics, settings, verdict, commit.strip(), snapshot, tuple(keys)
     )
 
 

@@ -151,8 +151,10 @@ class Store:
         from onward.store import ledger
 
         file = f"tasks/{name}/experiments.md"
+        if not os.path.exists(path := self.path(*file.split("/"))):
+            self._replace(path, ledger.render(Ledger()))  # a version to undo the first row to
         self.vault.keep(file, "Changed outside Onward")
-        self._replace(self.path(*file.split("/")), ledger.render(rows))
+        self._replace(path, ledger.render(rows))
         self.vault.keep(file, why)
 
     def events(self, task: Task) -> list[Event]:

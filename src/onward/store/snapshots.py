@@ -25,6 +25,7 @@ SECRET_NAMES = (
 )  # fmt: skip
 SECRET_SUFFIXES = ("env", "pem", "key", "p12", "pfx", "jks", "keystore", "tfvars")
 PROGRAMS = files.CODE_SUFFIXES - {"yaml", "yml", "toml", "cfg", "ini"}
+PINNED = "experiment"  # the reason of a snapshot that no cap counts or drops
 LINK, PROGRAM, FILE = "l", "x", "f"
 
 
@@ -92,7 +93,10 @@ class Snapshots:
                     skipped[path] = str(reason)
         snapshot = Snapshot(new_id(), dates.now(), why, task, tree.dirty, copies, skipped)
         last = next((each for each in self.newest_first() if each.task == task), Snapshot())
-        if (last.files, last.skipped) == (copies, skipped) or not paths:
+        is_same = (last.files, last.skipped) == (copies, skipped) and (
+            why != PINNED or last.why == PINNED
+        )
+        if is_same or not paths:
             return last if paths else Snapshot()
         self.add(snapshot)
         return snapshot
@@ -107,13 +111,15 @@ class Snapshots:
         folder = self._vault.writable
         for content in contents:
             _store(content, os.path.join(folder, "objects"))
-        name = f"{fs.safe_name(snapshot.date)}-{fs.safe_name(snapshot.id)}.json"
+        parts = (snapshot.date, *[PINNED] * (snapshot.why == PINNED), snapshot.id)
+        name = "-".join(map(fs.safe_name, parts)) + ".json"
         manifest = fs.encode(json.dumps(to_json(snapshot), ensure_ascii=False))
         fs.replace_file(os.path.join(folder, "snapshots", name), manifest, mode=0o600, flush=False)
         self.__dict__.pop("_listing", None)
 
     def is_over_cap(self) -> bool:
-        return len(self._listing) > MOST_SNAPSHOTS or sum(self._sizes().values()) > MAX_TOTAL_BYTES
+        number = sum(PINNED not in name for name, _ in self._listing)
+        return number > MOST_SNAPSHOTS or sum(self._sizes().values()) > MAX_TOTAL_BYTES
 
     def prune(self, protected: Collection[str]) -> None:
         """Drop the oldest until a tenth of each cap is free, except those with these ids."""
@@ -121,11 +127,16 @@ class Snapshots:
         paths = {
             name.removesuffix(".json").rpartition("-")[2]: path for name, path in self._listing
         }
-        for snapshot in sorted(self.newest_first(), key=lambda each: each.id not in protected):
+        for snapshot in sorted(
+            self.newest_first(), key=lambda each: (each.why != PINNED, each.id not in protected)
+        ):
             ids = {copy.partition(":")[2] for copy in snapshot.files.values()} - needed
-            total, kept = total + sum(sizes.get(id, 0) for id in ids), kept + 1
-            if snapshot.id in protected or (
-                total < 0.9 * MAX_TOTAL_BYTES and kept <= 0.9 * MOST_SNAPSHOTS
+            if snapshot.why != PINNED:
+                total, kept = total + sum(sizes.get(id, 0) for id in ids), kept + 1
+            if (
+                snapshot.why == PINNED
+                or snapshot.id in protected
+                or (total < 0.9 * MAX_TOTAL_BYTES and kept <= 0.9 * MOST_SNAPSHOTS)
             ):
                 needed |= ids
             elif snapshot.id in paths:

@@ -49,7 +49,9 @@ class Hindsight:
             return anchor if anchor.start or not start else Anchor(path, start, end, UNSEEN)
         anchor = Anchor(path, file=blob[: files.FINGERPRINT_LENGTH])
         return (
-            anchors.of_lines(anchor, history.lines_of(root, blob), start, end) if start else anchor
+            anchors.of_lines(anchor, (history.content(root, blob) or b"").splitlines(), start, end)
+            if start
+            else anchor
         )
 
     def _is_untouched(self, path: str) -> bool:
@@ -79,7 +81,9 @@ class Hindsight:
 
     @cached_property
     def _then(self) -> dict[str, str]:
-        return history.files_at(self._tree.root, self.commit)
+        return {
+            path: blob for path, (_, blob) in history.files_at(self._tree.root, self.commit).items()
+        }
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:

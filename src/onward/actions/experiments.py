@@ -1,0 +1,202 @@
+"""Log an experiment, and fill in what is learnt of it later."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from onward import dates, scores
+from onward.actions.workspace import Reply, Workspace, no_task
+from onward.brief import experiments as wording
+from onward.errors import OnwardError, UsageError
+from onward.experiments import analysis
+from onward.model import Event, Experiment, Header, Json, Ledger, new_id
+from onward.repo import git
+from onward.store import ledger as ledger_file
+from onward.store.snapshots import PINNED
+from onward.text import clip, count
+
+MAX_NAME = 80
+
+
+class Details(NamedTuple):
+    """The flags that `experiment add` and `experiment set` share."""
+
+    metrics: Mapping[str, object] = {}
+    params: Mapping[str, object] = {}
+    verdict: str | None = None
+    lower: Sequence[str] = ()
+    higher: Sequence[str] = ()
+    date: str = ""
+
+
+def add(workspace: Workspace, change: str, details: Details | None = None) -> Reply:
+    """With the commit and a snapshot of the code as it is now."""
+    row = Experiment(
+        new_id(),
+        0,
+        dates.local(dates.now(), "%Y-%m-%d %H:%M"),
+        workspace.required(change, "the change"),
+    )
+    details = _validated(workspace, details or Details())
+    with workspace.store.lock():
+        header = task_for_experiments(workspace)
+        ledger = workspace.store.ledger(header.name)
+        tree = workspace.tree(workspace.store.load(header.name))
+        row = _with_details(ledger, row, details)._replace(
+            n=max((each.n for each in ledger.rows), default=0) + 1,
+            commit=tree.head[:12] if git.is_object_id(tree.head) else "",
+            snapshot=workspace.snapshots.try_take(tree, header.id, PINNED).id,
+        )
+        tried = analysis.earlier_tries(ledger, row)
+        ledger.rows.append(row)
+        save(workspace, header, ledger, f"Experiment {wording.describe(row)}")
+    lines = [f"Added experiment {row.n} to {header.name}. Its tag, for `submit -m`, is {row.tag}"]
+    if tried:
+        results = "; ".join(map(wording.describe, reversed(tried[-3:])))
+        lines.append(f"WARNING: this was already tried ({count(len(tried), 'time')}): {results}")
+    return _reply(header, ledger, row, lines, {"tried": [each.n for each in tried]})
+
+
+def update(
+    workspace: Workspace, which: str | int, details: Details, change: str | None = None
+) -> Reply:
+    """A new score follows the earlier ones; an empty one clears them."""
+    details = _validated(workspace, details)
+    change = change if change is None else workspace.required(change, "the change")
+    if details == Details() and change is None:
+        raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
+    with workspace.store.lock():
+        header = workspace.choose_to_read()  # a score may come in after its task was finished
+        ledger = workspace.store.ledger(header.name)
+        old = find(ledger, str(which), header.name)
+        row = _with_details(ledger, old._replace(change=change or old.change), details)
+        ledger.rows[ledger.rows.index(old)] = row
+        save(workspace, header, ledger, f"Experiment {wording.describe(row)}")
+    return _reply(header, ledger, row, [f"In {header.name}: {wording.describe(row, 200)}"], {})
+
+
+def find(ledger: Ledger, which: str, task: str) -> Experiment:
+    """By its number, its tag, or the start of its id."""
+    wanted = which.strip().lower().removeprefix("#").removeprefix("exp-")
+    found = [row for row in ledger.rows if str(row.n) == wanted]
+    found = found or [row for row in ledger.rows if len(wanted) >= 4 and row.id.startswith(wanted)]
+    if len(found) != 1:
+        raise OnwardError(
+            f"{task} has no experiment {clip(which, 40)}: `onward experiment list` shows them"
+        )
+    return found[0]
+
+
+def task_for_experiments(workspace: Workspace) -> Header:
+    """Hours of training must not be lost for want of a task. The caller holds the lock."""
+    if header := workspace.choose_open():
+        return header
+    from onward.actions.start import start_from_conversation
+
+    goal = f"Experiments in {os.path.basename(workspace.folder)}"
+    return (
+        start_from_conversation(workspace, "")
+        or start_from_conversation(workspace, goal)
+        or no_task()
+    )
+
+
+def save(workspace: Workspace, header: Header, ledger: Ledger, what: str) -> None:
+    workspace.store.save_ledger(header.name, ledger, "Experiment")
+    event = Event(new_id(), dates.now(), "experiment", what, workspace.conversation)
+    workspace.store.log_unless_repeated(header.name, event)
+
+
+def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
+    cells = {name: row.metrics.get(name, "") for name in ledger.metrics}
+    return {
+        "n": row.n, "change": row.change, "metrics": {k: scores.value(v) for k, v in cells.items()},
+        "verdict": row.verdict or None, "task": task, "id": row.id, "tag": row.tag,
+        "date": row.date or None, "params": dict(row.params), "commit": row.commit or None,
+        "history": {name: scores.history(cell) for name, cell in row.metrics.items()},
+        "snapshot": row.snapshot or None,
+    }  # fmt: skip
+
+
+def _reply(header: Header, ledger: Ledger, row: Experiment, lines: list[str], more: Json) -> Reply:
+    public = analysis.public_metric(ledger.metrics)
+    # A long ledger is worth analysing only once the row has the score that ranks it.
+    found = analysis.analyse(ledger if not public or public in row.metrics else Ledger())
+    if any(pair.row is row for pair in found.outliers):
+        lines.append(
+            f"WARNING: its {found.public} is far off for its {found.local}. Check the submission."
+        )
+    elif found.best is row and len(ledger.rows) > 1:
+        lines.append(f"It is the best so far by {wording.measure(found)}.")
+    texts = [
+        name
+        for name, cell in row.metrics.items()
+        if scores.value(cell) is None and cell != "pending"
+    ]
+    lines += [f"{name} is not a number, and is kept as text." for name in texts]
+    return Reply("\n".join(lines), as_json(row, ledger, header.name) | more)
+
+
+def _validated(workspace: Workspace, details: Details) -> Details:
+    def name(given: object, *, is_metric: bool = True) -> str:
+        text = " ".join(workspace.required(str(given), "a name").split())
+        is_taken = is_metric and text.lower() in ledger_file.FIELDS
+        if len(text) > MAX_NAME or is_taken or ledger_file.split_heading(text)[0] != text:
+            raise UsageError(
+                f"{clip(text, 40)!r} cannot name a column of the ledger: choose another name"
+            )
+        return text
+
+    def value(key: object, given: object) -> str:
+        # With its name, since that is often all that shows a value to be a secret.
+        text = workspace.clean(f"{key}={_as_text(given)}", f"the value of {key}")
+        return (
+            text.partition(f"{key}=")[2].strip()
+            if text.startswith(f"{key}=")
+            else workspace.clean(_as_text(given), "a value")
+        )
+
+    lower, higher = (tuple(map(name, names)) for names in (details.lower, details.higher))
+    if both := set(map(str.lower, lower)) & set(map(str.lower, higher)):
+        raise UsageError(f"{both.pop()} is given as both lower and higher: choose one")
+    return Details(
+        {name(key): value(key, given) for key, given in details.metrics.items()},
+        {name(key, is_metric=False): value(key, given) for key, given in details.params.items()},
+        details.verdict and workspace.clean(details.verdict, "--verdict"),
+        lower,
+        higher,
+        details.date and _past_date(details.date),
+    )
+
+
+def _as_text(value: object) -> str:
+    """NumPy prints a number plainly; an array or a tensor of one is asked for it."""
+    if getattr(value, "ndim", 0) or type(value).__name__ == "Tensor":
+        value = value.tolist()  # type: ignore[attr-defined]
+        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return "" if value is None else str(value)
+
+
+def _past_date(typed: str) -> str:
+    from datetime import datetime
+
+    from onward.layouts import when
+
+    moment = when.past(typed, datetime.now())
+    return when.as_local(moment) if moment else dates.parse_deadline(typed)
+
+
+def _with_details(ledger: Ledger, row: Experiment, details: Details) -> Experiment:
+    metrics, params = dict(row.metrics), {**row.params, **details.params}
+    for name, cell in details.metrics.items():
+        column = ledger.column(name)
+        is_blank = str(cell).lower() in scores.BLANKS - {"nan"}
+        metrics[column] = scores.moved(metrics.get(column, ""), "" if is_blank else str(cell))
+    for direction, names in ((scores.LOWER, details.lower), (scores.HIGHER, details.higher)):
+        ledger.metrics |= {ledger.column(name): direction for name in names}
+    return row._replace(
+        date=details.date or row.date,
+        metrics={name: cell for name, cell in metrics.items() if cell},
+        params={name or "note": str(text) for name, text in params.items() if text},
+        verdict=row.verdict if details.verdict is None else details.verdict,
+    )

@@ -1,0 +1,1 @@
+"""Pictures of the notes: the HTML page, and plots."""

@@ -1,0 +1,101 @@
+"""One HTML file that shows every task. It loads nothing, and runs only its own few lines."""
+
+import base64
+import hashlib
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from onward import dates, scores
+from onward.brief import experiments, headline
+from onward.brief.compose import BACKGROUND, URGENT
+from onward.brief.wording import Wording
+from onward.experiments import analysis
+from onward.hosts import table
+from onward.model import Entry, Event
+from onward.report import charts, svg
+from onward.store.ledger import format_params
+from onward.text import count
+from onward.verify.review import Review
+
+MOST_ROWS = 500  # of a list or a table: the latest
+
+
+class Card:
+    """What the template needs of a task."""
+
+    def __init__(self, review: Review, events: Sequence[Event]) -> None:
+        self.review, self.task, self.events = review, review.task, events
+        self.wording = Wording(review, dated=True)
+        lines = headline.five_lines(review, self.wording)
+        self.lines = dict(line.split(": ", 1) for line in lines)
+        self.steps = [entry for entry in self.task.entries if entry.kind == "step"]
+        self.done = sum(step.resolved for step in self.steps)
+        self.analysis = analysis.analyse(review.ledger)
+        self.findings = [text for _, text in experiments.findings(review.ledger, self.analysis)]
+        self.outliers = {pair.row.id for pair in self.analysis.outliers}
+        self.check_charts = list(map(svg.lay_out, charts.of_checks(events)))
+        self.score_charts = list(map(svg.lay_out, charts.of_ledger(review.ledger)))
+        self.checks = list(map(self.wording.check, review.checks))
+        self.groups = groups([e for e in review.entries if e.id not in review.shared])
+
+
+class Group(NamedTuple):
+    kind: str
+    heading: str
+    entries: list[Entry]
+
+
+def groups(entries: Sequence[Entry]) -> list[Group]:
+    kinds = URGENT | BACKGROUND | {"next": ("Next actions",)}
+    found = (Group(k, about[0], [e for e in entries if e.kind == k]) for k, about in kinds.items())
+    return [group for group in found if group.entries and group.kind != "step"]
+
+
+def render(
+    project: str, cards: Sequence[Card], memory: Sequence[Entry], problems: Sequence[str]
+) -> str:
+    loader = PackageLoader("onward.report", "templates")
+    jinja = Environment(
+        loader=loader,
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters |= {
+        "rich": _with_code,
+        "ago": dates.ago,
+        "local": dates.local,
+        "agent": _agent,
+        "params": format_params,
+    }
+    jinja.globals |= {"count": count, "svg": svg, "MOST": MOST_ROWS, "scores": scores}
+    style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))
+    return jinja.get_template("page.html").render(
+        project=project,
+        cards=cards,
+        memory=groups(memory),
+        problems=problems,
+        now=dates.now(),
+        style=Markup(style),
+        script=Markup(script),
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+    )
+
+
+def _with_code(text: str) -> Markup:
+    """Code spans are the only Markdown that is shown as such; the rest of a text stays text."""
+    parts = re.split(r"`([^`\n]+)`", text)
+    return Markup().join(
+        Markup("<code>{}</code>").format(p) if at % 2 else p for at, p in enumerate(parts)
+    )
+
+
+def _agent(conversation: str) -> str:
+    return table.title(conversation) or {"": "", table.TERMINAL: "Terminal"}.get(
+        conversation, "MCP client"
+    )
