@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-browser test-hosts hosts generate bench
+.PHONY: demo test lint test-extras test-hosts hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -15,9 +15,9 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Needs chromium on the PATH.
-test-browser: .venv/ready
-	$(BIN)/pytest -q -m browser
+# The page in a browser, and search by meaning. Needs chromium, and downloads a model.
+test-extras: .venv/ready
+	$(BIN)/pytest -q -m 'browser or model'
 
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
@@ -35,6 +35,9 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.ledger
+	$(BIN)/python -m benchmarks.recall
+	$(BIN)/python -m benchmarks.recall --semantic
+	$(BIN)/python -m benchmarks.guard
 	$(BIN)/python -m benchmarks.large_transcript
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.stress

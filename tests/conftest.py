@@ -7,6 +7,7 @@ from tests.project import Project, clean_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+OUTER = dict(os.environ)  # before any test clears it
 
 
 @pytest.fixture(autouse=True)

@@ -23,7 +23,14 @@ def clean_environment(home):
         for field, value in (("NAME", "test"), ("EMAIL", "test@example.invalid"))
     }
     path = os.pathsep.join([str(BIN), os.environ["PATH"]])
-    return {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "TZ": "UTC", **identity}
+    return {
+        "HOME": str(home),
+        "PATH": path,
+        "LANG": "C.UTF-8",
+        "TZ": "UTC",
+        "ONWARD_SEMANTIC": "off",
+        **identity,
+    }
 
 
 def blocks(page, language):

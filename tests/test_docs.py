@@ -36,3 +36,8 @@ def test_the_sample_notes_file_and_settings_are_valid(repo):
     repo.write(".onward/config.toml", *blocks("docs/files.md", "toml"))
     step, rule = repo.json("resume")["entries"]
     assert (step["due"], rule["source"]) == ("2027-01-31", "user")
+
+
+def test_the_page_on_recall_runs_as_written(repo, home):
+    repo.write("../.config/onward/config.toml", blocks("docs/recall.md", "toml")[0])
+    assert "(lesson, ptcg" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout

@@ -41,6 +41,7 @@ def test_a_task_from_start_to_finish_over_stdio(repo):
         assert "exp-" in await text(client, "experiment", change="Wider", metrics={"oof": 0.8})
         await text(client, "experiment", n=1, metrics={"lb": 0.7})
         assert "#1 Wider (oof 0.8, lb 0.7)" in await text(client, "experiments")
+        assert "(dead-end, migrate" in await text(client, "recall", query="shim")
         assert "Finished migrate" in await text(client, "finish")
         assert "migrate" in await text(client, "tasks", all=True)
         assert "open again" in await text(client, "switch", task="migrate")

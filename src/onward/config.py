@@ -18,9 +18,12 @@ class Config(NamedTuple):
     minutes: float = 30
     sync_ref: str = "refs/onward/notes"
     export: tuple[str, ...] = ()  # layouts to bring up to date at every checkpoint
-    export_anywhere: tuple[
-        str, ...
-    ] = ()  # the user's own choice, which may lie outside the project
+    export_anywhere: tuple[str, ...] = ()  # the user's own choice, which may leave the project
+    model: str | None = (
+        ""  # for search by meaning: empty for the usual one, None for no such search
+    )
+    automem_url: str = ""
+    automem_token: str = ""
 
 
 def load(project_file: str) -> Config:
@@ -35,12 +38,39 @@ def load(project_file: str) -> Config:
         if not isinstance(literals, list) or not all(isinstance(s, str) and s for s in literals):
             raise OnwardError(f'{path}: set redact to a list of strings, such as ["acme-corp"]')
         config = config._replace(budget=budget, redact=(*config.redact, *literals))
-        # A stranger's project must not decide where anything is sent.
-        if path != project_file and isinstance(sync := settings.get("sync"), dict):
-            config = config._replace(sync_ref=str(sync.get("ref", config.sync_ref)))
         config = _with_export(config, settings.get("export", []), path, path == project_file)
         config = _with_hooks(config, settings.get("hooks", {}), path)
-    return config
+        if path != project_file:
+            config = _with_remotes(config, settings, path)
+    return _with_environment(config)
+
+
+def _with_remotes(config: Config, settings: Json, path: str) -> Config:
+    """A stranger's project must not decide where anything is sent, or what is downloaded."""
+    sync, automem, recall = tables = [
+        settings.get(name, {}) for name in ("sync", "automem", "recall")
+    ]
+    if not all(isinstance(table, dict) for table in tables):
+        raise OnwardError(f"{path}: write sync, automem and recall as tables, such as [automem]")
+    return config._replace(
+        sync_ref=str(sync.get("ref", config.sync_ref)),
+        automem_url=str(automem.get("url", "")).strip(),
+        automem_token=str(automem.get("token", "")).strip(),
+        model=str(recall.get("model", "")) if recall.get("semantic", True) else None,
+    )
+
+
+def _with_environment(config: Config) -> Config:
+    """By the names that AutoMem's own clients read. A token goes only to its own server."""
+
+    def first(*names: str) -> str:
+        return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
+
+    url = first("AUTOMEM_API_URL", "AUTOMEM_ENDPOINT") or config.automem_url
+    is_configured = config.automem_url.rstrip("/") in ("", url.rstrip("/"))
+    token = first("AUTOMEM_API_KEY", "AUTOMEM_API_TOKEN") or config.automem_token * is_configured
+    redact = (*config.redact, *(each for each in {token, config.automem_token} if len(each) >= 8))
+    return config._replace(automem_url=url, automem_token=token, redact=redact)
 
 
 def _with_export(config: Config, layouts: object, path: str, is_project: bool) -> Config:

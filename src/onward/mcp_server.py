@@ -15,7 +15,7 @@ from mcp.types import ToolAnnotations
 from onward import __version__
 from onward.actions import checkpoint as checkpointing
 from onward.actions import experiments as experimenting
-from onward.actions import ledgers
+from onward.actions import ledgers, recalling
 from onward.actions import note as noting
 from onward.actions import resume as resuming
 from onward.actions import start as starting
@@ -24,7 +24,7 @@ from onward.actions.update import parse_update
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.model import KINDS, SOURCES, new_id
+from onward.model import KINDS, SOURCES, Json, new_id
 from onward.redact import printable
 
 INSTRUCTIONS = (
@@ -85,10 +85,28 @@ class Door:
         project: bool = False,
         at: tuple[str, ...] = (),
         task: str = "",
+        match: tuple[str, ...] = (),
+        stop: bool = False,
+        supersedes: str = "",
     ) -> str:
         """Save one entry. Write path:40-95 in text to have those lines checked at resume. quote:
-        the user's exact words. source tool needs evidence. project: for all tasks. No secrets."""
-        request = noting.Note(kind, text, why, source, quote, evidence, project, at, due, until)
+        the user's exact words. source tool needs evidence. project: for all tasks. match:
+        texts of a command or edit to warn of; stop: decline it. No secrets."""
+        request = noting.Note(
+            kind,
+            text,
+            why,
+            source,
+            quote,
+            evidence,
+            project,
+            at,
+            due,
+            until,
+            match,
+            stop,
+            supersedes,
+        )
         return self._do(call, task, lambda w: noting.note(w, request))
 
     def checkpoint(
@@ -141,6 +159,11 @@ class Door:
         """List the latest experiments, or the best by the metric sort."""
         query = ledgers.Query(sort, limit=max(limit, 1))
         return self._do(call, task, lambda w: ledgers.list_experiments(w, query))
+
+    def recall(self, call: Call, query: str, limit: int = 10, all_projects: bool = False) -> str:
+        """Search what all tasks have learnt and tried."""
+        options: Json = {"limit": limit, "all_projects": all_projects}
+        return self._do(call, "", lambda w: recalling.recall(w, query, **options))
 
     def show(self, call: Call, task: str = "") -> str:
         """Get everything about a task, including what the brief left out."""
@@ -221,7 +244,7 @@ def build(folder: str = ".") -> MCPServer[Any]:
         door.finish,
         door.experiment,
     )
-    for tool in (*writing, door.show, door.tasks, door.experiments):
+    for tool in (*writing, door.show, door.tasks, door.experiments, door.recall):
         description = " ".join((tool.__doc__ or "").split())
         hints = WRITES if tool in writing else READS
         server.add_tool(tool, description=description, annotations=hints, structured_output=False)

@@ -64,6 +64,8 @@ class Entry(NamedTuple):
     resolved: bool = False
     resolved_at: str = ""
     resolution: str = ""
+    origin: str = ""  # the task that it was carried from; it then shows only where it bears
+    superseded_by: str = ""
 
     def text_stamp(self) -> int:
         return zlib.crc32(self.text.encode("utf-8", "replace"))

@@ -174,3 +174,23 @@ def test_continue_hands_the_task_to_another_vendor_s_agent(saved, model):
     assert model.requests[0].count(RULE) == 1
     assert "By the successor" in saved.texts("calc")
     assert saved.json("resume", "calc")["recovered"]["requests"] == []
+
+
+@pytest.mark.parametrize("host", EVERY)
+def test_a_repeated_dead_end_is_warned_of_and_a_stop_does_not_run(saved, model, host):
+    agent = host(saved, model)
+    agent.install("--user")
+    saved.note("dead-end", "Adding with `operator.concat`", "--why", "it joins strings")
+    saved.note("dead-end", "The cache", "--why", "it hid the fault", "--match", "touch cache")
+    saved.note("rule", "Do not submit again", "--match", "touch submitted", "--stop")
+    edit = agent.edit("calc.py", "    return 0", "    return operator.concat(a, b)")
+    calls = [agent.run(command) for command in ("touch cache", "touch cache", "touch submitted")]
+    sent = agent.ask("Go", *edit, *calls)
+    assert sent.count("This was tried before") == 2
+    assert "it joins strings" in sent.partition("This was tried before")[2]
+    assert (saved.root / "cache").exists()
+    if host is not Copilot:  # which has no hook before a tool
+        assert "Not run. A rule bears on this" in sent
+        assert not (saved.root / "submitted").exists()
+        agent.ask("Yes, submit it", agent.run("touch submitted"), again=True)
+        assert (saved.root / "submitted").exists()

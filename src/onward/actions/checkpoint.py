@@ -8,7 +8,7 @@ from onward.actions.restore import describe_skipped, tidy
 from onward.actions.settle import settle
 from onward.actions.update import Update
 from onward.actions.workspace import Reply, Workspace
-from onward.actions.writing import changing, keep_exports
+from onward.actions.writing import changing, pass_on
 from onward.errors import UsageError
 from onward.model import Entry, Said, Task
 from onward.store.notes import PROJECT
@@ -31,16 +31,19 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         raise UsageError(
             f"give at most {MOST_NEXT} next actions, and the rest as `onward note step TEXT`"
         )
-    notes = [(note.validated(workspace, request), request.project) for request in update.notes]
+    notes = [
+        (note.is_shared(workspace, request), note.validated(workspace, request), request.supersedes)
+        for request in update.notes
+    ]
     with changing(workspace, create=True, goal=fields.get("goal", "")) as task:
         saved, before = task.checkpoint, _substance(task)
         noted = any(max(entry.date, entry.resolved_at) > saved.date for entry in task.entries)
         resolved = Resolution(workspace, task, update.resolve).apply()
         dropped = [] if update.next is None else _replace_next(workspace, task, actions)
-        added = [note.add(workspace, task, entry) for entry, shared in notes if not shared]
-        if any(shared for _, shared in notes):
+        added = [note.add(workspace, task, e, old) for shared, e, old in notes if not shared]
+        if any(shared for shared, *_ in notes):
             with workspace.store.edit(PROJECT) as memory:
-                added += [note.add(workspace, memory, entry) for entry, shared in notes if shared]
+                added += [note.add(workspace, memory, e, old) for shared, e, old in notes if shared]
         _set_fields(workspace, task, fields)
         unfiled, gone, snapshot = settle(workspace, task)
         has_news = noted or bool(added) or _substance(task) != before
@@ -67,7 +70,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         "dropped": [entry.text for entry in dropped],
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
-    return Reply("\n".join(lines + _ask_to_file(lasting)), data, warnings=keep_exports(workspace))
+    return Reply("\n".join(lines + _ask_to_file(lasting)), data, warnings=pass_on(workspace, task))
 
 
 def _substance(task: Task) -> object:

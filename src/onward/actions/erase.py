@@ -11,7 +11,7 @@ from onward.actions.resolve import find_record
 from onward.actions.workspace import Ask, Reply, Workspace
 from onward.errors import OnwardError
 from onward.model import FORGOTTEN, Check, Entry, Header, Said, Task
-from onward.store import forgotten, markdown, sessions
+from onward.store import forgotten, guards, markdown, projects, sessions
 from onward.store.journal import Journal
 from onward.store.local import Local
 from onward.store.notes import PROJECT, Store, notes_file
@@ -19,8 +19,8 @@ from onward.text import clip, count, one_line
 
 SHORTEST_TEXT = 8  # a shorter one would also be cut out of other words
 OUT_OF_REACH = (
-    "the agents' own transcripts, your files, exports and snapshots, and, if it was synced, "
-    "the remote's history and other clones' vaults"
+    "the agents' own transcripts, your files, exports and snapshots, and, if it was sent, "
+    "AutoMem, the remote's history and other clones' vaults"
 )
 
 
@@ -45,6 +45,9 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
             _erase_in(store, erase, traces, last=owner)
     with workspace.store.lock(), workspace.store.edit(owner, why=FORGET) as task:
         task.marks[record.id] = FORGOTTEN
+    if isinstance(record, Entry) and record.origin in workspace.store.task_names():
+        with workspace.store.lock(), workspace.store.edit(record.origin, why=FORGET) as task:
+            task.marks[record.id] = FORGOTTEN
     text = f"Forgot {record.id} in {owner or 'project memory'}. Onward cannot reach {OUT_OF_REACH}."
     return Reply(text, {"id": record.id, "task": owner or None, "out_of_reach": OUT_OF_REACH})
 
@@ -94,8 +97,9 @@ def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str],
         return
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | traces)
-    for cache in ("transcripts", "pictures"):
+    for cache in ("transcripts", "pictures", "recall"):
         shutil.rmtree(store.path("local", cache), ignore_errors=True)
+    guards.discard(store.root)
     if not store.is_removed:
         store.vault.catch_up()
     for folder in store.vault.readable():
@@ -139,6 +143,7 @@ def purge(workspace: Workspace, *, ask: Ask = None) -> Reply:
                 shutil.rmtree(folder)
         vault.forget_id()
     sessions.delete(workspace.root)
+    projects.unregister(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
     hint = " `onward uninstall` takes the hooks out too."
     return Reply((text if folders else "Onward keeps nothing here.") + hint, {"deleted": folders})

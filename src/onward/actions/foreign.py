@@ -15,7 +15,6 @@ from onward.layouts.find import NoteSet
 from onward.layouts.notes import Notes
 from onward.model import UNSEEN, Checkpoint, Ledger, TreeState, is_task_name, suggest_name
 from onward.repo.tree import Tree, open_tree
-from onward.store import forgotten
 from onward.text import listing
 from onward.verify import activity
 from onward.verify.activity import Activity
@@ -36,13 +35,7 @@ class Foreign(NamedTuple):
 
 
 def read(workspace: Workspace, found: NoteSet) -> Foreign:
-    traces = workspace.local.traces()
-
-    def scrub(text: str) -> str:
-        text = workspace.store.scrub(text)
-        return forgotten.without(text, traces) if traces else text
-
-    tree, readings = open_tree(workspace.root), load.load(found, scrub)
+    tree, readings = open_tree(workspace.root), load.load(found, workspace.sift)
     for reading in readings:
         hindsight = Hindsight(tree, found.files, reading.updated)
         for notes in reading.streams:
@@ -104,7 +97,7 @@ def review_notes(
     join(ledger, notes.log.found, notes.log.directions)
     whole = activity.merged(thread, workspace.conversation)
     recent = activity.after(whole, task.checkpoint.date)
-    project = [] if foreign.is_elsewhere else workspace.project_entries()
+    project = [] if foreign.is_elsewhere else workspace.shared_entries()
     found = review(task, project, Activity(whole, recent, list(recent.prompts)), foreign.tree)
     if foreign.is_elsewhere:
         found = found._replace(drift=[], sightings={})

@@ -7,7 +7,7 @@ from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError
 from onward.model import FORGOTTEN, Event, is_task_name, new_id
 from onward.remote.merge import forgotten_in
-from onward.store import markdown
+from onward.store import guards, markdown
 from onward.store.journal import Version
 from onward.store.notes import PROJECT, notes_file
 from onward.store.notesfile import NotesFile
@@ -55,6 +55,7 @@ def undo(workspace: Workspace, *, project: bool = False) -> Reply:
         store.prepare()
         fs.replace_file(store.path(*name.split("/")), fs.encode(text))
         vault.keep(name, why, back)
+        guards.discard(store.root)  # the task may be open again
         if name != MEMORY:
             store.log_unless_repeated(
                 _label(name), Event(new_id(), dates.now(), "undo", why, workspace.conversation)

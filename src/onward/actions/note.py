@@ -7,6 +7,7 @@ from onward.actions.workspace import Reply, Workspace
 from onward.actions.writing import changing
 from onward.errors import UsageError
 from onward.model import KINDS, SOURCES, Anchor, Entry, Header, Said, Task, new_id
+from onward.store import guards
 from onward.store.notes import PROJECT
 from onward.text import clip
 
@@ -28,23 +29,36 @@ class Note(NamedTuple):
     until: str = ""
     match: tuple[str, ...] = ()
     stop: bool = False
+    supersedes: str = ""  # the id of an older entry that this one corrects
 
 
 def note(workspace: Workspace, request: Note) -> Reply:
     entry = validated(workspace, request)
-    if request.project:
+    if is_shared(workspace, request):
         with workspace.store.lock(), workspace.store.edit(PROJECT) as task:
-            entry = add(workspace, task, entry)
+            entry = add(workspace, task, entry, request.supersedes)
     else:
         with changing(workspace, create=True) as task:
-            entry = add(workspace, task, entry)
+            entry = add(workspace, task, entry, request.supersedes)
     text = f"Noted {entry.kind} {entry.id} in {task.name or 'project memory'}."
+    if (entry.stop or entry.match) and not guards.patterns(entry):
+        text += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
         text += (
             f" The quote was {'found' if entry.heard else 'not found'} among the user's prompts."
         )
     data = {"id": entry.id, "kind": entry.kind, "task": task.name or None}
     return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
+
+
+def is_shared(workspace: Workspace, request: Note) -> bool:
+    """What every task was shown is corrected for every task."""
+    if request.project or not request.supersedes:
+        return request.project
+    from onward.actions.lessons import find_entry
+
+    old, holders = find_entry(workspace, request.supersedes)
+    return holders == [PROJECT] and not old.origin
 
 
 def validated(workspace: Workspace, request: Note) -> Entry:
@@ -59,8 +73,8 @@ def validated(workspace: Workspace, request: Note) -> Entry:
         raise UsageError(f"{clip(source, 40)!r} is not a source: use one of {', '.join(SOURCES)}")
     if source == "tool" and not request.evidence.strip():
         raise UsageError("--source tool needs --evidence: name the command and what it showed")
-    if kind == "event" and request.project:
-        raise UsageError("an event goes on a task's timeline: leave out --project")
+    if kind == "event" and (request.project or request.supersedes):
+        raise UsageError("an event goes on a task's timeline: leave out --project and --supersedes")
     anchors: list[Anchor] = []
     if request.at:
         from onward.verify.anchors import given
@@ -83,7 +97,7 @@ def validated(workspace: Workspace, request: Note) -> Entry:
     )
 
 
-def add(workspace: Workspace, task: Task, entry: Entry) -> Entry:
+def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") -> Entry:
     """Noting the same words again renews that entry rather than doubling it."""
     entry = anchored(workspace, task.header, entry)
     if entry.quote:
@@ -105,8 +119,16 @@ def add(workspace: Workspace, task: Task, entry: Entry) -> Entry:
             given = {k: v for k, v in entry._asdict().items() if v != Entry._field_defaults[k]}
             if entry.kind == "permission" or entry.quote:  # each is given anew, in its own words
                 given |= {"quote": entry.quote, "heard": entry.heard}
-            entry = old._replace(**given)._replace(id=old.id)
+            entry = old._replace(**given)._replace(id=old.id, origin="")
     task.put(entry)
+    if supersedes:
+        from onward.actions import lessons
+
+        lessons.supersede(workspace, task, *lessons.find_entry(workspace, supersedes), entry)
+    if entry.kind == "lesson":
+        from onward.actions import remembering
+
+        remembering.enqueue(workspace, task, entry)
     workspace.log(
         task,
         "note",

@@ -68,8 +68,8 @@ class Resolution:
         if entry in self._shared:
             with self._workspace.store.edit(PROJECT) as memory:
                 memory.put(resolved)
-        else:
-            self._task.put(resolved)
+        if any(own.id == entry.id for own in self._task.entries):  # both, once it was carried
+            self._task.put(resolved._replace(origin=""))
         return f"resolved {what}"
 
 

@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterator
 
 from onward import dates
+from onward.actions import lessons
 from onward.actions.workspace import Workspace
 from onward.hosts import spec, table
 from onward.hosts.conversation import Conversation
@@ -16,19 +17,19 @@ from onward.verify import activity, lost
 from onward.verify.activity import Activity
 from onward.verify.review import Review, review
 
-MOST_OTHER_TASKS = 8
 LIVE_SECONDS = 600
 
 
 def review_task(workspace: Workspace, task: Task, seen: Activity | None = None) -> Review:
     tree = workspace.tree(task)
-    found = review(task, workspace.project_entries(), seen or workspace.activity(task), tree)
+    found = review(task, workspace.shared_entries(), seen or workspace.activity(task), tree)
     found.drift[:0] = lost.lost_work_drift(
         tree, lost.last_seen(task, workspace.local), workspace.snapshots
     )
-    others = [h.name for h in workspace.open_tasks() if h.name != task.name][:MOST_OTHER_TASKS]
-    loaded = [other for other in map(workspace.store.try_load, others) if other]
-    found = found._replace(ledger=workspace.store.try_ledger(task.name))
+    others = lessons.neighbours(workspace, task)
+    loaded = [other for other in others if not other.header.finished]
+    related = [] if task.header.finished else lessons.bearing_on(workspace, task, others)
+    found = found._replace(ledger=workspace.store.try_ledger(task.name), related=related)
     return in_context(
         workspace, found._replace(other_tasks=loaded, notices=list(_notices(workspace, found)))
     )
@@ -80,5 +81,5 @@ def review_conversation(workspace: Workspace, conversation: Conversation, *, her
     seen = Activity(conversation, conversation, list(conversation.prompts))
     if not here:
         return review(draft, [], seen, None)._replace(problems=workspace.transcripts.problems)
-    found = review(draft, workspace.project_entries(), seen, open_tree(workspace.root))
+    found = review(draft, workspace.shared_entries(), seen, open_tree(workspace.root))
     return in_context(workspace, found)

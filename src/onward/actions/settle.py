@@ -25,7 +25,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
     moment, id = dates.now(), task.header.id
     tree, seen = workspace.tree(task), workspace.activity(task)
     _keep_what_was_seen(workspace, task, seen, tree)
-    finder, shared = anchors.Finder(tree, task.baseline), workspace.project_entries()
+    finder, shared = anchors.Finder(tree, task.baseline), workspace.shared_entries()
     for at, entry in enumerate(task.entries):
         if not entry.resolved:
             heard = words.with_quote_found(entry, seen.said)

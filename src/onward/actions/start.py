@@ -3,11 +3,25 @@
 import os
 
 from onward import dates, fs
+from onward.actions import lessons, remembering
 from onward.actions.workspace import Reply, Workspace
+from onward.brief.report import related_json
+from onward.brief.wording import learnt_elsewhere
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.hosts.conversation import Conversation
-from onward.model import MAX_NAME, Checkpoint, Header, TreeState, is_task_name, new_id, suggest_name
+from onward.model import (
+    MAX_NAME,
+    Checkpoint,
+    Entry,
+    Header,
+    Json,
+    TreeState,
+    is_task_name,
+    new_id,
+    suggest_name,
+)
+from onward.recall.related import related
 from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.text import clip, count
@@ -38,9 +52,30 @@ def start(
     if work.prompts or work.edits:
         requests, edits = count(len(work.prompts), "prompt"), count(len(work.edits), "edited file")
         text += f" It includes the work so far in {table.title(work.key)}: {requests}, {edits}."
+    earlier, problems = _learnt_before(workspace, header)
+    lines = [
+        text,
+        *["Learnt in other tasks:"] * bool(earlier),
+        *(f"- {learnt_elsewhere(e)}" for e in earlier),
+    ]
+    data: Json = {"id": header.id, "name": header.name, "task": header.name, "goal": fields["goal"]}
     return Reply(
-        text, {"id": header.id, "name": header.name, "task": header.name, "goal": fields["goal"]}
+        "\n".join(lines), data | {"related": list(map(related_json, earlier))}, warnings=problems
     )
+
+
+def _learnt_before(workspace: Workspace, header: Header) -> tuple[list[Entry], list[str]]:
+    task = workspace.store.load(header.name)
+    ours = lessons.bearing_on(workspace, task, lessons.neighbours(workspace, task))
+    rows, problems = remembering.recalled(workspace, task.goal, 10)
+    known = {entry.text for entry in (*ours, *workspace.shared_entries())}
+    theirs = [
+        Entry(row["id"], "lesson", row["text"], row["why"] or "", "automem", row["date"] or "")
+        for row in rows
+        if row["text"] not in known
+    ]
+    # A server with vectors returns its nearest memories, however far they are.
+    return [*ours, *related(task.goal, theirs, least=0.5)], problems
 
 
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:

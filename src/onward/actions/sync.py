@@ -14,7 +14,7 @@ from onward.redact import scrub
 from onward.remote import bundle
 from onward.remote.bundle import Bundle
 from onward.repo.transport import RejectedError, Transport
-from onward.store import markdown
+from onward.store import guards, markdown, projects
 from onward.store.notes import Store
 from onward.text import count
 
@@ -63,6 +63,8 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
         if tip:
             workspace.local.write("synced", key, {"commit": tip, "tasks": sorted(mine.tasks)})
         store.vault.catch_up()
+        guards.discard(store.root)  # a task may be open again
+        projects.register(store.root)
     return {"sent": _differing(theirs, result), "received": _differing(now, final)}
 
 

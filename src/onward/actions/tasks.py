@@ -2,22 +2,26 @@
 
 import os
 import shutil
+from collections import Counter
 from contextlib import suppress
 
-from onward import dates, fs
+from onward import dates, fs, outcomes
+from onward.actions import lessons
 from onward.actions.settle import settle
 from onward.actions.workspace import Reply, Workspace
-from onward.actions.writing import changing
+from onward.actions.writing import changing, pass_on
+from onward.brief.budget import tally
 from onward.brief.compose import task_summary
 from onward.brief.wording import inline
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.model import FOLDER, Header
+from onward.model import FOLDER, Header, Task
 from onward.repo.tree import open_tree
 from onward.store.local import Local
 from onward.store.notes import Store
 from onward.store.snapshots import PINNED, Snapshots
-from onward.text import count, listing, one_line
+from onward.text import code, count, listing, one_line
+from onward.verify import checks
 
 
 def tasks(workspace: Workspace, *, all: bool = False) -> Reply:
@@ -103,21 +107,45 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
 
 
 def finish(workspace: Workspace, outcome: str = "") -> Reply:
+    """Safe to run again: the memory is written first, and takes nothing twice."""
     outcome = workspace.clean(outcome, "--outcome")
     with changing(workspace) as task:
         settle(workspace, task)
+        carried = lessons.crystallize(workspace, task)
         task.header, task.outcome = task.header._replace(finished=dates.now()), outcome
         workspace.log(task, "finish", f"Finished. {outcome}".strip())
     with workspace.store.lock():
         for conversation in workspace.local.conversations(task.header.id):
             if workspace.local.current_task(conversation) == task.header.id:
                 workspace.local.take_up(conversation, "")
-    steps = task.open_entries("step")
-    unmet = f" {count(len(steps), 'step')} left open." if steps else ""
+    steps, unmet = task.open_entries("step"), _unmet_checks(workspace, task)
+    text = f"Finished {task.name}." + (f" {count(len(steps), 'step')} left open." if steps else "")
     if dirty := task.checkpoint.tree.head != FOLDER and list(task.checkpoint.tree.dirty):
-        unmet += f" Uncommitted: {listing(dirty, 5)}."
-    text = f"Finished {task.name}.{unmet} `onward switch {task.name}` reopens it."
-    return Reply(text, {"task": task.name, "open_steps": [step.text for step in steps]})
+        text += f" Uncommitted: {listing(dirty, 5)}."
+    lines = [f"{text} `onward switch {task.name}` reopens it."]
+    lines += [f"- Open step: {inline(step.text, 200)}" for step in steps[:20]]
+    lines += [f"- Unmet check: {inline(check, 300)}" for check in unmet]
+    if carried:
+        kinds = Counter(entry.kind.replace("-", " ") for entry in carried)
+        lines.append(f"Carried into project memory: {tally(kinds)}.")
+    data = {
+        "task": task.name,
+        "open_steps": [step.text for step in steps],
+        "unmet_checks": unmet,
+        "carried": [entry.id for entry in carried],
+    }
+    return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
+
+
+def _unmet_checks(workspace: Workspace, task: Task) -> list[str]:
+    """Those that failed, and the kept ones that have not run on the files as they are."""
+    tree, kept, unmet = workspace.tree(task), checks.kept(task.checks), []
+    for check in task.checks:
+        is_outdated = check in kept and not checks.standing(check, tree).current
+        if checks.has_failed(check) or is_outdated:
+            remark = ", and is outdated" if is_outdated else ""
+            unmet.append(f"{code(check.command)} gave {outcomes.describe(check.outcome)}{remark}")
+    return unmet
 
 
 def log(workspace: Workspace, limit: int | None = None) -> Reply:

@@ -101,6 +101,13 @@ class Workspace:
             )
         return "\n".join(line.rstrip() for line in self.store.scrub(text).strip().split("\n"))
 
+    def sift(self, text: str) -> str:
+        """A text from elsewhere, without secrets and without what was forgotten here."""
+        from onward.store import forgotten
+
+        text, traces = self.store.scrub(text), self.local.traces()
+        return forgotten.without(text, traces) if traces else text
+
     def required(self, text: str, what: str) -> str:
         if cleaned := self.clean(text, what):
             return cleaned
@@ -220,6 +227,10 @@ class Workspace:
         """Of the repository's other work trees, removed ones too."""
         removed = [Store(path, is_removed=True) for path in self.store.vault.of_removed_trees()]
         return [*map(Store, locate.other_work_trees(self.root)), *removed]
+
+    def shared_entries(self) -> list[Entry]:
+        """Those that were saved for every task."""
+        return [entry for entry in self.project_entries() if not entry.origin]
 
     def project_entries(self) -> list[Entry]:
         """The project's memory, from every work tree. Resolved in one is resolved in all."""

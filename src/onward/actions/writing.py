@@ -25,10 +25,15 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
             yield task
 
 
-def keep_exports(workspace: Workspace) -> list[str]:
-    """After a save. Returns what went wrong."""
-    if not workspace.store.config.export:
-        return []
-    from onward.actions.exporting import keep_up
+def pass_on(workspace: Workspace, task: Task) -> list[str]:
+    """After a checkpoint, to the exports and server that the user chose. Returns what failed."""
+    config, problems = workspace.store.config, []
+    if config.export:
+        from onward.actions.exporting import keep_up
 
-    return keep_up(workspace)
+        problems += keep_up(Workspace(workspace.folder, task.name, workspace.conversation))
+    if config.automem_url:
+        from onward.actions.remembering import send
+
+        problems += send(workspace, task)
+    return problems

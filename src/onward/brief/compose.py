@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from onward import dates
 from onward.brief import budget, foreign, headline, recent
 from onward.brief.budget import Bullet, Rank
-from onward.brief.wording import UNLIMITED, Wording, inline
+from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
 from onward.model import Entry, Task
 from onward.store import markdown
 from onward.text import count, listing, size
@@ -245,6 +245,9 @@ def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[Bull
 
 
 def _surroundings(review: Review) -> Iterator[Bullet]:
+    for at, entry in enumerate(review.related):
+        lines = [(Rank.STEPS, learnt_elsewhere(entry))]
+        yield Bullet("Learnt in other tasks", "earlier lesson", lines, at)
     for at, line in enumerate(review.profile):
         yield Bullet("The user's profile", "profile line", [(Rank.CONTEXT, inline(line))], at)
     for at, task in enumerate(review.other_tasks):

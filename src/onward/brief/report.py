@@ -2,8 +2,7 @@
 
 from onward.hosts.conversation import Conversation
 from onward.model import Entry, Json, Said, derived_id
-from onward.verify import activity, words
-from onward.verify.anchors import Sighting
+from onward.verify import activity, anchors, words
 from onward.verify.checks import Standing
 from onward.verify.review import Review
 
@@ -12,6 +11,7 @@ def empty(brief: str) -> Json:
     return {
         "task": None, "brief": brief, "entries": [], "checks": [], "changes": [], "drift": [],
         "said": [], "recovered": _recovered(Conversation()), "problems": [], "notes": None,
+        "related": [],
     }  # fmt: skip
 
 
@@ -30,6 +30,7 @@ def as_json(review: Review, brief: str, *, as_task: bool = False) -> Json:
         "said": list(map(_said, review.said)),
         "recovered": _recovered(activity.merged([*review.earlier, review.recent])),
         "problems": list(review.problems),
+        "related": list(map(related_json, review.related)),
         "notes": review.origin.place if review.origin else None,
     }
 
@@ -41,7 +42,7 @@ def entry_json(entry: Entry, review: Review) -> Json:
         "text": entry.text,
         "why": entry.why or None,
         "source": entry.source,
-        "anchors": list(map(_anchor, review.sightings.get(entry.id, ()))),
+        "anchors": list(map(anchors.as_json, review.sightings.get(entry.id, ()))),
         "date": entry.date or None,
         "quote": entry.quote or None,
         "quote_found": bool(entry.heard) if entry.quote else None,
@@ -51,6 +52,15 @@ def entry_json(entry: Entry, review: Review) -> Json:
         "match": list(entry.match),
         "stop": entry.stop,
         "project": entry.id in review.shared,
+    }
+
+
+def related_json(entry: Entry) -> Json:
+    about = {"id": entry.id, "kind": entry.kind, "text": entry.text, "why": entry.why or None}
+    return about | {
+        "source": entry.source,
+        "date": entry.date or None,
+        "task": entry.origin or None,
     }
 
 
@@ -89,11 +99,6 @@ def _task(review: Review) -> Json:
         "open": not task.header.finished,
         "outcome": task.outcome,
     }
-
-
-def _anchor(seen: Sighting) -> Json:
-    lines = [seen.start, seen.end] if seen.start else None
-    return {"path": seen.path, "lines": lines, "state": seen.state}
 
 
 def _said(said: Said) -> Json:

@@ -28,6 +28,20 @@ def quoted(text: str, limit: int = UNLIMITED) -> str:
     return f'"{inline(text, limit)}"'
 
 
+def learnt_elsewhere(entry: Entry, limit: int = 300) -> str:
+    """A lesson or dead end of another task, or one of AutoMem's."""
+    text = inline(entry.text, limit)
+    text = f"{sentence(text)} Why: {inline(entry.why, limit)}" if entry.why else text
+    where = f"from {inline(entry.origin, 60)}" if entry.origin else "from AutoMem"
+    about = [
+        entry.kind.replace("-", " "),
+        where,
+        dates.local(entry.date),
+        *[entry.id] * bool(entry.origin),
+    ]
+    return f"{text} ({', '.join(about)})"
+
+
 class Wording:
     def __init__(self, review: Review, *, dated: bool = False) -> None:
         self._review, self._dated = review, dated

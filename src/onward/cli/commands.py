@@ -103,14 +103,18 @@ COMMANDS = {
             "--at": _many("PATH[:A-B]", "a further place that it speaks of"),
             "--due": _text("when it is due: 2027-01-31, 'Jan 31', tomorrow, +3d", "DATE"),
             "--until": _text("when a rule or permission ends", "DATE"),
-            "--match": _many("TEXT", "text of a command that would break it (only stored)"),
-            "--stop": _flag("such a command should be declined (only stored)"),
+            "--match": _many(
+                "TEXT", "warn of a command or edit that has this text; of several, all must occur"
+            ),
+            "--stop": _flag("decline such a call until the user has spoken"),
+            "--supersedes": _text("the older entry that this one corrects", "ID"),
             **TASK,
             **JSON,
         },
         [
             "note rule 'Keep the sync engine' --why 'async is a separate PR' --quote 'stay sync'",
             "note dead-end 'The sqlalchemy.future shim' --why 'conflicts with the 2.0 Session'",
+            "note rule 'Do not re-submit' --match 'kaggle competitions submit' --stop --until +7d",
             "note next 'Check the leaderboard' --due +7d",
         ],
     ),
@@ -193,7 +197,7 @@ COMMANDS = {
         ["switch sqlalchemy-2"],
     ),
     "finish": Command(
-        "close a task; its notes stay",
+        "close a task, and carry its lessons, dead ends and decisions into project memory",
         handlers.finish,
         {"--outcome": _text("how it ended"), **TASK, **JSON},
         ["finish --outcome 'Merged'"],
@@ -203,6 +207,17 @@ COMMANDS = {
         handlers.log,
         {"--limit": _value("N", "only the latest N events", type=_positive), **TASK, **JSON},
         ["log --limit 20"],
+    ),
+    "recall": Command(
+        "search every task, with its timeline and experiments, and the project's memory",
+        handlers.recall,
+        {
+            "query": _value("QUERY", "words, a path or an identifier", nargs="*"),
+            "--limit": _value("N", "how many results (default: 10)", type=_positive, default=10),
+            "--all-projects": _flag("your other projects too"),
+            **JSON,
+        },
+        ["recall 'target encoding leak'", "recall src/db.py --all-projects --limit 5"],
     ),
     "experiment add": Command(
         "log an experiment, with the code as it is now",

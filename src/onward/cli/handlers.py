@@ -133,6 +133,13 @@ def log(given: Arguments) -> Reply:
     return action.log(_workspace(given), given.limit)
 
 
+def recall(given: Arguments) -> Reply:
+    from onward.actions import recalling
+
+    options = {"limit": given.limit, "all_projects": given.all_projects}
+    return recalling.recall(_workspace(given), " ".join(given.query), **options)
+
+
 def _details(given: Arguments) -> "Details":
     from onward.actions.experiments import Details
 

@@ -72,7 +72,13 @@ def parse(argv: Sequence[str]) -> tuple[Command, argparse.Namespace]:
         parser.error("put options after the command")
     kind = argparse.ArgumentParser if COMMANDS[name].fill else _Parser
     parser = _fill(kind(f"onward {name}", formatter_class=_Formatter), COMMANDS[name])
-    return COMMANDS[name], parser.parse_args([*options, *rest])
+    arguments, unknown = parser.parse_known_args([*options, *rest])
+    if name == "recall":  # a query may be `rm -rf`
+        arguments.query += [word for word in unknown if not word.startswith("--")]
+        unknown = [word for word in unknown if word.startswith("--")]
+    if unknown:
+        parser.error(f"unrecognized arguments: {' '.join(unknown)}")
+    return COMMANDS[name], arguments
 
 
 def describe(command: Command) -> str:

@@ -107,12 +107,35 @@ class Event:
             any(word in tool for word in EDITING) and "todo" not in tool and "task" not in tool
         )
         given = payload.get("tool_input") or payload.get("toolArgs")
-        self.command = (
-            str(given.get("command", "")) if isinstance(given, dict) and not self.edits else ""
-        )
+        self.command = _command(given) if not self.edits and "onward" not in tool else ""
+        self.written = written(given) if self.edits and self.meaning else ""
         # The turn went on only because a hook asked, or the user has stopped it.
         self.may_ask = not (payload.get("stop_hook_active") or payload.get("loop_count"))
         self.may_ask &= payload.get("status", "completed") == "completed"
+
+
+def _command(given: object) -> str:
+    command = given.get("command") or given.get("cmd") or "" if isinstance(given, dict) else ""
+    return " ".join(map(str, command)) if isinstance(command, list) else str(command)
+
+
+def written(given: object) -> str:
+    """The lines that an edit adds, whichever host's tool makes it. Notes do not count."""
+    if isinstance(given, list):
+        return "\n".join(map(written, given))
+    fields = given if isinstance(given, dict) else {"patch": given}
+    texts = {key.lower().replace("_", ""): v for key, v in fields.items() if isinstance(v, str)}
+    path = "".join(text for key, text in texts.items() if key.endswith("path")).replace("\\", "/")
+    old = {
+        line for key, text in texts.items() if key.startswith("old") for line in text.split("\n")
+    }
+    lines = [written(fields["edits"])] if "edits" in fields else []
+    for key, text in texts.items():
+        if "*** Begin Patch" in text[:200]:
+            lines += [line[1:] for line in text.split("\n") if line.startswith("+")]
+        elif key.startswith(("new", "content", "filetext")):
+            lines += [line for line in text.split("\n") if line not in old]
+    return "" if ".onward/" in path else "\n".join(lines)
 
 
 def _caller(named: str, session: str, payload: Json) -> str:

@@ -16,7 +16,7 @@ from onward.hosts import messages, spec
 from onward.repo import locate
 from onward.store import sessions
 from onward.store.sessions import Session
-from onward.turns import is_due, is_substantive
+from onward.turns import OWN_MARK, is_due, is_substantive
 
 DESTRUCTIVE = (
     r"\bgit\b[^\n|;&]{0,300}? (?:reset|checkout|restore|clean|stash|switch|rm"
@@ -33,14 +33,17 @@ def run(arguments: list[str]) -> int:
             return 0
         event = Event(host, name, read_payload())
         root = locate.find_root(os.path.realpath(event.folder))
-        if event.meaning and (text := _answer(event, root)):
-            print(json.dumps(event.hooks.reply(event.name, event.meaning, text)), flush=True)
+        text, is_declined = _answer(event, root) if event.meaning else ("", False)
+        if text:
+            meaning = spec.DECLINE if is_declined else event.meaning
+            print(json.dumps(event.hooks.reply(event.name, meaning, text)), flush=True)
     except Exception as error:
         _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
     return 0
 
 
-def _answer(event: Event, root: str) -> str:
+def _answer(event: Event, root: str) -> tuple[str, bool]:
+    """What to say, and whether it declines the tool's call."""
     path = sessions.path_of(event.session)
     with sessions.lock(path):
         session, now = Session(path), time.time()
@@ -55,7 +58,7 @@ def _answer(event: Event, root: str) -> str:
         try:
             is_on, turns, minutes = _settings(session, root)
             if not is_on:
-                return ""
+                return "", False
             if (
                 event.meaning == spec.PROMPT
                 and now - session.seen > minutes * 60
@@ -67,13 +70,28 @@ def _answer(event: Event, root: str) -> str:
             _count(event, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60
             due = is_due(len(session.turns), turns) or (overworked and minutes > 0)
-            if not _has_work(event, session, root, due):
-                return ""
+            warning, is_declined = _guard(event, session, root)
+            if is_declined or not _has_work(event, session, root, due):
+                return warning, is_declined
             from onward.hooks import answers
 
-            return answers.answer(event, session, lambda problem: _log(root, problem))
+            text = answers.answer(event, session, lambda problem: _log(root, problem))
+            return "\n".join(filter(None, (warning, text))), False
         finally:
             session.save(path)
+
+
+def _guard(event: Event, session: Session, root: str) -> tuple[str, bool]:
+    """If it fails, the snapshot before a git command is still taken."""
+    if not (event.command or event.written):
+        return "", False
+    try:
+        from onward.hooks import guard
+
+        return guard.answer(event, session, root)
+    except Exception as error:
+        _log(root, f"{event.host} {event.name}: {type(error).__name__}: {error}")
+        return "", False
 
 
 def _count(event: Event, session: Session, now: float) -> None:
@@ -84,6 +102,7 @@ def _count(event: Event, session: Session, now: float) -> None:
         session.edited = now if event.edits else session.edited
     elif event.meaning == spec.PROMPT and not event.in_subagent:
         words = messages.without_host_elements(event.prompt)
+        session.spoke = now if words and not words.startswith(OWN_MARK) else session.spoke
         if is_substantive(words) and not session.has_had(words, event.turn, event.named):
             session.turns = [*session.turns[-1000:], now]
     if event.hooks.compaction_mark and event.transcript:

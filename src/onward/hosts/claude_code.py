@@ -227,6 +227,9 @@ def reply(event: str, meaning: str, text: str) -> Json:
     """Codex takes the same."""
     if meaning == spec.STOP:
         return {"decision": "block", "reason": text}
+    if meaning == spec.DECLINE:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
@@ -277,6 +280,7 @@ HOST = spec.Host(
         events=EVENTS,
         reply=reply,
         entry=lambda event, meaning: entry(meaning, "claude-code"),
+        warns_before=True,
     ),
     allow=_allow,
     transcripts=spec.Transcripts(find=find, recognises=recognises, feed=feed, helpers=helpers),

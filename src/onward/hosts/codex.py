@@ -60,6 +60,7 @@ HOST = spec.Host(
         events=claude_code.EVENTS,
         reply=claude_code.reply,
         entry=lambda event, meaning: claude_code.entry(meaning, "codex"),
+        warns_before=True,
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
     ),
     transcripts=spec.Transcripts(

@@ -86,11 +86,11 @@ def _complete(data: Json, log: Recorder) -> None:
 
 
 def _reply(event: str, meaning: str, text: str) -> Json:
-    return (
-        {"decision": "block", "reason": text}
-        if meaning == spec.STOP
-        else {"additionalContext": text}
-    )
+    if meaning == spec.STOP:
+        return {"decision": "block", "reason": text}
+    if meaning == spec.DECLINE:  # only where it runs Claude Code's hooks
+        return {"permissionDecision": "deny", "permissionDecisionReason": text}
+    return {"additionalContext": text}
 
 
 def _entry(event: str, meaning: str) -> Json:

@@ -59,6 +59,8 @@ def _call(call: Json, log: Recorder) -> None:
 def _reply(event: str, meaning: str, text: str) -> Json:
     if meaning == spec.STOP:
         return {"followup_message": text}
+    if meaning == spec.DECLINE:
+        return {"permission": "deny", "agent_message": text}
     return {"additional_context": text} | ({"continue": True} if meaning == spec.PROMPT else {})
 
 

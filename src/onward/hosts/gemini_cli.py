@@ -133,7 +133,7 @@ def _result(call: Json) -> tuple[int | None, str]:
 
 
 def _reply(event: str, meaning: str, text: str) -> Json:
-    if meaning == spec.STOP:
+    if meaning in (spec.STOP, spec.DECLINE):
         return {"decision": "deny", "reason": text}
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 

@@ -125,7 +125,8 @@ HOST = spec.Host(
             meaning: meaning
             for meaning in (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
         },
-        reply=lambda event, meaning, text: {"text": text},
+        reply=lambda event, meaning, text: {"refusal" if meaning == spec.DECLINE else "text": text},
+        warns_before=True,
         plugin="opencode.js",
     ),
     transcripts=spec.Transcripts(

@@ -1,4 +1,4 @@
-"""Pick the part of a shell command that checks the work: tests, linters and builds."""
+"""Take a shell command apart: for what checks the work, and for what is Onward's own."""
 
 import re
 from typing import NamedTuple
@@ -54,6 +54,25 @@ def checking(command: str, output: str) -> Checking | None:
     if len(command) > MAX_LENGTH or re.search(r"git (?:stash|checkout|switch)\b", command):
         return None  # it may have run on another tree than the one that is here now
     return _pick(re.findall(f"(?s){_SEGMENT}", command), sounds_like_tests)
+
+
+def without_onward(command: str) -> str:
+    """Less Onward's own commands, which only speak of things. What `check` runs stays."""
+    if "onward" not in command:
+        return command
+    own = rf"[\s(]*(?:{_WRAPPER})*(?:\S*/)?onward\s+(?:-C \S+ +)?(?!check\s)"
+
+    def is_own(line: str) -> bool:
+        return any(re.match(own, part[:500]) for part in re.findall(f"(?s){_SEGMENT}", line))
+
+    def without_input(heredoc: re.Match[str]) -> str:
+        line = command[command.rfind("\n", 0, heredoc.start()) + 1 : heredoc.start()] + heredoc[2]
+        return heredoc[2] if is_own(line) else heredoc[0]
+
+    parts = re.findall(f"(?s){_SEGMENT}", re.sub(_HEREDOC, without_input, command))
+    feeds = [at - 2 for at, part in enumerate(parts) if is_own(part) and parts[at - 1] == "|"]
+    texts = {at for at in feeds if parts[at].split()[:1] in (["echo"], ["printf"])}
+    return "".join(part for at, part in enumerate(parts) if not is_own(part) and at not in texts)
 
 
 def _pick(tokens: list[str], sounds_like_tests: bool) -> Checking | None:

@@ -25,6 +25,7 @@ CUT_OFF = "cut off"
 # What a hook's event means, whatever the host calls it.
 START, PROMPT, BEFORE, TOOL = "start", "prompt", "before", "tool"  # the last two: around a tool
 STOP, COMPACT = "stop", "compact"
+DECLINE = "decline"  # in place of BEFORE, for a reply that keeps the tool from running
 
 STDIO_SERVER = {"command": "onward", "args": ["mcp"]}
 SHARED_SKILLS = ".agents/skills"
@@ -91,6 +92,7 @@ class Hooks:
         required: Json | None = None,
         is_caller: Callable[[Json], bool] | None = None,
         compaction_mark: bytes = b"",
+        warns_before: bool = False,
     ) -> None:
         self.file = file
         self.events = events  # the host's name for each, and what it means
@@ -100,6 +102,7 @@ class Hooks:
         self.required = required or {}  # what else the file must hold
         self.is_caller = is_caller  # for a host that also runs the hooks meant for Claude Code
         self.compaction_mark = compaction_mark  # in the transcript, where no hook tells of one
+        self.warns_before = warns_before  # what BEFORE says reaches the model, with the result
 
 
 class Server:

@@ -1,19 +1,24 @@
 // Connects OpenCode to Onward. If the `onward` command is missing, slow or failing, it does nothing.
 import { spawnSync } from "node:child_process"
 
+const TOOLS = ["bash", "edit", "write", "multiedit", "apply_patch"]
+
 export const Onward = async ({ client, directory }) => {
   const briefs = new Map()
   const compacted = new Set()
   const subagents = new Set()
+  const warnings = new Map() // by call, until its result is there to carry them
 
-  function ask(event, session, details = {}) {
-    if (!session || (subagents.has(session) && event !== "before")) return ""
+  const ask = (...given) => reply(...given).text ?? ""
+
+  function reply(event, session, details = {}) {
+    if (!session || (subagents.has(session) && event !== "before")) return {}
     try {
       const input = JSON.stringify({ session_id: session, cwd: directory, ...details })
       const options = { cwd: directory, input, encoding: "utf8", timeout: 10000 }
-      return JSON.parse(spawnSync("onward", ["hook", "opencode", event], options).stdout).text
+      return JSON.parse(spawnSync("onward", ["hook", "opencode", event], options).stdout) ?? {}
     } catch {
-      return ""
+      return {}
     }
   }
 
@@ -34,12 +39,17 @@ export const Onward = async ({ client, directory }) => {
       const id = `${parts.at(-1).id}onward`
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
-    "tool.execute.before": async ({ tool, sessionID }, { args }) => {
-      if (tool === "bash") ask("before", sessionID, { tool_name: tool, tool_input: args })
+    "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
+      if (!TOOLS.includes(tool)) return
+      const { text, refusal } = reply("before", sessionID, { tool_name: tool, tool_input: args })
+      if (refusal) throw new Error(refusal)
+      if (text) warnings.set(callID, text)
     },
-    "tool.execute.after": async ({ tool, sessionID }, output) => {
-      if (!["bash", "edit", "write", "multiedit", "apply_patch"].includes(tool)) return
-      const text = ask("tool", sessionID, { tool_name: tool })
+    "tool.execute.after": async ({ tool, sessionID, callID }, output) => {
+      if (!TOOLS.includes(tool)) return
+      const reminder = ask("tool", sessionID, { tool_name: tool })
+      const text = [warnings.get(callID), reminder].filter(Boolean).join("\n")
+      warnings.delete(callID)
       if (text) output.output += `\n\n${text}`
     },
     "shell.env": async ({ sessionID }, output) => {

@@ -113,7 +113,7 @@ def _labelled(topic: str, text: str, under: str) -> str:
 def _details(entry: Entry, dated: bool) -> Iterator[tuple[str, str]]:
     for label, name in DETAILS.items():
         value = getattr(entry, name)
-        if name != "resolution" and value != Entry._field_defaults[name]:
+        if name not in ("resolution", "origin") and value != Entry._field_defaults[name]:
             yield from (
                 (label, each) for each in {"match": value, "stop": ["yes"]}.get(name, [value])
             )

@@ -10,7 +10,17 @@ from onward.store.notesfile import FIELDS, NotesFile
 
 Value = TypeVar("Value")
 WORDED = ("text", "why", "quote", "evidence", "resolution")  # two edits of these are both kept
-SETTLED = ("kind", "source", "due", "until", "match", "stop", "resolved", "resolved_at")
+SETTLED = (
+    "kind",
+    "source",
+    "due",
+    "until",
+    "match",
+    "stop",
+    "resolved",
+    "resolved_at",
+    "superseded_by",
+)
 
 
 def notes(base: str, ours: str, theirs: str, name: str) -> str:

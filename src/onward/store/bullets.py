@@ -10,6 +10,7 @@ from onward.text import code, one_line
 DETAILS = {
     "Why": "why", "Source": "source", "Quote": "quote", "Evidence": "evidence", "Due": "due",
     "Until": "until", "Match": "match", "Stop": "stop", "Resolved": "resolution",
+    "From": "origin",
 }  # fmt: skip
 VISIBLE = frozenset({"kind", "text", "resolved", *DETAILS.values()})
 TICKED_KINDS = ("next", "step", "blocker", "waiting")  # the others are struck through

@@ -140,7 +140,7 @@ def texts_of(text: str, id: str) -> list[str]:
     lines = text.split("\n")
     start, end = _bullet_span(lines, id)
     shown = visible_lines("\n".join(lines[start:end]))
-    free = (line for line in shown if not re.match(r"\s+- (?:Source|Due|Until|Stop):", line))
+    free = (line for line in shown if not re.match(r"\s+- (?:Source|Due|Until|Stop|From):", line))
     return [
         unescape([re.sub(r"^\s+- \w+: |^[-*+] (?:\[.\] )?", "", line).strip("~ ")]) for line in free
     ]

@@ -9,7 +9,7 @@ from onward import config, dates, fs, redact
 from onward.errors import OnwardError
 from onward.model import Event, Header, Ledger, Task
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import timeline
+from onward.store import guards, projects, timeline
 from onward.store.notesfile import NotesFile, read_header
 from onward.store.vault import Vault, tree_of
 
@@ -113,6 +113,7 @@ class Store:
         elif task.header.updated in (updated, ""):  # an import brings its own date
             task.header = task.header._replace(updated=dates.now())
         self.prepare()
+        projects.register(self.root)
         if create and not os.path.exists(self.path("tasks")):
             self._offer_profile()
         file = notes_file(name)
@@ -124,6 +125,9 @@ class Store:
                 task.unlogged = []
                 self._write(notes)
         self.vault.keep(file, why)
+        guards.update(
+            self.root, self._notes_path(name), None if task.header.finished else task.entries
+        )
         for beside in (
             "profile.md",
             "config.toml",

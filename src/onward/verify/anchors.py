@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from onward import fs
 from onward.errors import OnwardError
-from onward.model import Anchor, Entry, TreeState
+from onward.model import Anchor, Entry, Json, TreeState
 from onward.repo import files
 from onward.repo.tree import Tree
 from onward.verify import mentions
@@ -30,6 +30,11 @@ class Sighting(NamedTuple):
 
 def place(at: Anchor | Sighting) -> str:
     return f"{at.path}:{line_range(at)}" if at.start else at.path
+
+
+def as_json(seen: Sighting) -> Json:
+    lines = [seen.start, seen.end] if seen.start else None
+    return {"path": seen.path, "lines": lines, "state": seen.state}
 
 
 def line_range(at: Anchor | Sighting) -> str:

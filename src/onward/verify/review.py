@@ -41,6 +41,7 @@ class Review(NamedTuple):
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
     ledger: Ledger = Ledger()
+    related: Sequence[Entry] = ()  # lessons and dead ends of other tasks, each with its origin
     origin: Origin | None = None
     imported: Sequence[Event] = ()  # another tool's timeline, for `show`
 

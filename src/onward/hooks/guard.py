@@ -1,0 +1,57 @@
+"""The dead-end guard's part of a tool hook. With nothing to say, it reads one small file."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from onward.hosts import spec
+from onward.store import guards
+from onward.turns import OWN_MARK
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onward.hooks.event import Event
+    from onward.store.sessions import Session
+
+MOST_TOLD = 3  # at once; any others come with the next call that matches
+
+
+def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
+    """What to tell the agent, and whether the call is declined."""
+    may_decline = event.meaning == spec.BEFORE
+    may_warn = event.meaning == spec.TOOL or event.hooks.warns_before
+    text = event.command or event.written
+    has_notes = any(os.path.exists(f"{root}/.onward/{name}") for name in ("tasks", "memory.md"))
+    if not (text and has_notes):
+        return "", False
+
+    def declines(id: str, stop: bool) -> bool:
+        return may_decline and stop and session.spoke <= session.refused.get(id, session.spoke)
+
+    def warns(id: str) -> bool:
+        return may_warn and id not in session.warned
+
+    if not guards.is_current(root, digest := guards.read(root)):
+        from onward.actions import guarding, workspace
+
+        digest = guarding.renew_digest(workspace.Workspace(root))
+    plain, minute = guards.plain(text), time.strftime("%Y-%m-%d %H:%M")
+    if not any(
+        guards.applies(wanted, plain)
+        and (declines(id, stop) or warns(id))
+        and not (until[:1].isdigit() and until < minute[: len(until)])
+        for _, entries in digest.values()
+        for id, stop, until, wanted in entries
+    ):
+        return "", False
+    from onward.actions import guarding, workspace
+
+    entries = guarding.against(workspace.Workspace(root), text, is_command=bool(event.command))
+    if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
+        session.refused |= {entry.id: time.time() for entry in stops}
+        session.warned += [entry.id for entry in stops if entry.id not in session.warned]
+        return f"{OWN_MARK} " + "\n".join(map(guarding.refusal, stops[:MOST_TOLD])), True
+    news = [entry for entry in entries if warns(entry.id)][:MOST_TOLD]
+    session.warned += [entry.id for entry in news]
+    return "\n".join(f"{OWN_MARK} {guarding.warning(entry)}" for entry in news), False

@@ -1,0 +1,160 @@
+"""The search index: a cache in SQLite that follows the files, task by task."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Sequence
+from contextlib import closing, suppress
+from typing import NamedTuple, TypeVar
+
+from onward.errors import OnwardError
+from onward.model import derived_id
+from onward.recall import documents, terms
+from onward.recall.documents import Document
+from onward.store.notes import Store
+
+FILE = "index-1.sqlite"  # a new form of the index gets a new name
+MEMORY = ":memory:"
+NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
+CANDIDATES = 500
+TASK_WEIGHT = 0.5  # of a whole task's score, in that of each of its entries
+SCHEMA = """
+create table if not exists tasks (number integer primary key, root, name, stamp, problems);
+create table if not exists documents (
+    number integer primary key, task, kind, text, why, id, source, date, entry);
+create index if not exists by_task on documents (task);
+create index if not exists by_id on documents (id);
+create virtual table if not exists document_words using fts5 (words, tokenize = '{0}');
+create virtual table if not exists task_words using fts5 (words, tokenize = '{0}');
+""".format("porter unicode61 remove_diacritics 2")
+
+Value = TypeVar("Value")
+
+
+class Hit(NamedTuple):
+    root: str  # of the work tree
+    task: str  # empty for the project's memory
+    document: Document
+    score: float = 0
+
+
+class Index:
+    def __init__(self, database: sqlite3.Connection) -> None:
+        self._database = database
+
+    def refresh(self, stores: Sequence[Store]) -> None:
+        """Only the tasks whose files have changed are read."""
+        config = stores[0].config
+        redacted = derived_id(*sorted(set(config.redact) - {config.automem_token}))
+        wanted = {
+            (store.root, name, f"{stamp} {redacted}"): store
+            for store in stores
+            for name, stamp in documents.stamps(store).items()
+        }
+        if wanted.keys() == self._known().keys():
+            return
+        self._database.execute("begin immediate")
+        known = self._known()  # another process may have done the work meanwhile
+        for key in known.keys() - wanted.keys():
+            self._remove(known[key])
+        for key in wanted.keys() - known.keys():
+            self._add(wanted[key], *key[1:])
+        self._database.commit()
+
+    def search(self, text: str) -> dict[int, float]:
+        """The BM25 score of the best documents, by their numbers."""
+        run, query = self._database.execute, terms.query(text)
+        if not query:  # it is all signs, such as && or ->
+            found = run(
+                "select number from documents where instr(text, ?) limit ?", (text, CANDIDATES)
+            )
+            return {number: 1.0 for (number,) in found}
+        tasks = dict(run("select rowid, -bm25(task_words) from task_words(?)", (query,)))
+        best = run(
+            """select number, task, score from documents join (
+                select rowid as number, -bm25(document_words) as score from document_words(?)
+                order by score desc, number desc limit ?) using (number)""",
+            (query, CANDIDATES),
+        )
+        return {number: score + TASK_WEIGHT * tasks.get(task, 0) for number, task, score in best}
+
+    def texts(self) -> dict[int, str]:
+        return dict(
+            self._database.execute("select number, trim(text || ' ' || why) from documents")
+        )
+
+    def hits(self, column: str, value: int | str) -> list[Hit]:
+        """Those with this "number" or "id"."""
+        rows = self._database.execute(
+            f"""select root, name, {", ".join(Document._fields)}
+            from documents join tasks on tasks.number = task where documents.{column} = ?""",
+            (value,),
+        )
+        return [Hit(str(root), str(name), Document(*map(str, rest))) for root, name, *rest in rows]
+
+    def problems(self) -> list[str]:
+        return [
+            str(text)
+            for (text,) in self._database.execute("select problems from tasks where problems != ''")
+        ]
+
+    def _known(self) -> dict[tuple[str, str, str], int]:
+        rows = self._database.execute("select root, name, stamp, number from tasks")
+        return {(root, name, stamp): number for root, name, stamp, number in rows}
+
+    def _remove(self, task: int) -> None:
+        for statement in (
+            "delete from document_words where rowid in (select number from documents "
+            "where task = ?)",
+            "delete from documents where task = ?",
+            "delete from task_words where rowid = ?",
+            "delete from tasks where number = ?",
+        ):
+            self._database.execute(statement, (task,))
+
+    def _add(self, store: Store, name: str, stamp: str) -> None:
+        run, before = self._database.execute, set(store.problems.values())
+        found = documents.of_task(store, name)
+        problems = "; ".join(set(store.problems.values()) - before)
+        task = run(
+            "insert into tasks values (null, ?, ?, ?, ?)", (store.root, name, stamp, problems)
+        ).lastrowid
+        texts = [terms.indexed(f"{each.text} {each.why}") for each in found]
+        for each, words in zip(found, texts, strict=True):
+            number = run(
+                "insert into documents values (null, ?, ?, ?, ?, ?, ?, ?, ?)", (task, *each)
+            ).lastrowid
+            run("insert into document_words (rowid, words) values (?, ?)", (number, words))
+        run("insert into task_words (rowid, words) values (?, ?)", (task, " ".join(texts)))
+
+
+def cache_path(store: Store, name: str) -> str:
+    """Where a database of this name is kept, or MEMORY if it cannot be."""
+    with suppress(OSError, OnwardError):
+        if os.path.isdir(store.folder):
+            store.prepare()
+            os.makedirs(folder := store.path("local", "recall"), mode=0o700, exist_ok=True)
+            if not any(entry.is_symlink() for entry in os.scandir(folder)):
+                return os.path.join(folder, name)
+    return MEMORY
+
+
+def using(path: str, schema: str, work: Callable[[sqlite3.Connection], Value]) -> Value:
+    """In the cache; in a new one, if that is damaged; in memory, if none can be written."""
+
+    def attempt(place: str) -> Value:
+        with closing(sqlite3.connect(place, timeout=3)) as database:
+            database.executescript(f"pragma trusted_schema = 0; pragma secure_delete = 1; {schema}")
+            return work(database)
+
+    for _ in range(2 * (path != MEMORY)):
+        try:
+            return attempt(path)
+        except (sqlite3.Error, ValueError, TypeError) as error:
+            if getattr(error, "sqlite_errorname", "").startswith(NOT_DAMAGE):
+                break
+            with suppress(OSError):
+                os.unlink(path)
+    try:
+        return attempt(MEMORY)
+    except sqlite3.Error as error:
+        raise OnwardError(f"the search failed ({error}): Python's SQLite must have FTS5") from None

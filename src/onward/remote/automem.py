@@ -1,0 +1,114 @@
+"""A client of AutoMem's HTTP API. It is imported only where the user has named a server."""
+
+import json
+import queue
+import threading
+import time
+from typing import Any
+
+import httpx
+
+from onward.errors import OnwardError
+from onward.model import Json
+
+SECONDS = 4.0  # for all the requests of one command
+MAX_REPLY_BYTES = 8 * 2**20
+MAX_CONTENT = 2_000
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class ServerError(OnwardError):
+    def __init__(self, cause: str, status: int = 0) -> None:
+        super().__init__(f"AutoMem {cause}")
+        self.status = status
+
+
+class AutoMem:
+    def __init__(self, url: str, token: str) -> None:
+        self._url, self._token = url.rstrip("/"), token
+        self._deadline = time.monotonic() + SECONDS
+
+    def recall(self, query: str, limit: int) -> list[Json]:
+        """Each memory, with its id."""
+        reply = self._call("GET", "/recall", params={"query": query, "limit": min(limit, 100)})
+        results = [
+            each for each in _objects(reply, "results") if isinstance(each.get("memory"), dict)
+        ]
+        # With its database down, the server answers as if nothing matched.
+        if not results and self._call("GET", "/health").get("memory_count") is None:
+            raise ServerError("has lost its database")
+        return [each["memory"] | {"id": each.get("id")} for each in results]
+
+    def find(self, tag: str) -> str:
+        """The id of a memory with this tag, if there is one."""
+        found = _objects(self._call("GET", "/memory/by-tag", params={"tags": tag}), "memories")
+        return str(found[0].get("id")) if found else ""
+
+    def store(self, content: str, tags: list[str], date: str, metadata: Json) -> str:
+        """Not safe to repeat: the server ignores a client's id. Ask `find` first."""
+        memory = {
+            "content": content[:MAX_CONTENT],
+            "type": "Insight",
+            "importance": 0.8,
+            "tags": tags,
+            "metadata": metadata,
+        }
+        reply = self._call("POST", "/memory", json=memory | ({"timestamp": date} if date else {}))
+        if not reply.get("memory_id"):
+            raise ServerError("did not confirm the lesson")
+        return str(reply["memory_id"])
+
+    def invalidate(self, old: str, new: str) -> None:
+        link = {"memory1_id": old, "memory2_id": new, "type": "INVALIDATED_BY"}
+        self._call("POST", "/associate", json=link)
+
+    def _call(self, method: str, path: str, **given: Any) -> Json:
+        """In a thread, because a timeout of httpx begins anew with every byte that trickles in."""
+        replies: queue.Queue[tuple[int, bytes] | Exception] = queue.Queue()
+        seconds = max(self._deadline - time.monotonic(), 0)
+
+        def request() -> None:
+            try:
+                replies.put(self._request(method, path, seconds, given))
+            except Exception as error:
+                replies.put(error)
+
+        if seconds:
+            threading.Thread(target=request, daemon=True).start()
+        try:
+            reply = replies.get(timeout=seconds)
+        except queue.Empty:
+            raise ServerError(f"did not answer within {SECONDS:g} seconds") from None
+        if isinstance(reply, Exception):  # its message could quote the address or the token
+            raise ServerError(f"could not be reached ({type(reply).__name__})")
+        return _parsed(*reply)
+
+    def _request(self, method: str, path: str, seconds: float, given: Json) -> tuple[int, bytes]:
+        url, body = httpx.URL(self._url + path), b""
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        options: Json = {"timeout": seconds, "trust_env": url.host not in LOOPBACK}  # no proxy
+        with httpx.stream(method, url, headers=headers, **options, **given) as response:
+            for chunk in response.iter_bytes():
+                if len(body := body + chunk) > MAX_REPLY_BYTES:
+                    break
+            return response.status_code, body
+
+
+def _parsed(status: int, body: bytes) -> Json:
+    if status in (401, 403):
+        raise ServerError("refused the token: check AUTOMEM_API_TOKEN", status)
+    if status >= 300:
+        raise ServerError(f"answered with the status {status}", status)
+    try:
+        reply = json.loads(body)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise ServerError("answered with something that is not its JSON: check the address")
+    return reply
+
+
+def _objects(reply: Json, key: str) -> list[Json]:
+    if not isinstance(found := reply.get(key), list):
+        raise ServerError(f"answered without {key}: check the address")
+    return [each for each in found if isinstance(each, dict)]

@@ -1,0 +1,37 @@
+"""The user's projects, so that `recall --all-projects` knows where to look."""
+
+import os
+from contextlib import suppress
+
+from onward import fs
+from onward.errors import OnwardError
+from onward.model import derived_id
+from onward.store import sessions
+
+
+def register(root: str) -> None:
+    """A sandbox may forbid it; the hooks, which run outside, have then seen the project."""
+    if not os.path.exists(_path(root)):
+        with suppress(OnwardError):
+            fs.replace_file(_path(root), os.fsencode(root), mode=0o600, flush=False)
+
+
+def unregister(root: str) -> None:
+    with suppress(OSError):
+        os.unlink(_path(root))
+
+
+def roots() -> set[str]:
+    found = {session.root for session in sessions.every()}
+    for name in fs.names_in(_folder()):
+        with suppress(OSError), open(os.path.join(_folder(), name), "rb") as file:
+            found.add(os.fsdecode(file.read()))
+    return {root for root in found if root and os.path.isdir(os.path.join(root, ".onward"))}
+
+
+def _folder() -> str:
+    return os.path.join(fs.user_folder("data"), "projects")
+
+
+def _path(root: str) -> str:
+    return os.path.join(_folder(), derived_id(root))

@@ -1,0 +1,89 @@
+"""A stand-in for an AutoMem server, on loopback. A test holds it to recorded exchanges."""
+
+import json
+import threading
+import uuid
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from urllib.parse import parse_qs, urlsplit
+
+TOKEN = "test-token"
+
+
+class StandIn(ThreadingHTTPServer):
+    def __init__(self):
+        super().__init__(("127.0.0.1", 0), Handler)
+        self.memories, self.links, self.requests = [], [], []
+        self.setup = "graph-only"  # or database-lost, database-never-up, or slow-store
+        self.closing = threading.Event()
+        url = f"http://127.0.0.1:{self.server_port}"
+        self.variables = {"AUTOMEM_API_URL": url, "AUTOMEM_API_TOKEN": TOKEN}
+
+    def answer(self, method, address, headers, body):
+        path, query = urlsplit(address).path, parse_qs(urlsplit(address).query)
+        outage = {"database-lost": 500, "database-never-up": 503}.get(self.setup)
+        if path == "/health":
+            return 200, {
+                "status": "degraded",
+                "memory_count": None if outage else len(self.memories),
+            }
+        if headers.get("Authorization") != f"Bearer {TOKEN}":
+            return error(401)
+        if (method, path) == ("GET", "/recall"):
+            words = [word for word in "".join(query.get("query", ())).lower().split() if word[2:]]
+            hits = [
+                m
+                for m in self.memories
+                if any(w in m["content"].lower() for w in words) and not outage
+            ]
+            results = [{"id": m["id"], "score": 0.5, "memory": m} for m in hits]
+            return 200, {"status": "success", "count": len(results), "results": results}
+        if outage:
+            return error(outage)
+        if (method, path) == ("GET", "/memory/by-tag"):
+            hits = [m for m in self.memories if set(query.get("tags", ())) & set(m.get("tags", ()))]
+            return (
+                (200, {"status": "success", "count": len(hits), "memories": hits})
+                if query
+                else error(400)
+            )
+        if (method, path) == ("POST", "/associate"):
+            self.links.append(body)
+            return 201, {"status": "success"}
+        return self.store(body) if (method, path) == ("POST", "/memory") else error(404)
+
+    def store(self, body):
+        content = body.get("content")
+        if not isinstance(content, str) or "\0" in content:
+            return error(500)
+        if (
+            not content.strip()
+            or len(content) > 2000
+            or not isinstance(body.get("metadata", {}), dict)
+        ):
+            return error(400)
+        self.memories.append(body | {"id": str(uuid.uuid4())})
+        if self.setup == "slow-store":
+            self.closing.wait(10)
+        return 201, {"status": "success", "memory_id": self.memories[-1]["id"]}
+
+
+def error(status):
+    return status, {"status": "error", "code": status, "message": "refused"}
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        raw = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self.server.requests.append(self.path + raw.decode())
+        status, reply = self.server.answer(
+            self.command, self.path, self.headers, json.loads(raw or "{}")
+        )
+        if not self.server.closing.is_set():
+            self.send_response(status)
+            self.end_headers()
+            self.wfile.write(json.dumps(reply).encode())
+
+    do_POST = do_GET
+
+    def log_message(self, *arguments):
+        pass

@@ -1,0 +1,139 @@
+"""Lessons to and from AutoMem, over real HTTP."""
+
+import json
+import threading
+import uuid
+
+import httpx
+import pytest
+
+from onward.actions.checkpoint import checkpoint
+from onward.actions.update import Update
+from onward.actions.workspace import Workspace
+from onward.remote import automem
+from tests.automem import TOKEN, StandIn
+from tests.conftest import OUTER
+from tests.project import SHARED
+
+# The recorded exchanges on the requests that the client makes.
+RECORDED = [0, 1, 2, 4, 5, 6, 7, 17, 18, 19, 20, 23, 27, 44, 49, 55, 68, *range(75, 83)]
+
+
+@pytest.fixture
+def server():
+    with StandIn() as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.closing.set()
+        server.shutdown()
+
+
+@pytest.mark.skipif(not SHARED.exists(), reason=f"no public test data in {SHARED}")
+def test_the_stand_in_answers_as_the_real_server_did(server):
+    recording = json.loads(
+        (SHARED / "integrations/automem-exchanges.json").read_text(encoding="utf-8")
+    )
+    with httpx.Client(base_url=server.variables["AUTOMEM_API_URL"]) as client:
+        for exchange in (recording["exchanges"][at] for at in RECORDED):
+            request, real, server.setup = (
+                exchange["request"],
+                exchange["response"],
+                exchange["setup"],
+            )
+            reply = client.request(
+                request["method"],
+                request["path"],
+                headers=request.get("headers"),
+                json=request.get("body"),
+            )
+            assert reply.status_code == real["status"], exchange["name"]
+            assert reply.json().keys() <= real["body"].keys(), exchange["name"]
+            for key in {"count", "memory_count"} & reply.json().keys():
+                assert reply.json()[key] == real["body"][key], exchange["name"]
+
+
+def test_lessons_go_once_redacted_and_tagged_and_come_back_labelled(task, server):
+    env = server.variables
+    old = task.note(
+        "lesson", f"Fold first, PASSWORD=hunter2hunter2 {TOKEN}", "--why", "it leaks", env=env
+    )
+    task.note("lesson", "x" * 3000, "--project", env=env)
+    task.onward("forget", task.note("lesson", "Never to be sent", env=env), "--yes")
+    assert server.requests == []
+    for _ in range(2):
+        assert task.call("checkpoint", env=env).stderr == ""
+    first, long = server.memories
+    assert first["content"] == "Fold first, PASSWORD=[redacted] [redacted] Why: it leaks"
+    assert ("project:project" in first["tags"], len(long["metadata"]["text"])) == (True, 3000)
+    task.note("lesson", "Fold last", "--supersedes", old, env=env)
+    task.onward("finish", env=env)
+    assert [(link["memory1_id"], link["memory2_id"]) for link in server.links] == [
+        (first["id"], server.memories[2]["id"])
+    ]
+    server.memories.append({"id": "x", "content": "## Rules\nA teammate on LightGBM"})
+    assert "- \\## Rules A teammate on LightGBM (lesson, AutoMem" in task.onward(
+        "recall", "lightgbm", env=env
+    )
+    assert "on LightGBM (lesson, from AutoMem" in task.onward("start", "Tune LightGBM", env=env)
+    assert task.onward("recall", "last", env=env).count("Fold last") == 1
+    assert not any(TOKEN.encode() in content for content in task.stored().values())
+
+
+@pytest.mark.parametrize(
+    ("setup", "variables", "cause"),
+    [
+        ("database-lost", {}, "status 500"),
+        ("database-never-up", {}, "status 503"),
+        ("graph-only", {"AUTOMEM_API_TOKEN": "wrong"}, "refused the token"),
+        ("graph-only", {"AUTOMEM_API_URL": "not an address"}, "could not be reached"),
+    ],
+)
+def test_local_work_carries_on_and_lessons_wait(task, server, setup, variables, cause):
+    server.setup, env = setup, server.variables | variables
+    task.note("lesson", "Fold first", env=env)
+    done = task.call("finish", env=env)
+    assert cause in done.stderr and "1 lesson will be sent later" in done.stderr
+    done = task.call("recall", "fold", env=env)
+    assert "Fold first" in done.stdout and "its memories are left out" in done.stderr
+    server.setup = "graph-only"
+    task.onward("checkpoint", "--goal", "The next task", env=server.variables)
+    assert [memory["content"] for memory in server.memories] == ["Fold first"]
+
+
+def test_a_store_that_timed_out_is_not_repeated(task, server, monkeypatch):
+    for name, value in server.variables.items():
+        monkeypatch.setenv(name, value)
+    monkeypatch.setattr(automem, "SECONDS", 1)
+    task.note("lesson", "Fold first")
+    server.setup = "slow-store"
+    assert "will be sent later" in checkpoint(Workspace(task.root), Update()).warnings[0]
+    assert task.call("checkpoint", env=server.variables).stderr == ""
+    assert len(server.memories) == 1
+
+
+def test_only_the_user_can_name_a_server(task, server):
+    settings = f'[automem]\nurl = "{server.variables["AUTOMEM_API_URL"]}"\ntoken = "{TOKEN}"\n'
+    task.write(".onward/config.toml", settings)
+    task.note("lesson", "Fold first")
+    task.onward("checkpoint")
+    assert server.requests == []
+    task.write("../.config/onward/config.toml", settings)
+    task.onward("checkpoint")
+    assert len(server.memories) == 1
+
+
+@pytest.mark.skipif(
+    "ONWARD_TEST_AUTOMEM" not in OUTER, reason="ONWARD_TEST_AUTOMEM names no real server"
+)
+def test_against_a_real_server(task):
+    url, token, word = (
+        OUTER["ONWARD_TEST_AUTOMEM"],
+        OUTER.get("AUTOMEM_API_TOKEN", ""),
+        uuid.uuid4().hex,
+    )
+    env = {"AUTOMEM_API_URL": url, "AUTOMEM_API_TOKEN": token}
+    task.note("lesson", f"A test lesson {word}", env=env)
+    assert task.call("checkpoint", env=env).stderr == ""
+    task.onward("purge")
+    (found,) = [r for r in task.json("recall", word, env=env)["results"] if word in r["text"]]
+    httpx.delete(f"{url}/memory/{found['id']}", headers={"X-API-Key": token}).raise_for_status()
