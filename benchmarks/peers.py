@@ -24,7 +24,8 @@ from tests.transcripts import Claude
 RUNS, WARM_UPS = 21, 2
 JOBS = ("hook", "note", "resume")
 WORDS = {
-    "GOAL": "Move the orders API from SQLAlchemy 1.4 to 2.0: all 118 tests pass, no deprecation warnings",
+    "GOAL": "Move the orders API from SQLAlchemy 1.4 to 2.0: all 118 tests pass, "
+    "no deprecation warnings",
     "NEXT": "Convert app/repos/invoices.py lines 40-95 to select()",
     "TESTS": "Last test run: 97 passed, 21 failed",
     "VERIFY": "Verify with: pytest -q -W error::DeprecationWarning",
@@ -34,10 +35,12 @@ WORDS = {
 }
 FACTS = [
     ["118 tests"], ["invoices.py", "40-95"], ["97 passed, 21 failed"], ["sync engine"],
-    ["-W error::DeprecationWarning"], ["sqlalchemy.future shim"], ["app/db.py", "app/repos/orders.py"],
+    ["-W error::DeprecationWarning"], ["sqlalchemy.future shim"],
+    ["app/db.py", "app/repos/orders.py"],
 ]  # fmt: skip
 EVENT = (
-    """ev() { printf '{"session_id":"%s","transcript_path":"%s","cwd":"%s","hook_event_name":"%s","""
+    """ev() { printf '{"session_id":"%s","transcript_path":"%s","cwd":"%s","""
+    """"hook_event_name":"%s","""
     """"tool_name":"Edit","tool_input":{"file_path":"%s/app/db.py","new_string":"x = 1"}}' """
     '"$SID" "$T" "$PWD" "$1" "$PWD"; }; '
 )
@@ -111,7 +114,7 @@ def timed(project, line):
     """Each run starts from the same files, so that no store grows."""
     with tempfile.TemporaryDirectory() as spare:
         shutil.copytree(project.home, spare, dirs_exist_ok=True)
-        seconds = cost(project, "sh", "-c", EVENT + line).cpu
+        seconds = cost(project, "sh", "-c", f"exec 2>/dev/null; {EVENT}{line}").cpu
         kept = {path.relative_to(spare) for path in Path(spare).rglob("*")}
         for path in sorted(project.home.rglob("*"), reverse=True):
             if path.relative_to(project.home) not in kept:

@@ -6,17 +6,21 @@ import shlex
 import subprocess
 import sys
 from contextlib import suppress
+from itertools import chain
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from onward import __version__
-from onward.cli import parser
+from onward.cli import parser, quick
 from onward.cli.commands import COMMANDS
 from tests.project import ONWARD
 from tests.transcripts import Claude
 
 # Each costs a tenth or more of Python's own start-up.
 COSTLY = {
+    "argparse",
     "dataclasses",
     "pathlib",
     "tempfile",
@@ -126,3 +130,16 @@ def test_the_demo_resumes_a_real_crash_and_leaves_nothing(folder, home):
     ):
         assert fact in output
     assert list(home.rglob("*")) == [folder.root]
+
+
+@pytest.mark.parametrize("name", ["note", "checkpoint", "resume", "recall", "check", "sync"])
+@given(data=st.data())
+@settings(max_examples=40)
+def test_the_quick_reading_of_a_command_line_is_argparses(name, data):
+    flags = [flag for flag in (*COMMANDS[name].arguments, "-C") if flag.startswith("-")]
+    words = st.sampled_from(["x", "", "7", "-x", "--", "a b", "kind"])
+    options = st.tuples(st.sampled_from(flags), words) | st.tuples(st.sampled_from(flags))
+    parts = [data.draw(st.lists(words, max_size=2)), *data.draw(st.lists(options, max_size=3))]
+    for argv in ([name, *chain(*parts)], *map(shlex.split, COMMANDS[name].examples)):
+        if found := quick.parse(argv):
+            assert vars(found[1]) == vars(parser.parse(argv)[1])

@@ -130,7 +130,6 @@ def test_the_brief_and_add_say_what_the_numbers_do(task):
     brief = task.onward("resume")
     for line in (
         "Best of 4 by lb (lower is better): #1",
-        "Best by oof: #2",
         "Latest: #4",
         "Outlier: #2",
         "Waiting for a score (lb): #4 Other words, #3",

@@ -28,6 +28,7 @@ NOTES = {
     "Rename getUserName": ["user name", "getusername"],
     "Set max_pool_size": ["pool size"],
     "Chain with && only": ["&&"],
+    "Never re-submit": ["resubmit"],
     "At the café": ["cafe"],
 }
 NEEDLES = {query: text for text, queries in NOTES.items() for query in queries}

@@ -4,7 +4,9 @@
 """
 
 import re
+import sys
 import time
+from typing import TYPE_CHECKING
 
 from onward.errors import UsageError
 from onward.text import count
@@ -25,7 +27,10 @@ def stamp(epoch: float) -> str:
 
 def seconds(moment: str) -> float:
     """Seconds since the epoch, or 0 for what is not a date."""
-    from datetime import datetime
+    if TYPE_CHECKING or sys.implementation.name != "cpython":
+        from datetime import datetime
+    else:  # in Python 3.11, `datetime` first defines all that it then takes from here
+        from _datetime import datetime
 
     try:
         return max(datetime.fromisoformat(moment).timestamp(), 0)

@@ -44,6 +44,15 @@ def names_in(folder: str) -> list[str]:
         return []
 
 
+def stamp(path: str) -> str:
+    """What changes whenever the file does; empty if there is none."""
+    try:
+        info = os.lstat(path)
+    except (OSError, ValueError):
+        return ""
+    return f"{info.st_size}:{info.st_ino}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
 def files_under(folder: str) -> list[str]:
     """Paths from `folder`, with forward slashes. Links are passed over."""
     paths = (os.path.join(at, name) for at, _, names in os.walk(folder) for name in names)

@@ -1,5 +1,7 @@
 """One atomic update of a task, with the state of the repository at that moment."""
 
+from collections.abc import Sequence
+
 from onward import dates
 from onward.actions import note
 from onward.actions.note import Note
@@ -38,9 +40,11 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
     with changing(workspace, create=True, goal=fields.get("goal", "")) as task:
         saved, before = task.checkpoint, _substance(task)
         noted = any(max(entry.date, entry.resolved_at) > saved.date for entry in task.entries)
-        resolved = Resolution(workspace, task, update.resolve).apply()
+        ticked, finished = _finished_steps(workspace, task, update.done)
+        resolved = Resolution(workspace, task, [*update.resolve, *ticked]).apply()
         dropped = [] if update.next is None else _replace_next(workspace, task, actions)
-        added = [note.add(workspace, task, e, old) for shared, e, old in notes if not shared]
+        added = [note.add(workspace, task, step) for step in finished]
+        added += [note.add(workspace, task, e, old) for shared, e, old in notes if not shared]
         if any(shared for shared, *_ in notes):
             with workspace.store.edit(PROJECT) as memory:
                 added += [note.add(workspace, memory, e, old) for shared, e, old in notes if shared]
@@ -52,7 +56,11 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
     tidy(workspace)
     lasting = [said for said in unfiled if words.is_lasting(said)]
     lines = [f"Checkpoint saved in {task.name}."]
-    lines += [f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}" for entry in added]
+    for entry in added:
+        quote = note.describe_quote(entry) if entry.quote and not entry.heard else ""
+        lines.append(
+            f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
+        )
     lines += [line[0].upper() + line[1:] for line in resolved.values()]
     lines += [f"Dropped the next action: {clip(entry.text, 300)}" for entry in dropped]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
@@ -71,6 +79,21 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
     return Reply("\n".join(lines + _ask_to_file(lasting)), data, warnings=pass_on(workspace, task))
+
+
+def _finished_steps(
+    workspace: Workspace, task: Task, done: Sequence[str]
+) -> tuple[list[str], list[Entry]]:
+    """The ids of those that the task has, and the others as new entries."""
+    ids, new = [], []
+    for text in done:
+        step = note.validated(workspace, Note("step", text, done=True))
+        steps = [entry for entry in task.entries if entry.kind in ("step", "next")]
+        known = [e.id for e in steps if e.text.casefold() == step.text.casefold()]
+        known = known or [e.id for e in steps if len(text) >= 4 and e.id.startswith(text)]
+        ids += known
+        new += [] if known else [step]
+    return ids, new
 
 
 def _substance(task: Task) -> object:

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from onward import dates, scores
+from onward.actions.restore import describe_skipped
 from onward.actions.workspace import Reply, Workspace, no_task
 from onward.brief import experiments as wording
 from onward.errors import OnwardError, UsageError
@@ -42,15 +43,17 @@ def add(workspace: Workspace, change: str, details: Details | None = None) -> Re
         header = task_for_experiments(workspace)
         ledger = workspace.store.ledger(header.name)
         tree = workspace.tree(workspace.store.load(header.name))
+        snapshot = workspace.snapshots.try_take(tree, header.id, PINNED)
         row = _with_details(ledger, row, details)._replace(
             n=max((each.n for each in ledger.rows), default=0) + 1,
             commit=tree.head[:12] if git.is_object_id(tree.head) else "",
-            snapshot=workspace.snapshots.try_take(tree, header.id, PINNED).id,
+            snapshot=snapshot.id,
         )
         tried = analysis.earlier_tries(ledger, row)
         ledger.rows.append(row)
         save(workspace, header, ledger, f"Experiment {wording.describe(row)}")
     lines = [f"Added experiment {row.n} to {header.name}. Its tag, for `submit -m`, is {row.tag}"]
+    lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     if tried:
         results = "; ".join(map(wording.describe, reversed(tried[-3:])))
         lines.append(f"WARNING: this was already tried ({count(len(tried), 'time')}): {results}")
@@ -66,7 +69,9 @@ def update(
     if details == Details() and change is None:
         raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
     with workspace.store.lock():
-        header = workspace.choose_to_read()  # a score may come in after its task was finished
+        # A score may come in after its task was finished.
+        is_tag = str(which).startswith("exp-")
+        header = (is_tag and owners(workspace).get(str(which)[4:])) or workspace.choose_to_read()
         ledger = workspace.store.ledger(header.name)
         old = find(ledger, str(which), header.name)
         row = _with_details(ledger, old._replace(change=change or old.change), details)
@@ -85,6 +90,12 @@ def find(ledger: Ledger, which: str, task: str) -> Experiment:
             f"{task} has no experiment {clip(which, 40)}: `onward experiment list` shows them"
         )
     return found[0]
+
+
+def owners(workspace: Workspace) -> dict[str, Header]:
+    """A tag names its experiment in whichever task it is."""
+    store = workspace.store
+    return {row.id: each for each in store.headers() for row in store.try_ledger(each.name).rows}
 
 
 def task_for_experiments(workspace: Workspace) -> Header:
@@ -134,6 +145,12 @@ def _reply(header: Header, ledger: Ledger, row: Experiment, lines: list[str], mo
         if scores.value(cell) is None and cell != "pending"
     ]
     lines += [f"{name} is not a number, and is kept as text." for name in texts]
+    unused = (
+        n
+        for n, way in ledger.metrics.items()
+        if way and not any(n in r.metrics for r in ledger.rows)
+    )
+    lines += [f"{name} has a direction, but no score yet." for name in unused]
     return Reply("\n".join(lines), as_json(row, ledger, header.name) | more)
 
 

@@ -1,6 +1,7 @@
 """Write a task in another tool's layout, for teammates and scripts that expect those files."""
 
 import os
+import re
 import time
 from collections.abc import Mapping
 
@@ -82,6 +83,7 @@ def _subject(workspace: Workspace, header: Header) -> Subject:
     *_, check, tree = (
         line.partition(": ")[2] for line in headline.five_lines(found, Wording(found))
     )
+    check = re.sub(r" (?:Current|Outdated: [^.]*)\.", "", check)  # which will not stay true
     entries = [e for e in task.entries if not e.resolved or e.kind == "step"]
     entries += [entry for entry in found.entries if entry.id in found.shared]
     return Subject(

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 
-from onward import dates
+from onward import dates, fs
 from onward.actions.workspace import Workspace
 from onward.brief.wording import inline
 from onward.hosts import shell
@@ -19,7 +19,7 @@ LONGEST = 600  # bytes of a text or a reason
 def renew_digest(workspace: Workspace) -> Json:
     digest = guards.part(os.path.join(workspace.store.folder, "tasks"), [])
     for store, name in _sources(workspace):
-        since = guards.stamp(path := os.path.join(store.folder, notes_file(name)))
+        since = fs.stamp(path := os.path.join(store.folder, notes_file(name)))
         task = store.try_load(name)
         digest |= guards.part(path, task.entries if task else [], since)
     guards.write(workspace.root, digest)

@@ -20,6 +20,7 @@ def handoff(
 ) -> Reply:
     """`data["argv"]` is the command to run in the workspace's folder; `options` go to the host."""
     startable = [name for name in table.HOSTS if table.load(name).launch is not None]
+    host = next((name for name in startable if name.partition("-")[0] == host), host)
     if host not in startable:
         raise UsageError(f"cannot start {host!r}: give one of {', '.join(startable)}")
     spec = table.load(host)
@@ -27,13 +28,13 @@ def handoff(
     if not program and not dry_run:
         raise OnwardError(f"`{spec.programs[0]}` is not on PATH: install {table.title(host)} first")
     program, header = program or spec.programs[0], workspace.choose_open()
-    reply = resume(workspace)
+    reply = resume(workspace, reader=host)
     if not header and not reply.data["recovered"]["requests"]:
         no_task()
     if not header and not dry_run:
         with workspace.store.lock():
             header = start_from_conversation(workspace, "") or no_task()
-        reply = resume(workspace)
+        reply = resume(workspace, reader=host)
     named = f" the task {header.name}" if header else " this work"
     intro = f"{OWN_MARK} The user asks you to take over{named} from another agent."
     steps = "Run `onward verify`, tell the user in five lines where it stands, and carry on."

@@ -49,7 +49,8 @@ def import_notes(workspace: Workspace, path: str | None = None) -> Reply:
 
 def _import(workspace: Workspace, source: foreign.Foreign, notes: Notes) -> Json:
     store, theirs = workspace.store, notes.task
-    header, is_new = _target(workspace, notes)
+    notes.has_goal &= workspace.task_name is None  # a task that was named keeps its own
+    header, is_new = _target(workspace, notes, source.place)
     report: Json = {"name": header.name, "created": is_new, "added": {}}
     if source.is_own and not is_new:
         return report
@@ -62,7 +63,9 @@ def _import(workspace: Workspace, source: foreign.Foreign, notes: Notes) -> Json
                 task.checkpoint = theirs.checkpoint._replace(origin=workspace.local.origin())
                 if not isinstance(source.tree, GitTree):
                     task.baseline = open_tree(workspace.root, header.dir).baseline()
-            report["added"] = _merge(task, notes, logged)
+            goal, report["added"] = task.goal, _merge(task, notes, logged)
+            if goal not in ("", task.goal):
+                workspace.log(task, "goal", f"The goal changed. It was: {goal}")
             workspace.log(task, "import", f"Imported {os.path.basename(source.place)}.")
     ledger = store.ledger(header.name)
     joined = join(ledger, notes.log.found, notes.log.directions)
@@ -70,11 +73,12 @@ def _import(workspace: Workspace, source: foreign.Foreign, notes: Notes) -> Json
         store.save_ledger(header.name, ledger, "Import")
         report["added"] |= {"experiment": len(joined.added) + len(joined.updated)}
     if len(source.streams) == 1:
+        workspace.local.write("imports", derived_id(source.place), {"task": header.id})
         workspace.local.take_up(workspace.conversation, header.id)
     return report
 
 
-def _target(workspace: Workspace, notes: Notes) -> tuple[Header, bool]:
+def _target(workspace: Workspace, notes: Notes, place: str) -> tuple[Header, bool]:
     """The task that these notes became before, or else a new one."""
     theirs = notes.task
     if workspace.task_name is not None:
@@ -84,6 +88,10 @@ def _target(workspace: Workspace, notes: Notes) -> tuple[Header, bool]:
     twin = headers.get(theirs.name.casefold())
     if same := [header for header in headers.values() if header.id == id]:
         return same[0], False
+    last = workspace.find(str(workspace.local.read("imports", derived_id(place)).get("task")))
+    theirs_before = workspace.store.load(last.name).entries if last and not last.finished else []
+    if last and not (notes.is_named or notes.ids.isdisjoint(entry.id for entry in theirs_before)):
+        return last, False  # the same notes, with the goal reworded
     if twin and (notes.is_named or workspace.store.load(twin.name).goal == theirs.goal):
         return twin, False
     return theirs.header._replace(
@@ -97,7 +105,7 @@ def _merge(task: Task, notes: Notes, logged: set[str]) -> dict[str, int]:
     is_newer = theirs.checkpoint.date > task.checkpoint.date
     for field in FIELDS:
         old, new = getattr(task, field), getattr(theirs, field)
-        if new and new != old and (not old or (is_newer and field != "goal")):
+        if new and new != old and (not old or (is_newer and (field != "goal" or notes.has_goal))):
             setattr(task, field, new)
             added[field] = 1
     known = {entry.id: entry for entry in task.entries} | {

@@ -38,6 +38,14 @@ def list_experiments(
         raise OnwardError(
             f"cannot sort by {clip(query.sort, 40)!r}: use {listing([*dict.fromkeys(known)], 12)}"
         )
+    known += [
+        "verdict",
+        *(name for each in ledgers.values() for row in each.rows for name in row.params),
+    ]
+    for test in query.filter:
+        compared = re.match(r"(\w+)\s*[<>]=?\s*[-\d.]+$", test)
+        if compared and compared[1].casefold() not in map(str.casefold, known):
+            raise OnwardError(f"no experiment has {compared[1]!r}: see `onward experiment list`")
     lines: list[str] = []
     data: Json = {"experiments": [], "summaries": {}}
     for name, ledger in ledgers.items():
@@ -150,7 +158,7 @@ def import_log(workspace: Workspace, text: str, name: str = "the input") -> Repl
     with workspace.store.lock():
         by_name = {header.name.casefold(): header for header in workspace.store.headers()}
         shares: dict[Header, list[logs.Found]] = {}
-        owners = _owners(workspace) if any(map(tagged, log.found)) else {}
+        owners = experiments.owners(workspace) if any(map(tagged, log.found)) else {}
         default = None
         for each in log.found:
             header = next((owners[id] for id in tagged(each) if id in owners), None) or by_name.get(
@@ -166,30 +174,30 @@ def import_log(workspace: Workspace, text: str, name: str = "the input") -> Repl
             shares.setdefault(header, []).append(each)
         ledgers = {header: workspace.store.ledger(header.name) for header in shares}
         for header, rows in shares.items():
-            added, updated, unjoined = join(ledgers[header], rows, log.directions)
+            added, updated, unjoined, outdated = join(ledgers[header], rows, log.directions)
             told = f"{len(added):,} added, {len(updated):,} updated, of {count(len(rows), 'row')}"
             if added or updated:
                 experiments.save(
                     workspace, header, ledgers[header], f"Imported experiments: {told}."
                 )
             lines.append(f"In {header.name}: {told}.")
+            if outdated:
+                numbers = listing([f"#{row.n}" for row in outdated.values()], 5)
+                lines.append(
+                    f"The file has an earlier score of {numbers}. If it has moved "
+                    "back: `onward experiment set`."
+                )
             if unjoined:
                 lines.append(f"Not joined to an experiment, so added alone ({len(unjoined):,}):")
                 lines += [f"- {wording.describe(row)}" for row in list(unjoined.values())[-20:]]
-            numbers = ([row.n for row in part.values()] for part in (added, updated, unjoined))
+            parts = ([row.n for row in part.values()] for part in (added, updated, unjoined))
             reports.append(
                 {
                     "task": header.name,
-                    **dict(zip(("added", "updated", "unjoined"), numbers, strict=True)),
+                    **dict(zip(("added", "updated", "unjoined"), parts, strict=True)),
                 }
             )
     if passed := len(found) - len(log.taken):
         lines.append(f"Passed over {count(passed, 'table')} without scores.")
     data = {"rows": len(log.found), "tasks": reports}
     return Reply("\n".join(lines) or f"{name} holds no experiment.", data, warnings=log.remarks)
-
-
-def _owners(workspace: Workspace) -> dict[str, Header]:
-    """A tag names its experiment in whichever task it is."""
-    store = workspace.store
-    return {row.id: h for h in store.headers() for row in store.try_ledger(h.name).rows}

@@ -30,6 +30,7 @@ class Note(NamedTuple):
     match: tuple[str, ...] = ()
     stop: bool = False
     supersedes: str = ""  # the id of an older entry that this one corrects
+    done: bool = False
 
 
 def note(workspace: Workspace, request: Note) -> Reply:
@@ -44,11 +45,13 @@ def note(workspace: Workspace, request: Note) -> Reply:
     if (entry.stop or entry.match) and not guards.patterns(entry):
         text += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
-        text += (
-            f" The quote was {'found' if entry.heard else 'not found'} among the user's prompts."
-        )
+        text += describe_quote(entry)
     data = {"id": entry.id, "kind": entry.kind, "task": task.name or None}
     return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
+
+
+def describe_quote(entry: Entry) -> str:
+    return f" The quote was {'found' if entry.heard else 'not found'} among the user's prompts."
 
 
 def is_shared(workspace: Workspace, request: Note) -> bool:
@@ -94,6 +97,8 @@ def validated(workspace: Workspace, request: Note) -> Entry:
         until=request.until and dates.parse_deadline(request.until),
         match=tuple(workspace.required(text, "--match") for text in request.match),
         stop=request.stop,
+        resolved=request.done,
+        resolved_at=dates.now() if request.done else "",
     )
 
 

@@ -85,6 +85,7 @@ def find_record(
         seen = workspace.activity(task)
         records += [*seen.said, *with_seen_runs(task, seen.whole, None)]
     matches = {record.id: record for record in records if record.id.startswith(prefix)}
+    matches = matches or {e.id: e for e in task.open_entries() if e.text.lower() == prefix}
     if len(matches) == 1:
         return matches.popitem()[1]
     if matches:

@@ -46,7 +46,7 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
         if task:
             wanted, missed = _lost(workspace, task, tree)
         elif _names_experiment(workspace, str(snapshot)):
-            (wanted, committed), missed = _of_experiment(workspace, str(snapshot)), []
+            wanted, committed, missed = _of_experiment(workspace, str(snapshot))
         else:
             wanted, missed = _named(workspace, str(snapshot)).files, []
         missed += [path for path in wanted if not _may_write(workspace.root, path)]
@@ -73,7 +73,13 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
     data = {"restored": todo, "missed": missed, "previous": undo.id or None}
     if missed:
         return Reply(
-            "\n".join(lines), data, 1, [f"cannot restore {listing(missed, 5)}: see `onward resume`"]
+            "\n".join(lines),
+            data,
+            1,
+            [
+                f"cannot restore {listing(missed, 5)}: see `onward "
+                f"{'resume' if task else 'snapshots'}`"
+            ],
         )
     return Reply(
         "\n".join(lines) or "Nothing to restore. `onward snapshots` lists what is kept.", data
@@ -96,10 +102,12 @@ def _names_experiment(workspace: Workspace, name: str) -> bool:
     return is_number or name.startswith(("exp-", "#"))
 
 
-def _of_experiment(workspace: Workspace, name: str) -> tuple[dict[str, str], dict[str, bytes]]:
+def _of_experiment(
+    workspace: Workspace, name: str
+) -> tuple[dict[str, str], dict[str, bytes], list[str]]:
     """As a snapshot would list its files, and the contents of those that only its commit has.
 
-    Files that were made since stay.
+    Last come those that have changed and of which no copy was kept. Files made since stay.
     """
     from onward.actions.experiments import find
 
@@ -123,7 +131,12 @@ def _of_experiment(workspace: Workspace, name: str) -> tuple[dict[str, str], dic
         ):
             kind = {"120000": LINK, "100755": PROGRAM}.get(mode, FILE)
             wanted[path], contents[path] = f"{kind}:{files.content_id(content)}", content
-    return wanted, contents
+    changed = [path for path in held.skipped if held.dirty.get(path) != tree.fingerprint(path)]
+    return (
+        wanted,
+        contents,
+        [path for path in changed if path in held.dirty and not files.is_data(path)],
+    )
 
 
 def _lost(workspace: Workspace, task: Task, tree: Tree) -> tuple[Mapping[str, str], list[str]]:

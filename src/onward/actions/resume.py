@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from onward import dates, fs
 from onward.actions.reviewing import review_conversation, review_task
@@ -14,7 +15,6 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import transcript
 from onward.hosts.conversation import Conversation
 from onward.hosts.spec import Source
-from onward.layouts import find
 from onward.model import IMPORTED, Event, Header, new_id
 from onward.repo import locate
 from onward.store.markdown import FILE_DATA
@@ -24,6 +24,9 @@ from onward.verify import activity, words
 from onward.verify.activity import Activity
 from onward.verify.review import Review, review
 from onward.verify.transcripts import has_content
+
+if TYPE_CHECKING:
+    from onward.layouts.find import NoteSet
 
 LOCK_SECONDS = 2  # a brief is worth more than its line on the timeline
 STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
@@ -36,10 +39,12 @@ def resume(
     budget: int | None = None,
     source: str | None = None,
     take_up: bool = True,
+    reader: str | None = None,
 ) -> Reply:
     """With `source`, that transcript, notes file or folder is read instead.
 
-    With it, or without `take_up`, nothing is written.
+    With it, or without `take_up`, nothing is written. `reader` is the conversation that the brief
+    is for, if it is not this one.
     """
     if budget is not None and budget < MIN_BUDGET:
         raise UsageError(
@@ -59,6 +64,7 @@ def resume(
         found = _saved(workspace, tasks[0], take_up) if tasks else _recover(workspace, take_up)
         if not found.task.name and not has_content(found.recent):
             return _nothing(workspace, found, short)
+    found = found if reader is None else found._replace(reader=reader)
     text = (
         compose.short(found)
         if short
@@ -134,8 +140,10 @@ def _recover(workspace: Workspace, take_up: bool) -> Review:
     return found._replace(notices=notices, earlier=earlier, problems=[*found.problems, *problems])
 
 
-def other_notes(workspace: Workspace) -> list[find.NoteSet]:
+def other_notes(workspace: Workspace) -> list["NoteSet"]:
     """Another tool's, unless a task here has been saved since."""
+    from onward.layouts import find
+
     found = find.in_project(workspace.root)
     saved = (
         [workspace.store.saved_at(name) for name in workspace.store.task_names()] if found else []
@@ -144,7 +152,7 @@ def other_notes(workspace: Workspace) -> list[find.NoteSet]:
 
 
 def _in_place(
-    workspace: Workspace, notes: find.NoteSet, thread: Sequence[Conversation] = ()
+    workspace: Workspace, notes: "NoteSet", thread: Sequence[Conversation] = ()
 ) -> Review:
     from onward.actions import foreign
 
@@ -174,6 +182,8 @@ def _from_path(workspace: Workspace, source: str) -> Review:
         if task.goal or task.entries:
             nothing = Activity(Conversation(), Conversation(), [])
             return review(task, [], nothing, workspace.tree(task))
+    from onward.layouts import find
+
     return _in_place(workspace, find.at(path))
 
 

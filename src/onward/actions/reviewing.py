@@ -24,7 +24,7 @@ def review_task(workspace: Workspace, task: Task, seen: Activity | None = None) 
     tree = workspace.tree(task)
     found = review(task, workspace.shared_entries(), seen or workspace.activity(task), tree)
     found.drift[:0] = lost.lost_work_drift(
-        tree, lost.last_seen(task, workspace.local), workspace.snapshots
+        tree, lost.last_seen(task, workspace.local), workspace.snapshots, task.header.branch
     )
     others = lessons.neighbours(workspace, task)
     loaded = [other for other in others if not other.header.finished]
@@ -37,7 +37,7 @@ def review_task(workspace: Workspace, task: Task, seen: Activity | None = None) 
 
 def _notices(workspace: Workspace, found: Review) -> Iterator[str]:
     task, local, recent = found.task, workspace.local, found.recent
-    for key in local.conversations(task.header.id)[-5:]:
+    for key in reversed(local.conversations(task.header.id)[-5:]):
         takes = local.takes(key)
         if (
             key in (workspace.conversation, table.TERMINAL)
@@ -54,6 +54,7 @@ def _notices(workspace: Workspace, found: Review) -> Iterator[str]:
         if time.time() - last < LIVE_SECONDS and not has_stopped:
             who, when = table.title(key) or "an MCP client", dates.ago(dates.stamp(last))
             yield f"Another conversation ({who}) was on this task {when}, and may still be."
+            break
     saved = task.checkpoint.tree
     if (
         found.tree

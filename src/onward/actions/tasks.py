@@ -124,6 +124,14 @@ def finish(workspace: Workspace, outcome: str = "") -> Reply:
         text += f" Uncommitted: {listing(dirty, 5)}."
     lines = [f"{text} `onward switch {task.name}` reopens it."]
     lines += [f"- Open step: {inline(step.text, 200)}" for step in steps[:20]]
+    live = (
+        e
+        for e in task.open_entries()
+        if e.due or e.kind in ("blocker", "waiting") or (e.stop and not dates.has_passed(e.until))
+    )
+    lines += [
+        f"- No longer followed ({e.kind}): {inline(e.text, 200)}" for e in live if e not in steps
+    ][:20]
     lines += [f"- Unmet check: {inline(check, 300)}" for check in unmet]
     if carried:
         kinds = Counter(entry.kind.replace("-", " ") for entry in carried)

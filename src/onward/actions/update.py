@@ -18,6 +18,7 @@ class Update(NamedTuple):
     next: Sequence[str] | None = None
     resolve: Sequence[str] = ()
     notes: Sequence[Note] = ()
+    done: Sequence[str] = ()  # steps, by their ids or their texts
 
 
 def parse_update(data: object) -> Update:
@@ -26,7 +27,7 @@ def parse_update(data: object) -> Update:
     for key in ("goal", "now", "status"):
         if not isinstance(given.get(key, ""), str):
             raise UsageError(f'"{key}" must be a string')
-    for key in ("next", "resolve"):
+    for key in ("next", "resolve", "done"):
         if key in given:
             given[key] = _strings(given[key], key)
     if not isinstance(notes := given.get("notes", []), list):

@@ -12,7 +12,7 @@ from onward.hosts import table
 from onward.model import Entry, Event, Header, Json, Task, new_id
 from onward.repo import locate
 from onward.store.local import Local
-from onward.store.notes import PROJECT, Store
+from onward.store.notes import PROJECT, Store, notes_file
 from onward.store.vault import Vault
 from onward.text import listing
 
@@ -51,6 +51,7 @@ class Workspace:
         self._conversation = conversation or table.current_conversation()
         self.store = Store(self.root)
         self.local = Local(self.store)
+        self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
 
     @cached_property
     def conversation(self) -> str:
@@ -234,13 +235,14 @@ class Workspace:
 
     def project_entries(self) -> list[Entry]:
         """The project's memory, from every work tree. Resolved in one is resolved in all."""
-        entries: dict[str, Entry] = {}
-        for store in (self.store, *self.other_stores):
-            memory = store.try_load(PROJECT)
-            for entry in memory.entries if memory else ():
-                if entry.resolved or entry.id not in entries:
-                    entries[entry.id] = entry
-        return list(entries.values())
+        stores = (self.store, *self.other_stores)
+        stamps = [fs.stamp(os.path.join(store.folder, notes_file(PROJECT))) for store in stores]
+        if stamps != self._memory[0]:
+            entries: dict[str, Entry] = {}
+            for memory in filter(None, (store.try_load(PROJECT) for store in stores)):
+                entries |= {e.id: e for e in memory.entries if e.resolved or e.id not in entries}
+            self._memory = stamps, list(entries.values())
+        return list(self._memory[1])
 
 
 def _root_of(folder: str) -> str:

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import NoReturn
 
 from onward.actions.workspace import Workspace, no_task
+from onward.errors import OnwardError
 from onward.model import Task
 
 
@@ -19,10 +21,18 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
             from onward.actions.start import start_from_conversation
 
             header = start_from_conversation(workspace, goal)
-        with workspace.store.edit((header or no_task()).name) as task:
+        with workspace.store.edit((header or _no_task(workspace)).name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
             workspace.local.take_up(workspace.conversation, task.header.id)
             yield task
+
+
+def _no_task(workspace: Workspace) -> NoReturn:
+    from onward.layouts.find import in_project
+
+    if not workspace.store.task_names() and in_project(workspace.root):
+        raise OnwardError("there is no open task here, only other notes: run `onward import` first")
+    no_task()
 
 
 def pass_on(workspace: Workspace, task: Task) -> list[str]:

@@ -8,7 +8,7 @@ from onward import dates
 from onward.brief import budget, foreign, headline, recent
 from onward.brief.budget import Bullet, Rank
 from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
-from onward.model import Entry, Task
+from onward.model import OUTDATED, Entry, Task
 from onward.store import markdown
 from onward.text import count, listing, size
 from onward.verify.review import Review
@@ -170,18 +170,16 @@ def _bullets(
     if review.origin:
         yield from foreign.background(review.origin)
     elif not everything:
-        yield from _passages(review.task, unlisted)
+        yield from _passages(review.task)
 
 
-def _passages(task: Task, unlisted: Counter[str]) -> Iterator[Bullet]:
+def _passages(task: Task) -> Iterator[Bullet]:
     for passage in task.prose:
-        if passage.startswith("## From "):  # what an import could not place, much of it outdated
-            unlisted["imported passage"] += 1
+        if passage.startswith(f"## {OUTDATED}"):
             continue
-        text = passage.lstrip("# ").replace("\n", ": ", passage.startswith("#"))
-        yield Bullet(
-            "Also in the file", "typed passage", [(Rank.CONTEXT, inline(text, ENTRY_BYTES))]
-        )
+        rank = Rank.AGED if passage.startswith("## From ") else Rank.CONTEXT  # an import's is long
+        text = markdown.unquoted(passage).lstrip("# ").replace("\n", ": ", passage.startswith("#"))
+        yield Bullet("Also in the file", "typed passage", [(rank, inline(text, ENTRY_BYTES))])
 
 
 def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, str]]:

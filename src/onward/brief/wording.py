@@ -89,7 +89,7 @@ class Wording:
             parts += [f"{label}: {inline(text, limit)}" for label, text in details if text]
         if entry.quote and (not bare or entry.kind == "permission"):
             parts.append(f"Quote: {quoted(entry.quote, limit)}")
-        if self._dated and entry.match:
+        if entry.match and (self._dated or (entry.stop and not bare)):
             parts.append(
                 f"{'Stops' if entry.stop else 'Matches'}: {', '.join(map(quoted, entry.match))}"
             )

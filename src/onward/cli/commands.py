@@ -1,6 +1,5 @@
 """The table of commands: their arguments, help and examples."""
 
-import argparse
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -14,16 +13,22 @@ Options = dict[str, dict[str, Any]]
 
 class Command(NamedTuple):
     summary: str
-    run: Callable[[argparse.Namespace], Reply]
+    run: Callable[[Any], Reply]
     arguments: Options
     examples: list[str]
     # For a command that keeps another program's manners: it adds what the table cannot say.
-    fill: Callable[[argparse.ArgumentParser], None] | None = None
+    fill: Callable[[Any], None] | None = None
+
+
+def _refusal(message: str) -> Exception:
+    from argparse import ArgumentTypeError
+
+    return ArgumentTypeError(message)
 
 
 def _positive(text: str) -> int:
     if not (text.isascii() and text.isdigit() and int(text[:12]) > 0):
-        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+        raise _refusal(f"{text!r} is not a whole number above 0")
     return int(text[:12])
 
 
@@ -54,7 +59,7 @@ CONSENT: Options = {
 def _pair(text: str) -> tuple[str, str]:
     name, sign, value = text.partition("=")
     if not (sign and name.strip()):
-        raise argparse.ArgumentTypeError(f"write {text!r} as NAME=VALUE")
+        raise _refusal(f"write {text!r} as NAME=VALUE")
     return name.strip(), value
 
 
@@ -107,6 +112,7 @@ COMMANDS = {
                 "TEXT", "warn of a command or edit that has this text; of several, all must occur"
             ),
             "--stop": _flag("decline such a call until the user has spoken"),
+            "--done": _flag("a step that is finished already"),
             "--supersedes": _text("the older entry that this one corrects", "ID"),
             **TASK,
             **JSON,
@@ -114,7 +120,7 @@ COMMANDS = {
         [
             "note rule 'Keep the sync engine' --why 'async is a separate PR' --quote 'stay sync'",
             "note dead-end 'The sqlalchemy.future shim' --why 'conflicts with the 2.0 Session'",
-            "note rule 'Do not re-submit' --match 'kaggle competitions submit' --stop --until +7d",
+            "note rule 'Do not re-submit' --match 'competitions submit' --match ptcg --stop",
             "note next 'Check the leaderboard' --due +7d",
         ],
     ),
@@ -122,7 +128,9 @@ COMMANDS = {
         "tick a step, clear a blocker, retire a rule or a check, or dismiss the user's words",
         handlers.resolve,
         {
-            "ids": _value("ID", "an id from the brief, or any unique start of one", nargs="+"),
+            "ids": _value(
+                "ID", "an id from the brief, the start of one, or an entry's text", nargs="+"
+            ),
             "--why": _text("the reason"),
             **TASK,
             **JSON,
@@ -136,9 +144,12 @@ COMMANDS = {
             "--now": _value("TEXT", "the current subtask"),
             "--status": _value("TEXT", "what is true now"),
             "--next": _value("TEXT", "up to three; they replace the undated ones", action="append"),
+            "--done": _value(
+                "STEP", "a finished step: its id, its text, or a new one", action="append"
+            ),
             "--goal": _value("TEXT", "a new goal; the old one goes to the timeline"),
             "--input": _value(
-                "FILE", "JSON with goal, now, status, next, resolve and notes; - for stdin"
+                "FILE", "JSON with goal, now, status, next, done, resolve and notes; - for stdin"
             ),
             **TASK,
             **JSON,
@@ -151,7 +162,7 @@ COMMANDS = {
         {
             "--keep": _flag("let `onward verify` run it again"),
             **TASK,
-            "command": _value("COMMAND", "the command, after --", nargs=argparse.REMAINDER),
+            "command": _value("COMMAND", "the command, after --", nargs="..."),
         },
         ["check -- pytest -q", "check --keep -- ruff check ."],
     ),
@@ -364,7 +375,9 @@ COMMANDS = {
         "write a task in another tool's layout",
         handlers.export,
         {
-            "--layout": _value("LAYOUT", "nemo, kaggle, checkpoint or agent", required=True),
+            "--layout": _value(
+                "LAYOUT", "nemo, kaggle (with every open task), checkpoint or agent", required=True
+            ),
             "--to": _value("DIR", "write under DIR, rather than in the layout's usual place"),
             **TASK,
             **JSON,

@@ -1,9 +1,9 @@
 """From parsed arguments to an action. Each imports its action only when it runs."""
 
+from __future__ import annotations
+
 import os
 import sys
-from argparse import ArgumentParser
-from argparse import Namespace as Arguments
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,9 @@ from onward.actions.workspace import Reply, Workspace
 from onward.errors import UsageError
 
 if TYPE_CHECKING:
+    from argparse import ArgumentParser
+    from argparse import Namespace as Arguments
+
     from onward.actions.experiments import Details
 
 
@@ -51,7 +54,7 @@ def checkpoint(given: Arguments) -> Reply:
 
     workspace = _workspace(given)
     update = Update() if given.input is None else parse_update(_read_json(workspace, given.input))
-    flags = {key: getattr(given, key) for key in ("goal", "now", "status", "next")}
+    flags = {key: getattr(given, key) for key in ("goal", "now", "status", "next", "done")}
     return action.checkpoint(
         workspace, update._replace(**{k: v for k, v in flags.items() if v is not None})
     )
@@ -140,7 +143,7 @@ def recall(given: Arguments) -> Reply:
     return recalling.recall(_workspace(given), " ".join(given.query), **options)
 
 
-def _details(given: Arguments) -> "Details":
+def _details(given: Arguments) -> Details:
     from onward.actions.experiments import Details
 
     pairs = dict(given.metric), dict(given.param)

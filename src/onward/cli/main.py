@@ -1,7 +1,18 @@
 """The entry point. It imports nothing until it knows what was asked for."""
 
 import gc
+import os
 import sys
+from contextlib import suppress
+
+
+def command() -> None:
+    """The installed command. All is written by now, so the interpreter need not be taken apart."""
+    status = main()
+    with suppress(OSError):
+        sys.stdout.flush()
+        sys.stderr.flush()
+    os._exit(status)
 
 
 def main(argv: list[str] | None = None) -> int:

@@ -8,7 +8,7 @@ from typing import TextIO
 
 from onward import fs
 from onward.actions.workspace import Reply
-from onward.cli import parser
+from onward.cli import quick
 from onward.errors import OnwardError, UsageError
 from onward.redact import printable
 from onward.text import one_line
@@ -17,7 +17,11 @@ INTERRUPTED = 130
 
 
 def run(argv: Sequence[str]) -> int:
-    command, arguments = parser.parse(argv)
+    if not (parsed := quick.parse(argv)):
+        from onward.cli import parser
+
+        parsed = parser.parse(argv)
+    command, arguments = parsed
     try:
         reply = command.run(arguments)
     except OnwardError as error:

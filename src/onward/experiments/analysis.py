@@ -81,9 +81,12 @@ def analyse(ledger: Ledger) -> Analysis:
     ]
     outliers, way = _outliers(pairs), direction(ledger, main)
     # Where nobody said which way is better, a wild result is more likely a fault than a record.
-    doubtful = set() if way else {pair.row.id for pair in outliers}
+    wild = {pair.row.id for pair in outliers}
+    doubtful = set() if way else wild
     best = _best([each for each in values.get(main, ()) if each[0].id not in doubtful], way)
-    best_local = _best(values.get(local, []), direction(ledger, local))
+    best_local = _best(
+        [each for each in values.get(local, ()) if each[0].id not in wild], direction(ledger, local)
+    )
     awaited = public or main
     waiting = [
         row

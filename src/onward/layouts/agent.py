@@ -20,7 +20,7 @@ def write(export: Export) -> dict[str, str]:
     progress = {dates.local(subject.task.header.updated): today + page.entries(subject, "dead-end")}
     handoff = {
         "Next action": page.entries(subject, "next", under="next"),
-        "Verify": [f"Check: {to_line(subject.check)}"],
+        "Verify": page.check(subject),
         "Do not": page.entries(subject, "rule", "dead-end"),
         "Tree": [f"Summary: {to_line(subject.tree)}"],
     }

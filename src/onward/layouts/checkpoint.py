@@ -3,7 +3,6 @@
 from onward import dates
 from onward.layouts import page
 from onward.layouts.spec import Export, Layout
-from onward.store.cells import to_line
 
 MOST_NEXT = 3
 
@@ -23,7 +22,7 @@ def write(export: Export) -> dict[str, str]:
         "Evidence": [
             *facts("tool"),
             *page.entries(subject, "file"),
-            f"- Verify: {to_line(subject.check)}",
+            *page.check(subject),
         ],
         "Unverified": facts("agent", "suggestion") + page.entries(subject, "assumption"),
         "Authorization": page.entries(subject, "permission", under="permission"),

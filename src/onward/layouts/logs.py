@@ -64,7 +64,7 @@ def is_known(heading: str) -> bool:
 
 def read(tables: Iterable[Table], near: datetime, *, only_scored: bool = False) -> Log:
     """`only_scored` passes over a table in which no heading sounds like a score."""
-    log, seen, last = Log([], {}, [], []), Counter[str](), None
+    log, last = Log([], {}, [], []), None
     for given in tables:
         table = given if given.header else last and _continued(last, given)
         if not table or not (columns := _Columns(table, near)).is_log(only_scored):
@@ -73,13 +73,19 @@ def read(tables: Iterable[Table], near: datetime, *, only_scored: bool = False) 
         last = table
         log.taken.append(given)
         log.directions.update({n: way for n, way in columns.metrics.values() if way})
-        for found in columns.experiments():
-            (key,) = found.experiment.keys
-            seen[key] += 1  # two rows may be alike in all but their scores
-            keys = (derived_id(key, str(seen[key])),)
-            log.found.append(found._replace(experiment=found.experiment._replace(keys=keys)))
-        log.remarks.extend(columns.remarks)
-    return log
+        log.found.extend(columns.experiments())
+        log.remarks.extend(columns.remarks[:3])
+    return log._replace(found=list(_keyed(log.found)))
+
+
+def _keyed(rows: list[Found]) -> Iterator[Found]:
+    """Rows that are alike in all else are told apart by their scores, and then by their order."""
+    alike, seen = Counter(each.experiment.keys for each in rows), Counter[str]()
+    for each in rows:
+        row = each.experiment
+        key = repr([*row.keys, *(sorted(row.metrics.values()) if alike[row.keys] > 1 else ())])
+        seen[key] += 1
+        yield each._replace(experiment=row._replace(keys=(derived_id(key, str(seen[key])),)))
 
 
 def _continued(above: Table, loose: Table) -> Table | None:
@@ -97,9 +103,9 @@ class _Columns:
     def __init__(self, table: Table, near: datetime) -> None:
         self._header, self._near = [name.strip("*` ") for name in table.header], near
         width = len(self._header)
-        rows = ([*map(_bare, row), *[""] * width][:width] for row in table.rows)
-        self._rows = _with_points([row for row in rows if any(row)], table.separator)
         self.remarks: list[str] = []
+        rows = ([*map(_bare, self._fitted(row)), *[""] * width][:width] for row in table.rows)
+        self._rows = _with_points([row for row in rows if any(row)], table.separator)
         if self._rows and re.fullmatch(TOTAL, next(filter(None, self._rows[-1]))):
             self._rows.pop()
             self.remarks.append("the last row is a total, and was passed over")
@@ -153,7 +159,7 @@ class _Columns:
         for row, moment in zip(self._rows, moments, strict=True):
             cell = dict.fromkeys(ROLES, "") | {role: row[at] for role, at in self._roles.items()}
             metrics = {name: row[at] for at, (name, _) in self.metrics.items() if row[at]}
-            metrics |= {cell["metric"] or "score": cell["value"]}
+            metrics |= {cell["metric"] or "score": cell["value"]} if cell["value"] else {}
             params = {name: row[at] for at, name in self._params.items() if row[at]}
             params |= ledger.parse_params(cell["params"]) if cell["params"] else {}
             verdict = cell["verdict"].removeprefix("SubmissionStatus.")
@@ -168,11 +174,9 @@ class _Columns:
                 if verdict == PENDING:
                     metrics[PUBLIC], verdict = PENDING, ""
             else:
-                key = (
-                    [cell["run"]]
-                    if cell["run"]
-                    else [*key, cell["commit"], cell["change"].casefold()]
-                )
+                numbers = sorted(text for text in params.values() if scores.value(text) is not None)
+                key += [cell["commit"], cell["change"].casefold(), *numbers]
+                key = [cell["run"]] if cell["run"] else key
             experiment = Experiment(
                 id=cell["tag"],
                 date=when.as_local(moment) if moment else cell["date"],
@@ -184,6 +188,15 @@ class _Columns:
                 keys=("\0".join(key),),
             )
             yield Found(experiment, cell["task"], self._is_kaggle)
+
+    def _fitted(self, row: list[str]) -> list[str]:
+        """In Markdown, a cell too many comes of a pipe in a text."""
+        while any(row[len(self._header) :]):
+            texts = [at for at, cell in enumerate(row[:-1]) if scores.value(cell) is None]
+            at = max(texts, key=lambda at: (at + 1 in texts, len(row[at])), default=0)
+            row = [*row[:at], f"{row[at]}|{row[at + 1]}", *row[at + 2 :]]
+            self.remarks.append(f"a row has a cell too many, so {row[at][:40]!r} was taken for one")
+        return row
 
     def _fits(self, role: str, at: int) -> bool:
         if role == "n":

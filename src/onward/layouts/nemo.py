@@ -1,8 +1,13 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
 from onward.layouts import page
-from onward.layouts.spec import Export, Layout
+from onward.layouts.spec import Export, Layout, Subject
+from onward.model import Entry
 from onward.store import ledger
+from onward.store.cells import to_line
+from onward.text import code
+
+MOST_FILES = 50
 
 
 def write(export: Export) -> dict[str, str]:
@@ -19,13 +24,17 @@ def write(export: Export) -> dict[str, str]:
         "Assumptions": page.entries(subject, "assumption", under="assumption"),
         "Blockers": page.entries(subject, "blocker", "waiting", under="blocker") or ["None known."],
     }
+    noted = [entry for entry in subject.entries if entry.kind == "file"]
     files = {
-        "Inspected": page.entries(subject, "file", under="file"),
-        "Changed": page.changed_files(subject),
-        "Generated": [],
+        heading: page.bullets(
+            (entry for entry in noted if _role(entry, subject) == heading), "file"
+        )
+        for heading in ("Inspected", "Changed", "Generated")
     }
+    unnoted = [path for path in subject.changed if not any(path in entry.text for entry in noted)]
+    files["Changed"] += [f"- {to_line(code(path))} - uncommitted" for path in unnoted[:MOST_FILES]]
     handoff = {
-        "Resume From Here": [page.summary(subject)],
+        "Resume From Here": [page.summary(subject), "", *page.check(subject)],
         "Next Actions": page.entries(subject, "next", under="next"),
         "Watch Outs": page.entries(
             subject, "rule", "dead-end", "permission", "lesson", under="rule"
@@ -40,6 +49,14 @@ def write(export: Export) -> dict[str, str]:
     if subject.ledger.rows:
         written["experiments.tsv"] = ledger.to_csv({subject.task.name: subject.ledger}, "\t")
     return written
+
+
+def _role(entry: Entry, subject: Subject) -> str:
+    words = f"{entry.text} {entry.why}".lower()
+    if "generated" in words:
+        return "Generated"
+    is_changed = "changed" in words or any(each.path in subject.changed for each in entry.anchors)
+    return "Changed" if is_changed else "Inspected"
 
 
 LAYOUT = Layout(["handoff.md", "session_state.md"], "session", has_sessions=True, write=write)

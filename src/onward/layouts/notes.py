@@ -9,7 +9,7 @@ from onward import dates
 from onward.layouts import logs, vocabulary, when
 from onward.layouts.outline import CODE, ITEM, ROW, TEXT, Block
 from onward.layouts.reader import EVENT, PROSE, Finding, is_log, stem
-from onward.model import IMPORTED, KINDS, SOURCES, Entry, Event, Header, Task, derived_id
+from onward.model import IMPORTED, KINDS, OUTDATED, SOURCES, Entry, Event, Header, Task, derived_id
 from onward.store import markdown
 from onward.text import code, sentence, sentences
 
@@ -40,6 +40,7 @@ class Notes:
         self.commands: set[str] = set()  # the ids of the facts that say how to run something
         self.ids: set[str] = set()
         self.is_recognised = False
+        self.has_goal = False  # stated, rather than made from a title
 
 
 def by_workstream(findings: Sequence[Finding], log: logs.Log, near: datetime) -> list[Notes]:
@@ -111,12 +112,13 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
             and topic not in (*vocabulary.LASTING, "command")
             and (topic != "next" or has_next)
         )
+        is_stale |= topic in FIELDS and finding.block.text == getattr(task, topic)
         if id(finding) in used or is_stale or topic in ("title", "name"):
             continue
         if topic == EVENT:
             _add_event(notes, finding)
         elif (topic in KINDS or topic in KIND_OF) and not (
-            context.exact and topic in ("summary", "command")
+            context.exact and (topic == "summary" or finding.block.text == "none recorded.")
         ):
             _add_entry(notes, finding, near)
         elif topic not in ("branch", "updated", "started") or not context.exact:
@@ -126,7 +128,8 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         or any(e.topic in KINDS and not e.is_echo for e in findings)
         or task.open_entries("step")
     )
-    task.goal = _goal(task, findings)
+    notes.has_goal = any(each.topic == "goal" and not each.is_echo for each in findings)
+    task.goal = task.goal if notes.has_goal else _goal(task, findings)
     _promote_steps(task, findings)
     _add_prose(notes, loose)
     return notes
@@ -147,8 +150,6 @@ def _field(findings: list[Finding], topic: str) -> list[Finding]:
 
 def _goal(task: Task, findings: list[Finding]) -> str:
     """Where none is stated: the current part's title, else the opening words, else the title."""
-    if any(each.topic == "goal" and not each.is_echo for each in findings):
-        return task.goal
     if task.name:
         return f"Carry on with {task.name}"
     titles = [each for each in findings if each.topic == "title"]
@@ -182,6 +183,11 @@ def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
         kind=kind, text=_commands(block.text) if block.form == CODE else block.text, source=source
     )
     entry = _with_details(entry, block)
+    if topic == "command" and exact:
+        entry = entry._replace(text=f"Last check: {entry.text}")
+    heading = "".join(finding.context.titles[-1:]).lower()
+    if kind == "file" and heading in ("changed", "generated") and not (entry.why or exact):
+        entry = entry._replace(why=heading)
     if topic == "evidence" and not entry.evidence:
         entry = entry._replace(evidence="as the notes give it")
     if not exact:
@@ -294,7 +300,9 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
         )
         if not findings[0].context.exact or findings[0].topic == PROSE:
             notes.task.prose.append(
-                markdown.quotation(" › ".join([f"From {file}", *titles[1:]]), body)
+                markdown.quotation(
+                    " › ".join([f"{OUTDATED if is_old else 'From'} {file}", *titles[1:]]), body
+                )
             )
         if not is_old and not findings[0].context.exact and stem(file) != "profile":
             notes.background.append(": ".join([*titles[1:][-1:], body]))

@@ -10,7 +10,7 @@ from onward.layouts.spec import Subject
 from onward.model import Entry, derived_id
 from onward.store.bullets import DETAILS
 from onward.store.cells import to_line
-from onward.text import code
+from onward.text import sentence
 
 MINUTE = "%Y-%m-%d %H:%M"
 LABELS = {
@@ -77,30 +77,23 @@ def bullets(chosen: Iterable[Entry], under: str = "", *, dated: bool = False) ->
 
 def timeline(subjects: Sequence[Subject]) -> dict[str, Sequence[str]]:
     prefix = "{}: " if len(subjects) > 1 else ""
-    events = sorted(
+    events = [
         (event.date, prefix.format(subject.task.name) + event.text)
         for subject in subjects
         for event in subject.events
-    )
+    ]
+    events.sort(key=lambda event: event[0])
     minutes = groupby(events, lambda event: dates.local(event[0], MINUTE))
     return {minute: [f"- {to_line(text)}" for _, text in group] for minute, group in minutes}
 
 
 def summary(subject: Subject) -> str:
-    task = subject.task
-    parts = (
-        task.now or task.goal,
-        task.status,
-        f"Last check: {subject.check}",
-        f"Tree: {subject.tree}",
-    )
-    return "Summary: " + " ".join(
-        to_line(part if part.endswith(".") else f"{part}.") for part in parts if part
-    )
+    parts = (subject.task.now or subject.task.goal, subject.task.status, f"Tree: {subject.tree}")
+    return "Summary: " + " ".join(to_line(sentence(part)) for part in parts if part)
 
 
-def changed_files(subject: Subject) -> list[str]:
-    return [f"- {to_line(code(path))} - uncommitted" for path in subject.changed[:50]]
+def check(subject: Subject) -> list[str]:
+    return [f"- Check: {to_line(subject.check)}"]
 
 
 def _labelled(topic: str, text: str, under: str) -> str:

@@ -203,7 +203,9 @@ def _block(block: Block, context: Context) -> Iterator[Finding]:
     ):
         yield Finding(PROSE, block, context._replace(is_old=True))
     else:
-        yield from _with_cues(Finding(topic or PROSE, said, context), is_labelled=bool(label))
+        # All that a workstream's part of a handoff lists is meant for whoever resumes it.
+        topic = topic or ("fact" if context.stream and block.form == ITEM else PROSE)
+        yield from _with_cues(Finding(topic, said, context), is_labelled=bool(label))
 
 
 def _without_label(block: Block) -> tuple[str, Block]:

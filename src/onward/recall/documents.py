@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from onward import fs
 from onward.errors import OnwardError
 from onward.model import Entry, Ledger, Task, to_json
 from onward.store import markdown
@@ -30,17 +31,9 @@ def stamps(store: Store) -> dict[str, str]:
     """For each task, and the project's memory, what changes whenever one of its files does."""
     folder = store.path("tasks")
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = {name: " ".join(_stamp(f"{folder}/{name}/{file}") for file in FILES) for name in names}
-    found = {name: stamp for name, stamp in found.items() if not stamp.startswith("-")}
-    return found | {PROJECT: _stamp(os.path.join(store.folder, "memory.md"))}
-
-
-def _stamp(path: str) -> str:
-    try:
-        info = os.stat(path)
-    except OSError:
-        return "-"
-    return f"{info.st_size}:{info.st_ctime_ns}:{info.st_mtime_ns}"
+    found = {name: [fs.stamp(f"{folder}/{name}/{file}") for file in FILES] for name in names}
+    found[PROJECT] = [fs.stamp(os.path.join(store.folder, "memory.md"))]
+    return {name: " ".join(each) for name, each in found.items() if each[0]}
 
 
 def of_task(store: Store, name: str) -> list[Document]:

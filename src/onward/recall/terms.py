@@ -47,9 +47,11 @@ def is_cjk(word: str) -> bool:
 
 
 def _compounds(text: str) -> list[str]:
-    """`PostgreSQL` is also one word, as people type it in a query."""
+    """`PostgreSQL` and `re-submit` are also one word each, as people type them in a query."""
     found = re.findall(r"[A-Za-z\d]+", text) if not text.islower() else ()
-    return [word.lower() for word in found if not word[1:].islower() and re.search(_CAMEL, word)]
+    whole = [word for word in found if not word[1:].islower() and re.search(_CAMEL, word)]
+    whole += re.findall(r"\b[A-Za-z]{1,20}-[a-z]{1,20}\b", text) if "-" in text else []
+    return [word.lower().replace("-", "") for word in whole]
 
 
 def _spelt(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 
+from onward import fs
 from onward.repo import git
 
 NOTES_FOLDER = ".onward"
@@ -19,12 +20,10 @@ def find_root(folder: str) -> str:
 
 def belongs_to(folder: str, root: str) -> bool:
     """False also for a folder inside a repository or work tree that is nested in `root`."""
-    for candidate in upwards(os.path.realpath(folder)) if os.path.isabs(folder) else ():
-        if candidate == root:
-            return True
-        if has_git(candidate):
-            break
-    return False
+    real = os.path.realpath(folder) if os.path.isabs(folder) else ""
+    if not real or fs.relative(real, root) is None:
+        return False
+    return not any(has_git(each) for each in upwards(real) if len(each) > len(root))
 
 
 def has_git(folder: str) -> bool:

@@ -57,25 +57,18 @@ def _spans(entry: Entry) -> Iterator[str]:
 
 
 def plain(text: str) -> str:
-    return " ".join(text.replace("\\\n", " ").lower().split())
+    text = " ".join(text.replace("\\\n", " ").lower().split())
+    return text.replace(" =", "=").replace("= ", "=").replace(", ", ",")
 
 
 def applies(wanted: Iterable[Iterable[str]], text: str) -> bool:
     return any(all(each in text for each in together) for together in wanted)
 
 
-def stamp(path: str) -> str:
-    try:
-        info = os.stat(path)
-    except (OSError, ValueError):
-        return ""
-    return f"{info.st_size} {info.st_mtime_ns} {info.st_ino}"
-
-
 def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
     """The digest of one file. `since` is its stamp from before it was read."""
     guards = [[e.id, e.stop, e.until, wanted] for e in entries if (wanted := patterns(e))]
-    return {path: [since or stamp(path), guards]}
+    return {path: [since or fs.stamp(path), guards]}
 
 
 def read(root: str) -> Json:
@@ -91,7 +84,7 @@ def is_current(root: str, digest: Json) -> bool:
     """The folder of tasks has a part too, so that a new task shows."""
     try:
         has_folder = os.path.join(root, ".onward", "tasks") in digest
-        return has_folder and all(stamp(path) == since for path, (since, _) in digest.items())
+        return has_folder and all(fs.stamp(path) == since for path, (since, _) in digest.items())
     except (TypeError, ValueError):
         return False
 

@@ -13,6 +13,7 @@ from onward.model import Json
 FILE_DATA = "<!-- onward "
 BULLET_DATA = '<!-- {"'
 _BULLET = re.compile(r"( *)([-*+•]|\d{1,9}[.)])[ \t]+(?=\S)")
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 # What would start a block of its own at the head of a line, and so gets a backslash.
 _BLOCK_START = (
     r"^[ \t]*(?=[-*+•](?:\s|$)|[-=_*]{2,}\s*$|[#>\\]|\[[ xX]\]|```|~~)"
@@ -68,8 +69,7 @@ class Document(NamedTuple):
 
 def dump(data: Json) -> str:
     """JSON that cannot end the comment that holds it."""
-    text = json.dumps(data, ensure_ascii=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c").replace(">", "\\u003e")
+    return _compact(data).replace("<", "\\u003c").replace(">", "\\u003e")
 
 
 def read_data(text: str, key: str) -> object:

@@ -9,7 +9,8 @@ from onward import config, dates, fs, redact
 from onward.errors import OnwardError
 from onward.model import Event, Header, Ledger, Task
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import guards, projects, timeline
+from onward.store import guards, headers, projects, timeline
+from onward.store.headers import Stamped
 from onward.store.notesfile import NotesFile, read_header
 from onward.store.vault import Vault, tree_of
 
@@ -84,7 +85,26 @@ class Store:
         return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
 
     def headers(self) -> list[Header]:
-        return [self.header(name) for name in self.task_names()]
+        """A file is read again only once it has changed."""
+        folder, known, has_news = self.path("tasks"), self._headers, False
+        self._headers = {}
+        for name in sorted(fs.names_in(folder)):
+            if stamp := fs.stamp(f"{folder}/{name}/task.md"):
+                if known.get(name, ("",))[0] != stamp:
+                    known[name] = stamp, self.header(name)
+                    has_news |= bool(known[name][1].finished)
+                self._headers[name] = known[name]
+        if has_news:
+            headers.write(self._headers_path, self._headers)
+        return [header for _, header in self._headers.values()]
+
+    @cached_property
+    def _headers(self) -> Stamped:
+        return headers.read(self._headers_path)
+
+    @property
+    def _headers_path(self) -> str:
+        return self.path("local", "headers.json")
 
     def load(self, name: str) -> Task:
         return self._open(name).task

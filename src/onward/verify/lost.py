@@ -74,7 +74,10 @@ def lost_files(tree: Tree, saved: TreeState) -> dict[str, str]:
     return dict(sorted(lost.items()))
 
 
-def lost_work_drift(tree: Tree, saved: TreeState, snapshots: Snapshots) -> list[Drift]:
+def lost_work_drift(
+    tree: Tree, saved: TreeState, snapshots: Snapshots, branch: str = ""
+) -> list[Drift]:
+    """`branch` is the one that the work was done on."""
     lost = lost_files(tree, saved)
     if not lost:
         return []
@@ -82,7 +85,8 @@ def lost_work_drift(tree: Tree, saved: TreeState, snapshots: Snapshots) -> list[
     uncopied = [path for path in lost if path not in copied]
     paths = list(lost) if isinstance(tree, GitTree) else []
     abandoned = history.committed(tree.root, paths, saved.head, abandoned=True)
-    if stash := _holder(history.stashed(tree.root, paths), lost):
+    stashed = list(history.stashed(tree.root, paths))
+    if stash := _holder(stashed, lost):
         way_back = f"It is in the stash: `git stash apply '{stash}'` brings it back."
     elif not uncopied:
         way_back = "If that was not intended, `onward restore` brings it back."
@@ -92,6 +96,14 @@ def lost_work_drift(tree: Tree, saved: TreeState, snapshots: Snapshots) -> list[
         others = "`onward restore` brings back the rest" if len(uncopied) < len(lost) else ""
         way_back = f"There is no copy of {listing(uncopied, 3)}: try the editor's local history"
         way_back += f"; {others}." if others else "."
+    # Every stash holds every tracked file, so only one that had changed it counts.
+    edited = (v.holder for v in stashed if not v.blob.startswith(saved.base.get(v.path) or "none"))
+    if not stash and (other := next(edited, "")):
+        way_back += (
+            f" The stash has another version, perhaps a later one: `git stash show -p '{other}'`."
+        )
+    if branch and tree.branch != branch:
+        way_back += f" The work was on {branch}: switch back first."
     return [
         Drift("lost-work", f"Uncommitted work is gone from {listing(list(lost), 5)}. {way_back}")
     ]

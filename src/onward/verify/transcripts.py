@@ -5,7 +5,7 @@ import time
 import zlib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 
 from onward import __version__, dates, fs
 from onward.errors import OnwardError
@@ -47,12 +47,13 @@ class Transcripts:
         found: list[Conversation] = []
         helpers: list[Conversation] = []
         unrecognised: list[str] = []
+        is_here = cache(lambda folder: locate.belongs_to(folder, self._store.root))
         candidates = self._candidates(since, named, old, only)
         for _, host, source in sorted(candidates, key=lambda each: each[0], reverse=True):
             is_named = f"{host}:{source.id}" in (*named, *old)
             try:
                 folder = printable(source.cwd or transcript.starting_folder(source.path))
-                if folder and not is_named and not locate.belongs_to(folder, self._store.root):
+                if folder and not is_named and not is_here(folder):
                     continue
                 conversation = self.read(source, host) if folder or is_named else Conversation()
             except (OSError, OnwardError) as error:
@@ -90,8 +91,8 @@ class Transcripts:
         """Remember how far each was read. Reading must work without this, so it cannot fail."""
         with suppress(OnwardError, OSError):
             for path in self._unsaved:
-                cache = {"version": self._version(path), "reading": self._read[path]}
-                self._local.write("transcripts", derived_id(path), cache, flush=False)
+                saved = {"version": self._version(path), "reading": self._read[path]}
+                self._local.write("transcripts", derived_id(path), saved, flush=False)
             if self._unsaved:
                 self._unsaved.clear()
                 self._local.prune("transcripts", time.time() - CACHE_DAYS * dates.DAY)
@@ -118,9 +119,9 @@ class Transcripts:
         path = source.path
         earlier = self._read.get(path) if cached else None
         if cached and not earlier:
-            cache = self._local.read("transcripts", derived_id(path))
-            if cache.get("version") == self._version(path):
-                earlier = transcript.from_cache(cache)
+            saved = self._local.read("transcripts", derived_id(path))
+            if saved.get("version") == self._version(path):
+                earlier = transcript.from_cache(saved)
         self._read[path] = now = transcript.read(source, host, reader, self._scrub, earlier)
         if cached and now is not earlier:
             self._unsaved.add(path)
