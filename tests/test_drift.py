@@ -407,3 +407,19 @@ def test_anchors_follow_a_text_edited_by_hand(task):
         ("app/db.py", [10, 100]),
         ("README.md", None),
     ]
+
+
+def test_a_later_version_in_the_stash_and_the_branch_are_named(task):
+    task.edit("app/db.py", "db_1 = 1", "first")
+    task.onward("checkpoint")
+    task.edit("app/db.py", "first", "second")
+    task.git("stash")
+    task.git("switch", "-c", "other")
+    brief = task.onward("resume")
+    assert "git stash show -p 'stash@{0}'" in brief
+    assert "The work was on main: switch back first." in brief
+
+
+def test_the_next_agent_is_not_told_that_it_was_given_a_permission(task):
+    task.note("permission", "Delete old branches")
+    assert "given earlier" in task.onward("continue", "--in", "claude", "--dry-run")

@@ -95,6 +95,27 @@ def test_kaggle_scores_join_by_tag_or_description_and_only_once(task):
     )
 
 
+def test_each_submission_keeps_its_own_score_and_an_error_spoils_none(task):
+    tag = add(task, "Agent", "oof=1")["tag"]
+    for late in ("600", "650"):
+        results = ("ERROR,", "COMPLETE,700", f"COMPLETE,{late}", "ERROR,")
+        lines = (
+            f"a.csv,2026-03-0{n} 08:00:00,{tag},SubmissionStatus.{r},\n"
+            for n, r in enumerate(results, 1)
+        )
+        task.onward("experiment", "import", stdin=HEADER + "".join(lines))
+    found = [(row["change"], row["history"], row["verdict"]) for row in rows(task)]
+    assert found == [("Agent", {"oof": ["1"], "lb": lb}, None) for lb in (["700"], ["600", "650"])]
+
+
+def test_undated_runs_are_told_apart_by_their_settings(task):
+    for text in ("lgbm,0.1,0.8", "lgbm,0.2,0.9\nlgbm,0.1,0.8", "lgbm,0.1,0.7\nlgbm,0.1,0.8"):
+        task.onward("experiment", "import", stdin=f"Name,lr,score\n{text}")
+    found = [(row["params"]["lr"], row["history"]["score"]) for row in rows(task)]
+    assert found == [("0.1", ["0.8"]), ("0.2", ["0.9"]), ("0.1", ["0.7"])]
+    assert read("| Change | CV |\n|-|-|\n| a|b | 0.8 |") == [("", "a|b", {"CV": "0.8"}, {})]
+
+
 def test_repeated_runs_stay_apart_and_the_own_csv_adds_nothing(task):
     for _ in range(2):
         task.onward("experiment", "import", stdin="name,auc\nlgbm,0.8\nlgbm,0.9\n")

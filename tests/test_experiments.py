@@ -174,6 +174,13 @@ def test_restore_brings_back_the_code_that_ran(folder, has_git, monkeypatch):
     assert folder.read("app/db.py") == "version 4\n"
 
 
+def test_code_that_was_too_large_to_keep_is_named(task):
+    task.write("big.ipynb", "x" * 3_000_000)
+    assert "Not copied: big.ipynb" in task.onward("experiment", "add", "A")
+    task.write("big.ipynb", "changed")
+    assert "cannot restore big.ipynb" in task.error("restore", "1")
+
+
 def test_rows_stay_distinct_when_two_machines_sync(task, home):
     task.git("init", "--bare", home / "remote.git")
     add(task, "Shared", "oof=1")

@@ -66,11 +66,33 @@ def topics(text, file="HANDOFF.md"):
         ),
         ("Plan1 失败原因：参数太少", [("dead-end", "Plan1 失败原因：参数太少")]),
         ("## Setup\nIt runs. Never edit the lock file.", [("rule", "Never edit the lock file.")]),
+        ("## Pick up here\n### 1. Build\nWith make", [("todo", "Build: With make")]),
+        ("## Launch\n1. Create it\n2. Push it", [("todo", "Create it"), ("todo", "Push it")]),
+        ("[Open Questions]\n- Which port?", [("blocker", "Which port?")]),
+        ("## The task: a port\n", [("goal", "a port")]),
+        ("For you. The job is to port it.", [("goal", "The job is to port it.")]),
+        (
+            "## Done\n- A. The API must stay.",
+            [("done", "A. The API must stay."), ("rule", "The API must stay.")],
+        ),
         ("## Todo\n- A\n\n---\n\nThe end", [("todo", "A")]),
     ],
 )
 def test_what_the_reader_makes_of(text, expected):
     assert list(dict.fromkeys(topics(text))) == expected
+
+
+def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):
+    tables = (
+        "| Metric | Run |\n|-|-|\n| speed | first |\n\n| Metric | Run |\n|-|-|\n| speed | second |"
+    )
+    folder.write("HANDOFF.md", f"## Next\n- [completed] A\n- ~~B~~ done\n- C\n## Facts\n{tables}")
+    folder.onward("import")
+    assert [(e["text"], e["why"]) for e in folder.json("show")["entries"]] == [
+        ("C", None),
+        ("speed", "first"),
+        ("speed", "second"),
+    ]
 
 
 def test_resume_reads_notes_in_place_and_writes_nothing(repo):
@@ -200,6 +222,9 @@ def test_newer_notes_bring_their_task_up_to_date(repo):
     repo.write("HANDOFF.md", "Updated: 2026-03-02\nGoal: a release\nNext: Ship\n## Plan\n- [x] Tag")
     repo.onward("import", "HANDOFF.md")
     assert repo.texts() == ["Ship"]
+    repo.write("HANDOFF.md", "Updated: 2026-03-03\nGoal: version 2\nNext: Ship")
+    repo.onward("import")
+    assert [task["goal"] for task in repo.json("tasks")["tasks"]] == ["version 2"]
 
 
 def test_workstreams_become_tasks(folder):

@@ -270,3 +270,23 @@ def test_text_survives_any_stream_encoding(task, encoding):
     brief = task.onward("resume", env=env)
     assert text in task.read(TASK_FILE)
     assert brief.count(text) == 3  # the subtask, the file and the commit
+
+
+def test_one_checkpoint_ticks_steps_by_id_or_text_and_records_new_ones(task):
+    first, *_ = task.notes([{"kind": "step", "text": text} for text in ("A", "B", "The last one")])
+    task.onward("checkpoint", "--done", first, "--done", "b", "--done", "Pinned the version")
+    task.note("step", "Read the guide", "--done")
+    assert "4 of 5 steps done" in task.onward("resume")
+    task.onward("resolve", "the last one")
+    assert task.texts() == []
+
+
+def test_many_finished_tasks_are_listed_from_a_cache_that_follows_them(task):
+    task.onward("finish")
+    text = task.read(".onward/tasks/migrate/task.md")
+    for number in range(40):
+        task.write(f".onward/tasks/old-{number}/task.md", text)
+    assert task.json("tasks")["tasks"] == []
+    assert ".onward/local/headers.json" in task.stored()
+    task.edit(".onward/tasks/old-7/task.md", '"finished"', '"reopened"')
+    assert [each["name"] for each in task.json("tasks")["tasks"]] == ["old-7"]

@@ -19,7 +19,8 @@ HIGHER_WORDS = frozenset(
     kappa qwk ndcg mrr gini elo throughput 准确率""".split()
 )
 RESOURCE_WORDS = frozenset(
-    "memory mem vram time runtime duration elapsed seconds size cost rank 模型大小 训练步数".split()
+    """memory mem vram time runtime duration elapsed seconds size cost rank files count rows
+    模型大小 训练步数""".split()
 )
 LOCAL_WORDS = frozenset("oof cv val valid validation local holdout 本地 线下".split())
 PUBLIC_WORDS = frozenset("lb public leaderboard live 线上".split())

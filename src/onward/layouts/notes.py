@@ -2,30 +2,19 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from itertools import groupby
 
 from onward import dates
-from onward.layouts import logs, vocabulary, when
-from onward.layouts.outline import CODE, ITEM, ROW, TEXT, Block
-from onward.layouts.reader import EVENT, PROSE, Finding, is_log, stem
-from onward.model import IMPORTED, KINDS, OUTDATED, SOURCES, Entry, Event, Header, Task, derived_id
+from onward.layouts import entries, goal, logs, vocabulary, when
+from onward.layouts.outline import CODE, ITEM, ROW, Block
+from onward.layouts.reader import EVENT, PROSE, Finding, stem
+from onward.model import IMPORTED, KINDS, OUTDATED, Event, Header, Task, derived_id
 from onward.store import markdown
-from onward.text import code, sentence, sentences
+from onward.text import sentence, sentences
 
 FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
-# The topics that are not kinds of entry themselves: their kind, and their source.
-KIND_OF = {
-    "todo": ("step", "agent"), "done": ("step", "agent"), "confirmed": ("fact", "user"),
-    "evidence": ("fact", "tool"), "suggestion": ("step", "suggestion"),
-    "command": ("fact", "agent"),
-    "status": ("fact", "agent"), "summary": ("fact", "agent"), "now": ("fact", "agent"),
-}  # fmt: skip
-FIELD_LENGTH, RULE_LENGTH = 300, 160
-GENERIC_TITLE = (
-    r"(?i)\b(?:hand-?off|document|session|state|task|plan|notes?|active context|checkpoint"
-    r"|part \d+|current|progress|timeline|memory|files|resume instructions)\b"
-)
+FIELD_LENGTH = 300
 
 
 class Notes:
@@ -50,7 +39,7 @@ def by_workstream(findings: Sequence[Finding], log: logs.Log, near: datetime) ->
     spellings += [each.task for each in log.found] if any(spellings) or not findings else []
     names = list({name.casefold(): name for name in reversed(spellings) if name}.values())[::-1]
     goals = (each.block.text for each in findings if each.topic == "goal")
-    main = own or next((name for goal in goals for name in _named_in(goal, names)), "")
+    main = own or next((name for text in goals for name in _named_in(text, names)), "")
     names = sorted(names, key=lambda name: (name != main, spellings.index(name))) or [""]
     shares: dict[str, list[Finding]] = {name.casefold(): [] for name in names}
     for finding in _by_sentence(findings) if len(names) > 1 else findings:
@@ -100,8 +89,6 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         texts = [each.block.text for each in chosen]
         setattr(task, field, " ".join([*map(sentence, texts[:-1]), *texts[-1:]]))
         used.update(map(id, chosen))
-    if task.now and not task.goal and not name:
-        task.goal = task.now
     has_next = any(each.topic == "next" and not each.is_echo for each in findings)
     loose = []
     # What was picked out of a sentence or a log counts for less than what had a heading.
@@ -110,14 +97,17 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         is_stale = (
             finding.is_echo
             and topic not in (*vocabulary.LASTING, "command")
-            and (topic != "next" or has_next)
+            and (
+                topic not in ("next", "blocker")
+                or (bool(context.date) and (has_next or topic != "next"))
+            )
         )
         is_stale |= topic in FIELDS and finding.block.text == getattr(task, topic)
         if id(finding) in used or is_stale or topic in ("title", "name"):
             continue
         if topic == EVENT:
             _add_event(notes, finding)
-        elif (topic in KINDS or topic in KIND_OF) and not (
+        elif (topic in KINDS or topic in entries.KIND_OF) and not (
             context.exact and (topic == "summary" or finding.block.text == "none recorded.")
         ):
             _add_entry(notes, finding, near)
@@ -129,7 +119,7 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         or task.open_entries("step")
     )
     notes.has_goal = any(each.topic == "goal" and not each.is_echo for each in findings)
-    task.goal = task.goal if notes.has_goal else _goal(task, findings)
+    task.goal = task.goal if notes.has_goal else goal.guess(task, findings)
     _promote_steps(task, findings)
     _add_prose(notes, loose)
     return notes
@@ -138,7 +128,7 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
 def _field(findings: list[Finding], topic: str) -> list[Finding]:
     """The first blocks of the first section on that topic."""
     found = [each for each in findings if each.topic == topic and each.block.form != CODE]
-    found.sort(key=lambda each: each.is_echo)
+    found = [each for each in found if not each.is_echo] or found[:1]
     chosen: list[Finding] = []
     for each in found:
         is_full = sum(len(one.block.text) for one in chosen) > FIELD_LENGTH and topic != "done_when"
@@ -148,121 +138,14 @@ def _field(findings: list[Finding], topic: str) -> list[Finding]:
     return [] if topic == "summary" and chosen and chosen[0].context.exact else chosen
 
 
-def _goal(task: Task, findings: list[Finding]) -> str:
-    """Where none is stated: the current part's title, else the opening words, else the title."""
-    if task.name:
-        return f"Carry on with {task.name}"
-    titles = [each for each in findings if each.topic == "title"]
-    current = [e for e in titles if re.search(r"(?i)\(current\)", e.block.text)]
-    current += [
-        e for e in titles if e.context.date and not is_log(e.context) and when.leading(e.block.text)
-    ]
-    opening = [
-        e
-        for e in findings
-        if e.topic == PROSE and e.block.form == TEXT and len(e.context.titles) < 2
-    ]
-    stated = [
-        s
-        for e in opening
-        for s in sentences(e.block.text)[:1]
-        if re.search(r"(?i)^(?:hand-?off|plan) (?:for|of|to)\b|\bwe(?:'re| are) \w+ing\b", s)
-    ]
-    named = [
-        re.sub(GENERIC_TITLE, "", text.removeprefix(when.leading(text))).strip(" —–-:：()")
-        for text in (each.block.text for each in (*current, *titles[:1]))
-    ]
-    choices = (*named[: len(current)], task.goal, *stated, *named, *sentences(task.status)[:1])
-    return next(filter(None, choices), "")
-
-
 def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
-    topic, block, exact = finding.topic, finding.block, finding.context.exact
-    kind, source = KIND_OF.get(topic, (topic, "agent"))
-    entry = Entry(
-        kind=kind, text=_commands(block.text) if block.form == CODE else block.text, source=source
-    )
-    entry = _with_details(entry, block)
-    if topic == "command" and exact:
-        entry = entry._replace(text=f"Last check: {entry.text}")
-    heading = "".join(finding.context.titles[-1:]).lower()
-    if kind == "file" and heading in ("changed", "generated") and not (entry.why or exact):
-        entry = entry._replace(why=heading)
-    if topic == "evidence" and not entry.evidence:
-        entry = entry._replace(evidence="as the notes give it")
-    if not exact:
-        entry = _with_date(entry, near)
-        if kind == "rule" and len(entry.text) > RULE_LENGTH and not entry.why:
-            entry = _with_reason_apart(entry)
-    if finding.context.date and not entry.date:
-        entry = entry._replace(date=dates.stamp(finding.context.date.timestamp()))
-    is_done = bool(block.ticked) or (topic == "done" and block.ticked is None)
-    entry = entry._replace(id=derived_id(kind, entry.text, entry.due), resolved=is_done)
-    recent = notes.task.entries[-100:] if finding.is_echo else []
-    is_repeat = entry.id in notes.ids or any(
-        entry.text in e.text and e.kind == kind for e in recent
-    )
-    if entry.text and not is_repeat:
+    entry, recent = entries.of(finding, near), notes.task.entries[-100:] if finding.is_echo else []
+    is_repeat = any(entry.text in each.text and each.kind == entry.kind for each in recent)
+    if entry.text and not (is_repeat or entry.id in notes.ids):
         notes.ids.add(entry.id)
         notes.task.entries.append(entry)
-        if topic == "command" and "`" in entry.text:
+        if finding.topic == "command" and "`" in entry.text:
             notes.commands.add(entry.id)
-
-
-def _commands(script: str) -> str:
-    lines = (line.strip() for line in script.split("\n"))
-    parts = [re.split(r"\s+# ", line, maxsplit=1) for line in lines if line]
-    return " ".join(
-        p[0] if p[0].startswith("#") else code(p[0]) + "".join(f" ({r})" for r in p[1:])
-        for p in parts
-    ).replace("# ", "")
-
-
-def _with_details(entry: Entry, block: Block) -> Entry:
-    if block.form == ROW:
-        cells = (
-            cell if len(block.details) == 1 else f"{name}: {cell}" for name, cell in block.details
-        )
-        is_refuted = any(cell.lstrip("*").lower().startswith("reject") for _, cell in block.details)
-        return entry._replace(text="Rejected: " * is_refuted + entry.text, why="; ".join(cells))
-    for name, value in block.details:
-        if name == "match":
-            entry = entry._replace(match=(*entry.match, value))
-        elif name == "stop":
-            entry = entry._replace(stop=value.lower() == "yes")
-        elif name == "date" and dates.seconds(value):
-            entry = entry._replace(date=dates.normalised(value))
-        elif (
-            name in ("quote", "evidence")
-            or (name in ("due", "until") and dates.seconds(value))
-            or (name == "source" and value in SOURCES)
-        ):
-            entry = entry._replace(**{name: value})  # type: ignore[arg-type]
-        else:
-            remark = value if name == "why" else f"{name.capitalize()}: {value}"
-            entry = entry._replace(why=f"{entry.why} {remark}".strip())
-    return entry
-
-
-def _with_date(entry: Entry, near: datetime) -> Entry:
-    """ "Jul 13: Check the leaderboard" is due on that day."""
-    written = when.leading(entry.text)
-    if (
-        entry.kind in ("next", "step")
-        and written
-        and re.match(r"\**[:：]", entry.text.partition(written)[2])
-    ):
-        moment = when.past(written, near + timedelta(300))
-        return entry._replace(due=when.as_local(moment)) if moment else entry
-    return entry
-
-
-def _with_reason_apart(entry: Entry) -> Entry:
-    """A brief never shortens a rule, so the sentences that only explain it become its reason."""
-    first, *rest = re.split(r"(?<=[.!?] )(?=[A-Z`*])|(?<=\.\*\* )|(?<=。)", entry.text)
-    orders = [part for part in rest if re.search(vocabulary.PROHIBITION, part)]
-    reason = "".join(part for part in rest if part not in orders)
-    return entry._replace(text="".join([first, *orders]).strip(), why=reason.strip())
 
 
 def _promote_steps(task: Task, findings: list[Finding]) -> None:
@@ -305,7 +188,8 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
                 )
             )
         if not is_old and not findings[0].context.exact and stem(file) != "profile":
-            notes.background.append(": ".join([*titles[1:][-1:], body]))
+            texts = [_as_written(each.block).removeprefix("- ") for each in findings]
+            notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
 
 
 def _as_written(block: Block) -> str:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
-from onward.layouts import vocabulary
+from onward.layouts import cues, vocabulary
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
@@ -26,6 +26,7 @@ class Block(NamedTuple):
     lead: str = ""  # the line that introduces its list, or the first heading of its table
     ticked: bool | None = None  # None without a box
     details: Sequence[tuple[str, str]] = ()  # for a row, its other cells under their headings
+    is_numbered: bool = False
 
 
 class Section(NamedTuple):
@@ -41,6 +42,7 @@ def unwrapped(text: str) -> str:
     if fenced := re.search(r"(?ms)\A(.{0,200}?)^(`{3,})(?:markdown|md)\s*\n(.*)\n\2\s*\Z", text):
         text = fenced[1] + fenced[3]
     text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)
+    text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)
     text = re.sub(r"(?m)^( *)(?:[•・●] ?|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
     return re.sub(r"(?m)^(#{2,6})[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
 
@@ -129,6 +131,7 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
     tick = re.match(_TICK, content)
     ticked = (tick[1] or tick[2]) in "xX☑✅✔✓" if tick and (tick[1] or not exact) else None
     content = content[tick.end() :] if tick and ticked is not None else content
+    ticked = cues.box(content) if ticked is None and not exact else ticked
     # A line that follows a list with no gap is, to Markdown, part of its last bullet.
     text, *after = [content] if exact else _statements(content, only_lines=True) or [""]
     inner = [b for child in node.children[has_text:] for b in _blocks(child, text, exact)]
@@ -145,7 +148,9 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
             parts.append(" ".join([block.text, *(value for _, value in block.details)]))
         else:
             own.append(block._replace(lead=lead))
-    yield Block(ITEM, f"{text} {'; '.join(parts)}".strip(), lead, ticked, details)
+    yield Block(
+        ITEM, f"{text} {'; '.join(parts)}".strip(), lead, ticked, details, node.markup in (".", ")")
+    )
     yield from own
     yield from (Block(TEXT, part) for part in after)
 
@@ -168,7 +173,7 @@ def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
 
 def _at_labels(text: str) -> Iterator[str]:
     start = 0
-    for gap in re.finditer(r"(?<=[.!?;·|]) +|(?<=。)", text):
+    for gap in re.finditer(r"(?<=[.!?;·|]) +|(?<=\.\*\*) +|(?<=。)", text):
         rest = text[gap.end() : gap.end() + 100]
         if vocabulary.labelled(rest)[0] or rest.startswith("Done when "):
             yield text[start : gap.start()].rstrip("·| ")

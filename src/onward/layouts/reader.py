@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from onward.layouts import outline, vocabulary, when
+from onward.layouts import cues, outline, vocabulary, when
 from onward.layouts.outline import BREAK, CODE, COMMENT, ITEM, ROW, TEXT, Block, Section
-from onward.layouts.vocabulary import ABANDONMENT, FAILURE, LASTING, PROHIBITION
+from onward.layouts.vocabulary import LASTING
 from onward.store import cells
 from onward.text import sentences
 
@@ -24,6 +24,7 @@ FILE_TOPICS = {
 LOG_FILES = ("timeline", "progress", "log", "journal", "changelog")
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "goal", "now", "status", "summary")
+WORK = ("next", "todo", "step", "done", "blocker", "goal")  # in these, only a rule is looked for
 LONGEST_STATEMENT = 2_000
 # What a table's Status column makes of a row.
 ROW_STATES = {
@@ -73,37 +74,60 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
     if not context.exact and section.level > 1 and _is_finished(section, context):
         context = context._replace(topic="done")
     if section.title and not context.is_old and not context.is_past:
-        yield Finding("title", Block(TEXT, section.title), context)
-    own = context
-    for block in _with_leads(section.blocks) if context.topic in NARRATIVE else section.blocks:
+        yield Finding("title", Block(TEXT, section.title, lead="#" * section.level), context)
+    own, blocks = (
+        context,
+        _with_leads(section.blocks) if context.topic in NARRATIVE else section.blocks,
+    )
+    if not context.exact and _is_work_list(blocks, context):
+        blocks = [each._replace(lead="To do:") if each.is_numbered else each for each in blocks]
+    for block in blocks:
         if block.form == BREAK:  # what follows a line across the page is no longer on the topic
-            own = context._replace(topic="") if block is not section.blocks[0] else own
+            own = context._replace(topic="") if block is not blocks[0] else own
         else:
             yield from (_exact if context.exact else _block)(block, own)
     latest = _latest_parts(section.sections, near)
     for inner in section.sections:
-        moment = _date_of(inner.title, near)
-        near, stream = moment or near, vocabulary.workstream(inner.title)
-        topic = vocabulary.of_heading(inner.title, remarks=not context.topic)
-        # A document's title says what it is, not what lies under it.
-        is_title = inner.level == 1 and (
-            len(section.sections) == 1 or not vocabulary.of_label(inner.title)
-        )
-        is_phase = topic == "step" and context.topic == "todo"
-        is_followed = not (
-            context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)
-        )
-        below = context._replace(
-            topic=context.topic
-            if is_title or is_phase or stream or moment
-            else topic or context.topic,
-            titles=(*context.titles, inner.title),
-            stream=stream or context.stream,
-            date=moment or context.date,
-            is_past=context.is_past or is_followed,
-            is_old=context.is_old or (topic == "old" and not (stream or moment)),
-        )
+        near = _date_of(inner.title, near) or near
+        below = _below(context, inner, near, is_alone=len(section.sections) == 1)
+        if not (context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)):
+            below = below._replace(is_past=True)
+        label, rest = vocabulary.labelled(inner.title)
+        if context.topic in ("next", "todo") and re.match(r"\d+[.)、] ", inner.title):
+            # The heading is the action, with its first words; the rest says how.
+            first = [block.text for block in inner.blocks[:1] if block.form == TEXT]
+            del inner.blocks[: len(first)]
+            text = ": ".join([inner.title.partition(" ")[2], *first])
+            action = Block(ITEM, text, ticked=cues.box(inner.title))
+            yield from _block(action, below._replace(topic=context.topic))
+            below = below._replace(topic="fact")
+        elif label in ("goal", "now", "next", "status") and rest and not context.exact:
+            yield from _block(Block(TEXT, inner.title), below)  # as in "## Next: ship it"
         yield from _section(inner, below, near)
+
+
+def _below(context: Context, section: Section, near: datetime, *, is_alone: bool) -> Context:
+    title = section.title
+    moment, stream = _date_of(title, near), vocabulary.workstream(title)
+    topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
+    # A document's title says what it is, not what lies under it.
+    is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
+    is_phase = topic == "step" and context.topic == "todo"
+    return context._replace(
+        topic=context.topic if is_title or is_phase or stream or moment else topic or context.topic,
+        titles=(*context.titles, title),
+        stream=stream or context.stream,
+        date=moment or context.date,
+        is_old=context.is_old or (topic == "old" and not (stream or moment)),
+    )
+
+
+def _is_work_list(blocks: list[Block], context: Context) -> bool:
+    """Numbered lines under the goal, or numbered orders under a heading that says nothing."""
+    numbered = [block for block in blocks if block.is_numbered and not _lead_topic(block.lead)]
+    orders = sum(bool(re.match(cues.ORDER, block.text)) for block in numbered)
+    is_open = context.topic in ("goal", "now") and len(numbered) < len(blocks)
+    return is_open or (not context.topic and orders > len(numbered) / 2)
 
 
 def _with_leads(blocks: list[Block]) -> list[Block]:
@@ -111,6 +135,7 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         last = joined[-1] if joined else block
         is_part = block.lead and block.form in (TEXT, ITEM) and block.ticked is None
+        is_part = is_part and not block.is_numbered
         is_part = is_part and len(last.text) < LONGEST_STATEMENT
         if (
             is_part
@@ -226,7 +251,7 @@ def _from_log(finding: Finding) -> Iterator[Finding]:
     context = finding.context
     if finding.topic in LASTING:
         yield finding
-    elif re.search(ABANDONMENT, finding.block.text):
+    elif re.search(cues.ABANDONMENT, finding.block.text):
         yield finding._replace(topic="dead-end")
     elif not context.is_past and finding.topic != FILE_TOPICS.get(stem(context.file), ""):
         yield finding
@@ -239,8 +264,10 @@ def _topic(block: Block, context: Context) -> str:
         state = next(states, "").lstrip("* ").lower()
         stated = (kind for kind, words in ROW_STATES.items() if re.match(words, state))
         topic = next(stated, "") or _lead_topic(block.lead) * (topic not in LASTING) or topic
-    elif block.lead and topic != "done":
-        topic = _lead_topic(block.lead) or topic
+    elif (lead := _lead_topic(block.lead)) and (
+        topic != "done" or lead in (*LASTING, "next", "todo")
+    ):
+        topic = lead
     if block.form == CODE:
         return topic if topic in ("command", "branch") else PROSE
     if block.ticked is not None and topic not in ("next", "todo", "blocker", "done_when", "done"):
@@ -255,29 +282,25 @@ def _says_nothing(text: str) -> bool:
 
 
 def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
-    """Rules and dead ends are often buried under other headings, or under none."""
+    """Rules, dead ends and next steps are often buried under other headings, or under none."""
     topic, block = finding.topic, finding.block
-    is_settled = topic in ("dead-end", "done", "goal", "done_when", "file") or block.ticked
-    parts = [] if is_settled or block.form in (CODE, ROW) else sentences(block.text)
-    rules = [part for part in parts if re.search(PROHIBITION, part)]
-    failures = [part for part in parts if re.search(FAILURE, part) and part not in rules]
-    if topic == "rule":  # under "Watch Outs", something that was tried is a dead end
-        is_dead_end = not is_labelled and re.search(ABANDONMENT, block.text)
-        yield finding._replace(topic="dead-end") if is_dead_end else finding
-        rules, failures = rules if is_dead_end else [], []
-    elif (
-        topic in (PROSE, "fact", "assumption", "lesson")
-        and not is_labelled
-        and block.form == ITEM
-        and parts[:1]
-        and parts[0] in (*rules, *failures)
-    ):
-        yield finding._replace(topic="rule" if parts[0] in rules else "dead-end")
-        return
-    else:
-        yield finding
-    failures = [] if topic in ("next", "todo", "step", "blocker") else failures
-    for part in (*rules, *failures):
-        if len(part) > 12 and not part.startswith(("It ", "They ", "This ")):  # those need the rest
-            kind = "rule" if part in rules else "dead-end"
+    is_settled = topic in ("dead-end", "done_when", "file") or block.form in (CODE, ROW)
+    parts = {} if is_settled else {part: cues.of_sentence(part) for part in sentences(block.text)}
+    first, may_change = next(iter(parts.values()), ""), block.form == ITEM and not is_labelled
+    if topic == "rule" and not is_labelled and re.search(cues.ABANDONMENT, block.text):
+        topic = "dead-end"  # as under "Watch Outs"
+    elif may_change and topic in (PROSE, "fact", "assumption", "lesson") and first in LASTING:
+        topic, parts = first, {}
+    yield finding._replace(topic=topic)
+    wanted = (
+        ("rule",) if topic in WORK or block.ticked else ("next",) if topic == "rule" else cues.CUES
+    )
+    for part, kind in parts.items():
+        # A sentence that begins so needs the one before it.
+        if (
+            kind in wanted
+            and kind != topic
+            and len(part) > 12
+            and not part.startswith(("It ", "They ", "This "))
+        ):
             yield Finding(kind, Block(ITEM, part), finding.context, is_echo=True)

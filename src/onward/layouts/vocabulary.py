@@ -18,28 +18,39 @@ SYNONYMS = {
         (things |already |approaches )?tried( and failed| already)?,
         失败原因, 失败的?(尝试|方案), 踩过的坑, 踩坑, 死路, 遇到的错误, 失敗した\w*, 試したこと""",
     "next": """(immediate |recommended |suggested |exact )?next( required| concrete| immediate)?
-        (steps?|actions?|tasks?|session|move), up next, next up, whats next, what to do next,
-        ^next$, ^then$, (how to|to) (resume|continue), resume (steps|instructions),
-        immediate actions?, 下一步, 下一动作, 接下来, 次のステップ, 次のアクション, 次にやること""",
+        (steps?|actions?|tasks?|move), up next, next up, whats next, what to do next, ^next$,
+        ^then$, immediate (actions?|priorities),
+        下一步, 下一动作, 接下来, 次のステップ, 次のアクション, 次にやること""",
     # Work that is left, which gives the next actions where none are named.
     "todo": r"""to ?dos?, whats left, remaining( work| tasks| steps)?, not (yet \w+|started|done),
         outstanding( tasks| work)?, (ongoing|open|pending|active) (tasks|items|work|edits),
-        pending, priorities, p[01], follow ?ups?, work plan, action items?, unfinished,
+        pending, priorities, ^p[01]( active| urgent)?$, follow ?ups?, work plan, action items?,
+        unfinished, ^(for the )?next (session|agent|time|phase|up), ^(how )?to (resume|continue),
+        resume (steps|instructions), ^(pick(ing)? up|start|continue)( from)? here, to pick up,
+        ^to (go|finish|ship|release|get)\b, ^do (this|these|next|now|first), what to do, still open,
+        left to, future work, (needs?|yet) to be done, to be created, upcoming, whats missing,
+        后续(工作|计划|任务), 遗留, 今後,
         待办, 待验证, 待处理, 待完成, 未完成, 剩余任务, 残りの作業, 残タスク""",
     "rule": """(hard |key )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge, do nots?,
         donts?, never, not touched, guardrails?, invariants?, caveats?, warnings?, cautions?,
         (user )?preferences?, safety( points)?, conventions, important notes?, ^important$,
-        must not, non negotiables?,
+        must not, non negotiables?, to (preserve|keep|avoid|remember|know), keep in mind,
+        known (limits|limitations), ^limitations$, requirements$, polic(y|ies), boundaries,
+        principles, guidelines, standing instructions, user (context|instructions|directives),
+        陷阱, 限制, 红线, 铁律, 约定,
         约束, 规则, 注意事项, 禁止, 偏好, 制約, ^注意点?$, ルール, 好み""",
     "permission": "authori[sz](ed|ations?), ^permissions?$, 授权, 許可",
     "blocker": """blockers?, blocked( on| by)?, (known|open|current) (issues?|problems?|bugs),
-        (open|key|unresolved) questions?, unresolved,
+        (open|unresolved) questions?, unresolved, unknowns, questions for, whats broken,
+        needs? (your|user|human),
         未决, 阻塞(项|点|$), 卡点, 已知问题, 待确认, 既知の問題, ブロッカー, 未解決""",
     "waiting": "waiting( on| for)?, running jobs?, 运行中",
     "decision": """(key |design |technical |architectural )?decisions?( made)?, decided,
         design choices, trade ?offs?, 决策, 决定, 取舍, 策略, 決定事項, 意思決定""",
-    "goal": """(overall |main |current |sprint |project |primary )?(goals?|objectives?), mission,
-        purpose, ^task$, (当前)?目标, 目的, ゴール, 目標""",
+    "goal": """(overall |main |current |sprint |project |primary |immediate )?goals?,
+        (main |current )?objectives?, mission, ^purpose$, ^(the |your )?(task|job|ask)$,
+        (original|user) request, ^problem( statement)?$, what we(re| are) (doing|building),
+        (当前)?目标, 目的, ゴール, 目標""",
     "now": """current (sub ?task|task|phase|focus|work|work focus|step), in progress, working on,
         ^now$, active task,
         当前任务, 当前阶段, 当前焦点, 进行中, 作業焦点, 現在のタスク, 現在の作業""",
@@ -55,20 +66,23 @@ SYNONYMS = {
         已完成, 已收口, 已提交, 完了した\w*, 最近の\w*変更\w*""",
     "status": "(current |project )?(status|state), 当前状态, ^状态$, 现状, ステータス, 現状",
     "lesson": "(key )?lessons?( learned)?, learnings?, insights?, takeaways?, 教训, 经验, 学び",
-    "assumption": "assumptions?, unverified( claims)?, hypothes[ie]s, 假设, 未验证, 前提",
+    "assumption": """assumptions?, unverified( claims)?, not (verified|tested), untested,
+        hypothes[ie]s, 假设, 未验证, 前提""",
     "skill": "^(loaded )?skills?( loaded)?$",
     # Facts by their source: the user's, a tool's, and what was only proposed.
     "confirmed": r"^(user confirmed|confirmed (facts|by the user)).*, ^用户确认\w*",
-    "evidence": "^evidence( backed outputs)?$, ^test results?$, ^last (test )?run$, ^证据$, ^証拠$",
+    "evidence": """^evidence( backed outputs)?$, ^test results?$, ^verified$,
+        ^last (test )?run$, ^证据$, ^証拠$""",
     "suggestion": "suggestions?, ^consider$, ideas, recommendations, 建议, 提案",
     "command": """(useful |important |key )?commands, ^command$, verify, verification, ^check$,
-        how to (run|test|verify|deploy|build), ^tests?$, 命令, 验证, コマンド""",
+        how to (run|test|verify|deploy|build), ^tests?$, quick (reference|start), ^testing$,
+        命令, 验证, コマンド""",
     "fact": "(key )?(facts?|findings?), root cause, ^tree$, (known )?risks?, 事实, 发现, 风险",
     "step": r"""plan, steps?, phases, ^phase \d+, backlog, checklist, roadmap, milestones, ^tasks$,
         计划, 步骤, 計画""",
     # The labels at the head of a file.
     "branch": "^(git |current |working )?branch$, ^分支$, ^ブランチ$",
-    "updated": """^(last )?updated?( on| at)?$, ^date$,
+    "updated": """^(last )?updated?( on| at)?$, ^date$, ^last (worked|modified|saved)$, ^as of$,
         ^(最后|最終)?更新(时间|日期|日時|日)?$, ^日期$""",
     "started": "^started$, ^created$",
     "place": "^(session|repo|project)$",
@@ -80,24 +94,14 @@ _WORKSTREAM = r"(?i)^\W*(?:if resuming|workstream\W|如果继续|如果恢复)\s
 _LABEL = r"[^\w`\"'(\[]{0,6}([^\W_][^:：`.。\n]{0,60}?)[*_ ]{0,4}[:：](?!//)(?:\*\*|__)?\s*"
 NOTHING = (
     r"(?i)\W*(?:(?:none|nothing|no blockers?|n/?a|tbd|unchanged)"
-    r"(?: (?:known|yet|currently|so far|at \w+ \w*|right now))?\W*(?:[—–(;,.-].*)?"
+    r"(?: (?:known|yet|currently|identified|found|"
+    r"remaining|so far|at \w+ \w*|right now))?\W*(?:[—–(;,.-].*)?"
     r"|(?:暂?无|没有|特?に?なし|変更なし)\W*|)"
 )
 # What a template leaves behind: <this>, [this], _a remark in italics_ or an example.
 PLACEHOLDER = (
     r"(?:`?<[^<>]*>`?[\s-]*)+|\[[^\[\]]*\]|_[^_].*[.。)]_|(?:\*\*.*\*\* )?[(（](?:例[:：]|e\.g\.).*"
 )
-PROHIBITION = (
-    r"(?i)(?:^\W*(?:please )?|[—;:] )(?:do not|don['’]t|never|always|must not)\b"
-    r"|\b(?:must not|should stay|must (?:stay|remain)|(?-i:is NOT \w+ for))\b"
-    r"|(?:^|[，；：])不要|禁止|不得|保持不动|しないこと"
-)
-ABANDONMENT = (
-    r"(?i)\bdead[ -]end\b|\b(?:was|were) abandoned\b|行不通|试过.{0,60}(?:失败|不行|无效)"
-    r"|\btried\b.{0,200}\b(?:fail|conflict|abandon|revert|broke|worse|but\b|\w+n['’]t|not\b)"
-    r"|\b(?:did|does)(?: not|n['’]t) (?:work|help)\b"
-)
-FAILURE = rf"{ABANDONMENT}|(?<!\d )\bfailed (?:\(|because)|(?-i:\b(?:does|did|is) NOT\b)"
 
 
 def of_heading(title: str, *, remarks: bool = True) -> str:
