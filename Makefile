@@ -41,6 +41,9 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.large_transcript
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.stress
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.limits
+	$(BIN)/python -m benchmarks.peers
 
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from tests.project import Project
 
+CAP = 'ulimit -v 1000000; ulimit -t 60; exec "$@"'  # a gigabyte, and a minute
+
 
 class Cost(NamedTuple):
     cpu: float  # user and system seconds, children included
@@ -24,14 +26,14 @@ def scratch_project():
         yield project
 
 
-def cost(project, *argv, stdin=""):
+def cost(project, *argv, stdin="", status=0):
     argv = list(map(str, argv))
     options = {"cwd": project.root, "env": project.environment, "stdout": subprocess.DEVNULL}
     process = subprocess.Popen(argv, stdin=subprocess.PIPE, **options)
     process.stdin.write(stdin.encode())
     process.stdin.close()
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise SystemExit(f"{argv} exited with {process.returncode}")
+    _, ending, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(ending)
+    if process.returncode != status:
+        raise SystemExit(f"{str(argv)[:300]} exited with {process.returncode}")
     return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)

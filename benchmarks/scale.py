@@ -10,13 +10,12 @@ import random
 import statistics
 import sys
 
-from benchmarks.common import cost, scratch_project
+from benchmarks.common import CAP, cost, scratch_project
 from tests.hooked import Hooked
 from tests.project import ONWARD
 from tests.transcripts import Claude, Codex
 
 RUNS = 7
-CAP = 'ulimit -v 1000000; ulimit -t 60; exec "$@"'  # a gigabyte, and a minute
 WORDS = "cache pool retry schema index queue batch fold seed token route parser layout".split()
 
 

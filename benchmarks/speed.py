@@ -27,7 +27,7 @@ def half_done_migration(project):
         agent.tool("Read", {"file_path": "app/db.py"}, project.read("app/db.py"))
     agent.edit("app/db.py").edit("app/repos/orders.py")
     project.note("rule", "Keep the sync engine", "--quote", "Keep the sync engine")
-    project.note("dead-end", "The sqlalchemy.future shim", "--why", "it hides the warnings")
+    project.note("dead-end", "The `sqlalchemy.future` shim", "--why", "it hides the warnings")
     project.call("check", "--", "sh", "test.sh", status=1)
     project.onward("checkpoint", "--next", "Convert app/repos/invoices.py:40-95")
     agent.user("Leave the legacy table names alone").edit("app/repos/refunds.py").begin("make")
@@ -43,7 +43,10 @@ def main():
     }
     hooks = {
         "prompt hook, silent": ("UserPromptSubmit", {"prompt": "Rename the next helper"}),
-        "tool hook, silent": ("PostToolUse", {"tool_name": "Edit"}),
+        "tool hook, silent": (
+            "PostToolUse",
+            {"tool_name": "Edit", "tool_input": {"new_string": "x = 1"}},
+        ),
         "stop hook, silent": ("Stop", {}),
         "start hook": ("SessionStart", {"source": "startup"}),
     }

@@ -1,6 +1,7 @@
 """The manual says what the product does."""
 
 import re
+import shutil
 
 import pytest
 
@@ -41,3 +42,22 @@ def test_the_sample_notes_file_and_settings_are_valid(repo):
 def test_the_page_on_recall_runs_as_written(repo, home):
     repo.write("../.config/onward/config.toml", blocks("docs/recall.md", "toml")[0])
     assert "(lesson, ptcg" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout
+
+
+def test_a_layout_and_a_host_are_each_one_module_and_one_line(task, home):
+    package = shutil.copytree(CHECKOUT / "src/onward", home / "copy/onward")
+    text = (CHECKOUT / "CONTRIBUTING.md").read_text(encoding="utf-8")
+    paths = re.findall(r"Write `src/onward/(.+?)`", text)
+    lines = re.findall(r"Add `(.+?)` to `(.+?)`", text)
+    for path, code, (line, table) in zip(
+        paths, blocks("CONTRIBUTING.md", "python"), lines, strict=True
+    ):
+        (package / path).write_text(code)
+        (package / table).write_text(
+            (package / table).read_text().replace("\n}\n", f"\n{line},\n}}\n")
+        )
+    env = {"PYTHONPATH": str(package.parent)}
+    task.onward("export", "--layout", "journal", env=env)
+    assert task.json("resume", "--from", "journal", env=env)["task"]["name"] == "migrate"
+    task.onward("init", "--agent", "acme", "--yes", env=env)
+    assert "onward" in task.read(".acme/mcp.json")

@@ -12,6 +12,7 @@ from contextlib import contextmanager, suppress
 from onward.errors import OnwardError
 
 MAX_NOTES_BYTES = 32 * 2**20
+MAX_TABLE_BYTES = 16 * 2**20  # of one to import, whose ledger must then fit too
 LOCK_SECONDS = 20.0
 RENAME_TRIES = 5
 
@@ -55,8 +56,15 @@ def stamp(path: str) -> str:
 
 def files_under(folder: str) -> list[str]:
     """Paths from `folder`, with forward slashes. Links are passed over."""
-    paths = (os.path.join(at, name) for at, _, names in os.walk(folder) for name in names)
-    return [relative(path, folder) or "" for path in paths if not os.path.islink(path)]
+    found, folders = [], [""]
+    for below in folders:
+        with suppress(OSError), os.scandir(os.path.join(folder, below)) as entries:
+            for entry in entries:
+                if entry.is_dir(follow_symlinks=False):
+                    folders.append(f"{below}{entry.name}/")
+                elif not entry.is_symlink():
+                    found.append(below + entry.name)
+    return found
 
 
 def has_links(folder: str, root: str) -> bool:

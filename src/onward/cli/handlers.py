@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from onward import fs
 from onward.actions.workspace import Reply, Workspace
-from onward.errors import UsageError
+from onward.errors import OnwardError, UsageError
 
 if TYPE_CHECKING:
     from argparse import ArgumentParser
@@ -70,15 +70,15 @@ def _read_json(workspace: Workspace, source: str) -> object:
         raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
 
 
-def _read(workspace: Workspace, source: str) -> tuple[str, str]:
+def _read(workspace: Workspace, source: str, limit: int = fs.MAX_NOTES_BYTES) -> tuple[str, str]:
     """The text of a file, or of stdin for "-"; and what to call it."""
     if source == "-":
-        source, raw = "standard input", sys.stdin.buffer.read(fs.MAX_NOTES_BYTES + 1)
+        source, raw = "standard input", sys.stdin.buffer.read(limit + 1)
     else:
         with open(os.path.join(workspace.folder, source), "rb") as file:
-            raw = file.read(fs.MAX_NOTES_BYTES + 1)
-    if len(raw) > fs.MAX_NOTES_BYTES:
-        raise UsageError(f"{source} is over the limit of {fs.MAX_NOTES_BYTES >> 20} MB: send less")
+            raw = file.read(limit + 1)
+    if len(raw) > limit:
+        raise OnwardError(f"{source} is over the limit of {limit >> 20} MB: send less")
     return fs.decode(raw, source), source
 
 
@@ -175,7 +175,7 @@ def import_experiments(given: Arguments) -> Reply:
     if given.file == "-" and sys.stdin.isatty():
         raise UsageError("name a file, or pipe a table in")
     workspace = _workspace(given)
-    return ledgers.import_log(workspace, *_read(workspace, given.file))
+    return ledgers.import_log(workspace, *_read(workspace, given.file, fs.MAX_TABLE_BYTES))
 
 
 def plot(given: Arguments) -> Reply:
