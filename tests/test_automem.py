@@ -137,3 +137,11 @@ def test_against_a_real_server(task):
     task.onward("purge")
     (found,) = [r for r in task.json("recall", word, env=env)["results"] if word in r["text"]]
     httpx.delete(f"{url}/memory/{found['id']}", headers={"X-API-Key": token}).raise_for_status()
+
+
+def test_a_lesson_that_was_withdrawn_here_does_not_come_back(task, server):
+    id = task.note("lesson", "Pin numpy", env=server.variables)
+    task.onward("checkpoint", env=server.variables)
+    task.onward("resolve", id)
+    results = task.json("recall", "numpy", env=server.variables)["results"]
+    assert server.memories and all(each["resolved"] for each in results)

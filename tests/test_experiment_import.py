@@ -174,3 +174,29 @@ def test_real_logs_import_whole_and_once(task, path, total, metric, numbers):
         assert all(
             f"{number:.7g}" in (SHARED / path).read_text(encoding="utf-8") for number in found
         )
+
+
+def test_a_column_s_heading_shows_its_cells_to_be_secrets(task):
+    task.onward(
+        "experiment", "import", "-", stdin="change,lb,password,max_tokens\na,1,hunter2x9,512"
+    )
+    tables = "| change | lb | api_key |\n|-|-|-|\n| b | 2 | hunter2x9Zq81kfLw |\n\n## Access\n"
+    tables += "| host | password |\n|-|-|\n| staging | hunter2x9 |\n"
+    task.write("HANDOFF.md", f"## Goal\nShip\n## Experiments\n{tables}")
+    task.onward("import", "HANDOFF.md", "--task", "migrate")
+    assert rows(task)[0]["params"] == {"password": "[redacted]", "max_tokens": "512"}
+    assert "staging" in task.onward("show")
+    assert not any(b"hunter2" in content for content in task.stored().values())
+
+
+def test_a_row_that_only_mentions_or_resembles_an_experiment_is_another(task):
+    tag = add(task, "Baseline", "lb=0.8")["tag"]
+    for table in (
+        f"change,lb\nMore dropout than {tag},0.7",
+        "change,model,lb\nTuned,xgb,0.5",
+        "change,model,lb\nTuned,resnet,0.6",
+        f"change,oof\n{tag} rerun,0.1",
+    ):
+        task.onward("experiment", "import", "-", stdin=table)
+    assert [row["history"]["lb"] for row in rows(task)] == [["0.8"], ["0.7"], ["0.5"], ["0.6"]]
+    assert rows(task)[0]["metrics"]["oof"] == 0.1

@@ -232,3 +232,29 @@ def test_the_manual_runs_as_written(folder):
     folder.run("bash", "-ec", fake + blocks("docs/experiments.md", "sh")[0])
     folder.run("python", "-c", "".join(blocks("docs/python.md", "python")))
     assert len(rows(folder)) == 2
+
+
+@pytest.mark.parametrize(
+    ("verdict", "has_failed"),
+    [
+        ("Crashed", True),
+        ("error: no GPU", True),
+        ("error rate halved", False),
+        ("OOM fixed, keep", False),
+        ("failsafe", False),
+    ],
+)
+def test_which_verdicts_mean_a_failed_run(verdict, has_failed):
+    assert scores.has_failed(verdict) == has_failed
+
+
+def test_a_sentence_with_a_pipe_under_the_table_is_no_row(task):
+    add(task, "a", "lb=1")
+    task.write(FILE, task.read(FILE) + "\nRerun `cat log | grep auc`.\n")
+    add(task, "b", "lb=-1e308")
+    assert task.read(FILE).endswith("|\n\nRerun `cat log | grep auc`.\n")
+    assert [row["metrics"]["lb"] for row in rows(task)] == [1, None]
+    tests = {"change=b": ["b"], "lb!=1": ["b"], "verdict!=keep": ["a", "b"], "verdict<z": []}
+    assert {
+        test: [row["change"] for row in rows(task, "--filter", test)] for test in tests
+    } == tests

@@ -202,3 +202,21 @@ def test_the_counter_answers_as_the_original_did(folder, steps):
             ]
             state = json.dumps(step.get("state_after"), indent=2, ensure_ascii=False) + "\n"
             assert written == ([state] if step["state"] == "written" else [])
+
+
+def test_a_teammate_s_newer_export_brings_its_news_and_one_s_own_brings_nothing(task, tmp_path):
+    (theirs := tmp_path / "theirs").mkdir()
+    other = Workspace(theirs)
+    task.note("event", "Met the vendor")
+    for rule in ("First rule", "Second rule"):
+        task.note("rule", rule)
+        task.onward("export", "--layout", "nemo", "--to", theirs)
+        import_notes(other, "session")
+    assert [text for _, text, _ in essence(theirs)[1]] == ["First rule", "Second rule"]
+    export(other, "nemo", str(back := tmp_path / "back"))
+    task.onward("import", back / "session")
+    for root in (theirs, task.root):
+        assert (root / ".onward/tasks/migrate/timeline.md").read_text().count("the vendor") == 1
+    task.onward("export", "--layout", "agent")
+    task.edit(".onward/tasks/migrate/task.md", "Second rule", "Reworded")
+    assert task.json("import", ".agent")["tasks"][0]["added"] == {}

@@ -8,8 +8,9 @@ import pytest
 from onward.hooks.event import written
 from onward.hosts.shell import without_onward
 from onward.model import Entry
-from onward.store.guards import patterns
+from onward.triggers import patterns
 from tests.hooked import Hooked
+from tests.project import Project
 
 SUBMIT = "kaggle competitions  submit -c ptcg -f a.csv"
 
@@ -143,3 +144,14 @@ def test_with_nothing_to_say_the_guard_loads_no_notes(task):
     loaded = task.run(sys.executable, "-c", script, stdin=json.dumps(payload)).stdout.split()
     assert "onward.store.guards" in loaded
     assert not {"typing", "onward.model"} & set(loaded)
+
+
+def test_a_rule_for_the_project_guards_every_work_tree_old_and_new(task, tmp_path):
+    assert not is_declined(Hooked(task), "make deploy")
+    trees = [Project(tmp_path / name, task.home) for name in ("one", "two")]
+    for tree in trees:
+        task.git("worktree", "add", "-q", tree.root)
+    trees[0].note("rule", "Never deploy", "--match", "make deploy", "--stop", "--project")
+    for project in (task, trees[1]):
+        assert is_declined(Hooked(project), "make deploy")
+    assert trees[1].git("status", "-s") == ""

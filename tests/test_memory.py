@@ -290,3 +290,7 @@ def test_many_finished_tasks_are_listed_from_a_cache_that_follows_them(task):
     assert ".onward/local/headers.json" in task.stored()
     task.edit(".onward/tasks/old-7/task.md", '"finished"', '"reopened"')
     assert [each["name"] for each in task.json("tasks")["tasks"]] == ["old-7"]
+
+
+def test_a_finished_step_that_is_noted_twice_is_one_step(task):
+    assert task.note("step", "Write it", "--done") == task.note("step", "Write it", "--done")

@@ -145,6 +145,31 @@ def test_forget_leaves_the_text_nowhere_and_transcripts_do_not_bring_it_back(tas
     assert "Bluebird" not in task.onward("show")
 
 
+def test_forget_leaves_what_is_another_entry_s_or_the_file_s_own(task):
+    task.onward("experiment", "add", "First", "--param", "lr=1")
+    task.note("decision", "Keep it")
+    task.note("rule", "Ship nothing that is too slow")
+    (task.root / ".onward/tasks/migrate/scratch.md").write_bytes(b"caf\xe9")
+    id = task.note("dead-end", "Redis as the cache", "--why", "too slow")
+    assert "Other entries also say 'too slow'" in task.onward("forget", id, "--yes")
+    for heading in ("Decisions", "Parameters"):
+        task.onward("forget", task.note("fact", heading), "--yes")
+    assert sorted(task.texts()) == ["Keep it", "Ship nothing that is too slow"]
+    assert "## Decisions" in task.read(FILE)
+    assert task.json("experiment", "list")["experiments"][0]["params"] == {"lr": "1"}
+
+
+@pytest.mark.parametrize(
+    "text", ["某某银行", "某某 margin < 3 | deal", "某某 " + "and on " * 30 + "ends"]
+)
+def test_forget_reaches_the_ledger_and_a_later_import(task, text):
+    id = task.note("fact", text)
+    task.onward("experiment", "add", text, "--metric", "lb=1")
+    task.onward("forget", id, "--yes")
+    task.onward("experiment", "import", "-", stdin=f"change,lb\n{text},2\n")
+    assert "某某".encode() not in every_byte(task)
+
+
 def test_where_the_vault_cannot_be_written_a_spare_stands_in_until_a_hook_catches_up(
     task, monkeypatch
 ):

@@ -23,6 +23,7 @@ from onward.actions import tasks as managing
 from onward.actions.update import parse_update
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError
+from onward.experiments.choosing import Query
 from onward.hosts import table
 from onward.model import KINDS, SOURCES, Json, new_id
 from onward.redact import printable
@@ -157,7 +158,7 @@ class Door:
 
     def experiments(self, call: Call, sort: str = "", limit: int = 30, task: str = "") -> str:
         """List the latest experiments, or the best by the metric sort."""
-        query = ledgers.Query(sort, limit=max(limit, 1))
+        query = Query(sort, limit=max(limit, 1))
         return self._do(call, task, lambda w: ledgers.list_experiments(w, query))
 
     def recall(self, call: Call, query: str, limit: int = 10, all_projects: bool = False) -> str:

@@ -242,6 +242,11 @@ def is_task_name(name: str) -> bool:
     return bool(is_plain) and not re.fullmatch(reserved, name)
 
 
+def hyphenated(name: str) -> str:
+    """A task's name as it is stored, from how a person would type it."""
+    return "-".join(name.split())
+
+
 def suggest_name(goal: str) -> str:
     found = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
     name = "-".join(found[:4])[: MAX_NAME // 2 + 10].strip("-")

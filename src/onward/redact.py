@@ -96,6 +96,16 @@ def scrub(text: str, literals: Sequence[str] = ()) -> str:
     return _mask_named_values(text) if any(name in lowered for name in NAMES) else text
 
 
+def scrub_value(name: str, value: str) -> str:
+    """A cell or a setting, whose name is often all that shows it to be a secret."""
+    text = scrub(f"{name}={value}")
+    return text[len(name) + 1 :] if text.startswith(f"{name}=") else scrub(value)
+
+
+def names_secret(name: str) -> bool:
+    return any(word in name.lower() for word in NAMES)
+
+
 def printable(text: str) -> str:
     """Without terminal escapes, direction overrides, or line ends other than a newline."""
     if text.replace("\n", "").replace("\t", "").isprintable():

@@ -1,13 +1,15 @@
 """What a cell of an experiment table says: a number, how it moved, and which way is better."""
 
-import math
 import re
 
 MOVED = "→"
 LOWER, HIGHER = "lower", "higher"
+LARGEST = 1e100  # beyond it lie infinity and the numbers that stand in for it
 BLANKS = frozenset(("", "-", "--", "—", "–", "n/a", "na", "none", "null", "nan"))
-FAILURES = ("crash", "fail", "error", "killed", "oom")
-REJECTIONS = (*FAILURES, "discard", "reject", "revert")
+FAILURE = (
+    r"(?:crash(?:ed|es)?|fail(?:ed|s|ure)?|error(?:ed|s)?|killed|oom)\b(?! rate|.*\bke(?:ep|pt))"
+)
+REJECTIONS = ("discard", "reject", "revert")
 # Words in a metric's name.
 LOWER_WORDS = frozenset(
     """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity nll wer
@@ -43,7 +45,7 @@ def value(cell: str) -> float | None:
         number = float(cell)
     except ValueError:
         return _dressed_value(history(cell)[-1]) if cell else None
-    return number if math.isfinite(number) and "_" not in cell else None
+    return number if abs(number) < LARGEST and "_" not in cell else None
 
 
 def _dressed_value(cell: str) -> float | None:
@@ -57,7 +59,7 @@ def _dressed_value(cell: str) -> float | None:
         number = float(digits.replace(",", "" if has_thousands else "."))
     except ValueError:
         return None
-    return number if math.isfinite(number) else None
+    return number if abs(number) < LARGEST else None
 
 
 def is_same(one: str, other: str) -> bool:
@@ -98,8 +100,8 @@ def usual_direction(name: str) -> str:
 
 
 def has_failed(verdict: str) -> bool:
-    return verdict.lower().lstrip("*❌ ").startswith(FAILURES)
+    return bool(re.match(FAILURE, verdict.lower().lstrip("*❌ ")))
 
 
 def was_rejected(verdict: str) -> bool:
-    return verdict.lower().lstrip("*❌ ").startswith(REJECTIONS)
+    return has_failed(verdict) or verdict.lower().lstrip("*❌ ").startswith(REJECTIONS)

@@ -10,14 +10,28 @@ from onward.actions.history import FORGET
 from onward.actions.resolve import find_record
 from onward.actions.workspace import Ask, Reply, Workspace
 from onward.errors import OnwardError
-from onward.model import FORGOTTEN, Check, Entry, Header, Said, Task
-from onward.store import forgotten, guards, markdown, projects, sessions
+from onward.model import FORGOTTEN, SOURCES, Check, Entry, Header, Said, Task
+from onward.store import (
+    bullets,
+    cells,
+    forgotten,
+    guards,
+    ledger,
+    markdown,
+    notesfile,
+    projects,
+    sessions,
+)
 from onward.store.journal import Journal
 from onward.store.local import Local
 from onward.store.notes import PROJECT, Store, notes_file
-from onward.text import clip, count, one_line
+from onward.text import clip, count, listing, one_line
 
-SHORTEST_TEXT = 8  # a shorter one would also be cut out of other words
+SHORTEST_TEXT = 8  # bytes; a shorter one would also be cut out of other words
+# The files could no longer be read without these.
+OWN_WORDS = " ".join(
+    [*notesfile.HEADINGS.values(), *bullets.DETAILS, *SOURCES, *ledger.FIELDS, ledger.TITLE]
+).casefold()
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, and, if it was sent, "
     "AutoMem, the remote's history and other clones' vaults"
@@ -30,11 +44,7 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
     what = f"{record.id}: {clip(_texts(record)[0], 100)}"
     if not yes and not (ask and ask(what, "Remove this from every file and version, for good?")):
         raise OnwardError(f"nothing was removed: add --yes to forget {what}")
-    texts = [
-        text
-        for text in _every_wording(workspace.store, owner, record)
-        if len(text) >= SHORTEST_TEXT
-    ]
+    texts, shared = _every_wording(workspace, owner, record)
 
     def erase(text: str) -> str:
         return markdown.without(text, record.id, texts, forgotten.GONE)
@@ -49,6 +59,10 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
         with workspace.store.lock(), workspace.store.edit(record.origin, why=FORGET) as task:
             task.marks[record.id] = FORGOTTEN
     text = f"Forgot {record.id} in {owner or 'project memory'}. Onward cannot reach {OUT_OF_REACH}."
+    if shared:
+        text += (
+            f" Other entries also say {listing([repr(clip(s, 40)) for s in shared], 3)}, and stay."
+        )
     return Reply(text, {"id": record.id, "task": owner or None, "out_of_reach": OUT_OF_REACH})
 
 
@@ -82,14 +96,35 @@ def _texts(record: Entry | Check | Said) -> list[str]:
     return [record.command if isinstance(record, Check) else record.text]
 
 
-def _every_wording(store: Store, owner: str, record: Entry | Check | Said) -> list[str]:
-    """With what the entry said before it was edited; the longest first."""
-    texts = set(_texts(record))
-    for version in store.vault.versions(notes_file(owner)):
-        texts |= set(markdown.texts_of(version.text, record.id))
-    return sorted(
-        {form for text in texts for form in (text, one_line(text))}, key=len, reverse=True
-    )
+def _every_wording(
+    workspace: Workspace, owner: str, record: Entry | Check | Said
+) -> tuple[list[str], list[str]]:
+    """What to erase, the longest first, with what the entry said before it was edited; and the
+    details, such as a reason, that other entries have too, and that are theirs to keep."""
+    versions = workspace.store.vault.versions(notes_file(owner))
+    wordings = [_texts(record), *(markdown.texts_of(each.text, record.id) for each in versions)]
+    texts = {text for wording in wordings for text in wording[:1]}
+    details = {text for wording in wordings for text in wording[1:] if _is_erasable(text)} - texts
+    others = "\n".join(_said_by_others(workspace, record.id)) if details else ""
+    shared = {text for text in details if text in others and text not in _texts(record)[0]}
+    forms = {
+        form
+        for text in filter(_is_erasable, texts | details - shared)
+        for form in (text, one_line(text), cells.to_cell(text))
+    }
+    return sorted(forms, key=len, reverse=True), sorted(shared)
+
+
+def _is_erasable(text: str) -> bool:
+    return len(fs.encode(text)) >= SHORTEST_TEXT and text.casefold() not in OWN_WORDS
+
+
+def _said_by_others(workspace: Workspace, id: str) -> Iterator[str]:
+    store = workspace.store
+    for task in filter(None, map(store.try_load, [*store.task_names(), PROJECT])):
+        yield from (check.command for check in task.checks if check.id != id)
+        for entry in task.entries:
+            yield from (*_texts(entry), *entry.match) if entry.id != id else ()
 
 
 def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str], last: str) -> None:
@@ -113,7 +148,10 @@ def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str],
 def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> None:
     for name in sorted(_text_files(folder), key=lambda name: name == last):
         path = os.path.join(folder, name)
-        text = fs.read_text(path)
+        try:
+            text = fs.read_text(path)
+        except OnwardError:  # not text, so none of Onward's
+            continue
         if (erased := erase(text)) != text:
             fs.replace_file(path, fs.encode(erased))
 

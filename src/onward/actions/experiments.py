@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from onward import dates, scores
 from onward.actions.restore import describe_skipped
-from onward.actions.workspace import Reply, Workspace, no_task
+from onward.actions.workspace import MAX_TEXT, Reply, Workspace, no_task
 from onward.brief import experiments as wording
-from onward.errors import OnwardError, UsageError
-from onward.experiments import analysis
+from onward.errors import UsageError
+from onward.experiments import analysis, choosing
 from onward.model import Event, Experiment, Header, Json, Ledger, new_id
+from onward.redact import scrub_value
 from onward.repo import git
 from onward.store import ledger as ledger_file
 from onward.store.snapshots import PINNED
@@ -51,7 +52,7 @@ def add(workspace: Workspace, change: str, details: Details | None = None) -> Re
         )
         tried = analysis.earlier_tries(ledger, row)
         ledger.rows.append(row)
-        save(workspace, header, ledger, f"Experiment {wording.describe(row)}")
+        save(workspace, header, ledger, _told(row))
     lines = [f"Added experiment {row.n} to {header.name}. Its tag, for `submit -m`, is {row.tag}"]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     if tried:
@@ -73,23 +74,11 @@ def update(
         is_tag = str(which).startswith("exp-")
         header = (is_tag and owners(workspace).get(str(which)[4:])) or workspace.choose_to_read()
         ledger = workspace.store.ledger(header.name)
-        old = find(ledger, str(which), header.name)
+        old = choosing.find(ledger, str(which), header.name)
         row = _with_details(ledger, old._replace(change=change or old.change), details)
         ledger.rows[ledger.rows.index(old)] = row
-        save(workspace, header, ledger, f"Experiment {wording.describe(row)}")
+        save(workspace, header, ledger, _told(row))
     return _reply(header, ledger, row, [f"In {header.name}: {wording.describe(row, 200)}"], {})
-
-
-def find(ledger: Ledger, which: str, task: str) -> Experiment:
-    """By its number, its tag, or the start of its id."""
-    wanted = which.strip().lower().removeprefix("#").removeprefix("exp-")
-    found = [row for row in ledger.rows if str(row.n) == wanted]
-    found = found or [row for row in ledger.rows if len(wanted) >= 4 and row.id.startswith(wanted)]
-    if len(found) != 1:
-        raise OnwardError(
-            f"{task} has no experiment {clip(which, 40)}: `onward experiment list` shows them"
-        )
-    return found[0]
 
 
 def owners(workspace: Workspace) -> dict[str, Header]:
@@ -116,6 +105,11 @@ def save(workspace: Workspace, header: Header, ledger: Ledger, what: str) -> Non
     workspace.store.save_ledger(header.name, ledger, "Experiment")
     event = Event(new_id(), dates.now(), "experiment", what, workspace.conversation)
     workspace.store.log_unless_repeated(header.name, event)
+
+
+def _told(row: Experiment) -> str:
+    """Not cut short, or `forget` could no longer find the words."""
+    return f"Experiment {wording.describe(row, MAX_TEXT, *list(row.metrics)[:3])}"
 
 
 def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
@@ -165,13 +159,7 @@ def _validated(workspace: Workspace, details: Details) -> Details:
         return text
 
     def value(key: object, given: object) -> str:
-        # With its name, since that is often all that shows a value to be a secret.
-        text = workspace.clean(f"{key}={_as_text(given)}", f"the value of {key}")
-        return (
-            text.partition(f"{key}=")[2].strip()
-            if text.startswith(f"{key}=")
-            else workspace.clean(_as_text(given), "a value")
-        )
+        return scrub_value(str(key), workspace.clean(_as_text(given), f"the value of {key}"))
 
     lower, higher = (tuple(map(name, names)) for names in (details.lower, details.higher))
     if both := set(map(str.lower, lower)) & set(map(str.lower, higher)):

@@ -3,7 +3,7 @@
 import os
 import re
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from onward import fs
 from onward.actions.reviewing import review_task
@@ -68,6 +68,15 @@ def keep_up(workspace: Workspace) -> list[str]:
         except (OnwardError, OSError) as error:
             problems.append(f"the {layout} export was not brought up to date: {error}")
     return problems
+
+
+def came_from_here(workspace: Workspace, paths: Sequence[str]) -> bool:
+    """Whether these files are still as this work tree exported them."""
+    sums = workspace.local.read("exported", derived_id(os.path.dirname(paths[0])))
+    ours = [path for path in paths if os.path.basename(path) in sums]
+    return bool(ours) and all(
+        derived_id(fs.read_text(path)) == sums[os.path.basename(path)] for path in ours
+    )
 
 
 def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:

@@ -13,7 +13,15 @@ from onward.hosts.conversation import Conversation
 from onward.layouts import load
 from onward.layouts.find import NoteSet
 from onward.layouts.notes import Notes
-from onward.model import UNSEEN, Checkpoint, Ledger, TreeState, is_task_name, suggest_name
+from onward.model import (
+    UNSEEN,
+    Checkpoint,
+    Ledger,
+    TreeState,
+    hyphenated,
+    is_task_name,
+    suggest_name,
+)
 from onward.repo.tree import Tree, open_tree
 from onward.text import listing
 from onward.verify import activity
@@ -53,7 +61,7 @@ def _settle(
     workspace: Workspace, notes: Notes, reading: load.Reading, hindsight: Hindsight, tree: Tree
 ) -> None:
     task, date = notes.task, dates.stamp(hindsight.written)
-    name = "-".join(task.name.split())
+    name = hyphenated(task.name)
     name = name if is_task_name(name) else suggest_name(name or task.goal or "notes")
     # A workstream with a folder of its name is a competition that has its own train.py.
     folders = [
@@ -85,9 +93,7 @@ def review_notes(
     notes, wanted = foreign.streams[0], workspace.task_name
     if wanted is not None:
         named = [
-            n
-            for n in foreign.streams
-            if n.task.name.casefold() == "-".join(wanted.casefold().split())
+            n for n in foreign.streams if n.task.name.casefold() == hyphenated(wanted).casefold()
         ]
         if not named:
             names = listing([each.task.name for each in foreign.streams], 8)

@@ -3,12 +3,15 @@
 import os
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
-from onward import dates, fs
+from onward import dates, fs, triggers
 from onward.actions.workspace import Workspace
 from onward.brief.wording import inline
+from onward.errors import OnwardError
 from onward.hosts import shell
 from onward.model import Entry, Json
+from onward.repo import locate
 from onward.store import guards
 from onward.store.notes import PROJECT, Store, notes_file
 from onward.text import sentence
@@ -18,17 +21,22 @@ LONGEST = 600  # bytes of a text or a reason
 
 def renew_digest(workspace: Workspace) -> Json:
     digest = guards.part(os.path.join(workspace.store.folder, "tasks"), [])
+    if folders := locate.git_folders(workspace.root):  # so that a new work tree shows
+        digest |= guards.part(os.path.join(folders[1], "worktrees"), [])
     for store, name in _sources(workspace):
         since = fs.stamp(path := os.path.join(store.folder, notes_file(name)))
         task = store.try_load(name)
         digest |= guards.part(path, task.entries if task else [], since)
-    guards.write(workspace.root, digest)
+    if not workspace.store.vault.is_wiped():  # a digest would hide that
+        with suppress(OnwardError):
+            workspace.store.prepare()
+            guards.write(workspace.root, digest)
     return digest
 
 
 def against(workspace: Workspace, text: str, *, is_command: bool) -> list[Entry]:
     """Each with the name of its task as its origin."""
-    text = guards.plain(shell.without_onward(text) if is_command else text)
+    text = triggers.plain(shell.without_onward(text) if is_command else text)
     tasks = (workspace.store.try_load(header.name) for header in workspace.open_tasks())
     entries = [entry._replace(origin=task.name) for task in tasks if task for entry in task.entries]
     entries = [*workspace.project_entries(), *entries]
@@ -43,9 +51,9 @@ def _sources(workspace: Workspace) -> Iterator[tuple[Store, str]]:
 
 def _applies(entry: Entry, text: str) -> bool:
     """A code span, unlike a --match text, does not count as part of a longer word."""
-    wanted = guards.patterns(entry)
-    if entry.match or not guards.applies(wanted, text):
-        return guards.applies(wanted, text)
+    wanted = triggers.patterns(entry)
+    if entry.match or not triggers.applies(wanted, text):
+        return triggers.applies(wanted, text)
     edges = (
         r"(?<!\w)" * span[0].isalnum() + re.escape(span) + r"(?!\w)" * span[-1].isalnum()
         for (span,) in wanted

@@ -4,7 +4,7 @@ import os
 from collections import Counter
 
 from onward import dates, fs
-from onward.actions import foreign
+from onward.actions import exporting, foreign
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError
 from onward.experiments.joining import join
@@ -35,7 +35,8 @@ def import_notes(workspace: Workspace, path: str | None = None) -> Reply:
     if workspace.task_name is not None and len(notes.streams) > 1:
         raise OnwardError(f"{notes.place} holds several workstreams: leave out --task")
     with workspace.store.lock():
-        reports = [_import(workspace, notes, each) for each in notes.streams]
+        is_echo = notes.is_own and exporting.came_from_here(workspace, found.files)
+        reports = [_import(workspace, notes, each, is_echo) for each in notes.streams]
         remarks = _adopt_profile(workspace, notes.profile)
     lines = [f"Read {notes.place}, which is left as it is.", *map(_describe, reports), *remarks]
     lines.append("`onward resume` gives the brief, and `onward show` everything.")
@@ -47,15 +48,20 @@ def import_notes(workspace: Workspace, path: str | None = None) -> Reply:
     )
 
 
-def _import(workspace: Workspace, source: foreign.Foreign, notes: Notes) -> Json:
+def _import(workspace: Workspace, source: foreign.Foreign, notes: Notes, is_echo: bool) -> Json:
+    """`is_echo` is for this work tree's own export, which can only be behind its tasks."""
     store, theirs = workspace.store, notes.task
     notes.has_goal &= workspace.task_name is None  # a task that was named keeps its own
     header, is_new = _target(workspace, notes, source.place)
     report: Json = {"name": header.name, "created": is_new, "added": {}}
-    if source.is_own and not is_new:
+    if is_echo and not is_new:
         return report
     known = Task(header) if is_new else store.load(header.name)
-    logged = set() if is_new else {event.id for event in store.events(known)}
+    events = [] if is_new else store.events(known)
+    logged = {event.id for event in events}
+    if source.is_own:  # a teammate's export repeats the events that they had from here
+        told = "\n".join(event.text for event in events)
+        notes.events = [event for event in notes.events if event.text not in told]
     if _merge(known, notes, logged) or is_new:
         with store.edit(header.name, create=is_new) as task:
             if is_new:

@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from onward import dates
+from onward import dates, triggers
 from onward.actions.workspace import Reply, Workspace
 from onward.actions.writing import changing
 from onward.errors import UsageError
 from onward.model import KINDS, SOURCES, Anchor, Entry, Header, Said, Task, new_id
-from onward.store import guards
 from onward.store.notes import PROJECT
 from onward.text import clip
 
@@ -42,7 +41,7 @@ def note(workspace: Workspace, request: Note) -> Reply:
         with changing(workspace, create=True) as task:
             entry = add(workspace, task, entry, request.supersedes)
     text = f"Noted {entry.kind} {entry.id} in {task.name or 'project memory'}."
-    if (entry.stop or entry.match) and not guards.patterns(entry):
+    if (entry.stop or entry.match) and not triggers.patterns(entry):
         text += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
         text += describe_quote(entry)
@@ -119,7 +118,7 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
         return entry._replace(
             id=workspace.log(task, "event", entry.text + source + "".join(details)).id
         )
-    for old in task.open_entries(entry.kind):
+    for old in (e for e in task.entries if e.kind == entry.kind and e.resolved <= entry.resolved):
         if old.text == entry.text and (old.due == entry.due or not (old.due and entry.due)):
             given = {k: v for k, v in entry._asdict().items() if v != Entry._field_defaults[k]}
             if entry.kind == "permission" or entry.quote:  # each is given anew, in its own words

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from onward.remote.automem import AutoMem
 
 LABEL = "AutoMem"
+SETTLED = "settled"  # sent, or refused for good
 MOST_REFUSALS = 3  # of one lesson by a server that works otherwise
 
 
@@ -36,23 +37,26 @@ def send(workspace: Workspace, task: Task) -> list[str]:
     url, local = workspace.store.config.automem_url, workspace.local
     if not url:
         return []
-    sent = local.read("outbox", server := derived_id(url))
+    # By a lesson's id, how often this server has refused it; or SETTLED.
+    tries = local.read("outbox", server := derived_id(url))
     waiting = local.read("outbox", "waiting") | {
-        entry.id: task.name for entry in task.open_entries("lesson") if entry.id not in sent
+        entry.id: task.name for entry in task.open_entries("lesson") if entry.id not in tries
     }
     if not waiting:
         return []
-    done, problems = [], []
+    problems, done = [], set()
     try:
         # Not the project's lock, which no note should wait on for a slow server.
         with fs.lock(path := workspace.store.path("local", "outbox.lock"), path, timeout=0):
-            client, sent = _client(workspace), local.read("outbox", server)
+            client, tries = _client(workspace), local.read("outbox", server)
             try:
                 for id, name in waiting.items():
-                    problems += _send_one(workspace, client, sent, id, str(name))
-                    done += [id] * (not isinstance(sent.get(id), int))
+                    if tries.get(id) != SETTLED:
+                        problems += _try(workspace, client, tries, id, str(name))
+                    if not isinstance(tries.get(id), int):
+                        done.add(id)
             finally:
-                local.write("outbox", server, sent)
+                local.write("outbox", server, tries)
     except OnwardError as error:
         problems.append(f"{error}; {count(len(waiting) - len(done), 'lesson')} will be sent later")
     with suppress(OnwardError), workspace.store.lock():
@@ -61,42 +65,46 @@ def send(workspace: Workspace, task: Task) -> list[str]:
     return problems
 
 
-def _send_one(workspace: Workspace, client: "AutoMem", sent: Json, id: str, name: str) -> list[str]:
-    """`sent` has, by a lesson's id, the server's own id for it or else how often it was refused."""
-    from onward.remote.automem import ServerError
+def _try(workspace: Workspace, client: "AutoMem", tries: Json, id: str, name: str) -> list[str]:
+    """A refusal of this one lesson is returned. Any other failure is raised."""
+    from onward.remote.automem import RefusalError
 
     task = workspace.store.try_load(name) if name in ("", *workspace.store.task_names()) else None
-    entry = next((e for e in (task.open_entries("lesson") if task else ()) if e.id == id), None)
-    refusals = sent.pop(id, 0)
-    if not entry or isinstance(refusals, str):
-        sent |= {id: refusals} if entry else {}
+    lessons = {entry.id: entry for entry in task.open_entries("lesson")} if task else {}
+    if not task or id not in lessons:
+        tries.pop(id, None)
         return []
-    project = _project(workspace)
-    tag = f"onward-lesson:{derived_id(project, plain(entry.text))}"
-    sent[id] = refusals
-    memory = client.find(tag)
     try:
-        content = entry.text + (f" Why: {entry.why}" if entry.why else "")
-        tags = ["onward", f"project:{project}", *[f"task:{name}"] * bool(name), tag]
-        about = {"text": entry.text, "why": entry.why, "source": entry.source}
-        memory = memory or client.store(content, tags, dates.normalised(entry.date), about)
-    except ServerError as error:
-        if error.status not in (400, 500):
-            raise
-        is_hopeless = (
-            error.status == 400 or not isinstance(refusals, int) or refusals + 1 >= MOST_REFUSALS
-        )
-        sent[id] = "" if is_hopeless else refusals + 1
-        return [
-            f"{error} for the lesson {id}, which {'stays here only' if is_hopeless else 'waits'}"
-        ]
-    for old in (*(task.entries if task else ()), *workspace.project_entries()):
-        if old.superseded_by == id and (
-            theirs := client.find(f"onward-lesson:{derived_id(project, plain(old.text))}")
-        ):
-            client.invalidate(theirs, memory)
-    sent[id] = memory
+        _store(workspace, client, task, lessons[id])
+    except RefusalError as error:
+        refusals = 1 + (earlier if isinstance(earlier := tries.get(id), int) else 0)
+        waits = error.status == 500 and refusals < MOST_REFUSALS
+        tries[id] = refusals if waits else SETTLED
+        return [f"{error} for the lesson {id}, which {'waits' if waits else 'stays here only'}"]
+    tries[id] = SETTLED
     return []
+
+
+def _store(workspace: Workspace, client: "AutoMem", task: Task, lesson: Entry) -> None:
+    """The server ignores a client's id, so a tag is what shows that it has a lesson already."""
+    project = _project(workspace)
+
+    def tag(entry: Entry) -> str:
+        return f"onward-lesson:{derived_id(project, plain(entry.text))}"
+
+    content = lesson.text + (f" Why: {lesson.why}" if lesson.why else "")
+    tags = [
+        "onward",
+        f"project:{project}",
+        *([f"task:{task.name}"] if task.name else []),
+        tag(lesson),
+    ]
+    about = {"text": lesson.text, "why": lesson.why, "source": lesson.source}
+    date = dates.normalised(lesson.date)
+    memory = client.find(tag(lesson)) or client.store(content, tags, date, about)
+    for old in (*task.entries, *workspace.project_entries()):
+        if old.superseded_by == lesson.id and (theirs := client.find(tag(old))):
+            client.invalidate(theirs, memory)
 
 
 def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], list[str]]:
@@ -109,7 +117,10 @@ def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], 
         return [], [f"{error}, so its memories are left out"]
     rows: list[Json] = []
     # What was corrected or forgotten here does not come back from there.
-    retired = {entry.text for entry in workspace.project_entries() if entry.resolved}
+    tags = str([memory.get("tags") for memory in memories]).lower()
+    names = (name for name in workspace.store.task_names() if f"task:{name.lower()}" in tags)
+    ours = [e for task in map(workspace.store.try_load, names) if task for e in task.entries]
+    retired = {entry.text for entry in (*ours, *workspace.project_entries()) if entry.resolved}
     for memory in memories:
         about = memory["metadata"] if isinstance(memory.get("metadata"), dict) else {}
         # The server may have put a summary in the place of a long text.

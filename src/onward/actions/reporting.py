@@ -1,14 +1,15 @@
-"""Write the page that shows every task."""
+"""Pictures for people: the page that shows every task, and the plots of a ledger."""
 
 import os
 
 from onward import fs
 from onward.actions.reviewing import review_task
 from onward.actions.workspace import Reply, Workspace
+from onward.errors import OnwardError, UsageError
 from onward.hosts.conversation import Conversation
 from onward.model import Task
-from onward.report import page
-from onward.text import count
+from onward.report import charts, page
+from onward.text import clip, count
 from onward.verify.activity import Activity
 from onward.verify.review import Review, review
 
@@ -28,6 +29,30 @@ def report(workspace: Workspace, out: str | None = None) -> Reply:
     fs.replace_file(path, fs.encode(html))
     text = f"Wrote the report on {count(len(cards), 'task')} to {out or path}."
     return Reply(text, {"path": path, "tasks": [task.name for task in tasks]}, warnings=problems)
+
+
+def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Reply:
+    header = workspace.choose_to_read()
+    ledger = workspace.store.ledger(header.name)
+    path = (
+        workspace.destination(out)
+        if out
+        else workspace.store.path("local", "pictures", f"{header.name}.png")
+    )
+    form = os.path.splitext(path)[1][1:].lower()
+    if form not in ("png", "svg"):
+        raise UsageError(f"{out} names no picture: end it in .png or .svg")
+    names = [name for name in ledger.metrics if name.casefold() == metric.casefold()]
+    if metric and not names:
+        raise OnwardError(
+            f"{header.name} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
+        )
+    if not (drawn := charts.of_ledger(ledger, *names)):
+        raise OnwardError(f"{header.name} has no score to plot yet: see `onward experiment list`")
+    from onward.report import plots  # Matplotlib is slow to load
+
+    fs.replace_file(path, plots.draw(header.name, drawn, form))
+    return Reply(f"Plotted {header.name} to {out or path}.", {"task": header.name, "path": path})
 
 
 def _review(workspace: Workspace, task: Task) -> Review:

@@ -109,7 +109,7 @@ def _of_experiment(
 
     Last come those that have changed and of which no copy was kept. Files made since stay.
     """
-    from onward.actions.experiments import find
+    from onward.experiments.choosing import find
 
     task = workspace.store.load(workspace.choose_to_read().name)
     row, tree = find(workspace.store.ledger(task.name), name, task.name), workspace.tree(task)

@@ -17,6 +17,7 @@ from onward.model import (
     Header,
     Json,
     TreeState,
+    hyphenated,
     is_task_name,
     new_id,
     suggest_name,
@@ -146,7 +147,7 @@ def _scope(workspace: Workspace, dir: str | None) -> str:
 def _free_name(workspace: Workspace, goal: str, name: str | None, scope: str) -> str:
     taken = {each.casefold(): each for each in workspace.store.task_names()}
     if name is not None:
-        name = "-".join(name.split())
+        name = hyphenated(name)
         if not is_task_name(name) or workspace.store.scrub(name) != name:
             raise UsageError(
                 f"{clip(workspace.store.scrub(name), 80)!r} cannot name a task: "

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple, NoReturn
 from onward import dates, fs
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.model import Entry, Event, Header, Json, Task, new_id
+from onward.model import Entry, Event, Header, Json, Task, hyphenated, new_id
 from onward.repo import locate
 from onward.store.local import Local
 from onward.store.notes import PROJECT, Store, notes_file
@@ -140,7 +140,7 @@ class Workspace:
     def find(self, name: str, store: Store | None = None) -> Header | None:
         """By name, in any letter case, or by the start of its id."""
         store = store or self.store
-        wanted = "-".join(name.casefold().split())
+        wanted = hyphenated(name).casefold()
         names = store.task_names()
         matches = [each for each in names if each == name] or [
             n for n in names if n.casefold() == wanted

@@ -164,24 +164,25 @@ def set_experiment(given: Arguments) -> Reply:
 
 def list_experiments(given: Arguments) -> Reply:
     from onward.actions import ledgers
+    from onward.experiments.choosing import Query
 
-    query = ledgers.Query(given.sort, tuple(given.filter), given.limit, given.all)
+    query = Query(given.sort, tuple(given.filter), given.limit, given.all)
     return ledgers.list_experiments(_workspace(given), query, csv=given.csv)
 
 
 def import_experiments(given: Arguments) -> Reply:
-    from onward.actions import ledgers
+    from onward.actions import logbooks
 
     if given.file == "-" and sys.stdin.isatty():
         raise UsageError("name a file, or pipe a table in")
     workspace = _workspace(given)
-    return ledgers.import_log(workspace, *_read(workspace, given.file, fs.MAX_TABLE_BYTES))
+    return logbooks.import_log(workspace, *_read(workspace, given.file, fs.MAX_TABLE_BYTES))
 
 
 def plot(given: Arguments) -> Reply:
-    from onward.actions import ledgers
+    from onward.actions import reporting
 
-    return ledgers.plot(_workspace(given), given.out, given.metric)
+    return reporting.plot(_workspace(given), given.out, given.metric)
 
 
 def report(given: Arguments) -> Reply:

@@ -14,73 +14,97 @@ PASSING_STATES = ("", "running", "scheduled", "pending", "error")  # a later rep
 
 
 class Joined(NamedTuple):
-    """The rows as they are now, by their ids."""
+    """The rows as they are now."""
 
-    added: dict[str, Experiment]
-    updated: dict[str, Experiment]
-    unjoined: dict[str, Experiment]  # submissions that matched no experiment, and so were added
-    outdated: dict[str, Experiment]  # whose score in the log is one that they had before
+    added: list[Experiment]
+    updated: list[Experiment]
+    unjoined: list[Experiment]  # submissions that matched no experiment, and so were added
+    outdated: list[Experiment]  # whose score in the log is one that they had before
 
 
-def tagged(found: Found) -> list[str]:
-    """The ids that its description, or its column for tags, names."""
-    text = f"{found.experiment.id} {found.experiment.change}".lower()
-    return re.findall(r"exp-([a-z0-9]{8})\b", text)
+def tagged(found: Found) -> str:
+    """The id of the experiment that the row is. A description may also just mention others."""
+    text = f"{found.experiment.id} {found.experiment.change}".lower().lstrip(" [(")
+    ids: list[str] = re.findall(r"exp-([a-z0-9]{8})\b", text)
+    is_own = text.startswith("exp-") or (found.is_submission and len(set(ids)) == 1)
+    return ids[0] if ids and is_own else ""
 
 
 def join(ledger: Ledger, rows: Sequence[Found], directions: Mapping[str, str]) -> Joined:
     before, unjoined, outdated = {row.id: row for row in ledger.rows}, set[str](), set[str]()
-    places = {key: at for at, row in enumerate(ledger.rows) for key in (row.id, *row.keys)}
-    claims = {each.experiment.keys[0] for each in rows if not _was_refused(each)}
-    # Each row is joined by its description at most once, and not if this log has a claim on it.
-    free: dict[str, list[int]] = {}
-    for at, row in enumerate(ledger.rows):
-        if claims.isdisjoint((row.id, *row.keys)):
-            free.setdefault(_words(row.change), []).append(at)
-    for found in rows:
-        new = _in_terms_of(ledger, found)
-        (key,), namesakes = new.keys, free.get(_words(new.change), [])
-        known = (places[each] for each in (key, *tagged(found)) if each in places)
-        alike = (at for at in namesakes if _may_be(ledger.rows[at], new, found.is_submission))
-        if (at := next(chain(known, alike), -1)) < 0:
+    matcher = _Matcher(ledger, rows)
+    for given in rows:
+        found = _in_terms_of(ledger, given)
+        new, public = found.experiment, public_metric(ledger.metrics)
+        (key,) = new.keys
+        if (at := matcher.place_of(found)) is None:
             ledger.rows.append(new._replace(id=key, keys=()))
             unjoined |= {key} if found.is_submission else set()
             continue
-        old, public = ledger.rows[at], public_metric(ledger.metrics)
-        if at in namesakes and not _was_refused(found):
-            namesakes.remove(at)
+        old = ledger.rows[at]
         if _was_refused(found) and old.id != key:  # the experiment is none the worse for it
             new = new._replace(verdict=old.verdict, metrics={public: new.verdict})
-        elif found.is_submission and key not in places and old.keys and _is_taken(old, public):
-            # A second submission of one experiment has a score, and so a row, of its own.
-            metrics = {
-                name: cell
-                for name, cell in old.metrics.items()
-                if name not in (public, PRIVATE, PRIVATE.lower())
-            }
-            ledger.rows.append(
-                old._replace(
-                    id=key, n=0, date=new.date, metrics=metrics | dict(new.metrics), keys=()
-                )
-            )
+        elif found.is_submission and old.keys and not matcher.knows(key) and _is_taken(old, public):
+            ledger.rows.append(_resubmitted(old, new, public))
             continue
-        new = new if found.is_submission or not found.experiment.id else new._replace(keys=())
-        ledger.rows[at] = now = _updated(old, new)
-        pairs = (
-            (scores.value(cell), scores.value(now.metrics.get(name, "")))
-            for name, cell in new.metrics.items()
-        )
-        outdated |= {old.id} if any(theirs not in (None, ours) for theirs, ours in pairs) else set()
+        elif new.id and not found.is_submission:  # from Onward's own CSV, whose tag is key enough
+            new = new._replace(keys=())
+        ledger.rows[at] = _updated(old, new)
+        outdated |= {old.id} if _is_behind(new, ledger.rows[at]) else set()
     for name, direction in directions.items():
         column = ledger.column(name)
         ledger.metrics[column] = ledger.metrics[column] or direction
     ledger.renumber()
-    changed = {row.id: row for row in ledger.rows if row != before.get(row.id)}
     return Joined(
-        {id: row for id, row in changed.items() if id not in before},
-        {id: row for id, row in changed.items() if id in before},
-        {id: row for id, row in changed.items() if id in unjoined},
-        {row.id: row for row in ledger.rows if row.id in outdated},
+        [row for row in ledger.rows if row.id not in before],
+        [row for row in ledger.rows if row != before.get(row.id, row)],
+        [row for row in ledger.rows if row.id in unjoined],
+        [row for row in ledger.rows if row.id in outdated],
+    )
+
+
+class _Matcher:
+    """Finds a row's experiment by an earlier import, else by its tag, else by its description."""
+
+    def __init__(self, ledger: Ledger, rows: Sequence[Found]) -> None:
+        self._rows = ledger.rows
+        self._places = {
+            key: at for at, row in enumerate(ledger.rows) for key in (row.id, *row.keys)
+        }
+        claims = {each.experiment.keys[0] for each in rows if not _was_refused(each)}
+        # Each is joined by its description at most once, and not if this log has a claim on it.
+        self._free: dict[str, list[int]] = {}
+        for at, row in enumerate(ledger.rows):
+            if claims.isdisjoint((row.id, *row.keys)):
+                self._free.setdefault(_words(row.change), []).append(at)
+
+    def knows(self, key: str) -> bool:
+        return key in self._places
+
+    def place_of(self, found: Found) -> int | None:
+        new = found.experiment
+        namesakes = self._free.get(_words(new.change), [])
+        known = (self._places[key] for key in (*new.keys, tagged(found)) if self.knows(key))
+        alike = (at for at in namesakes if _may_be(self._rows[at], new, found.is_submission))
+        at = next(chain(known, alike), None)
+        if at in namesakes and not _was_refused(found):
+            namesakes.remove(at)
+        return at
+
+
+def _resubmitted(old: Experiment, new: Experiment, public: str) -> Experiment:
+    """A second submission of one experiment has a score, and so a row, of its own."""
+    theirs = (public, PRIVATE, PRIVATE.lower())
+    metrics = {name: cell for name, cell in old.metrics.items() if name not in theirs}
+    return old._replace(
+        id=new.keys[0], n=0, date=new.date, metrics={**metrics, **new.metrics}, keys=()
+    )
+
+
+def _is_behind(new: Experiment, joined: Experiment) -> bool:
+    return any(
+        scores.value(cell) not in (None, scores.value(joined.metrics.get(name, "")))
+        for name, cell in new.metrics.items()
     )
 
 
@@ -93,17 +117,16 @@ def _is_taken(row: Experiment, public: str) -> bool:
     return cell == PENDING or scores.value(cell) is not None
 
 
-def _in_terms_of(ledger: Ledger, found: Found) -> Experiment:
+def _in_terms_of(ledger: Ledger, found: Found) -> Found:
     """With the ledger's own names for the metrics."""
     names = {}
     if found.is_submission:
         is_lower = bool(ledger.metrics) and all(name.islower() for name in ledger.metrics)
         names = {name: name.lower() if is_lower else name for name in (PUBLIC, PRIVATE)}
         names[PUBLIC] = ledger.column(public_metric(ledger.metrics) or names[PUBLIC])
-    metrics = found.experiment.metrics
-    return found.experiment._replace(
-        metrics={ledger.column(names.get(name, name)): cell for name, cell in metrics.items()}
-    )
+    cells = found.experiment.metrics.items()
+    metrics = {ledger.column(names.get(name, name)): cell for name, cell in cells}
+    return found._replace(experiment=found.experiment._replace(metrics=metrics))
 
 
 def _may_be(old: Experiment, new: Experiment, is_submission: bool) -> bool:

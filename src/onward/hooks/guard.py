@@ -5,7 +5,9 @@ from __future__ import annotations
 import os
 import time
 
+from onward import fs, triggers
 from onward.hosts import spec
+from onward.repo import locate
 from onward.store import guards
 from onward.turns import OWN_MARK
 
@@ -22,8 +24,7 @@ def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
     may_decline = event.meaning == spec.BEFORE
     may_warn = event.meaning == spec.TOOL or event.hooks.warns_before
     text = event.command or event.written
-    has_notes = any(os.path.exists(f"{root}/.onward/{name}") for name in ("tasks", "memory.md"))
-    if not (text and has_notes):
+    if not (text and _has_notes(root)):
         return "", False
 
     def declines(id: str, stop: bool) -> bool:
@@ -36,9 +37,9 @@ def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
         from onward.actions import guarding, workspace
 
         digest = guarding.renew_digest(workspace.Workspace(root))
-    plain, minute = guards.plain(text), time.strftime("%Y-%m-%d %H:%M")
+    plain, minute = triggers.plain(text), time.strftime("%Y-%m-%d %H:%M")
     if not any(
-        guards.applies(wanted, plain)
+        triggers.applies(wanted, plain)
         and (declines(id, stop) or warns(id))
         and not (until[:1].isdigit() and until < minute[: len(until)])
         for _, entries in digest.values()
@@ -55,3 +56,11 @@ def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
     news = [entry for entry in entries if warns(entry.id)][:MOST_TOLD]
     session.warned += [entry.id for entry in news]
     return "\n".join(f"{OWN_MARK} {guarding.warning(entry)}" for entry in news), False
+
+
+def _has_notes(root: str) -> bool:
+    """Or another work tree has a vault: its project memory applies here too."""
+    if any(os.path.exists(f"{root}/.onward/{name}") for name in ("tasks", "memory.md")):
+        return True
+    shared = locate.shared_folder(root)
+    return bool(shared and fs.names_in(os.path.join(shared, "onward")))

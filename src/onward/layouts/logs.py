@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from onward import scores
-from onward.layouts import when
+from onward.layouts import spreadsheet, when
 from onward.layouts.tables import Table
 from onward.model import Experiment, derived_id
+from onward.redact import names_secret, scrub_value
 from onward.store import ledger
 
 PUBLIC, PRIVATE, PENDING = "LB", "private LB", "pending"
@@ -106,6 +107,9 @@ class _Columns:
         self.remarks: list[str] = []
         rows = ([*map(_bare, self._fitted(row)), *[""] * width][:width] for row in table.rows)
         self._rows = _with_points([row for row in rows if any(row)], table.separator)
+        for place, heading in enumerate(self._header):
+            for row in self._rows if names_secret(heading) else ():
+                row[place] = scrub_value(heading, row[place])
         if self._rows and re.fullmatch(TOTAL, next(filter(None, self._rows[-1]))):
             self._rows.pop()
             self.remarks.append("the last row is a total, and was passed over")
@@ -174,8 +178,14 @@ class _Columns:
                 if verdict == PENDING:
                     metrics[PUBLIC], verdict = PENDING, ""
             else:
-                numbers = sorted(text for text in params.values() if scores.value(text) is not None)
-                key += [cell["commit"], cell["change"].casefold(), *numbers]
+                # A remark may be reworded later, so only a word or a number tells rows apart.
+                is_bare = not (moment or cell["commit"])
+                settings = sorted(
+                    text.casefold()
+                    for text in params.values()
+                    if scores.value(text) is not None or (is_bare and " " not in text)
+                )
+                key += [cell["commit"], cell["change"].casefold(), *settings]
                 key = [cell["run"]] if cell["run"] else key
             experiment = Experiment(
                 id=cell["tag"],
@@ -222,8 +232,8 @@ class _Columns:
         name = {"publicscore": PUBLIC, "privatescore": PRIVATE}.get(
             plain, name or f"column {at + 1}"
         )
-        if name.endswith(ledger.HISTORY):  # of Onward's own CSV, after the latest value
-            self.metrics[at] = name.removesuffix(ledger.HISTORY), direction
+        if name.endswith(spreadsheet.HISTORY):  # of Onward's own CSV, after the latest value
+            self.metrics[at] = name.removesuffix(spreadsheet.HISTORY), direction
             return
         taken = [*self._params.values(), *(each for each, _ in self.metrics.values())]
         if name.lower() in (*map(str.lower, taken), *ledger.FIELDS):

@@ -1,9 +1,8 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
-from onward.layouts import page
+from onward.layouts import page, spreadsheet
 from onward.layouts.spec import Export, Layout, Subject
 from onward.model import Entry
-from onward.store import ledger
 from onward.store.cells import to_line
 from onward.text import code
 
@@ -47,7 +46,7 @@ def write(export: Export) -> dict[str, str]:
         "handoff.md": page.document("Handoff", [], handoff),
     }
     if subject.ledger.rows:
-        written["experiments.tsv"] = ledger.to_csv({subject.task.name: subject.ledger}, "\t")
+        written["experiments.tsv"] = spreadsheet.to_csv({subject.task.name: subject.ledger}, "\t")
     return written
 
 

@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from onward.layouts import cues, vocabulary
+from onward.redact import scrub_value
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
@@ -114,7 +115,7 @@ def _blocks(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
 def _row(header: list[str], row: list[str]) -> Block | None:
     """Its first cell that is more than a number or a code says what it is about."""
     cells = [
-        (name.replace("#", "No."), cell)
+        (name.replace("#", "No."), scrub_value(name, cell))
         for name, cell in zip(header, row, strict=False)
         if cell.strip("—-")
     ]

@@ -23,6 +23,10 @@ class ServerError(OnwardError):
         self.status = status
 
 
+class RefusalError(ServerError):
+    """Of one memory, by a server that may take others."""
+
+
 class AutoMem:
     def __init__(self, url: str, token: str) -> None:
         self._url, self._token = url.rstrip("/"), token
@@ -53,7 +57,15 @@ class AutoMem:
             "tags": tags,
             "metadata": metadata,
         }
-        reply = self._call("POST", "/memory", json=memory | ({"timestamp": date} if date else {}))
+        memory |= {"timestamp": date} if date else {}
+        try:
+            reply = self._call("POST", "/memory", json=memory)
+        except ServerError as error:
+            if error.status in (400, 500):
+                raise RefusalError(
+                    f"answered with the status {error.status}", error.status
+                ) from None
+            raise
         if not reply.get("memory_id"):
             raise ServerError("did not confirm the lesson")
         return str(reply["memory_id"])

@@ -48,6 +48,17 @@ def git_folders(root: str) -> tuple[str, str] | None:
     return own, common
 
 
+def shared_folder(root: str) -> str:
+    """The git folder of a repository that has several work trees, found without running git."""
+    marker = os.path.join(root, ".git")
+    if not os.path.isfile(marker):
+        return marker if os.path.isdir(os.path.join(marker, "worktrees")) else ""
+    with open(marker, "rb") as file:
+        own = os.fsdecode(file.readline(4096)).removeprefix("gitdir:").strip()
+    common, trees = os.path.split(os.path.dirname(os.path.realpath(os.path.join(root, own))))
+    return common if trees == "worktrees" else ""
+
+
 def other_work_trees(root: str) -> list[str]:
     marker = os.path.join(root, ".git")
     if not (os.path.isfile(marker) or os.path.isdir(os.path.join(marker, "worktrees"))):

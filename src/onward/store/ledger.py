@@ -16,7 +16,6 @@ BEFORE = {"#": "n", "Date": "date", "Change": "change"}
 AFTER = {"Parameters": "params", "Verdict": "verdict", "Code": "code", "Id": "id"}
 FIELDS = {heading.lower(): field for heading, field in (BEFORE | AFTER).items()}
 FIELDS |= {"n": "n", "timestamp": "date", "params": "params"}
-HISTORY = " history"  # ends the heading of a CSV's column of scores that have moved
 ARROWS = {scores.LOWER: "↓", scores.HIGHER: "↑"}
 
 
@@ -29,11 +28,7 @@ def parse(text: str, path: str, scrub: Scrub = str) -> Ledger:
         if any(cells.is_rule(line) and "|" in line for line in lines):
             raise OnwardError(f"{path} has a table without a Change column: name one so")
         return Ledger(above=text.rstrip() + "\n\n" if text.strip() else "")
-    end = start + 1
-    while end < len(lines) and ("|" in lines[end] or not lines[end].strip()):
-        if end + 1 < len(lines) and "|" in lines[end + 1] and cells.is_rule(lines[end + 1]):
-            break  # the header of another table
-        end += 1
+    end = _end_of_table(lines, start)
     ledger = Ledger("".join(f"{line}\n" for line in lines[:start]), "\n".join(lines[end:]))
     columns = _read_header(ledger, lines[start], path)
     # Most ledgers hold no secret, and one pass over the whole is cheaper than one per cell.
@@ -79,32 +74,6 @@ def _as_line(row: Experiment, names: list[str]) -> str:
     return cells.to_row((*before, *after))
 
 
-def to_csv(ledgers: Mapping[str, Ledger], separator: str = ",") -> str:
-    """Of these tasks. No cell of it is a formula to a spreadsheet."""
-    import csv
-    import io
-
-    every = [(task, row) for task, each in ledgers.items() for row in each.rows]
-    names = list(dict.fromkeys(name for each in ledgers.values() for name in each.metrics))
-    moved = [n for n in names if any(scores.history(r.metrics.get(n, ""))[1:] for _, r in every)]
-    header = ["n", "task", "date", "change", *names, "parameters", "verdict", "commit", "tag"]
-    rows = [header + [name + HISTORY for name in moved]]
-    for task, row in every:
-        latest = ("".join(scores.history(row.metrics.get(name, ""))[-1:]) for name in names)
-        after = (format_params(row.params), row.verdict, row.commit, row.tag)
-        histories = (row.metrics.get(name, "") for name in moved)
-        rows.append([str(row.n), task, row.date, row.change, *latest, *after, *histories])
-    output = io.StringIO()
-    writer = csv.writer(output, delimiter=separator, lineterminator="\n")
-    writer.writerows(map(_as_text, row) for row in rows)
-    return output.getvalue()
-
-
-def _as_text(cell: str) -> str:
-    is_formula = cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+(?:e[-+]?\d+)?", cell) else cell
-
-
 def heading(name: str, direction: str) -> str:
     return f"{name} {ARROWS[direction]}" if direction else name
 
@@ -146,6 +115,22 @@ def _plain(text: str) -> str:
 
 def _is_header(line: str) -> bool:
     return "|" in line and "change" in (cell.strip("* ").lower() for cell in cells.from_row(line))
+
+
+def _end_of_table(lines: list[str], start: int) -> int:
+    """Blank lines do not end it, unless a sentence or another table's header follows them."""
+    for end in range(start + 1, len(lines)):
+        if not (line := lines[end].strip()):
+            continue
+        is_loose = not lines[end - 1].strip() and not line.startswith("|")
+        following = lines[end + 1] if end + 1 < len(lines) else ""
+        if (
+            "|" not in line
+            or (is_loose and line.count("|") < lines[start].count("|") - 2)
+            or ("|" in following and cells.is_rule(following))
+        ):
+            return end
+    return len(lines)
 
 
 def _read_header(ledger: Ledger, line: str, path: str) -> dict[str, int]:
