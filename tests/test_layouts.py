@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from benchmarks import notes as benchmark
-from onward.layouts import reader
+from onward.layouts import reader, vocabulary
 from tests.hooked import Hooked
 from tests.project import SHARED
 from tests.protocols import CHINESE, KAGGLE, NEMO, by_kind, write
@@ -333,3 +333,22 @@ def test_the_protocols_own_examples(folder):
 def test_real_notes_keep_their_facts(name):
     _, results = benchmark.measure(SHARED / "corpus/notes" / name)
     assert [fact for facts in results.values() for fact, is_found in facts if not is_found] == []
+
+
+@pytest.mark.parametrize(
+    ("heading", "topic"),
+    [
+        ("Next 5 most useful tasks", "next"),
+        ("Next session", "todo"),
+        ("當前狀態", "status"),
+        ("未決問題", "blocker"),
+        ("決定事項", "decision"),
+        ("Próximos pasos", "next"),
+        ("Nächste Schritte", "next"),
+        ("Следующие шаги", "next"),
+        ("Règles", "rule"),
+        ("목표", "goal"),
+    ],
+)
+def test_headings_in_other_words_and_languages(heading, topic):
+    assert vocabulary.of_heading(heading) == topic

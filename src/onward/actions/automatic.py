@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from onward import dates, fs
 from onward.actions.restore import tidy
-from onward.actions.resume import choice, in_other_trees, other_notes
+from onward.actions.resume import choice, in_other_trees
 from onward.actions.reviewing import review_conversation, review_task
+from onward.actions.sources import other_notes
 from onward.actions.workspace import Reply, Workspace
 from onward.brief import compose, recent
 from onward.brief.wording import inline, quoted

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping
 from contextlib import suppress
+from typing import NamedTuple
 
 from onward import dates, fs
 from onward.actions.workspace import Reply, Workspace
@@ -13,6 +14,12 @@ from onward.repo.tree import Tree, open_tree
 from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
 from onward.text import listing, one_line
 from onward.verify import lost
+
+
+class _Work(NamedTuple):
+    files: Mapping[str, str]  # as a snapshot lists them
+    committed: Mapping[str, bytes]  # the contents of those that only a commit has
+    missed: list[str]  # changed since, with no copy kept
 
 
 def snapshots(workspace: Workspace) -> Reply:
@@ -42,13 +49,9 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
     with store.lock():
         task = None if snapshot else store.load(workspace.choose_to_read().name)
         tree = workspace.tree(task) if task else open_tree(workspace.root)
-        committed: Mapping[str, bytes] = {}
-        if task:
-            wanted, missed = _lost(workspace, task, tree)
-        elif _names_experiment(workspace, str(snapshot)):
-            wanted, committed, missed = _of_experiment(workspace, str(snapshot))
-        else:
-            wanted, missed = _named(workspace, str(snapshot)).files, []
+        wanted, committed, missed = (
+            _lost(workspace, task, tree) if task else _asked_for(workspace, str(snapshot))
+        )
         missed += [path for path in wanted if not _may_write(workspace.root, path)]
         # Read first, so that a damaged copy changes nothing.
         contents = {
@@ -86,13 +89,15 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
     )
 
 
-def _named(workspace: Workspace, prefix: str) -> Snapshot:
+def _asked_for(workspace: Workspace, prefix: str) -> _Work:
+    if _names_experiment(workspace, prefix):
+        return _of_experiment(workspace, prefix)
     found = [each for each in workspace.snapshots.newest_first() if each.id.startswith(prefix)]
     if len(found) != 1:
         raise OnwardError(
             f"{prefix[:40]!r} does not name one snapshot: `onward snapshots` lists them"
         )
-    return found[0]
+    return _Work(found[0].files, {}, [])
 
 
 def _names_experiment(workspace: Workspace, name: str) -> bool:
@@ -102,13 +107,8 @@ def _names_experiment(workspace: Workspace, name: str) -> bool:
     return is_number or name.startswith(("exp-", "#"))
 
 
-def _of_experiment(
-    workspace: Workspace, name: str
-) -> tuple[dict[str, str], dict[str, bytes], list[str]]:
-    """As a snapshot would list its files, and the contents of those that only its commit has.
-
-    Last come those that have changed and of which no copy was kept. Files made since stay.
-    """
+def _of_experiment(workspace: Workspace, name: str) -> _Work:
+    """Its commit, with its snapshot over that. Files made since stay."""
     from onward.experiments.choosing import find
 
     task = workspace.store.load(workspace.choose_to_read().name)
@@ -132,20 +132,17 @@ def _of_experiment(
             kind = {"120000": LINK, "100755": PROGRAM}.get(mode, FILE)
             wanted[path], contents[path] = f"{kind}:{files.content_id(content)}", content
     changed = [path for path in held.skipped if held.dirty.get(path) != tree.fingerprint(path)]
-    return (
-        wanted,
-        contents,
-        [path for path in changed if path in held.dirty and not files.is_data(path)],
-    )
+    missed = [path for path in changed if path in held.dirty and not files.is_data(path)]
+    return _Work(wanted, contents, missed)
 
 
-def _lost(workspace: Workspace, task: Task, tree: Tree) -> tuple[Mapping[str, str], list[str]]:
+def _lost(workspace: Workspace, task: Task, tree: Tree) -> _Work:
     saved = lost.last_seen(task, workspace.local)
     if not lost.lost_files(tree, saved):  # then what a checkpoint has since passed over
         saved = workspace.local.state("dropped", task.header.id).tree
     holders = workspace.snapshots.holding(lost.only_lost(tree, saved).dirty)
     missed = [path for path in lost.lost_files(tree, saved) if path not in holders]
-    return {path: holders[path].files[path] for path in sorted(holders)}, missed
+    return _Work({path: holders[path].files[path] for path in sorted(holders)}, {}, missed)
 
 
 def _may_write(root: str, path: str) -> bool:

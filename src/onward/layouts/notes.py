@@ -94,16 +94,10 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
     # What was picked out of a sentence or a log counts for less than what had a heading.
     for finding in sorted(findings, key=lambda each: each.is_echo):
         topic, context = finding.topic, finding.context
-        is_stale = (
-            finding.is_echo
-            and topic not in (*vocabulary.LASTING, "command")
-            and (
-                topic not in ("next", "blocker")
-                or (bool(context.date) and (has_next or topic != "next"))
-            )
+        is_used = id(finding) in used or (
+            topic in FIELDS and finding.block.text == getattr(task, topic)
         )
-        is_stale |= topic in FIELDS and finding.block.text == getattr(task, topic)
-        if id(finding) in used or is_stale or topic in ("title", "name"):
+        if is_used or topic in ("title", "name") or _is_stale(finding, has_next=has_next):
             continue
         if topic == EVENT:
             _add_event(notes, finding)
@@ -123,6 +117,14 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
     _promote_steps(task, findings)
     _add_prose(notes, loose)
     return notes
+
+
+def _is_stale(finding: Finding, *, has_next: bool) -> bool:
+    """Of what was picked out of a sentence or a log, only some kinds can be trusted to hold."""
+    if not finding.is_echo or finding.topic in (*vocabulary.LASTING, "command"):
+        return False
+    is_dated = bool(finding.context.date)
+    return {"next": is_dated and has_next, "blocker": is_dated}.get(finding.topic, True)
 
 
 def _field(findings: list[Finding], topic: str) -> list[Finding]:

@@ -3,6 +3,8 @@
 import re
 from functools import cache
 
+from onward.layouts import languages
+
 # A topic is a kind of entry, a field of a task, or one of those explained here. Each phrase is a
 # pattern. In a heading, the first topic with a phrase in it wins; a label must be one as a whole.
 SYNONYMS = {
@@ -17,8 +19,9 @@ SYNONYMS = {
         (failed|abandoned|rejected) (approach|attempt|idea|option|alternative)e?s?,
         (things |already |approaches )?tried( and failed| already)?,
         失败原因, 失败的?(尝试|方案), 踩过的坑, 踩坑, 死路, 遇到的错误, 失敗した\w*, 試したこと""",
-    "next": """(immediate |recommended |suggested |exact )?next( required| concrete| immediate)?
-        (steps?|actions?|tasks?|move), up next, next up, whats next, what to do next, ^next$,
+    "next": r"""(immediate |recommended |suggested |exact )?next( (?!sessions?\b)\w+)?
+        (steps?|actions?|tasks?|move), ^next \d [\w ]*(steps|actions|tasks),
+        up next, next up, whats next, what to do next, ^next$,
         ^then$, immediate (actions?|priorities),
         下一步, 下一动作, 接下来, 次のステップ, 次のアクション, 次にやること""",
     # Work that is left, which gives the next actions where none are named.
@@ -29,7 +32,7 @@ SYNONYMS = {
         resume (steps|instructions), ^(pick(ing)? up|start|continue)( from)? here, to pick up,
         ^to (go|finish|ship|release|get)\b, ^do (this|these|next|now|first), what to do, still open,
         left to, future work, (needs?|yet) to be done, to be created, upcoming, whats missing,
-        后续(工作|计划|任务), 遗留, 今後,
+        后续(工作|计划|任务), 遗留, 接手(顺序|步骤), 今後,
         待办, 待验证, 待处理, 待完成, 未完成, 剩余任务, 残りの作業, 残タスク""",
     "rule": """(hard |key )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge, do nots?,
         donts?, never, not touched, guardrails?, invariants?, caveats?, warnings?, cautions?,
@@ -142,11 +145,13 @@ def workstream(title: str) -> str:
 
 def _plain(text: str) -> str:
     """Lower-case words, without numbering, emoji, signs or code."""
-    text = re.sub(r"`[^`]*`|['’]", "", text[:200].lower())
+    text = re.sub(r"`[^`]*`|['’]", "", text[:200].lower()).translate(languages.SIMPLIFIED)
     return re.sub(r"^(?:\d+ )+", "", " ".join(re.findall(r"[^\W_]+", text)))
 
 
 @cache
 def _pattern(topic: str, *, whole: bool) -> re.Pattern[str]:
-    phrases = "|".join(" ".join(phrase.split()) for phrase in SYNONYMS[topic].split(","))
+    listed = ",".join(filter(None, (SYNONYMS[topic], languages.SYNONYMS.get(topic))))
+    phrases = "|".join(" ".join(each.split()) for each in listed.split(","))
+    phrases = phrases.translate(languages.SIMPLIFIED)
     return re.compile(phrases if whole else rf"(?<![a-z])(?:{phrases})(?![a-z]|(?<=[a-z])\d)")

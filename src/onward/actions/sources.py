@@ -1,0 +1,92 @@
+"""Review what is no task here: a transcript, a copied task, or another tool's notes."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from onward import fs
+from onward.actions.reviewing import review_conversation
+from onward.actions.workspace import Workspace
+from onward.errors import OnwardError
+from onward.hosts import transcript
+from onward.hosts.conversation import Conversation
+from onward.hosts.spec import Source
+from onward.repo import locate
+from onward.store.markdown import FILE_DATA
+from onward.store.notesfile import NotesFile
+from onward.text import listing
+from onward.verify.activity import Activity
+from onward.verify.review import Review, review
+from onward.verify.transcripts import has_content
+
+if TYPE_CHECKING:
+    from onward.layouts.find import NoteSet
+
+
+def other_notes(workspace: Workspace) -> list["NoteSet"]:
+    """Another tool's, unless a task here has been saved since."""
+    from onward.layouts import find
+
+    found = find.in_project(workspace.root)
+    saved = (
+        [workspace.store.saved_at(name) for name in workspace.store.task_names()] if found else []
+    )
+    return [notes for notes in found if notes.modified() > max(saved, default=0)]
+
+
+def in_place(workspace: Workspace, notes: "NoteSet", thread: Sequence[Conversation] = ()) -> Review:
+    from onward.actions import foreign
+
+    read = foreign.read(workspace, notes)
+    if not any(each.is_recognised for each in read.streams):
+        raise OnwardError(
+            f"{read.place} is unrecognised: it holds no message of a known host's transcript, "
+            "and no goal, next action or experiment"
+        )
+    return foreign.review_notes(workspace, read, thread)
+
+
+def from_path(workspace: Workspace, source: str) -> Review:
+    path = workspace.existing(source)
+    if os.path.isdir(path):
+        path = _task_in(path) or path
+    if os.path.isfile(path) and (host := transcript.identify(path)):
+        conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
+        if not has_content(conversation):
+            raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
+        here = not conversation.cwd or locate.belongs_to(conversation.cwd, workspace.root)
+        return review_conversation(workspace, conversation, here=here)
+    is_task = os.path.basename(path) == "task.md"
+    if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):
+        name = os.path.basename(os.path.dirname(path) if is_task else path)
+        task = NotesFile(text, name, path, workspace.store.scrub).task
+        if task.goal or task.entries:
+            nothing = Activity(Conversation(), Conversation(), [])
+            return review(task, [], nothing, workspace.tree(task))
+    from onward.layouts import find
+
+    return in_place(workspace, find.at(path))
+
+
+def _text_of(path: str) -> str:
+    """Empty for a file that is too large, or not text."""
+    with suppress(OnwardError):
+        return fs.read_text(path)
+    return ""
+
+
+def _task_in(folder: str) -> str:
+    if os.path.exists(notes := os.path.join(folder, "task.md")):
+        return notes
+    for inner in ("tasks", os.path.join(locate.NOTES_FOLDER, "tasks"), ""):
+        base = os.path.join(folder, inner)
+        names = sorted(os.listdir(base)) if os.path.isdir(base) else []
+        found = [
+            path for name in names if os.path.isfile(path := os.path.join(base, name, "task.md"))
+        ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise OnwardError(f"{folder} holds several tasks: give one of {listing(found, 3)}")
+    return ""
