@@ -294,3 +294,12 @@ def test_many_finished_tasks_are_listed_from_a_cache_that_follows_them(task):
 
 def test_a_finished_step_that_is_noted_twice_is_one_step(task):
     assert task.note("step", "Write it", "--done") == task.note("step", "Write it", "--done")
+
+
+@pytest.mark.parametrize(
+    ("command", "status"), [("checkpoint --input", 2), ("experiment import", 1)]
+)
+def test_oversized_input_is_refused(task, command, status):
+    with open(task.root / "large", "wb") as file:
+        file.truncate(33 * 2**20)
+    assert "over the limit" in task.error(*command.split(), "large", status=status)

@@ -322,3 +322,9 @@ def test_the_brief_tells_of_another_live_conversation(task):
     )
     task.onward("start", "Elsewhere", agent=first)
     assert "Another conversation" not in task.onward("resume", agent=second)
+
+
+def test_forget_does_not_claim_to_have_cleaned_a_file_that_it_cannot_read(task):
+    id = task.note("fact", "The client is Bluebird")
+    (task.root / ".onward/tasks/migrate/experiments.md").write_bytes(b"The client is Bluebird \xe9")
+    assert "experiments.md" in task.error("forget", id, "--yes")

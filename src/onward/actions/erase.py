@@ -32,6 +32,7 @@ SHORTEST_TEXT = 8  # bytes; a shorter one would also be cut out of other words
 OWN_WORDS = " ".join(
     [*notesfile.HEADINGS.values(), *bullets.DETAILS, *SOURCES, *ledger.FIELDS, ledger.TITLE]
 ).casefold()
+OWN_FILES = ("task.md", "timeline.md", "experiments.md", "memory.md")
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, and, if it was sent, "
     "AutoMem, the remote's history and other clones' vaults"
@@ -150,7 +151,9 @@ def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> None:
         path = os.path.join(folder, name)
         try:
             text = fs.read_text(path)
-        except OnwardError:  # not text, so none of Onward's
+        except OnwardError:
+            if os.path.basename(name) in OWN_FILES or not name.endswith(".md"):
+                raise  # it may still hold the text
             continue
         if (erased := erase(text)) != text:
             fs.replace_file(path, fs.encode(erased))

@@ -63,14 +63,16 @@ def checkpoint(given: Arguments) -> Reply:
 def _read_json(workspace: Workspace, source: str) -> object:
     import json
 
-    text, name = _read(workspace, source)
+    text, name = _read(workspace, source, fs.MAX_NOTES_BYTES, UsageError)
     try:
         return json.loads(text)
     except (ValueError, RecursionError) as error:
         raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
 
 
-def _read(workspace: Workspace, source: str, limit: int = fs.MAX_NOTES_BYTES) -> tuple[str, str]:
+def _read(
+    workspace: Workspace, source: str, limit: int, refusal: type[OnwardError]
+) -> tuple[str, str]:
     """The text of a file, or of stdin for "-"; and what to call it."""
     if source == "-":
         source, raw = "standard input", sys.stdin.buffer.read(limit + 1)
@@ -78,7 +80,7 @@ def _read(workspace: Workspace, source: str, limit: int = fs.MAX_NOTES_BYTES) ->
         with open(os.path.join(workspace.folder, source), "rb") as file:
             raw = file.read(limit + 1)
     if len(raw) > limit:
-        raise OnwardError(f"{source} is over the limit of {limit >> 20} MB: send less")
+        raise refusal(f"{source} is over the limit of {limit >> 20} MB: send less")
     return fs.decode(raw, source), source
 
 
@@ -176,7 +178,8 @@ def import_experiments(given: Arguments) -> Reply:
     if given.file == "-" and sys.stdin.isatty():
         raise UsageError("name a file, or pipe a table in")
     workspace = _workspace(given)
-    return logbooks.import_log(workspace, *_read(workspace, given.file, fs.MAX_TABLE_BYTES))
+    text, name = _read(workspace, given.file, fs.MAX_TABLE_BYTES, OnwardError)
+    return logbooks.import_log(workspace, text, name)
 
 
 def plot(given: Arguments) -> Reply:
