@@ -12,6 +12,7 @@ from onward.errors import UsageError
 from onward.text import count
 
 DAY = 86_400
+MINUTE = "%Y-%m-%d %H:%M"
 MONTHS = "january february march april may june july august september october november december"
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday"
 
@@ -65,7 +66,7 @@ def clock(moment: str) -> str:
     then, today = time.localtime(epoch), time.localtime()
     if then[:3] == today[:3]:
         return time.strftime("%H:%M", then)
-    return time.strftime("%b %d %H:%M" if then.tm_year == today.tm_year else "%Y-%m-%d %H:%M", then)
+    return time.strftime("%b %d %H:%M" if then.tm_year == today.tm_year else MINUTE, then)
 
 
 def local(moment: str, form: str = "%Y-%m-%d") -> str:
@@ -80,7 +81,7 @@ def parse_deadline(typed: str) -> str:
     text = " ".join(typed.lower().replace(",", " ").split())
     try:
         if re.match(r"\d{4}-\d\d-\d\d[t ]\d\d:", text):
-            return datetime.fromisoformat(text.upper()).astimezone().strftime("%Y-%m-%d %H:%M")
+            return datetime.fromisoformat(text.upper()).astimezone().strftime(MINUTE)
         day, _, hour = text.rpartition(" ") if ":" in text else (text, "", "")
         at = datetime.strptime(hour, "%H:%M").strftime(" %H:%M") if hour else ""
         return _day(day or "today") + at
@@ -123,7 +124,7 @@ def _position(word: str, names: str) -> int:
 
 def has_passed(deadline: str) -> bool:
     """A deadline without a time lasts to the end of its day."""
-    return bool(seconds(deadline)) and deadline < time.strftime("%Y-%m-%d %H:%M")[: len(deadline)]
+    return bool(seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
 
 
 def describe_due(deadline: str) -> str:

@@ -24,7 +24,7 @@ from onward.store import (
 )
 from onward.store.journal import Journal
 from onward.store.local import Local
-from onward.store.notes import PROJECT, Store, notes_file
+from onward.store.notes import PROJECT, TASK_FILES, Store, notes_file
 from onward.text import clip, count, listing, one_line
 
 SHORTEST_TEXT = 8  # bytes; a shorter one would also be cut out of other words
@@ -32,7 +32,7 @@ SHORTEST_TEXT = 8  # bytes; a shorter one would also be cut out of other words
 OWN_WORDS = " ".join(
     [*notesfile.HEADINGS.values(), *bullets.DETAILS, *SOURCES, *ledger.FIELDS, ledger.TITLE]
 ).casefold()
-OWN_FILES = ("task.md", "timeline.md", "experiments.md", "memory.md")
+OWN_FILES = (*TASK_FILES, notes_file(PROJECT))
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, and, if it was sent, "
     "AutoMem, the remote's history and other clones' vaults"

@@ -36,7 +36,7 @@ def add(workspace: Workspace, change: str, details: Details | None = None) -> Re
     row = Experiment(
         new_id(),
         0,
-        dates.local(dates.now(), "%Y-%m-%d %H:%M"),
+        dates.local(dates.now(), dates.MINUTE),
         workspace.required(change, "the change"),
     )
     details = _validated(workspace, details or Details())

@@ -103,11 +103,7 @@ def _subject(workspace: Workspace, header: Header) -> Subject:
 def _base(workspace: Workspace, spec: Layout, to: str | None) -> str:
     if to is None and spec.home:
         return spec.home(workspace.root)
-    root = (
-        workspace.root
-        if to is None
-        else os.path.realpath(os.path.join(workspace.folder, os.path.expanduser(to)))
-    )
+    root = workspace.root if to is None else workspace.real_path(to)
     is_named = not spec.folder or (to is not None and os.path.basename(root) == spec.folder)
     return root if is_named else os.path.join(root, spec.folder)
 

@@ -6,6 +6,7 @@ from onward import fs
 from onward.actions.reviewing import review_task
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError, UsageError
+from onward.experiments.analysis import analyse
 from onward.hosts.conversation import Conversation
 from onward.model import Task
 from onward.report import charts, page
@@ -47,7 +48,7 @@ def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Repl
         raise OnwardError(
             f"{header.name} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
         )
-    if not (drawn := charts.of_ledger(ledger, *names)):
+    if not (drawn := charts.of_ledger(ledger, analyse(ledger), *names)):
         raise OnwardError(f"{header.name} has no score to plot yet: see `onward experiment list`")
     from onward.report import plots  # Matplotlib is slow to load
 

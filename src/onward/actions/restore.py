@@ -26,7 +26,7 @@ def snapshots(workspace: Workspace) -> Reply:
     names = {header.id: header.name for header in workspace.store.headers()}
     lines, rows = [], []
     for each in workspace.snapshots.newest_first():
-        about = [dates.local(each.date, "%Y-%m-%d %H:%M"), each.why, names.get(each.task, "")]
+        about = [dates.local(each.date, dates.MINUTE), each.why, names.get(each.task, "")]
         text = f"- {each.id}: {', '.join(filter(None, about))}. {listing(list(each.files), 4)}"
         lines.append(one_line(text + (f". {describe_skipped(each)}" if each.skipped else "")))
         row = {"id": each.id, "date": each.date, "why": each.why, "task": names.get(each.task)}

@@ -15,7 +15,7 @@ from onward.remote import bundle
 from onward.remote.bundle import Bundle
 from onward.repo.transport import RejectedError, Transport
 from onward.store import guards, markdown, projects
-from onward.store.notes import Store
+from onward.store.notes import TASK_FILES, Store
 from onward.text import count
 
 TRIES = 6
@@ -74,7 +74,7 @@ def _differing(one: Bundle, other: Bundle) -> list[str]:
 
 def _on_disk(store: Store) -> Bundle:
     """Redacted, since a person may have typed a secret into a file."""
-    names = [f"tasks/{task}/{file}" for task in store.task_names() for file in bundle.TASK_FILES]
+    names = [f"tasks/{task}/{file}" for task in store.task_names() for file in TASK_FILES]
     paths = {name: store.path(*name.split("/")) for name in (bundle.MEMORY, *names)}
     texts = {name: fs.read_text(path) for name, path in paths.items() if os.path.exists(path)}
     redacted = {name: markdown.change_visible(text, store.scrub) for name, text in texts.items()}

@@ -162,7 +162,7 @@ def log(workspace: Workspace, limit: int | None = None) -> Reply:
     events = workspace.store.events(task)[-(limit or 0) :]
     lines = [f"# {inline(task.name)} · timeline"]
     for event in events:
-        origin = (dates.local(event.date, "%Y-%m-%d %H:%M"), table.title(event.conversation))
+        origin = (dates.local(event.date, dates.MINUTE), table.title(event.conversation))
         lines.append(f"- {', '.join(filter(None, origin))}: {one_line(event.text)}")
     return Reply(
         "\n".join(lines), {"task": task.name, "events": [event._asdict() for event in events]}

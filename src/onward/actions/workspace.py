@@ -116,16 +116,20 @@ class Workspace:
             f"{what} is empty" + (" once its private part is dropped" if text.strip() else "")
         )
 
+    def real_path(self, path: str) -> str:
+        """Of a path as the user typed it here."""
+        return os.path.realpath(os.path.join(self.folder, os.path.expanduser(path)))
+
     def existing(self, path: str) -> str:
         """The real path of a file or folder that the user named."""
-        real = os.path.realpath(os.path.join(self.folder, os.path.expanduser(path)))
+        real = self.real_path(path)
         if not (os.path.isfile(real) or os.path.isdir(real)):
             raise OnwardError(f"{path} is not a file or folder: give one that exists")
         return real
 
     def destination(self, path: str) -> str:
         """The real path of a file that the user wants written."""
-        real = os.path.realpath(os.path.join(self.folder, os.path.expanduser(path)))
+        real = self.real_path(path)
         if os.path.exists(real) and not os.path.isfile(real):
             raise OnwardError(f"{path} is not a regular file: name a file to write")
         return real

@@ -12,7 +12,6 @@ from onward.store.bullets import DETAILS
 from onward.store.cells import to_line
 from onward.text import sentence
 
-MINUTE = "%Y-%m-%d %H:%M"
 LABELS = {
     "next": "Next action", "done_when": "Done when", "out_of_scope": "Out of scope",
     "now": "Current subtask", "dead-end": "Dead end",
@@ -42,7 +41,9 @@ def document(title: str, head: Iterable[str], sections: Mapping[str, Sequence[st
 def head(subject: Subject, **labels: str) -> list[str]:
     header = subject.task.header
     moments = {"Started": header.started, "Updated": header.updated}
-    labels |= {label: dates.local(moment, MINUTE) for label, moment in moments.items() if moment}
+    labels |= {
+        label: dates.local(moment, dates.MINUTE) for label, moment in moments.items() if moment
+    }
     labels["Onward task"] = header.name
     return [f"- {label}: {to_line(text)}" for label, text in labels.items() if text]
 
@@ -83,7 +84,7 @@ def timeline(subjects: Sequence[Subject]) -> dict[str, Sequence[str]]:
         for event in subject.events
     ]
     events.sort(key=lambda event: event[0])
-    minutes = groupby(events, lambda event: dates.local(event[0], MINUTE))
+    minutes = groupby(events, lambda event: dates.local(event[0], dates.MINUTE))
     return {minute: [f"- {to_line(text)}" for _, text in group] for minute, group in minutes}
 
 

@@ -28,8 +28,9 @@ def read(text: str, name: str, is_known: Callable[[str], bool]) -> list[Table]:
     text = re.sub(r"\r+\n?", "\n", text)
     if (table := _in_json(text)) is not None:
         return [table]
-    if any(table.header for table in in_markdown(text)):
-        return list(in_markdown(text))
+    drawn = list(in_markdown(text))
+    if any(table.header for table in drawn):
+        return drawn
     found = [table for sign in "\t;,|" if (table := _separated(text, sign, is_known))]
     best = max(found, key=lambda t: (sum(map(is_known, t.header)), len(t.header)), default=None)
     for row in best.rows if best else ():

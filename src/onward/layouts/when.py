@@ -7,6 +7,8 @@ from datetime import UTC, datetime, timedelta
 
 from dateutil import parser
 
+from onward import dates
+
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _YEAR = r"(?:[, -]{1,2}(?:\d{4}|(?<=-)\d\d)(?![\d:]))?"
@@ -74,7 +76,7 @@ def leading(text: str) -> str:
 
 def as_local(moment: datetime) -> str:
     """In the form of the ledger and of deadlines."""
-    return moment.astimezone().strftime("%Y-%m-%d %H:%M").removesuffix(" 00:00")
+    return moment.astimezone().strftime(dates.MINUTE).removesuffix(" 00:00")
 
 
 def _western(found: re.Match[str]) -> str:

@@ -9,10 +9,9 @@ from onward import fs
 from onward.errors import OnwardError
 from onward.model import Entry, Ledger, Task, to_json
 from onward.store import markdown
-from onward.store.notes import PROJECT, Store
+from onward.store.notes import PROJECT, TASK_FILES, Store
 from onward.store.notesfile import FIELDS
 
-FILES = ("task.md", "timeline.md", "experiments.md")
 # These only repeat an entry, a field or a row, or say nothing that anyone would look for.
 UNINDEXED = ("note", "start", "finish", "resume", "resolve", "experiment", "import", "undo")
 
@@ -31,7 +30,7 @@ def stamps(store: Store) -> dict[str, str]:
     """For each task, and the project's memory, what changes whenever one of its files does."""
     folder = store.path("tasks")
     names = os.listdir(folder) if os.path.isdir(folder) else []
-    found = {name: [fs.stamp(f"{folder}/{name}/{file}") for file in FILES] for name in names}
+    found = {name: [fs.stamp(f"{folder}/{name}/{file}") for file in TASK_FILES] for name in names}
     found[PROJECT] = [fs.stamp(os.path.join(store.folder, "memory.md"))]
     return {name: " ".join(each) for name, each in found.items() if each[0]}
 

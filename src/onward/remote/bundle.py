@@ -7,10 +7,10 @@ from onward import fs
 from onward.errors import OnwardError
 from onward.model import is_task_name
 from onward.remote import merge
+from onward.store.notes import TASK_FILES
 from onward.store.notesfile import read_header
 
 MARKER = "ONWARD"  # the file by which a ref is known to be one for notes
-TASK_FILES = ("task.md", "timeline.md", "experiments.md")
 MEMORY = "memory.md"
 
 

@@ -36,9 +36,8 @@ class Chart(NamedTuple):
     remark: str = ""
 
 
-def of_ledger(ledger: Ledger, *metrics: str) -> list[Chart]:
+def of_ledger(ledger: Ledger, found: analysis.Analysis, *metrics: str) -> list[Chart]:
     """Scores in the order of the experiments, with the best so far; and local against public."""
-    found = analysis.analyse(ledger)
     names = dict.fromkeys(metrics or (found.local, found.main))
     charts = [_progress(ledger, name, found) for name in names if analysis.scored(ledger, name)]
     if found.pairs:

@@ -38,7 +38,7 @@ class Card:
         self.findings = [text for _, text in experiments.findings(review.ledger, self.analysis)]
         self.outliers = {pair.row.id for pair in self.analysis.outliers}
         self.check_charts = list(map(svg.lay_out, charts.of_checks(events)))
-        self.score_charts = list(map(svg.lay_out, charts.of_ledger(review.ledger)))
+        self.score_charts = list(map(svg.lay_out, charts.of_ledger(review.ledger, self.analysis)))
         self.checks = list(map(self.wording.check, review.checks))
         self.groups = groups([e for e in review.entries if e.id not in review.shared])
 

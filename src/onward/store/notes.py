@@ -25,6 +25,7 @@ Say what any agent should know about you and this project, for example:
 - I work alone, and read every diff before it is merged
 -->
 """
+TASK_FILES = ("task.md", "timeline.md", "experiments.md")
 
 
 def notes_file(name: str) -> str:
