@@ -71,6 +71,22 @@ def test_the_brief_is_background_and_showing_it_takes_nothing_up(task):
     assert "Several tasks are open" in Hooked(task).start()
 
 
+@pytest.mark.parametrize("has_predecessor", [False, True])
+def test_a_host_that_hides_its_id_is_known_by_its_prompt_before_its_transcript(
+    task, has_predecessor
+):
+    configure(task, turns=1)
+    if has_predecessor:
+        Gemini(task).user("Something else")
+    agent = Hooked(task, "gemini-cli", Gemini(task))
+    agent.transcript.path.unlink(missing_ok=True)
+    agent.prompt()
+    Hooked(task, "gemini-cli").start()  # opened later, but idle
+    Hooked(task, "copilot").prompt()
+    task.note("fact", "x", agent=agent)
+    assert "A checkpoint of migrate is due" in agent.stop()
+
+
 def test_the_brief_stays_within_the_hosts_limit(task):
     task.notes([{"kind": "fact", "text": f"用户 {n}"} for n in range(900)])
     task.write(".onward/config.toml", "budget = 50000\n")

@@ -364,6 +364,17 @@ def test_odd_records_are_skipped_and_a_torn_line_is_read_once_whole(repo, host):
     assert repo.json("resume")["recovered"]["requests"] == ["First", "Second"]
 
 
+@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot])
+def test_a_transcript_that_is_not_written_yet_is_read_once_it_is(task, host):
+    agent = host(task).user("First")
+    whole = agent.path.read_bytes()
+    agent.path.unlink()
+    assert task.json("resume")["recovered"]["requests"] == []
+    for written, requests in ((b"", []), (whole[:30], []), (whole, ["First"])):
+        agent.path.write_bytes(written)
+        assert task.json("resume")["recovered"]["requests"] == requests
+
+
 @pytest.mark.parametrize("host", FORMATS)
 def test_reading_in_pieces_gives_what_reading_at_once_does(repo, host):
     agent = migration(host(repo))

@@ -23,7 +23,7 @@ def program(pattern):
 class Agent:
     def __init__(self, project, model):
         self.project, self.model = project, model
-        self.variables = {}
+        self.variables, self.flags = {}, []
         self.configure()
 
     def setting(self, path, text):
@@ -32,6 +32,9 @@ class Agent:
 
     def install(self, *flags):
         self.project.onward("init", "--agent", self.name, "--yes", *flags)
+
+    def wait_for_the_mcp_server(self):
+        """Most hosts do so unasked."""
 
     def ask(self, prompt, *script, again=False):
         """Returns what the model was sent last. `again` goes on with the latest conversation."""
@@ -63,12 +66,12 @@ class Agent:
         assert host.returncode == -signal.SIGKILL
 
     def has_recorded(self):
-        """A host may start a command a moment before it writes the call down."""
-        report = self.project.json("resume", "--from", self.transcript())
-        return "sleep 60" in str(report["recovered"]["commands"])
-
-    def transcript(self):
-        return max(self.project.home.glob(self.transcripts), key=os.path.getmtime)
+        """A host may start a command before it has written the call down, or any transcript."""
+        return any(
+            "Began `touch running; sleep 60`"
+            in self.project.onward("resume", "--from", transcript, status=None)
+            for transcript in self.project.home.glob(self.transcripts)
+        )
 
 
 class ClaudeCode(Agent):
@@ -144,8 +147,12 @@ class Codex(Agent):
                 config.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{own}"\n')
                 config.write(f'trusted_content_hash = "{content}"\n' if content else "")
 
+    def wait_for_the_mcp_server(self):
+        # Not a setting of the product's: Codex would then not start for a teammate without Onward.
+        self.flags = ["-c", "mcp_servers.onward.required=true"]
+
     def command(self, prompt, again):
-        return [self.program, "exec", *["resume", "--last"] * again, prompt]
+        return [self.program, *self.flags, "exec", *["resume", "--last"] * again, prompt]
 
     def run(self, command, words=""):
         return Turn(words, "exec_command", {"cmd": command})

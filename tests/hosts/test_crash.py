@@ -42,3 +42,10 @@ def test_notes_written_from_the_host_s_shell_belong_to_its_conversation(calc, mo
     assert "calc.py:1-2 changed" in brief
     assert f"## Since the last checkpoint · {host.title}, finished its turn" in brief
     assert calc.json("resume", "other")["recovered"]["files"] == []
+
+
+def test_a_host_killed_in_its_first_command_leaves_the_request(calc, model, host):
+    host(calc, model).kill_during(PROMPT)
+    recovered = calc.json("resume")["recovered"]
+    assert recovered["requests"] == [PROMPT]
+    assert recovered["commands"] == [{"command": "touch running; sleep 60", "exit_code": None}]

@@ -43,10 +43,10 @@ def test_claude_code_is_killed_and_codex_is_briefed(calc, model):
 def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model, host):
     agent = host(saved, model)
     agent.install("--user")
+    agent.wait_for_the_mcp_server()
     saved.write(".onward/config.toml", "[hooks]\nturns = 1\nminutes = 0.0001\n")
     last = agent.ask(
         "Work on the calc task",
-        agent.run("sleep 5"),  # Codex does not wait for an MCP server to start
         agent.use("note", {"kind": "fact", "text": "Saved over MCP"}),
         *agent.edit("calc.py", "    return 0", "    return a + b"),
         agent.run("true"),
@@ -59,7 +59,7 @@ def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model
     assert "of work since the last checkpoint of calc" in last
     # Under `opencode run`, the process ends before a prompt from the plugin is answered.
     assert ("A checkpoint of calc is due" in last) == (host is not OpenCode)
-    assert len(model.requests) <= 8, "the stop was refused more than once"
+    assert len(model.requests) <= 7, "the stop was refused more than once"
     assert "Saved over MCP" in saved.texts()
     assert f"- {host.title}: configured (skill, hooks, " in saved.onward("doctor")
     report = saved.json("doctor")

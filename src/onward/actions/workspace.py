@@ -55,11 +55,19 @@ class Workspace:
 
     @cached_property
     def conversation(self) -> str:
-        """A host that hides its id has just written the call to its transcript, so that tells."""
+        """A host that hides its id has just written the call to its transcript, so that tells.
+
+        The transcript may lag, and then a prompt that a hook has seen since tells instead.
+        """
         host, colon, id = self._conversation.partition(":")
         if id or not colon:
             return self._conversation
+        from onward.store import sessions
+
         latest = self.transcripts.find(only=host, most=1)
+        written = dates.seconds(latest[0].ended) if latest else 0
+        if id := sessions.last_prompted(host, self.root, since=written):
+            return f"{host}:{id}"
         return latest[0].key if latest else f"{host}:unknown"
 
     @cached_property

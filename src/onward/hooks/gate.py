@@ -65,7 +65,7 @@ def _answer(event: Event, root: str) -> tuple[str, bool]:
                 and session.working
             ):
                 session.working += now - session.seen  # a night's rest is no work
-            session.host, session.root = event.host, root
+            session.host, session.id, session.root = event.host, event.session, root
             session.began, session.seen = session.began or now, now
             _count(event, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60

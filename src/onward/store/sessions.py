@@ -29,7 +29,7 @@ class Session:
     """Times are seconds since the epoch, and 0 for never."""
 
     def __init__(self, path: str) -> None:
-        self.host = self.root = ""
+        self.host = self.id = self.root = ""
         self.began = self.seen = 0.0  # its first and its latest hook
         self.recent: list[list[str]] = []  # events, to know one that is delivered again
         self.turns: list[float] = []  # substantive ones, since the last checkpoint or reminder
@@ -80,9 +80,21 @@ def lock(path: str) -> AbstractContextManager[None]:
     return fs.lock(f"{path}.lock", f"{path}.lock", LOCK_SECONDS)
 
 
-def every() -> Iterator[Session]:
-    names = fs.names_in(folder())
-    return (Session(os.path.join(folder(), name)) for name in names if name.endswith(".json"))
+def every(since: float = 0) -> Iterator[Session]:
+    for name in fs.names_in(folder()):
+        path = os.path.join(folder(), name)
+        try:
+            # A file's time is coarser than the clock.
+            if name.endswith(".json") and os.path.getmtime(path) >= since - 2:
+                yield Session(path)
+        except OSError:  # pruned meanwhile
+            continue
+
+
+def last_prompted(host: str, root: str, since: float) -> str:
+    """The id of the conversation whose user spoke last, if any has since then."""
+    here = (each for each in every(since) if (each.host, each.root) == (host, root))
+    return max(((s.spoke, s.id) for s in here if s.spoke > since), default=(0, ""))[1]
 
 
 def delete(root: str) -> None:
