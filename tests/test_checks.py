@@ -96,6 +96,12 @@ def test_real_python_runners(task, argv, failing):
     assert check["seconds"] > 0
 
 
+def test_a_line_on_stdout_does_not_split_a_summary_on_stderr(task):
+    lines = ["'Ran 2 tests in 0.1s' >&2", "'5 passed in 1s'", "OK >&2"]
+    task.onward("check", "--", "sh", "-c", "; sleep 0.1; ".join(f"echo {line}" for line in lines))
+    assert task.json("resume")["checks"][0]["passed"] == 2
+
+
 def test_what_a_run_writes_does_not_outdate_it_but_code_edited_meanwhile_does(task):
     task.onward("check", "--", "sh", "-c", "date > report.xml")
     assert task.json("resume")["checks"][0]["state"] == "current"

@@ -29,9 +29,10 @@ class Result(NamedTuple):
 class _Pump(threading.Thread):
     """Copies one stream of the child to `target`, keeping the telling lines."""
 
-    def __init__(self, target: int | None, lines: deque[str]) -> None:
+    def __init__(self, target: int | None) -> None:
         super().__init__(daemon=True)
-        self.target, self.lines, self.waiting = target, lines, False
+        self.target, self.waiting = target, False
+        self.lines: deque[str] = deque(maxlen=MOST_LINES)
         self.reader, self.writer = _channel(target)
 
     def run(self) -> None:
@@ -72,8 +73,7 @@ class _Pump(threading.Thread):
 
 def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
     """Raises OSError if the command cannot be started."""
-    lines: deque[str] = deque(maxlen=MOST_LINES)
-    out, err = (_Pump(None if quiet else target, lines) for target in (1, 2))
+    out, err = (_Pump(None if quiet else target) for target in (1, 2))
     program = (shutil.which(argv[0]) if sys.platform == "win32" else None) or argv[0]  # npm.cmd
     began = time.monotonic()
     out.start()
@@ -94,7 +94,8 @@ def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
     seconds = time.monotonic() - began
     out.drain()
     err.drain()
-    return Result(exit_code, seconds, "\n".join(lines.copy()))
+    # One stream after the other: mixed as they arrive, a line of one can split the other's summary.
+    return Result(exit_code, seconds, "\n".join([*out.lines.copy(), *err.lines.copy()]))
 
 
 def _channel(target: int | None) -> tuple[int, int]:
