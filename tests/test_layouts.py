@@ -117,6 +117,16 @@ def test_resume_reads_notes_in_place_and_writes_nothing(repo):
         {"Handoff.md": "# Handoff\n## Next steps\n- Ship it"},
         {".agent/plan.md": "Goal: a release", ".agent/handoff.md": "Next action: Ship it"},
         {"task_plan.md": "## Next Step\nShip it", "findings.md": "- It builds"},
+        {"Docs/HANDOFF.md": "Next: Ship it", "Docs/guide.md": "Next: read on"},
+        {".claude/session_handoff.md": "Next: Ship it"},
+        {"HANDOVER.md": "Next: Ship it"},
+        {".planning/2026-03-01-release/task_plan.md": "Next: Ship it"},
+        {
+            ".planning/release/task_plan.md": "Next: Ship it",
+            ".planning/.active_plan": "release\n",
+            ".planning/website/task_plan.md": "Next: another plan",
+            "task_plan.md": "Next: an old plan",
+        },
         {"memory-bank/activeContext.md": "## Next Steps\n1. Ship it"},
         {
             "AGENTS.md": "Keep `memory/current-checkpoint.md` short.",
@@ -127,6 +137,8 @@ def test_resume_reads_notes_in_place_and_writes_nothing(repo):
 def test_each_usual_place_is_found(repo, files):
     write(repo, files)
     assert by_kind(repo.json("resume"))["next"] == ["Ship it"]
+    place = next(iter(files)).partition("/")[0].replace("AGENTS.md", ".")
+    assert by_kind(repo.json("resume", "--from", place))["next"] == ["Ship it"]
 
 
 @pytest.mark.parametrize("committed", [True, False])

@@ -30,8 +30,9 @@ def in_project(root: str, *, home: bool = True) -> list[NoteSet]:
     """In every layout's usual place, the newest first."""
     found: dict[str, NoteSet] = {}
     for layout in map(table.load, table.LAYOUTS):
-        own = fs.confined(root, _entry(root, layout.folder)) if layout.folder else root
-        for folder in filter(None, (own, layout.home(root) if home and layout.home else "")):
+        places = layout.places(root) if layout.places else [layout.folder]
+        own = (fs.confined(root, _entry(root, place)) if place else root for place in places)
+        for folder in filter(None, (*own, layout.home(root) if home and layout.home else "")):
             for notes in _in_folder(folder, layout):
                 found.setdefault(notes.path, notes)
     for path in _named_checkpoints(root):
@@ -43,6 +44,10 @@ def at(path: str) -> NoteSet:
     """A file, a folder of notes or of sessions, or a project that holds one of those."""
     if not os.path.isdir(path):
         return NoteSet(path, [path])
+    # A folder such as `docs` or `.agent` is known by its name, from the one above.
+    for notes in in_project(os.path.dirname(path), home=False):
+        if fs.relative(notes.path, path) is not None:
+            return notes
     files = _files(path)
     layouts = [layout for layout in map(table.load, table.LAYOUTS) if layout.folder]
     marks = [name.lower() for layout in layouts for name in layout.files]

@@ -14,7 +14,7 @@ from onward.layouts.reader import Context, Finding
 from onward.redact import Scrub
 
 MAX_BYTES, MOST_LINES = 2**20, 20_000
-NOTES_NAMES = r"hand.?off|checkpoint|session.state|task.plan|activecontext"
+NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
 
 
 class Reading(NamedTuple):

@@ -34,3 +34,5 @@ class Layout(NamedTuple):
     beside: Sequence[str] = ()  # files that belong to it, where its folder is not its own
     write: Callable[[Export], Mapping[str, str]] | None = None
     every_task: bool = False  # an export holds all the open ones
+    # From the root to the folders where it may lie among other files, if there are several.
+    places: Callable[[str], Sequence[str]] | None = None
