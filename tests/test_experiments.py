@@ -258,3 +258,9 @@ def test_a_sentence_with_a_pipe_under_the_table_is_no_row(task):
     assert {
         test: [row["change"] for row in rows(task, "--filter", test)] for test in tests
     } == tests
+
+
+@pytest.mark.parametrize(("date", "is_warned"), [("2099-03-02", True), ("2026-03-02", False)])
+def test_a_date_in_the_future_is_kept_and_pointed_out(task, date, is_warned):
+    assert ("in the future" in task.onward("experiment", "add", "x", "--date", date)) == is_warned
+    assert rows(task)[0]["date"] == date

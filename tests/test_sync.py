@@ -264,3 +264,9 @@ def test_a_vault_of_format_1_gives_back_its_notes_versions_and_snapshots(repo):
     repo.write(".git/onward-id", "fixture1")
     assert len(repo.json("history", "--limit", "99")["versions"]) == 17
     assert repo.onward("restore") == "Restored: new.py\n"
+
+
+def test_a_new_clone_is_told_of_sync(repo, home):
+    assert "onward sync" not in repo.onward("resume")
+    repo.git("clone", ".", str(home / "other"))
+    assert "onward sync" in Project(home / "other", home).onward("resume")

@@ -133,6 +133,8 @@ def _reply(header: Header, ledger: Ledger, row: Experiment, lines: list[str], mo
         )
     elif found.best is row and len(ledger.rows) > 1:
         lines.append(f"It is the best so far by {wording.measure(found)}.")
+    if dates.seconds(row.date) > dates.seconds(dates.now()) + dates.DAY:
+        lines.append(f"WARNING: its date, {row.date}, is in the future.")
     texts = [
         name
         for name, cell in row.metrics.items()

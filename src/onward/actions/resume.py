@@ -11,6 +11,7 @@ from onward.brief.wording import inline
 from onward.config import MIN_BUDGET
 from onward.errors import OnwardError, UsageError
 from onward.model import IMPORTED, Event, Header, new_id
+from onward.repo import git
 from onward.verify import activity, words
 from onward.verify.review import Review
 from onward.verify.transcripts import has_content
@@ -150,6 +151,8 @@ def in_other_trees(workspace: Workspace) -> list[str]:
 def _nothing(workspace: Workspace, found: Review, short: bool) -> Reply:
     lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
     lines += in_other_trees(workspace)
+    if not workspace.store.task_names() and git.run(workspace.root, "remote"):
+        lines.append("If notes were synced from another clone, `onward sync` fetches them.")
     text = "\n".join(lines) + "\n"
     if not short:
         text += compose.without_task(found, workspace.store.config.budget - len(fs.encode(text)))
