@@ -65,7 +65,7 @@ def topics(text, file="HANDOFF.md"):
             [("dead-end", "Smoothing")],
         ),
         ("Plan1 失败原因：参数太少", [("dead-end", "Plan1 失败原因：参数太少")]),
-        ("## Setup\nIt runs. Never edit the lock file.", [("rule", "Never edit the lock file.")]),
+        ("## Odd\nIt runs. Never edit the lock file.", [("rule", "Never edit the lock file.")]),
         ("## Pick up here\n### 1. Build\nWith make", [("todo", "Build: With make")]),
         ("## Launch\n1. Create it\n2. Push it", [("todo", "Create it"), ("todo", "Push it")]),
         ("[Open Questions]\n- Which port?", [("blocker", "Which port?")]),
@@ -76,10 +76,85 @@ def topics(text, file="HANDOFF.md"):
             [("done", "A. The API must stay."), ("rule", "The API must stay.")],
         ),
         ("## Todo\n- A\n\n---\n\nThe end", [("todo", "A")]),
+        ("## Next\n- Verify: it starts", [("next", "Verify: it starts")]),
+        ("## Odd\nAll of `cargo test -q` passes.", [("command", "`cargo test -q`")]),
+        ("## Todo\n-[ ] A", [("todo", "A")]),
+        (
+            "## Known issues\n- Deploy it\n- It leaks",
+            [("todo", "Deploy it"), ("blocker", "It leaks")],
+        ),
+        ("## Known issues\n- None identified yet, as it is new\n\nErrors: 0", []),
+        ("## Completed\n### Trust boundaries\n- A", [("done", "A")]),
+        ("## Completed\n### Gotchas\n- A", [("rule", "A")]),
+        ("## Next steps\n### Short-term goals\n- A", [("next", "A")]),
+        ("## Next steps\n### Build the parser", [("next", "Build the parser")]),
+        ("## Approaches tried\n### 1. Polling\nToo slow", [("dead-end", "Polling: Too slow")]),
+        ("## Phase 2 — port the stubs", [("step", "Phase 2 — port the stubs")]),
+        ("## Key files\nStart here:\n- a.py", [("file", "a.py")]),
+        ("## Goal\nIt can:\n1. parse\n2. print", [("goal", "It can: parse; print")]),
+        ("## Odd\n```sh\nuv run pytest\n```", [("command", "uv run pytest")]),
+        ("## Odd\nWork on it. Commit to dev, not main.", [("rule", "Commit to dev, not main.")]),
+        (
+            "## Odd\nIt is up. a.xlsx is mine. Leave it alone.",
+            [("rule", "a.xlsx is mine. Leave it alone.")],
+        ),
+        ("## Odd\n**It is up.** Never restart the queue.", [("rule", "Never restart the queue.")]),
+        ("## Odd\nThe cache still needs a limit.", [("todo", "The cache still needs a limit.")]),
+        ("## Odd\nThe form must include:\n\n> x", []),
+        ("## メモ\n本番のデータは変更しない。", [("rule", "本番のデータは変更しない。")]),
+        (
+            "| Knob | Note |\n|-|-|\n| rate | Fine. Do not tune again. |\n| size | never shown |",
+            [("rule", "rate: Do not tune again.")],
+        ),
+        (
+            "## Paste\n```\nYou have the whole repository.\nDo not rebuild the index.\n```",
+            [("rule", "Do not rebuild the index.")],
+        ),
     ],
 )
 def test_what_the_reader_makes_of(text, expected):
     assert list(dict.fromkeys(topics(text))) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "goal"),
+    [
+        ("# Session handoff: move the queue to Redis (2026-03-01)", "move the queue to Redis"),
+        ("# codex-tray handoff — start here", "codex-tray"),
+        ("# SESSION_STATE.md — 17:05", ""),
+        (
+            "# Tray — Codex Handoff\n## Overview\nA menu that shows the quota left. It is small.",
+            "Tray: A menu that shows the quota left.",
+        ),
+        (
+            "# Handoff\nPaste this file into a new chat.\n\nTray is a menu that shows the quota.",
+            "Tray is a menu that shows the quota.",
+        ),
+        ("# 交接文档\n## 项目概述\n显示剩余额度的菜单栏工具。", "显示剩余额度的菜单栏工具。"),
+    ],
+)
+def test_notes_without_a_goal_get_one_from_what_they_say_of_the_work(folder, text, goal):
+    folder.write("HANDOFF.md", f"{text}\n## Next\n- Ship it")
+    assert folder.json("resume")["task"]["goal"] == goal
+
+
+def test_import_keeps_what_only_a_heading_says(folder):
+    headings = ["Task plan: the spring release", "Phase 1: Caching", "Traps (seen on Windows)"]
+    plan = "# {}\n## Goal\nShip\n## {}\n- [ ] A\n\nStatus: complete\n## {}\n- B"
+    folder.write("task_plan.md", plan.format(*headings))
+    folder.onward("import")
+    assert [heading for heading in headings if heading not in folder.onward("show")] == []
+    assert folder.texts() == ["B"]
+
+
+def test_a_tick_or_a_title_hides_nothing_and_the_brief_says_nothing_twice(folder):
+    plan = "## Decisions\n- ✅ Use SQLite\n## Plan\n- [ ] Load test (skipped for now)\n- [ ] Tag"
+    folder.write("HANDOFF.md", f"## Current focus\nThe importer\n{plan}")
+    report = folder.json("resume")
+    assert by_kind(report) == {"decision": ["Use SQLite"], "step": ["Tag"]}
+    assert report["brief"].count("The importer") == 1
+    folder.write("HANDOFF.md", "# Handoff: try the reminder on a real address\nGoal: Confirm it")
+    assert "- try the reminder on a real address" in folder.onward("resume")
 
 
 def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):

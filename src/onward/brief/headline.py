@@ -84,7 +84,8 @@ def _goal(review: Review) -> str:
 
 def _now(review: Review) -> str:
     task = review.task
-    parts = [inline(text, FIELD) for text in (task.now, task.status) if text]
+    is_repeat = review.origin and task.now == task.goal  # notes that state no goal of their own
+    parts = [inline(text, FIELD) for text in ("" if is_repeat else task.now, task.status) if text]
     if task.header.finished:
         parts.insert(
             0, f"Finished {dates.ago(task.header.finished)}. {inline(task.outcome, FIELD)}".strip()

@@ -2,11 +2,34 @@
 
 import re
 
+from onward.text import sentences as plain_sentences
+
+VERBS = """add address adjust apply ask audit build bump check commit compare complete configure
+    confirm connect consider continue convert create debug decide define delete deploy develop edit
+    enable extend figure find finish fix generate get implement improve inspect install integrate
+    investigate look make measure merge migrate move open pick prepare publish push read refactor
+    remove rename replace resolve review rotate run send set ship start submit switch test try tune
+    update upgrade upload use validate verify wire write"""
+_ORDER = (
+    r"\W*(?:(?:then|first|also|optionally|manually),? )?(?:re-?)?"
+    rf"(?:{'|'.join(VERBS.split())})(?![\w:/-])"
+)
+ORDER = f"(?i){_ORDER}"  # how a line that tells someone what to do begins
+_LEAVE = r"(?:asking|approval|permission|confirm\w+|sign-?off|go-?ahead|the user)"
+_CLAUSE = r"(?:^\W*(?:please )?|[—–;:,]\W{0,2} \W{0,2}|\bso )"
+DO_NOT = rf"(?i){_CLAUSE}(?:do not|don['’]t)\b"
 PROHIBITION = (
-    r"(?i)(?:^\W*(?:please )?|[—–;:,] \W{0,2})(?:do not|don['’]t|never|always|must not|avoid)\b"
-    r"|\b(?:must(?! have\b)|should (?:not|never|stay)|shouldn['’]t|not allowed|on hold)\b"
-    r"|\b(?:ask|check with) (?:the user|me|first)\b|(?-i:\b(?:is NOT \w+ for|[dD]o NOT|NEVER)\b)"
-    r"|(?:^|[，；：。*])(?:不要|别|勿)|禁止|不得|必须|务必|保持不动|しないこと|必ず"
+    rf"{DO_NOT}|{_CLAUSE}(?:never|always|must not|avoid|be careful|beware)\b"
+    r"|^\W*(?:keep|preserve|prefer|stick (?:to|with)|stay|treat|leave|only (?:use|run|edit)) "
+    r"|\b(?:must(?! have\b)|should (?:not|never|stay|always)|shouldn['’]t|not allowed|on hold"
+    r"|forbid(?:s|den)?|off.limits|standing instruction|rule:)(?!\w)"
+    r"|\b(?:ask|check with) (?:the user|me|first)\b|\b(?:ask|confirm) before\b"
+    rf"|\b(?:without|requires?|needs?|only (?:after|with|if|when)) (?:\w+(?:'s)? ){{0,2}}{_LEAVE}\b"
+    rf"|^{_ORDER}[^.;]{{3,80}}(?:, not| \(not|, never) "
+    r"|(?-i:\b(?:is NOT \w+ for|[dD]o NOT|DO NOT|NEVER|ALWAYS|ONLY)\b)"
+    r"|(?:^|[，；：。*])(?:不要|别|勿|不可|不应|不许|不准|只能)|禁止|不得|必须|务必|严禁|切勿|请勿"
+    r"|不允许|一律|仅限|保持不动|需要?(?:你|用户)(?:确认|同意|拍板)"
+    r"|ないこと|ないでください|ては(?:いけ|なら)ない|必ず|厳禁|絶対に|(?:触[れら]|使わ|変更し)ない"
 )
 ABANDONMENT = (
     r"(?i)\bdead[ -]end\b|\b(?:was|were) abandoned\b|行不通|试过.{0,60}(?:失败|不行|无效)"
@@ -19,27 +42,43 @@ CUES = {
     "goal": r"(?i)^\W*(?:(?:the|our|your) (?:\w+ )?(?:goal|job|task|aim|objective) (?:\w+ )?is\b"
     r"|(?:hand-?off|plan) for \w+ing\b)",
     "next": r"(?i)\bnext (?:step|action|thing|move)s? (?:is|are|should be|would be)\b"
-    r"|^\W*(?:next|start by|begin by),? \w|^\W*(?:下一步|接下来)",
+    r"|^\W*next (?:step|action)s?:"
+    r"|^\W*(?:next(?: up)?,|start by|begin by) \w|^\W*(?:下一步|接下来)",
     "rule": PROHIBITION,
     "dead-end": FAILURE,
     "blocker": r"(?i)\b(?:blocked (?:on|by|until)|awaiting|waiting (?:on|for) (?:the )?user)\b"
     r"|\buser has not yet\b|阻塞中",
+    "todo": r"(?i)\b(?:still needs?|(?:needs?|yet|remains?|has|have) to be \w+(?:ed|en|ne|lt|un)"
+    r"|not yet (?:implemented|done|written|built|run|wired|deployed))\b|尚未(?:实现|完成)|还需要?",
 }
-# How a line that tells someone what to do begins.
-ORDER = (
-    r"(?i)\W*(?:then |first )?(?:add|apply|ask|build|check|commit|configure|confirm|convert|create"
-    r"|decide|delete|deploy|edit|finish|fix|implement|install|investigate|merge|move|open|publish"
-    r"|push|read|remove|replace|review|run|set|start|submit|test|try|update|verify|wire|write)\b"
+# A command that tests or builds the project.
+CHECK = (
+    r"(?m)\b(?:pytest|unittest|tox|tsc|ctest|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|build|check)"
+    r"|(?:cargo|go|dotnet|swift|flutter|mvn|gradlew?|make) (?:test|build|check)|node --test)\b"
 )
 # A line that says of itself that it is finished, or that it is not.
 FINISHED = (
     r"(?i)\W{0,2}\[(?:done|completed?|✓)\]|~~.*~~|.*(?:[—–-] |\*\*|\()(?-i:DONE)\b|.*[✅✔]\W*$"
+    r"|.*\((?:skipped|fixed|resolved)\b[^()]*\)\W*$|.*已(?:解决|修复)\W*$"
 )
 UNFINISHED = r"(?i)\W{0,2}\[(?:pending|todo|in.progress|blocked)\]"
+DEPENDENT = r"(?:It|They|This|That) |\W*(?:[\w'’]+ ){1,3}(?:it|them|that|this)\b[\w ]{0,20}\W*$"
+
+
+def sentences(text: str) -> list[str]:
+    """One that says nothing alone, such as "Leave it alone.", is joined to the one before."""
+    joined: list[str] = []
+    for part in plain_sentences(re.sub(r"(?<=[.!?]\*\*) ", "\n", text)):
+        if joined and re.match(DEPENDENT, part) and len(joined[-1]) < 200 and of_sentence(part):
+            joined[-1] += f" {part}"
+        else:
+            joined.append(part)
+    return joined
 
 
 def of_sentence(sentence: str) -> str:
-    return next((topic for topic, cue in CUES.items() if re.search(cue, sentence[:1000])), "")
+    parts = plain_sentences(sentence[:1000])
+    return next((t for t, cue in CUES.items() if any(re.search(cue, p) for p in parts)), "")
 
 
 def box(text: str) -> bool | None:

@@ -1,50 +1,95 @@
 """A goal for notes that state none."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from onward.layouts import when
-from onward.layouts.outline import TEXT
+from onward.layouts.outline import ITEM, TEXT
 from onward.layouts.reader import PROSE, Finding, is_log
+from onward.layouts.vocabulary import has_label
 from onward.model import Task
 from onward.text import sentences
 
 # What a title says of the document rather than of the work.
 GENERIC = (
-    r"(?i)\b(?:hand-?(?:off|over)(?: to .*)?|document|session|state|task|plan|notes?|active context"
-    r"|checkpoint|part \d+|current|progress|timeline|memory|files|resume instructions|log)\b"
-    r"|交接(?:文档)?|\d{4}-\d\d-\d\d"
+    r"(?:hand-?(?:off|over)(?: to .*)?|document|session|state(?: of play.*)?|task|plan|notes?|log"
+    r"|active context|checkpoint|part \d+|current|progress|timeline|memory|files|project|status"
+    r"|(?:ready to )?resume(?: instructions)?|(?:start|read)\b.*\b(?:here|first)|(?:for )?(?:the )?"
+    r"(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,.*| code)?|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
+GENERIC_CJK = r"[会项任][话目务]计?划?|交接(?:文档|记录)?|引き継ぎ(?:書|メモ)?|进度(?:日志)?"
+# A sentence that says what the project is, what is being done, or only what the file is.
+DEFINITION = (
+    r"^(?!(?:It|There|That|Here) )[^.,:;]{2,60}(?: is|(?<=[*`]),| =) (?:an?|the) [\w*-]+ .{10}"
+    r"|^[^，。]{2,30}是一[个款套]"
+)
+ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
+ABOUT_THE_FILE = (
+    r"(?i)\bthis (?:file|doc\w*|note|hand-?off)|hand-?(?:off|over)|\b(?:next|new|fresh) "
+    r"(?:agent|session|chat)|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$|本文[档件]"
+)
+LEAST_LENGTH = 24  # bytes, for a text to say what the work is
 
 
 def guess(task: Task, findings: Sequence[Finding]) -> str:
-    """The current part's title, a sentence that states one, the work at hand, or else the title."""
+    """The current part's title, a sentence that states one, what the project is, the work at hand,
+    or else the title with the first thing said."""
     if task.name:
         return f"Carry on with {task.name}"
     titles = [each for each in findings if each.topic == "title"]
     current = [each for each in titles if "(current)" in each.block.text.lower()]
     current += [e for e in titles if when.leading(e.block.text) and not is_log(e.context)]
-    openings = [sentences(e.block.text)[0] for e in findings if _is_opening(e)]
-    stated = [
-        text
-        for text in (*openings[:2], *sentences(task.status)[:1])
-        if re.search(r"^[A-Z]\w+ing\b|\b[Ww]e(?:'re| are) \w+ing\b", text)
-    ]
-    title = "".join(_subject(each) for each in titles[:1] if each.block.lead == "#")
-    fallback = ": ".join(filter(None, (title, *stated[:1]))) or "".join(openings[:1])
-    return next(filter(None, (*map(_subject, current), task.goal, task.now, fallback)), "")
-
-
-def _is_opening(finding: Finding) -> bool:
-    block = finding.block
-    return (
-        finding.topic == PROSE
-        and block.form == TEXT
-        and bool(block.text.strip())
-        and not finding.context.is_old
+    title = _title(findings)
+    openings = list(_openings(findings))
+    described = [text for topic, text in openings if topic == "about"]
+    described += [text for _, text in openings[:6] if re.search(DEFINITION, text)]
+    said = [text for _, text in openings[:3] if re.search(ACTIVITY, text)]
+    said += [text for topic, text in openings if topic == "summary"]
+    if len(title.encode()) < LEAST_LENGTH:
+        said += [text for topic, text in openings if topic == "status" or not has_label(text)]
+    candidates = (
+        *(subject(each.block.text) for each in current),
+        task.goal,
+        *(_under(title, text) for text in described[:1]),
+        task.now,
+        *(_under(title, text) for text in said[:1]),
+        title,
     )
+    return next(filter(None, candidates), "")
 
 
-def _subject(title: Finding) -> str:
-    text = title.block.text
-    return re.sub(GENERIC, "", text.removeprefix(when.leading(text))).strip(" —–-:：()（）")
+def told_by_title(task: Task, findings: Sequence[Finding]) -> list[str]:
+    """The title, if it says something of the work that the goal does not."""
+    title = _title([each for each in findings if not each.context.exact])
+    is_news = len(title.encode()) >= LEAST_LENGTH and title.casefold() not in task.goal.casefold()
+    return [title] if is_news else []
+
+
+def _title(findings: Sequence[Finding]) -> str:
+    first = next((each.block for each in findings if each.topic == "title"), None)
+    return subject(first.text) if first and first.lead == "#" else ""
+
+
+def subject(title: str) -> str:
+    """A title without its words about the document."""
+    text = re.sub(GENERIC_CJK, "", title.removeprefix(when.leading(title))[:300])
+    text = re.sub(r"_|\.md\b", " ", text)
+    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*[)）]", "", text)
+    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*|(?:[^\w-]+{GENERIC})*[^\w`)）]*$"
+    parts = (re.sub(edges, "", part) for part in re.split(r" [—–|·-] |[:：](?!\d)", text))
+    return ": ".join(part for part in parts if any(map(str.isalpha, part)))
+
+
+def _openings(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
+    """The first sentence of each statement that may say what the work is, with its topic."""
+    for topic, block, context, is_echo in findings:
+        is_statement = block.form == TEXT or (block.form == ITEM and topic != PROSE)
+        if is_statement and topic in (PROSE, "about", "now", "summary", "status"):
+            text = "".join(sentences(block.text[:1000])[:1])
+            is_telling = len(text.encode()) >= LEAST_LENGTH and not re.search(ABOUT_THE_FILE, text)
+            if is_telling and not (context.is_old or is_echo):
+                yield "about" if context.topic == "about" else topic, text
+
+
+def _under(title: str, text: str) -> str:
+    return text if title.casefold() in text.casefold() else f"{title}: {text}"

@@ -89,7 +89,7 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         texts = [each.block.text for each in chosen]
         setattr(task, field, " ".join([*map(sentence, texts[:-1]), *texts[-1:]]))
         used.update(map(id, chosen))
-    has_next = any(each.topic == "next" and not each.is_echo for each in findings)
+    stated = {each.topic for each in findings if not each.is_echo}
     loose = []
     # What was picked out of a sentence or a log counts for less than what had a heading.
     for finding in sorted(findings, key=lambda each: each.is_echo):
@@ -97,7 +97,7 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         is_used = id(finding) in used or (
             topic in FIELDS and finding.block.text == getattr(task, topic)
         )
-        if is_used or topic in ("title", "name") or _is_stale(finding, has_next=has_next):
+        if is_used or topic in ("title", "name") or _is_stale(finding, stated):
             continue
         if topic == EVENT:
             _add_event(notes, finding)
@@ -112,19 +112,27 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         or any(e.topic in KINDS and not e.is_echo for e in findings)
         or task.open_entries("step")
     )
-    notes.has_goal = any(each.topic == "goal" and not each.is_echo for each in findings)
+    notes.has_goal = "goal" in stated
     task.goal = task.goal if notes.has_goal else goal.guess(task, findings)
     _promote_steps(task, findings)
+    if notes.has_goal:
+        notes.background += goal.told_by_title(task, findings)
     _add_prose(notes, loose)
+    _add_headings(task, findings, loose)
     return notes
 
 
-def _is_stale(finding: Finding, *, has_next: bool) -> bool:
+def _is_stale(finding: Finding, stated: set[str]) -> bool:
     """Of what was picked out of a sentence or a log, only some kinds can be trusted to hold."""
-    if not finding.is_echo or finding.topic in (*vocabulary.LASTING, "command"):
+    if not finding.is_echo or finding.topic in vocabulary.LASTING:
         return False
     is_dated = bool(finding.context.date)
-    return {"next": is_dated and has_next, "blocker": is_dated}.get(finding.topic, True)
+    return {
+        "next": is_dated and "next" in stated,
+        "command": not is_dated and "command" in stated,
+        "blocker": is_dated,
+        "todo": is_dated,
+    }.get(finding.topic, True)
 
 
 def _field(findings: list[Finding], topic: str) -> list[Finding]:
@@ -192,6 +200,23 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
         if not is_old and not findings[0].context.exact and stem(file) != "profile":
             texts = [_as_written(each.block).removeprefix("- ") for each in findings]
             notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
+
+
+def _add_headings(task: Task, findings: list[Finding], loose: list[Finding]) -> None:
+    """Those that say more than a kind's name, and that no passage or entry has kept."""
+    kept = {title for each in loose for title in each.context.titles[1:]}
+    kept |= {task.goal, *(entry.text for entry in task.entries)}
+    titles = [each for each in findings if each.topic == "title" and not each.context.exact]
+    for file, group in groupby(titles, lambda each: each.context.file):
+        lines = [
+            text
+            for each in group
+            if (text := each.block.text) not in kept
+            and goal.subject(text)
+            and (not vocabulary.of_label(text) or re.search("[(（]", text))
+        ]
+        if lines:
+            task.prose.append(markdown.quotation(f"Headings of {file}", "\n".join(lines)))
 
 
 def _as_written(block: Block) -> str:

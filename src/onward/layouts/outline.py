@@ -43,9 +43,18 @@ def unwrapped(text: str) -> str:
     if fenced := re.search(r"(?ms)\A(.{0,200}?)^(`{3,})(?:markdown|md)\s*\n(.*)\n\2\s*\Z", text):
         text = fenced[1] + fenced[3]
     text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)
+    text = re.sub(r"(?ms)^```(\w*)\n(.*?)^```$", _without_fence, text)
     text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)
-    text = re.sub(r"(?m)^( *)(?:[•・●] ?|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
+    text = re.sub(r"(?m)^( *)(?:[•・●] ?|-(?=\[[ xX]\])|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
     return re.sub(r"(?m)^(#{2,6})[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
+
+
+def _without_fence(fenced: re.Match[str]) -> str:
+    """A prompt to paste to the next agent is the handoff itself."""
+    lines = [line for line in fenced[2].split("\n") if line.strip()]
+    worded = [line for line in lines if re.fullmatch(r"(?:- |\d+\. )?[^\s#$].{20,}[.:。]", line)]
+    is_prompt = fenced[1] in ("", "text", "markdown", "md") and len(worded) > max(len(lines) / 2, 1)
+    return f"\n{fenced[2]}" if is_prompt and not re.search(r"(?m)^#", fenced[2]) else fenced[0]
 
 
 def parse(text: str, *, exact: bool) -> Section:
@@ -132,7 +141,8 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
     tick = re.match(_TICK, content)
     ticked = (tick[1] or tick[2]) in "xX☑✅✔✓" if tick and (tick[1] or not exact) else None
     content = content[tick.end() :] if tick and ticked is not None else content
-    ticked = cues.box(content) if ticked is None and not exact else ticked
+    if not (ticked or exact) and (said := cues.box(content)) is not None:
+        ticked = said
     # A line that follows a list with no gap is, to Markdown, part of its last bullet.
     text, *after = [content] if exact else _statements(content, only_lines=True) or [""]
     inner = [b for child in node.children[has_text:] for b in _blocks(child, text, exact)]

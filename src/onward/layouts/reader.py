@@ -10,7 +10,6 @@ from onward.layouts import cues, outline, vocabulary, when
 from onward.layouts.outline import BREAK, CODE, COMMENT, ITEM, ROW, TEXT, Block, Section
 from onward.layouts.vocabulary import LASTING
 from onward.store import cells
-from onward.text import sentences
 
 PROSE, EVENT = "prose", "event"
 # By a file's name, the topic of what has no other.
@@ -23,8 +22,11 @@ FILE_TOPICS = {
 }
 LOG_FILES = ("timeline", "progress", "log", "journal", "changelog")
 # Under these, a line such as "The options are:" and its list are one statement.
-NARRATIVE = ("", "goal", "now", "status", "summary")
+NARRATIVE = ("", "about", "goal", "now", "status", "summary")
 WORK = ("next", "todo", "step", "done", "blocker", "goal")  # in these, only a rule is looked for
+# Under these headings, only some lines that introduce a list give it another topic.
+OVERRULED_BY = {"done": (*LASTING, "next", "todo"), "file": (*LASTING, "next", "command")}
+TELLING_OF_CHECKS = (PROSE, "done", "fact", "status", "summary")
 LONGEST_STATEMENT = 2_000
 # What a table's Status column makes of a row.
 ROW_STATES = {
@@ -73,6 +75,8 @@ def is_log(context: Context) -> bool:
 def _section(section: Section, context: Context, near: datetime) -> Iterator[Finding]:
     if not context.exact and section.level > 1 and _is_finished(section, context):
         context = context._replace(topic="done")
+        # Its own word counts for more than a box that nobody went back to.
+        section.blocks[:] = (each._replace(ticked=None) for each in section.blocks)
     if section.title and not context.is_old and not context.is_past:
         yield Finding("title", Block(TEXT, section.title, lead="#" * section.level), context)
     own, blocks = (
@@ -93,14 +97,15 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
         if not (context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)):
             below = below._replace(is_past=True)
         label, rest = vocabulary.labelled(inner.title)
-        if context.topic in ("next", "todo") and re.match(r"\d+[.)、] ", inner.title):
-            # The heading is the action, with its first words; the rest says how.
+        if context.topic in ("next", "todo", "dead-end") and (item := _as_item(inner.title)):
+            # The heading is the entry, with its first words; the rest is detail.
             first = [block.text for block in inner.blocks[:1] if block.form == TEXT]
             del inner.blocks[: len(first)]
-            text = ": ".join([inner.title.partition(" ")[2], *first])
-            action = Block(ITEM, text, ticked=cues.box(inner.title))
+            action = Block(ITEM, ": ".join([item, *first]), ticked=cues.box(inner.title))
             yield from _block(action, below._replace(topic=context.topic))
             below = below._replace(topic="fact")
+        elif not context.exact and _is_bare_phase(inner, below):
+            yield from _block(Block(ITEM, inner.title), below._replace(topic="step"))
         elif label in ("goal", "now", "next", "status") and rest and not context.exact:
             yield from _block(Block(TEXT, inner.title), below)  # as in "## Next: ship it"
         yield from _section(inner, below, near)
@@ -112,13 +117,37 @@ def _below(context: Context, section: Section, near: datetime, *, is_alone: bool
     topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
     is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
-    is_phase = topic == "step" and context.topic == "todo"
+    # Under a list of work, "Trust boundaries" names a piece of that work.
+    is_piece = (topic == "step" and context.topic == "todo") or (
+        context.topic in ("done", "next", "todo")
+        and section.level > 2
+        and topic not in ("done", "next", "todo")
+        and (topic in ("goal", "about") or not vocabulary.of_label(title))
+    )
     return context._replace(
-        topic=context.topic if is_title or is_phase or stream or moment else topic or context.topic,
+        topic=context.topic if is_title or is_piece or stream or moment else topic or context.topic,
         titles=(*context.titles, title),
         stream=stream or context.stream,
         date=moment or context.date,
         is_old=context.is_old or (topic == "old" and not (stream or moment)),
+    )
+
+
+def _as_item(title: str) -> str:
+    """A heading that is numbered or gives an order, without its number."""
+    if numbered := re.match(r"\d+[.)、] (.*)", title):
+        return numbered[1]
+    order = re.sub(r"^\w+: ", "", title)
+    return title if re.match(cues.ORDER, order) and len(order.split()) > 2 else ""
+
+
+def _is_bare_phase(section: Section, context: Context) -> bool:
+    """An open phase with a name, and no boxes to stand for it."""
+    return (
+        bool(re.match(r"(?i)\W*(?:phase|阶段) ?\w{1,3}\W+\w.{5}", section.title))
+        and not (_is_finished(section, context) or context.topic == "done" or context.date)
+        and all(block.ticked is None for block in section.blocks)
+        and not section.sections
     )
 
 
@@ -135,7 +164,7 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         last = joined[-1] if joined else block
         is_part = block.lead and block.form in (TEXT, ITEM) and block.ticked is None
-        is_part = is_part and not block.is_numbered
+        is_part = is_part and not (block.is_numbered and re.match(cues.ORDER, block.text))
         is_part = is_part and len(last.text) < LONGEST_STATEMENT
         if (
             is_part
@@ -155,7 +184,7 @@ def _lead_topic(lead: str) -> str:
     """Of a line that introduces a list. Only one that looks like a heading is read as loosely."""
     bare = re.sub(r"[(（].*", "", lead)
     is_like_heading = bare.isupper() or (
-        len(bare.split()) <= 4 and (bare.isascii() or len(bare) < 12)
+        len(bare.split()) <= 5 and (bare.isascii() or len(bare) < 12)
     )
     topic = (vocabulary.of_heading if is_like_heading else vocabulary.of_label)(lead)
     return "" if topic in vocabulary.HEAD else topic
@@ -195,7 +224,7 @@ def _is_finished(section: Section, context: Context) -> bool:
             topic == "status" and re.match(r"(?i)\W*(complete|done|已完成)", rest)
             for topic, rest in states
         )
-        or bool(re.search(r"✅|\b(?:DONE|COMPLETED?)\b", section.title))
+        or bool(re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", section.title))
     )
 
 
@@ -209,7 +238,11 @@ def _exact(block: Block, context: Context) -> Iterator[Finding]:
 
 
 def _block(block: Block, context: Context) -> Iterator[Finding]:
+    if block.ticked and context.topic in LASTING:
+        block = block._replace(ticked=None)  # a ticked decision was taken, and is not over
     label, said = _without_label(block)
+    if label == "command" and context.topic in ("next", "todo"):
+        label = ""  # there, "Verify: it starts" is a thing to do
     topic = label or _topic(block, context)
     is_of_phase = label == "status" and context.topic in ("done", "step", "todo", "decision")
     if label and not said.text.strip("*_ "):
@@ -264,12 +297,13 @@ def _topic(block: Block, context: Context) -> str:
         state = next(states, "").lstrip("* ").lower()
         stated = (kind for kind, words in ROW_STATES.items() if re.match(words, state))
         topic = next(stated, "") or _lead_topic(block.lead) * (topic not in LASTING) or topic
-    elif (lead := _lead_topic(block.lead)) and (
-        topic != "done" or lead in (*LASTING, "next", "todo")
-    ):
+    elif (lead := _lead_topic(block.lead)) and lead in OVERRULED_BY.get(topic, (lead,)):
         topic = lead
     if block.form == CODE:
-        return topic if topic in ("command", "branch") else PROSE
+        is_check = len(block.text) < 400 and re.search(cues.CHECK, block.text)
+        return topic if topic in ("command", "branch") else "command" if is_check else PROSE
+    if topic == "blocker" and block.form == ITEM and re.match(cues.ORDER, block.text):
+        return "todo"  # as under "Known issues"
     if block.ticked is not None and topic not in ("next", "todo", "blocker", "done_when", "done"):
         return "todo" if topic in ("goal", "now") else "step"
     is_lead = block.form == TEXT and outline.is_lead_in(block.text) and len(block.text) < 80
@@ -284,23 +318,33 @@ def _says_nothing(text: str) -> bool:
 def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
     """Rules, dead ends and next steps are often buried under other headings, or under none."""
     topic, block = finding.topic, finding.block
-    is_settled = topic in ("dead-end", "done_when", "file") or block.form in (CODE, ROW)
-    parts = {} if is_settled else {part: cues.of_sentence(part) for part in sentences(block.text)}
+    is_settled = topic in ("dead-end", "done_when", "file") or block.form == CODE
+    parts = {} if is_settled else _cued(block)
     first, may_change = next(iter(parts.values()), ""), block.form == ITEM and not is_labelled
     if topic == "rule" and not is_labelled and re.search(cues.ABANDONMENT, block.text):
         topic = "dead-end"  # as under "Watch Outs"
-    elif may_change and topic in (PROSE, "fact", "assumption", "lesson") and first in LASTING:
+    elif (
+        may_change
+        and topic in (PROSE, "about", "fact", "assumption", "lesson")
+        and first in LASTING
+    ):
         topic, parts = first, {}
     yield finding._replace(topic=topic)
     wanted = (
         ("rule",) if topic in WORK or block.ticked else ("next",) if topic == "rule" else cues.CUES
     )
     for part, kind in parts.items():
-        # A sentence that begins so needs the one before it.
-        if (
-            kind in wanted
-            and kind != topic
-            and len(part) > 12
-            and not part.startswith(("It ", "They ", "This "))
-        ):
+        is_whole = len(part.encode()) > 12 and not outline.is_lead_in(part.strip("*"))
+        if kind in wanted and kind != topic and is_whole:
             yield Finding(kind, Block(ITEM, part), finding.context, is_echo=True)
+    for span in re.findall(r"`[^`]{3,200}`", block.text) if topic in TELLING_OF_CHECKS else ():
+        if re.search(cues.CHECK, span) and " " in span:
+            yield Finding("command", Block(ITEM, span), finding.context, is_echo=True)
+
+
+def _cued(block: Block) -> dict[str, str]:
+    """Each sentence, and its topic. A table's cells are terse, so there only an order counts."""
+    if block.form != ROW:
+        return {part: cues.of_sentence(part) for part in cues.sentences(block.text)}
+    parts = (part for _, cell in block.details for part in cues.sentences(cell))
+    return {f"{block.text}: {part}": "rule" for part in parts if re.search(cues.DO_NOT, part)}
