@@ -78,6 +78,12 @@ def topics(text, file="HANDOFF.md"):
         ("## Todo\n- A\n\n---\n\nThe end", [("todo", "A")]),
         ("## Next\n- Verify: it starts", [("next", "Verify: it starts")]),
         ("## Odd\nAll of `cargo test -q` passes.", [("command", "`cargo test -q`")]),
+        (
+            "## Odd\nIt is up. Do **not** restart it now.",
+            [("rule", "Do **not** restart it now.")],
+        ),
+        ("## FIRST: make a key", [("next", "FIRST: make a key")]),
+        ("## Paste\n```\nRead the notes first. Current goal: <one line>.\n```", []),
         ("## Todo\n-[ ] A", [("todo", "A")]),
         (
             "## Known issues\n- Deploy it\n- It leaks",
@@ -155,6 +161,15 @@ def test_a_tick_or_a_title_hides_nothing_and_the_brief_says_nothing_twice(folder
     assert report["brief"].count("The importer") == 1
     folder.write("HANDOFF.md", "# Handoff: try the reminder on a real address\nGoal: Confirm it")
     assert "- try the reminder on a real address" in folder.onward("resume")
+
+
+def test_a_plan_s_brief_has_the_box_left_open_and_the_log_s_last_line(folder):
+    folder.write("task_plan.md", "## Phase 1\n- [x] Build\n- [ ] Deploy\n\nStatus: complete")
+    folder.write("progress.md", "## 2026-03-01\n- Began\n## 2026-03-02\n- The key came")
+    report = folder.json("resume")
+    assert by_kind(report) == {"step": ["Deploy"]}
+    assert "Lately in progress.md: The key came" in report["brief"]
+    assert "Began" not in report["brief"]
 
 
 def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):

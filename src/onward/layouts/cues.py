@@ -20,12 +20,13 @@ _CLAUSE = r"(?:^\W*(?:please )?|[—–;:,]\W{0,2} \W{0,2}|\bso )"
 DO_NOT = rf"(?i){_CLAUSE}(?:do not|don['’]t)\b"
 PROHIBITION = (
     rf"{DO_NOT}|{_CLAUSE}(?:never|always|must not|avoid|be careful|beware)\b"
-    r"|^\W*(?:keep|preserve|prefer|stick (?:to|with)|stay|treat|leave|only (?:use|run|edit)) "
+    r"|^\W*(?:keep|preserve|maintain|prefer|stick (?:to|with)|stay|treat|leave|only (?:use|run)"
+    r"|stop (?:after|and|if|when|before)|(?:stage|commit|use|edit|touch|run|change) only) "
     r"|\b(?:must(?! have\b)|should (?:not|never|stay|always)|shouldn['’]t|not allowed|on hold"
     r"|forbid(?:s|den)?|off.limits|standing instruction|rule:)(?!\w)"
     r"|\b(?:ask|check with) (?:the user|me|first)\b|\b(?:ask|confirm) before\b"
     rf"|\b(?:without|requires?|needs?|only (?:after|with|if|when)) (?:\w+(?:'s)? ){{0,2}}{_LEAVE}\b"
-    rf"|^{_ORDER}[^.;]{{3,80}}(?:, not| \(not|, never) "
+    rf"|^{_ORDER}[^.;]{{3,80}}(?:, not| \(not|, never| (?:before|after) (?:each|every|any)) "
     r"|(?-i:\b(?:is NOT \w+ for|[dD]o NOT|DO NOT|NEVER|ALWAYS|ONLY)\b)"
     r"|(?:^|[，；：。*])(?:不要|别|勿|不可|不应|不许|不准|只能)|禁止|不得|必须|务必|严禁|切勿|请勿"
     r"|不允许|一律|仅限|保持不动|需要?(?:你|用户)(?:确认|同意|拍板)"
@@ -40,6 +41,7 @@ FAILURE = rf"{ABANDONMENT}|(?<!\d )\bfailed (?:\(|because)|(?-i:\b(?:does|did|is
 # By topic; the first that fits a sentence wins.
 CUES = {
     "goal": r"(?i)^\W*(?:(?:the|our|your) (?:\w+ )?(?:goal|job|task|aim|objective) (?:\w+ )?is\b"
+    r"|.*(?:\bthe (?:priority|purpose) is \w+ing|[がは]\w{0,4}目標|目标是)"
     r"|(?:hand-?off|plan) for \w+ing\b)",
     "next": r"(?i)\bnext (?:step|action|thing|move)s? (?:is|are|should be|would be)\b"
     r"|^\W*next (?:step|action)s?:"
@@ -69,7 +71,8 @@ def sentences(text: str) -> list[str]:
     """One that says nothing alone, such as "Leave it alone.", is joined to the one before."""
     joined: list[str] = []
     for part in plain_sentences(re.sub(r"(?<=[.!?]\*\*) ", "\n", text)):
-        if joined and re.match(DEPENDENT, part) and len(joined[-1]) < 200 and of_sentence(part):
+        is_dependent = joined and len(joined[-1]) < 200 and re.match(DEPENDENT, part[:1000])
+        if is_dependent and of_sentence(part) not in ("", "goal"):
             joined[-1] += f" {part}"
         else:
             joined.append(part)
@@ -77,7 +80,7 @@ def sentences(text: str) -> list[str]:
 
 
 def of_sentence(sentence: str) -> str:
-    parts = plain_sentences(sentence[:1000])
+    parts = plain_sentences(sentence[:1000].replace("**", ""))
     return next((t for t, cue in CUES.items() if any(re.search(cue, p) for p in parts)), "")
 
 

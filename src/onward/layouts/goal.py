@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from onward.layouts import when
-from onward.layouts.outline import ITEM, TEXT
+from onward.layouts.outline import ITEM, TEXT, is_lead_in
 from onward.layouts.reader import PROSE, Finding, is_log
 from onward.layouts.vocabulary import has_label
 from onward.model import Task
@@ -12,10 +12,11 @@ from onward.text import sentences
 
 # What a title says of the document rather than of the work.
 GENERIC = (
-    r"(?:hand-?(?:off|over)(?: to .*)?|document|session|state(?: of play.*)?|task|plan|notes?|log"
-    r"|active context|checkpoint|part \d+|current|progress|timeline|memory|files|project|status"
-    r"|(?:ready to )?resume(?: instructions)?|(?:start|read)\b.*\b(?:here|first)|(?:for )?(?:the )?"
-    r"(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,.*| code)?|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
+    r"(?:hand-?(?:off|over)(?: to [^()]*)?|document|session|state(?: of play[^()]*)?|task|plan|log"
+    r"|notes?|active context|checkpoint|part \d+|current|progress|timeline|memory|files|project"
+    r"|status|(?:ready to )?resume(?: instructions)?|(?:start|read) (?:\w+ ){0,5}(?:here|first)"
+    r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
+    r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
 GENERIC_CJK = r"[会项任][话目务]计?划?|交接(?:文档|记录)?|引き継ぎ(?:書|メモ)?|进度(?:日志)?"
 # A sentence that says what the project is, what is being done, or only what the file is.
@@ -27,6 +28,7 @@ ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
 ABOUT_THE_FILE = (
     r"(?i)\bthis (?:file|doc\w*|note|hand-?off)|hand-?(?:off|over)|\b(?:next|new|fresh) "
     r"(?:agent|session|chat)|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$|本文[档件]"
+    r"|^\W*(?:last )?updated\b|\bcheckpoint for\b|交接|引き継"
 )
 LEAST_LENGTH = 24  # bytes, for a text to say what the work is
 
@@ -74,8 +76,8 @@ def subject(title: str) -> str:
     """A title without its words about the document."""
     text = re.sub(GENERIC_CJK, "", title.removeprefix(when.leading(title))[:300])
     text = re.sub(r"_|\.md\b", " ", text)
-    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*[)）]", "", text)
-    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*|(?:[^\w-]+{GENERIC})*[^\w`)）]*$"
+    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text)
+    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*+|(?:[^\w-]++{GENERIC})*+[^\w`)）]*$"
     parts = (re.sub(edges, "", part) for part in re.split(r" [—–|·-] |[:：](?!\d)", text))
     return ": ".join(part for part in parts if any(map(str.isalpha, part)))
 
@@ -87,7 +89,7 @@ def _openings(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
         if is_statement and topic in (PROSE, "about", "now", "summary", "status"):
             text = "".join(sentences(block.text[:1000])[:1])
             is_telling = len(text.encode()) >= LEAST_LENGTH and not re.search(ABOUT_THE_FILE, text)
-            if is_telling and not (context.is_old or is_echo):
+            if is_telling and not (context.is_old or is_echo or is_lead_in(text)):
                 yield "about" if context.topic == "about" else topic, text
 
 

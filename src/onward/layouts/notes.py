@@ -7,7 +7,7 @@ from itertools import groupby
 
 from onward import dates
 from onward.layouts import entries, goal, logs, vocabulary, when
-from onward.layouts.outline import CODE, ITEM, ROW, Block
+from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
 from onward.layouts.reader import EVENT, PROSE, Finding, stem
 from onward.model import IMPORTED, KINDS, OUTDATED, Event, Header, Task, derived_id
 from onward.store import markdown
@@ -15,6 +15,7 @@ from onward.text import sentence, sentences
 
 FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
 FIELD_LENGTH = 300
+LATEST_LINES = 2
 
 
 class Notes:
@@ -117,6 +118,7 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
     _promote_steps(task, findings)
     if notes.has_goal:
         notes.background += goal.told_by_title(task, findings)
+    notes.background += _latest_in_log(findings)
     _add_prose(notes, loose)
     _add_headings(task, findings, loose)
     return notes
@@ -176,6 +178,19 @@ def _add_event(notes: Notes, finding: Finding) -> None:
     )
     text = ": ".join([*filter(None, about), _as_written(finding.block).removeprefix("- ")])
     notes.events.append(Event(derived_id(date, text), date, IMPORTED, text))
+
+
+def _latest_in_log(findings: list[Finding]) -> list[str]:
+    """Its last lines are often newer than the plan, and no other part of a brief has them."""
+    lines = [
+        f"Lately in {context.file}: {block.text}"
+        for topic, block, context, _ in findings
+        if topic == EVENT
+        and block.form != CODE
+        and not (context.is_past or context.is_old or context.exact)
+        and not is_lead_in(block.text)
+    ]
+    return lines[-LATEST_LINES:][::-1]
 
 
 def _add_prose(notes: Notes, loose: list[Finding]) -> None:

@@ -43,7 +43,7 @@ def unwrapped(text: str) -> str:
     if fenced := re.search(r"(?ms)\A(.{0,200}?)^(`{3,})(?:markdown|md)\s*\n(.*)\n\2\s*\Z", text):
         text = fenced[1] + fenced[3]
     text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)
-    text = re.sub(r"(?ms)^```(\w*)\n(.*?)^```$", _without_fence, text)
+    text = re.sub(r"(?ms)^```(\w*)\n(.*?)^```\w*$", _without_fence, text)
     text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)
     text = re.sub(r"(?m)^( *)(?:[•・●] ?|-(?=\[[ xX]\])|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
     return re.sub(r"(?m)^(#{2,6})[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
@@ -53,8 +53,10 @@ def _without_fence(fenced: re.Match[str]) -> str:
     """A prompt to paste to the next agent is the handoff itself."""
     lines = [line for line in fenced[2].split("\n") if line.strip()]
     worded = [line for line in lines if re.fullmatch(r"(?:- |\d+\. )?[^\s#$].{20,}[.:。]", line)]
-    is_prompt = fenced[1] in ("", "text", "markdown", "md") and len(worded) > max(len(lines) / 2, 1)
-    return f"\n{fenced[2]}" if is_prompt and not re.search(r"(?m)^#", fenced[2]) else fenced[0]
+    is_prompt = fenced[1] in ("", "text", "markdown", "md") and len(worded) > len(lines) / 2
+    is_prompt = is_prompt and len(cues.sentences(" ".join(worded)[:1000])) > 1
+    is_template = re.search(r"(?m)^#|<[\w ]{3,40}>", fenced[2])
+    return f"\n{fenced[2]}" if is_prompt and not is_template else fenced[0]
 
 
 def parse(text: str, *, exact: bool) -> Section:

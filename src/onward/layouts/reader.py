@@ -75,8 +75,8 @@ def is_log(context: Context) -> bool:
 def _section(section: Section, context: Context, near: datetime) -> Iterator[Finding]:
     if not context.exact and section.level > 1 and _is_finished(section, context):
         context = context._replace(topic="done")
-        # Its own word counts for more than a box that nobody went back to.
-        section.blocks[:] = (each._replace(ticked=None) for each in section.blocks)
+        if not any(each.ticked for each in section.blocks):  # nobody kept its boxes up
+            section.blocks[:] = (each._replace(ticked=None) for each in section.blocks)
     if section.title and not context.is_old and not context.is_past:
         yield Finding("title", Block(TEXT, section.title, lead="#" * section.level), context)
     own, blocks = (
@@ -104,6 +104,8 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
             action = Block(ITEM, ": ".join([item, *first]), ticked=cues.box(inner.title))
             yield from _block(action, below._replace(topic=context.topic))
             below = below._replace(topic="fact")
+        elif re.match(r"(?i)\W*first[:：]", inner.title) and not context.exact:
+            yield from _block(Block(ITEM, inner.title), below._replace(topic="next"))
         elif not context.exact and _is_bare_phase(inner, below):
             yield from _block(Block(ITEM, inner.title), below._replace(topic="step"))
         elif label in ("goal", "now", "next", "status") and rest and not context.exact:
