@@ -5,8 +5,8 @@ from datetime import datetime, timedelta
 
 from onward import dates
 from onward.layouts import cues, when
+from onward.layouts.findings import Finding
 from onward.layouts.outline import CODE, ROW, Block
-from onward.layouts.reader import Finding
 from onward.model import SOURCES, Entry, derived_id
 from onward.text import code
 

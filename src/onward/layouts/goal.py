@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from onward.layouts import when
+from onward.layouts.findings import PROSE, Finding, is_log
 from onward.layouts.outline import ITEM, TEXT, is_lead_in
-from onward.layouts.reader import PROSE, Finding, is_log
 from onward.layouts.vocabulary import has_label
 from onward.model import Task
 from onward.text import sentences

@@ -10,7 +10,7 @@ from onward import fs
 from onward.errors import OnwardError
 from onward.layouts import logs, notes, outline, page, reader, tables, when
 from onward.layouts.find import NoteSet
-from onward.layouts.reader import Context, Finding
+from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
 from onward.redact import Scrub
 
 MAX_BYTES, MOST_LINES = 2**20, 20_000
@@ -84,14 +84,14 @@ def _reading(sessions: list[dict[str, str]], problems: list[str]) -> Reading:
         keys = {each.experiment.keys for each in log.found}
         log.found[:0] = [each for each in old_log.found if each.experiment.keys not in keys]
     streams = notes.by_workstream(findings, log, near)
-    streams[0].is_recognised |= any(re.search(NOTES_NAMES, reader.stem(path)) for path in texts)
+    streams[0].is_recognised |= any(re.search(NOTES_NAMES, stem(path)) for path in texts)
     branches = (
         re.search(r"`([^`\s]+)`|^\**([\w./@+-]*\w)\**\.?(?:$| ?[(—,])", e.block.text)
         for e in live
         if e.topic == "branch"
     )
     branch = next((found[1] or found[2] for found in branches if found), "")
-    profile = "\n".join(text for path, text in texts.items() if reader.stem(path) == "profile")
+    profile = "\n".join(text for path, text in texts.items() if stem(path) == "profile")
     started = _moment(live, "started", near, {"hour": 0, "minute": 0, "second": 0})
     updated = _moment(live, "updated", near, when.DAY_END) or _moment(
         live, "title", near, when.DAY_END
@@ -102,7 +102,7 @@ def _reading(sessions: list[dict[str, str]], problems: list[str]) -> Reading:
 
 
 def _is_page(path: str) -> bool:
-    return not path.lower().endswith((".tsv", ".csv")) and reader.stem(path) != "profile"
+    return not path.lower().endswith((".tsv", ".csv")) and stem(path) != "profile"
 
 
 def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[Finding], logs.Log]:
@@ -116,11 +116,11 @@ def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[
             taken = {number for table in log.taken for number in table.lines}
             text = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
             findings += reader.read(text, name, near, exact=exact)
-        elif reader.stem(path) == "profile":
+        elif stem(path) == "profile":
             continue
         elif not (log := logs.read(tables.read(given, path, logs.is_known), near)).taken:
             findings.append(
-                Finding(reader.PROSE, outline.Block(outline.CODE, given), Context(name, False))
+                Finding(PROSE, outline.Block(outline.CODE, given), Context(name, False))
             )
         whole.found.extend(log.found)
         whole.directions.update(log.directions)
@@ -132,7 +132,7 @@ def _as_history(findings: list[Finding]) -> Iterator[Finding]:
     """A later session has taken the place of all but the timeline."""
     for each in findings:
         if each.topic != "title" and not each.is_echo:
-            topic = each.topic if each.topic == reader.EVENT else reader.PROSE
+            topic = each.topic if each.topic == EVENT else PROSE
             yield Finding(
                 topic, each.block, each.context._replace(is_old=True, stream="", exact=False)
             )

@@ -7,8 +7,8 @@ from itertools import groupby
 
 from onward import dates
 from onward.layouts import entries, goal, logs, vocabulary, when
+from onward.layouts.findings import EVENT, PROSE, Finding, stem
 from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
-from onward.layouts.reader import EVENT, PROSE, Finding, stem
 from onward.model import IMPORTED, KINDS, OUTDATED, Event, Header, Task, derived_id
 from onward.store import markdown
 from onward.text import sentence, sentences
