@@ -84,6 +84,7 @@ def topics(text, file="HANDOFF.md"):
         ),
         ("## FIRST: make a key", [("next", "FIRST: make a key")]),
         ("## Paste\n```\nRead the notes first. Current goal: <one line>.\n```", []),
+        ("## Current task\nNone in progress.\n## Blockers\n_None yet - it is new_", []),
         ("## Todo\n-[ ] A", [("todo", "A")]),
         (
             "## Known issues\n- Deploy it\n- It leaks",

@@ -14,7 +14,7 @@ SYNONYMS = {
     "done_when": """done when, definition of done, (pass|success|acceptance|exit|done) criteria,
         acceptance checks, what (success|done) looks like,
         完成标准, 验收标准, 完了条件""",
-    "out_of_scope": "out of scope, not in scope, non goals?, 不在范围, 范围外, 対象外",
+    "out_of_scope": "out of (current )?scope, not in scope, non goals?, 不在范围, 范围外, 対象外",
     "dead-end": r"""dead ends?, (known )?traps?, (errors|issues) encountered, ^errors$,
         what failed, ruled out,
         what (did not|didnt|doesnt|hasnt) work(ed)?, (do not|dont) (retry|repeat), pitfalls?,
@@ -117,9 +117,9 @@ HEAD = ("branch", "updated", "started", "place", "name")
 _WORKSTREAM = r"(?i)^\W*(?:if resuming|workstream\W|如果继续|如果恢复)\s*(.{1,60}?)[\s:：*]*$"
 _LABEL = r"[^\w`\"'(\[]{0,6}([^\W_][^:：`.。\n]{0,60}?)[*_ ]{0,4}[:：](?!//)(?:\*\*|__)?\s*"
 NOTHING = (
-    r"(?i)\W*(?:(?:none|0$|nothing(?: failed)?|no blockers?|n/?a|tbd|unchanged)"
+    r"(?i)[\W_]*(?:(?:none|0$|nothing(?: failed)?|no blockers?|n/?a|tbd|unchanged)"
     r"(?: (?:known|yet|currently|identified|found|"
-    r"remaining|so far|at \w+ \w*|right now)){0,2}\W*(?:[—–(;,.-].*)?"
+    r"remaining|in progress|so far|at \w+ \w*|right now)){0,2}[\W_]*(?:[—–(;,.-].*)?"
     r"|(?:暂?无|没有|特?に?なし|変更なし)\W*|)"
 )
 # What a template leaves behind: <this>, [this], _a remark in italics_ or an example.
