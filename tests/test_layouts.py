@@ -128,6 +128,7 @@ def test_what_the_reader_makes_of(text, expected):
     [
         ("# Session handoff: move the queue to Redis (2026-03-01)", "move the queue to Redis"),
         ("# codex-tray handoff — start here", "codex-tray"),
+        ("#\xa0Handoff\xa0—\xa0open\xa0the cafe\u0301", "open the cafe\u0301"),
         ("# SESSION_STATE.md — 17:05", ""),
         (
             "# Tray — Codex Handoff\n## Overview\nA menu that shows the quota left. It is small.",

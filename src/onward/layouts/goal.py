@@ -75,9 +75,9 @@ def _title(findings: Sequence[Finding]) -> str:
 def subject(title: str) -> str:
     """A title without its words about the document."""
     text = re.sub(GENERIC_CJK, "", title.removeprefix(when.leading(title))[:300])
-    text = re.sub(r"_|\.md\b", " ", text)
-    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text)
-    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*+|(?:[^\w-]++{GENERIC})*+[^\w`)）]*$"
+    text = re.sub(r"_|\s+|\.md\b", " ", text)
+    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text).replace("  ", " ")
+    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*+|(?:[^\w-]++{GENERIC})*+[\s,.—–-]*$"
     parts = (re.sub(edges, "", part) for part in re.split(r" [—–|·-] |[:：](?!\d)", text))
     return ": ".join(part for part in parts if any(map(str.isalpha, part)))
 

@@ -214,7 +214,8 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
             )
         if not is_old and not findings[0].context.exact and stem(file) != "profile":
             texts = [_as_written(each.block).removeprefix("- ") for each in findings]
-            notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
+            if texts := [text for text in texts if text not in notes.task.goal]:
+                notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
 
 
 def _add_headings(task: Task, findings: list[Finding], loose: list[Finding]) -> None:

@@ -46,7 +46,7 @@ def unwrapped(text: str) -> str:
     text = re.sub(r"(?ms)^```(\w*)\n(.*?)^```\w*$", _without_fence, text)
     text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)
     text = re.sub(r"(?m)^( *)(?:[•・●] ?|-(?=\[[ xX]\])|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
-    return re.sub(r"(?m)^(#{2,6})[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
+    return re.sub(r"(?m)^(#{2,6}|#(?=[\u3000\xa0]))[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
 
 
 def _without_fence(fenced: re.Match[str]) -> str:
