@@ -147,6 +147,13 @@ def test_what_bears_on_a_goal(goal, lesson, bears):
     assert bool(related(goal, [Entry(text=lesson)])) == bears
 
 
+def test_start_raises_the_dead_end_of_an_open_task_however_many_came_since(task):
+    task.note("dead-end", "The SQLAlchemy shim hides warnings")
+    for number in range(8):
+        task.onward("start", f"Chore {number}")
+    assert "shim hides warnings" in task.onward("start", "Port the jobs to SQLAlchemy")
+
+
 def test_a_superseded_entry_never_appears_without_its_correction(task):
     old = task.note("lesson", "Pseudo-labels help SQLAlchemy")
     task.onward("finish")

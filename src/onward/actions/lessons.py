@@ -11,14 +11,15 @@ from onward.text import clip, listing
 from onward.turns import plain
 
 RAISED = ("lesson", "dead-end")
-MOST_NEIGHBOURS = 8  # of the latest other tasks; what the rest have learnt is in the memory
+MOST_NEIGHBOURS = 8  # keeps `resume` cheap; what finished tasks have learnt is in the memory
 
 
-def neighbours(workspace: Workspace, task: Task) -> list[Task]:
+def neighbours(workspace: Workspace, task: Task, *, every_open: bool = False) -> list[Task]:
     """The other tasks that were last worked on, the open ones first."""
     headers = [header for header in workspace.store.headers() if header.name != task.name]
     headers.sort(key=lambda header: (not header.finished, header.updated), reverse=True)
-    return list(filter(None, (workspace.store.try_load(h.name) for h in headers[:MOST_NEIGHBOURS])))
+    most = max(MOST_NEIGHBOURS, sum(not header.finished for header in headers) if every_open else 0)
+    return list(filter(None, (workspace.store.try_load(header.name) for header in headers[:most])))
 
 
 def bearing_on(workspace: Workspace, task: Task, others: Sequence[Task]) -> list[Entry]:

@@ -67,7 +67,7 @@ def start(
 
 def _learnt_before(workspace: Workspace, header: Header) -> tuple[list[Entry], list[str]]:
     task = workspace.store.load(header.name)
-    ours = lessons.bearing_on(workspace, task, lessons.neighbours(workspace, task))
+    ours = lessons.bearing_on(workspace, task, lessons.neighbours(workspace, task, every_open=True))
     rows, problems = remembering.recalled(workspace, task.goal, 10)
     known = {entry.text for entry in (*ours, *workspace.shared_entries())}
     theirs = [
