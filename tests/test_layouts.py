@@ -7,7 +7,7 @@ from datetime import datetime
 import pytest
 
 from benchmarks import notes as benchmark
-from onward.layouts import reader, vocabulary
+from onward.layouts import cues, reader, vocabulary
 from tests.hooked import Hooked
 from tests.project import SHARED
 from tests.protocols import CHINESE, KAGGLE, NEMO, by_kind, write
@@ -172,6 +172,19 @@ def test_a_plan_s_brief_has_the_box_left_open_and_the_log_s_last_line(folder):
     assert by_kind(report) == {"step": ["Deploy"]}
     assert "Lately in progress.md: The key came" in report["brief"]
     assert "Began" not in report["brief"]
+
+
+@pytest.mark.parametrize(
+    ("line", "is_finished"),
+    [
+        ("The leak (fixed in 2.1)", True),
+        ("内存泄漏（已修复）", True),
+        ("Train it again (fixed seed)", None),
+        ("确认泄漏已修复", None),
+    ],
+)
+def test_only_a_line_that_says_so_of_itself_is_finished(line, is_finished):
+    assert cues.box(line) is is_finished
 
 
 def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):

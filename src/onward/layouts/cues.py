@@ -61,7 +61,8 @@ CHECK = (
 # A line that says of itself that it is finished, or that it is not.
 FINISHED = (
     r"(?i)\W{0,2}\[(?:done|completed?|✓)\]|~~.*~~|.*(?:[—–-] |\*\*|\()(?-i:DONE)\b|.*[✅✔]\W*$"
-    r"|.*\((?:skipped|fixed|resolved)\b[^()]*\)\W*$|.*已(?:解决|修复)\W*$"
+    r"|.*\((?:skipped|fixed|resolved)(?: (?:in|by|for|per) [^()]*)?\)\W*$"
+    r"|.*[（(，]已(?:解决|修复)\W*$"
 )
 UNFINISHED = r"(?i)\W{0,2}\[(?:pending|todo|in.progress|blocked)\]"
 DEPENDENT = r"(?:It|They|This|That) |\W*(?:[\w'’]+ ){1,3}(?:it|them|that|this)\b[\w ]{0,20}\W*$"

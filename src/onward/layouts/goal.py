@@ -18,7 +18,7 @@ GENERIC = (
     r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
     r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
-GENERIC_CJK = r"[会项任][话目务]计?划?|交接(?:文档|记录)?|引き継ぎ(?:書|メモ)?|进度(?:日志)?"
+GENERIC_CJK = r"会话|项目|任务计划|交接(?:文档|记录)?|引き継ぎ(?:書|メモ)?|进度(?:日志)?"
 # A sentence that says what the project is, what is being done, or only what the file is.
 DEFINITION = (
     r"^(?!(?:It|There|That|Here) )[^.,:;]{2,60}(?: is|(?<=[*`]),| =) (?:an?|the) [\w*-]+ .{10}"
