@@ -59,5 +59,7 @@ def test_a_layout_and_a_host_are_each_one_module_and_one_line(task, home):
     env = {"PYTHONPATH": str(package.parent)}
     task.onward("export", "--layout", "journal", env=env)
     assert task.json("resume", "--from", "journal", env=env)["task"]["name"] == "migrate"
+    assert task.json("resume", env=env)["changes"] == []
+    assert "journal" in task.onward("export", "--help", env=env)
     task.onward("init", "--agent", "acme", "--yes", env=env)
     assert "onward" in task.read(".acme/mcp.json")

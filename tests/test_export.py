@@ -17,7 +17,7 @@ from onward.actions.note import Note
 from onward.actions.resume import show
 from onward.actions.update import Update
 from onward.actions.workspace import Workspace
-from onward.layouts.table import writable
+from onward.layout_table import WRITABLE
 from tests.project import SHARED
 from tests.protocols import by_kind
 from tests.transcripts import Claude
@@ -48,7 +48,7 @@ def essence(folder):
 def test_export_then_import_gives_the_same_task(goal, now, notes):
     with tempfile.TemporaryDirectory() as source:
         checkpoint(Workspace(source), Update(goal=goal, now=now, notes=[Note(*n) for n in notes]))
-        for layout in writable():
+        for layout in WRITABLE:
             with tempfile.TemporaryDirectory() as target:
                 export(Workspace(source), layout, target)
                 import_notes(Workspace(target), ".")
@@ -140,6 +140,15 @@ def test_the_config_keeps_layouts_up_to_date_without_causing_drift(task, home):
     assert not (home / ".claude").exists()
     report = task.json("resume")
     assert (report["drift"], report["changes"], report["checks"][0]["state"]) == ([], [], "current")
+
+
+@pytest.mark.parametrize("layout", WRITABLE)
+def test_exported_files_are_no_change_but_their_neighbours_are(task, layout):
+    task.onward("experiment", "add", "Baseline", "--metric", "oof=0.8")
+    folder = Path(task.json("export", "--layout", layout, "--to", ".")["folder"])
+    (folder / "mine.md").write_text("Not exported\n")
+    changed = [change["path"] for change in task.json("resume")["changes"]]
+    assert changed == [(folder / "mine.md").relative_to(task.root).as_posix()]
 
 
 def count(project, *arguments, status=0):

@@ -11,8 +11,9 @@ from onward.actions.workspace import Reply, Workspace
 from onward.brief import headline
 from onward.brief.wording import Wording
 from onward.errors import OnwardError, UsageError
-from onward.layouts import page, table
-from onward.layouts.spec import Export, Layout, Subject
+from onward.layout_table import WRITABLE
+from onward.layouts import page
+from onward.layouts.spec import Export, Layout, Subject, load
 from onward.model import Header, derived_id
 from onward.text import listing
 
@@ -22,11 +23,9 @@ USERS_OWN = "profile.md"  # written only where there is none
 
 def export(workspace: Workspace, layout: str, to: str | None = None) -> Reply:
     """`to` stands in for the project's root. Either every file is written or none is."""
-    spec = table.load(layout) if layout in table.LAYOUTS else None
+    spec = load(layout) if layout in WRITABLE else None
     if not spec or not spec.write:
-        raise UsageError(
-            f"{layout!r} is not a layout to export: use one of {', '.join(table.writable())}"
-        )
+        raise UsageError(f"{layout!r} is not a layout to export: use one of {', '.join(WRITABLE)}")
     headers = _tasks(workspace, spec)
     subjects = [_subject(workspace, header) for header in headers]
     with workspace.store.lock():
@@ -56,11 +55,7 @@ def keep_up(workspace: Workspace) -> list[str]:
     config = workspace.store.config
     for layout in config.export:
         try:
-            if (
-                layout in table.LAYOUTS
-                and table.load(layout).home
-                and layout not in config.export_anywhere
-            ):
+            if layout in WRITABLE and load(layout).home and layout not in config.export_anywhere:
                 raise OnwardError(
                     "it lies outside the project, so choose it in your own config.toml"
                 )

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from onward.actions.workspace import Reply
 from onward.cli import handlers
 from onward.hosts.table import HOSTS
+from onward.layout_table import WRITABLE
 from onward.model import KINDS, SOURCES
 
 Options = dict[str, dict[str, Any]]
@@ -375,9 +376,7 @@ COMMANDS = {
         "write a task in another tool's layout",
         handlers.export,
         {
-            "--layout": _value(
-                "LAYOUT", "nemo, kaggle (with every open task), checkpoint or agent", required=True
-            ),
+            "--layout": _value("LAYOUT", f"one of {', '.join(WRITABLE)}", required=True),
             "--to": _value("DIR", "write under DIR, rather than in the layout's usual place"),
             **TASK,
             **JSON,

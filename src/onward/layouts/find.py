@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from onward import fs
 from onward.errors import OnwardError
-from onward.layouts import table
-from onward.layouts.spec import Layout
+from onward.layout_table import LAYOUTS
+from onward.layouts.spec import Layout, load
 
 SUFFIXES = (".md", ".markdown", ".txt", ".tsv", ".csv")
 LOGS = ("results.tsv", "experiments.tsv", "experiments.md", "experiment_log.md")
@@ -29,7 +29,7 @@ class NoteSet(NamedTuple):
 def in_project(root: str, *, home: bool = True) -> list[NoteSet]:
     """In every layout's usual place, the newest first."""
     found: dict[str, NoteSet] = {}
-    for layout in map(table.load, table.LAYOUTS):
+    for layout in map(load, LAYOUTS):
         places = layout.places(root) if layout.places else [layout.folder]
         own = (fs.confined(root, _entry(root, place)) if place else root for place in places)
         for folder in filter(None, (*own, layout.home(root) if home and layout.home else "")):
@@ -49,7 +49,7 @@ def at(path: str) -> NoteSet:
         if fs.relative(notes.path, path) is not None:
             return notes
     files = _files(path)
-    layouts = [layout for layout in map(table.load, table.LAYOUTS) if layout.folder]
+    layouts = [layout for layout in map(load, LAYOUTS) if layout.folder]
     marks = [name.lower() for layout in layouts for name in layout.files]
     inside, whole = in_project(path, home=False), NoteSet(path, _in_order(files, marks))
     # A project's root may hold a HANDOFF.md among files that are no notes.

@@ -1,8 +1,10 @@
 """The terms in which a layout is described."""
 
 from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
 from typing import NamedTuple
 
+from onward.layout_table import LAYOUTS
 from onward.model import Entry, Event, Ledger, Task
 
 
@@ -36,3 +38,9 @@ class Layout(NamedTuple):
     every_task: bool = False  # an export holds all the open ones
     # From the root to the folders where it may lie among other files, if there are several.
     places: Callable[[str], Sequence[str]] | None = None
+
+
+def load(name: str) -> Layout:
+    module, _, attribute = LAYOUTS[name][0].partition(".")
+    layout: Layout = getattr(import_module(f"onward.layouts.{module}"), attribute)
+    return layout

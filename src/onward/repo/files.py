@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterator
 
 from onward.digest import digest
+from onward.layout_table import EXPORTED
 
 FINGERPRINT_LENGTH = 16
 MAX_SOURCE_BYTES = 2**20
@@ -18,10 +19,6 @@ LITTER = frozenset(
     """.git .onward __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv
     venv node_modules site-packages .ipynb_checkpoints .cache .coverage htmlcov .DS_Store
     wandb mlruns lightning_logs catboost_info""".split()
-)
-EXPORTED = frozenset(
-    """session_state.md timeline.md files.md handoff.md experiments.tsv plan.md progress.md
-    memory.md profile.md""".split()
 )
 DATA_FOLDERS = frozenset(
     """data dataset datasets input inputs output outputs models checkpoints weights logs runs
@@ -49,9 +46,10 @@ def is_litter(path: str) -> bool:
 def is_notes(path: str) -> bool:
     """Onward's own, or where it exports to: saving notes must not count as changing the code."""
     folder, _, name = path.rpartition("/")
-    is_session = folder.startswith("session/20") and folder[8:].replace("_", "").isdigit()
-    is_exported = (is_session or folder == ".agent") and name in EXPORTED
-    return is_exported or path == "checkpoint.md" or path.startswith(".onward/")
+    parent, _, last = folder.rpartition("/")
+    if last.startswith("20") and last.replace("_", "").isdigit():
+        folder = f"{parent}/*"
+    return (folder, name) in EXPORTED or path.startswith(".onward/")
 
 
 def is_data(path: str) -> bool:

@@ -1,0 +1,24 @@
+"""Every layout. A new one is a module in `layouts/` and a line here.
+
+The table lies below that room because `repo/` must tell exported notes from the code.
+"""
+
+_SESSION = ("session_state.md", "timeline.md", "handoff.md")
+
+# Name: the module and the Layout in it; the folder that an export goes to, with * for a session's
+# own; and the files that it writes there.
+LAYOUTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
+    "nemo": ("nemo.LAYOUT", "session/*", (*_SESSION, "files.md", "experiments.tsv")),
+    "kaggle": ("kaggle.LAYOUT", "sessions/*", (*_SESSION, "experiments.md")),
+    "checkpoint": ("checkpoint.LAYOUT", "", ("checkpoint.md",)),
+    "agent": (
+        "agent.LAYOUT",
+        ".agent",
+        ("plan.md", "progress.md", "memory.md", "handoff.md", "profile.md"),
+    ),
+    "planning-with-files": ("others.PLANNING", "", ()),
+    "memory-bank": ("others.MEMORY_BANK", "", ()),
+    "handoff": ("others.HANDOFF", "", ()),
+}
+WRITABLE = [name for name, (_, _, files) in LAYOUTS.items() if files]
+EXPORTED = {(folder, file) for _, folder, files in LAYOUTS.values() for file in files}
