@@ -328,3 +328,10 @@ def test_forget_does_not_claim_to_have_cleaned_a_file_that_it_cannot_read(task):
     id = task.note("fact", "The client is Bluebird")
     (task.root / ".onward/tasks/migrate/experiments.md").write_bytes(b"The client is Bluebird \xe9")
     assert "experiments.md" in task.error("forget", id, "--yes")
+
+
+def test_forget_names_a_file_of_the_user_s_that_it_cannot_read(task):
+    id = task.note("fact", "The client is Bluebird")
+    (task.root / ".onward/scratch.md").write_bytes(b"The client is Bluebird \xe9")
+    assert "scratch.md could not be read" in task.call("forget", id, "--yes").stderr
+    assert task.texts() == []

@@ -51,9 +51,10 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
         return markdown.without(text, record.id, texts, forgotten.GONE)
 
     traces = {k: v for text in texts for k, v in forgotten.trace(text).items()}
+    unread = []
     for store in (*workspace.other_stores, workspace.store):
         with store.lock():
-            _erase_in(store, erase, traces, last=owner)
+            unread += _erase_in(store, erase, traces, last=owner)
     with workspace.store.lock(), workspace.store.edit(owner, why=FORGET) as task:
         task.marks[record.id] = FORGOTTEN
     if isinstance(record, Entry) and record.origin in workspace.store.task_names():
@@ -64,7 +65,9 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
         text += (
             f" Other entries also say {listing([repr(clip(s, 40)) for s in shared], 3)}, and stay."
         )
-    return Reply(text, {"id": record.id, "task": owner or None, "out_of_reach": OUT_OF_REACH})
+    data = {"id": record.id, "task": owner or None, "out_of_reach": OUT_OF_REACH, "unread": unread}
+    warnings = [f"{path} could not be read, so look for the text there by hand" for path in unread]
+    return Reply(text, data, warnings=warnings)
 
 
 def _locate(workspace: Workspace, prefix: str) -> tuple[str, Entry | Check | Said]:
@@ -128,9 +131,11 @@ def _said_by_others(workspace: Workspace, id: str) -> Iterator[str]:
             yield from (*_texts(entry), *entry.match) if entry.id != id else ()
 
 
-def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str], last: str) -> None:
+def _erase_in(
+    store: Store, erase: Callable[[str], str], traces: dict[str, str], last: str
+) -> list[str]:
     if not os.path.isdir(store.folder):
-        return
+        return []
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | traces)
     for cache in ("transcripts", "pictures", "recall"):
@@ -143,10 +148,12 @@ def _erase_in(store: Store, erase: Callable[[str], str], traces: dict[str, str],
         for name in journal.names():
             journal.rewrite(name, erase)
         _erase_files(journal.copies, erase, "")
-    _erase_files(store.folder, erase, notes_file(last))
+    return _erase_files(store.folder, erase, notes_file(last))
 
 
-def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> None:
+def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> list[str]:
+    """Returns the files of the user's own that could not be read."""
+    unread = []
     for name in sorted(_text_files(folder), key=lambda name: name == last):
         path = os.path.join(folder, name)
         try:
@@ -154,9 +161,11 @@ def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> None:
         except OnwardError:
             if os.path.basename(name) in OWN_FILES or not name.endswith(".md"):
                 raise  # it may still hold the text
+            unread.append(path)
             continue
         if (erased := erase(text)) != text:
             fs.replace_file(path, fs.encode(erased))
+    return unread
 
 
 def _text_files(folder: str) -> Iterator[str]:
