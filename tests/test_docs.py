@@ -5,8 +5,10 @@ import shutil
 
 import pytest
 
+from onward.layouts import kaggle as kaggle_layout
 from tests.generated import generated
 from tests.project import CHECKOUT, Project, blocks
+from tests.protocols import CHINESE, KAGGLE, NEMO, write
 
 PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
 
@@ -42,6 +44,21 @@ def test_the_sample_notes_file_and_settings_are_valid(repo):
 def test_the_page_on_recall_runs_as_written(repo, home):
     repo.write("../.config/onward/config.toml", blocks("docs/recall.md", "toml")[0])
     assert "(lesson, ptcg" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout
+
+
+@pytest.mark.parametrize(
+    ("number", "files", "said"),
+    [
+        (0, NEMO, "Exported"),
+        (1, KAGGLE, "Small CNN"),
+        (2, {"checkpoint.md": CHINESE}, '"due": false'),
+        (3, {".agent/handoff.md": "Goal: Ship it\n\nNext action: Tag it\n"}, "Next: Tag it"),
+    ],
+)
+def test_the_steps_from_each_protocol_run_as_written(repo, number, files, said):
+    sessions = f"{kaggle_layout.home(str(repo.root))}/20260410_080000/"
+    write(repo, files, sessions if files is KAGGLE else "")
+    assert said in repo.run("bash", "-ec", blocks("docs/protocols.md", "sh")[number]).stdout
 
 
 def test_a_layout_and_a_host_are_each_one_module_and_one_line(task, home):
