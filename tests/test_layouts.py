@@ -469,3 +469,10 @@ def test_real_notes_keep_their_facts(name):
 )
 def test_headings_in_other_words_and_languages(heading, topic):
     assert vocabulary.of_heading(heading) == topic
+
+
+def test_an_imported_title_is_kept_without_filling_the_brief(folder):
+    folder.write("HANDOFF.md", "# Plan: the walrus release\n\n## Goal\nExport orders.\n")
+    folder.onward("import")
+    assert "walrus" in folder.onward("show")
+    assert "walrus" not in folder.onward("resume")

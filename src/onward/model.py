@@ -22,7 +22,7 @@ ID_LENGTH = 8
 MAX_NAME = 60
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
 IMPORTED = "imported"  # the kind of an event from another tool's timeline
-OUTDATED = "Only kept, from"  # begins the heading of imported prose that no longer holds
+OUTDATED = "Only kept, from"  # begins the heading of imported prose that stays out of the brief
 UNSEEN = "unseen"  # the fingerprint of a place that is not known ever to have been there
 MINOR_WORDS = frozenset(
     "a an and at can for from i in is it my of on our please that the this to we with you".split()

@@ -232,7 +232,9 @@ def _add_headings(task: Task, findings: list[Finding], loose: list[Finding]) -> 
             and (not vocabulary.of_label(text) or re.search("[(（]", text))
         ]
         if lines:
-            task.prose.append(markdown.quotation(f"Headings of {file}", "\n".join(lines)))
+            task.prose.append(
+                markdown.quotation(f"{OUTDATED} the headings of {file}", "\n".join(lines))
+            )
 
 
 def _as_written(block: Block) -> str:
