@@ -114,10 +114,11 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
         or task.open_entries("step")
     )
     notes.has_goal = "goal" in stated
-    task.goal = task.goal if notes.has_goal else goal.guess(task, findings)
-    _promote_steps(task, findings)
     if notes.has_goal:
         notes.background += goal.told_by_title(task, findings)
+    else:
+        task.goal = goal.guess(task, findings)
+    _promote_steps(task, findings)
     notes.background += _latest_in_log(findings)
     _add_prose(notes, loose)
     _add_headings(task, findings, loose)
