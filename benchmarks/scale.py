@@ -92,17 +92,24 @@ def measure(scene):
             ]
         )
         edit = {"tool_name": "Edit", "tool_input": {"file_path": "app/db.py", "new_string": "x"}}
-        payload = json.dumps(Hooked(project).payload("PreToolUse", **edit))
+        payloads = {
+            "hook": json.dumps(Hooked(project).payload("PreToolUse", **edit)),
+            "stop": json.dumps(Hooked(project, "claude-code", agent).payload("Stop")),
+        }
         calls = {
             "floor": [sys.executable, "-c", "pass"],
             "git status": ["git", "--no-optional-locks", "status", "--untracked-files=all"],
             "hook": [ONWARD, "hook", "claude-code"],
+            "stop": [ONWARD, "hook", "claude-code"],
             "note": [ONWARD, "note", "fact", "The pool holds five connections"],
             "resume": [ONWARD, "resume"],
             "checkpoint": [ONWARD, "checkpoint", "--now", "Converting"],
         }
         runs = [
-            [cost(project, "sh", "-c", CAP, "-", *argv, stdin=payload) for argv in calls.values()]
+            [
+                cost(project, "sh", "-c", CAP, "-", *argv, stdin=payloads.get(name, ""))
+                for name, argv in calls.items()
+            ]
             for _ in range(RUNS + 1)
         ][1:]
     floor, *cpu = (statistics.median(run.cpu for run in call) for call in zip(*runs, strict=True))
@@ -116,8 +123,9 @@ def measure(scene):
 
 
 if __name__ == "__main__":
-    print("| Project | `git status` | Silent hook | `note` | `resume` | `checkpoint` | Peak MB |")
-    print("|---" * 7 + "|")
+    columns = ["`git status`", "Tool hook", "Turn's end", "`note`", "`resume`", "`checkpoint`"]
+    print("| Project |", " | ".join(columns), "| MB |")
+    print("|---" * 8 + "|")
     for each in SCENES:
         if each.__name__ in sys.argv[1:] or not sys.argv[1:]:
             measure(each)
