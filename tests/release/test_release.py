@@ -1,0 +1,120 @@
+"""What was released keeps working, and what it stored opens whole."""
+
+import json
+import shlex
+import shutil
+
+import pytest
+
+from tests.project import CHECKOUT
+from tests.release import offered, tour
+
+RELEASE = CHECKOUT / "tests/fixtures/released-0.1"
+INTERFACE, READINGS = (
+    json.loads((RELEASE / f"{name}.json").read_text(encoding="utf-8"))
+    for name in ("interface", "readings")
+)
+# Worked out at each reading, from the repository or the clock, and so not stored.
+JUDGED = ("brief", "changes", "drift", "recovered", "related", "state", "current")
+
+
+def test_every_command_and_flag_is_still_offered(folder):
+    for command, flags in INTERFACE["flags"].items():
+        assert flags.items() <= offered.flags(folder, command).items(), command
+
+
+def test_the_tour_uses_every_released_flag():
+    lines = [shlex.split(line) for line in INTERFACE["json"]]
+    for command, flags in INTERFACE["flags"].items():
+        name = [word for word in command.split() if word not in ("--state", "FILE")]
+        used = {w for line in lines if line[:1] == name[:1] and {*name} <= {*line} for w in line}
+        if command not in ("", "mcp", "demo"):  # which have tests of their own
+            assert flags.keys() - used <= {"-h", "-C", "--json"}, command
+
+
+def test_every_command_line_still_runs_and_prints_its_json_keys(repo):
+    printed = tour.everything(repo)
+    for line, then in INTERFACE["json"].items():
+        now = tour.shape(printed[line])
+        changed = [
+            key for key, kind in then.items() if key not in now or kind not in ("", now[key])
+        ]
+        assert changed == [], line
+
+
+def test_every_mcp_tool_still_takes_its_arguments(repo):
+    then, now = INTERFACE["mcp"], offered.tools(repo)
+    assert all({*then[kind]} <= {*now[kind]} for kind in then)
+    for name, old in then["tools"].items():
+        new = now["tools"][name]
+        assert {*new.get("required", ())} <= {*old.get("required", ())}, name
+        for argument, schema in old["properties"].items():
+            takes = offered.accepted(new["properties"][argument])
+            lost = offered.accepted(schema) - takes
+            assert not lost or ("enum" in schema and "string" in takes), (name, argument)
+
+
+@pytest.mark.parametrize("name", INTERFACE["python"])
+def test_a_python_name_still_takes_its_arguments(name):
+    then, now = INTERFACE["python"][name], offered.signature(name)
+    positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
+    assert [each[:2] for each in now[: len(positional)]] == [each[:2] for each in positional]
+    defaults = {name: default for name, _, default in now}
+    assert all(name in defaults and old in ("", defaults[name]) for name, _, old in then)
+    assert all(default for name, default in defaults.items() if name not in {n for n, *_ in then})
+
+
+def test_the_python_names_still_do_their_work(repo):
+    def call(name, /, *arguments, **options):
+        return offered.find(f"onward.{name}")(*arguments, **options)
+
+    def act(name, /, *arguments, **options):
+        workspace = call("actions.workspace:Workspace", str(repo.root))
+        return call(f"actions.{name}", workspace, *arguments, **options)
+
+    act("start:start", "Migrate", name="migrate")
+    act("note:note", call("actions.note:Note", "dead-end", "The shim"))
+    act("checkpoint:checkpoint", call("actions.update:Update", now="Invoices"))
+    act("experiments:add", "Wider", call("actions.experiments:Details", {"oof": 0.8}))
+    call("api:update_experiment", 1, {"lb": 0.7}, folder=repo.root)
+    rows = act("ledgers:list_experiments", call("experiments.choosing:Query", limit=1)).data
+    assert rows["experiments"][0]["metrics"] == {"oof": 0.8, "lb": 0.7}
+    text, data, status, warnings = act("resume:resume")
+    assert ("The shim" in text, data["task"]["now"], status, [*warnings]) == (1, "Invoices", 0, [])
+    with pytest.raises(offered.find("onward.errors:OnwardError")):
+        act("tasks:switch", "missing")
+
+
+def missing(then, now, path=""):
+    """The places where `now` lacks what `then` held."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        pairs = [(key, old, now.get(key)) for key, old in then.items() if key not in JUDGED]
+    elif isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        pairs = [(at, *pair) for at, pair in enumerate(zip(then, now, strict=True))]
+    else:
+        return [] if then == now else [f"{path}: {then!r} is now {now!r}"]
+    return [each for key, old, new in pairs for each in missing(old, new, f"{path}.{key}")]
+
+
+@pytest.fixture
+def stored(repo):
+    tour.prepare(repo)
+    shutil.copytree(RELEASE / "notes", repo.root / ".onward")
+    shutil.copytree(RELEASE / "vault", repo.root / ".git/onward/released")
+    repo.write(".onward/.gitignore", "*\n")
+    repo.write(".git/onward-id", "released")
+    return repo
+
+
+def test_a_released_store_opens_whole_and_stays_whole(stored):
+    for line, then in READINGS.items():
+        assert missing(then, stored.json(*line.split())) == [], line
+    stored.onward("checkpoint")
+    assert missing(READINGS["show migrate"], stored.json("show", "migrate")) == []
+
+
+def test_a_released_vault_gives_back_its_notes_and_snapshots(stored):
+    stored.git("clean", "-fdx")
+    assert missing(READINGS["show migrate"], stored.json("show", "migrate")) == []
+    stored.onward("restore", READINGS["snapshots"]["snapshots"][-1]["id"])
+    assert stored.read("new.py") == "uncommitted = True\n"
