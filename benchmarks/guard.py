@@ -13,7 +13,7 @@ from pathlib import Path
 from benchmarks.common import scratch_project
 from onward.actions.guarding import against
 from onward.actions.workspace import Workspace
-from onward.hooks.event import Event
+from onward.hosts.payloads import Tool
 from tests.project import SHARED
 
 TARGET = 0.01
@@ -69,12 +69,8 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", nargs="?", type=Path, default=SHARED / "corpus/transcripts")
     corpus = parser.parse_args().corpus
-    payloads = (
-        {"session_id": "x", "tool_name": name, "tool_input": given}
-        for path in corpus.glob("*/*.jsonl")
-        for name, given in calls(records(path))
-    )
-    events = [Event("codex", "PreToolUse", payload) for payload in payloads]
+    paths = corpus.glob("*/*.jsonl")
+    events = [Tool(name, given) for path in paths for name, given in calls(records(path))]
     if not (events := [event for event in events if event.command or event.written]):
         raise SystemExit(f"no commands or edits in {corpus}: give a corpus")
     with scratch_project() as project:

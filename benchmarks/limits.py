@@ -8,7 +8,7 @@ import json
 from benchmarks.common import CAP, cost, scratch_project
 from onward import fs
 from onward.actions.workspace import MAX_TEXT
-from onward.hooks.event import MAX_PAYLOAD_BYTES
+from onward.hooks.delivery import MAX_PAYLOAD_BYTES
 from onward.hosts.reading import MAX_LINE_BYTES
 from onward.layouts import load
 from onward.repo.files import MAX_MANIFEST_FILES

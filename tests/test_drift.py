@@ -243,7 +243,7 @@ def test_a_stale_claim_stays_stale_until_it_is_noted_again(task):
     task.note("fact", "app/db.py has no pool")
     task.note("step", "Convert app/db.py")
     task.edit("app/db.py", "db_1 = 1", "pool = 5")
-    assert "[stale: app/db.py changed since this was noted moments ago]" in task.onward("resume")
+    assert "[stale: app/db.py changed after this was noted moments ago]" in task.onward("resume")
     task.onward("checkpoint")
     report = task.json("resume")
     assert [entry["anchors"][0]["state"] for entry in report["entries"]] == ["same", "changed"]

@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
-from onward.hooks.event import written
-from onward.hosts.shell import without_onward
+from onward.hosts.payloads import written
+from onward.language.shell import without_onward
 from onward.model import Entry
 from onward.triggers import patterns
 from tests.hooked import Hooked

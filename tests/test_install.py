@@ -236,7 +236,7 @@ def test_installed_hooks_run_through_a_shell_and_spare_a_teammate_without_onward
     )
     texts = "".join(map(project.read, (*files, ".github/hooks/onward.json")))
     commands = set(re.findall(r'"(onward hook [^"]+)"', texts))
-    assert len(commands) == 18
+    assert len(commands) == 21
     for command in commands:
         done = project.run("/bin/sh", "-c", command, env={"PATH": "/nowhere"})
         assert done.stdout + done.stderr == ""

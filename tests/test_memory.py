@@ -124,7 +124,7 @@ def test_next_replaces_undated_actions_and_says_what_it_dropped(task):
     assert task.texts() == ["Check the leaderboard", "first", "second"]
     dropped = task.json("show")["entries"][1]["id"]
     reply = task.onward("checkpoint", "--next", "third", "--next", "second")
-    assert reply.splitlines()[1:] == ["Dropped the next action: first"]
+    assert reply.splitlines()[1:] == ["No longer next: first"]
     assert task.texts() == ["Check the leaderboard", "third", "second"]
     assert dropped in task.read(TASK_FILE).partition('"marks"')[2]
     assert "first" in task.onward("log")

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from onward.hosts import shell
-from onward.outcomes import describe, read_outcome
+from onward.language import shell
+from onward.language.outcomes import describe, read_outcome
 
 RUNNERS = Path(__file__).parent / "fixtures/runners"
 USUAL = "2 passed, 1 failed, 1 skipped"

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sys
 import time
@@ -85,12 +86,12 @@ def test_how_it_ended(repo, host):
 def test_the_latest_request_is_current_and_a_finished_one_is_not(repo, host):
     agent = host(repo).user("Fix the export").finish("Done.")
     agent.user("Rename the column").finish("Renamed.").user("Now write the docs").user("continue")
-    goal, now, *_ = lines = repo.onward("resume").splitlines()[1:]
-    assert goal.startswith("Goal: Fix the export (first request, ")
-    assert goal.endswith(", answered)")
-    assert now.endswith('"Now write the docs".')
-    assert "Current request (" in now
-    assert any('"Rename the column" (' in line and "answered" in line for line in lines)
+    now, earlier = repo.onward("resume").split("## Earlier")
+    assert "\nGoal: Now write the docs\n" in now
+    assert 'Next: Act on the user\'s message "Now write the docs"\n' in now
+    for number, finished in enumerate(["Fix the export", "Rename the column"], 1):
+        assert finished not in now
+        assert re.search(rf'(?m)^- "{finished}".* \({agent.id[:8]}\S*:{number}\)$', earlier)
 
 
 def test_requests_in_odd_places(repo):
@@ -119,8 +120,8 @@ def test_requests_in_odd_places(repo):
         "yeah do it",
     ]
     assert report["recovered"]["files"] == []
-    assert 'User chose: "Postgres", in reply to "Which database?"' in report["brief"]
-    assert '"yeah do it", in reply to "Shall I commit?"' in report["brief"]
+    assert 'chose "Postgres", in reply to "Which database?"' in report["brief"]
+    assert 'approved with "yeah do it": "Shall I commit?"' in report["brief"]
 
 
 def test_an_instruction_deep_in_a_long_prompt_comes_back_word_for_word(repo):
@@ -129,11 +130,13 @@ def test_an_instruction_deep_in_a_long_prompt_comes_back_word_for_word(repo):
         Claude(repo).user("Fix the export").user(f"{log}Do not touch the vendored parser.\n{log}")
     )
     for n in range(60):
-        agent.user(f"Now rename the helper number {n} to something that reads better")
+        agent.finish("Done.").user(
+            f"Now rename the helper number {n} to something that reads better"
+        )
     brief = repo.onward("resume")
     assert "Do not touch the vendored parser." in brief
     assert "helper number 59" in brief
-    assert "user messages" in brief.splitlines()[-1]
+    assert "earlier requests" in brief.splitlines()[-1]
 
 
 def test_subagents_edit_for_their_parent_but_do_not_speak_for_the_user(repo):
@@ -226,7 +229,7 @@ def test_words_and_test_results_outlive_the_transcript(task):
 
 
 def test_words_stay_until_filed_or_dismissed(task):
-    agent = Claude(task).user("Fix it. Never drop a column. Always use UTC.").finish("Ok")
+    agent = Claude(task).user("Fix it. Never drop a column. Always use UTC.").finish("Fixed.")
     agent.user("Don't use tabs")
     task.note("rule", "No dropped columns", "--quote", "never  drop a column", agent=agent)
     first, second = task.json("resume")["said"]

@@ -97,7 +97,7 @@ class Outcome(NamedTuple):
     failing: tuple[str, ...] = ()  # the first few names
     places: tuple[str, ...] = ()  # the first few files that hold them
     failing_ids: str = ""  # a short hash of each, to tell later whether others fail
-    line: str = ""  # of the output, for a run in a transcript that shows no counts and no success
+    line: str = ""  # of the output, where it tells of a failure that no count shows
 
 
 class Check(NamedTuple):
@@ -142,7 +142,7 @@ class Said(NamedTuple):
     date: str = ""
     text: str = ""
     conversation: str = ""
-    answered: bool = False  # the agent went on to finish that turn
+    answered: bool = False  # its episode is done, or it was a question and has its answer
     correction: bool = False  # typed while refusing or interrupting the agent
     asked: str = ""  # the agent's words that it replies to, kept where it means little alone
     choice: bool = False  # picked from the agent's options rather than typed
@@ -279,17 +279,17 @@ def short_ids(ids: Iterable[str]) -> dict[str, str]:
 
 def to_json(record: Any) -> Json:
     """A record's fields, without those that hold their default."""
-    data: Json = {}
-    for (name, default), value in zip(record._field_defaults.items(), record, strict=True):
-        if value == default:
-            continue
-        if name == "anchors":
-            data[name] = [to_json(anchor) for anchor in value]
-        elif hasattr(value, "_fields"):
-            data[name] = to_json(value)
-        else:
-            data[name] = list(value) if isinstance(value, tuple) else value
-    return data
+    return {
+        name: _as_json(value) if isinstance(value, tuple) else value
+        for (name, default), value in zip(record._field_defaults.items(), record, strict=True)
+        if value != default
+    }
+
+
+def _as_json(value: tuple[Any, ...]) -> object:
+    if hasattr(value, "_fields"):
+        return to_json(value)
+    return [to_json(item) if isinstance(item, tuple) else item for item in value]
 
 
 def from_json(kind: type[Record], data: object) -> Record:
@@ -297,20 +297,22 @@ def from_json(kind: type[Record], data: object) -> Record:
     if not isinstance(data, dict):
         raise ValueError(f"{kind.__name__.lower()} is not an object")
     defaults = kind._field_defaults  # type: ignore[attr-defined]
-    return kind(**{k: _field(k, v, defaults[k]) for k, v in data.items() if k in defaults})
+    return kind(**{k: _field(kind, k, v, defaults[k]) for k, v in data.items() if k in defaults})
 
 
-def _field(name: str, value: Any, default: Any) -> Any:
+def _field(kind: type, name: str, value: Any, default: Any) -> Any:
     if hasattr(default, "_fields"):
         return from_json(type(default), value)
-    if isinstance(default, tuple) and isinstance(value, list):
-        if name == "anchors":
-            return tuple(from_json(Anchor, item) for item in value)
-        if all(isinstance(item, str) for item in value):
-            return tuple(value)
-    elif isinstance(default, dict) and isinstance(value, dict):
-        if all(isinstance(item, str) for item in value.values()):
-            return value
+    if isinstance(default, tuple | dict):
+        inner = kind.__annotations__[name].__args__[0 if isinstance(default, tuple) else 1]
+        if isinstance(default, dict) and isinstance(value, dict):
+            if all(isinstance(item, inner) for item in value.values()):
+                return value
+        elif isinstance(default, tuple) and isinstance(value, list):
+            if hasattr(inner, "_fields"):
+                return tuple(from_json(inner, item) for item in value)
+            if all(isinstance(item, inner) for item in value):
+                return tuple(value)
     elif type(value) is type(default) or (type(value) is int and default in (None, 0.0)):
         return value
     raise ValueError(f"{name!r} has the wrong type")

@@ -2,6 +2,8 @@
 
 import re
 
+from onward.language import table
+
 MOVED = "→"
 LOWER, HIGHER = "lower", "higher"
 LARGEST = 1e100  # beyond it lie infinity and the numbers that stand in for it
@@ -11,21 +13,9 @@ FAILURE = (
 )
 REJECTIONS = ("discard", "reject", "revert")
 # Words in a metric's name.
-LOWER_WORDS = frozenset(
-    """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity nll wer
-    cer fid brier crps latency time runtime duration elapsed seconds ms memory mem vram size cost
-    rank 模型大小""".split()
+LOWER_WORDS, HIGHER_WORDS, RESOURCE_WORDS, LOCAL_WORDS, PUBLIC_WORDS = (
+    frozenset(table.names(key)) for key in ("lower", "higher", "resource", "local", "public")
 )
-HIGHER_WORDS = frozenset(
-    """acc accuracy auc auroc ap map f1 f2 precision recall r2 iou miou dice bleu rouge reward
-    kappa qwk ndcg mrr gini elo throughput 准确率""".split()
-)
-RESOURCE_WORDS = frozenset(
-    """memory mem vram time runtime duration elapsed seconds size cost rank files count rows
-    模型大小 训练步数""".split()
-)
-LOCAL_WORDS = frozenset("oof cv val valid validation local holdout 本地 线下".split())
-PUBLIC_WORDS = frozenset("lb public leaderboard live 线上".split())
 _NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
     r"\s*(?:%|(?i:[kmg]i?b)|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"

@@ -1,7 +1,19 @@
 """Small pure helpers for wording."""
 
+from __future__ import annotations
+
 import re
-from collections.abc import Sequence
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_SIGNS = {ord(sign): " " for sign in '.,;:!?"“”`*()[]…—，。！？：；、'} | {ord("’"): "'"}
+
+
+def plain(text: str) -> str:
+    """Lower-case words between single spaces, with one at each end."""
+    return f" {' '.join(text.casefold().translate(_SIGNS).split())} "
 
 
 def one_line(text: str) -> str:
@@ -47,7 +59,7 @@ def sentence(text: str) -> str:
 
 
 def sentences(text: str) -> list[str]:
-    parts = re.split(r"(?<=[.!?])\s+|\n+", text.replace("。", "。\n"))
+    parts = re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\n+|(?<=[。！？])", text)
     return [part.strip() for part in parts if part.strip()]
 
 

@@ -11,11 +11,6 @@ if TYPE_CHECKING:
     from onward.model import Entry
 
 KINDS = ("dead-end", "rule")
-# What comes before a code span, in its clause, if the entry is against it or in favour of it.
-AGAINST = (
-    r"(?i)\b(?:not|never|no|avoid|without|instead of|rather than|stop)\b|n['’]t\b|不要|禁止|别"
-)
-IN_FAVOUR = r"(?i)\b(?:use|prefer|keep|always|switch to)\b|改用"
 EVERYDAY = (
     r"(?:git|npm|pnpm|yarn|pip|uv|cargo|go|make|pytest|python3?)"
     r"(?: (?:-[qvxm]|status|diff|log|add|run|test|build|pytest))*"
@@ -33,6 +28,8 @@ def patterns(entry: Entry) -> list[list[str]]:
 
 def _spans(entry: Entry) -> Iterator[str]:
     """Code that is particular enough, and that the entry speaks against."""
+    from onward.language import meaning  # only when the notes have changed
+
     places = {anchor.mention for anchor in entry.anchors}
     for span in re.finditer(r"`([^`\n]+)`", entry.text):
         before, code = (
@@ -40,8 +37,8 @@ def _spans(entry: Entry) -> Iterator[str]:
             span[1].strip(),
         )
         is_particular = len(code) >= 6 and re.search(r"[^A-Za-z]|[a-z][A-Z]", code)
-        is_advice = re.search(IN_FAVOUR, before) or entry.text.startswith(" instead", span.end())
-        is_against = re.search(AGAINST, before) or (entry.kind == "dead-end" and not is_advice)
+        is_advice = meaning.advises(before) or entry.text.startswith(" instead", span.end())
+        is_against = meaning.speaks_against(before) or (entry.kind == "dead-end" and not is_advice)
         is_common = code in places or (entry.kind == "dead-end" and re.fullmatch(EVERYDAY, code))
         if is_particular and is_against and not is_common:
             yield code

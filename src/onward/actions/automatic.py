@@ -4,21 +4,24 @@ import os
 from typing import NamedTuple
 
 from onward import dates, fs
+from onward.actions import reviewing
 from onward.actions.restore import tidy
 from onward.actions.resume import choice, in_other_trees
-from onward.actions.reviewing import review_conversation, review_task
 from onward.actions.sources import other_notes
 from onward.actions.workspace import Reply, Workspace
-from onward.brief import compose, recent
+from onward.brief import compose, focus, quoting
+from onward.brief.choose import choose
 from onward.brief.wording import inline, quoted
-from onward.hosts import spec
-from onward.hosts.conversation import Conversation
+from onward.conversations import activity, episodes, words
+from onward.conversations.records import Conversation
+from onward.hosts import events, spec
 from onward.model import Header
 from onward.repo.tree import open_tree
-from onward.verify import activity, lost, words
+from onward.verify import lost
+from onward.verify.review import judge
 
 MAX_BRIEF = 9_000  # hosts cut a hook's context at 10,000 bytes
-UNFINISHED = (spec.CUT_OFF, spec.USAGE_LIMIT, spec.API_ERROR)
+UNFINISHED = (events.CUT_OFF, events.USAGE_LIMIT, events.API_ERROR)
 RECENT_DAYS = 7
 HANDOFF_SECONDS = 300
 LOCK_SECONDS = 2
@@ -74,11 +77,10 @@ def _budget(workspace: Workspace) -> int:
 
 
 def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
-    found = review_task(workspace, workspace.store.load(header.name))
+    given = reviewing.of_task(workspace, workspace.store.load(header.name))
     workspace.transcripts.save()
-    return Reply(
-        f"{intro}\n{compose.brief(found, _budget(workspace))}", {}, warnings=found.problems
-    )
+    text = compose.brief(choose(judge(given)), _budget(workspace))
+    return Reply(f"{intro}\n{text}", {}, warnings=given.around.problems)
 
 
 def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Reply:
@@ -90,9 +92,10 @@ def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Re
     own = activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
     lines = []
     if own.prompts:
-        found = review_conversation(workspace, own._replace(key=workspace.conversation), here=True)
+        own = own._replace(key=workspace.conversation, cwd=workspace.root)
+        given = reviewing.of_conversation(workspace, own, is_borrowed=True)
         lines += ["The context was compacted. From this conversation's own transcript:"]
-        lines += [compose.brief(found._replace(borrowed=True), _budget(workspace)).rstrip()]
+        lines += [compose.brief(choose(judge(given)), _budget(workspace)).rstrip()]
     if tasks:
         names = inline(", ".join(task.name for task in tasks), 200)
         lines += [f"If the user's work is a saved task ({names}), `onward resume` has its notes."]
@@ -104,12 +107,13 @@ def _previous_conversation(workspace: Workspace) -> Reply:
     found = workspace.transcripts.find(since=since, most=2)
     others = [each for each in found if each.key != workspace.conversation]
     last = activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
-    request = recent.current_request(last)
-    if not request or last.ending not in UNFINISHED:
+    episode = episodes.current(episodes.episodes(last.turns))
+    if not episode or last.ending not in UNFINISHED or episode.state == episodes.DONE:
         return Reply("", {})
+    about = quoted(focus.goal(episode).text, 120)
     return Reply(
-        f"The previous conversation here ({recent.ending(last)}) was on "
-        f"{quoted(request.text, 120)}. Only if the user wants to go on with that: `onward resume`.",
+        f"The previous conversation here ({quoting.ending(last)}) was on {about}. "
+        "Only if the user wants to go on with that: `onward resume`.",
         {},
     )
 

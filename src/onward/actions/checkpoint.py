@@ -11,11 +11,12 @@ from onward.actions.settle import settle
 from onward.actions.update import Update
 from onward.actions.workspace import Reply, Workspace
 from onward.actions.writing import changing, pass_on
+from onward.conversations import words
 from onward.errors import UsageError
+from onward.language import prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes import PROJECT
 from onward.text import clip, count, listing
-from onward.verify import words
 
 MOST_NEXT = 3
 
@@ -62,7 +63,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
             f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
         )
     lines += [line[0].upper() + line[1:] for line in resolved.values()]
-    lines += [f"Dropped the next action: {clip(entry.text, 300)}" for entry in dropped]
+    lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     if gone:
         lines.append(
@@ -78,7 +79,9 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         "dropped": [entry.text for entry in dropped],
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
-    return Reply("\n".join(lines + _ask_to_file(lasting)), data, warnings=pass_on(workspace, task))
+    # Each is offered once, and then only for as long as its episode lasts.
+    lines += _ask_to_file([said for said in lasting if said.date > saved.date or not said.answered])
+    return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
 
 
 def _finished_steps(
@@ -115,7 +118,7 @@ def _replace_next(workspace: Workspace, task: Task, actions: list[Entry]) -> lis
             at = wanted.index(entry.text)
             actions[at] = entry._replace(id=actions[at].id)
         else:
-            workspace.log(task, "replace", f"Dropped the next action {entry.id}: {entry.text}")
+            workspace.log(task, "replace", f"No longer next: {entry.text} ({entry.id})")
         task.marks[entry.id] = dates.now()
     for action in actions:
         note.add(workspace, task, action)
@@ -139,7 +142,7 @@ def _ask_to_file(lasting: list[Said], most: int = 8) -> list[str]:
         "`onward note rule TEXT --quote WORDS`, or dismiss it with `onward resolve ID`:"
     ]
     for said in lasting[-most:]:
-        text = " ".join(words.standing_sentences(said.text)) or said.text
+        text = " ".join(prompts.rules(said.text)) or f"{said.asked} {said.text}"
         lines.append(f'- "{clip(text, 400)}" ({said.id})')
     return lines + (
         [f"- and {count(len(lasting) - most, 'older one')}"] if len(lasting) > most else []

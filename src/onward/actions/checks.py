@@ -4,19 +4,22 @@ import os
 import shlex
 from collections.abc import Sequence
 
-from onward import dates, fs, outcomes
-from onward.actions.reviewing import review_task
+from onward import dates, fs
+from onward.actions import reviewing
 from onward.actions.workspace import Reply, Workspace, no_task
 from onward.actions.writing import changing
 from onward.brief import compose, report
+from onward.brief.choose import choose
 from onward.brief.wording import inline
 from onward.errors import OnwardError, UsageError
+from onward.language import outcomes
 from onward.model import Check, Header, Json, Outcome, Task, new_id
 from onward.redact import MASK
 from onward.repo import files
 from onward.store import seal
 from onward.text import code, listing
 from onward.verify import checks, runner
+from onward.verify.review import judge
 
 NOT_FOUND, NOT_EXECUTABLE = 127, 126  # as in a shell
 
@@ -98,7 +101,7 @@ def verify(workspace: Workspace) -> Reply:
     wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
     results = [_run_again(workspace, task, each) for each in wanted]
     lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
-    found = review_task(workspace, task)
+    found = choose(judge(reviewing.of_task(workspace, task)))
     five = compose.short(found)
     verdicts = {result["verdict"] for result in results} - {"not run"}
     problem = (

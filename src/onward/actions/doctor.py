@@ -3,6 +3,7 @@
 import os
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,10 +19,11 @@ from onward.install.pieces import Hook
 from onward.install.plan import Plan
 from onward.repo import git, locate
 from onward.store import sessions
-from onward.text import count
+from onward.text import count, listing
 
 RECENT_DAYS = 7
 MOST_ERRORS = 5
+MOST_CONVERSATIONS = 10
 
 
 class Standing(NamedTuple):
@@ -59,10 +61,31 @@ def doctor(workspace: Workspace) -> Reply:
         if errors
         else []
     )
-    rows = [{"name": s.name, "configured": s.configured, "seen": s.seen or None} for s in standings]
-    return Reply(
-        "\n".join(lines), {"hosts": rows, "findings": findings, "errors": errors[-MOST_ERRORS:]}
+    unknown = _unknown_records(workspace)
+    lines += ["## Records of transcripts that Onward does not know, and passes over"] * bool(
+        unknown
     )
+    lines += [
+        f"- {table.title(host)}: "
+        + listing([f"{kind} ({number:,})" for kind, number in kinds.most_common()], 8)
+        for host, kinds in unknown.items()
+    ]
+    rows = [{"name": s.name, "configured": s.configured, "seen": s.seen or None} for s in standings]
+    data = {"hosts": rows, "findings": findings, "errors": errors[-MOST_ERRORS:]}
+    return Reply("\n".join(lines), data | {"unknown_records": unknown})
+
+
+def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
+    """By host and kind. Many of them mean that a host has changed its format."""
+    unknown: dict[str, Counter[str]] = {}
+    with suppress(OnwardError):  # which is a finding already
+        workspace.transcripts.find(most=MOST_CONVERSATIONS)
+        for conversation in workspace.transcripts.all_read():
+            if conversation.unknown:
+                unknown.setdefault(conversation.key.partition(":")[0], Counter()).update(
+                    conversation.unknown
+                )
+    return unknown
 
 
 def _standing(name: str, root: str, plan: Plan, ran: list[sessions.Session]) -> Standing:

@@ -1,12 +1,11 @@
 """Write a task in another tool's layout, for teammates and scripts that expect those files."""
 
 import os
-import re
 import time
 from collections.abc import Mapping, Sequence
 
 from onward import fs
-from onward.actions.reviewing import review_task
+from onward.actions import reviewing
 from onward.actions.workspace import Reply, Workspace
 from onward.brief import headline
 from onward.brief.wording import Wording
@@ -16,6 +15,7 @@ from onward.layouts import page
 from onward.layouts.spec import Export, Layout, Subject, load
 from onward.model import Header, derived_id
 from onward.text import listing
+from onward.verify.review import judge
 
 STAMP = "%Y%m%d_%H%M%S"
 USERS_OWN = "profile.md"  # written only where there is none
@@ -83,15 +83,18 @@ def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
 
 def _subject(workspace: Workspace, header: Header) -> Subject:
     task = workspace.store.load(header.name)
-    found = review_task(workspace, task)
-    *_, check, tree = (
-        line.partition(": ")[2] for line in headline.five_lines(found, Wording(found))
-    )
-    check = re.sub(r" (?:Current|Outdated: [^.]*)\.", "", check)  # which will not stay true
+    found = judge(reviewing.of_task(workspace, task))
+    check = headline.check(found, Wording(found), with_freshness=False)  # which will not stay true
     entries = [e for e in task.entries if not e.resolved or e.kind == "step"]
     entries += [entry for entry in found.entries if entry.id in found.shared]
     return Subject(
-        task, entries, workspace.store.events(task), found.ledger, check, tree, list(found.changes)
+        task,
+        entries,
+        workspace.store.events(task),
+        found.given.ledger,
+        check,
+        headline.tree(found),
+        list(found.changes),
     )
 
 

@@ -2,14 +2,15 @@
 
 import os
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from onward import dates, fs
-from onward.actions.reviewing import in_context
+from onward.actions.reviewing import surroundings
 from onward.actions.workspace import Workspace
+from onward.conversations import activity
+from onward.conversations.records import Conversation
 from onward.errors import OnwardError
 from onward.experiments.joining import join
-from onward.hosts.conversation import Conversation
 from onward.layouts import load
 from onward.layouts.find import NoteSet
 from onward.layouts.notes import Notes
@@ -24,10 +25,8 @@ from onward.model import (
 )
 from onward.repo.tree import Tree, open_tree
 from onward.text import listing
-from onward.verify import activity
-from onward.verify.activity import Activity
 from onward.verify.hindsight import Hindsight
-from onward.verify.review import Origin, Review, review
+from onward.verify.review import Gathered, Origin, Surroundings
 
 MOST_ANCHORED = 2_000  # entries
 
@@ -86,9 +85,15 @@ def _settle(
     notes.events = [event._replace(date=event.date or date) for event in notes.events]
 
 
-def review_notes(
-    workspace: Workspace, foreign: Foreign, thread: Sequence[Conversation] = ()
-) -> Review:
+def gather(
+    workspace: Workspace,
+    foreign: Foreign,
+    thread: Sequence[Conversation] = (),
+    *,
+    is_borrowed: bool = False,
+    problems: Sequence[str] = (),
+    **more: Any,
+) -> Gathered:
     """Of the workstream that was asked for, or else the one that the notes are chiefly about."""
     notes, wanted = foreign.streams[0], workspace.task_name
     if wanted is not None:
@@ -102,17 +107,22 @@ def review_notes(
     task, ledger = notes.task, Ledger()
     join(ledger, notes.log.found, notes.log.directions)
     whole = activity.merged(thread, workspace.conversation)
-    recent = activity.after(whole, task.checkpoint.date)
-    project = [] if foreign.is_elsewhere else workspace.shared_entries()
-    found = review(task, project, Activity(whole, recent, list(recent.prompts)), foreign.tree)
-    if foreign.is_elsewhere:
-        found = found._replace(drift=[], sightings={})
-    else:
-        found = in_context(workspace, found)
-    return found._replace(
-        origin=Origin(foreign.place, notes.background, notes.commands),
+    more |= {
+        "tasks": [each.task for each in foreign.streams if each is not notes],
+        "profile": workspace.store.profile_lines(foreign.profile),
+        "problems": [*foreign.problems, *problems],
+    }
+    is_elsewhere = foreign.is_elsewhere
+    return Gathered(
+        task,
+        foreign.tree,
+        activity.of_conversation(activity.after(whole, task.checkpoint.date)),
+        [] if is_elsewhere else workspace.shared_entries(),
+        reader=workspace.conversation,
+        is_borrowed=is_borrowed,
         ledger=ledger,
-        other_tasks=[each.task for each in foreign.streams if each is not notes],
-        profile=[*found.profile, *workspace.store.profile_lines(foreign.profile)],
-        problems=[*found.problems, *foreign.problems],
+        origin=Origin(foreign.place, notes.background, notes.commands, is_elsewhere),
+        around=Surroundings(**more)
+        if is_elsewhere
+        else surroundings(workspace, foreign.tree, **more),
     )

@@ -9,7 +9,7 @@ from onward import dates, fs, triggers
 from onward.actions.workspace import Workspace
 from onward.brief.wording import inline
 from onward.errors import OnwardError
-from onward.hosts import shell
+from onward.language import shell
 from onward.model import Entry, Json
 from onward.repo import locate
 from onward.store import guards

@@ -7,8 +7,7 @@ from onward.actions.workspace import Workspace
 from onward.errors import OnwardError
 from onward.model import Entry, Task
 from onward.store.notes import PROJECT
-from onward.text import clip, listing
-from onward.turns import plain
+from onward.text import clip, listing, plain
 
 RAISED = ("lesson", "dead-end")
 MOST_NEIGHBOURS = 8  # keeps `resume` cheap; what finished tasks have learnt is in the memory

@@ -105,7 +105,7 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
     """Noting the same words again renews that entry rather than doubling it."""
     entry = anchored(workspace, task.header, entry)
     if entry.quote:
-        from onward.verify.words import with_quote_found
+        from onward.conversations.words import with_quote_found
 
         entry = with_quote_found(entry, _prompts(workspace, task))
     details = [

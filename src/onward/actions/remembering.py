@@ -9,8 +9,7 @@ from onward.actions.workspace import Workspace
 from onward.errors import OnwardError
 from onward.model import Entry, Json, Task, derived_id
 from onward.repo import locate
-from onward.text import count
-from onward.turns import plain
+from onward.text import count, plain
 
 if TYPE_CHECKING:
     from onward.remote.automem import AutoMem

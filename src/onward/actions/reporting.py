@@ -3,16 +3,14 @@
 import os
 
 from onward import fs
-from onward.actions.reviewing import review_task
+from onward.actions import reviewing
 from onward.actions.workspace import Reply, Workspace
 from onward.errors import OnwardError, UsageError
 from onward.experiments.analysis import analyse
-from onward.hosts.conversation import Conversation
 from onward.model import Task
 from onward.report import charts, page
 from onward.text import clip, count
-from onward.verify.activity import Activity
-from onward.verify.review import Review, review
+from onward.verify.review import Gathered, Review, judge
 
 
 def report(workspace: Workspace, out: str | None = None) -> Reply:
@@ -59,6 +57,5 @@ def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Repl
 def _review(workspace: Workspace, task: Task) -> Review:
     """A finished task has no drift to speak of, and a project may have a thousand."""
     if not task.header.finished:
-        return review_task(workspace, task)
-    found = review(task, [], Activity(Conversation(), Conversation(), []), None)
-    return found._replace(ledger=workspace.store.try_ledger(task.name))
+        return judge(reviewing.of_task(workspace, task))
+    return judge(Gathered(task, None, ledger=workspace.store.try_ledger(task.name)))

@@ -1,86 +1,111 @@
-"""Gather what a brief is made from. Nothing here writes."""
+"""The first step of a resume: gather what a brief is made from. Nothing here writes."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Sequence
+from typing import Any
 
 from onward import dates
 from onward.actions import lessons
 from onward.actions.workspace import Workspace
-from onward.hosts import spec, table
-from onward.hosts.conversation import Conversation
+from onward.conversations import activity
+from onward.conversations.activity import Activity
+from onward.conversations.records import Conversation
+from onward.hosts import events, table
 from onward.model import Header, Task
 from onward.repo import locate
-from onward.repo.tree import GitTree, open_tree
+from onward.repo.tree import GitTree, Tree, open_tree
 from onward.store import sessions
-from onward.text import listing
-from onward.verify import activity, lost
-from onward.verify.activity import Activity
-from onward.verify.review import Review, review
+from onward.verify import lost
+from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 
 LIVE_SECONDS = 600
 
 
-def review_task(workspace: Workspace, task: Task, seen: Activity | None = None) -> Review:
-    tree = workspace.tree(task)
-    found = review(task, workspace.shared_entries(), seen or workspace.activity(task), tree)
-    found.drift[:0] = lost.lost_work_drift(
-        tree, lost.last_seen(task, workspace.local), workspace.snapshots, task.header.branch
-    )
+def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
+    tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
     others = lessons.neighbours(workspace, task)
-    loaded = [other for other in others if not other.header.finished]
-    related = [] if task.header.finished else lessons.bearing_on(workspace, task, others)
-    found = found._replace(ledger=workspace.store.try_ledger(task.name), related=related)
-    return in_context(
-        workspace, found._replace(other_tasks=loaded, notices=list(_notices(workspace, found)))
+    work = Whereabouts(
+        lost.last_seen(task, local), workspace.snapshots, lost.is_from_elsewhere(task, local)
+    )
+    return Gathered(
+        task,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        reader=workspace.conversation if reader is None else reader,
+        work=work,
+        ledger=workspace.store.try_ledger(task.name),
+        around=surroundings(
+            workspace,
+            tree,
+            tasks=[other for other in others if not other.header.finished],
+            related=[] if task.header.finished else lessons.bearing_on(workspace, task, others),
+            rival=_rival(workspace, task, seen),
+        ),
     )
 
 
-def _notices(workspace: Workspace, found: Review) -> Iterator[str]:
-    task, local, recent = found.task, workspace.local, found.recent
+def of_conversation(
+    workspace: Workspace,
+    conversation: Conversation,
+    *,
+    is_borrowed: bool = False,
+    reader: str | None = None,
+    **around: Any,
+) -> Gathered:
+    """With no task: `around` is what else the caller has found."""
+    seen, draft = activity.of_conversation(conversation), Task(Header())
+    if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
+        problems = Surroundings(problems=workspace.transcripts.problems)
+        return Gathered(draft, None, seen, is_borrowed=True, around=problems)
+    tree = open_tree(workspace.root)
+    return Gathered(
+        draft,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        reader=workspace.conversation if reader is None else reader,
+        is_borrowed=is_borrowed,
+        around=surroundings(workspace, tree, **around),
+    )
+
+
+def surroundings(
+    workspace: Workspace,
+    tree: Tree,
+    *,
+    profile: Sequence[str] = (),
+    problems: Sequence[str] = (),
+    **more: Any,
+) -> Surroundings:
+    """To be asked last, since it tells of all that could not be read."""
+    stores = (workspace.store, *workspace.other_stores)
+    lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
+    unread = [problem for store in stores for problem in store.problems.values()]
+    unread += workspace.transcripts.problems
+    if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
+        unread.append("git is missing or refuses this repository: see what `git status` says")
+    return Surroundings(profile=[*lines, *profile], problems=[*unread, *problems], **more)
+
+
+def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:
+    local, recent = workspace.local, seen.recent
     for key in reversed(local.conversations(task.header.id)[-5:]):
         takes = local.takes(key)
         if (
             key in (workspace.conversation, table.TERMINAL)
-            or not takes
-            or takes[-1].task != task.header.id
+            or local.current_task(key) != task.header.id
         ):
             continue
         signs = [takes[-1].date, *(e.date for e in task.entries if e.conversation == key)]
         signs += [recent.ended] if recent.key == key else []
-        hooked = sessions.Session(sessions.path_of(key.partition(":")[2])).seen
-        last = max(dates.seconds(max(signs)), hooked)
+        session = sessions.Session(sessions.path_of(key.partition(":")[2]))
+        last = max(dates.seconds(max(signs)), session.seen)
         # Where a transcript shows how it stopped, the brief says that already.
-        has_stopped = recent.key == key and recent.ending in (spec.USAGE_LIMIT, spec.API_ERROR)
+        has_failed = recent.ending in (events.USAGE_LIMIT, events.API_ERROR)
+        has_stopped = session.closed >= last or (
+            recent.key == key and (has_failed or recent.is_closed)
+        )
         if time.time() - last < LIVE_SECONDS and not has_stopped:
-            who, when = table.title(key) or "an MCP client", dates.ago(dates.stamp(last))
-            yield f"Another conversation ({who}) was on this task {when}, and may still be."
-            break
-    saved = task.checkpoint.tree
-    if (
-        found.tree
-        and lost.is_from_elsewhere(task, local)
-        and (absent := lost.lost_files(found.tree, saved))
-    ):
-        paths = listing(list(absent), 5)
-        yield f"Saved in another clone, whose uncommitted work is not here: {paths}."
-
-
-def in_context(workspace: Workspace, found: Review) -> Review:
-    stores = (workspace.store, *workspace.other_stores)
-    profile = list(dict.fromkeys(line for store in stores for line in store.profile()))
-    problems = [problem for store in stores for problem in store.problems.values()]
-    problems += workspace.transcripts.problems
-    if locate.has_git(workspace.root) and not isinstance(found.tree, GitTree):
-        problems.append("git is missing or refuses this repository: see what `git status` says")
-    return found._replace(reader=workspace.conversation, profile=profile, problems=problems)
-
-
-def review_conversation(workspace: Workspace, conversation: Conversation, *, here: bool) -> Review:
-    draft = Task(Header())
-    first = [said.text for said in conversation.prompts[:1]]
-    draft.goal = activity.goal_of(conversation) or "".join(first)
-    seen = Activity(conversation, conversation, list(conversation.prompts))
-    if not here:
-        return review(draft, [], seen, None)._replace(problems=workspace.transcripts.problems)
-    found = review(draft, workspace.shared_entries(), seen, open_tree(workspace.root))
-    return in_context(workspace, found)
+            return Rival(key, dates.stamp(last))
+    return None

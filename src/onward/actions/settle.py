@@ -2,15 +2,17 @@
 
 from typing import NamedTuple
 
-from onward import dates, outcomes
+from onward import dates
 from onward.actions import note
 from onward.actions.workspace import Workspace
+from onward.conversations import words
+from onward.conversations.activity import Activity
+from onward.language import outcomes
 from onward.model import Checkpoint, Entry, Said, Task
 from onward.repo.tree import Tree
 from onward.store.snapshots import Snapshot
 from onward.text import listing
-from onward.verify import anchors, checks, lost, words
-from onward.verify.activity import Activity
+from onward.verify import anchors, checks, lost
 
 WORK_KINDS = ("next", "step", "file")  # their files are expected to change as the work goes on
 
@@ -28,7 +30,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
     finder, shared = anchors.Finder(tree, task.baseline), workspace.shared_entries()
     for at, entry in enumerate(task.entries):
         if not entry.resolved:
-            heard = words.with_quote_found(entry, seen.said)
+            heard = words.with_quote_found(entry, seen.said, seen.whole.taken_back)
             task.entries[at] = _renewed(workspace, task, heard, finder)
     sightings = (finder.locate(a) for e in (*task.open_entries(), *shared) for a in anchors.live(e))
     stale = {each.path: finder.fingerprint(each.path) for each in sightings if each.state != "same"}

@@ -3,24 +3,23 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from onward import fs
-from onward.actions.reviewing import review_conversation
+from onward.actions import reviewing
 from onward.actions.workspace import Workspace
+from onward.conversations import transcript
+from onward.conversations.records import Conversation
 from onward.errors import OnwardError
-from onward.hosts import transcript
-from onward.hosts.conversation import Conversation
 from onward.hosts.spec import Source
 from onward.repo import locate
 from onward.store.markdown import FILE_DATA
 from onward.store.notesfile import NotesFile
 from onward.text import listing
-from onward.verify.activity import Activity
-from onward.verify.review import Review, review
-from onward.verify.transcripts import has_content
+from onward.verify.review import Gathered
 
 if TYPE_CHECKING:
+    from onward.actions.foreign import Foreign
     from onward.layouts.find import NoteSet
 
 
@@ -35,7 +34,7 @@ def other_notes(workspace: Workspace) -> list["NoteSet"]:
     return [notes for notes in found if notes.modified() > max(saved, default=0)]
 
 
-def in_place(workspace: Workspace, notes: "NoteSet", thread: Sequence[Conversation] = ()) -> Review:
+def read_notes(workspace: Workspace, notes: "NoteSet") -> "Foreign":
     from onward.actions import foreign
 
     read = foreign.read(workspace, notes)
@@ -44,29 +43,35 @@ def in_place(workspace: Workspace, notes: "NoteSet", thread: Sequence[Conversati
             f"{read.place} is unrecognised: it holds no message of a known host's transcript, "
             "and no goal, next action or experiment"
         )
-    return foreign.review_notes(workspace, read, thread)
+    return read
 
 
-def from_path(workspace: Workspace, source: str) -> Review:
+def in_place(
+    workspace: Workspace, notes: "Foreign", thread: Sequence[Conversation] = (), **more: Any
+) -> Gathered:
+    from onward.actions import foreign
+
+    return foreign.gather(workspace, notes, thread, **more)
+
+
+def from_path(workspace: Workspace, source: str) -> Gathered:
     path = workspace.existing(source)
     if os.path.isdir(path):
         path = _task_in(path) or path
     if os.path.isfile(path) and (host := transcript.identify(path)):
         conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
-        if not has_content(conversation):
+        if not conversation.has_content:
             raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
-        here = not conversation.cwd or locate.belongs_to(conversation.cwd, workspace.root)
-        return review_conversation(workspace, conversation, here=here)
+        return reviewing.of_conversation(workspace, conversation, is_borrowed=True)
     is_task = os.path.basename(path) == "task.md"
     if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):
         name = os.path.basename(os.path.dirname(path) if is_task else path)
         task = NotesFile(text, name, path, workspace.store.scrub).task
         if task.goal or task.entries:
-            nothing = Activity(Conversation(), Conversation(), [])
-            return review(task, [], nothing, workspace.tree(task))
+            return Gathered(task, workspace.tree(task), is_borrowed=True)
     from onward.layouts import find
 
-    return in_place(workspace, find.at(path))
+    return in_place(workspace, read_notes(workspace, find.at(path)), is_borrowed=True)
 
 
 def _text_of(path: str) -> str:

@@ -5,11 +5,13 @@ import os
 from onward import dates, fs
 from onward.actions import lessons, remembering
 from onward.actions.workspace import Reply, Workspace
+from onward.brief import focus
 from onward.brief.report import related_json
 from onward.brief.wording import learnt_elsewhere
+from onward.conversations import activity, episodes, words
+from onward.conversations.records import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.hosts.conversation import Conversation
 from onward.model import (
     MAX_NAME,
     Checkpoint,
@@ -26,7 +28,6 @@ from onward.recall.related import related
 from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.text import clip, count
-from onward.verify import activity, words
 
 
 def start(
@@ -80,9 +81,12 @@ def _learnt_before(workspace: Workspace, header: Header) -> tuple[list[Entry], l
 
 
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
-    """A task for `goal`, or else for the first request, if any. The caller holds the lock."""
+    """A task for `goal`, or else for the present episode, if any. The caller holds the lock."""
     adopted = _adoptable(workspace)
-    goal = goal or workspace.clean(activity.goal_of(activity.merged(adopted)), "the goal")
+    if not goal and (
+        episode := episodes.current(episodes.episodes(activity.merged(adopted).turns))
+    ):
+        goal = workspace.clean(focus.goal(episode).text, "the goal")
     return (
         _create(workspace, {"goal": goal}, None, _scope(workspace, None), adopted) if goal else None
     )
@@ -125,7 +129,9 @@ def _create(
     for key in dict.fromkeys([*(part.key for part in adopted), workspace.conversation]):
         local.take_up(key, task.header.id, adopted=True)
     local.set_recovered(workspace.conversation, [])
-    local.set_said(task.header.id, words.worth_keeping(activity.merged(adopted).prompts))
+    local.set_said(
+        task.header.id, words.worth_keeping(activity.of_conversation(activity.merged(adopted)).said)
+    )
     workspace.snapshots.try_take(tree, task.header.id, "start")
     workspace.transcripts.save()
     return task.header

@@ -5,7 +5,7 @@ import shutil
 from collections import Counter
 from contextlib import suppress
 
-from onward import dates, fs, outcomes
+from onward import dates, fs
 from onward.actions import lessons
 from onward.actions.settle import settle
 from onward.actions.workspace import Reply, Workspace
@@ -15,6 +15,7 @@ from onward.brief.compose import task_summary
 from onward.brief.wording import inline
 from onward.errors import OnwardError
 from onward.hosts import table
+from onward.language import outcomes
 from onward.model import FOLDER, Header, Task
 from onward.repo.tree import open_tree
 from onward.store.local import Local

@@ -17,10 +17,10 @@ from onward.store.vault import Vault
 from onward.text import listing
 
 if TYPE_CHECKING:
+    from onward.conversations.activity import Activity
+    from onward.conversations.finding import Transcripts
     from onward.repo.tree import Tree
     from onward.store.snapshots import Snapshots
-    from onward.verify.activity import Activity
-    from onward.verify.transcripts import Transcripts
 
 MAX_TEXT = 20_000
 
@@ -72,7 +72,7 @@ class Workspace:
 
     @cached_property
     def transcripts(self) -> "Transcripts":
-        from onward.verify.transcripts import Transcripts
+        from onward.conversations.finding import Transcripts
 
         return Transcripts(self.store, self.local)
 
@@ -230,7 +230,7 @@ class Workspace:
         return open_tree(self.root, scope, task.baseline)
 
     def activity(self, task: Task) -> "Activity":
-        from onward.verify.activity import of_task
+        from onward.conversations.activity import of_task
 
         others = [header for header in self.open_tasks() if header.name != task.name]
         return of_task(task, others, self.conversation, self.root, self.local, self.transcripts)

@@ -13,7 +13,7 @@ from onward.model import Task
 def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> Iterator[Task]:
     """Lock, choose the task, save it whole or not at all, and take it up.
 
-    With `create`, a missing task is begun from `goal` or the conversation's first request.
+    With `create`, a missing task is begun from `goal` or the conversation's present episode.
     """
     with workspace.store.lock():
         header = workspace.choose_open()

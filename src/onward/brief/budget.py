@@ -25,6 +25,9 @@ class Rank(IntEnum):
     DETAIL = 12
     REST = 13
     AGED = 14
+    # A conversation always has more to quote. That stops well short of the budget.
+    SPARE = 15
+    LAST = 16
 
 
 class Bullet(NamedTuple):
@@ -39,8 +42,8 @@ class Selection(NamedTuple):
     left_out: Counter[str]
 
 
-def select(bullets: Sequence[Bullet], room: float, reserve: int = 0) -> Selection:
-    """`reserve` bytes of the room are open only to drift and rules."""
+def select(bullets: Sequence[Bullet], room: float, reserve: int = 0, slack: int = 0) -> Selection:
+    """Of the room, `reserve` bytes are only for drift and rules, and `slack` not for the spare."""
     offers = [
         (rank, bullet.urgency, at, step)
         for at, bullet in enumerate(bullets)
@@ -56,7 +59,7 @@ def select(bullets: Sequence[Bullet], room: float, reserve: int = 0) -> Selectio
         line = f"- {bullet.wordings[step][1]}"
         cost = size(line) - size(chosen[at]) if step else size(line) + 1
         cost += 0 if bullet.section in headed else size(f"## {bullet.section}\n")
-        if cost <= room - (reserve if rank > Rank.RULES else 0):
+        if cost <= room - reserve * (rank > Rank.RULES) - slack * (rank >= Rank.SPARE):
             room -= cost
             chosen[at] = line
             headed.add(bullet.section)

@@ -1,17 +1,19 @@
-"""Put a brief together: the short one, the budgeted one, or the whole."""
+"""The last step of a resume: word a choice as the short brief, the budgeted one, or the whole."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from onward import dates
-from onward.brief import budget, foreign, headline, recent
+from onward.brief import budget, foreign, headline, quoting, recent
 from onward.brief.budget import Bullet, Rank
+from onward.brief.choose import Choice
 from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
-from onward.model import OUTDATED, Entry, Task
+from onward.hosts import table
+from onward.model import OUTDATED, Entry, Event, Task
 from onward.store import markdown
 from onward.text import count, listing, size
-from onward.verify.review import Review
+from onward.verify.review import Review, Surroundings
 
 # Kind: heading, what one is called, rank. The brief shows them in this order.
 URGENT = {
@@ -33,29 +35,35 @@ BACKGROUND = {
 }
 IN_ORDER = ("step", "next")  # the first of these matter most; of the others, the latest
 ENTRY_BYTES = 350
+SLACK = 0.42  # the share of the budget that further quotations from a conversation leave free
 MOST_BULLETS = 400  # of one kind; no budget in use shows more, so the rest are only counted
 
 
-def short(review: Review) -> str:
-    return "\n".join(headline.five_lines(review, Wording(review))) + "\n"
+def short(choice: Choice) -> str:
+    return "\n".join(_top(choice, Wording(choice.review))[1:]) + "\n"
 
 
-def brief(review: Review, limit: int) -> str:
+def _top(choice: Choice, wording: Wording) -> list[str]:
+    lines = headline.five_lines(choice, wording)
+    return [headline.title(choice.review), *(f"{label}: {text}" for label, text in lines.items())]
+
+
+def brief(choice: Choice, limit: int) -> str:
     """Never more than `limit` bytes."""
-    wording = Wording(review)
+    review, wording = choice.review, Wording(choice.review)
+    top = _top(choice, wording)
     unlisted = Counter(
         {"finished step": sum(e.resolved and e.kind == "step" for e in review.task.entries)}
     )
-    bullets = list(_bullets(review, wording, unlisted, max(MOST_BULLETS, limit // 10)))
+    bullets = list(_bullets(choice, wording, top, unlisted, max(MOST_BULLETS, limit // 10)))
     everything = unlisted + Counter(bullet.noun for bullet in bullets)
-    top = [headline.title(review), *headline.five_lines(review, wording)]
     least = size(_footer(review, everything, brief=True)) + 2  # with the two blank lines
     reserve = size(_footer(review, everything)) + 2 - least
 
     def fit(warning: str) -> tuple[list[str], budget.Selection]:
         lines = budget.squeeze(top, limit - least - size(warning))
         room = limit - least - size(warning) - size("\n".join(lines)) - 1
-        return lines, budget.select(bullets, room, reserve)
+        return lines, budget.select(bullets, room, reserve, int(SLACK * limit))
 
     lines, chosen = fit("")
     warning = ""
@@ -71,28 +79,29 @@ def brief(review: Review, limit: int) -> str:
     return text + footer
 
 
-def whole(review: Review) -> str:
-    """Everything, with no budget."""
-    wording, task = Wording(review, dated=True), review.task
-    bullets = list(_bullets(review, wording, Counter(), UNLIMITED, everything=True))
+def whole(choice: Choice, imported: Sequence[Event] = ()) -> str:
+    """Everything, with no budget. `imported` is another tool's timeline."""
+    wording, task = Wording(choice.review, dated=True), choice.review.task
+    top = _top(choice, wording)
+    bullets = list(_bullets(choice, wording, top, Counter(), UNLIMITED, everything=True))
     for entry in task.entries:
         if entry.resolved:
             text = f"{entry.kind}: {wording.entry(entry)}"
             bullets.append(Bullet("Resolved", "", [(Rank.REST, text)]))
-    lines = [headline.title(review), *headline.five_lines(review, wording), ""]
+    lines = [*top, ""]
     lines += budget.select(bullets, math.inf).lines
     if task.prose:
         prose = "\n\n".join(map(markdown.unquoted, task.prose))
         lines += ["## Also in the file", *(f"> {line}" for line in prose.split("\n"))]
-    if review.imported:
+    if imported:
         lines += ["## Imported timeline"]
-        lines += [f"- {dates.local(each.date)}: {inline(each.text)}" for each in review.imported]
+        lines += [f"- {dates.local(each.date)}: {inline(each.text)}" for each in imported]
     return "\n".join(lines).rstrip() + "\n"
 
 
-def without_task(review: Review, limit: int) -> str:
+def without_task(choice: Choice, limit: int) -> str:
     """What holds for the whole project, for a session that has nothing to resume."""
-    bullets = list(_bullets(review, Wording(review), Counter(), UNLIMITED))
+    bullets = list(_bullets(choice, Wording(choice.review), [], Counter(), UNLIMITED))
     everything = budget.tally(Counter(bullet.noun for bullet in bullets))
     note = "Left out: {} (.onward/memory.md).\n"
     lines, left_out = budget.select(bullets, limit - size(note.format(everything)))
@@ -110,18 +119,24 @@ def task_summary(task: Task) -> str:
 
 
 def _rules_warning(review: Review, number: int) -> str:
-    where = "they are in the notes" if review.origin else "`onward show`"
+    where = "they are in the notes" if review.given.origin else "`onward show`"
     return f"WARNING: {count(number, 'rule')} did not fit. Read them all first: {where}\n"
 
 
 def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> str:
     named = bool(review.task.name)
-    total = count(left_out.total(), "entry") if brief or review.origin else budget.tally(left_out)
-    see = "`onward show`" if named and not (review.borrowed or review.origin) else "`--budget`"
+    total = (
+        count(left_out.total(), "entry") if brief or review.given.origin else budget.tally(left_out)
+    )
+    see = (
+        "`onward show`"
+        if named and not (review.given.is_borrowed or review.given.origin)
+        else "`--budget`"
+    )
     text = f"Left out: {total} ({see}). " if left_out.total() else ""
-    if review.borrowed or (brief and text):
+    if review.given.is_borrowed or (brief and text):
         save = ""
-    elif review.origin:
+    elif review.given.origin:
         save = "To make a task of them: onward import"
     elif review.task.header.finished:
         save = f"To reopen: onward switch {inline(review.task.name)}"
@@ -133,13 +148,20 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
 
 
 def _bullets(
-    review: Review, wording: Wording, unlisted: Counter[str], most: int, *, everything: bool = False
+    choice: Choice,
+    wording: Wording,
+    top: list[str],
+    unlisted: Counter[str],
+    most: int,
+    *,
+    everything: bool = False,
 ) -> Iterator[Bullet]:
     """In the order shown. Entries beyond `most` of a kind are counted in `unlisted` instead."""
+    review = choice.review
     by_kind: dict[str, list[Entry]] = {}
     for entry in review.entries:
         by_kind.setdefault(entry.kind, []).append(entry)
-    shown, further = headline.next_actions(review, wording)
+    shown, further = headline.next_actions(choice, wording)
     # The third line has no room for a reason, nor for the end of a long action.
     partial = [e for e in shown if everything or e.why or size(wording.text(e)) > headline.NEXT]
     by_kind["next"] = [*partial, *further]
@@ -147,10 +169,10 @@ def _bullets(
     def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[Bullet]:
         for kind, (heading, noun, rank) in kinds.items():
             found = by_kind.get(kind, [])
-            kept = found[:most] if kind in IN_ORDER or review.origin else found[-most:]
+            kept = found[:most] if kind in IN_ORDER or review.given.origin else found[-most:]
             unlisted[noun] += len(found) - len(kept)
-            if review.origin:
-                yield from foreign.bullets(review.origin, wording, kept, heading, noun)
+            if review.given.origin:
+                yield from foreign.bullets(review.given.origin, wording, kept, heading, noun)
                 continue
             for at, entry in enumerate(kept):
                 urgency = at if kind in IN_ORDER else len(kept) - at
@@ -159,16 +181,17 @@ def _bullets(
     yield from _drift(review)
     yield from entries(URGENT)
     yield from _long_fields(review, everything)
-    yield from recent.bullets(review, wording)
+    yield from recent.bullets(choice, wording, "\n".join(top))
     yield from _checks(review, wording, everything)
-    if review.ledger.rows:
+    if review.given.ledger.rows:
         from onward.brief import experiments
 
-        yield from experiments.bullets(review.ledger, everything=everything)
+        yield from experiments.bullets(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)
-    yield from _surroundings(review)
-    if review.origin:
-        yield from foreign.background(review.origin)
+    yield from recent.history(choice)
+    yield from _surroundings(review.given.around)
+    if review.given.origin:
+        yield from foreign.background(review.given.origin)
     elif not everything:
         yield from _passages(review.task)
 
@@ -193,10 +216,10 @@ def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, st
 
 def _drift(review: Review) -> Iterator[Bullet]:
     """The five lines already tell of an outdated check, and each entry of its own anchors."""
-    for at, problem in enumerate(review.problems):
+    for at, problem in enumerate(review.given.around.problems):
         rank = Rank.DRIFT if at < 2 else Rank.REST
         yield Bullet("Could not be read", "warning", [(rank, inline(problem, 400))], 1)
-    for notice in review.notices[:3]:
+    for notice in list(_notices(review))[:3]:
         yield Bullet("Elsewhere", "notice", [(Rank.STANDING, inline(notice, 300))])
     for each in review.drift:
         if each.kind not in ("anchor", "check"):
@@ -209,9 +232,28 @@ def _drift(review: Review) -> Iterator[Bullet]:
         yield Bullet("Drift", "drift warning", lines)
 
 
+def _notices(review: Review) -> Iterator[str]:
+    around = review.given.around
+    if around.rival:
+        who, when = (
+            table.title(around.rival.conversation) or "an MCP client",
+            dates.ago(around.rival.date),
+        )
+        yield f"Another conversation ({who}) was on this task {when}, and may still be."
+    if review.absent:
+        paths = listing(review.absent, 5)
+        yield f"Saved in another clone, whose uncommitted work is not here: {paths}."
+    yield from (in_other_tree(*each) for each in around.other_trees)
+    yield from (f"Other notes: `onward resume --from '{path}'`" for path in around.other_notes)
+
+
+def in_other_tree(task: str, place: str) -> str:
+    return f"{inline(task)} is open in {place}: `onward switch {inline(task)}` moves it here"
+
+
 def _long_fields(review: Review, everything: bool) -> Iterator[Bullet]:
     """What the five lines had to cut."""
-    task, rank = review.task, Rank.DETAIL if review.origin else Rank.INSTRUCTIONS
+    task, rank = review.task, Rank.DETAIL if review.given.origin else Rank.INSTRUCTIONS
     fields = {
         "Goal": task.goal, "Done when": task.done_when, "Not in scope": task.out_of_scope,
         "Now": task.now, "Status": task.status, "Outcome": task.outcome,
@@ -223,7 +265,7 @@ def _long_fields(review: Review, everything: bool) -> Iterator[Bullet]:
             cut = inline(text, limit).rfind(". ")
             rest = text if everything or cut < 0 else "… " + inline(text)[cut + 2 :]
             sizes = ((rank, limit + recent.REQUEST), (Rank.AGED, UNLIMITED))
-            lines = [(r, f"{label}: {inline(recent.gist(rest, n))}") for r, n in sizes]
+            lines = [(r, f"{label}: {inline(quoting.gist(rest, n))}") for r, n in sizes]
             yield Bullet("Continued from above", "long field", lines)
 
 
@@ -237,17 +279,20 @@ def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[Bull
         if review.task.name:
             text += f" ({'kept, ' if check.keep else ''}{wording.ids[check.id]})"
         rank = Rank.DETAIL if check.date > review.task.checkpoint.date and at < 4 else Rank.AGED
-        if check.keep or (rank == Rank.DETAIL and at == 0):
+        is_latest = rank == Rank.DETAIL and at == 0
+        if check.keep or (is_latest and (review.task.name or not standing.changed)):
             rank = Rank.REQUESTS
-        yield Bullet("Checks" if everything else "Other checks", "check", [(rank, text)], at)
+        elif not review.task.name:
+            rank = Rank.SPARE if rank == Rank.DETAIL else Rank.LAST
+        yield Bullet("Checks" if everything else "Other checks", "check", [(rank, text)], 8 * at)
 
 
-def _surroundings(review: Review) -> Iterator[Bullet]:
-    for at, entry in enumerate(review.related):
+def _surroundings(around: Surroundings) -> Iterator[Bullet]:
+    for at, entry in enumerate(around.related):
         lines = [(Rank.STEPS, learnt_elsewhere(entry))]
         yield Bullet("Learnt in other tasks", "earlier lesson", lines, at)
-    for at, line in enumerate(review.profile):
+    for at, line in enumerate(around.profile):
         yield Bullet("The user's profile", "profile line", [(Rank.CONTEXT, inline(line))], at)
-    for at, task in enumerate(review.other_tasks):
+    for at, task in enumerate(around.tasks):
         yield Bullet("Other tasks", "other task", [(Rank.CONTEXT, task_summary(task))], at)
-    yield from recent.earlier_conversations(review)
+    yield from recent.earlier_conversations(around.earlier)

@@ -1,16 +1,18 @@
 """The title and the five lines, which are always kept."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 from onward import dates
-from onward.brief import recent
+from onward.brief import progress, quoting
+from onward.brief.choose import Choice
+from onward.brief.focus import Kind
 from onward.brief.wording import Wording, inline, quoted
+from onward.conversations.episodes import DONE
 from onward.hosts import table
-from onward.hosts.conversation import Conversation
-from onward.hosts.spec import FINISHED
 from onward.model import FOLDER, UNBORN, Entry
 from onward.repo.tree import GitTree
-from onward.text import count, ends, listing, one_line, sentence, sentences, size
+from onward.text import count, listing, sentence, size
 from onward.verify import checks, drift
 from onward.verify.review import Review
 
@@ -22,14 +24,14 @@ OWNERS = {"task": " (this task)", "before": " (from before)", "unknown": ""}
 
 
 def title(review: Review) -> str:
-    task = review.task
+    task, origin, recent = review.task, review.given.origin, review.given.activity.recent
     checked = (
         "checked against the repository just now"
         if review.tree
         else "not checked against a repository"
     )
-    if review.origin:
-        notes = f"notes in {inline(review.origin.place, 300).rpartition('/')[2]}"
+    if origin:
+        notes = f"notes in {inline(origin.place, 300).rpartition('/')[2]}"
         return (
             f"# {inline(task.name, 80)} · {notes} from {dates.ago(task.header.updated)}, {checked}"
         )
@@ -37,43 +39,52 @@ def title(review: Review) -> str:
         finished = "finished · " if task.header.finished else ""
         age = dates.ago(task.header.updated)
         return f"# {inline(task.name, 80)} · {finished}saved notes from {age}, {checked}"
-    host, age = table.title(review.recent.key), dates.ago(review.recent.ended)
-    whose = f"{host} subagent's" if review.recent.parent else host
+    host, age = table.title(recent.key), dates.ago(recent.ended)
+    whose = f"{host} subagent's" if recent.parent else host
     return f"# No saved task · recovered from a {whose} transcript of {age}, {checked}"
 
 
-def five_lines(review: Review, wording: Wording) -> list[str]:
-    check = wording.check(review.checks[0]) if review.checks else "none recorded."
-    if failing := sum(each.current and checks.has_failed(each.check) for each in review.checks[1:]):
-        check += f" Also failing: {count(failing, 'other check')}."
-    return [
-        f"Goal: {_goal(review)}",
-        f"Now: {_now(review)}",
-        f"Next: {_next(review, wording)}",
-        f"Check: {check}",
-        f"Tree: {_tree(review)}",
-    ]
+def five_lines(choice: Choice, wording: Wording) -> dict[str, str]:
+    return {
+        "Goal": _goal(choice),
+        "Now": _now(choice),
+        "Next": _next(choice, wording),
+        "Check": check(choice.review, wording) + _claim(choice.review),
+        "Tree": tree(choice.review),
+    }
 
 
-def next_actions(review: Review, wording: Wording) -> tuple[list[Entry], list[Entry]]:
-    """Those that the third line holds, and the others: overdue first, dated ones last."""
-    actions = [entry for entry in review.entries if entry.kind == "next"]
-    actions.sort(key=lambda entry: (not dates.has_passed(entry.due), entry.due))
+def check(review: Review, wording: Wording, *, with_freshness: bool = True) -> str:
+    if not review.checks:
+        return "none recorded."
+    text = wording.check(review.checks[0], with_freshness=with_freshness)
+    failing = sum(each.current and checks.has_failed(each.check) for each in review.checks[1:])
+    return f"{text} Also failing: {count(failing, 'other check')}." if failing else text
+
+
+def _claim(review: Review) -> str:
+    if not review.claim:
+        return ""
+    run = "test run" if review.claim.needs_tests else "test or build"
+    words = quoted(review.claim.words, 100)
+    return f" The agent said {words}, but no {run} is known to have passed after its last edit."
+
+
+def next_actions(choice: Choice, wording: Wording) -> tuple[Sequence[Entry], Sequence[Entry]]:
+    """Those that the third line holds, and the others."""
     room, fitting = NEXT, 0
-    for entry in actions[:3]:
+    for entry in choice.actions[: 1 if choice.outranks_notes else 3]:
         room -= size(wording.text(entry))
         if fitting and room < 0:
             break
         fitting += 1
-    return actions[:fitting], actions[fitting:]
+    return choice.actions[:fitting], choice.actions[fitting:]
 
 
-def _goal(review: Review) -> str:
-    task = review.task
-    if not task.name and task.goal:
-        first = next((said for said in review.recent.prompts if said.text == task.goal), None)
-        origin = f" (first request, {recent.request_state(review.recent, first)})" if first else ""
-        return inline(ends(one_line(task.goal), GOAL)) + origin
+def _goal(choice: Choice) -> str:
+    task = choice.review.task
+    if not task.name and choice.episode:
+        return progress.goal(choice.episode, choice.goal)
     parts = [inline(task.goal, GOAL) or "none recorded"]
     if task.done_when:
         parts.append(f"Done when {inline(task.done_when, FIELD)}")
@@ -82,23 +93,27 @@ def _goal(review: Review) -> str:
     return " ".join(map(sentence, parts))
 
 
-def _now(review: Review) -> str:
-    task = review.task
-    is_repeat = review.origin and task.now == task.goal  # notes that state no goal of their own
+def _now(choice: Choice) -> str:
+    review, episode = choice.review, choice.episode
+    task, given = review.task, review.given
+    is_repeat = given.origin and task.now == task.goal  # notes that state no goal of their own
     parts = [inline(text, FIELD) for text in ("" if is_repeat else task.now, task.status) if text]
     if task.header.finished:
         parts.insert(
             0, f"Finished {dates.ago(task.header.finished)}. {inline(task.outcome, FIELD)}".strip()
         )
     if not task.name:
-        parts.append(recent.ending(review.recent, review.reader))
-        if current := recent.current_request(review.recent):
-            words = quoted(ends(one_line(current.text), recent.REQUEST)) + recent.in_reply(current)
-            words = "the goal above" if current.text == task.goal else words
-            parts.append(f"Current request ({dates.clock(current.date)}): {words}")
+        parts.append(quoting.ending(given.activity.recent, given.reader))
+        parts += progress.so_far(choice, episode) if episode else []
+    elif episode and choice.is_later:
+        state = "was answered" if episode.state == DONE else "is not finished"
+        name = progress.name_of(choice.goal._replace(naming=""), is_quoted=True)
+        parts.append(f"A later request {state}: {name}")
     done = [entry.resolved for entry in task.entries if entry.kind == "step"]
-    if done := done or [step.status == "completed" for step in recent.live_plan(review.recent)]:
+    plan = episode.plan if episode and episode.state != DONE else ()
+    if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
+    parts = parts or [_unrecorded(review)]
     kinds = Counter(e.kind for e in review.entries if not dates.has_passed(e.until))
     if kinds["rule"]:
         parts.append(
@@ -109,11 +124,18 @@ def _now(review: Review) -> str:
         for k, noun in (("blocker", "blocker"), ("waiting", "running job"))
         if kinds[k]
     ]
-    return " ".join(map(sentence, parts)) or "nothing recorded yet."
+    return " ".join(map(sentence, parts))
 
 
-def _next(review: Review, wording: Wording) -> str:
-    shown, others = next_actions(review, wording)
+def _unrecorded(review: Review) -> str:
+    edited = [edit.path for edit in reversed(review.given.activity.recent.edits)]
+    text = "no progress has been saved yet"
+    return f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
+
+
+def _next(choice: Choice, wording: Wording) -> str:
+    review = choice.review
+    shown, others = next_actions(choice, wording)
     steps = [entry for entry in review.entries if entry.kind == "step"]
     if shown:
         marks = (f" ({_marks(e, wording)})" if _marks(e, wording) else "" for e in shown)
@@ -123,15 +145,15 @@ def _next(review: Review, wording: Wording) -> str:
         text = " Then: ".join(actions) + (f" {len(others)} more to follow." if others else "")
     elif steps:
         text = sentence(f"the first open step: {wording.text(steps[0], NEXT)}")
+    elif choice.episode and (choice.action.kind != Kind.NOTHING or not review.task.name):
+        return progress.action(choice.action)
     else:
-        return _next_from_transcript(review.recent)
+        return "none recorded."
+    if choice.outranks_notes and choice.action.kind != Kind.NOTHING:
+        return f"{sentence(progress.action(choice.action))} After that, from the notes: {text}"
     written = max(entry.date for entry in shown or steps[:1])
-    if any(edit.date > written for edit in review.recent.edits):
-        text += " Work went on after this was written."
-    current = recent.current_request(review.recent)
-    if current and current.date > written:
-        text += f" The user has since said: {quoted(current.text, FIELD)}"
-    return text
+    is_overtaken = any(edit.date > written for edit in review.given.activity.recent.edits)
+    return f"{text} Work went on after this was written." if is_overtaken else text
 
 
 def _marks(entry: Entry, wording: Wording) -> str:
@@ -141,34 +163,20 @@ def _marks(entry: Entry, wording: Wording) -> str:
     return wording.tag(entry)
 
 
-def _next_from_transcript(conversation: Conversation) -> str:
-    if plan := [step for step in recent.live_plan(conversation) if step.status != "completed"]:
-        step = min(plan, key=lambda step: step.status != "in_progress")
-        return f"{sentence(inline(step.text, NEXT))} (from the agent's plan)"
-    last, current = recent.last_words(conversation), recent.current_request(conversation)
-    is_fresh = last and not recent.predates_request(conversation, last.date)
-    said = sentences(last.text) if last and is_fresh else []
-    stated = [s for s in said if s.lower().lstrip("*#- ").startswith(("next", "下一步"))]
-    if stated and not stated[-1].rstrip("*").endswith(":") and len(stated[-1]) > 15:
-        return f"by the agent's last words, {quoted(stated[-1], NEXT)}"
-    if current and not current.answered and conversation.ending != FINISHED:
-        return "carry on with the current request, which was not finished."
-    if said and said[-1].endswith(("?", "？")):
-        return f"the agent was waiting for an answer: {quoted(said[-1], NEXT)}"
-    return "none recorded; the current request was answered." if current else "none recorded."
-
-
-def _tree(review: Review) -> str:
-    tree, saved = review.tree, review.task.checkpoint.tree
+def tree(review: Review) -> str:
+    tree, saved, recent = review.tree, review.task.checkpoint.tree, review.given.activity.recent
+    branch = inline(recent.branch, 60) if recent.turns and recent.branch != "HEAD" else ""
     if tree is None:
-        branch = f" on {inline(review.recent.branch, 60)}" if review.recent.branch else ""
-        return f"not checked. The conversation ran in {inline(review.recent.cwd, 120)}{branch}."
+        place = inline(recent.cwd, 120) + (branch and f" on {branch}")
+        return f"not checked. The conversation ran in {place}."
     kinds = {each.kind for each in review.drift}
     if isinstance(tree, GitTree):
         where = f"on {drift.position(tree.branch, tree.head)}"
         where += ", with no commit yet" if tree.head == UNBORN else ""
         if "branch" in kinds:
             where += f", but the notes were saved on {drift.position(saved.branch, saved.head)}"
+        if branch and recent.branch not in (tree.branch, saved.branch * ("branch" in kinds)):
+            where += f", but the conversation was on {branch}"
         label, nothing = "Uncommitted", "Nothing uncommitted"
     else:
         where, label = "no git", "Changed"

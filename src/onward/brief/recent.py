@@ -1,166 +1,220 @@
-"""The bullets on what was said and done since the last checkpoint."""
+"""Word what a conversation adds to a brief: the user's words, where it stopped, and its history."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from onward import dates
+from onward.brief import focus, quoting
 from onward.brief.budget import Bullet, Rank
+from onward.brief.choose import Choice, Past
 from onward.brief.wording import Wording, inline, quoted
-from onward.hosts import spec, table
-from onward.hosts.conversation import Conversation, Remark, Step
+from onward.conversations import episodes, words
+from onward.conversations.episodes import Episode, Move
+from onward.conversations.records import DEAD_END, SUMMED_NOW, Conversation
+from onward.language import prompts, replies, shell
 from onward.model import Said
 from onward.text import code, ends, listing, one_line, size
-from onward.verify import activity, words
-from onward.verify.review import Review
 
-ENDINGS = {
-    spec.FINISHED: "finished its turn",
-    spec.INTERRUPTED: "interrupted by the user",
-    spec.USAGE_LIMIT: "cut off by a usage limit",
-    spec.API_ERROR: "cut off by an API error",
-    spec.CUT_OFF: "cut off",
-}
-MAYBE_RUNNING_SECONDS = 600
-LATEST_REQUESTS = 6  # with a task, older ones wait until its dead ends and steps have their place
+FIRST_RULES = 8  # older ones wait until the agent's last words have their place
+LATEST_PAST = 2
+MOST_WISHES = 6
+MOST_PAST = 100
 # Bytes that are shown at first, and if there is room to spare.
-REQUEST, PASTE, INSTRUCTIONS, MORE = 350, 120, 500, 1500
+LINE, REQUEST, MESSAGE, MORE = 110, 350, 600, 1500
 
 
-def current_request(conversation: Conversation) -> Said | None:
-    return next(filter(words.is_request, reversed(conversation.prompts)), None)
-
-
-def last_words(conversation: Conversation) -> Remark | None:
-    return next((remark for remark in reversed(conversation.remarks) if not remark.kind), None)
-
-
-def predates_request(conversation: Conversation, date: str) -> bool:
-    current = current_request(conversation)
-    return bool(current and date < current.date)
-
-
-def live_plan(conversation: Conversation) -> list[Step]:
-    """The agent's plan, unless the user has asked for something else since it was touched."""
-    return [step for step in conversation.plan if not predates_request(conversation, step.date)]
-
-
-def request_state(conversation: Conversation, said: Said) -> str:
-    current = current_request(conversation)
-    if current and said.id == current.id:
-        return f"{dates.clock(said.date)}, current{', answered' if said.answered else ''}"
-    return f"{dates.clock(said.date)}, {'answered' if said.answered else 'earlier'}"
-
-
-def ending(conversation: Conversation, reader: str = "") -> str:
-    """For example "Claude Code, cut off by a usage limit at 18:42"."""
-    host = table.title(conversation.key)
-    if conversation.key == reader:
-        return f"{host}, this conversation"
-    how = ENDINGS.get(conversation.ending, "last seen")
-    text = f"{host}, {how} at {dates.clock(conversation.ended)}"
-    age = dates.seconds(dates.now()) - dates.seconds(conversation.ended)
-    maybe_running = conversation.ending == spec.CUT_OFF and age < MAYBE_RUNNING_SECONDS
-    return f"{text} (or still running)" if maybe_running else text
-
-
-def in_reply(said: Said) -> str:
-    return f", in reply to {quoted(said.asked)}" if said.asked else ""
-
-
-def gist(text: str, limit: int = REQUEST) -> str:
-    """Both ends of a long prompt, and then its standing instructions word for word."""
-    if size(text) <= limit:
-        return text
-    start, room = ends(one_line(text), limit), INSTRUCTIONS
-    kept = []
-    for instruction in map(one_line, words.standing_sentences(text)):
-        if instruction not in start and size(instruction) <= room:
-            kept.append(instruction)
-            room -= size(instruction)
-    return " … ".join([start, *kept])
-
-
-def bullets(review: Review, wording: Wording) -> Iterator[Bullet]:
-    task, conversation = review.task, review.recent
-    section = "What was said and done"
+def bullets(choice: Choice, wording: Wording, above: str) -> Iterator[Bullet]:
+    """What the five lines hold word for word, `above`, is not said again."""
+    task, given = choice.review.task, choice.review.given
+    section = "Where it stopped"
     if task.name:
         since = "the last checkpoint" if task.checkpoint.date else "the start"
-        section = f"Since {since} · {ending(conversation, review.reader)}"
-    fresh, current = {said.id for said in conversation.prompts}, current_request(conversation)
-    for age, said in zip(range(len(review.said), 0, -1), review.said, strict=True):
-        if said == current and not task.name and size(said.text) <= REQUEST:
-            continue  # the second line has all of it
-        if said == current or words.is_lasting(said):
-            rank = Rank.INSTRUCTIONS
-        elif said.id in fresh:
-            rank = Rank.REQUESTS if age <= LATEST_REQUESTS or not task.name else Rank.REST
-        else:
-            rank = Rank.AGED
-        lines = _said(review, wording, said, rank)
+        section = f"Since {since} · {quoting.ending(given.activity.recent, given.reader)}"
+    yield from _unfiled(choice, wording, section) if task.name else _rules(choice, above)
+    if episode := choice.episode:
+        for at, move in enumerate(() if task.name else choice.steering):
+            if (text := quoting.prompt(move, REQUEST)) not in above:
+                label = "User chose" if move.turn.said.choice else "User also said"
+                yield Bullet(
+                    section, "user message", [(Rank.INSTRUCTIONS, f"{label}: {text}")], -at
+                )
+        yield from _background(choice, episode, section, above)
+        yield from _work(choice, episode, section)
+        yield from _remarks(choice, section, above)
+        yield from _plan(episode)
+
+
+def _rules(choice: Choice, above: str) -> Iterator[Bullet]:
+    on_the_way = {move.turn.said.id for move in choice.steering}
+    others = (said for said in choice.standing if said.id not in on_the_way)
+    every = [rule for said in reversed(list(others)) for rule in reversed(prompts.rules(said.text))]
+    rules = [rule for rule in dict.fromkeys(every) if inline(rule) not in above]
+    for age, rule in reversed(list(enumerate(rules))):
+        rank = Rank.INSTRUCTIONS if age < FIRST_RULES else Rank.REQUESTS
+        yield Bullet(
+            "Rules that the user gave, oldest first", "user's rule", [(rank, quoted(rule))], age
+        )
+
+
+def _unfiled(choice: Choice, wording: Wording, section: str) -> Iterator[Bullet]:
+    fresh = {said.id for said in choice.review.given.activity.recent.prompts}
+    for age, said in zip(range(len(choice.standing), 0, -1), choice.standing, strict=True):
+        is_first = words.is_lasting(said) or age == 1
+        rank = Rank.INSTRUCTIONS if is_first else Rank.REQUESTS if said.id in fresh else Rank.AGED
+        lines = [
+            (each, f"{_said(said, limit)} (at {dates.clock(said.date)}; id {wording.ids[said.id]})")
+            for each, limit in ((rank, REQUEST), (Rank.AGED, MORE))
+        ]
         yield Bullet(section if said.id in fresh else "Said earlier", "user message", lines, age)
-    yield from _work(conversation, section)
-    yield from _remarks(conversation, section)
-    yield from _plan(conversation)
 
 
-def _said(review: Review, wording: Wording, said: Said, rank: Rank) -> list[tuple[Rank, str]]:
-    label, state = "User chose" if said.choice else "User said", request_state(review.recent, said)
-    if review.task.name:
-        label, state = f"{label}, not yet filed", f"{state}, {wording.ids[said.id]}"
-    is_paste = said.text.count("\n") > 3 and size(said.text) > REQUEST and "current" not in state
-    sizes = ((rank, PASTE if is_paste else REQUEST), (Rank.AGED, MORE))
-    return [
-        (r, f"{label}: {quoted(gist(said.text, n))}{in_reply(said)} ({state})") for r, n in sizes
-    ]
+def _said(said: Said, limit: int) -> str:
+    """Of a request that has been dealt with, only the rules still hold."""
+    rules = " ".join(prompts.rules(said.text)) if said.answered else ""
+    text = quoted(quoting.gist(rules or said.text, limit))
+    reply = f", in reply to {quoted(said.asked)}" if said.asked and not rules else ""
+    return f"User {'chose' if said.choice else 'said'}, not yet filed: {text}{reply}"
 
 
-def _work(conversation: Conversation, section: str) -> Iterator[Bullet]:
-    if edited := list(dict.fromkeys(edit.path for edit in reversed(conversation.edits))):
-        sizes = ((Rank.RECENT, 10), (Rank.DETAIL, 40))
-        lines = [(rank, f"Edited {inline(listing(edited, most))}") for rank, most in sizes]
-        yield Bullet(section, "edit list", lines)
-    for command in conversation.commands[-1:]:
-        if command.unfinished:
+def _digests(label: str, text: str, first: int = MESSAGE) -> list[tuple[Rank, str]]:
+    sizes = ((Rank.RECENT, first), (Rank.SPARE, 1000), (Rank.LAST, 3 * MORE))
+    return [(rank, f"{label}: {quoted(replies.digest(text, limit))}") for rank, limit in sizes]
+
+
+def _background(choice: Choice, episode: Episode, section: str, above: str) -> Iterator[Bullet]:
+    plan = episode.approved_plan if episode.state != episodes.DONE else ""
+    texts = {
+        "The plan that the user approved": plan if "\n" in plan else "",
+        "Points that the agent listed": choice.points,
+        "The agent's message that the user was answering": choice.answered,
+        "The host's summary of the work so far": episode.turns[-1].remark(SUMMED_NOW).text,
+    }
+    for label, text in texts.items():
+        if text and inline(replies.digest(text, MORE)) not in above:
+            is_whole = text is choice.answered and not choice.messages  # nothing else tells of it
+            yield Bullet(
+                section, "agent message", _digests(label, text, 900 if is_whole else MESSAGE), 2
+            )
+
+
+def _edited(paths: Sequence[str], first: Rank, most: int) -> list[tuple[Rank, str]]:
+    sizes = ((first, most), (Rank.SPARE, 2 * most), (Rank.LAST, 100))
+    return [(rank, f"Edited {inline(listing(paths, number))}") for rank, number in sizes]
+
+
+def _files(choice: Choice) -> tuple[list[str], list[str]]:
+    """Those of the present episode, and the others; the latest first."""
+    every = [edit.path for edit in reversed(choice.review.given.activity.recent.edits)]
+    if choice.review.task.name or not choice.episode:
+        return every, []
+    own = {edit.path for turn in choice.episode.turns for edit in turn.edits}
+    return [path for path in every if path in own], [path for path in every if path not in own]
+
+
+def _work(choice: Choice, episode: Episode, section: str) -> Iterator[Bullet]:
+    if paths := _files(choice)[0]:
+        yield Bullet(section, "edit list", _edited(paths, Rank.RECENT, 10))
+    commands = [each for turn in episode.turns for each in turn.commands]
+    for command in commands[-1:] if episode.state == episodes.OPEN else ():
+        if command.unfinished and not shell.only_reads(shell.without_onward(command.text)):
             text = f"Began {code(inline(command.text, 150))}; its outcome is unknown"
             yield Bullet(section, "command", [(Rank.RECENT, text)])
+    if paths := [edit.path for edit in episode.turns[-1].begun]:
+        text = f"Began an edit of {inline(listing(paths, 5))}; its outcome is unknown"
+        yield Bullet(section, "edit list", [(Rank.RECENT, text)])
 
 
-def _remarks(conversation: Conversation, section: str) -> Iterator[Bullet]:
-    last = last_words(conversation)
-    findings = [r for r in conversation.remarks if r.kind and not (last and r.text in last.text)]
-    for age, finding in enumerate(findings[-4:]):
-        label = "a dead end" if finding.kind == "dead-end" else "a decision"
-        text = f"Agent on {label}, unverified: {quoted(finding.text)}"
-        yield Bullet(section, "agent remark", [(Rank.DEAD_ENDS, text)], -age)
-    if last:
-        text = one_line(last.text)
-        if "](/" in text:
-            text = re.sub(r"\[([^\[\]]{1,200})\]\(/[^()]{1,400}\)", r"\1", text)  # links to files
-        when = " before the current request" if predates_request(conversation, last.date) else ""
-        sizes = ((Rank.RECENT, 500), (Rank.CONTEXT, 900), (Rank.REST, MORE))
+def _remarks(choice: Choice, section: str, above: str) -> Iterator[Bullet]:
+    said = " ".join(one_line(replies.prose(message.text)) for message in choice.messages)
+    for age, finding in enumerate(choice.findings):
+        if finding.text not in said:
+            label = "a dead end" if finding.kind == DEAD_END else "a decision"
+            text = f"Agent on {label}, unverified: {quoted(finding.text)}"
+            yield Bullet(section, "agent remark", [(Rank.DEAD_ENDS, text)], -age)
+    texts = [message.text for message in choice.messages if message.text != choice.points]
+    if not texts:
+        return
+    *before, last = texts
+    if size(last) > MESSAGE - LINE:
+        yield Bullet(section, "agent remark", _digests("Agent's last words, unverified", last), 1)
+        return
+    # Short messages between tool calls make sense only together. What Next quotes is left off.
+    own, quote = replies.statements(last), choice.action.intent or choice.action.text
+    while own and own[-1] in quote and inline(own[-1]) in above:
+        own.pop()
+    parts = [*(replies.digest(text, REQUEST) for text in before), *filter(None, [" ".join(own)])]
+    while len(parts) > 1 and size(" ".join(parts)) > MESSAGE - LINE:
+        parts.pop(0)
+    if parts:
+        text = " ".join(parts) + (" …" if own != replies.statements(last) else "")
+        yield Bullet(
+            section,
+            "agent remark",
+            [(Rank.RECENT, f"Agent's last words, unverified: {quoted(text)}")],
+            1,
+        )
+
+
+def _plan(episode: Episode) -> Iterator[Bullet]:
+    if episode.state == episodes.DONE:
+        return
+    for at, step in enumerate(episode.plan):
+        section = f"The agent's own plan, as of {dates.clock(episode.plan[-1].date)}"
+        mark = {"completed": "done: ", "in_progress": "in progress: "}.get(step.status, "to do: ")
+        rank = Rank.SPARE if step.status == "completed" else Rank.RECENT if at < 15 else Rank.STEPS
+        yield Bullet(section, "planned step", [(rank, mark + inline(step.text, 200))], 2 + at)
+
+
+def history(choice: Choice) -> Iterator[Bullet]:
+    section = f"Earlier requests{' since the notes' * bool(choice.review.task.name)} (history)"
+    every = [*choice.history[:1], *choice.history[1:][-MOST_PAST:]]
+    wanted = [wish for past in every for wish in past.wishes][-MOST_WISHES:]
+    for age, past in zip(range(len(every), 0, -1), every, strict=True):
+        wishes = [wish for wish in past.wishes if wish in wanted]
+        is_first = age <= LATEST_PAST or past is every[0]
+        rank = Rank.REQUESTS if is_first else Rank.DECISIONS if wishes else Rank.SPARE
+        outcome = past.outcome if age == 1 and not choice.answered else ""
+        root, later = past.moves[0], past.moves[1:]
+        first = [quoting.prompt(root, LINE)] * (is_first or not wishes)
+        first += [quoted(ends(w, LINE + 50)) for w in wishes if w[:30] not in "".join(first)]
+        fuller = [_line(move, LINE) for move in (root, *later[-5:])]
         lines = [
-            (r, f"Agent's last words{when}, unverified: {quoted(ends(text, n))}") for r, n in sizes
+            (rank, _past(first, past, outcome)),
+            (
+                Rank.SPARE,
+                _past(max(first, fuller, key=lambda said: len("".join(said))), past, outcome),
+            ),
+            (
+                Rank.LAST,
+                _past([quoting.prompt(move, REQUEST) for move in past.moves], past, past.outcome),
+            ),
         ]
-        yield Bullet(section, "agent remark", lines, 1)
+        yield Bullet(section, "earlier request", lines, 0 if past is every[0] else age)
+    if paths := _files(choice)[1]:
+        yield Bullet(section, "edit list", _edited(paths, Rank.REQUESTS, 4), -1)
 
 
-def _plan(conversation: Conversation) -> Iterator[Bullet]:
-    is_live = bool(live_plan(conversation))
-    for at, step in enumerate(conversation.plan):
-        section = f"The agent's own plan, as of {dates.clock(conversation.plan[-1].date)}"
-        section += "" if is_live else ", before the current request"
-        mark = {"completed": "done: ", "in_progress": "in progress: "}.get(step.status, "")
-        rank = Rank.RECENT if is_live and at < 15 else Rank.STEPS
-        line = (Rank.AGED if step.status == "completed" else rank, mark + inline(step.text, 200))
-        yield Bullet(section, "planned step", [line], 2 + at)
+def _line(move: Move, limit: int) -> str:
+    wishes = prompts.wishes(move.text)[-2:]
+    return (
+        quoted(" … ".join(ends(each, limit + 50) for each in wishes))
+        if wishes and size(move.text) > limit
+        else quoting.prompt(move, limit)
+    )
 
 
-def earlier_conversations(review: Review) -> Iterator[Bullet]:
-    for age, conversation in enumerate(reversed(review.earlier)):
-        text = f"{ending(conversation)}: {quoted(gist(activity.goal_of(conversation), PASTE))}"
-        later = words.requests(conversation.prompts)[1:]
-        standing = [s for said in later for s in words.standing_sentences(said.text)][-3:]
-        text += "".join(f" Later: {quoted(instruction)}" for instruction in standing)
+def _past(said: Sequence[str], past: Past, outcome: str) -> str:
+    text = ", then ".join(said) + (", left unfinished" if past.is_unfinished else "")
+    answer = f". The agent answered: {quoted(replies.digest(outcome, 260))}" if outcome else ""
+    return f"{text}{answer} ({quoting.cite(past.moves[0].turn, past.moves[-1].turn)})"
+
+
+def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[Bullet]:
+    for age, conversation in enumerate(reversed(earlier)):
+        episode = episodes.current(episodes.episodes(conversation.turns))
+        about = focus.goal(episode).text if episode else ""
+        text = f"{quoting.ending(conversation)}, was last on {quoted(quoting.short(about, LINE))}"
+        rules = [rule for said in conversation.prompts for rule in prompts.rules(said.text)][-3:]
+        text += "".join(f" Rule: {quoted(rule)}" for rule in rules if rule not in text)
         command = code(f"onward resume --from '{inline(conversation.path)}'")
         lines = [(Rank.CONTEXT, text), (Rank.AGED, f"{text} More: {command}")]
         yield Bullet("Earlier conversations here", "earlier conversation", lines, age)

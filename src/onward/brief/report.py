@@ -1,8 +1,12 @@
 """A review as JSON, with nothing left out for the budget's sake."""
 
-from onward.hosts.conversation import Conversation
+from onward.brief.choose import Choice
+from onward.conversations import activity, words
+from onward.conversations.episodes import DONE
+from onward.conversations.records import DEAD_END, DECISION, Conversation
+from onward.language import prompts
 from onward.model import Entry, Json, Said, derived_id
-from onward.verify import activity, anchors, words
+from onward.verify import anchors
 from onward.verify.checks import Standing
 from onward.verify.review import Review
 
@@ -15,23 +19,24 @@ def empty(brief: str) -> Json:
     }  # fmt: skip
 
 
-def as_json(review: Review, brief: str, *, as_task: bool = False) -> Json:
+def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
     """`as_task` presents a recovered conversation as the task that it would become."""
-    task, entries = review.task, review.entries
+    review = choice.review
+    task, entries, given = review.task, review.entries, review.given
     if as_task and not task.name:
-        entries = [*entries, *_entries_in(review.recent)]
+        entries = [*entries, *_entries_in(choice)]
     return {
-        "task": _task(review) if task.name or as_task else None,
+        "task": _task(choice) if task.name or as_task else None,
         "brief": brief,
         "entries": [entry_json(entry, review) for entry in entries],
         "checks": list(map(check_json, review.checks)),
         "changes": [{"path": path, "by": by} for path, by in review.changes.items()],
         "drift": [each._asdict() for each in review.drift],
         "said": list(map(_said, review.said)),
-        "recovered": _recovered(activity.merged([*review.earlier, review.recent])),
-        "problems": list(review.problems),
-        "related": list(map(related_json, review.related)),
-        "notes": review.origin.place if review.origin else None,
+        "recovered": _recovered(activity.merged([*given.around.earlier, given.activity.recent])),
+        "problems": list(given.around.problems),
+        "related": list(map(related_json, given.around.related)),
+        "notes": given.origin.place if given.origin else None,
     }
 
 
@@ -83,20 +88,21 @@ def check_json(standing: Standing) -> Json:
     }
 
 
-def _task(review: Review) -> Json:
-    task = review.task
-    current = words.requests(review.recent.prompts)[-1:] if not task.name else []
+def _task(choice: Choice) -> Json:
+    task, recent = choice.review.task, choice.review.given.activity.recent
+    current = words.requests(recent.prompts)[-1:] if not task.name else []
+    is_answered = not task.name and choice.episode and choice.episode.state == DONE
     return {
-        "name": task.name or review.recent.key,
-        "goal": task.goal,
+        "name": task.name or recent.key,
+        "goal": task.goal if task.name else choice.goal.text,
         "now": current[0].text if current else task.now,
-        "status": task.status if task.name else review.recent.ending,
-        "branch": (task.header.branch if task.name else review.recent.branch) or None,
+        "status": task.status if task.name else recent.ending,
+        "branch": (task.header.branch if task.name else recent.branch) or None,
         "id": task.header.id or None,
         "done_when": task.done_when,
         "out_of_scope": task.out_of_scope,
         "dir": task.header.dir or None,
-        "open": not task.header.finished,
+        "open": not (task.header.finished or is_answered),
         "outcome": task.outcome,
     }
 
@@ -116,13 +122,14 @@ def _recovered(conversation: Conversation) -> Json:
     }
 
 
-def _entries_in(conversation: Conversation) -> list[Entry]:
-    found = [
-        ("step", s.text, "agent", s.date) for s in conversation.plan if s.status != "completed"
-    ]
-    found += [(r.kind, r.text, "agent", r.date) for r in conversation.remarks if r.kind]
-    for said in conversation.prompts:
-        found += [("rule", text, "user", said.date) for text in words.standing_sentences(said.text)]
+def _entries_in(choice: Choice) -> list[Entry]:
+    whole, episode = choice.review.given.activity.whole, choice.episode
+    plan = episode.plan if episode and episode.state != DONE else ()
+    found = [("step", step.text, "agent", step.date) for step in plan if step.status != "completed"]
+    remarks = (remark for turn in whole.turns for remark in turn.remarks)
+    found += [(r.kind, r.text, "agent", r.date) for r in remarks if r.kind in (DEAD_END, DECISION)]
+    for said in whole.prompts:
+        found += [("rule", text, "user", said.date) for text in prompts.rules(said.text)]
     return [
         Entry(derived_id(kind, text, date), kind, text, "", source, date)
         for kind, text, source, date in found

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from onward import dates, outcomes
+from onward import dates
 from onward.hosts import table
+from onward.language import outcomes
 from onward.model import UNSEEN, Entry, short_ids
 from onward.text import clip, code, count, listing, one_line, sentence
 from onward.verify import anchors
@@ -45,7 +46,7 @@ def learnt_elsewhere(entry: Entry, limit: int = 300) -> str:
 class Wording:
     def __init__(self, review: Review, *, dated: bool = False) -> None:
         self._review, self._dated = review, dated
-        self.has_ids = not review.origin  # no command takes the id of another tool's note
+        self.has_ids = not review.given.origin  # no command takes the id of another tool's note
         groups = (review.task.entries, review.entries, review.said)
         ids = [record.id for group in groups for record in group]
         self.ids = short_ids([*ids, *(standing.check.id for standing in review.checks)])
@@ -62,9 +63,7 @@ class Wording:
             elif seen.anchor.file == UNSEEN and not self.has_ids:
                 continue  # the drift names them, once
             elif seen.state != "same":
-                remarks.append(
-                    f"stale: {describe_sighting(seen)} since this was noted {dates.ago(entry.date)}"
-                )
+                remarks.append(_staleness(seen, entry.date))
             elif not mention:
                 remarks.append(f"at {anchors.place(seen)}")
         if entry.due:
@@ -120,11 +119,11 @@ class Wording:
             return f"Given {day}, {state} {until}"
         age = dates.seconds(dates.now()) - dates.seconds(entry.date)
         new_sitting = entry.conversation == table.TERMINAL and age > TERMINAL_SITTING
-        if new_sitting or entry.conversation != self._review.reader:
+        if new_sitting or entry.conversation != self._review.given.reader:
             return f"It was given earlier ({day}): ask again before relying on it"
         return f"Given {day}, in this conversation"
 
-    def check(self, standing: Standing, limit: int = 150) -> str:
+    def check(self, standing: Standing, limit: int = 150, *, with_freshness: bool = True) -> str:
         check, outcome = standing.check, standing.check.outcome
         text = code(inline(check.command, limit))
         if check.folder not in ("", self._review.task.header.dir):
@@ -136,10 +135,10 @@ class Wording:
             text += f", seen at {dates.clock(check.date)}"
         elif check.seconds >= 5:
             text += f" in {check.seconds:.0f} s"
-        return f"{text}. {self._freshness(standing)}".rstrip()
+        return f"{text}. {self._freshness(standing) if with_freshness else ''}".rstrip()
 
     def _freshness(self, standing: Standing) -> str:
-        if self._review.tree is None:
+        if self._review.tree is None and not standing.changed:
             return ""
         if standing.current:
             return "Current."
@@ -148,6 +147,17 @@ class Wording:
         return (
             f"Outdated: files {'changed' if standing.check.tree.digest else 'were touched'} since."
         )
+
+
+def _staleness(seen: Sighting, noted: str) -> str:
+    what, when = describe_sighting(seen), f"this was noted {dates.ago(noted)}"
+    if seen.anchor.file == UNSEEN:
+        return f"stale: {what}"
+    return (
+        f"stale: {what}; it was there when {when}"
+        if seen.state == "missing"
+        else f"stale: {what} after {when}"
+    )
 
 
 def _rewritten(text: str, seen: Sighting) -> str:

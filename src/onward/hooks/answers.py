@@ -7,8 +7,8 @@ from contextlib import suppress
 from onward.actions import automatic
 from onward.actions.automatic import Progress
 from onward.actions.workspace import Workspace
-from onward.hooks.event import Event
-from onward.hosts import spec, table
+from onward.hooks.delivery import Delivery
+from onward.hosts import events, spec, table
 from onward.store import sessions
 from onward.store.sessions import Session
 from onward.text import count
@@ -21,15 +21,15 @@ USAGE = (
 )
 
 
-def answer(event: Event, session: Session, log: Callable[[str], None]) -> str:
-    workspace = Workspace(event.folder, conversation=f"{event.host}:{event.session}")
-    if event.meaning == spec.BEFORE:
+def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
+    workspace = Workspace(hook.payload.folder, conversation=f"{hook.host}:{hook.payload.session}")
+    if hook.meaning == spec.BEFORE:
         automatic.observe(workspace, "before a git command", whole_tree=True)
         return ""
-    if event.meaning == spec.STOP:
-        lines = [_end_turn(event, session, workspace)]
-    elif event.meaning == spec.START or session.compacted:
-        lines = _open(event, session, workspace, log)
+    if hook.meaning == spec.STOP:
+        lines = [_end_turn(hook, session, workspace)]
+    elif hook.meaning == spec.START or session.compacted:
+        lines = _open(hook, session, workspace, log)
     else:
         lines = [_remind(session, workspace, automatic.progress(workspace))]
     text = "\n".join(filter(None, lines))
@@ -37,19 +37,20 @@ def answer(event: Event, session: Session, log: Callable[[str], None]) -> str:
 
 
 def _open(
-    event: Event, session: Session, workspace: Workspace, log: Callable[[str], None]
+    hook: Delivery, session: Session, workspace: Workspace, log: Callable[[str], None]
 ) -> list[str]:
-    compacted = event.after_compaction or event.meaning != spec.START
+    start = hook.payload.event
+    compacted = not isinstance(start, events.Start) or start.after == "compact"
     session.compacted = False
     with suppress(OSError):
         sessions.prune()
-    reply = automatic.opening(workspace, compacted=compacted, transcript=event.transcript)
+    reply = automatic.opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
-        log(f"{event.host} {event.name}: {warning}")
-    lines = [reply.text.rstrip(), USAGE if table.load(event.host).hides_skills else ""]
+        log(f"{hook.host} {hook.name}: {warning}")
+    lines = [reply.text.rstrip(), USAGE if table.load(hook.host).hides_skills else ""]
     # Each compaction needs its brief again, however soon it follows the last.
     id = str(time.time()) if compacted else ""
-    return [] if session.has_had("\n".join(lines), id, event.named) else lines
+    return [] if session.has_had("\n".join(lines), id, hook.named) else lines
 
 
 def _overdue(session: Session, workspace: Workspace, progress: Progress) -> str:
@@ -89,10 +90,12 @@ def _remind(session: Session, workspace: Workspace, progress: Progress) -> str:
     )
 
 
-def _end_turn(event: Event, session: Session, workspace: Workspace) -> str:
+def _end_turn(hook: Delivery, session: Session, workspace: Workspace) -> str:
     automatic.observe(workspace, "end of a turn")
     progress = automatic.progress(workspace)
-    if not (progress.taken and event.may_ask):
+    end = hook.payload.event
+    was_stopped = isinstance(end, events.End) and end.how != events.FINISHED
+    if not progress.taken or was_stopped or hook.payload.was_prolonged:
         return ""
     _remind(session, workspace, progress)  # time may have run out during the last reply
     if session.reminded <= max(progress.saved, session.asked):

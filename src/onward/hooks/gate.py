@@ -11,12 +11,13 @@ import re
 import time
 
 from onward import fs
-from onward.hooks.event import Event, read_payload
-from onward.hosts import messages, spec
+from onward.hooks.delivery import Delivery, read_payload
+from onward.hosts import events, spec
+from onward.hosts.payloads import Tool
 from onward.repo import locate
 from onward.store import sessions
 from onward.store.sessions import Session
-from onward.turns import OWN_MARK, is_due, is_substantive
+from onward.turns import is_due
 
 DESTRUCTIVE = (
     r"\bgit\b[^\n|;&]{0,300}? (?:reset|checkout|restore|clean|stash|switch|rm"
@@ -31,20 +32,20 @@ def run(arguments: list[str]) -> int:
     try:
         if os.environ.get("ONWARD", "").lower() in sessions.OFF:
             return 0
-        event = Event(host, name, read_payload())
-        root = locate.find_root(os.path.realpath(event.folder))
-        text, is_declined = _answer(event, root) if event.meaning else ("", False)
+        hook = Delivery(host, name, read_payload())
+        root = locate.find_root(os.path.realpath(hook.payload.folder))
+        text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
         if text:
-            meaning = spec.DECLINE if is_declined else event.meaning
-            print(json.dumps(event.hooks.reply(event.name, meaning, text)), flush=True)
+            meaning = spec.DECLINE if is_declined else hook.meaning
+            print(json.dumps(hook.hooks.reply(hook.name, meaning, text)), flush=True)
     except Exception as error:
         _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
     return 0
 
 
-def _answer(event: Event, root: str) -> tuple[str, bool]:
+def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
     """What to say, and whether it declines the tool's call."""
-    path = sessions.path_of(event.session)
+    path = sessions.path_of(hook.payload.session)
     with sessions.lock(path):
         session, now = Session(path), time.time()
         # The agent may have stepped into a submodule, which has no notes of its own.
@@ -54,83 +55,90 @@ def _answer(event: Event, root: str) -> tuple[str, bool]:
             and not _has_tasks(root)
             and _has_tasks(session.root)
         ):
-            root = event.folder = session.root
+            root = hook.payload.folder = session.root
         try:
             is_on, turns, minutes = _settings(session, root)
             if not is_on:
                 return "", False
             if (
-                event.meaning == spec.PROMPT
+                hook.meaning == spec.PROMPT
                 and now - session.seen > minutes * 60
                 and session.working
             ):
                 session.working += now - session.seen  # a night's rest is no work
-            session.host, session.id, session.root = event.host, event.session, root
+            session.host, session.id, session.root = hook.host, hook.payload.session, root
             session.began, session.seen = session.began or now, now
-            _count(event, session, now)
+            _count(hook, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60
             due = is_due(len(session.turns), turns) or (overworked and minutes > 0)
-            warning, is_declined = _guard(event, session, root)
-            if is_declined or not _has_work(event, session, root, due):
+            warning, is_declined = _guard(hook, session, root)
+            if is_declined or not _has_work(hook, session, root, due):
                 return warning, is_declined
             from onward.hooks import answers
 
-            text = answers.answer(event, session, lambda problem: _log(root, problem))
+            text = answers.answer(hook, session, lambda problem: _log(root, problem))
             return "\n".join(filter(None, (warning, text))), False
         finally:
             session.save(path)
 
 
-def _guard(event: Event, session: Session, root: str) -> tuple[str, bool]:
+def _guard(hook: Delivery, session: Session, root: str) -> tuple[str, bool]:
     """If it fails, the snapshot before a git command is still taken."""
-    if not (event.command or event.written):
+    tool = hook.payload.event
+    if not (isinstance(tool, Tool) and (tool.command or tool.written)):
         return "", False
     try:
         from onward.hooks import guard
 
-        return guard.answer(event, session, root)
+        return guard.answer(hook, tool, session, root)
     except Exception as error:
-        _log(root, f"{event.host} {event.name}: {type(error).__name__}: {error}")
+        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
         return "", False
 
 
-def _count(event: Event, session: Session, now: float) -> None:
-    if event.meaning == spec.COMPACT:
+def _count(hook: Delivery, session: Session, now: float) -> None:
+    event = hook.payload.event
+    if isinstance(event, events.Compaction):
         session.compacted = True
-    elif event.meaning == spec.TOOL:
+    elif isinstance(event, events.Close):
+        session.closed = now
+    elif isinstance(event, events.Start) and event.after == "clear":
+        sessions.close_latest(hook.host, session.root, hook.payload.session)
+    elif isinstance(event, Tool) and hook.meaning == spec.TOOL:
         session.working = session.working or now
         session.edited = now if event.edits else session.edited
-    elif event.meaning == spec.PROMPT and not event.in_subagent:
-        words = messages.without_host_elements(event.prompt)
-        session.spoke = now if words and not words.startswith(OWN_MARK) else session.spoke
-        if is_substantive(words) and not session.has_had(words, event.turn, event.named):
+    elif isinstance(event, events.Prompt) and not hook.payload.in_subagent:
+        from onward.language.meaning import is_small_talk
+
+        session.spoke, words = now, event.text
+        if not (is_small_talk(words) or session.has_had(words, hook.payload.turn, hook.named)):
             session.turns = [*session.turns[-1000:], now]
-    if event.hooks.compaction_mark and event.transcript:
-        session.compacted |= _finds_compaction(event, session)
+    if hook.hooks.compaction_mark and hook.payload.transcript:
+        session.compacted |= _finds_compaction(hook, session)
 
 
 def _has_tasks(root: str) -> bool:
     return os.path.isdir(os.path.join(root, locate.NOTES_FOLDER, "tasks"))
 
 
-def _has_work(event: Event, session: Session, root: str, due: bool) -> bool:
+def _has_work(hook: Delivery, session: Session, root: str, due: bool) -> bool:
     has_tasks = _has_tasks(root)
-    if event.meaning == spec.BEFORE:
-        return has_tasks and "git" in event.command and bool(re.search(DESTRUCTIVE, event.command))
-    if event.in_subagent:
+    if isinstance(tool := hook.payload.event, Tool) and hook.meaning == spec.BEFORE:
+        return has_tasks and "git" in tool.command and bool(re.search(DESTRUCTIVE, tool.command))
+    if hook.payload.in_subagent:
         return False
-    if event.meaning in (spec.PROMPT, spec.TOOL):
+    if hook.meaning in (spec.PROMPT, spec.TOOL):
         return session.compacted or (due and (has_tasks or not session.suggested))
-    return event.meaning == spec.START or (event.meaning == spec.STOP and has_tasks)
+    return hook.meaning == spec.START or (hook.meaning == spec.STOP and has_tasks)
 
 
-def _finds_compaction(event: Event, session: Session) -> bool:
+def _finds_compaction(hook: Delivery, session: Session) -> bool:
     try:
-        with open(event.transcript, "rb") as file:
-            if event.meaning == spec.START:  # which brings a brief anyway
+        with open(hook.payload.transcript, "rb") as file:
+            if hook.meaning == spec.START:  # which brings a brief anyway
                 session.offset = file.seek(0, os.SEEK_END)
             file.seek(session.offset)
-            found = [event.hooks.compaction_mark in line for line in file]
+            found = [hook.hooks.compaction_mark in line for line in file]
             session.offset = file.tell()
     except OSError:
         return False

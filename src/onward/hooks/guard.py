@@ -13,17 +13,18 @@ from onward.turns import OWN_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onward.hooks.event import Event
+    from onward.hooks.delivery import Delivery
+    from onward.hosts.payloads import Tool
     from onward.store.sessions import Session
 
 MOST_TOLD = 3  # at once; any others come with the next call that matches
 
 
-def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
+def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str, bool]:
     """What to tell the agent, and whether the call is declined."""
-    may_decline = event.meaning == spec.BEFORE
-    may_warn = event.meaning == spec.TOOL or event.hooks.warns_before
-    text = event.command or event.written
+    may_decline = hook.meaning == spec.BEFORE
+    may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
+    text = tool.command or tool.written
     if not (text and _has_notes(root)):
         return "", False
 
@@ -48,7 +49,7 @@ def answer(event: Event, session: Session, root: str) -> tuple[str, bool]:
         return "", False
     from onward.actions import guarding, workspace
 
-    entries = guarding.against(workspace.Workspace(root), text, is_command=bool(event.command))
+    entries = guarding.against(workspace.Workspace(root), text, is_command=bool(tool.command))
     if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
         session.refused |= {entry.id: time.time() for entry in stops}
         session.warned += [entry.id for entry in stops if entry.id not in session.warned]

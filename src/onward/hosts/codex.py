@@ -11,6 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
+    from onward.model import Json
+
 HOME = "{CODEX_HOME:~/.codex}"
 UUID_LENGTH = 36
 TRUST_STEP = (
@@ -20,10 +22,31 @@ TRUST_STEP = (
 
 def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
     """Nothing in a file's name tells its project, so every file is a candidate."""
-    for folder, _, names in os.walk(spec.expand(f"{HOME}/sessions")):
-        for name in names:
-            if name.endswith((".jsonl", ".jsonl.zst")):
-                yield spec.Source(f"{folder}{os.sep}{name}", name.partition(".")[0][-UUID_LENGTH:])
+    # An undo carries the thread on in a new file, rollout-<time>-<thread>_<part>.
+    latest = {_ids(path)[0]: path for path in sorted(_files(spec.expand(f"{HOME}/sessions")))}
+    return (spec.Source(path, id) for id, path in latest.items())
+
+
+def _files(sessions: str) -> Iterator[str]:
+    for folder, _, names in os.walk(sessions):
+        yield from (f"{folder}{os.sep}{n}" for n in names if n.endswith((".jsonl", ".jsonl.zst")))
+
+
+def _ids(path: str) -> list[str]:
+    name = path.rpartition(os.sep)[2].partition(".")[0]
+    return [part[-UUID_LENGTH:] for part in name.split("_")]
+
+
+def base(path: str, first: Json) -> tuple[str, int, bool] | None:
+    """Neither a fork nor an undo copies the history: each names the file that holds it."""
+    if not (history := first.get("payload", {}).get("history_base")):
+        return None
+    folders = [os.path.dirname(path), spec.expand(f"{HOME}/sessions")]
+    folders.append(spec.expand(f"{HOME}/archived_sessions"))
+    files = (each for folder in folders for each in _files(folder) if each != path)
+    found = next((each for each in files if _ids(each)[-1] == history["thread_id"]), "")
+    is_undo = _ids(found)[0] == first["payload"]["id"]
+    return (found, int(history["end_byte_offset"]), is_undo) if found else None
 
 
 def _obstacle(hooks_file: str) -> str:
@@ -60,11 +83,12 @@ HOST = spec.Host(
         events=claude_code.EVENTS,
         reply=claude_code.reply,
         entry=lambda event, meaning: claude_code.entry(meaning, "codex"),
+        renames={"turn_id": "prompt_id"},
         warns_before=True,
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
     ),
     transcripts=spec.Transcripts(
-        find=find, recognises=codex_records.recognises, feed=codex_records.feed
+        find=find, recognises=codex_records.recognises, reader=codex_records.Reader, base=base
     ),
     launch=[],
     hides_skills=True,

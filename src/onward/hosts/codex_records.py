@@ -8,13 +8,17 @@ from __future__ import annotations
 
 import json
 import re
+import zlib
 
-from onward.hosts.messages import ending_after_error, patched_files, text_of, without_host_elements
-from onward.hosts.spec import API_ERROR, CUT_OFF, FINISHED, INTERRUPTED, USAGE_LIMIT
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Prompt, Reply, Result
+from onward.hosts.messages import patched_files, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onward.hosts.recorder import Recorder
+    from collections.abc import Iterator
+
+    from onward.hosts.events import Event
     from onward.model import Json
 
 SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")
@@ -23,6 +27,22 @@ HOST_TEXTS = (
     "Warning: apply_patch was requested",
     "Warning: The maximum number",
 )
+# Records, events, items and responses that say nothing of the work, or only repeat another.
+BOOKKEEPING = frozenset(
+    """inter_agent_communication_metadata token_usage_record world_state
+    agent_reasoning agent_reasoning_raw_content context_compacted entered_review_mode
+    exec_command_begin exited_review_mode image_generation_end item_started mcp_tool_call_end
+    patch_apply_begin thread_goal_updated thread_name_updated thread_settings_applied token_count
+    undo_completed view_image_tool_call web_search_end collab_agent_spawn_end collab_close_end
+    collab_agent_interaction_end collab_waiting_end
+    CollabAgentToolCall ContextCompaction DynamicToolCall EnteredReviewMode ExitedReviewMode
+    FunctionCallOutput ImageGeneration ImageView McpToolCall Reasoning Sleep WebSearch
+    additional_tools agent_message compaction compaction_trigger configuration_update
+    context_compaction ghost_snapshot image_generation_call reasoning tool_search_call
+    tool_search_output web_search_call""".split()
+)
+MAX_PENDING = 30_000  # of the output of a command that is still running
+_PATCH_FAILED = r"(?i)verification failed|^script (?:failed|error)|rejected"
 _LITERAL = r"""\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 
 
@@ -31,90 +51,213 @@ def recognises(record: Json) -> bool:
     return (enveloped and "payload" in record) or "record_type" in record
 
 
-def feed(record: Json, log: Recorder) -> None:
-    kind, payload = record.get("type"), record.get("payload", record)  # at first, no envelope
-    if kind == "event_msg":
-        _event(payload, log)
-    elif kind == "turn_context":
-        log.at(payload.get("cwd"))
-    elif kind in ("session_meta", None):
-        if not log.id and "id" in payload:  # a fork goes on to repeat its parent's
-            _begin(payload, log)
-    else:
-        _response(payload, log)
+class Reader(spec.Reader):
+    def __init__(self) -> None:
+        self.is_known = False  # a fork goes on to repeat its parent's first record
+        self.has_items = self.has_turns = self.has_events = False
+        self.has_place = self.is_working = False
+        self.turns: list[str] = []  # the marks of those that stand
+        self.count = 0
+        self.calls: dict[str, Json] = {}  # those without a result
 
+    def events(self, record: Json) -> Iterator[Event]:
+        kind, payload = record.get("type"), record.get("payload", record)  # at first, no envelope
+        if kind == "event_msg":
+            return self._event(payload)
+        if kind == "response_item" or (kind and payload is record):
+            return self._response(payload)
+        return self._other(kind, payload)
 
-def _begin(meta: Json, log: Recorder) -> None:
-    log.id = str(meta["id"])
-    log.at(meta.get("cwd"))
-    log.branch = str((meta.get("git") or {}).get("branch") or "")
-    log.memo["items"] = meta.get("history_mode") == "paginated"
-    log.fork_of = str(meta.get("forked_from_id") or "")
-    source = meta.get("source")
-    if meta.get("thread_source") == "subagent" or (
-        isinstance(source, dict) and "subagent" in source
-    ):
-        parent = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(meta))
-        log.parent = parent[1] if parent else "unknown"
+    def _other(self, kind: str | None, payload: Json) -> Iterator[Event]:
+        if kind in ("session_meta", None):
+            if "id" in payload and not self.is_known:
+                self.is_known, self.has_place = True, "cwd" in payload
+                self.has_items = payload.get("history_mode") == "paginated"
+                yield _session(payload)
+                yield events.Place(payload.get("cwd"), (payload.get("git") or {}).get("branch"))
+        elif kind == "turn_context":
+            yield events.Place(payload.get("cwd"))
+        elif kind == "compacted":
+            yield events.Compaction(payload.get("message"))
+        elif kind not in BOOKKEEPING:
+            yield events.Unknown(kind)
 
+    def _event(self, event: Json) -> Iterator[Event]:
+        kind = event["type"]
+        if kind == "item_completed":
+            yield from self._item(event["item"])
+        elif kind == "user_message":
+            yield from self._typed(event["message"], is_certain=True)
+        elif kind == "agent_message":
+            yield Reply(event["message"], event.get("phase") == "final_answer")
+        elif kind == "exec_command_end":
+            if self.calls.pop(event["call_id"], None):
+                yield from _ran(event["call_id"], event)
+        elif kind == "patch_apply_end":
+            if event.get("success"):
+                self.calls.pop(id := event.get("call_id", ""), None)
+                yield Result(id, is_refused=True)  # the host's own list is the better one
+                yield _changed(event["changes"])
+        elif kind == "task_started":
+            self.has_turns, self.is_working = True, False
+        elif kind == "turn_aborted":
+            yield End(events.INTERRUPTED)
+        elif kind == "error" or (kind == "task_complete" and event.get("error")):
+            yield messages.end_by_error(json.dumps(event.get("error") or event))
+        elif kind == "task_complete":
+            self.is_working = False
+            yield End(events.FINISHED)
+        elif kind == "thread_rolled_back":
+            kept = max(len(self.turns) - event["num_turns"], 0)
+            yield from map(events.Rollback, self.turns[kept : kept + 1])
+            del self.turns[kept:]
+        elif kind not in BOOKKEEPING:
+            yield events.Unknown(kind)
 
-def _event(event: Json, log: Recorder) -> None:
-    kind = event["type"]
-    if kind == "item_completed":
-        _item(event["item"], log)
-    elif kind == "user_message":
-        _typed(event["message"], log)
-    elif kind == "agent_message":
-        log.say(event["message"])
-    elif kind == "exec_command_end" and log.calls.pop(event["call_id"], None):
-        _ran(event, log)
-    elif kind == "patch_apply_end" and event.get("success"):
-        log.calls.pop(event.get("call_id", ""), None)
-        _changed(event["changes"], log)
-    elif kind == "task_started":
-        log.memo["turns"] = True
-    elif kind == "turn_aborted":
-        log.end(INTERRUPTED)
-    elif kind == "error" or (kind == "task_complete" and event.get("error")):
-        log.end(ending_after_error(json.dumps(event.get("error") or event)))
-    elif kind == "thread_rolled_back":
-        log.withdraw(event["num_turns"])
-        log.end(INTERRUPTED)
-    elif kind == "task_complete" and log.ending not in (USAGE_LIMIT, API_ERROR):
-        log.end(FINISHED)
-        log.mark_answered()
+    def _item(self, item: Json) -> Iterator[Event]:
+        kind = item["type"]
+        if kind == "UserMessage":
+            yield from self._typed(text_of(item["content"]), is_certain=True)
+        elif kind == "AgentMessage":
+            yield Reply(text_of(item["content"]), item.get("phase") == "final_answer")
+        elif kind == "CommandExecution":
+            self.has_items, key = True, _key(_command_text(item["command"]))
+            begun = (id for id, call in self.calls.items() if key in call.get("commands", ()))
+            self.calls.pop(id := next(begun, "item"), None)
+            yield from _ran(id, item)
+        elif kind == "FileChange":
+            if item.get("status", "completed") == "completed":
+                yield _changed(item["changes"])
+        elif kind == "HookPrompt":
+            yield events.Notice(is_aside=True)
+        elif kind == "Plan":
+            yield events.Proposal(item["text"])
+        elif kind == "SubAgentActivity":
+            id, name = item["agent_thread_id"], item.get("agent_path") or "a subagent"
+            yield Call(id, errand=name) if item["kind"] == "started" else Result(id)
+        elif kind not in BOOKKEEPING:
+            yield events.Unknown(kind)
 
-
-def _item(item: Json, log: Recorder) -> None:
-    kind = item["type"]
-    if kind == "UserMessage":
-        _typed(text_of(item["content"]), log)
-    elif kind == "AgentMessage":
-        log.say(text_of(item["content"]))
-    elif kind == "CommandExecution":
-        log.memo["items"] = True
-        command = _command_text(item["command"])
-        begun = [id for id, call in log.calls.items() if call.get("command") == command]
-        log.calls.pop(begun[0] if begun else "", None)
-        _ran(item, log)
-    elif kind == "FileChange" and item.get("status", "completed") == "completed":
-        _changed(item["changes"], log)
-
-
-def _typed(text: str, log: Recorder, *, certain: bool = True) -> None:
-    """A message in the user's role may be the host's, so it counts only where no event exists."""
-    if certain and not log.memo.get("events"):
-        log.memo["events"] = True
-        log.prompts.clear()
-    if certain or not log.memo.get("events"):
+    def _typed(self, text: str, *, is_certain: bool) -> Iterator[Event]:
+        """A message in the user's role may be the host's, so it counts only where no event does."""
+        if is_certain and not self.has_events:
+            yield from (events.Rollback(mark, was_misread=True) for mark in self.turns[:1])
+            self.has_events, self.turns, self.is_working = True, [], False
         # The editor extension puts the open files above the request.
         if text.lstrip().startswith(("# ", "## My request")):
             text = re.split(r"## My request(?: for Codex)?:", text, maxsplit=1)[-1]
-        text = without_host_elements(text)
-        log.prompt("" if text.startswith(HOST_TEXTS) else text)
+        event = messages.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
+        if is_certain or isinstance(event, Prompt):
+            self.count, self.is_working = self.count + 1, self.has_turns
+            self.turns = [*self.turns[-1000:], str(self.count)]
+            yield events.Mark(self.turns[-1])
+            yield event
+
+    def _response(self, item: Json) -> Iterator[Event]:
+        kind = item["type"]
+        if kind == "message":
+            yield from self._message(item["role"], item)
+        elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
+            if item.get("name") == "exec" and "update_plan" in (source := item["input"]):
+                steps = zip(_literals("step", source), _literals("status", source), strict=True)
+                yield events.todo_list(steps)
+            yield self._call(item.get("name", "shell"), item["call_id"], item)
+        elif kind in ("function_call_output", "custom_tool_call_output"):
+            if item.get("name") == "goal_objective":
+                yield events.Proposal(text_of(item["output"]), is_approved=True)
+            else:
+                yield from self._output(item["call_id"], item["output"])
+        elif kind not in BOOKKEEPING:
+            yield events.Unknown(kind)
+
+    def _message(self, role: str, item: Json) -> Iterator[Event]:
+        if role == "user" and not self.has_events:
+            text = text_of(item["content"])
+            if not self.has_place and (cwd := re.search(r"<cwd>(.+?)</cwd>", text)):
+                self.has_place = True
+                yield events.Place(cwd[1])
+            yield from self._typed(text, is_certain=False)
+        elif role == "assistant":
+            # Where turns are not recorded, a reply is the only sign that one has ended.
+            is_final = item.get("phase") == "final_answer" or not self.has_turns
+            yield Reply(text_of(item["content"]).partition("<proposed_plan>")[0], is_final)
+
+    def _call(self, name: str, id: str, item: Json) -> Event:
+        if name == "exec":
+            return self._script(id, item["input"])
+        if name == "apply_patch":
+            return self._begin(id, [item.get("input") or json.loads(item["arguments"])["input"]])
+        if name not in (*SHELL_TOOLS, "write_stdin", "update_plan", "request_user_input"):
+            return Call()
+        given = item.get("action") or json.loads(item["arguments"])
+        if name == "update_plan":
+            return events.todo_list((step["step"], step["status"]) for step in given["plan"])
+        if name in SHELL_TOOLS:
+            command = _command_text(given.get("cmd") or given["command"])
+            return self._begin(id, [command], given.get("workdir"))
+        if name == "write_stdin":
+            self.calls[id] = {"polls": str(given["session_id"])}
+        else:
+            self.calls[id] = {"asks": {each["id"]: each["question"] for each in given["questions"]}}
+        return Call()
+
+    def _begin(self, id: str, commands: list[str], folder: str | None = "") -> Call:
+        if "*** Begin Patch" in commands[0]:
+            self.calls[id] = {"patches": True}
+            return Call(id, paths=patched_files(commands[0]))
+        self.calls[id] = {"commands": list(map(_key, commands))}
+        return Call(id, command="\n".join(commands), folder=folder)
+
+    def _script(self, id: str, source: str) -> Event:
+        """Only the arguments that are written out in the JavaScript can be known."""
+        if "*** Begin Patch" in source:
+            return self._begin(id, [source])
+        if "exec_command" in source or "shell_command" in source:
+            if commands := _literals("(?:cmd|command)", source):
+                return self._begin(id, commands, "".join(_literals("workdir", source)[:1]))
+        elif "write_stdin" in source and (session := re.search(r"session_id\W+(\d+)", source)):
+            self.calls[id] = {"polls": session[1]}
+        elif "request_user_input" in source:
+            asked = zip(_literals("id", source), _literals("question", source), strict=True)
+            self.calls[id] = {"asks": dict(asked)}
+        return Call()
+
+    def _output(self, id: str, raw: object) -> Iterator[Event]:
+        call = self.calls.pop(id, None)
+        if call and "polls" in call:
+            id = next((id for id, c in self.calls.items() if c.get("session") == call["polls"]), "")
+            call = self.calls.pop(id, None)
+        if not call:
+            return
+        code, session, output = _read_output(raw)
+        output = call.get("output", "") + output
+        if session:
+            self.calls[id] = call | {"session": session, "output": output[-MAX_PENDING:]}
+        elif "asks" in call:
+            yield from _answers(call["asks"], output)
+        elif self.has_items:  # which tell it better
+            yield Result(id, is_refused=True)
+        else:
+            has_failed = "patches" in call and (code or re.search(_PATCH_FAILED, output))
+            yield Result(id, code, output, is_refused=bool(has_failed))
 
 
-def _ran(done: Json, log: Recorder) -> None:
+def _session(meta: Json) -> events.Session:
+    source, parent = meta.get("source"), ""
+    if meta.get("thread_source") == "subagent" or (
+        isinstance(source, dict) and "subagent" in source
+    ):
+        found = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(meta))
+        parent = found[1] if found else "unknown"
+    fork_of = meta.get("forked_from_id") or ""
+    return events.Session(meta["id"], parent=parent, fork_of=fork_of, is_headless=source == "exec")
+
+
+def _key(command: str) -> int:
+    return zlib.crc32(command.encode("utf-8", "replace"))
+
+
+def _ran(id: str, done: Json) -> tuple[Call, Result]:
     folder = done.get("cwd") or ""
     if folder.startswith("file://"):
         folder = re.sub(r"^/(?=\w:)", "", folder.removeprefix("file://"))
@@ -122,14 +265,21 @@ def _ran(done: Json, log: Recorder) -> None:
             from urllib.parse import unquote
 
             folder = unquote(folder)
-    code = done.get("exit_code")
-    output = done.get("aggregated_output") or ""
-    log.ran(_command_text(done["command"]), None if code == -1 else code, output, folder)
+    code, output = done.get("exit_code"), done.get("aggregated_output") or ""
+    call = Call(id, command=_command_text(done["command"]), folder=folder)
+    call.is_background = True  # it may end after its turn has
+    return call, Result(id, None if code == -1 else code, output)
 
 
-def _changed(changes: Json, log: Recorder) -> None:
-    for path, change in changes.items():
-        log.edit(change.get("move_path") or path)
+def _changed(changes: Json) -> events.Edited:
+    return events.Edited(change.get("move_path") or path for path, change in changes.items())
+
+
+def _answers(questions: Json, output: str) -> Iterator[Prompt]:
+    given = json.loads(output)["answers"] if output.lstrip().startswith("{") else {}
+    for id, answer in given.items():
+        parts = (part.removeprefix("user_note: ") for part in answer["answers"])
+        yield Prompt(". ".join(parts), question=questions.get(id, id))
 
 
 def _command_text(command: str | list[str]) -> str:
@@ -140,71 +290,6 @@ def _command_text(command: str | list[str]) -> str:
         if len(command) > 2 and command[-2] in ("-lc", "-c", "-Command")
         else " ".join(command)
     )
-
-
-def _response(item: Json, log: Recorder) -> None:
-    kind = item.get("type")
-    if kind == "message":
-        _message(item, log)
-    elif kind in ("function_call", "custom_tool_call", "local_shell_call"):
-        log.end(CUT_OFF)
-        _call(item, log)
-    elif kind in ("function_call_output", "custom_tool_call_output"):
-        if item.get("name") == "goal_objective":
-            log.goal = text_of(item["output"])
-        else:
-            _output(item["call_id"], item["output"], log)
-
-
-def _message(item: Json, log: Recorder) -> None:
-    if item["role"] == "user" and not log.memo.get("events"):
-        text = text_of(item["content"])
-        if not log.cwd and (cwd := re.search(r"<cwd>(.+?)</cwd>", text)):
-            log.at(cwd[1])
-        _typed(text, log, certain=False)
-    elif item["role"] == "assistant":
-        log.say(text_of(item["content"]))
-        # Where turns are not recorded, a reply is the only sign that one has ended.
-        is_final = item.get("phase") == "final_answer" or not log.memo.get("turns")
-        log.end(FINISHED if is_final else CUT_OFF)
-
-
-def _call(item: Json, log: Recorder) -> None:
-    name, id = item.get("name", "shell"), item["call_id"]
-    if name == "exec":
-        _script(id, item["input"], log)
-    elif name == "apply_patch":
-        patch = item.get("input") or json.loads(item["arguments"])["input"]
-        log.calls[id] = {"paths": patched_files(patch)}
-    elif name in (*SHELL_TOOLS, "write_stdin", "update_plan"):
-        arguments = item.get("action") or json.loads(item["arguments"])
-        if name == "update_plan":
-            log.set_plan((step["step"], step["status"]) for step in arguments["plan"])
-        elif name == "write_stdin":
-            log.calls[id] = {"polls": str(arguments["session_id"])}
-        else:
-            command = _command_text(arguments.get("cmd") or arguments["command"])
-            _begin_command(id, command, arguments.get("workdir") or "", log)
-
-
-def _begin_command(id: str, command: str, folder: str, log: Recorder) -> None:
-    if "*** Begin Patch" in command:
-        log.calls[id] = {"paths": patched_files(command)}
-    else:
-        log.begin(id, command, folder)
-
-
-def _script(id: str, source: str, log: Recorder) -> None:
-    """Only the arguments that are written out in the JavaScript can be known."""
-    if "update_plan" in source:
-        log.set_plan(zip(_literals("step", source), _literals("status", source), strict=True))
-    if "*** Begin Patch" in source:
-        log.calls[id] = {"paths": patched_files(source)}
-    elif "exec_command" in source or "shell_command" in source:
-        if commands := _literals("(?:cmd|command)", source):
-            _begin_command(id, "\n".join(commands), "".join(_literals("workdir", source)[:1]), log)
-    elif "write_stdin" in source and (session := re.search(r"session_id\W+(\d+)", source)):
-        log.calls[id] = {"polls": session[1]}
 
 
 def _literals(key: str, source: str) -> list[str]:
@@ -219,27 +304,6 @@ def _unquoted(literal: str) -> str:
         return str(json.loads(literal))
     except ValueError:
         return re.sub(r"(?s)\\(.)", lambda c: "\n" if c[1] == "n" else c[1], literal[1:-1])
-
-
-def _output(id: str, raw: object, log: Recorder) -> None:
-    call = log.calls.pop(id, None)
-    if call and "polls" in call:
-        id = next((id for id, c in log.calls.items() if c.get("session") == call["polls"]), "")
-        call = log.calls.pop(id, None)
-    if not call:
-        return
-    code, session, output = _read_output(raw)
-    if session:
-        log.calls[id] = call | {"session": session, "output": call.get("output", "") + output}
-    elif log.memo.get("items"):
-        return  # the item tells it better
-    elif "command" in call:
-        log.ran(call["command"], code, call.get("output", "") + output, call["folder"])
-    elif not code and not re.search(
-        r"(?i)verification failed|^script (?:failed|error)|rejected", output
-    ):
-        for path in call["paths"]:
-            log.edit(path)
 
 
 def _read_output(raw: object) -> tuple[int | None, str, str]:

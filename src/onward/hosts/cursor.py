@@ -7,17 +7,18 @@ import os
 import re
 
 from onward import fs
-from onward.hosts import messages, spec
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Result
 from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
-    from onward.hosts.recorder import Recorder
+    from onward.hosts.events import Event
     from onward.model import Json
 
-ENDINGS = {"success": spec.FINISHED, "aborted": spec.INTERRUPTED}
+ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
 
 
 def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
@@ -30,30 +31,34 @@ def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
         yield spec.Source(os.path.join(folder, *parts), id, root)
 
 
-def feed(record: Json, log: Recorder) -> None:
-    log.memo["undated"] = True
-    if record.get("type") == "turn_ended":
-        log.end(ENDINGS.get(record["status"], spec.API_ERROR))
-        return
-    content = record["message"]["content"]
-    text = messages.text_of(content)
-    if record["role"] == "user":
-        query = re.search(r"(?s)<user_query>(.*)</user_query>", text)
-        log.prompt(query[1] if query else messages.without_host_elements(text))
-        return
-    log.say(text := text.replace("[REDACTED]", ""))  # where its reasoning was
-    calls = [block for block in content if block["type"] == "tool_use"]
-    log.end(spec.CUT_OFF if calls else messages.ending_after_words(text))
-    for call in calls:
-        log.take(call, _call)
+class Reader(spec.Reader):
+    def events(self, record: Json) -> Iterator[Event]:
+        if record.get("type") == "turn_ended":
+            yield End(ENDINGS.get(record["status"], events.API_ERROR))
+        elif "role" not in record:
+            yield events.Unknown(record.get("type"))
+        elif record["role"] == "user":
+            text = messages.text_of(record["message"]["content"])
+            query = re.search(r"(?s)<user_query>(.*)</user_query>", text)
+            yield messages.from_user_role(query[1] if query else text)
+        else:
+            content = record["message"]["content"]
+            text = messages.text_of(content).replace("[REDACTED]", "")  # where its reasoning was
+            yield events.Reply(text, None)
+            for block in content:
+                if block["type"] == "tool_use":
+                    yield from messages.read_or_count(_call, block)
 
 
-def _call(call: Json, log: Recorder) -> None:
-    arguments = call["input"]
+def _call(call: Json) -> Iterator[Event]:
+    given = call["input"]
     if call["name"] == "Shell":
-        log.ran(arguments["command"], None, "", arguments.get("working_directory", ""))
+        yield Call("shell", command=given["command"], folder=given.get("working_directory"))
+        yield Result("shell")
     elif call["name"] in ("Write", "StrReplace", "Delete"):
-        log.edit(arguments["path"])
+        yield events.Edited([given["path"]])
+    else:
+        yield Call()
 
 
 def _reply(event: str, meaning: str, text: str) -> Json:
@@ -83,16 +88,23 @@ HOST = spec.Host(
             "postToolUse": spec.TOOL,
             "preCompact": spec.COMPACT,
             "stop": spec.STOP,
+            "sessionEnd": spec.CLOSE,
         },
         reply=_reply,
         entry=_entry,
+        renames={
+            "conversation_id": "session_id",
+            "generation_id": "prompt_id",
+            "loop_count": "stop_hook_active",
+        },
         required={"version": 1},
         is_caller=lambda payload: "cursor_version" in payload or "CURSOR_VERSION" in os.environ,
     ),
     transcripts=spec.Transcripts(
         find=find,
         recognises=lambda record: "role" in record and "message" in record and "type" not in record,
-        feed=feed,
+        reader=Reader,
+        is_dated=False,
     ),
     launch=[],
 )

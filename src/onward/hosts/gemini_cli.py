@@ -3,18 +3,20 @@ versions, and now a log of updates in which a message is written again as its to
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
 from onward import fs
-from onward.hosts import messages, spec
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Prompt, Result
 from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Iterator
 
-    from onward.hosts.recorder import Recorder
+    from onward.hosts.events import Event
     from onward.model import Json
 
 HOME = "{GEMINI_CLI_HOME:~}/.gemini"
@@ -57,77 +59,96 @@ def _is_hash_of(slug: str, root: str) -> bool:
     return slug == hashlib.sha256(os.fsencode(root)).hexdigest()
 
 
-def feed(record: Json, log: Recorder) -> None:
-    if "sessionId" in record:
-        log.id = str(record["sessionId"])
-        log.parent = "unknown" if record.get("kind") == "subagent" else ""
-        for message in record.get("messages", ()):
-            log.take(message, _message)
-    elif "type" in record:
-        _message(record, log)
-    elif "$patch" in record:
-        log.memo["copying"] = False
+class Reader(spec.Reader):
+    def __init__(self) -> None:
+        self.seen: list[str] = []  # the latest messages and calls
+        self.last = ""  # the latest message in the user's role
+        self.is_copying = False
 
+    def events(self, record: Json) -> Iterator[Event]:
+        if "sessionId" in record:
+            parent = "unknown" if record.get("kind") == "subagent" else ""
+            yield events.Session(record["sessionId"], parent=parent)
+            for message in record.get("messages", ()):
+                found = messages.read_or_count(self._message, message)
+                yield from events.at(message.get("timestamp", ""), found)
+        elif "type" in record:
+            yield from self._message(record)
+        elif "$rewindTo" in record:
+            yield events.Rollback(record["$rewindTo"])
+        elif "$patch" in record:
+            self.is_copying = False
+        elif "$set" not in record:
+            yield events.Unknown(next(iter(record), "empty"))
 
-def _message(message: Json, log: Recorder) -> None:
-    kind, text = message["type"], messages.text_of(message.get("content"))
-    if kind == "gemini" and text == AFTER_SUMMARY:
-        # A compression: the user's turn just before was its summary, and copies of old ones follow.
-        log.withdraw(log.memo.pop("last_prompts", 0))
-        log.ending, log.memo["copying"] = log.memo.get("ending", log.ending), True
-    elif log.memo.get("copying"):
-        return
-    elif kind == "user" and _is_new(message["id"], log):
-        typed = messages.text_of(message.get("displayContent")) or text
-        log.memo["ending"], before = log.ending, len(log.prompts)
-        log.prompt(
-            messages.without_host_elements(typed.partition("--- Content from referenced")[0])
-        )
-        log.memo["last_prompts"] = len(log.prompts) - before
-    elif kind == "gemini":
-        if _is_new(message["id"], log):
-            log.say(text)
-            log.end(messages.ending_after_words(text) if text.strip() else spec.CUT_OFF)
-        for call in message.get("toolCalls", ()):
-            log.take(call, _call)
-    elif kind == "error":
-        log.end(messages.ending_after_error(text))
-    elif kind == "info" and text.startswith("Request cancelled"):
-        log.end(spec.INTERRUPTED)
+    def _message(self, message: Json) -> Iterator[Event]:
+        kind, text = message["type"], messages.text_of(message.get("content"))
+        if kind == "gemini" and text == AFTER_SUMMARY:
+            # A compression: the message just before was its summary, and copies of old ones follow.
+            self.is_copying = True
+            yield events.Rollback(self.last, was_misread=True)
+        elif self.is_copying:
+            return
+        elif kind == "user" and self._is_new(message["id"]):
+            self.last, typed = (
+                message["id"],
+                messages.text_of(message.get("displayContent")) or text,
+            )
+            if "<state_snapshot>" in text:
+                self.last = ""
+                yield events.Compaction(text)
+            elif typed:  # else it holds only the results of calls
+                yield events.Mark(self.last)
+                yield messages.from_user_role(typed.partition("--- Content from referenced")[0])
+        elif kind == "gemini":
+            if self._is_new(message["id"]):
+                yield events.Reply(text, None)
+            for call in message.get("toolCalls", ()):
+                yield from messages.read_or_count(self._call, call)
+        elif kind == "error":
+            yield messages.end_by_error(text)
+        elif kind == "info" and text.startswith("Request cancelled"):
+            yield End(events.INTERRUPTED)
+        elif kind not in ("user", "info", "warning"):
+            yield events.Unknown(kind)
 
+    def _is_new(self, id: str) -> bool:
+        if id in self.seen:
+            return False
+        self.seen = [*self.seen[-REMEMBERED_IDS:], id]
+        return True
 
-def _is_new(id: str, log: Recorder) -> bool:
-    seen = log.memo.setdefault("seen", [])
-    if id in seen:
-        return False
-    seen[:] = [*seen[-REMEMBERED_IDS:], id]
-    return True
-
-
-def _call(call: Json, log: Recorder) -> None:
-    name, arguments, status = call["name"], call["args"], call["status"]
-    folder = arguments.get("dir_path") or arguments.get("directory") or ""
-    if status not in ("success", "error", "cancelled"):
-        log.end(spec.CUT_OFF)
+    def _call(self, call: Json) -> Iterator[Event]:
+        id, name, given, status = call["id"], call["name"], call["args"], call["status"]
+        has_ended = status in ("success", "error", "cancelled")
+        if has_ended and not self._is_new(id):
+            return
         if name == "run_shell_command":
-            log.begin(call["id"], arguments["command"], folder)
-    elif _is_new(call["id"], log):
-        log.end(spec.INTERRUPTED if status == "cancelled" else spec.CUT_OFF)
-        log.calls.pop(call["id"], None)
-        if name == "run_shell_command":
-            log.ran(arguments["command"], *_result(call), folder)
+            folder = given.get("dir_path") or given.get("directory")
+            yield Call(id, command=given["command"], folder=folder)
+            yield from [Result(id, *_result(call))] if has_ended else ()
         elif name in ("replace", "write_file") and status == "success":
-            log.edit(arguments["file_path"])
-        elif name == "write_todos":
-            log.set_plan((todo["description"], todo["status"]) for todo in arguments["todos"])
+            yield events.Edited([given["file_path"]])
+        elif name == "write_todos" and has_ended:
+            yield events.todo_list((todo["description"], todo["status"]) for todo in given["todos"])
+        elif name == "ask_user" and status == "success" and _output(call).startswith("{"):
+            for at, answer in json.loads(_output(call))["answers"].items():
+                yield Prompt(answer, question=given["questions"][int(at)]["question"])
+        else:
+            yield Call()
+        if status == "cancelled":
+            yield End(events.INTERRUPTED)
+
+
+def _output(call: Json) -> str:
+    return str(call["result"][0]["functionResponse"]["response"]["output"])
 
 
 def _result(call: Json) -> tuple[int | None, str]:
     """A failed command's status is "success" too; only a line of its output tells."""
     if call["status"] != "success":
         return None, ""
-    text = call["result"][0]["functionResponse"]["response"]["output"]
-    text = text.partition("\nProcess Group PGID:")[0].partition("Output: ")[2]
+    text = _output(call).partition("\nProcess Group PGID:")[0].partition("Output: ")[2]
     code = re.search(r"\nExit Code: (-?\d{1,9})(?:\n.*){0,3}$", text[-300:])
     return int(code[1]) if code else 0, text
 
@@ -159,6 +180,7 @@ HOST = spec.Host(
             "BeforeTool": spec.BEFORE,
             "AfterTool": spec.TOOL,
             "AfterAgent": spec.STOP,
+            "SessionEnd": spec.CLOSE,
         },
         reply=_reply,
         entry=_entry,
@@ -167,8 +189,8 @@ HOST = spec.Host(
     transcripts=spec.Transcripts(
         find=find,
         recognises=lambda record: "sessionId" in record and "projectHash" in record,
-        feed=feed,
-        beside=lambda path, log: log.at(_project_of(os.path.dirname(path))),
+        reader=Reader,
+        beside=lambda path: [events.Place(_project_of(os.path.dirname(path)))],
     ),
     launch=["-i"],
     afterwards="trust this folder when Gemini CLI asks",

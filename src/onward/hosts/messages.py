@@ -1,21 +1,52 @@
 """What the messages of all hosts have in common."""
 
+from __future__ import annotations
+
 import re
 
-from onward.hosts.spec import API_ERROR, CUT_OFF, FINISHED, USAGE_LIMIT
+from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Notice, Prompt, Unknown
+from onward.turns import OWN_MARK
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    from onward.hosts.events import Event
+    from onward.model import Json
+
+# What a record of an unknown shape raises in a host's module.
+ODD_RECORD = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)
 # Hosts put their own words into a prompt as elements. Users write elements too, so the names count.
-_HOST_ELEMENT = (
-    r"(?s)\s*<((?:[a-z]+[-_ ])+(?:context|instructions|reminder|notification|aborted|hook|snapshot)"
-    r"|(?:ide|local-command|command|bash|teammate|user_shell|agent|subagent|goal)[-_][a-z_-]+"
+_WRAPPER = (
+    r"(?s)\s*<((?:[a-z]+[-_ ])+(?:context|instructions?|reminder|aborted|hook|snapshot)"
+    r"|(?:ide|local-command|command|bash|user_shell|goal|hook)[-_][a-z_-]+"
     r"|user_action|user-memory-input|recommended_plugins|attached_files|skill|timestamp)"
     r"(?: [^>]*)?>.*?</\1>"
+)
+# A whole message from a machine, perhaps after a line that announces it. It is known by its name,
+# or by naming its sender or its id as no person would.
+_DISPATCH = (
+    r"(?:[^\n<]{0,100}:\n+)?<(?:[a-z_-]*notification|(?:teammate|agent|subagent|cross-session)[-_]"
+    r"|(?P<scheduled>heartbeat|tick|scheduled[-_]\w+|automation)\b"
+    r"|[a-z_-]+ (?:[^>\n]* )?(?:\w+_id|source|from|sender)=|[a-z_-]+>\s*<[a-z]+[-_]id>)"
 )
 OUT_OF_QUOTA = (
     "usage limit", "usage_limit", "rate limit", "rate_limit", "billing", "credit", "quota",
     "limit reached", "hit your", "too many requests", "resource_exhausted",
 )  # fmt: skip
-ANNOUNCEMENTS = ("let me ", "i'll ", "i will ", "now let", "now i", "next", "first", "let's ")
+
+
+def read_or_count(read: Callable[[Json], Iterable[Event]], part: Json) -> Iterator[Event]:
+    """For a record of many parts, where one of an unknown shape must not end the reading."""
+    try:
+        yield from read(part)
+    except ODD_RECORD:
+        yield malformed(part)
+
+
+def malformed(record: object) -> Unknown:
+    kind = record.get("type") if isinstance(record, dict) else None
+    return Unknown(f"malformed {kind if isinstance(kind, str) else 'record'}")
 
 
 def text_of(content: object) -> str:
@@ -26,28 +57,32 @@ def text_of(content: object) -> str:
     return "\n".join([b["text"] for b in blocks if isinstance(b, dict) and b.get("text")])
 
 
-def without_host_elements(text: str) -> str:
-    if "</" not in text:
-        return text.strip()
-    pattern, start = re.compile(_HOST_ELEMENT), 0
+def from_user_role(
+    text: str, own_texts: tuple[str, ...] = (), *, is_mid_turn: bool = False
+) -> Prompt | Notice:
+    """`own_texts` are how this host's own messages begin."""
+    if "</" in text:
+        text = _unwrapped(text).strip()
+        if dispatch := re.match(_DISPATCH, text):
+            return Notice(is_aside=bool(dispatch["scheduled"]))
+    text = text.strip()
+    is_typed = text and not text.startswith((OWN_MARK, *own_texts))
+    return Prompt(text, is_mid_turn=is_mid_turn) if is_typed else Notice(is_aside=OWN_MARK in text)
+
+
+def _unwrapped(text: str) -> str:
+    pattern, start = re.compile(_WRAPPER), 0
     while element := pattern.match(text, start):
         start = element.end()
     text = text[start:]
     for name in ("system-reminder", "hook_context"):  # these follow the user's words as well
         *closed, last = text.split(f"</{name}>")
         text = "".join(part.rpartition(f"<{name}>")[0] for part in closed) + last
-    return text.strip()
+    return text
 
 
-def ending_after_error(error: str) -> str:
-    return USAGE_LIMIT if any(words in error.lower() for words in OUT_OF_QUOTA) else API_ERROR
-
-
-def ending_after_words(text: str) -> str:
-    """A guess, for transcripts that do not say whether a reply ended the turn."""
-    last = text[-300:].strip().replace(". ", "\n").rpartition("\n")[2].lower()
-    announces = last.startswith(ANNOUNCEMENTS) and not last.startswith("let me know")
-    return CUT_OFF if announces or last.endswith(":") else FINISHED
+def end_by_error(error: str) -> End:
+    return End(USAGE_LIMIT if any(words in error.lower() for words in OUT_OF_QUOTA) else API_ERROR)
 
 
 def patched_files(patch: str) -> list[str]:

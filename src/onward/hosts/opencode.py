@@ -6,19 +6,25 @@ from __future__ import annotations
 import json
 import os
 
-from onward.hosts import messages, spec
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Prompt, Result
 from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Callable, Collection, Iterator
 
-    from onward.hosts.recorder import Recorder
+    from onward.hosts.events import Event
     from onward.model import Json
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
 # It also holds credentials, so only the tables of conversations are ever named.
 DATABASE = "{XDG_DATA_HOME:~/.local/share}/opencode/opencode.db"
+FEEDBACK = "use this specific tool call with the following feedback: "
+OTHER_PARTS = (
+    "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
+    "compaction", "subtask",
+)  # fmt: skip
 
 
 def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
@@ -40,14 +46,17 @@ def export(database: str, id: str) -> Json:
     """As `opencode export` would. With no id, the latest conversation."""
     from onward.hosts.database import query
 
+    columns = [row[0] for row in query(database, "SELECT name FROM pragma_table_info('session')")]
+    undone = "revert" if "revert" in columns else "NULL"
     sql = (
-        "SELECT id, directory, parent_id FROM session "
+        f"SELECT id, directory, parent_id, {undone} FROM session "
         "WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL) ORDER BY time_updated DESC LIMIT 1"
     )
     found: dict[str, Json] = {}
     info = {}
-    for row in query(database, sql, id):
+    for *row, revert in query(database, sql, id):
         info = dict(zip(("id", "directory", "parentID"), row, strict=True))
+        info["revert"] = json.loads(revert or "null")
     sql = (
         "SELECT m.id, m.data, p.data FROM message m LEFT JOIN part p ON p.message_id = m.id "
         "WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"
@@ -55,59 +64,91 @@ def export(database: str, id: str) -> Json:
     for message, about, part in query(database, sql, info.get("id")):
         try:
             if message not in found:
-                found[message] = {"info": json.loads(about), "parts": []}
+                found[message] = {"info": json.loads(about) | {"id": message}, "parts": []}
             found[message]["parts"].append(json.loads(part))
         except (ValueError, TypeError):
             continue
     return {"info": info, "messages": list(found.values())}
 
 
-def feed(record: Json, log: Recorder) -> None:
-    info = record["info"]
-    log.id, log.parent = info["id"], info.get("parentID") or ""
-    log.at(info.get("directory"))
-    for message in record["messages"]:
-        log.take(message, _message)
+class Reader(spec.Reader):
+    def events(self, record: Json) -> Iterator[Event]:
+        from onward import dates
+
+        info = record["info"]
+        yield events.Session(info["id"], parent=info.get("parentID") or "")
+        yield events.Place(info.get("directory"))
+        for message in record["messages"]:
+            for milliseconds, part, read in _pieces(message):
+                date = dates.stamp(milliseconds / 1000)
+                yield from events.at(date, messages.read_or_count(read, part))
+        # What was undone stays in the database until the next prompt.
+        if undone := info.get("revert"):
+            yield events.Rollback(undone["messageID"])
 
 
-def _message(message: Json, log: Recorder) -> None:
-    info, parts = message["info"], message["parts"]
-    log.clock(info["time"]["created"])
-    text = messages.text_of([p for p in parts if p["type"] == "text" and not p.get("synthetic")])
+def _pieces(message: Json) -> Iterator[tuple[float, Json, Callable[[Json], Iterator[Event]]]]:
+    """What happened in a message, each with its time and its reader."""
+    info = message["info"]
+    moment = info["time"]["created"]
+    yield moment, message, _words
+    if info["role"] != "user" and info.get("summary") is not True:
+        for part in message["parts"]:
+            times = part.get("state", {}).get("time", {})
+            yield (moment := times.get("end") or times.get("start") or moment), part, _part
+        yield info["time"].get("completed") or moment, info, _end
+
+
+def _words(message: Json) -> Iterator[Event]:
+    info = message["info"]
+    # A plugin's notice is "ignored": the model never sees it.
+    shown = [p for p in message["parts"] if not (p.get("synthetic") or p.get("ignored"))]
+    text = messages.text_of([part for part in shown if part["type"] == "text"])
     if info["role"] == "user":
         if text[:1] == text[-1:] == '"' and '"' not in text[1:-1].replace('\\"', ""):
             text = text[1:-1].replace('\\"', '"')  # `opencode run` adds the quotes
-        log.prompt(text)
-    elif info.get("summary") is not True:
-        log.say(text)
-        for part in parts:
-            log.take(part, _part)
-        log.clock(info["time"].get("completed"))
-        if error := info.get("error"):
-            aborted = error.get("name") == "MessageAbortedError"
-            log.end(spec.INTERRUPTED if aborted else messages.ending_after_error(json.dumps(error)))
-        else:
-            log.end(spec.FINISHED if info.get("finish") == "stop" else spec.CUT_OFF)
+        yield events.Mark(info.get("id", ""))
+        yield messages.from_user_role(text)
+    else:
+        yield events.Compaction(text) if info.get("summary") is True else events.Reply(text)
 
 
-def _part(part: Json, log: Recorder) -> None:
+def _end(info: Json) -> Iterator[Event]:
+    if error := info.get("error"):
+        is_aborted = error.get("name") == "MessageAbortedError"
+        yield End(events.INTERRUPTED) if is_aborted else messages.end_by_error(json.dumps(error))
+    elif info.get("finish") == "stop":
+        yield End(events.FINISHED)
+
+
+def _part(part: Json) -> Iterator[Event]:
     if part["type"] == "patch":  # it has the files that shell commands changed too
-        for path in part["files"]:
-            log.edit(path)
-    if part["type"] != "tool":
-        return
-    tool, state = part["tool"], part["state"]
-    arguments, times = state["input"], state.get("time", {})
-    log.clock(times.get("end") or times.get("start"))
-    if tool == "bash" and state["status"] in ("pending", "running"):
-        log.begin(part["callID"], arguments["command"], arguments.get("workdir", ""))
-    elif tool == "bash":
-        code = state.get("metadata", {}).get("exit")
-        log.ran(arguments["command"], code, state.get("output", ""), arguments.get("workdir", ""))
-    elif tool in ("edit", "write", "multiedit") and state["status"] == "completed":
-        log.edit(arguments["filePath"])
+        yield events.Edited(part["files"])
+    elif part["type"] == "tool":
+        yield from _tool(part["callID"], part["tool"], part["state"])
+    elif part["type"] not in OTHER_PARTS:
+        yield events.Unknown(part["type"])
+
+
+def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
+    given, status, details = state["input"], state["status"], state.get("metadata") or {}
+    if tool == "bash":
+        yield Call(id, command=given["command"], folder=given.get("workdir"))
+    elif tool in ("edit", "write", "multiedit"):
+        yield Call(id, paths=[given["filePath"]])
     elif tool == "todowrite":
-        log.set_plan((todo["content"], todo["status"]) for todo in arguments["todos"])
+        yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
+    else:
+        yield Call(id, errand=given.get("description", "") if tool == "task" else "")
+    if status in ("completed", "error"):
+        is_refused = status == "error" and tool != "bash"
+        yield Result(id, details.get("exit"), state.get("output", ""), is_refused=is_refused)
+    if tool == "question":
+        for asked, answers in zip(given["questions"], details.get("answers", ()), strict=False):
+            yield Prompt(", ".join(answers), question=asked["question"])
+    if feedback := str(state.get("error", "")).partition(FEEDBACK)[2]:
+        yield End(events.INTERRUPTED)
+        yield Prompt(feedback, is_mid_turn=True)
 
 
 HOST = spec.Host(
@@ -132,7 +173,7 @@ HOST = spec.Host(
     transcripts=spec.Transcripts(
         find=find,
         recognises=lambda record: "info" in record and "messages" in record,
-        feed=feed,
+        reader=Reader,
         export=export,
     ),
     launch=["--prompt"],

@@ -12,19 +12,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
-    from onward.hosts.recorder import Recorder
+    from onward.hosts.events import Event
     from onward.model import Json
-
-# How a conversation ended.
-FINISHED = "finished"
-INTERRUPTED = "interrupted"
-USAGE_LIMIT = "usage limit"
-API_ERROR = "API error"
-CUT_OFF = "cut off"
 
 # What a hook's event means, whatever the host calls it.
 START, PROMPT, BEFORE, TOOL = "start", "prompt", "before", "tool"  # the last two: around a tool
-STOP, COMPACT = "stop", "compact"
+STOP, COMPACT, CLOSE = "stop", "compact", "close"
 DECLINE = "decline"  # in place of BEFORE, for a reply that keeps the tool from running
 
 STDIO_SERVER = {"command": "onward", "args": ["mcp"]}
@@ -61,23 +54,40 @@ class Source:
         self.modified = modified  # given only for a conversation in a database
 
 
+class Reader:
+    """Turns the records of one transcript into events, in their order.
+
+    Its attributes are stored between readings, so they are small, plain JSON, and hold no secret
+    that redaction would not find.
+    """
+
+    def events(self, record: Json) -> Iterable[Event]:
+        raise NotImplementedError
+
+
 class Transcripts:
     def __init__(
         self,
         *,
         find: Callable[[str, Collection[str]], Iterable[Source]],
         recognises: Callable[[Json], bool],
-        feed: Callable[[Json, Recorder], None],
+        reader: type[Reader],
         helpers: Callable[[str], list[str]] | None = None,
-        beside: Callable[[str, Recorder], None] | None = None,
+        beside: Callable[[str], Iterable[Event]] | None = None,
+        base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None,
         export: Callable[[str, str], Json] | None = None,
+        is_dated: bool = True,
     ) -> None:
         self.find = find  # those in a project, and those with these ids wherever they are
         self.recognises = recognises  # whether only this host writes such a record
-        self.feed = feed  # tells the recorder what one record means
+        self.reader = reader
         self.helpers = helpers  # the files of a conversation's subagents
-        self.beside = beside  # tells the recorder what the files beside a transcript hold
+        self.beside = beside  # what the files beside a transcript say
+        # From a path and its first record to the file that holds the history before it, how many
+        # of that file's bytes count, and whether the rest was taken back.
+        self.base = base
         self.export = export  # a conversation in a database, as one record
+        self.is_dated = is_dated  # whether its records tell their time
 
 
 class Hooks:
@@ -88,6 +98,7 @@ class Hooks:
         events: Mapping[str, str],
         reply: Callable[[str, str, str], Json],
         entry: Callable[[str, str], Json] | None = None,
+        renames: Mapping[str, str] | None = None,
         plugin: str = "",
         required: Json | None = None,
         is_caller: Callable[[Json], bool] | None = None,
@@ -98,6 +109,7 @@ class Hooks:
         self.events = events  # the host's name for each, and what it means
         self.reply = reply  # from that name, its meaning and a text to what the hook prints
         self.entry = entry  # from that name and its meaning to an item of hooks.<name>
+        self.renames = renames or {}  # the keys of its payloads, and Claude Code's for them
         self.plugin = plugin  # or else the bundled file that is installed instead
         self.required = required or {}  # what else the file must hold
         self.is_caller = is_caller  # for a host that also runs the hooks meant for Claude Code

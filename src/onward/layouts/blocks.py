@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from onward.language import meaning
 from onward.layouts import cues, outline, vocabulary
 from onward.layouts.findings import EVENT, FILE_TOPICS, PROSE, Context, Finding, is_log, stem
 from onward.layouts.outline import CODE, COMMENT, ITEM, ROW, TEXT, Block
@@ -79,7 +80,7 @@ def _from_log(finding: Finding) -> Iterator[Finding]:
     context = finding.context
     if finding.topic in LASTING:
         yield finding
-    elif re.search(cues.ABANDONMENT, finding.block.text):
+    elif meaning.is_failure(finding.block.text):
         yield finding._replace(topic="dead-end")
     elif not context.is_past and finding.topic != FILE_TOPICS.get(stem(context.file), ""):
         yield finding
@@ -97,7 +98,7 @@ def _topic(block: Block, context: Context) -> str:
     if block.form == CODE:
         is_check = len(block.text) < 400 and re.search(cues.CHECK, block.text)
         return topic if topic in ("command", "branch") else "command" if is_check else PROSE
-    if topic == "blocker" and block.form == ITEM and re.match(cues.ORDER, block.text):
+    if topic == "blocker" and block.form == ITEM and meaning.is_order(block.text):
         return "todo"  # as under "Known issues"
     if block.ticked is not None and topic not in ("next", "todo", "blocker", "done_when", "done"):
         return "todo" if topic in ("goal", "now") else "step"
@@ -116,7 +117,7 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
     is_settled = topic in ("dead-end", "done_when", "file") or block.form == CODE
     parts = {} if is_settled else _cued(block)
     first, may_change = next(iter(parts.values()), ""), block.form == ITEM and not is_labelled
-    if topic == "rule" and not is_labelled and re.search(cues.ABANDONMENT, block.text):
+    if topic == "rule" and not is_labelled and meaning.is_failure(block.text):
         topic = "dead-end"  # as under "Watch Outs"
     elif (
         may_change
@@ -126,7 +127,11 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
         topic, parts = first, {}
     yield finding._replace(topic=topic)
     wanted = (
-        ("rule",) if topic in WORK or block.ticked else ("next",) if topic == "rule" else cues.CUES
+        ("rule",)
+        if topic in WORK or block.ticked
+        else ("next",)
+        if topic == "rule"
+        else cues.TOPICS
     )
     for part, kind in parts.items():
         is_whole = len(part.encode()) > 12 and not outline.is_lead_in(part.strip("*"))
@@ -142,7 +147,7 @@ def _cued(block: Block) -> dict[str, str]:
     if block.form != ROW:
         return {part: cues.of_sentence(part) for part in cues.sentences(block.text)}
     parts = (part for _, cell in block.details for part in cues.sentences(cell))
-    return {f"{block.text}: {part}": "rule" for part in parts if re.search(cues.DO_NOT, part)}
+    return {f"{block.text}: {part}": "rule" for part in parts if meaning.forbids(part)}
 
 
 def lead_topic(lead: str) -> str:

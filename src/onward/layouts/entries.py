@@ -4,7 +4,8 @@ import re
 from datetime import datetime, timedelta
 
 from onward import dates
-from onward.layouts import cues, when
+from onward.language import meaning
+from onward.layouts import when
 from onward.layouts.findings import Finding
 from onward.layouts.outline import CODE, ROW, Block
 from onward.model import SOURCES, Entry, derived_id
@@ -92,6 +93,6 @@ def _with_date(entry: Entry, near: datetime) -> Entry:
 def _with_reason_apart(entry: Entry) -> Entry:
     """A brief never shortens a rule, so the sentences that only explain it become its reason."""
     first, *rest = re.split(r"(?<=[.!?] )(?=[A-Z`*])|(?<=\.\*\* )|(?<=。)", entry.text)
-    orders = [part for part in rest if re.search(cues.PROHIBITION, part)]
+    orders = [part for part in rest if meaning.is_rule(part)]
     reason = "".join(part for part in rest if part not in orders)
     return entry._replace(text="".join([first, *orders]).strip(), why=reason.strip())

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from onward.language import table
 from onward.layouts import when
 from onward.layouts.findings import PROSE, Finding, is_log
 from onward.layouts.outline import ITEM, TEXT, is_lead_in
@@ -18,18 +19,11 @@ GENERIC = (
     r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
     r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
-GENERIC_CJK = r"会话|项目|任务计划|交接(?:文档|记录)?|引き継ぎ(?:書|メモ)?|进度(?:日志)?"
+GENERIC_UNSPACED = table.pattern("document")
 # A sentence that says what the project is, what is being done, or only what the file is.
-DEFINITION = (
-    r"^(?!(?:It|There|That|Here) )[^.,:;]{2,60}(?: is|(?<=[*`]),| =) (?:an?|the) [\w*-]+ .{10}"
-    r"|^[^，。]{2,30}是一[个款套]"
-)
+DEFINITION = table.pattern("definition")
 ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
-ABOUT_THE_FILE = (
-    r"(?i)\bthis (?:file|doc\w*|note|hand-?off)|hand-?(?:off|over)|\b(?:next|new|fresh) "
-    r"(?:agent|session|chat)|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$|本文[档件]"
-    r"|^\W*(?:last )?updated\b|\bcheckpoint for\b|交接|引き継"
-)
+ABOUT_THE_FILE = table.pattern("about the file")
 LEAST_LENGTH = 24  # bytes, for a text to say what the work is
 
 
@@ -74,7 +68,7 @@ def _title(findings: Sequence[Finding]) -> str:
 
 def subject(title: str) -> str:
     """A title without its words about the document."""
-    text = re.sub(GENERIC_CJK, "", title.removeprefix(when.leading(title))[:300])
+    text = re.sub(GENERIC_UNSPACED, "", title.removeprefix(when.leading(title))[:300])
     text = re.sub(r"_|\s+|\.md\b", " ", text)
     text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text).replace("  ", " ")
     edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*+|(?:[^\w-]++{GENERIC})*+[\s,.—–-]*$"

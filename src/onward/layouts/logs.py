@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import NamedTuple
 
 from onward import scores
+from onward.language import table as language
 from onward.layouts import spreadsheet, when
 from onward.layouts.tables import Table
 from onward.model import Experiment, derived_id
@@ -17,31 +18,23 @@ from onward.store import ledger
 PUBLIC, PRIVATE, PENDING = "LB", "private LB", "pending"
 # Headings, in lower case and without signs. Of several for one role, the first here wins.
 ROLES = {
-    "change": """change changes description desc tagsmlflowrunname name runname experimentname
-        experiment exp submission run idea ideatested hypothesis title method approach variant
-        version model config notes note message
-        改动 实验名称 实验 描述 名称 版本 方案 模型 変更 実験""",
-    "date": """date timestamp datetime starttime created createdat submitted when day time
-        日期 时间 日付""",
-    "verdict": "verdict status state decision outcome conclusion result 结论 状态 判定",
+    **{role: " ".join(language.names(role)) for role in ("change", "date", "verdict", "task", "n")},
     "commit": "commit tagsmlflowsourcegitcommit gitcommit sha",
-    "task": "competition task 比赛",
     "run": "runid ref",
     "tag": "tag",
-    "n": "n no index idx id 序号 编号",
     "params": "parameters params",
     "metric": "metricname",
     "value": "metricvalue",
 }
 PLUMBING = ("experimentid", "artifacturi", "endtime", "sourcetype", "user", "snapshot")
-SCORE_WORDS = frozenset("score metric result private test 分数 得分 成绩 スコア".split())
+SCORE_WORDS = frozenset(language.names("score"))
 SCORE_WORDS |= scores.LOWER_WORDS | scores.HIGHER_WORDS | scores.LOCAL_WORDS | scores.PUBLIC_WORDS
 PARAMETER_WORDS = frozenset(
     """lr rate seed batch bs epoch epochs depth fold folds n num dropout wd decay alpha beta gamma
     lambda momentum layers dim hidden leaves estimators warmup max min temperature id commit
     version""".split()
 )
-TOTAL = r"(?i)(?:grand )?totals?:?|sum|average|合计|総計|合計"
+TOTAL = language.pattern("total")
 ORDINARY_ENDS = ("complete", "completed", "finished")
 
 

@@ -8,16 +8,14 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from onward.language import table
 from onward.layouts import cues, vocabulary
 from onward.redact import scrub_value
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
-DETAILS = {
-    "why": "why", "reason": "why", "rationale": "why", "原因": "why", "理由": "why", "due": "due",
-    "until": "until", "source": "source", "evidence": "evidence", "noted": "date", "match": "match",
-    "stop": "stop", "quote": "quote",
-}  # fmt: skip
+DETAILS = dict.fromkeys(table.names("why"), "why") | {"noted": "date"}
+DETAILS |= {name: name for name in ("due", "until", "source", "evidence", "match", "stop", "quote")}
 _TICK = r"(?:\[([ xX~/-])\]|([☐⬜☑✅✔✓]))\ufe0f?\s+"
 
 

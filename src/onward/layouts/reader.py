@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from onward.language import meaning, table
 from onward.layouts import cues, outline, vocabulary, when
 from onward.layouts.blocks import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
@@ -12,6 +13,8 @@ from onward.layouts.outline import BREAK, ITEM, TEXT, Block, Section
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "about", "goal", "now", "status", "summary")
 LONGEST_STATEMENT = 2_000
+
+PHASE, COMPLETE = table.pattern("phase"), table.pattern("complete")
 
 
 def read(text: str, file: str, near: datetime, *, exact: bool) -> Iterator[Finding]:
@@ -94,13 +97,13 @@ def _as_item(title: str) -> str:
     if numbered := re.match(r"\d+[.)、] (.*)", title):
         return numbered[1]
     order = re.sub(r"^\w+: ", "", title)
-    return title if re.match(cues.ORDER, order) and len(order.split()) > 2 else ""
+    return title if meaning.is_order(order) and len(order.split()) > 2 else ""
 
 
 def _is_bare_phase(section: Section, context: Context) -> bool:
     """An open phase with a name, and no boxes to stand for it."""
     return (
-        bool(re.match(r"(?i)\W*(?:phase|阶段) ?\w{1,3}\W+\w.{5}", section.title))
+        bool(re.match(rf"\W*{PHASE} ?\w{{1,3}}\W+\w.{{5}}", section.title))
         and not (_is_finished(section, context) or context.topic == "done" or context.date)
         and all(block.ticked is None for block in section.blocks)
         and not section.sections
@@ -110,7 +113,7 @@ def _is_bare_phase(section: Section, context: Context) -> bool:
 def _is_work_list(blocks: list[Block], context: Context) -> bool:
     """Numbered lines under the goal, or numbered orders under a heading that says nothing."""
     numbered = [block for block in blocks if block.is_numbered and not lead_topic(block.lead)]
-    orders = sum(bool(re.match(cues.ORDER, block.text)) for block in numbered)
+    orders = sum(meaning.is_order(block.text) for block in numbered)
     is_open = context.topic in ("goal", "now") and len(numbered) < len(blocks)
     return is_open or (not context.topic and orders > len(numbered) / 2)
 
@@ -120,7 +123,7 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     for block in blocks:
         last = joined[-1] if joined else block
         is_part = block.lead and block.form in (TEXT, ITEM) and block.ticked is None
-        is_part = is_part and not (block.is_numbered and re.match(cues.ORDER, block.text))
+        is_part = is_part and not (block.is_numbered and meaning.is_order(block.text))
         is_part = is_part and len(last.text) < LONGEST_STATEMENT
         if (
             is_part
@@ -149,7 +152,7 @@ def _latest_parts(sections: list[Section], near: datetime) -> dict[int, bool]:
         moment = _date_of(section.title, near)
         near = moment or near
         number = re.search(
-            r"(?:(?i:sprint|phase|round|wave)|阶段) ?(\d{1,4}|[A-Z]\b)", section.title, re.A
+            rf"(?:(?i:sprint|round|wave)|{PHASE}) ?(\d{{1,4}}|[A-Z]\b)", section.title, re.A
         )
         if moment or (number and vocabulary.of_heading(section.title) == "goal"):
             parts.append(
@@ -164,11 +167,8 @@ def _latest_parts(sections: list[Section], near: datetime) -> dict[int, bool]:
 def _is_finished(section: Section, context: Context) -> bool:
     """A phase of a plan that says so of itself."""
     states = (vocabulary.labelled(block.text) for block in section.blocks)
-    is_phase = context.topic in ("step", "todo") or re.match(r"(?i)\W*(phase|阶段)", section.title)
+    is_phase = context.topic in ("step", "todo") or re.match(rf"\W*{PHASE}", section.title)
     return bool(is_phase) and (
-        any(
-            topic == "status" and re.match(r"(?i)\W*(complete|done|已完成)", rest)
-            for topic, rest in states
-        )
+        any(topic == "status" and re.match(rf"\W*{COMPLETE}", rest) for topic, rest in states)
         or bool(re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", section.title))
     )

@@ -11,6 +11,7 @@ from markupsafe import Markup
 
 from onward import dates, scores
 from onward.brief import experiments, headline
+from onward.brief.choose import choose
 from onward.brief.compose import BACKGROUND, URGENT
 from onward.brief.wording import Wording
 from onward.experiments import analysis
@@ -30,15 +31,18 @@ class Card:
     def __init__(self, review: Review, events: Sequence[Event]) -> None:
         self.review, self.task, self.events = review, review.task, events
         self.wording = Wording(review, dated=True)
-        lines = headline.five_lines(review, self.wording)
-        self.lines = dict(line.split(": ", 1) for line in lines)
+        self.lines = headline.five_lines(choose(review), self.wording)
         self.steps = [entry for entry in self.task.entries if entry.kind == "step"]
         self.done = sum(step.resolved for step in self.steps)
-        self.analysis = analysis.analyse(review.ledger)
-        self.findings = [text for _, text in experiments.findings(review.ledger, self.analysis)]
+        self.analysis = analysis.analyse(review.given.ledger)
+        self.findings = [
+            text for _, text in experiments.findings(review.given.ledger, self.analysis)
+        ]
         self.outliers = {pair.row.id for pair in self.analysis.outliers}
         self.check_charts = list(map(svg.lay_out, charts.of_checks(events)))
-        self.score_charts = list(map(svg.lay_out, charts.of_ledger(review.ledger, self.analysis)))
+        self.score_charts = list(
+            map(svg.lay_out, charts.of_ledger(review.given.ledger, self.analysis))
+        )
         self.checks = list(map(self.wording.check, review.checks))
         self.groups = groups([e for e in review.entries if e.id not in review.shared])
 

@@ -1,6 +1,6 @@
 """Entries and checks as bullets. What shows is the truth; the comment holds the rest."""
 
-from onward import outcomes
+from onward.language import outcomes
 from onward.model import SOURCES, Check, Entry, Json, from_json, to_json
 from onward.redact import Scrub
 from onward.store.markdown import Bullet, escape, unescape

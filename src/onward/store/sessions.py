@@ -31,6 +31,7 @@ class Session:
     def __init__(self, path: str) -> None:
         self.host = self.id = self.root = ""
         self.began = self.seen = 0.0  # its first and its latest hook
+        self.closed = 0.0  # when the user left it
         self.recent: list[list[str]] = []  # events, to know one that is delivered again
         self.turns: list[float] = []  # substantive ones, since the last checkpoint or reminder
         self.working = 0.0  # the first tool call since then
@@ -95,6 +96,15 @@ def last_prompted(host: str, root: str, since: float) -> str:
     """The id of the conversation whose user spoke last, if any has since then."""
     here = (each for each in every(since) if (each.host, each.root) == (host, root))
     return max(((s.spoke, s.id) for s in here if s.spoke > since), default=(0, ""))[1]
+
+
+def close_latest(host: str, root: str, successor: str) -> None:
+    """A /clear ends the conversation that was last seen here, whether or not a hook said so."""
+    here = (s for s in every(time.time() - 3600) if (s.host, s.root) == (host, root))
+    cleared = max((s for s in here if s.id != successor), key=lambda s: s.seen, default=None)
+    if cleared and not cleared.closed:
+        cleared.closed = time.time()
+        cleared.save(path_of(cleared.id))
 
 
 def delete(root: str) -> None:

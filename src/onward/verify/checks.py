@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward import dates
-from onward.hosts.conversation import Conversation
+from onward.conversations.records import Conversation, Edit, Run
+from onward.language import outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree import Tree
 
@@ -17,12 +18,13 @@ class Standing(NamedTuple):
     changed: Sequence[str] = ()  # the files that outdate it, where they are known
 
 
-def standing(check: Check, tree: Tree | None) -> Standing:
-    if tree is None:
-        return Standing(check, False)
-    changes = tree.changes_since(check.tree)
-    if changes is None:  # its commit is gone, which alone proves nothing
-        return Standing(check, bool(check.tree.digest) and check.tree.digest == tree.digest())
+def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Standing:
+    """Where no fingerprint tells what has changed since, a transcript's `edits` may."""
+    changes = tree.changes_since(check.tree) if tree else None
+    if changes is None:  # its commit may be gone, which alone proves nothing
+        if tree and check.tree.digest and check.tree.digest == tree.digest():
+            return Standing(check, True)
+        return Standing(check, False, [edit.path for edit in edits if edit.date > check.date])
     return Standing(check, not changes, list(changes))
 
 
@@ -70,7 +72,8 @@ def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Ch
     """The task's checks, brought up to date with the runs that transcripts show."""
     checks = task.checks
     last_edit = max((edit.date for edit in seen.edits), default="")
-    for run in seen.runs:
+    runs = seen.runs
+    for run in (run for run in runs if not any(_is_part_of(run, later) for later in runs)):
         old = same_command(checks, run.command, run.folder)
         new = old or Check(derived_id(run.folder, run.command), run.command, folder=run.folder)
         says_nothing = old and run.outcome.passed is None and run.outcome.exit_code is None
@@ -85,6 +88,13 @@ def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Ch
         )
         checks = with_run(checks, new._replace(seconds=0.0, tests=new.tests or run.tests))
     return checks
+
+
+def _is_part_of(run: Run, later: Run) -> bool:
+    """`make lint` has nothing to add once `make lint && make test` has passed."""
+    is_later = later.date > run.date and later.folder == run.folder and later.command != run.command
+    is_part = is_later and f" && {run.command} && " in f" && {later.command} && "
+    return is_part and outcomes.has_passed(later.outcome)
 
 
 def compare(recorded: Outcome, now: Outcome) -> str:

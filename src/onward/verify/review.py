@@ -1,14 +1,16 @@
-"""Hold a task against the repository as it is now: everything that a brief is made from."""
+"""The second step of a resume: judge what was gathered against the repository as it is now."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from onward.hosts.conversation import Conversation
-from onward.model import UNSEEN, Entry, Event, Ledger, Said, Task, TreeState
+from onward.conversations import episodes, words
+from onward.conversations.activity import Activity
+from onward.conversations.records import Conversation
+from onward.model import UNSEEN, Entry, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
+from onward.store.snapshots import Snapshots
 from onward.text import clip, code, listing
-from onward.verify import anchors, checks, drift, words
-from onward.verify.activity import Activity
+from onward.verify import anchors, checks, claims, drift, lost
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
 
@@ -19,57 +21,105 @@ class Origin(NamedTuple):
     place: str
     background: Sequence[str]  # what was not recognised, and is not known to be out of date
     commands: Collection[str]  # the ids of the facts that say how to run something
+    is_elsewhere: bool  # they lie outside the project, and none of their files is in it
+
+
+class Whereabouts(NamedTuple):
+    """Of a task's uncommitted work."""
+
+    last_seen: TreeState
+    snapshots: Snapshots
+    was_in_another_clone: bool
+
+
+class Rival(NamedTuple):
+    """Another conversation that may still be on the task."""
+
+    conversation: str
+    date: str
+
+
+class Surroundings(NamedTuple):
+    """What a brief passes on without judging it."""
+
+    tasks: Sequence[Task] = ()  # the other open ones
+    related: Sequence[Entry] = ()  # lessons and dead ends of other tasks, each with its origin
+    rival: Rival | None = None
+    earlier: Sequence[Conversation] = ()
+    other_trees: Sequence[tuple[str, str]] = ()  # an open task's name, and its work tree
+    other_notes: Sequence[str] = ()  # their paths
+    profile: Sequence[str] = ()
+    problems: Sequence[str] = ()
+
+
+class Gathered(NamedTuple):
+    task: Task  # without a name if there is only a transcript
+    tree: Tree | None  # None for a transcript of another project
+    activity: Activity = Activity()
+    project: Sequence[Entry] = ()
+    reader: str = ""  # the conversation that the brief is for
+    is_borrowed: bool = False  # read with --from, so no command here can add to it
+    work: Whereabouts | None = None
+    ledger: Ledger = Ledger()
+    origin: Origin | None = None
+    around: Surroundings = Surroundings()
 
 
 class Review(NamedTuple):
-    task: Task  # without a name if it was recovered from a transcript and exists nowhere on disk
-    tree: Tree | None  # None for a transcript of another project
+    given: Gathered
     entries: list[Entry]  # the open ones, with the project's
     shared: set[str]  # the ids of the project's
     sightings: dict[str, list[Sighting]]  # by the entry's id
     checks: list[checks.Standing]
     changes: dict[str, str]  # an uncommitted path, and whose change it is
     drift: list[Drift]
-    recent: Conversation
+    absent: list[str]  # the files whose uncommitted work stayed in another clone
     said: list[Said]  # not yet filed
-    # Set by the caller, where it has any:
-    reader: str = ""  # the conversation that the brief is for
-    borrowed: bool = False  # read with --from, so no command here can add to it
-    other_tasks: Sequence[Task] = ()
-    notices: Sequence[str] = ()  # of other conversations and clones
-    earlier: Sequence[Conversation] = ()
-    profile: Sequence[str] = ()
-    problems: Sequence[str] = ()
-    ledger: Ledger = Ledger()
-    related: Sequence[Entry] = ()  # lessons and dead ends of other tasks, each with its origin
-    origin: Origin | None = None
-    imported: Sequence[Event] = ()  # another tool's timeline, for `show`
+    claim: claims.Claim | None  # of a success that nothing bears out
+
+    @property
+    def task(self) -> Task:
+        return self.given.task
+
+    @property
+    def tree(self) -> Tree | None:
+        return self.given.tree
 
 
-def review(task: Task, project: Sequence[Entry], activity: Activity, tree: Tree | None) -> Review:
-    every = [words.with_quote_found(entry, activity.said) for entry in (*task.entries, *project)]
+def judge(given: Gathered) -> Review:
+    task, tree, seen, work = given.task, given.tree, given.activity, given.work
+    every = [
+        words.with_quote_found(entry, seen.said, seen.whole.taken_back)
+        for entry in (*task.entries, *given.project)
+    ]
     entries = [entry for entry in every if not entry.resolved]
-    all_checks = checks.with_seen_runs(task, activity.whole, tree)
-    standings = [checks.standing(check, tree) for check in checks.by_weight(all_checks)]
+    all_checks = checks.by_weight(checks.with_seen_runs(task, seen.whole, tree))
+    edits = seen.whole.edits if all_checks else []
+    standings = [checks.standing(check, tree, edits) for check in all_checks]
     sightings: dict[str, list[Sighting]] = {}
     found: list[Drift] = []
-    if tree:
+    if tree and work:
+        found += lost.lost_work_drift(tree, work.last_seen, work.snapshots, task.header.branch)
+    if tree and not (given.origin and given.origin.is_elsewhere):
         finder = anchors.Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
-        found = drift.history_drift(tree, task.checkpoint.tree)
+        found += drift.history_drift(tree, task.checkpoint.tree)
         found += _anchor_drift(task, entries, sightings, finder)
         found += _check_drift(task, standings, tree)
+    is_away = work and work.was_in_another_clone
+    episode = episodes.current(seen.episodes)
+    is_fresh = episode and episode.last_words.date > task.checkpoint.date
     return Review(
-        task=task,
-        tree=tree,
+        given=given,
         entries=entries,
-        shared={entry.id for entry in project},
+        shared={entry.id for entry in given.project},
         sightings=sightings,
         checks=standings,
         changes=_whose_changes(tree, task.baseline) if tree else {},
         drift=found,
-        recent=activity.recent,
-        said=words.unfiled(activity.said, task, every),
+        absent=list(lost.lost_files(tree, task.checkpoint.tree)) if tree and is_away else [],
+        said=words.unfiled(seen.said, task, every),
+        claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
     )
 
 

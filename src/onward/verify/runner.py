@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
-from onward.outcomes import telling_lines
+from onward.language.outcomes import telling_lines
 
 MOST_LINES = 100_000
 MAX_PARTIAL_LINE = 2**16

@@ -1,4 +1,4 @@
-"""Take a shell command apart: for what checks the work, and for what is Onward's own."""
+"""Take a shell command apart: what checks the work, what changes it, and what is Onward's own."""
 
 import re
 from typing import NamedTuple
@@ -29,7 +29,14 @@ _CUES = (  # a quick test that spares most commands the pattern above
 )
 _HEREDOC = r"""(?s)<<-? ?["']?(\w+)["']?([^\n]*)\n.*?\n\s*\1(?=\n|$)"""
 _SEGMENT = r"""(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\\.|[^'"\\&|;\n]|(?<=>)&|&(?=>))++|&&|\|\||[&|;\n]"""
-LOOKS = frozenset("cat sed grep rg head tail nl ls find git gh echo printf awk wc curl".split())
+_CHANGES = (
+    r"(?:^|[;&|(\n] *)(?:git (?:-C \S+ )?(?:commit|push|pull|merge(?!-)|rebase|checkout|switch"
+    r"|reset|revert|tag -|cherry-pick|stash(?! list| show)|branch -[dDm]|worktree add)"
+    r"|gh \w+ (?:create|merge|comment|close|edit)|(?:rm|mv|cp|mkdir|touch|tee|chmod) |sed -i"
+    r"|cat >|\w+ (?:run )?(?:install|publish|deploy)\b)"
+)
+READS = frozenset("cat sed grep rg head tail nl ls find wc".split())
+LOOKS = READS | {"git", "gh", "echo", "printf", "awk", "curl"}
 MOVES = ("cd", "pushd", "Push-Location", "Set-Location")
 PREPARES = ("source", ".", "export")
 RUNS_NOTHING = frozenset("--version --help -h --collect-only --co --list --no-run".split())
@@ -45,7 +52,7 @@ class Checking(NamedTuple):
 
 def checking(command: str, output: str) -> Checking | None:
     tail = output[-400:]
-    sounds_like_tests = " passed" in tail or " failed" in tail or "\nRan " in tail
+    sounds_like_tests = " pass" in tail or " failed" in tail or "\nRan " in tail
     only_looks = command.partition(" ")[0] in LOOKS and not re.search("[&;\n]", command)
     if only_looks or not (sounds_like_tests or re.search(_CUES, command)):
         return None
@@ -54,6 +61,30 @@ def checking(command: str, output: str) -> Checking | None:
     if len(command) > MAX_LENGTH or re.search(r"git (?:stash|checkout|switch)\b", command):
         return None  # it may have run on another tree than the one that is here now
     return _pick(re.findall(f"(?s){_SEGMENT}", command), sounds_like_tests)
+
+
+def changes_something(command: str) -> bool:
+    """Whether it is known to do more than look."""
+    return bool(re.search(_CHANGES, command[:2_000]))
+
+
+def only_reads(command: str) -> bool:
+    """Whether it only prints files, so that nothing hangs on its outcome."""
+    parts = (
+        part.split() for part in re.findall(f"(?s){_SEGMENT}", command) if part.strip("&|;\n ")
+    )
+    return all(words[0] in (*READS, *MOVES) for words in parts) and not changes_something(command)
+
+
+def commits(command: str) -> bool:
+    return "git commit" in command
+
+
+def switched_to(command: str, output: str) -> str:
+    """The branch that git says it has checked out, unless that was in some other folder."""
+    if "Switched to " not in output or "cd " in command or " -C " in command:
+        return ""
+    return "".join(re.findall(r"(?m)^Switched to (?:a new )?branch '(.+)'", output)[-1:])
 
 
 def without_onward(command: str) -> str:
@@ -78,7 +109,7 @@ def without_onward(command: str) -> str:
 def _pick(tokens: list[str], sounds_like_tests: bool) -> Checking | None:
     parts: list[str] = []
     kinds: set[str] = set()
-    folder, last = "", 0
+    folder, first, last = "", len(tokens), 0
     for at, token in enumerate(tokens):
         part = token.replace("\\\n", "").strip(" \t()").removesuffix(" 2>&1")
         program, _, rest = part.partition(" ")
@@ -91,13 +122,14 @@ def _pick(tokens: list[str], sounds_like_tests: bool) -> Checking | None:
         elif kind := _kind(part, program, sounds_like_tests):
             parts.append(part)
             kinds.add(kind)
-            last = at
+            first, last = min(first, at), at
     if not kinds or (kinds == {"maybe"} and len(parts) > 1):
         return None
     if kinds != {"maybe"}:  # a script that stands beside a known runner is no test
         parts = [p for p in parts if p.partition(" ")[0] in PREPARES or _kind(p, "", False)]
     kind = next(kind for kind in ("tests", "build", "maybe") if kind in kinds)
-    own_status = not "".join(tokens[last + 1 :]).strip(" ;\n")
+    is_chain = {";", "\n", "|", "||", "&"}.isdisjoint(tokens[first:last])
+    own_status = is_chain and not "".join(tokens[last + 1 :]).strip(" ;\n")
     return Checking(" && ".join(parts), folder, kind, own_status)
 
 

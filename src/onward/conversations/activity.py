@@ -2,17 +2,18 @@
 
 import os
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from onward import dates, fs
-from onward.hosts.conversation import RECORDS, Conversation
+from onward.conversations import episodes, words
+from onward.conversations.episodes import Episode
+from onward.conversations.finding import Transcripts
+from onward.conversations.records import RECORDS, Conversation, Turn
 from onward.model import Header, Json, Said, Task
 from onward.repo import locate
 from onward.store.local import Local, Take
-from onward.turns import plain
-from onward.verify import words
-from onward.verify.transcripts import Transcripts, has_content
+from onward.text import plain
 
 MOST_CONVERSATIONS = 50
 MOST_WITHOUT_TASK = 6
@@ -20,9 +21,21 @@ LAG_SECONDS = 600  # a transcript's clock and a file's need not agree
 
 
 class Activity(NamedTuple):
-    whole: Conversation  # all that the transcripts at hand show of the task, as one
-    recent: Conversation  # the part of it after the last checkpoint
-    said: list[Said]  # the prompts of `whole`, and those captured earlier
+    whole: Conversation = Conversation()  # all that the transcripts show of the task, as one
+    recent: Conversation = Conversation()  # the part of it after the last checkpoint
+    episodes: Sequence[Episode] = ()  # of the whole
+    said: Sequence[Said] = ()  # its prompts, and those captured from transcripts that have gone
+
+
+def of_conversation(
+    whole: Conversation, since: str = "", captured: Sequence[Said] = (), me: str = ""
+) -> Activity:
+    # A reader that has only just asked to resume does not displace the work that it resumes.
+    own = [said for said in whole.prompts if said.conversation == me and said.date > whole.ended]
+    own = own if whole.key != me else []
+    found = episodes.episodes([turn for turn in whole.turns if turn.said not in own])
+    said = sorted([*captured, *words.of_episodes(found), *own], key=lambda said: said.date)
+    return Activity(whole, after(whole, since) if since else whole, found, said)
 
 
 def of_task(
@@ -38,11 +51,11 @@ def of_task(
     )
     parts = [_share(c, local.takes(c.key), header, _fits(c, header, others, root)) for c in found]
     whole = merged([_under(part, header.dir) for part in parts], me)
-    recent = merged([after(_under(part, header.dir), saved) for part in parts], me)
-    # Where a transcript is at hand it decides: its conversation may since have taken another task.
-    at_hand = {said.id for conversation in found for said in conversation.prompts}
-    captured = [said for said in local.said(header.id) if said.id not in at_hand]
-    return Activity(whole, recent, sorted([*captured, *whole.prompts], key=lambda said: said.date))
+    # Where a transcript is at hand it decides: its conversation may since have taken another task,
+    # or taken a prompt back.
+    at_hand = {key for each in found for key in (each.key, *(said.id for said in each.prompts))}
+    captured = [s for s in local.said(header.id) if at_hand.isdisjoint((s.conversation, s.id))]
+    return of_conversation(whole, saved, captured, me)
 
 
 def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conversation]:
@@ -76,33 +89,30 @@ def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversat
     for before in reversed(parts[:-1]):
         first = thread[0]
         is_linked = before.key in (first.fork_of, *local.recovered(first.key))
+        is_linked |= before.prompts[:1] != [] and before.prompts[-1].id in {
+            s.id for s in first.prompts
+        }
         if is_linked or not (first.fork_of or words.requests(first.prompts[:1])):
             thread.insert(0, before)
     return thread
 
 
-def goal_of(conversation: Conversation) -> str:
-    asked = words.requests(conversation.prompts)
-    return conversation.goal or (asked[0].text if asked else "")
-
-
 def merged(parts: Sequence[Conversation], me: str = "") -> Conversation:
     """Several as one, which ends as the last of them did."""
-    parts = [part for part in parts if has_content(part) or part.plan]
+    parts = [part for part in parts if part.has_content or part.plan]
     leads = [part for part in parts if part.key != me or _has_worked(part)] or parts
-    if not leads:
-        return Conversation()
-    records: Json = {}
-    for name in ("prompts", "edits", "commands", "runs"):
-        # A fork repeats the records of its parent.
-        unique = {record[:2]: record for part in parts for record in getattr(part, name)}
-        every = unique.values() if len(parts) > 1 else getattr(parts[0], name)
-        records[name] = tuple(sorted(every, key=lambda record: record.date))
-    return leads[-1]._replace(
-        goal=next((part.goal for part in reversed(parts) if part.goal), ""),
-        plan=next((part.plan for part in reversed(parts) if part.plan), ()),
-        remarks=tuple(remark for part in leads for remark in part.remarks),
-        **records,
+    if len(parts) <= 1:
+        return parts[0] if parts else Conversation()
+    # A fork repeats the turns of its parent.
+    turns = {t.said.id or (part.key, t.number): t for part in parts for t in part.turns}
+    every = sorted(turns.values(), key=_began)
+    taken_back = tuple(id for part in parts for id in part.taken_back)
+    return leads[-1]._replace(turns=tuple(every), taken_back=taken_back)
+
+
+def _began(turn: Turn) -> str:
+    return turn.said.date or min(
+        (r.date for name in RECORDS for r in getattr(turn, name)), default=""
     )
 
 
@@ -112,24 +122,39 @@ def _has_worked(conversation: Conversation) -> bool:
     )
 
 
-def _select(conversation: Conversation, keep: Callable[[str], bool]) -> Conversation:
-    """The records whose date passes `keep`."""
-    kept: Json = {
-        name: tuple(r for r in getattr(conversation, name) if keep(r.date)) for name in RECORDS
-    }
-    return conversation._replace(**kept)
+def _select(
+    conversation: Conversation, keep: Callable[[str], bool], prompts: Collection[str] | None = None
+) -> Conversation:
+    """The records whose date passes `keep`; and those prompts, or else the ones that pass too."""
+
+    def part(turn: Turn) -> Turn:
+        kept: Json = {n: tuple(r for r in getattr(turn, n) if keep(r.date)) for n in RECORDS}
+        is_asked = keep(turn.said.date) if prompts is None else turn.said.id in prompts
+        said = turn.said if is_asked else Said()
+        return turn._replace(said=said, has_plan=bool(kept["plan"]), **kept)
+
+    parts = map(part, conversation.turns)
+    turns = (turn for turn in parts if turn.said.text or any(getattr(turn, n) for n in RECORDS))
+    return conversation._replace(turns=tuple(turns))
 
 
 def _under(conversation: Conversation, folder: str) -> Conversation:
-    return conversation._replace(
-        edits=tuple(edit for edit in conversation.edits if fs.within(edit.path, folder)),
-        runs=tuple(r for r in conversation.runs if not r.folder or fs.within(r.folder, folder)),
+    turns = (
+        turn._replace(
+            edits=tuple(edit for edit in turn.edits if fs.within(edit.path, folder)),
+            runs=tuple(run for run in turn.runs if not run.folder or fs.within(run.folder, folder)),
+        )
+        for turn in conversation.turns
     )
+    return conversation._replace(turns=tuple(turns)) if folder else conversation
 
 
 def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bool) -> Conversation:
     """The task's part of a conversation. If it `fits`, that includes what no task took."""
-    takes = _without_glances(takes, [said.date for said in conversation.prompts])
+    if not takes and fits and not task.started:
+        return conversation
+    every, last_edit = conversation.prompts, max((e.date for e in conversation.edits), default="")
+    takes = _without_glances(takes, [said.date for said in every])
     moments = [take.date for take in takes]
 
     def is_ours(date: str) -> bool:
@@ -145,18 +170,16 @@ def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bo
         # The prompt that leads an agent to a task comes before the agent takes it up.
         in_turn = [take for take in takes if said.date <= take.date < turn_end]
         if in_turn and not in_turn[-1].task and not task.id:  # "close that task, and now…"
-            return any(in_turn[-1].date < edit.date for edit in conversation.edits)
+            return in_turn[-1].date < last_edit
         taken = {take.task for take in in_turn if take.task}
         return task.id in taken if taken else is_ours(said.date)
 
-    ends = [*(said.date for said in conversation.prompts[1:]), "9"]
-    turns = zip(conversation.prompts, ends, strict=False)
-    prompts = tuple(said for said, end in turns if asked_for_ours(said, end))
-    part = _select(conversation, is_ours)._replace(prompts=prompts)
-    if not is_ours(conversation.ended):
-        part = part._replace(ending="", ended=prompts[-1].date if prompts else "")
-    has_goal = not takes or any(said.text == part.goal for said in prompts)
-    return part if has_goal else part._replace(goal="")
+    turns = zip(every, [*(said.date for said in every[1:]), "9"], strict=False)
+    prompts = {said.id: said.date for said, end in turns if asked_for_ours(said, end)}
+    part = _select(conversation, is_ours, prompts)
+    if is_ours(conversation.ended):
+        return part
+    return part._replace(ending="", ended=max(prompts.values(), default=""))
 
 
 def _without_glances(takes: list[Take], turns: list[str]) -> list[Take]:

@@ -1,18 +1,21 @@
 """Find this work tree's conversations, and read only what is new in each."""
 
+import math
 import os
 import time
 import zlib
+from bisect import bisect_right
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 
 from onward import __version__, dates, fs
+from onward.conversations import forks, transcript, turns
+from onward.conversations.records import MESSAGE, Conversation, Edit, Turn
 from onward.errors import OnwardError
-from onward.hosts import reading, table, transcript
-from onward.hosts.conversation import Conversation, Edit
+from onward.hosts import reading, table
 from onward.hosts.spec import Source
-from onward.hosts.spec import Transcripts as Reader
+from onward.hosts.spec import Transcripts as Form
 from onward.model import derived_id
 from onward.redact import Scrub, printable
 from onward.repo import locate
@@ -20,6 +23,7 @@ from onward.store import forgotten
 from onward.store.local import Local
 from onward.store.notes import Store
 
+CACHE_FORM = 2
 CACHE_DAYS = 30
 
 
@@ -44,6 +48,15 @@ class Transcripts:
         They began in this work tree or are `named`, and were written to after `since` or are `old`.
         `only` restricts them to one host.
         """
+        found = self._latest(since, named, old, most, only)
+        keys = {conversation.key for conversation in found}
+        missing = {conversation.fork_of for conversation in found} - keys - {""}
+        parents = self._latest(math.inf, (), missing, len(missing), only) if missing else []
+        return forks.without_bystanders(forks.joined(found, parents))
+
+    def _latest(
+        self, since: float, named: Collection[str], old: Collection[str], most: int, only: str
+    ) -> list[Conversation]:
         found: list[Conversation] = []
         helpers: list[Conversation] = []
         unrecognised: list[str] = []
@@ -61,11 +74,14 @@ class Transcripts:
                 continue
             if conversation.parent:
                 helpers.append(conversation)
-            elif has_content(conversation):
+            elif conversation.has_content:
                 found.append(conversation)
             elif not found and not is_named:
                 unrecognised.append(source.path)
-            if len(found) == most:
+            if (
+                sum(not forks.may_be_bystander(each) for each in found) == most
+                or len(found) > 5 * most
+            ):
                 break
         if unrecognised:
             self._report(f"Transcript unrecognised or empty, so not used: {unrecognised[0]}")
@@ -87,11 +103,15 @@ class Transcripts:
         helpers = [helper._replace(parent=main.key) for helper in helpers]
         return _localised(_with_helpers(main, helpers), self._store.root)
 
+    def all_read(self) -> list[Conversation]:
+        """Those of subagents too, and those in which nothing was recognised."""
+        return [each.progress.conversation for each in self._read.values()]
+
     def save(self) -> None:
         """Remember how far each was read. Reading must work without this, so it cannot fail."""
         with suppress(OnwardError, OSError):
             for path in self._unsaved:
-                saved = {"version": self._version(path), "reading": self._read[path]}
+                saved = transcript.to_cache(self._read[path]) | {"version": self._version(path)}
                 self._local.write("transcripts", derived_id(path), saved, flush=False)
             if self._unsaved:
                 self._unsaved.clear()
@@ -115,7 +135,7 @@ class Transcripts:
                     if info.st_size and (modified >= since or f"{host}:{source.id}" in old):
                         yield modified, host, source
 
-    def _read_one(self, source: Source, host: str, reader: Reader, cached: bool) -> Conversation:
+    def _read_one(self, source: Source, host: str, reader: Form, cached: bool) -> Conversation:
         path = source.path
         earlier = self._read.get(path) if cached else None
         if cached and not earlier:
@@ -125,7 +145,7 @@ class Transcripts:
         self._read[path] = now = transcript.read(source, host, reader, self._scrub, earlier)
         if cached and now is not earlier:
             self._unsaved.add(path)
-        return now.as_it_stands()
+        return turns.as_it_stands(now.progress)
 
     @cached_property
     def _scrub(self) -> Scrub:
@@ -134,29 +154,36 @@ class Transcripts:
 
     def _version(self, path: str) -> int:
         """A cache is good for one file, one release, and one set of private strings."""
-        return zlib.crc32(fs.encode(repr((__version__, path, self._store.config.redact))))
+        return zlib.crc32(
+            fs.encode(repr((__version__, CACHE_FORM, path, self._store.config.redact)))
+        )
 
     def _report(self, problem: str) -> None:
         if problem not in self.problems:
             self.problems.append(problem)
 
 
-def has_content(conversation: Conversation) -> bool:
-    return any(
-        (conversation.prompts, conversation.remarks, conversation.edits, conversation.commands)
-    )
-
-
 def _with_helpers(conversation: Conversation, helpers: list[Conversation]) -> Conversation:
     """A subagent's edits and commands are the conversation's; its prompts are not the user's."""
-    team = [conversation, *(helper for helper in helpers if helper.parent == conversation.key)]
-    return conversation._replace(
-        edits=tuple(sorted(edit for member in team for edit in member.edits)),
-        commands=tuple(
-            sorted((c for member in team for c in member.commands), key=lambda c: c.date)
-        ),
-        runs=tuple(sorted((run for member in team for run in member.runs), key=lambda r: r.date)),
-    )
+    team = [turn for each in helpers if each.parent == conversation.key for turn in each.turns]
+    own = list(conversation.turns) or [Turn()] * bool(team)
+    starts = [turn.said.date for turn in own] if team else []
+    for turn in team:
+        at = max(bisect_right(starts, turn.said.date or conversation.ended) - 1, 0)
+        is_taken_back = at + 1 < len(own) and _began_after(turn, own[at], own[at + 1])
+        if not is_taken_back:
+            own[at] = own[at]._replace(
+                edits=own[at].edits + turn.edits,
+                commands=own[at].commands + turn.commands,
+                runs=own[at].runs + turn.runs,
+                worked=own[at].worked or turn.worked,
+            )
+    return conversation._replace(turns=tuple(own))
+
+
+def _began_after(errand: Turn, turn: Turn, following: Turn) -> bool:
+    """Whether it belongs to a turn between those two, which was taken back."""
+    return following.number > turn.number + 1 and errand.said.date > turn.remark(MESSAGE).date > ""
 
 
 def _localised(conversation: Conversation, root: str) -> Conversation:
@@ -166,6 +193,7 @@ def _localised(conversation: Conversation, root: str) -> Conversation:
     start = cwd.replace("\\", "/").rstrip("/")
     here = not start or locate.belongs_to(start, root)
 
+    @cache
     def shorten(path: str) -> str | None:
         path = path.replace("\\", "/")
         if here:
@@ -174,10 +202,17 @@ def _localised(conversation: Conversation, root: str) -> Conversation:
             return path
         return path[len(start) + 1 :] if fs.within(path, start) else None
 
-    edits = (Edit(edit.date, shorten(edit.path) or "") for edit in conversation.edits)
-    runs = ((run, shorten(run.folder)) for run in conversation.runs)
-    return conversation._replace(
-        cwd=cwd,
-        edits=tuple(edit for edit in edits if edit.path and not edit.path.startswith(".onward/")),
-        runs=tuple(run._replace(folder=folder) for run, folder in runs if folder is not None),
-    )
+    def within(edits: tuple[Edit, ...]) -> tuple[Edit, ...]:
+        found = (Edit(edit.date, shorten(edit.path) or "") for edit in edits)
+        return tuple(edit for edit in found if edit.path and not edit.path.startswith(".onward/"))
+
+    def localised(turn: Turn) -> Turn:
+        runs = ((run, shorten(run.folder)) for run in turn.runs)
+        return turn._replace(
+            edits=within(turn.edits),
+            begun=within(turn.begun),
+            runs=tuple(run._replace(folder=folder) for run, folder in runs if folder is not None),
+        )
+
+    every = (localised(t) if t.edits or t.runs or t.begun else t for t in conversation.turns)
+    return conversation._replace(cwd=cwd, turns=tuple(every))

@@ -1,0 +1,184 @@
+"""Read a transcript from where the last reading stopped."""
+
+import json
+import os
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+from onward import dates
+from onward.conversations import turns
+from onward.conversations.records import Conversation
+from onward.conversations.turns import Progress
+from onward.hosts import events, reading, table
+from onward.hosts.events import Event
+from onward.hosts.messages import ODD_RECORD, malformed
+from onward.hosts.spec import Source, Transcripts
+from onward.model import Json, from_json, to_json
+from onward.redact import Scrub
+
+RECORDS_TO_RECOGNISE = 200
+MOST_BASES = 50
+
+
+class Reading(NamedTuple):
+    """A transcript up to `offset`."""
+
+    progress: Progress
+    offset: int
+    checksum: int  # of the first and last bytes read, to notice a file that was rewritten
+    memo: Json  # the attributes of the host's reader
+
+
+def to_cache(read: Reading) -> Json:
+    return read._asdict() | {"progress": to_json(read.progress)}
+
+
+def from_cache(data: Json) -> Reading | None:
+    with suppress(*ODD_RECORD):
+        progress = from_json(Progress, data["progress"])
+        return Reading(progress, max(int(data["offset"]), 0), data["checksum"], dict(data["memo"]))
+    return None
+
+
+def identify(path: str) -> str | None:
+    """The host that wrote this file, going by its content."""
+    if reading.starts_with(path, reading.SQLITE_MARK):
+        return next(host for host, reader in table.readers() if reader.export)
+    for record in _first_records(path):
+        for host, reader in table.readers():
+            if reader.recognises(record):
+                return host
+    return None
+
+
+def starting_folder(path: str) -> str:
+    """Where the conversation began, from as little of the file as will tell."""
+    with suppress(ValueError), reading.opened(path) as file:
+        # Most transcripts are of other projects, so their first record is not even parsed.
+        first = file.readline(1000).decode("utf-8", "ignore")
+        if '"session' in first[:150] and (rest := first.partition('"cwd":')[2].lstrip()):
+            return str(json.JSONDecoder().raw_decode(rest)[0])
+    for record in _first_records(path):
+        with suppress(*ODD_RECORD):
+            about = record.get("payload") or record.get("data", {}).get("context") or record
+            if cwd := about.get("cwd"):
+                return str(cwd)
+            if cwd := about["content"][0]["text"].partition("<cwd>")[2].partition("</cwd>")[0]:
+                return str(cwd)
+    return ""
+
+
+def read(
+    source: Source, host: str, form: Transcripts, scrub: Scrub, earlier: Reading | None = None
+) -> Reading:
+    """Read what was added since `earlier`, which is returned itself if nothing was."""
+    path, info = source.path, os.stat(source.path)
+    if earlier and _checksum(path, earlier.offset) != earlier.checksum:
+        earlier = None
+    if earlier and earlier.offset == info.st_size:
+        return earlier
+    is_compressed = reading.starts_with(path, reading.ZSTD_MARK)
+    if not earlier or is_compressed:
+        key = f"{host}:{os.path.basename(path).partition('.')[0]}"
+        earlier = Reading(Progress(Conversation(key, path, source.cwd), cwd=source.cwd), 0, 0, {})
+    stream = _Stream(form, earlier, dates.stamp(info.st_mtime))
+    if form.export and reading.starts_with(path, reading.SQLITE_MARK):
+        happened = stream.of_records([(form.export(path, source.id), 0)])
+    else:
+        happened = stream.of_file(path)
+    # Where a conversation began comes first. Its plan belongs to the turn that it has reached.
+    beside = list(form.beside(path)) if form.beside else []
+    places = [event for event in beside if isinstance(event, events.Place)]
+    happened = chain(places, happened, (event for event in beside if event not in places))
+    progress = turns.advance(earlier.progress, happened, scrub, is_dated=form.is_dated)
+    conversation = progress.conversation
+    conversation = conversation._replace(oversized=conversation.oversized + stream.oversized)
+    offset = info.st_size if is_compressed else stream.offset
+    memo = _scrubbed(vars(stream.reader), scrub)
+    return Reading(
+        progress._replace(conversation=conversation), offset, _checksum(path, offset), memo
+    )
+
+
+class _Stream:
+    """A transcript's events, each with its time."""
+
+    def __init__(self, form: Transcripts, earlier: Reading, now: str) -> None:
+        self._form, self._now = form, now  # for records that carry no time
+        self.reader, self.offset, self.oversized = form.reader(), earlier.offset, 0
+        fresh = vars(self.reader)
+        fresh.update({k: v for k, v in earlier.memo.items() if type(v) is type(fresh.get(k))})
+
+    def of_file(self, path: str) -> Iterator[Event]:
+        if not self.offset:
+            yield from self._history(path, MOST_BASES)
+        with reading.opened(path) as file:
+            file.seek(self.offset)
+            yield from self.of_records(reading.records(file))
+
+    def _history(self, path: str, depth: int) -> Iterator[Event]:
+        """What came before the file's own first record, where that lies in another file."""
+        base = None
+        for first in islice(_first_records(path), 1) if self._form.base and depth else ():
+            with suppress(*ODD_RECORD):
+                base = self._form.base and self._form.base(path, first)
+        if not base:
+            return
+        earlier, end, is_undo = base
+        yield from self._history(earlier, depth - 1)
+        with reading.opened(earlier) as file:
+            records = reading.records(file)
+            yield from self.of_records(_until(records, end))
+            if is_undo:  # read on, so that the turns that were taken back keep their numbers
+                yield events.Mark(mark := f"before {os.path.basename(path)}")
+                yield from self.of_records(records)
+                yield events.Rollback(mark)
+        self.reader, self.offset = self._form.reader(), 0
+
+    def of_records(self, records: Iterable[tuple[Json | None, int]]) -> Iterator[Event]:
+        read, now = self.reader.events, self._now
+        for record, length in records:
+            self.offset += length
+            if record is None:
+                self.oversized += length > reading.MAX_LINE_BYTES
+                continue
+            if isinstance(moment := record.get("timestamp"), str):
+                now = moment
+            try:
+                for event in read(record):
+                    event.date = event.date or now
+                    yield event
+            except ODD_RECORD:
+                yield malformed(record)
+
+
+def _until(
+    records: Iterator[tuple[Json | None, int]], end: int
+) -> Iterator[tuple[Json | None, int]]:
+    while end > 0 and (record := next(records, None)):
+        end -= record[1]
+        yield record
+
+
+def _scrubbed(value: Any, scrub: Scrub) -> Any:
+    if isinstance(value, dict):
+        return {key: _scrubbed(each, scrub) for key, each in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(each, scrub) for each in value]
+    return scrub(value) if isinstance(value, str) else value
+
+
+def _first_records(path: str) -> Iterator[Json]:
+    with reading.opened(path) as file:
+        found = islice(reading.records(file), RECORDS_TO_RECOGNISE)
+        yield from (record for record, _ in found if record is not None)
+
+
+def _checksum(path: str, offset: int) -> int:
+    with open(path, "rb") as file:
+        start = file.read(min(offset, 512))
+        file.seek(max(offset - 512, 0))
+        return zlib.crc32(start + file.read(min(offset, 512)))

@@ -1,0 +1,1 @@
+"""What words and test output mean. Each language is a file of data."""

@@ -1,0 +1,280 @@
+"""English. `table.py` says what each part is for, and `cues.py` how a cue is written."""
+
+SPELLINGS = {
+    "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",
+    "let's": "let us", "lets": "let us", "i'll": "i will", "we'll": "we will", "i'm": "i am",
+    "i'd": "i would", "we're": "we are", "you're": "you are", "it's": "it is", "that's": "that is",
+    "what's": "what is", "where's": "where is", "there's": "there is", "you'd": "you would",
+    "i've": "i have", "dead-end": "dead end", "off-limits": "off limits", "pls": "please",
+    **{
+        f"{verb}{ending}": f"{verb} not"
+        for verb in "do does did is are was were has have had should would could must need".split()
+        for ending in ("n't", "nt")
+    },
+}  # fmt: skip
+
+CUES = {
+    # Verbs that order a change, and verbs that order a look or some words.
+    "@change": """add address adjust align apply build bump change clean commit complete configure
+        connect convert create delete deploy develop disable drop edit enable export extend extract
+        finish fix generate group implement improve increase inline install integrate make merge
+        migrate move patch port publish push put rebase reduce refactor release remove rename
+        replace resolve restore revert rewrite rotate set ship simplify speed split submit support
+        switch tidy train tune update upgrade upload wire write""",
+    "@look": """analyse analyze ask audit check compare confirm debug describe draft explain figure
+        find get give inspect investigate list look measure mention open plan prepare read rerun
+        reply research respond review run search send show spawn start summarise summarize tell test
+        touch try use validate verify""",
+    # How a sentence is built.
+    "negation": "not, never, no, neither, nor, none, nothing, hardly",
+    "supposition": "if, whether, unless, until, once, in case, maybe, perhaps, might, suppose",
+    "contrast": "but, however, although, except",
+    "joint": "and, so, please",
+    "lead": """also, just, then, now, first, oh, ah, ok, okay, yeah, yes, hey, well, hmm, maybe,
+        actually, can|could|would|will you, can we, let us, help me, go ahead, try to, time to,
+        i want|need you to, i would like you to, i would like to, i want to,
+        we|you need|have to""",
+    "question": """^ what|why|where|when|which|who|how is|are|was|were|do|does|did|can|would|should,
+        ^ is|are|was|were|does|did|should|shall it|this|that|there|we|i|the, ^ do we|i|you,
+        ^ why""",
+    "request": "^ can|could|would|will you",
+    "change order": "^ @change, !make sure|sense",
+    "order": "^ @change, ^ @look",
+    "pointer": "it, this, that, these, those, them, same, above, again, instead, too, as well",
+    "pointer back": """that|this|it|them $, these, those, either, both, it now,
+        that|this approach|pattern|way|in|plan|change""",
+    # Short replies.
+    "approval": """yes, yeah, yep, yup, yea, y, ok, okay, k, sure, alright, all right, fine, agreed,
+        i agree, approve, approved, lgtm, sounds|looks good|great|fine|reasonable, makes sense,
+        go ahead, go for it, do it|that|this|so|both|all|them, please do, ship it, proceed""",
+    "soft approval": "ok, okay, k, alright, all right, fine",
+    "refusal": """no $, no thanks, nope, nah, not yet|now|really, wait $, stop $, hold on, wrong,
+        that is not, never mind, cancel, do not $""",
+    "nudge": """continue, go on, carry on, keep going, resume, resumed, pick up, pick it up,
+        take over, next, go, try again, retry, where were|are we, where we|you left off,
+        what is next|left, done, restarted""",
+    "greeting": """hi, hello, hey, good morning|afternoon|evening|night, thanks, thx, ty, thank you,
+        great, good, nice, cool, perfect, awesome, bye, exit, quit, sorry, claude, codex""",
+    "filler": """a, am, and, back, for, from, i, it, let us, now, onward, our, please, the, task,
+        session, then, we, work, you, with, just, until, that, this, so""",
+    "handover": """left off, last|previous session|conversation|agent, crashed, quota, usage limit,
+        was|were doing|working""",
+    "picking": """option, number, do, try, take, pick, choose, use, with, fix, address, implement,
+        prefer, like, would, only, one, to, first $, is, approach, plan, both, or""",
+    "1": "the first, first one|option",
+    "2": "the second, second one|option, the latter",
+    "3": "the third, third one|option",
+    # What the user wants.
+    "prohibition": """^ do not, ^ never, ^ avoid, ^ no more|new, must|should|may|shall not|never,
+        you can not, i|we do not want, is to not, ^ stop *ing, ^ hands off, ^ refrain from,
+        under no circumstances, ^ nobody|nothing should|may|must, add no new,
+        ask|tell me before|first, ask|confirm before|first, check with me, check with the user,
+        ask the user, wait for my, without … asking|approval|permission|confirmation|sign-off,
+        requires|require|needs|need … approval|permission|confirmation|sign-off|go-ahead,
+        only after|with|if|when|once … approval|permission|confirmation|approve|say|ask|user,
+        !do not know|see|understand|think|get|like|worry|mind|care|remember|have|hesitate|bother,
+        !do not $, !never mind, !^ never *s|*ed|got|shown|done|seen|saw|been|ran|had,
+        !should not have, !should not it|we|this|that|there|the""",
+    "ban": """forbidden, forbid, forbids, prohibited, banned, off limits, on hold, a no-go,
+        not allowed|permitted|ok|okay|acceptable|authorised|authorized, out of the question,
+        not an option, a bad idea, dangerous""",
+    "permission": """you may|can, feel free, go ahead, allowed, permitted, fine|ok|okay to,
+        no need to ask|check|confirm, do not need|have to ask|check|confirm, do not hesitate,
+        do not ask, may|can|free … without asking|approval|permission|confirmation""",
+    "obligation": """must, ^ always, should always|stay|stick|only|remain, from now on,
+        going forward, ^ in future, ^ in the future, ^ make sure, ^ be careful|sure, ^ beware,
+        ^ remember to|that, ^ keep|preserve|maintain|prefer|stay|treat|leave|use, ^ stick to|with,
+        ^ only @change, ^ only @look, ^ stop after|and|if|when|before, ^ @change only, ^ run only,
+        ^ every|each time, ^ whenever, before|after each|every, directive, standing instruction,
+        ^ rule $, we do not need, without *ing any, without breaking|changing|touching|dropping,
+        ^ work on|in one|a, ^ @change … ; not, !must have *ed|been,
+        !must be a|an|because|something|missing, !keep going|working|at, !^ always *s|*ed,
+        !keep *ing, !use case|cases|of, !leave a""",
+    # Those rules that can only be meant for the reader, and so count even in a pasted document.
+    "plain rule": "^ do not, ^ never, ^ always, you must, from now on, ^ make sure, ask me",
+    "wish": """should, do not, only if|when|for, instead, i would rather|prefer, i prefer, for now,
+        no need, in the meantime, !should it|we|i|this|that, !should not it|we,
+        !do not know|see|understand|think|get|have""",
+    "dislike": "not, never, no, avoid, without, instead of, rather than, stop",
+    "advice": "use, prefer, keep, always, switch to",
+    # What the agent says.
+    "offer": """want me to, if you want|like|prefer|wish, if you would like|prefer|rather,
+        let me know, say the word, shall|should i, would you like, happy to, ready to @change,
+        i can … next|now, your call""",
+    "intent": """let me|us, i|we will, i am *ing, going to, i|we need to, still need|needs,
+        ^ now @change, ^ now @look, ^ next, ^ *ing, ^ @change, ^ verify|check|run|rerun,
+        !let me know, !^ nothing|something|everything|anything|interesting|missing|existing""",
+    "announcement": "^ let me|us, ^ i will, ^ now i|let, ^ next, ^ first, !let me know",
+    "next step": """^ next $, next step|steps|action|up, ^ next is|i|we, ^ remaining $, ^ todo $,
+        still need|needs to, still to do, left to do, ^ now rerun|run, ^ rerun, paste back""",
+    "waiting": "i will report|wait|continue|check, ^ waiting, i am waiting, still running|working",
+    "failure": """dead end, did|does|will not work|help, wrong approach, approach was wrong,
+        abandoned, abandoning, reverting|reverted … because|since, ruled out, no luck,
+        made it|things worse, giving|gave up,
+        tried … failed|fails|broke|conflicts|conflicted|worse|but, !i|we did|will not work,
+        !^ does not help|work""",
+    "complaint": "still, again, same error|problem|issue, not work|working|fixed, broken, fails",
+    "decision": """^ decision $, decided to, going with, i will go with, settled on,
+        root cause is|was, ^ root cause $, !root cause is now|not|still""",
+    "tests pass": """test|tests|suite|specs … pass|passes|passed|passing|green, all green|passing,
+        everything passes, !should|will|would|to pass,
+        !first|second|review|cleanup|one|test pass""",
+    "build passes": """compiles, builds clean|cleanly|fine, build|lint|typecheck passes|succeeds,
+        lint|build|typecheck clean, lint|build|typecheck is clean""",
+    "success": """^ done $, ^ all done|set, ^ fixed|implemented|added|finished|merged|pushed,
+        ^ removed|renamed|updated|created|committed, is|are fixed|complete|done|implemented,
+        now works, pr|branch|commit created|opened|pushed, i have completed|finished, works now""",
+    "common": """a, about, all, also, am, an, and, any, are, as, at, be, been, but, by, can, could,
+        did, do, does, for, from, get, go, going, had, has, have, here, how, i, if, in, into, is,
+        it, its, just, let, like, make, maybe, me, more, my, need, no, not, now, of, ok, okay, on,
+        one, or, our, out, please, should, so, some, still, that, the, their, them, then, there,
+        these, they, this, those, to, too, up, us, want, was, we, were, what, when, where, which,
+        why, will, with, would, yeah, yes, you, your, ahead, first, next, proceed, approach""",
+    # The parts of a host's summary.
+    "about now": "current work|task|state|progress, in progress, active work, task state",
+    "about next": "next step|steps|action|actions, next, remaining",
+}
+
+# In a heading, the first topic here with a phrase in it wins; a label must be one as a whole.
+HEADINGS = {
+    # What no longer holds, and is only kept.
+    "old": """archived?, superseded, obsolete, outdated, historical, previous handoffs?,
+        older notes, template$""",
+    "done_when": """done when, definition of done, (pass|success|acceptance|exit|done) criteria,
+        acceptance checks, what (success|done) looks like""",
+    "out_of_scope": "out of (current )?scope, not in scope, non goals?",
+    "dead-end": """dead ends?, (known )?traps?, (errors|issues) encountered, ^errors$,
+        what failed, ruled out, what (did not|didnt|doesnt|hasnt) work(ed)?,
+        (do not|dont) (retry|repeat), pitfalls?,
+        (failed|abandoned|rejected) (approach|attempt|idea|option|alternative)e?s?,
+        (things |already |approaches )?tried( and failed| already)?""",
+    "next": r"""(immediate |recommended |suggested |exact )?next( (?!sessions?\b)\w+)?
+        (steps?|actions?|tasks?|move),
+        ^next \d [\w ]*(steps|actions|tasks), up next, next up, whats next,
+        what (to do|comes) next, ^next$,
+        ^next (recommended|suggested|planned|concrete|\w+ first) [\w ]*, ^then$, ^resume at$,
+        immediate (actions?|priorities)""",
+    # Work that is left, which gives the next actions where none are named.
+    "todo": r"""to ?dos?, whats left, remaining( work| tasks| steps)?,
+        not (yet \w+|started|done), outstanding( tasks| work)?,
+        (ongoing|open|pending|active) (tasks|items|work|edits), pending, priorities,
+        ^p[01]( active| urgent)?$, follow ?ups?, work plan, action items?, unfinished,
+        ^(for the )?next (session|agent|time|phase|up), ^(how )?to (resume|continue),
+        resume (steps|instructions), ^(pick(ing)? up|start|continue)( from)? here, to pick up,
+        ^to (go|finish|ship|release|get)\b, ^do (this|these|next|now|first), what to do,
+        still open, what remains, loose ends, open (threads|loops), known gaps, ^planned( \w+)?$,
+        coming soon, stubbed, not implemented, half (done|finished),
+        needs (work|doing|\w* ?implementation), (highest|top|first) priority,
+        ^first (steps?|things?|move), ^your (first|next) \w+,
+        ^before (merg|releas|launch|ship|deploy)\w*, left to, future work,
+        (needs?|yet) to be done, to be created, upcoming, whats missing""",
+    "rule": r"""(hard |key )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge,
+        do nots?, donts?, never, not touched, guardrails?, invariants?, caveats?, warnings?,
+        cautions?, (user )?preferences?, safety( points)?, conventions, important notes?,
+        ^important$, must not, non negotiables?, to (preserve|keep|avoid|remember|know),
+        keep in mind, known (limits|limitations), ^limitations$, requirements$, polic(y|ies),
+        boundaries, working (with (this|the) user|agreements?|style), how (we|to) work, heads up,
+        be careful, must know, before you \w+, frozen, things that will bite, footguns?,
+        principles, guidelines, standing instructions, user (context|instructions|directives)""",
+    "permission": "authori[sz](ed|ations?), ^permissions?$",
+    "blocker": """blockers?, blocked( on| by)?, (known|open|current) (issues?|problems?|bugs),
+        (open|unresolved) questions?, unresolved, unknowns, questions for, whats broken,
+        needs? (your|user|human), current challenges, failing tests""",
+    "waiting": "waiting( on| for)?, running jobs?",
+    "decision": """(key |design |technical |architectural )?decisions?( made)?, decided,
+        design choices, trade ?offs?""",
+    "goal": r"""(overall |main |current |sprint |project |primary |immediate )?goals?,
+        (main |current )?objectives?, mission, ^(\w+ )?intent$, ^purpose$,
+        ^(the |your )?(task|job|ask)$, (original|user) request, ^problem( statement)?$,
+        what we(re| are) (doing|building)""",
+    "now": r"""current (sub ?task|task|phase|focus|work|\w+ focus|step), in progress, working on,
+        ^(right )?now$, active (task|work), in flight, stopping point""",
+    # What the project is, which stands in for a goal.
+    "about": r"""^what (this|the)? ?\w+ is( about)?$, ^(the )?project$, ^about( this \w+)?$,
+        ^(project |product )?(overview|background|description|context|brief)$,
+        ^(project|product) (snapshot|summary)""",
+    # A text that repeats the fields in short.
+    "summary": """resume from here, tl ?dr, ^summary$,
+        where (we are|(we|i) (left off|stopped)|things stand)""",
+    "file": """(key |important |relevant |modified |changed )?files( changed| modified| touched)?,
+        ^file$, inspected, ^changed$, ^generated$, ^deleted$, ^edited$, artifacts""",
+    # Finished steps.
+    "done": """done( so far)?, completed?, finished, (what )?shipped, recent (changes|work),
+        accomplished, accomplishments, achievements, what works, whats (fully )?working, closed,
+        what (was|has been|we|i) (built|did|changed), ^implemented,
+        ^(resolved|fixed)( issues| bugs)?$""",
+    "status": "(current |project )?(status|state)",
+    "lesson": "(key )?lessons?( learned)?, learnings?, insights?, takeaways?",
+    "assumption": """assumptions?, unverified( claims)?, not (verified|tested), untested,
+        hypothes[ie]s""",
+    "skill": "^(loaded )?skills?( loaded)?$",
+    # Facts by their source: the user's, a tool's, and what was only proposed.
+    "confirmed": "^(user confirmed|confirmed (facts|by the user)).*",
+    "evidence": "^evidence( backed outputs)?$, ^test results?$, ^verified$, ^last (test )?run$",
+    "suggestion": "suggestions?, ^consider$, ideas, recommendations",
+    "command": """(useful |important |key )?commands, ^command$, verify, verification, ^check$,
+        how to (run|test|verify|deploy|build), ^tests?$, quick (reference|start), ^testing$,
+        ^(final )?validation( results)?$, ^(build|run)( and)?( run| test)?$,
+        ^(dev|local) (setup|development), ^setup$""",
+    "fact": r"(key )?(facts?|findings?), root cause, ^tree$, (known )?risks?, ^\w+ notes$",
+    "step": r"plan, steps?, phases, ^phase \d+, backlog, checklist, roadmap, milestones, ^tasks$",
+    # The labels at the head of a file.
+    "branch": "^(git |current |working )?branch$",
+    "updated": "^(last )?updated?( on| at)?$, ^date$, ^last (worked|modified|saved)$, ^as of$",
+    "started": "^started$, ^created$",
+    "place": "^(session|repo)$",
+    "name": "^onward task$",
+}
+
+PATTERNS = {
+    # Sentences.
+    "goal": r"^\W*(?:(?:the|our|your) (?:\w+ )?(?:goal|job|task|aim|objective) (?:\w+ )?is\b"
+    r"|.*\bthe (?:priority|purpose) is \w+ing|(?:hand-?off|plan) for \w+ing\b)",
+    "next": r"\bnext (?:step|action|thing|move)s? (?:is|are|should be|would be)\b"
+    r"|^\W*next (?:step|action)s?:|^\W*(?:next(?: up)?,|start by|begin by) \w",
+    "dead-end": r"(?<!\d )\bfailed (?:\(|because)|(?-i:\b(?:does|did|is) NOT\b)",
+    "blocker": r"\b(?:blocked (?:on|by|until)|awaiting|waiting (?:on|for) (?:the )?user)\b"
+    r"|\buser has not yet\b",
+    "todo": r"\b(?:still needs?|(?:needs?|yet|remains?|has|have) to be \w+(?:ed|en|ne|lt|un)"
+    r"|not yet (?:implemented|done|written|built|run|wired|deployed))\b",
+    "definition": r"(?-i:^(?!(?:It|There|That|Here) )[^.,:;]{2,60}"
+    r"(?: is|(?<=[*`]),| =) (?:an?|the) [\w*-]+ .{10})",
+    "about the file": r"\bthis (?:file|doc\w*|note|hand-?off)|hand-?(?:off|over)"
+    r"|\b(?:next|new|fresh) (?:agent|session|chat)|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$"
+    r"|^\W*(?:last )?updated\b|\bcheckpoint for\b",
+    # Whole lines.
+    "finished": r"\W{0,2}\[(?:done|completed?|✓)\]|~~.*~~|.*(?:[—–-] |\*\*|\()(?-i:DONE)\b"
+    r"|.*[✅✔]\W*$|.*\((?:skipped|fixed|resolved)(?: (?:in|by|for|per) [^()]*)?\)\W*$",
+    "nothing": r"(?:none|0$|nothing(?: failed)?|no blockers?|n/?a|tbd|unchanged)(?: (?:known|yet"
+    r"|currently|identified|found|remaining|in progress|so far|at \w+ \w*|right now)){0,2}"
+    r"[\W_]*(?:[—–(;,.-].*)?",
+    # Words.
+    "example": r"e\.g\.",
+    "if resuming": r"if resuming|workstream\W",
+    "phase": "phase",
+    "complete": "complete|done",
+    "total": "(?:grand )?totals?:?|sum|average",
+}
+
+NAMES = {
+    "why": "why reason rationale",
+    # Columns, in lower case and without signs. Of several for one role, the first here wins.
+    "change": """change changes description desc tagsmlflowrunname name runname experimentname
+        experiment exp submission run idea ideatested hypothesis title method approach variant
+        version model config notes note message""",
+    "date": "date timestamp datetime starttime created createdat submitted when day time",
+    "verdict": "verdict status state decision outcome conclusion result",
+    "task": "competition task",
+    "n": "n no index idx id",
+    # Words in a metric's name.
+    "score": "score metric result private test",
+    "lower": """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity
+        nll wer cer fid brier crps latency time runtime duration elapsed seconds ms memory mem vram
+        size cost rank""",
+    "higher": """acc accuracy auc auroc ap map f1 f2 precision recall r2 iou miou dice bleu rouge
+        reward kappa qwk ndcg mrr gini elo throughput""",
+    "resource": """memory mem vram time runtime duration elapsed seconds size cost rank files count
+        rows""",
+    "local": "oof cv val valid validation local holdout",
+    "public": "lb public leaderboard live",
+}

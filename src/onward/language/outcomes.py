@@ -1,0 +1,82 @@
+"""What a command's output came to, and how to say so. Where it is unsure, it says less."""
+
+import re
+
+from onward.language import runners
+from onward.model import Outcome, derived_id
+from onward.redact import Scrub, printable
+from onward.text import clip, count
+
+MOST_NAMES = 10
+MOST_PLACES = 5
+MOST_IDS = 300
+# A failure that no reader has counted: another runner's, or one of the build around the tests.
+_TROUBLE = (
+    r"(?m)^(?:(?:--- )?FAIL(?:ED|URES?)?\b|not ok \d|npm (?:error|ERR!)|make\S*: \*\*\*"
+    r"|error: (?:could not compile|test failed)"
+    r"|.*(?:\b[1-9]\d* fail(?:ed|ing|ures?)?(?:$|[,;)| ] ?[\d(])"
+    r"|\bFail(?:ed|ures): +[1-9])).*"
+)
+
+
+def telling_lines(output: str) -> list[str]:
+    """The lines that may bear on the outcome, so that the rest need not be held in memory."""
+    lines = (line[:1000].rstrip() for line in printable(output).split("\n"))
+    return [line for line in lines if any(word in line.lower() for word in runners.TELLING)]
+
+
+def read_outcome(output: str, exit_code: int | None, scrub: Scrub) -> Outcome:
+    text = "\n".join(["", *telling_lines(output), ""])
+    suites = runners.suites(text)
+    if not suites:
+        return Outcome(exit_code)
+    names = list(dict.fromkeys(name.strip() for suite in suites for name in suite.failing))
+    files = (re.match(r"([^\s:]+\.\w+)(?:::| > )", name) for name in names)
+    places = [*(file[1] for file in files if file), *(p for suite in suites for p in suite.places)]
+    failed = sum(suite.failed or 0 for suite in suites)
+    may_hide = not (failed or exit_code) and any(
+        w in text.lower() for w in ("fail", "err", "not ok")
+    )
+    trouble = re.search(_TROUBLE, text) if may_hide else None
+    return Outcome(
+        exit_code=exit_code,
+        passed=sum(suite.passed or 0 for suite in suites),
+        failed=failed,
+        skipped=sum(suite.skipped for suite in suites),
+        unit=suites[0].unit if len(suites) == 1 else "",
+        failing=tuple(clip(scrub(name), 200) for name in names[:MOST_NAMES]),
+        places=tuple(map(scrub, list(dict.fromkeys(places))[:MOST_PLACES])),
+        failing_ids=" ".join(derived_id(name)[:4] for name in names[:MOST_IDS]),
+        line=clip(scrub(trouble[0]), 100) if trouble else "",
+    )
+
+
+def has_passed(outcome: Outcome) -> bool:
+    if outcome.passed is None:
+        return outcome.exit_code == 0
+    return bool(outcome.passed) and not (outcome.failed or outcome.exit_code or outcome.line)
+
+
+def most_telling_line(output: str, scrub: Scrub) -> str:
+    lines = [line for line in scrub(output[-4000:]).split("\n") if any(map(str.isalpha, line))]
+    alarming = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
+    return clip("".join((alarming or lines)[-1:]), 100)
+
+
+def describe(outcome: Outcome) -> str:
+    """For example "97 passed, 21 failed", or "exit status 3"."""
+    code = outcome.exit_code
+    status = f"exit status {code}" if code is None or code >= 0 else f"death by signal {-code}"
+    if outcome.passed is None:
+        status = "no recorded result" if code is None else status
+        return f'{status}, and printed "{outcome.line}"' if outcome.line else status
+    parts = [f"{count(outcome.passed, outcome.unit) if outcome.unit else outcome.passed} passed"]
+    if outcome.failed:
+        parts.append(f"{outcome.failed} failed")
+    if outcome.skipped:
+        parts.append(f"{outcome.skipped} skipped")
+    if code and not outcome.failed:
+        parts.append(f"but {status}")
+    elif outcome.line:
+        parts.append(f'but it also printed "{outcome.line}"')
+    return ", ".join(parts)
