@@ -121,7 +121,7 @@ def test_requests_in_odd_places(repo):
     ]
     assert report["recovered"]["files"] == []
     assert 'chose "Postgres", in reply to "Which database?"' in report["brief"]
-    assert 'approved with "yeah do it": "Shall I commit?"' in report["brief"]
+    assert 'Next: Do what the user has just approved: "Shall I commit?"' in report["brief"]
 
 
 def test_an_instruction_deep_in_a_long_prompt_comes_back_word_for_word(repo):

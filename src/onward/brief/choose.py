@@ -71,11 +71,19 @@ def choose(review: Review) -> Choice:
     steering = [
         move
         for move in episode.moves
-        if move not in named and move.turn.said.id in unfiled and is_live and _holds(episode, move)
+        if move not in named
+        and move.text != goal.plan
+        and move.turn.said.id in unfiled
+        and is_live
+        and _holds(episode, move)
     ]
     shown = {move.turn.said.id for move in (*named, *steering) if move}
     others = _telling(episode.moves[episode.moves.index(episode.root) :])
-    asides = [Past([m]) for m in others if m.turn.said.id not in shown and m is not action.move]
+    asides = [
+        Past([m])
+        for m in others
+        if m.turn.said.id not in shown and m is not action.move and m.text != goal.plan
+    ]
     before = found[: found.index(episode)]
     history = [Past(_telling(e.moves), e.last_words.text, _was_left(e)) for e in before]
     answered, points = _background(episode, since)
@@ -164,6 +172,7 @@ def _background(episode: Episode, since: str) -> tuple[str, str]:
         or lead is not episode.root
         or (points and len(lead.text) < reach * episodes.SHORT_PROMPT)
     )
+    refers = refers or (not episode.last_words.text and bool(replies.offer(lead.message)))
     answered = lead.message if refers and not episode.approved_plan else ""
     said = [r.text for turn in episode.turns for r in turn.remarks if r.kind in (POINTS, MESSAGE)]
     others = [text for text in said[:-1] if text != answered and replies.is_list(text)]

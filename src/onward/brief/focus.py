@@ -64,11 +64,12 @@ def goal(episode: Episode) -> Goal:
     root, lead, plan = episode.root, episode.lead, replies.title(episode.approved_plan)
     # A question that was answered, or a request for words that were given, is history.
     is_live = root.role == REQUEST and (
-        root is lead or lead.role != REPLY or prompts.orders_change(root.text)
+        root is lead or prompts.orders_change(root.text) or episodes.follows_up(lead)
     )
     request = root if is_live and root.text != plan else None
-    latest = None if lead is request or plan or not lead.text else lead
-    is_over = episode.state == episodes.DONE and lead.role == REQUEST  # its answer names it
+    is_told = bool(lead.text)
+    latest = lead if is_told and lead is not request and not plan else None
+    is_over = episode.state == episodes.DONE and bool(lead.text)  # its answer names it
     if plan or is_over or not _is_vague(lead) or (request and latest):
         return Goal("", plan, request, latest)
     turns = episode.turns[episode.moves.index(lead) :]
@@ -83,7 +84,7 @@ def _is_vague(move: Move) -> bool:
     text = move.text
     points = meaning.mentions(text, "pointer") and len(text) <= episodes.SHORT_PROMPT
     is_thin = meaning.names_nothing(text) or points or prompts.has_paste(text)
-    return is_thin or move.role == REPLY
+    return is_thin or move.role == REPLY or not move.has_substance
 
 
 def _recap(episode: Episode) -> str:
@@ -133,5 +134,6 @@ def _after_answer(episode: Episode, step: Step) -> Action:
         (Kind.STEP, step.text if episode.state != episodes.DONE else ""),
         (Kind.STATED, replies.next_step(words)),
         (Kind.ERRAND, "".join(errands[-1:])),
+        (Kind.INTENT, replies.intent(words) if episode.state == episodes.OPEN else ""),
     )
     return next((Action(kind, text) for kind, text in candidates if text), Action())

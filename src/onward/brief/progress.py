@@ -27,8 +27,12 @@ def goal(episode: Episode, chosen: Goal) -> str:
     if chosen.recap:
         done = "the last request was answered. " if episode.state == DONE else ""
         return f"{done}By the host's own recap, {quoted(ends(chosen.recap, REQUEST))}"
-    name = name_of(chosen, is_quoted=episode.state == DONE)
-    return f"none open. The last request was answered: {name}" if episode.state == DONE else name
+    if episode.state != DONE:
+        return name_of(chosen)
+    moves = list(filter(None, (chosen.request, chosen.latest)))
+    name = ", then ".join(quoting.prompt(move, REQUEST // len(moves)) for move in moves)
+    name = name or quoted(chosen.plan or chosen.naming)
+    return f"none open. The last request was answered: {name}"
 
 
 def name_of(chosen: Goal, *, is_quoted: bool = False) -> str:
@@ -102,7 +106,10 @@ def action(chosen: Action) -> str:
         follows = f", which follows up {quoted(quoting.short(chosen.text, 200))}" * bool(
             chosen.text
         )
-        return _act_on(move) + follows if move and move.text else "not known."
+        then = (
+            ", then go on with the goal." if move and move.steers and move.role == QUESTION else ""
+        )
+        return _act_on(move) + follows + then if move and move.text else "not known."
     text = ACTIONS[chosen.kind].format(quoted(ends(chosen.text, ACTION)))
     if move and chosen.kind == Kind.INTENT:
         return f"{text} That was for {quoting.prompt(move, SECOND)}"

@@ -114,13 +114,25 @@ def _work(choice: Choice, episode: Episode, section: str) -> Iterator[Bullet]:
     if paths := _files(choice)[0]:
         yield Bullet(section, "edit list", _edited(paths, Rank.RECENT, 10))
     commands = [each for turn in episode.turns for each in turn.commands]
+    spoke = max(episode.last_words.date, choice.review.task.checkpoint.date)
+    unspoken = [c for c in commands if c.date > spoke and not (c.unfinished or _is_idle(c.text))]
+    if unspoken and episode.state == episodes.OPEN:
+        failed = ("" if not c.exit_code else " (failed)" for c in unspoken[-3:])
+        ran = (
+            code(inline(c.text, 80)) + mark for c, mark in zip(unspoken[-3:], failed, strict=True)
+        )
+        yield Bullet(section, "command", [(Rank.REQUESTS, f"Last ran {', then '.join(ran)}")])
     for command in commands[-1:] if episode.state == episodes.OPEN else ():
-        if command.unfinished and not shell.only_reads(shell.without_onward(command.text)):
+        if command.unfinished and not _is_idle(command.text):
             text = f"Began {code(inline(command.text, 150))}; its outcome is unknown"
             yield Bullet(section, "command", [(Rank.RECENT, text)])
     if paths := [edit.path for edit in episode.turns[-1].begun]:
         text = f"Began an edit of {inline(listing(paths, 5))}; its outcome is unknown"
         yield Bullet(section, "edit list", [(Rank.RECENT, text)])
+
+
+def _is_idle(command: str) -> bool:
+    return shell.only_reads(shell.without_onward(command))
 
 
 def _remarks(choice: Choice, section: str, above: str) -> Iterator[Bullet]:

@@ -134,10 +134,17 @@ class Episode(NamedTuple):
             has_steps = bool(replies.next_step(words))  # agents forget to tick
         if (has_steps and not is_claimed) or meaning.says(replies.closing(words), "waiting"):
             return WAITING if offer else OPEN
+        if _is_unstarted(self) and not offer and replies.announces(words):
+            return OPEN  # it said what it would do, and stopped
         # An offer of more is no open question, unless what was asked for has not been begun.
         is_asking = offer and not meaning.mentions(offer, "offer") and not is_claimed
-        is_pending = _is_unstarted(self) and (offer or last.remark(PROPOSED).text)
-        return WAITING if is_asking or is_pending else DONE
+        is_planned = any(turn.remark(PROPOSED).text for turn in self.turns)
+        is_pending = _is_unstarted(self) and (offer or is_planned)
+        # The user broke in to ask something, and the agent has answered but not gone on.
+        is_held = (
+            moves[-1].steers and moves[-1].role == QUESTION and not (last.worked or is_claimed)
+        )
+        return WAITING if is_asking or is_pending or (is_held and offer) else DONE
 
 
 def episodes(turns: Sequence[Turn]) -> list[Episode]:
@@ -160,8 +167,10 @@ def episodes(turns: Sequence[Turn]) -> list[Episode]:
 
 
 def current(found: Sequence[Episode]) -> Episode | None:
-    """The newest of substance."""
-    return next((each for each in reversed(found) if each.root.has_substance or each.worked), None)
+    """The newest of substance; or else one in which the agent went on at a mere "continue"."""
+    newest = (each for each in reversed(found) if each.root.has_substance or each.worked)
+    nudged = (each for each in reversed(found) if each.root.role == NUDGE and each.last_words.text)
+    return next(newest, None) or next(nudged, None)
 
 
 def _move(turn: Turn, before: Turn | None) -> Move:
@@ -194,6 +203,9 @@ def _role(text: str, message: str, offer: str, *, is_plan: bool) -> str:
         return REPLY
     if prompts.only_asks(text):
         return QUESTION
+    is_asked = offer and may_answer and not meaning.mentions(offer, "offer")
+    if is_asked and _shares(text, _terms_of(message)):  # to "Which do you prefer?"
+        return REPLY
     is_short = len(text) <= SHORT_PROMPT and "\n" not in text and text[0] not in "/$"
     # "Ok, now the docs" is no answer, and a short order of something else is none either.
     is_known = is_short and (_shares(text, meaning.terms(offer)) or _points_back(text))
@@ -226,7 +238,10 @@ def _joins(episode: Episode, move: Move) -> bool:
         goes_on = meaning.is_nudge(move.text) and not replies.offer(move.message)
         return goes_on or not has_delivered(episode) or episode.state != DONE
     if _is_unstarted(episode):
-        return not _is_new_subject(episode, move)
+        is_planning = any(
+            t.remark(PROPOSED).text for t in episode.turns
+        ) and not prompts.orders_change(move.text)
+        return is_planning or not _is_new_subject(episode, move)
     return _reopens(episode, move)
 
 
@@ -263,6 +278,11 @@ def _reopens(episode: Episode, move: Move) -> bool:
     own = meaning.terms(move.text)
     is_complaint = meaning.mentions(move.text, "complaint") and not prompts.gives_order(move.text)
     return is_complaint or (len(own) > 1 and own <= _terms_of(*(m.text for m in episode.moves)))
+
+
+def follows_up(move: Move) -> bool:
+    """Whether a request that joined an episode is too short to stand without its first one."""
+    return move.role == REQUEST and len(move.text) <= SHORT_PROMPT
 
 
 def _points_back(text: str) -> bool:

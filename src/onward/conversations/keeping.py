@@ -58,7 +58,7 @@ class Draft:
             ending=self.ending,
             worked=self.worked,
             remarks=(*self.remarks, self.last) if is_new else tuple(self.remarks),
-            edits=tuple([Edit(date, path) for path, date in self.edits.items()]),
+            edits=tuple(sorted(map(Edit._make, zip(self.edits.values(), self.edits, strict=True)))),
             has_plan=self.plan is not None,
             plan=self.plan or (),
         )
@@ -195,13 +195,9 @@ def guessed_ending(turn: Turn, *, is_doubted: bool = False) -> str:
     """By its last words. `is_doubted` where the host would have marked an end."""
     words = turn.remark(MESSAGE).text[-1000:]
     last = "".join(replies.statements(words)[-1:])
-    announces = last.endswith((":", "：")) or meaning.mentions(last, "announcement")
     hints = is_doubted and (meaning.mentions(last, "intent") or meaning.orders_change(last))
-    return (
-        CUT_OFF
-        if announces or (hints and not (replies.offer(words) or replies.claim(last)[0]))
-        else FINISHED
-    )
+    is_hinted = hints and not (replies.offer(words) or replies.claim(last)[0])
+    return CUT_OFF if is_hinted or replies.announces(words) else FINISHED
 
 
 def _within_limits(turns: list[Turn]) -> tuple[Turn, ...]:

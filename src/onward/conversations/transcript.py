@@ -117,7 +117,7 @@ class _Stream:
             yield from self._history(path, MOST_BASES)
         with reading.opened(path) as file:
             file.seek(self.offset)
-            yield from self.of_records(reading.records(file))
+            yield from self.of_records(reading.records(file, self.reader.is_idle))
 
     def _history(self, path: str, depth: int) -> Iterator[Event]:
         """What came before the file's own first record, where that lies in another file."""

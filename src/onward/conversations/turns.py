@@ -6,6 +6,7 @@ Redaction and the reading of words wait for the end, and are done only for the l
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from onward.conversations import keeping
@@ -42,6 +43,13 @@ class OpenCall(NamedTuple):
     folder: str = ""
     paths: tuple[str, ...] = ()
     errand: str = ""
+
+    def as_event(self) -> events.Call:
+        call = events.Call(
+            self.id, command=self.command, folder=self.folder, paths=self.paths, errand=self.errand
+        )
+        call.date = self.date
+        return call
 
 
 class Progress(NamedTuple):
@@ -99,9 +107,11 @@ class _Builder:
         self.about = progress.conversation._asdict()
         self.host = progress.conversation.key.partition(":")[0]
         self.count, self.cwd = progress.begun, progress.cwd
-        self.calls = {call.id: call for call in progress.calls}
+        self.calls = {call.id: (call.as_event(), call.turn, "") for call in progress.calls}
         self.marks, self.queue = dict(progress.marks), progress.queue
-        self.is_aside, self.summary = progress.is_aside, progress.summary
+        self.ended, self.is_closed = progress.conversation.ended, progress.conversation.is_closed
+        self.is_aside = progress.is_aside
+        self.summary = progress.summary if progress.summary.text else None
         self.marks_ends = progress.marks_ends
         self.unknown = Counter(progress.conversation.unknown)
         self.log = keeping.Log()
@@ -128,18 +138,18 @@ class _Builder:
         self._close()
         self.count += 1
         self.turn = keeping.Draft(Turn(self.count, said, is_mid_turn))
-        self.is_aside, self.summary = False, Remark()
+        self.is_aside, self.summary = False, None
         self._end(CUT_OFF, said.date)
 
     def _end(self, how: str, date: str) -> None:
         """How the turn has ended, should nothing follow."""
-        self.about["ended"], self.about["is_closed"] = date, False
+        self.ended, self.is_closed = date, False
         if not self.is_aside:
             self.turn.ending = how
 
     def _go_on(self, date: str) -> None:
         # Where the prompt after a finished turn set off a compaction, only the summary has it.
-        if (summary := self.summary).text:
+        if summary := self.summary:
             self._open(Said(date=date))
             self.turn.remarks.append(summary)
         self._end(CUT_OFF, date)
@@ -173,7 +183,7 @@ class _Builder:
     def notice(self, event: events.Notice) -> None:
         if event.is_aside and self.turn.number and self.turn.ending != CUT_OFF:
             self.is_aside = True
-        self.summary = Remark() if event.is_aside else self.summary
+        self.summary = None if event.is_aside else self.summary
 
     def reply(self, event: events.Reply) -> None:
         if self.is_aside or not event.text.strip():
@@ -195,37 +205,36 @@ class _Builder:
             self._go_on(event.date)
         self.turn.has_called = True
         if event.command or event.paths or (event.errand and not event.is_background):
-            paths = tuple([_joined(self.cwd, path) for path in event.paths]) if event.paths else ()
-            folder = _joined(self.cwd, event.folder)
-            self.calls[event.id] = OpenCall(
-                event.id, event.date, self.turn.number, event.command, folder, paths, event.errand
-            )
+            self.calls[event.id] = event, self.turn.number, self.cwd
             if len(self.calls) > MOST_OPEN_CALLS:
                 del self.calls[next(iter(self.calls))]
 
     def result_of_call(self, event: events.Result) -> None:
-        call, turn = self.calls.pop(event.id, None), self.turn
-        if not call or event.is_refused:
+        if event.id not in self.calls:
+            return
+        (call, _, cwd), turn = self.calls.pop(event.id), self.turn
+        if event.is_refused:
             return
         if call.paths:
-            self._edit(call.paths, event.date)
+            self._edit(call.paths, cwd, event.date)
         elif command := call.command:
             self.log.commands.append((turn.number, event.date, command[:5_000], event.exit_code))
             turn.worked = turn.worked or shell.changes_something(command)
-            if branch := shell.switched_to(command, event.output):  # some hosts tell it only once
+            if "git " in command and (
+                branch := shell.switched_to(command, event.output)
+            ):  # some hosts tell it only once
                 self.about["branch"] = branch
             if check := shell.checking(command, event.output):
-                key = turn.number, _joined(call.folder, check.folder), check.command
+                key = turn.number, _joined(_joined(cwd, call.folder), check.folder), check.command
                 self.log.ran(key, (event.date, check, event.exit_code, event.output[-MAX_OUTPUT:]))
 
     def edited(self, event: events.Edited) -> None:
-        self._edit([_joined(self.cwd, path) for path in event.paths], event.date)
+        self._edit(event.paths, self.cwd, event.date)
 
-    def _edit(self, paths: Iterable[str], date: str) -> None:
+    def _edit(self, paths: Iterable[str], cwd: str, date: str) -> None:
         self.is_aside, self.turn.worked = False, True
         for path in paths:
-            self.turn.edits.pop(path, None)
-            self.turn.edits[path] = date
+            self.turn.edits[_joined(cwd, path)] = date
 
     def plan(self, event: events.Plan) -> None:
         plans = (t.plan for t in reversed(self.turns) if t.has_plan)
@@ -248,7 +257,7 @@ class _Builder:
     def compaction(self, event: events.Compaction) -> None:
         summary = Remark(event.date, keeping.cut(event.summary), keeping.SUMMARY)
         if self.turn.ending in (FINISHED, keeping.UNTOLD):
-            self.summary = summary
+            self.summary = summary if summary.text else None
         elif summary.text:
             self._remark(summary)
 
@@ -270,8 +279,8 @@ class _Builder:
         while self.turns and self.turns[-1].number >= first:
             gone.append(self.turns.pop().said)
         self.log.forget(first)
-        self.calls = {id: call for id, call in self.calls.items() if call.turn < first}
-        self.is_aside, self.summary = False, Remark()
+        self.calls = {id: call for id, call in self.calls.items() if call[1] < first}
+        self.is_aside, self.summary = False, None
         if event.was_misread:
             self.count = first - 1
         else:
@@ -287,7 +296,7 @@ class _Builder:
         self.is_aside = False
 
     def closed(self, event: events.Close) -> None:
-        self.about["is_closed"] = True
+        self.is_closed = True
 
     def count_unknown(self, event: events.Unknown) -> None:
         is_listed = event.kind in self.unknown or len(self.unknown) < MOST_UNKNOWN_KINDS
@@ -302,7 +311,8 @@ class _Builder:
         conversation = conversation._replace(
             branch=scrub(conversation.branch),
             ending=turns[-1].ending if turns else "",
-            ended=keeper.date(conversation.ended),
+            ended=keeper.date(self.ended),
+            is_closed=self.is_closed,
             turns=turns,
             taken_back=(
                 *conversation.taken_back,
@@ -311,16 +321,19 @@ class _Builder:
             unknown={scrub(kind): number for kind, number in self.unknown.items()},
         )
         calls = tuple(
-            call._replace(
-                date=keeper.date(call.date),
-                command=scrub(call.command[: keeping.MAX_TEXT]),
-                paths=tuple(map(scrub, call.paths)),
-                errand=scrub(call.errand[: keeping.MAX_OPENING]),
+            OpenCall(
+                call.id,
+                keeper.date(call.date),
+                number,
+                scrub(call.command[: keeping.MAX_TEXT]),
+                _joined(cwd, call.folder),
+                tuple(scrub(_joined(cwd, path)) for path in call.paths),
+                scrub(call.errand[: keeping.MAX_OPENING]),
             )
-            for call in self.calls.values()
+            for call, number, cwd in self.calls.values()
         )
         queue = tuple(map(keeper.said, self.queue))
-        summary = self.summary._replace(text=scrub(self.summary.text))
+        summary = self.summary._replace(text=scrub(self.summary.text)) if self.summary else Remark()
         flags = self.is_aside, summary, self.marks_ends
         return Progress(conversation, self.count, self.cwd, calls, self.marks, queue, *flags)
 
@@ -347,6 +360,7 @@ _HANDLERS: dict[type, Callable[[_Builder, Any], None]] = {
 }
 
 
+@lru_cache(maxsize=4096)
 def _joined(folder: str, path: str) -> str:
     """With forward slashes, since the transcript may come from another system than this."""
     if ":\\" in (folder[1:3], path[1:3]):

@@ -15,7 +15,7 @@ from onward.turns import OWN_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
+    from collections.abc import Collection, Iterable, Iterator, Sequence
 
     from onward.hosts.events import Event
     from onward.model import Json
@@ -97,37 +97,40 @@ class Reader(spec.Reader):
         self.calls: dict[str, str] = {}  # what each call that matters is for
         self.steps = 0
 
-    def events(self, record: Json) -> Iterator[Event]:
+    def is_idle(self, start: bytes) -> bool:
+        return start.startswith((b'{"type":"api-request', b'{"type":"file-history'))
+
+    def events(self, record: Json) -> Iterable[Event]:
         kind = record["type"]
         if kind in BOOKKEEPING:
-            return
+            return ()
         if kind == "queue-operation":
-            yield from self._queue(record["operation"], text_of(record.get("content")))
-            return
+            return self._queue(record["operation"], text_of(record.get("content")))
         if kind not in ("assistant", "user", "attachment", "system"):
-            yield events.Unknown(kind)
-            return
-        main = not record.get("isSidechain")
-        if not self.is_known or (main and not self.is_main):
-            self.is_known, self.is_main, id = True, main, str(record.get("sessionId", ""))
-            is_headless = str(record.get("entrypoint")).startswith("sdk")
-            yield events.Session(id, parent="" if main else id, is_headless=is_headless)
-        place = [record.get("cwd"), record.get("gitBranch") if main else self.place[1]]
-        if place != self.place and place[0]:
-            yield events.Place(*place)
-            self.place = place
-        if not main:
-            for event in self._helper(kind, record):
-                event.is_background = True
-                yield event
+            return [events.Unknown(kind)]
+        is_main = not record.get("isSidechain")
+        if not is_main:
+            found = self._helper(kind, record)
         elif kind == "assistant":
-            self.tail = [record.get("uuid", "")]
-            yield from self._assistant(record)
+            found = self._assistant(record)
         elif kind == "user":
-            yield from self._user(record)
+            found = self._user(record)
         else:
             self._follow(record)
-            yield from self._attachment(record) if kind == "attachment" else self._system(record)
+            found = self._attachment(record) if kind == "attachment" else self._system(record)
+        place = [record.get("cwd"), record.get("gitBranch") if is_main else self.place[1]]
+        if place == self.place and self.is_main:
+            return found
+        return [*self._whereabouts(record, place, is_main), *found]
+
+    def _whereabouts(self, record: Json, place: list[str | None], is_main: bool) -> Iterator[Event]:
+        if not self.is_known or (is_main and not self.is_main):
+            self.is_known, self.is_main, id = True, is_main, str(record.get("sessionId", ""))
+            is_headless = str(record.get("entrypoint")).startswith("sdk")
+            yield events.Session(id, parent="" if is_main else id, is_headless=is_headless)
+        if place != self.place:
+            yield events.Place(*place)
+            self.place = place
 
     def _follow(self, record: Json) -> None:
         """A record of the host's own, which leads back to wherever its parent does."""
@@ -140,10 +143,10 @@ class Reader(spec.Reader):
     def _helper(self, kind: str, record: Json) -> Iterator[Event]:
         content = record["message"]["content"] if kind in ("user", "assistant") else ""
         for block in () if isinstance(content, str) else content:
-            if block["type"] == "tool_use" and isinstance(call := self._call(block), Call):
-                yield call
-            elif block["type"] == "tool_result":
-                yield from (e for e in self._result(block, record) if isinstance(e, Result))
+            found = [self._call(block)] if block["type"] == "tool_use" else []
+            for event in self._result(block, record) if block["type"] == "tool_result" else found:
+                event.is_background = True
+                yield from [event] * isinstance(event, Call | Result)
 
     def _queue(self, operation: str, text: str) -> Iterator[Event]:
         """Some versions keep no other trace of what is typed while the agent works."""
@@ -191,7 +194,7 @@ class Reader(spec.Reader):
             yield Notice(is_aside=True)
 
     def _assistant(self, record: Json) -> Iterator[Event]:
-        message = record["message"]
+        message, self.tail = record["message"], [record.get("uuid", "")]
         content, reason = message["content"], message.get("stop_reason")
         is_final = reason != "tool_use" if reason else None  # older versions record none
         if record.get("isApiErrorMessage"):

@@ -9,6 +9,7 @@ from __future__ import annotations
 import json
 import re
 import zlib
+from functools import cache
 
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Prompt, Reply, Result
@@ -68,6 +69,11 @@ class Reader(spec.Reader):
             return self._response(payload)
         return self._other(kind, payload)
 
+    def is_idle(self, start: bytes) -> bool:
+        """Reasoning; and the output of a call that is of no interest, or that an item has told."""
+        is_output = b'_call_output"' in start and b"goal_objective" not in start
+        return b'"type":"reasoning"' in start or (is_output and not self.calls and self.has_items)
+
     def _other(self, kind: str | None, payload: Json) -> Iterator[Event]:
         if kind in ("session_meta", None):
             if "id" in payload and not self.is_known:
@@ -122,8 +128,8 @@ class Reader(spec.Reader):
             yield Reply(text_of(item["content"]), item.get("phase") == "final_answer")
         elif kind == "CommandExecution":
             self.has_items, key = True, _key(_command_text(item["command"]))
-            begun = (id for id, call in self.calls.items() if key in call.get("commands", ()))
-            self.calls.pop(id := next(begun, "item"), None)
+            begun = [id for id, call in self.calls.items() if key in call.get("commands", ())]
+            self.calls.pop(id := begun[0] if begun else "item", None)
             yield from _ran(id, item)
         elif kind == "FileChange":
             if item.get("status", "completed") == "completed":
@@ -149,7 +155,7 @@ class Reader(spec.Reader):
         event = messages.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
         if is_certain or isinstance(event, Prompt):
             self.count, self.is_working = self.count + 1, self.has_turns
-            self.turns = [*self.turns[-1000:], str(self.count)]
+            self.turns.append(str(self.count))
             yield events.Mark(self.turns[-1])
             yield event
 
@@ -213,7 +219,7 @@ class Reader(spec.Reader):
         if "*** Begin Patch" in source:
             return self._begin(id, [source])
         if "exec_command" in source or "shell_command" in source:
-            if commands := _literals("(?:cmd|command)", source):
+            if commands := _literals("cmd|command", source):
                 return self._begin(id, commands, "".join(_literals("workdir", source)[:1]))
         elif "write_stdin" in source and (session := re.search(r"session_id\W+(\d+)", source)):
             self.calls[id] = {"polls": session[1]}
@@ -258,17 +264,23 @@ def _key(command: str) -> int:
 
 
 def _ran(id: str, done: Json) -> tuple[Call, Result]:
-    folder = done.get("cwd") or ""
-    if folder.startswith("file://"):
-        folder = re.sub(r"^/(?=\w:)", "", folder.removeprefix("file://"))
-        if "%" in folder:
-            from urllib.parse import unquote
-
-            folder = unquote(folder)
+    folder = _folder(done.get("cwd") or "")
     code, output = done.get("exit_code"), done.get("aggregated_output") or ""
     call = Call(id, command=_command_text(done["command"]), folder=folder)
     call.is_background = True  # it may end after its turn has
     return call, Result(id, None if code == -1 else code, output)
+
+
+@cache
+def _folder(place: str) -> str:
+    if not place.startswith("file://"):
+        return place
+    folder = re.sub(r"^/(?=\w:)", "", place.removeprefix("file://"))
+    if "%" not in folder:
+        return folder
+    from urllib.parse import unquote
+
+    return unquote(folder)
 
 
 def _changed(changes: Json) -> events.Edited:
@@ -293,8 +305,14 @@ def _command_text(command: str | list[str]) -> str:
 
 
 def _literals(key: str, source: str) -> list[str]:
-    found = re.findall(rf"""(?s)\b{key}["']?{_LITERAL}""", source)
-    return [_unquoted(literal) for literal in found]
+    return (
+        list(map(_unquoted, _literal(key).findall(source))) if key in source or "|" in key else []
+    )
+
+
+@cache
+def _literal(key: str) -> re.Pattern[str]:
+    return re.compile(rf"""(?s)\b(?:{key})["']?{_LITERAL}""")
 
 
 def _unquoted(literal: str) -> str:

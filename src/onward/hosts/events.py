@@ -87,8 +87,9 @@ class Call(Event):
         paths: Iterable[str] = (),
         errand: str = "",
     ) -> None:
-        self.id, self.command, self.folder = _text(id), _text(command), _text(folder or "")
-        self.paths, self.errand = list(map(_text, paths)), _text(errand)
+        self.id, self.command, self.folder, self.errand = id, command, folder or "", errand
+        self.paths = tuple(paths)
+        "".join((id, command, self.folder, errand, *self.paths))  # which fails unless all are text
 
 
 class Result(Event):

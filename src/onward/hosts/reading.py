@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
@@ -11,6 +11,7 @@ from onward.model import Json
 
 MAX_LINE_BYTES = 12 * 2**20
 MAX_DOCUMENT_BYTES = 64 * 2**20
+LONG_LINE, HEAD = 1_000, 200  # bytes
 ZSTD_MARK = b"\x28\xb5\x2f\xfd"
 SQLITE_MARK = b"SQLite format 3\0"
 
@@ -39,17 +40,24 @@ def opened(path: str) -> Iterator[IO[bytes]]:
             raise OnwardError(f"skipped {path}: its compression is damaged") from error
 
 
-def records(file: IO[bytes]) -> Iterator[tuple[Json | None, int]]:
-    """Each line's record, if it is one, and its length. A torn last line is left for later."""
+def records(
+    file: IO[bytes], is_idle: Callable[[bytes], bool] | None = None
+) -> Iterator[tuple[Json | None, int]]:
+    """Each line's record, if it is one, and its length. A torn last line is left for later.
+
+    A long line is not even parsed if `is_idle` says so of its start.
+    """
     decode = json.JSONDecoder().raw_decode
     is_first = file.tell() == 0
     while line := file.readline(MAX_LINE_BYTES + 1):
         if is_first and line.removeprefix(b"\xef\xbb\xbf").strip() == b"{":
             line += file.read(MAX_DOCUMENT_BYTES)
-        elif len(line) > MAX_LINE_BYTES:
-            length = len(line)
+        elif (length := len(line)) > MAX_LINE_BYTES:
             while line and not line.endswith(b"\n"):
                 length += len(line := file.readline(2**20))
+            yield None, length
+            continue
+        elif is_idle and length > LONG_LINE and line[-1:] == b"\n" and is_idle(line[:HEAD]):
             yield None, length
             continue
         is_first = False

@@ -64,6 +64,10 @@ class Reader:
     def events(self, record: Json) -> Iterable[Event]:
         raise NotImplementedError
 
+    def is_idle(self, start: bytes) -> bool:
+        """Whether a line that starts so can say nothing new, and so need not be parsed."""
+        return False
+
 
 class Transcripts:
     def __init__(

@@ -18,21 +18,17 @@ from onward.language import table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    Cue = list[frozenset[str]]
+    Cue = list[str]
     Index = dict[str, list[Cue]]
 
 BREAK = ","  # stands for every sign that ends a clause
 LONGEST_GAP = 8
 NEGATION_REACH = 3  # words before a cue
 _SIGNS = (
-    {ord(sign): " " for sign in '"“”`*_[]「」'}
+    {ord(sign): " " for sign in '"“”`*[]「」'}
     | {ord(sign): f" {BREAK} " for sign in ",;:!?()…—–|，。！？：；、（）"}
     | {ord("’"): "'"}
 )
-_NOTATION = {ord("!"): "", ord(";"): BREAK}
-_START, _END, _GAP = (frozenset([sign]) for sign in "^$…")
 
 
 class Sentence:
@@ -41,10 +37,11 @@ class Sentence:
         self._languages = table.IN_ASCII if text.isascii() else table.SPOKEN
         self.words = _words(text.lstrip("-#>•+ "), self._languages)
         self._starts: set[int] | None = None
+        self._found: dict[str, list[tuple[int, int, Cue]]] = {}
 
     def has(self, kind: str) -> bool:
         """Whether such a cue occurs at all."""
-        return any(self.spans(kind))
+        return bool(self._find(kind))
 
     def says(self, kind: str) -> bool:
         """Whether such a cue occurs, and is neither denied nor only supposed."""
@@ -54,49 +51,52 @@ class Sentence:
         before = self.covered("lead", "greeting", "filler")
         return any(before.issuperset(range(start)) for start, _ in self.spans(kind))
 
-    def spans(self, kind: str) -> Iterator[tuple[int, int]]:
-        return ((start, end) for start, end, _ in self._find(kind))
+    def spans(self, kind: str) -> list[tuple[int, int]]:
+        return [(start, end) for start, end, _ in self._find(kind)]
 
     def covered(self, *kinds: str) -> set[int]:
         """The places of the words that belong to such cues, and of the signs between words."""
-        signs = {at for at, word in enumerate(self.words) if not any(map(str.isalnum, word))}
-        return signs.union(*(range(*span) for kind in kinds for span in self.spans(kind)))
+        places = {at for at, word in enumerate(self.words) if not word.strip(",.-/'")}
+        for kind in kinds:
+            for start, end, _ in self._find(kind):
+                places.update(range(start, end))
+        return places
 
     def without(self, *kinds: str) -> list[str]:
         covered = self.covered(*kinds)
         return [word for at, word in enumerate(self.words) if at not in covered]
 
-    def _find(self, kind: str) -> Iterator[tuple[int, int, Cue]]:
-        cues, look_alikes = _indexes(kind, self._languages)
-        void = None
-        for start, end, cue in self._matches(cues):
-            if void is None:
-                void = {at for a, b, _ in self._matches(look_alikes) for at in range(a, b)}
-            if void.isdisjoint((start, end - 1)):
-                yield start, end, cue
+    def _find(self, kind: str) -> list[tuple[int, int, Cue]]:
+        if kind not in self._found:
+            cues, look_alikes = _indexes(kind, self._languages)
+            found = self._matches(cues)
+            alike = self._matches(look_alikes) if found else ()
+            void = {at for start, end, _ in alike for at in range(start, end)}
+            self._found[kind] = [each for each in found if void.isdisjoint((each[0], each[1] - 1))]
+        return self._found[kind]
 
-    def _matches(self, index: Index) -> Iterator[tuple[int, int, Cue]]:
-        for at, word in enumerate(self.words):
-            for cue in index.get(word, ()):
-                if end := self._match(cue, at):
-                    yield at, end, cue
-        for cue in index.get("*", ()):
-            for at in range(len(self.words)):
-                if end := self._match(cue, at):
-                    yield at, end, cue
+    def _matches(self, index: Index) -> list[tuple[int, int, Cue]]:
+        anywhere = index.get("*", [])
+        return [
+            (at, end, cue)
+            for at, word in enumerate(self.words)
+            if anywhere or word in index
+            for cue in index.get(word, []) + anywhere
+            if (end := self._match(cue, at))
+        ]
 
     def _match(self, cue: Cue, at: int) -> int:
         """Where the cue ends if it begins at this word, or else 0."""
         words = self.words
         for done, wanted in enumerate(cue, 1):
             word = words[at] if at < len(words) else BREAK
-            if wanted == _GAP:
+            if wanted == "…":
                 ends = (self._match(cue[done:], at + gap) for gap in range(LONGEST_GAP + 1))
                 return next(filter(None, ends), 0)
-            if wanted in (_START, _END):
-                if not (word == BREAK if wanted == _END else at in self._clause_starts()):
+            if wanted in "^$":
+                if not (word == BREAK if wanted == "$" else at in self._clause_starts()):
                     return 0
-            elif at < len(words) and (word in wanted or _has_ending(word, wanted)):
+            elif at < len(words) and (word == wanted or _fits(word, wanted)):
                 at += 1
             else:
                 return 0
@@ -115,7 +115,7 @@ class Sentence:
     def _is_denied(self, start: int, end: int, cue: Cue) -> bool:
         breaks = [at + 1 for at, word in enumerate(self.words[:start]) if word == BREAK]
         clause = max([0, *breaks, *(b for _, b in self.spans("contrast") if b <= start)])
-        own = frozenset().union(*cue)  # "did not work" brings its own "not"
+        own = frozenset().union(*map(_choices, cue))  # "did not work" brings its own "not"
         last = next((at for at in range(start, end) if self.words[at] == BREAK), end)
         return (
             any(
@@ -133,6 +133,8 @@ def _words(text: str, languages: tuple[str, ...]) -> list[str]:
         text = "".join(_spaced(sign) if sign > "\u2100" else sign for sign in text)
     spellings = table.data("SPELLINGS", languages)
     words = text.split()
+    if "_" in text:  # emphasis, unless it is inside a name
+        words = [word.strip("_") or BREAK for word in words]
     if spellings.keys().isdisjoint(words):
         return words
     return [part for word in words for part in spellings.get(word, [word])[0].split()]
@@ -143,28 +145,28 @@ def _spaced(sign: str) -> str:
     return f" {sign if sign.isalnum() else BREAK} "
 
 
-def _has_ending(word: str, wanted: frozenset[str]) -> bool:
-    return "*" in wanted and word != BREAK and not wanted.isdisjoint(_endings(word))
+def _fits(word: str, wanted: str) -> bool:
+    choices = _choices(wanted)
+    if word in choices or "*" not in wanted:
+        return word in choices
+    return any(f"*{word[-length:]}" in choices for length in range(1, min(len(word) - 2, 3) + 1))
 
 
-def _endings(word: str) -> list[str]:
-    return [f"*{word[-length:]}" for length in range(1, min(len(word) - 2, 3) + 1)]
+@cache
+def _choices(wanted: str) -> frozenset[str]:
+    if wanted.startswith("@"):
+        return frozenset(" ".join(table.data("CUES", table.IN_ASCII)[wanted]).split())
+    return frozenset(wanted.split("|"))
 
 
 @cache
 def _indexes(kind: str, languages: tuple[str, ...]) -> tuple[Index, Index]:
     """The cues and their look-alikes, each by the words that it can begin with."""
-    lists = table.data("CUES", languages)
     indexes: tuple[Index, Index] = {}, {}
-    for phrase in filter(str.strip, ",".join(lists.get(kind, ())).split(",")):
-        cue = [_choices(word, lists) for word in _words(phrase.translate(_NOTATION), languages)]
-        first = cue[cue[0] == _START]
-        for word in ["*"] if "*" in first else first:
+    for phrase in ",".join(table.data("CUES", languages).get(kind, ())).split(","):
+        written = phrase.replace("!", "").replace(";", BREAK)
+        cue = written.split() if written.isascii() else _words(written, languages)
+        first = cue[cue[0] == "^"] if cue else ""
+        for word in ["*"] if "*" in first else _choices(first):
             indexes["!" in phrase].setdefault(word, []).append(cue)
     return indexes
-
-
-def _choices(word: str, lists: dict[str, list[str]]) -> frozenset[str]:
-    if word.startswith("@"):
-        return frozenset(" ".join(lists[word]).split())
-    return frozenset([*word.split("|"), *["*"] * ("*" in word)])

@@ -156,7 +156,8 @@ def mentions(sentence: str, kind: str) -> bool:
 
 def terms(text: str, without: str = "common") -> set[str]:
     """The stems of the words that say what a text is about, less those of one more kind of cue."""
-    return {word[:STEM] for word in _read(text).without("common", "approval", "nudge", without)}
+    words = _read(text).without("common", "approval", "nudge", without)
+    return {part[:STEM] for word in words for part in word.split("_")}
 
 
 def names_nothing(text: str) -> bool:

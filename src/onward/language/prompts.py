@@ -79,4 +79,4 @@ def gives_order(prompt: str) -> bool:
 def _ends(prompt: str) -> list[str]:
     """What is asked stands at the start or the end of a long prompt."""
     found = own_sentences(prompt)
-    return found if len(found) <= 6 else [*found[:3], *found[-3:]]
+    return found if len(found) <= 6 else [found[0], found[-1]]

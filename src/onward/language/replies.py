@@ -7,9 +7,10 @@ from onward.language import meaning
 from onward.text import clip, ends, one_line, sentences, size
 
 TAIL = 8  # sentences, in which a message says how things go on
+SHORT_MESSAGE = 220  # bytes
 SHORTEST_LINE = 100  # bytes, in a digest
 CLAIMS = ("tests pass", "build passes", "success")  # the most exact first
-_ITEM = r"\s*(?:[-*•|#]|\(?\w[.)] |\*\*(?:Option )?\w\b)"
+_ITEM = r"\s*(?:[-*•|#>]|\(?\w[.)] |\*\*(?:Option )?\w\b)"
 _OPTION = (
     r"(?m)(?:^[\s#*-]*(?:Option |方案)?|\(|\bOption )([1-9A-Ha-h])(?:[.):：]|(?<=[A-H]) [—–-])"
 )
@@ -65,12 +66,20 @@ def _is_offer(sentence: str) -> bool:
 def intent(message: str, limit: int = 300) -> str:
     """What the agent says that it is about to do; failing that, how the message ends."""
     every = statements(message)
+    if size(whole := " ".join(every)) <= SHORT_MESSAGE:
+        return whole
     hits = [
         at
         for at in range(max(len(every) - TAIL, 0), len(every))
         if meaning.mentions(every[at], "intent") and size(" ".join(every[at:])) <= limit
     ]
     return _from(message, hits[0], limit) if hits else closing(message, limit)
+
+
+def announces(message: str) -> bool:
+    """Whether it ends by leading in to something that would follow at once."""
+    last = "".join(statements(message[-1000:])[-1:])
+    return last.endswith((":", "：")) or meaning.mentions(last, "announcement")
 
 
 def next_step(message: str, limit: int = 300, *, alone: bool = False) -> str:

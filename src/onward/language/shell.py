@@ -1,6 +1,7 @@
 """Take a shell command apart: what checks the work, what changes it, and what is Onward's own."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 _WRAPPER = (
@@ -51,16 +52,19 @@ class Checking(NamedTuple):
 
 
 def checking(command: str, output: str) -> Checking | None:
+    if command.partition(" ")[0] in LOOKS and not (
+        "&" in command or ";" in command or "\n" in command
+    ):
+        return None
     tail = output[-400:]
     sounds_like_tests = " pass" in tail or " failed" in tail or "\nRan " in tail
-    only_looks = command.partition(" ")[0] in LOOKS and not re.search("[&;\n]", command)
-    if only_looks or not (sounds_like_tests or re.search(_CUES, command)):
+    if not (sounds_like_tests or re.search(_CUES, command)):
         return None
     if "<<" in command:
         command = re.sub(_HEREDOC, r"\2", command[:50_000])
     if len(command) > MAX_LENGTH or re.search(r"git (?:stash|checkout|switch)\b", command):
         return None  # it may have run on another tree than the one that is here now
-    return _pick(re.findall(f"(?s){_SEGMENT}", command), sounds_like_tests)
+    return _pick(command, sounds_like_tests)
 
 
 def changes_something(command: str) -> bool:
@@ -106,7 +110,9 @@ def without_onward(command: str) -> str:
     return "".join(part for at, part in enumerate(parts) if not is_own(part) and at not in texts)
 
 
-def _pick(tokens: list[str], sounds_like_tests: bool) -> Checking | None:
+@lru_cache(maxsize=256)  # an agent runs the same tests again and again
+def _pick(command: str, sounds_like_tests: bool) -> Checking | None:
+    tokens = re.findall(f"(?s){_SEGMENT}", command)
     parts: list[str] = []
     kinds: set[str] = set()
     folder, first, last = "", len(tokens), 0
