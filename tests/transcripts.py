@@ -1,6 +1,7 @@
 """Write transcripts as the hosts do, in each format that Onward reads."""
 
 import json
+import os
 import re
 import sqlite3
 import time
@@ -13,6 +14,7 @@ class Transcript:
     def __init__(self, project, cwd="", *, age=0):
         self.project, self.cwd, self.age = project, project.root / cwd, age
         self.id = str(uuid.uuid4())
+        self.places = []  # where the user can go back to: one before each prompt
         self.path = self.locate()
         self.path.parent.mkdir(parents=True, exist_ok=True)
 
@@ -34,6 +36,7 @@ class Transcript:
 
 class Claude(Transcript):
     branch = "main"
+    last = None  # the record that the next one hangs on
 
     @property
     def variables(self):
@@ -46,10 +49,26 @@ class Claude(Transcript):
     def record(self, role, content, stop_reason=None, **more):
         message = {"role": role, "content": content, "stop_reason": stop_reason}
         place = {"sessionId": self.id, "cwd": str(self.cwd), "gitBranch": self.branch}
-        return self.append({"type": role, "message": message, **place, **more})
+        return self.chain(role, message=message, **place, **more)
+
+    def chain(self, type, **fields):
+        parent, self.last = self.last, str(uuid.uuid4())
+        return self.append({"type": type, "uuid": self.last, "parentUuid": parent, **fields})
 
     def user(self, text, **more):
+        self.places.append(self.last)
         return self.record("user", text, **more)
+
+    def rewind(self, prompts):
+        self.last = self.places[-prompts]
+        return self
+
+    def queue(self, operation, text=None):
+        return self.append({"type": "queue-operation", "operation": operation, "content": text})
+
+    def ask(self, question, answer):
+        details = {"questions": [{"question": question}], "answers": {question: answer}}
+        return self.tool("AskUserQuestion", {}, "Answered.", toolUseResult=details)
 
     def say(self, text):
         return self.record("assistant", [{"type": "text", "text": text}], "tool_use")
@@ -149,6 +168,13 @@ class Codex(Transcript):
 
     def finish(self, text):
         return self.say(text).event("task_complete")
+
+    def rewind(self, prompts):
+        return self.event("thread_rolled_back", num_turns=prompts)
+
+    def ask(self, question, answer):
+        self.call("request_user_input", {"questions": [{"id": "q", "question": question}]})
+        return self.output(json.dumps({"answers": {"q": {"answers": [answer]}}}))
 
     def patch(self, path):
         return f"*** Begin Patch\n*** Update File: {path}\n@@\n+edited\n*** End Patch\n"
@@ -259,10 +285,21 @@ class Gemini(Transcript):
         return self.append({"id": str(uuid.uuid4()), "type": type, "content": content} | more)
 
     def user(self, text):
-        return self.message("user", [{"text": f"<hook_context>NOISE</hook_context>\n\n{text}"}])
+        self.places.append(id := str(uuid.uuid4()))
+        content = [{"text": f"<hook_context>NOISE</hook_context>\n\n{text}"}]
+        return self.message("user", content, id=id)
 
     def say(self, text):
         return self.message("gemini", text)
+
+    finish = say
+
+    def rewind(self, prompts):
+        return self.append({"$rewindTo": self.places[-prompts]})
+
+    def ask(self, question, answer):
+        answers = json.dumps({"answers": {"0": answer}})
+        return self.tool("ask_user", {"questions": [{"question": question}]}, answers)
 
     def tool(self, name, arguments, output=None):
         id = str(uuid.uuid4())
@@ -313,7 +350,19 @@ class Copilot(Transcript):
         return self.append({"type": type, "data": data})
 
     def user(self, text):
+        self.places.append(self.path.stat().st_size)
         return self.event("user.message", content=text, transformedContent=f"NOISE {text}")
+
+    def finish(self, text):
+        return self.event("assistant.message", content=text, toolRequests=[])
+
+    def rewind(self, prompts):
+        os.truncate(self.path, self.places[-prompts])
+        return self
+
+    def ask(self, question, answer):
+        result = {"content": f"User selected: {answer}"}
+        return self.tool("ask_user", {"question": question}, success=True, result=result)
 
     def say(self, text):
         return self.event("assistant.message", content=text, toolRequests=[{}])
@@ -348,9 +397,8 @@ class Copilot(Transcript):
 class OpenCode(Transcript):
     def __init__(self, project, cwd=""):
         super().__init__(project, cwd)
-        self.insert(
-            "session (id, directory, parent_id, time_updated)", self.id, str(self.cwd), None, 0
-        )
+        columns = "id, directory, parent_id, time_updated, revert"
+        self.insert(f"session ({columns})", self.id, str(self.cwd), None, 0, None)
 
     def locate(self):
         return self.project.home / ".local/share/opencode/opencode.db"
@@ -367,10 +415,27 @@ class OpenCode(Transcript):
         columns = "id, session_id, time_created, time_updated, data"
         self.insert(f"message ({columns})", id, self.id, now, now, about)
         self.insert("part (id, message_id, data)", id, id, json.dumps(part))
+        self.places += [id] * (role == "user")
         return self
 
+    def finish(self, text):
+        return self.message("assistant", {"type": "text", "text": text}, finish="stop")
+
+    def rewind(self, prompts):
+        """Until the next prompt, an undo only marks the place."""
+        mark = json.dumps({"messageID": self.places[-prompts]})
+        with closing(sqlite3.connect(self.path)) as database, database:
+            sql = "UPDATE session SET revert = ?, time_updated = ?"
+            database.execute(sql, (mark, time.time() * 1000))
+        return self
+
+    def ask(self, question, answer):
+        given = {"questions": [{"question": question}]}
+        return self.tool("question", given, metadata={"answers": [[answer]]})
+
     def user(self, text):
-        return self.message("user", {"type": "text", "text": f'"{text}"'})
+        quoted = '"' + text.replace('"', '\\"') + '"'  # as `opencode run` has it
+        return self.message("user", {"type": "text", "text": quoted})
 
     def say(self, text):
         return self.message("assistant", {"type": "text", "text": text})
@@ -415,6 +480,11 @@ class Cursor(Transcript):
     def user(self, text):
         wrapped = f"<timestamp>NOISE</timestamp>\n<user_query>\n{text}\n</user_query>"
         return self.message("user", {"type": "text", "text": wrapped})
+
+    def say(self, text):
+        return self.message("assistant", {"type": "text", "text": text})
+
+    finish = say
 
     def edit(self, path):
         call = {"type": "tool_use", "name": "StrReplace", "input": {"path": self.change(path)}}

@@ -42,13 +42,13 @@ class Agent:
         self.project.run(*self.command(prompt, again), env=self.variables)
         return self.model.requests[-1] if self.model.requests else ""
 
-    def kill_during(self, prompt, *script):
+    def kill_during(self, prompt, *script, again=False):
         """Play the script, begin one more command, and send SIGKILL while that runs."""
         marker = self.project.root / "running"
         self.project.write(".git/info/exclude", "running\n")
         self.model.script[:] = [*script, self.run("touch running; sleep 60", "Now sub().")]
         with subprocess.Popen(
-            self.command(prompt, False),
+            self.command(prompt, again),
             cwd=self.project.root,
             env=self.project.environment | self.variables,
             stdin=subprocess.DEVNULL,

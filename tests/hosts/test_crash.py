@@ -16,14 +16,31 @@ def test_a_host_killed_mid_task_is_resumed_from_its_transcript_alone(calc, model
     _, goal, now, action, check, tree, *rest = report["brief"].splitlines()
     assert goal.startswith(f"Goal: {PROMPT}")
     assert now.startswith(f"Now: {host.title}, cut off at")
-    assert action == "Next: carry on with the current request, which was not finished."
+    assert action.startswith('Next: Go on where the agent stopped. It said: "Now sub()."')
     assert "`python3 -B -m unittest` gave 1 passed, 1 failed (test_calc.Test.test_sub)" in check
     assert check.endswith("Current.")
     assert tree == "Tree: on main. Uncommitted: calc.py."
     assert "- Edited calc.py" in rest
     assert any(line.endswith("sleep 60`; its outcome is unknown") for line in rest)
-    assert '- Agent\'s last words, unverified: "Now sub()."' in rest
     assert report["recovered"]["requests"] == [PROMPT]
+
+
+def test_a_host_killed_in_its_third_request_is_resumed_in_that_one(calc, model, host):
+    agent = host(calc, model)
+    agent.ask("What does test_calc.py cover? Never edit it.", Turn("Addition and subtraction."))
+    ignore = agent.run("echo '*.pyc' | tee .gitignore")
+    agent.ask("Add a gitignore for bytecode", ignore, Turn("Added it."), again=True)
+    fix = agent.edit("calc.py", "    return 0", "    return a + b")
+    agent.kill_during("Implement the two functions of the calculator", *fix, again=True)
+    present, history = calc.onward("resume").split("## Earlier")
+    print(present, history)
+    _, goal, now, action, *_ = present.splitlines()
+    assert goal == "Goal: Implement the two functions of the calculator"
+    assert now.endswith("The agent edited calc.py.")
+    assert "Now sub()." in action
+    assert '- "Never edit it."' in present
+    for finished in ("What does test_calc.py cover?", "gitignore for bytecode"):
+        assert (finished in present, finished in history) == (False, True)
 
 
 def test_notes_written_from_the_host_s_shell_belong_to_its_conversation(calc, model, host):

@@ -43,6 +43,7 @@ class Kind(Enum):
     PLAN = auto()  # an approved one, not yet begun
     INTENT = auto()  # what the agent said that it was about to do
     STATED = auto()  # what its last answer says is still to come
+    HELD = auto()  # what it was about to do when the user stopped it with a question
     ERRAND = auto()
     RECAP = auto()
     SUMMARY = auto()
@@ -127,6 +128,9 @@ def action(episode: Episode) -> Action:
 def _after_answer(episode: Episode, step: Step) -> Action:
     words, last = episode.last_words.text, episode.turns[-1]
     errands = [errand.text for turn in episode.turns for errand in turn.errands]
+    stopped = (turn.remark(MESSAGE).text for turn in episode.turns if turn.ending != FINISHED)
+    held = replies.intent(["", *filter(None, stopped)][-1]) if episode.is_held else ""
+    is_open = episode.state == episodes.OPEN
     candidates = (
         (Kind.RECAP, replies.next_step(_recap(episode), alone=True)),
         (Kind.APPROVAL, replies.title(last.remark(PROPOSED).text) * (not episode.approved_plan)),
@@ -134,6 +138,7 @@ def _after_answer(episode: Episode, step: Step) -> Action:
         (Kind.STEP, step.text if episode.state != episodes.DONE else ""),
         (Kind.STATED, replies.next_step(words)),
         (Kind.ERRAND, "".join(errands[-1:])),
-        (Kind.INTENT, replies.intent(words) if episode.state == episodes.OPEN else ""),
+        (Kind.HELD, (held or episode.root.text) if is_open and episode.is_held else ""),
+        (Kind.INTENT, replies.intent(words) if is_open else ""),
     )
     return next((Action(kind, text) for kind, text in candidates if text), Action())

@@ -41,7 +41,8 @@ def title(review: Review) -> str:
         return f"# {inline(task.name, 80)} · {finished}saved notes from {age}, {checked}"
     host, age = table.title(recent.key), dates.ago(recent.ended)
     whose = f"{host} subagent's" if recent.parent else host
-    return f"# No saved task · recovered from a {whose} transcript of {age}, {checked}"
+    article = "an" if whose[0] in "AEIOU" else "a"
+    return f"# No saved task · recovered from {article} {whose} transcript of {age}, {checked}"
 
 
 def five_lines(choice: Choice, wording: Wording) -> dict[str, str]:

@@ -15,6 +15,7 @@ ACTIONS = {
     Kind.PLAN: "Carry out the plan that the user approved, {}.",
     Kind.INTENT: "Go on where the agent stopped. It said: {}",
     Kind.STATED: "by the agent's last answer, {}",
+    Kind.HELD: "The user stopped the work with a question, now answered. It had got to: {}",
     Kind.ERRAND: "Get the result of the subagent {}, which had not reported back.",
     Kind.RECAP: "by the host's recap, {}",
     Kind.SUMMARY: "by the host's summary, {}",
@@ -119,6 +120,8 @@ def action(chosen: Action) -> str:
 def _act_on(move: Move) -> str:
     if quoting.is_plain_yes(move):
         return f"Do what the user has just approved: {quoted(ends(move.asked, ACTION))}"
+    if move.turn.said.choice:
+        return f"Go on with the goal. The user chose {quoting.prompt(move, ACTION)}"
     if quoting.is_nudge(move):
         return (
             f"The user said {quoted(move.text)}, so go on from {quoted(ends(move.asked, ACTION))}"

@@ -140,11 +140,16 @@ class Episode(NamedTuple):
         is_asking = offer and not meaning.mentions(offer, "offer") and not is_claimed
         is_planned = any(turn.remark(PROPOSED).text for turn in self.turns)
         is_pending = _is_unstarted(self) and (offer or is_planned)
-        # The user broke in to ask something, and the agent has answered but not gone on.
-        is_held = (
-            moves[-1].steers and moves[-1].role == QUESTION and not (last.worked or is_claimed)
-        )
-        return WAITING if is_asking or is_pending or (is_held and offer) else DONE
+        if is_asking or is_pending or (self.is_held and offer):
+            return WAITING
+        return OPEN if self.is_held and prompts.orders_change(self.root.text) else DONE
+
+    @property
+    def is_held(self) -> bool:
+        """The user broke in to ask something, and the agent has answered but not gone on."""
+        last = next((m for m in reversed(self.moves) if m.role != GREETING), self.root)
+        is_over = last.turn.worked or replies.claim(self.last_words.text)[0]
+        return last.steers and last.role == QUESTION and not is_over
 
 
 def episodes(turns: Sequence[Turn]) -> list[Episode]:

@@ -288,7 +288,8 @@ def _changed(changes: Json) -> events.Edited:
 
 
 def _answers(questions: Json, output: str) -> Iterator[Prompt]:
-    given = json.loads(output)["answers"] if output.lstrip().startswith("{") else {}
+    start = output.find("{")  # a script's output has a head
+    given = json.loads(output[start:])["answers"] if start >= 0 else {}
     for id, answer in given.items():
         parts = (part.removeprefix("user_note: ") for part in answer["answers"])
         yield Prompt(". ".join(parts), question=questions.get(id, id))
