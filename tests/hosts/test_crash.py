@@ -27,18 +27,19 @@ def test_a_host_killed_mid_task_is_resumed_from_its_transcript_alone(calc, model
 
 def test_a_host_killed_in_its_third_request_is_resumed_in_that_one(calc, model, host):
     agent = host(calc, model)
-    agent.ask("What does test_calc.py cover? Never edit it.", Turn("Addition and subtraction."))
+    agent.ask(
+        "What does test_calc.py cover? Never edit the tests.", Turn("Addition and subtraction.")
+    )
     ignore = agent.run("echo '*.pyc' | tee .gitignore")
     agent.ask("Add a gitignore for bytecode", ignore, Turn("Added it."), again=True)
     fix = agent.edit("calc.py", "    return 0", "    return a + b")
     agent.kill_during("Implement the two functions of the calculator", *fix, again=True)
     present, history = calc.onward("resume").split("## Earlier")
-    print(present, history)
     _, goal, now, action, *_ = present.splitlines()
     assert goal == "Goal: Implement the two functions of the calculator"
     assert now.endswith("The agent edited calc.py.")
     assert "Now sub()." in action
-    assert '- "Never edit it."' in present
+    assert '- "Never edit the tests."' in present
     for finished in ("What does test_calc.py cover?", "gitignore for bytecode"):
         assert (finished in present, finished in history) == (False, True)
 

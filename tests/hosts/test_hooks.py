@@ -81,8 +81,9 @@ def test_a_rule_survives_compactions_word_for_word(calc, model, host, times):
         sent = agent.compact()
         assert "A summary that keeps nothing" in sent
         assert RULE in sent.partition(f"Now: Round {number}")[2]
-    requests = calc.json("show")["said"]
-    assert {said["text"] for said in requests} == {"Fix calc.py", "What is left?"}
+    (transcript,) = calc.home.glob(agent.transcripts)
+    requests = calc.json("resume", "--from", transcript)["recovered"]["requests"]
+    assert set(requests) == {"Fix calc.py", "What is left?"}
 
 
 @pytest.mark.parametrize("host", [ClaudeCode, Codex, GeminiCli, OpenCode])

@@ -6,6 +6,11 @@ def test_a_list_goes_with_its_lead():
     assert prompts.rules(prompt) == ("Do not touch: - the lexer - the grammar",)
 
 
+def test_a_rule_keeps_the_sentence_that_it_points_to():
+    prompt = "Port the parser. The lexer is generated. Never edit it."
+    assert prompts.rules(prompt) == ("The lexer is generated. Never edit it.",)
+
+
 def test_what_was_pasted_gives_no_rules():
     prompt = (
         "Why does this fail?\n```\nValueError: x must be positive\n```\n"

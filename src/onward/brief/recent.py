@@ -12,7 +12,7 @@ from onward.conversations.episodes import Episode, Move
 from onward.conversations.records import DEAD_END, SUMMED_NOW, Conversation
 from onward.language import prompts, replies, shell
 from onward.model import Said
-from onward.text import code, ends, listing, one_line, size
+from onward.text import code, ends, listing, one_line, sentence, size
 
 FIRST_RULES = 8  # older ones wait until the agent's last words have their place
 LATEST_PAST = 2
@@ -216,8 +216,9 @@ def _line(move: Move, limit: int) -> str:
 
 def _past(said: Sequence[str], past: Past, outcome: str) -> str:
     text = ", then ".join(said) + (", left unfinished" if past.is_unfinished else "")
-    answer = f". The agent answered: {quoted(replies.digest(outcome, 260))}" if outcome else ""
-    return f"{text}{answer} ({quoting.cite(past.moves[0].turn, past.moves[-1].turn)})"
+    if outcome:
+        text = f"{sentence(text)} The agent answered: {quoted(replies.digest(outcome, 260))}"
+    return f"{text} ({quoting.cite(past.moves[0].turn, past.moves[-1].turn)})"
 
 
 def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[Bullet]:

@@ -8,6 +8,7 @@ from onward.text import sentences
 
 LONG_PROMPT = 1_500  # characters; beyond it most is a document, whose "must" is not the user's
 LONGEST_RULE = 600
+LONGEST_SUBJECT = 200
 # A quotation, a shell's prompt, a table, or a line of a log or a traceback.
 _PASTED = (
     r"(?i)\s*(?:[>❯$|\[{}]|===|---|E  |at \S+ \(|File \"|\d{2,4}[-:/]\d|\S+\.\w+:\d"
@@ -38,8 +39,8 @@ def starts_with_paste(prompt: str) -> bool:
 def rules(prompt: str) -> tuple[str, ...]:
     """The sentences that read like standing instructions. A list goes with its lead."""
     found: list[str] = []
-    lead = ""
-    for sentence in own_sentences(prompt):
+    lead, own = "", own_sentences(prompt)
+    for before, sentence in zip(["", *own], own, strict=False):
         is_item = sentence[0] in "-*•"
         if lead and is_item:
             found[-1] += f" {sentence}"
@@ -50,9 +51,18 @@ def rules(prompt: str) -> tuple[str, ...]:
             len(prompt) > LONG_PROMPT or (has_paste(prompt) and not prompt.startswith(sentence))
         ):
             is_rule = meaning.mentions(sentence, "plain rule")
-        found += [sentence.lstrip("-*• ")] * is_rule
+        if is_rule and _needs(sentence, before):
+            found.append(f"{found.pop() if before in ''.join(found[-1:]) else before} {sentence}")
+        elif is_rule:
+            found.append(sentence.lstrip("-*• "))
         lead = sentence if is_rule and sentence.endswith((":", "：")) else ""
     return tuple(found)
+
+
+def _needs(rule: str, before: str) -> bool:
+    """As "Never edit it." needs the sentence that says what."""
+    is_bare = meaning.mentions(rule, "pointer back") and meaning.names_nothing(rule)
+    return is_bare and 0 < len(before) < LONGEST_SUBJECT
 
 
 def wishes(prompt: str) -> list[str]:
