@@ -31,6 +31,7 @@ generate: .venv/ready
 	$(BIN)/python -m tests.generated
 
 bench: .venv/ready
+	$(BIN)/python -m benchmarks.exam
 	$(BIN)/python -m benchmarks.recovery
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed

@@ -302,7 +302,7 @@ def test_what_was_said_after_the_notes_is_in_their_brief(repo):
     assert "Goal: a release" in brief and "Never touch the changelog" in brief
     os.utime(repo.root / "HANDOFF.md", (1e9, 1e9))
     brief = repo.onward("resume")
-    assert "No saved task" in brief and "resume --from 'HANDOFF.md'" in brief
+    assert "no saved task" in brief and "resume --from 'HANDOFF.md'" in brief
 
 
 def test_import_keeps_everything_and_adds_nothing_the_second_time(repo):

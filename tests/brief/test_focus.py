@@ -38,7 +38,7 @@ def test_finished_work_is_no_goal(folder):
     two_requests_done(Claude(folder)).user("thanks!").finish("You are welcome.")
     brief = lines(folder)
     assert brief["Goal"] == 'none open. The last request was answered: "Rename the amount column"'
-    assert brief["Next"].startswith("nothing is pending")
+    assert brief["Next"].startswith("Wait for the user's next request.")
 
 
 def test_a_finished_request_is_named_with_what_the_user_added_to_it(folder):
@@ -97,6 +97,11 @@ def test_a_question_on_the_side_does_not_end_the_work(folder):
     brief = lines(folder)
     assert "Add retries to the uploader" in brief["Goal"]
     assert "backoff" in brief["Next"]
+
+
+def test_what_the_user_interrupted_is_not_simply_to_be_carried_on(folder):
+    Claude(folder).user("Clean up the tables").say("I will drop the orders table.").interrupt()
+    assert lines(folder)["Next"].startswith("The user interrupted the agent")
 
 
 def test_an_approved_plan_names_the_goal(folder):
@@ -172,6 +177,13 @@ def test_a_saved_task_keeps_its_goal_and_a_later_request_shows_below_it(task):
     assert 'A later request is not finished: "Fix the login crash first"' in brief["Now"]
     first, then = brief["Next"].split(" After that, from the notes: ")
     assert ("Let me read auth.py." in first, then) == (True, "Convert invoices.")
+
+
+def test_a_change_of_course_in_the_task_s_own_episode_is_the_later_request(task):
+    agent = Claude(task).user("Convert every repository")
+    task.onward("checkpoint", "--next", "Convert invoices", agent=agent)
+    agent.user("Do refunds first, and leave the table names alone").edit("app/repos/refunds.py")
+    assert 'A later request is not finished: "Do refunds first, ' in lines(task)["Now"]
 
 
 def test_greetings_and_answered_questions_are_not_left_to_file(task):

@@ -40,7 +40,7 @@ class Choice(NamedTuple):
     episode: Episode | None = None  # the present one, if anything happened in it since the notes
     goal: Goal = Goal()
     action: Action = Action()
-    is_later: bool = False  # the user has asked for it since the notes were saved
+    news: Sequence[Move] = ()  # what the user has asked for in it since the notes were saved
     steering: Sequence[Move] = ()  # what else the user said in it that still holds
     standing: Sequence[Said] = ()  # the user's other words that still bind
     messages: Sequence[Remark] = ()  # the agent's last ones
@@ -51,7 +51,7 @@ class Choice(NamedTuple):
 
     @property
     def outranks_notes(self) -> bool:
-        return bool(self.is_later and self.episode and self.episode.state != DONE)
+        return bool(self.news and self.episode and self.episode.state != DONE)
 
 
 def choose(review: Review) -> Choice:
@@ -94,7 +94,7 @@ def choose(review: Review) -> Choice:
         episode,
         goal,
         action,
-        is_later=_is_news(episode, max(since or task.header.started, written), task.goal),
+        news=_news(episode, max(since or task.header.started, written), task.goal),
         steering=steering,
         standing=[s for s in review.said if task.name or words.is_lasting(s)],
         messages=_last_messages(episode, since),
@@ -115,7 +115,7 @@ def _was_left(episode: Episode) -> bool:
 
 def _is_worth_telling(past: Past) -> bool:
     """Rules have a place of their own."""
-    return not all(_is_only_rules(move.text) for move in past.moves)
+    return not all(prompts.is_only_rules(move.text) for move in past.moves)
 
 
 def _last_date(episode: Episode) -> str:
@@ -133,22 +133,16 @@ def _holds(episode: Episode, move: Move) -> bool:
     return move.has_substance and not is_overtaken
 
 
-def _is_news(episode: Episode, written: str, goal: str) -> bool:
-    """Whether the user has asked for more work since. A rule or a nudge is none."""
-    return any(
-        move.turn.said.date > written
+def _news(episode: Episode, written: str, goal: str) -> list[Move]:
+    """A rule or a nudge asks for no more work."""
+    return [
+        move
+        for move in _telling(episode.moves)
+        if move.turn.said.date > written
         and not move.turn.said.choice
         and move.text.strip(".") != goal.strip(".")
-        and (move.role == REPLY or not _is_only_rules(move.text))
-        for move in _telling(episode.moves)
-    )
-
-
-def _is_only_rules(text: str) -> bool:
-    rules = prompts.rules(text)
-    return bool(rules) and all(
-        each.lstrip("-*• ") in "".join(rules) for each in prompts.own_sentences(text)
-    )
+        and (move.role == REPLY or not prompts.is_only_rules(move.text))
+    ]
 
 
 def _last_messages(episode: Episode, since: str) -> list[Remark]:

@@ -14,7 +14,7 @@ from onward.conversations.records import (
     SUMMED_NEXT,
     Step,
 )
-from onward.hosts.events import FINISHED
+from onward.hosts.events import FINISHED, INTERRUPTED
 from onward.language import meaning, prompts, replies
 
 
@@ -38,11 +38,13 @@ class Goal(NamedTuple):
 
 class Kind(Enum):
     NOTHING = auto()
+    ANSWERED = auto()  # the agent's answer leaves nothing to do
     REQUEST = auto()  # the user spoke last
     STEP = auto()  # of the agent's to-do list
     PLAN = auto()  # an approved one, not yet begun
     INTENT = auto()  # what the agent said that it was about to do
     STATED = auto()  # what its last answer says is still to come
+    STOPPED = auto()  # the same, where the user then interrupted it
     HELD = auto()  # what it was about to do when the user stopped it with a question
     ERRAND = auto()
     RECAP = auto()
@@ -56,6 +58,10 @@ class Action(NamedTuple):
     text: str = ""
     move: Move | None = None  # the user's words that it carries out, or that say what it is for
     intent: str = ""  # beside a step
+
+    @property
+    def is_pending(self) -> bool:
+        return self.kind not in (Kind.NOTHING, Kind.ANSWERED)
 
 
 def goal(episode: Episode) -> Goal:
@@ -71,7 +77,8 @@ def goal(episode: Episode) -> Goal:
     is_told = bool(lead.text)
     latest = lead if is_told and lead is not request and not plan else None
     is_over = episode.state == episodes.DONE and bool(lead.text)  # its answer names it
-    if plan or is_over or not _is_vague(lead) or (request and latest):
+    is_vague = _is_vague(lead) or (lead.role == episodes.QUESTION and lead.turn.worked)
+    if plan or is_over or not is_vague or (request and latest):
         return Goal("", plan, request, latest)
     turns = episode.turns[episode.moves.index(lead) :]
     opening = next((text for turn in turns if (text := turn.remark(OPENING).text)), "")
@@ -120,7 +127,8 @@ def action(episode: Episode) -> Action:
     if intent:
         is_vague = meaning.names_nothing(intent) and "`" not in intent
         purpose = episode.lead if is_vague and episode.lead.text else None
-        return Action(Kind.INTENT, intent, purpose)
+        is_stopped = last.turn.ending == INTERRUPTED
+        return Action(Kind.STOPPED, intent) if is_stopped else Action(Kind.INTENT, intent, purpose)
     is_follow_up = told is not episode.root and told.role == REQUEST and _is_vague(told)
     return Action(Kind.REQUEST, episode.root.text if is_follow_up else "", told)
 
@@ -140,5 +148,6 @@ def _after_answer(episode: Episode, step: Step) -> Action:
         (Kind.ERRAND, "".join(errands[-1:])),
         (Kind.HELD, (held or episode.root.text) if is_open and episode.is_held else ""),
         (Kind.INTENT, replies.intent(words) if is_open else ""),
+        (Kind.ANSWERED, replies.closing(words, 300)),
     )
     return next((Action(kind, text) for kind, text in candidates if text), Action())

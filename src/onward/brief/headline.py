@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from onward import dates
 from onward.brief import progress, quoting
 from onward.brief.choose import Choice
-from onward.brief.focus import Kind
 from onward.brief.wording import Wording, inline, quoted
 from onward.conversations.episodes import DONE
 from onward.hosts import table
@@ -42,7 +41,7 @@ def title(review: Review) -> str:
     host, age = table.title(recent.key), dates.ago(recent.ended)
     whose = f"{host} subagent's" if recent.parent else host
     article = "an" if whose[0] in "AEIOU" else "a"
-    return f"# No saved task · recovered from {article} {whose} transcript of {age}, {checked}"
+    return f"# Recovered from {article} {whose} transcript of {age} (no saved task), {checked}"
 
 
 def five_lines(choice: Choice, wording: Wording) -> dict[str, str]:
@@ -106,9 +105,11 @@ def _now(choice: Choice) -> str:
     if not task.name:
         parts.append(quoting.ending(given.activity.recent, given.reader))
         parts += progress.so_far(choice, episode) if episode else []
-    elif episode and choice.is_later:
+    elif episode and choice.news:
         state = "was answered" if episode.state == DONE else "is not finished"
         name = progress.name_of(choice.goal._replace(naming=""), is_quoted=True)
+        if episode.root not in choice.news:
+            name = quoting.prompt(choice.news[-1], progress.SECOND)
         parts.append(f"A later request {state}: {name}")
     done = [entry.resolved for entry in task.entries if entry.kind == "step"]
     plan = episode.plan if episode and episode.state != DONE else ()
@@ -146,11 +147,11 @@ def _next(choice: Choice, wording: Wording) -> str:
         text = " Then: ".join(actions) + (f" {len(others)} more to follow." if others else "")
     elif steps:
         text = sentence(f"the first open step: {wording.text(steps[0], NEXT)}")
-    elif choice.episode and (choice.action.kind != Kind.NOTHING or not review.task.name):
+    elif choice.episode and (choice.action.is_pending or not review.task.name):
         return progress.action(choice.action)
     else:
         return "none recorded."
-    if choice.outranks_notes and choice.action.kind != Kind.NOTHING:
+    if choice.outranks_notes and choice.action.is_pending:
         return f"{sentence(progress.action(choice.action))} After that, from the notes: {text}"
     written = max(entry.date for entry in shown or steps[:1])
     is_overtaken = any(edit.date > written for edit in review.given.activity.recent.edits)
@@ -169,7 +170,7 @@ def tree(review: Review) -> str:
     branch = inline(recent.branch, 60) if recent.turns and recent.branch != "HEAD" else ""
     if tree is None:
         place = inline(recent.cwd, 120) + (branch and f" on {branch}")
-        return f"not checked. The conversation ran in {place}."
+        return f"not looked at. The conversation ran in {place}."
     kinds = {each.kind for each in review.drift}
     if isinstance(tree, GitTree):
         where = f"on {drift.position(tree.branch, tree.head)}"

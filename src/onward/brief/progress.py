@@ -11,14 +11,16 @@ from onward.text import count, ends, sentence
 # Bytes.
 REQUEST, SECOND, ACTION = 380, 260, 360
 ACTIONS = {
-    Kind.NOTHING: "nothing is pending. Wait for the user's next request.",
+    Kind.NOTHING: "Wait for the user's next request.",
+    Kind.ANSWERED: "Wait for the user's next request. The agent's answer ended: {}",
     Kind.PLAN: "Carry out the plan that the user approved, {}.",
     Kind.INTENT: "Go on where the agent stopped. It said: {}",
-    Kind.STATED: "by the agent's last answer, {}",
+    Kind.STOPPED: "The user interrupted the agent, and has not said why. It had said: {}",
     Kind.HELD: "The user stopped the work with a question, now answered. It had got to: {}",
+    Kind.STATED: "Follow up on the agent's last answer: {}",
     Kind.ERRAND: "Get the result of the subagent {}, which had not reported back.",
-    Kind.RECAP: "by the host's recap, {}",
-    Kind.SUMMARY: "by the host's summary, {}",
+    Kind.RECAP: "The agent's recap for the user says: {}",
+    Kind.SUMMARY: "The agent's summary of its work says: {}",
     Kind.OFFER: "Wait for the user's answer. The agent's last message ended: {}",
     Kind.APPROVAL: "Wait for the user to approve the agent's plan {}.",
 }
@@ -26,8 +28,8 @@ ACTIONS = {
 
 def goal(episode: Episode, chosen: Goal) -> str:
     if chosen.recap:
-        done = "the last request was answered. " if episode.state == DONE else ""
-        return f"{done}By the host's own recap, {quoted(ends(chosen.recap, REQUEST))}"
+        done = "none open. " if episode.state == DONE else ""
+        return f"{done}By the agent's own recap: {quoted(ends(chosen.recap, REQUEST))}"
     if episode.state != DONE:
         return name_of(chosen)
     moves = list(filter(None, (chosen.request, chosen.latest)))
@@ -80,12 +82,13 @@ def so_far(choice: Choice, episode: Episode) -> list[str]:
         after = [c for c in commands if c.date >= edits[-1].date and c.exit_code == 0]
         did = ", and committed" if any(shell.commits(command.text) for command in after) else ""
         is_late = choice.action.kind == Kind.INTENT and edits[-1].date > episode.last_words.date
-        parts.append(f"The agent edited {files}{did}" + (" after it last spoke" if is_late else ""))
-    elif episode.state != DONE:
-        has_begun = last.remarks or last.commands or last.begun
         parts.append(
-            "No edit for this is on record" if has_begun else "The agent had not answered yet"
+            f"The agent edited {files}{did}" + (", after its last message" if is_late else "")
         )
+    elif episode.state != DONE and not (last.remarks or last.commands or last.begun):
+        parts.append("The agent had not begun on the user's last message")
+    elif episode.state != DONE and not (episode.worked or last.begun):
+        parts.append("The transcript shows no edit for this request")
     errands = [quoted(errand.text, 80) for turn in episode.turns for errand in turn.errands]
     if errands:
         parts.append(f"Subagents that had not reported back: {', '.join(errands[-4:])}")

@@ -75,9 +75,13 @@ def _said(said: Said, limit: int) -> str:
     return f"User {'chose' if said.choice else 'said'}, not yet filed: {text}{reply}"
 
 
-def _digests(label: str, text: str, first: int = MESSAGE) -> list[tuple[Rank, str]]:
-    sizes = ((Rank.RECENT, first), (Rank.SPARE, 1000), (Rank.LAST, 3 * MORE))
-    return [(rank, f"{label}: {quoted(replies.digest(text, limit))}") for rank, limit in sizes]
+def _digests(
+    label: str, text: str, first: int = MESSAGE, *, is_plan: bool = False
+) -> list[tuple[Rank, str]]:
+    """A message comes to its point at the end, and a plan at the start."""
+    shorten = replies.beginning if is_plan else replies.digest
+    sizes = ((Rank.RECENT, first), (Rank.SPARE, max(first, 1000)), (Rank.LAST, 3 * MORE))
+    return [(rank, f"{label}: {quoted(shorten(text, limit))}") for rank, limit in sizes]
 
 
 def _background(choice: Choice, episode: Episode, section: str, above: str) -> Iterator[Bullet]:
@@ -86,14 +90,18 @@ def _background(choice: Choice, episode: Episode, section: str, above: str) -> I
         "The plan that the user approved": plan if "\n" in plan else "",
         "Points that the agent listed": choice.points,
         "The agent's message that the user was answering": choice.answered,
-        "The host's summary of the work so far": episode.turns[-1].remark(SUMMED_NOW).text,
+        "The agent's summary of the work so far, unverified": episode.turns[-1]
+        .remark(SUMMED_NOW)
+        .text,
     }
     for label, text in texts.items():
         if text and inline(replies.digest(text, MORE)) not in above:
-            is_whole = text is choice.answered and not choice.messages  # nothing else tells of it
-            yield Bullet(
-                section, "agent message", _digests(label, text, 900 if is_whole else MESSAGE), 2
+            # Until the agent has begun, nothing else tells what is to be done.
+            room = MORE if text is plan else 900 if text is choice.answered else MESSAGE
+            lines = _digests(
+                label, text, MESSAGE if choice.messages else room, is_plan=text is plan
             )
+            yield Bullet(section, "agent message", lines, 2)
 
 
 def _edited(paths: Sequence[str], first: Rank, most: int) -> list[tuple[Rank, str]]:
@@ -157,13 +165,9 @@ def _remarks(choice: Choice, section: str, above: str) -> Iterator[Bullet]:
     while len(parts) > 1 and size(" ".join(parts)) > MESSAGE - LINE:
         parts.pop(0)
     if parts:
-        text = " ".join(parts) + (" …" if own != replies.statements(last) else "")
-        yield Bullet(
-            section,
-            "agent remark",
-            [(Rank.RECENT, f"Agent's last words, unverified: {quoted(text)}")],
-            1,
-        )
+        rest = " (they go on as Next quotes them)" if own != replies.statements(last) else ""
+        text = f"Agent's last words, unverified: {quoted(' '.join(parts))}{rest}"
+        yield Bullet(section, "agent remark", [(Rank.RECENT, text)], 1)
 
 
 def _plan(episode: Episode) -> Iterator[Bullet]:
@@ -177,7 +181,8 @@ def _plan(episode: Episode) -> Iterator[Bullet]:
 
 
 def history(choice: Choice) -> Iterator[Bullet]:
-    section = f"Earlier requests{' since the notes' * bool(choice.review.task.name)} (history)"
+    since = " since the notes" * bool(choice.review.task.name)
+    section = f"Earlier requests{since} (history, with conversation:turn)"
     every = [*choice.history[:1], *choice.history[1:][-MOST_PAST:]]
     wanted = [wish for past in every for wish in past.wishes][-MOST_WISHES:]
     for age, past in zip(range(len(every), 0, -1), every, strict=True):

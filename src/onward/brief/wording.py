@@ -128,7 +128,8 @@ class Wording:
         text = code(inline(check.command, limit))
         if check.folder not in ("", self._review.task.header.dir):
             text += f" in {inline(check.folder, 60)}"
-        text += f" gave {inline(outcomes.describe(outcome), 160)}"
+        is_unknown = outcome.passed is None and outcome.exit_code is None
+        text += f" {'ran with' if is_unknown else 'gave'} {inline(outcomes.describe(outcome), 160)}"
         if failing := _failing(outcome.failing, outcome.places, outcome.failed or 0):
             text += f" ({inline(failing, limit)})"
         if check.seen_in:

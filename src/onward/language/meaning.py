@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from onward.language.cues import Sentence
+from onward.language.cues import BREAK, Sentence
 from onward.text import plain, sentences
 
 SMALL_TALK = ("approval", "nudge", "greeting", "filler")
@@ -76,6 +76,14 @@ def forbids(sentence: str) -> bool:
 def is_rule(sentence: str) -> bool:
     """Whether it reads like an instruction that outlasts the work at hand."""
     return (forbids(sentence) or _read(sentence).says("obligation")) and not is_question(sentence)
+
+
+def adds_rule(sentence: str) -> bool:
+    """Whether a rule only follows a clause that is none, after an "and"."""
+    read = _read(sentence)
+    joints = (at for at, _ in read.spans("joint") if at and read.words[at - 1] == BREAK)
+    first = " ".join(read.words[: next(joints, 0)])
+    return bool(first) and is_rule(sentence) and not is_rule(first)
 
 
 def is_wish(sentence: str) -> bool:

@@ -65,6 +65,15 @@ def _needs(rule: str, before: str) -> bool:
     return is_bare and 0 < len(before) < LONGEST_SUBJECT
 
 
+def is_only_rules(prompt: str) -> bool:
+    """Unlike "Do refunds first, and leave the table names alone", which asks for work too."""
+    found = "".join(rules(prompt))
+    return bool(found) and all(
+        each.lstrip("-*• ") in found and not meaning.adds_rule(each)
+        for each in own_sentences(prompt)
+    )
+
+
 def wishes(prompt: str) -> list[str]:
     if len(prompt) > LONG_PROMPT or has_paste(prompt):
         return []

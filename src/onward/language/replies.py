@@ -187,6 +187,10 @@ def part_of_summary(summary: str, kind: str) -> str:
     return ""
 
 
+def beginning(message: str, limit: int) -> str:
+    return clip(" ".join(line.strip("# ") for line in prose(message).split("\n")), limit)
+
+
 def digest(message: str, limit: int) -> str:
     """One line of about `limit` bytes: its last lines whole, and the start of earlier points."""
     lines = [line.strip("# ") for line in prose(message).split("\n") if line.strip("# ")]
