@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.common import scratch_project
-from onward.actions.guarding import against
-from onward.actions.workspace import Workspace
 from onward.hosts.payloads import Tool
+from onward.tasks.dead_ends import against
+from onward.tasks.workspace import Workspace
 from tests.project import SHARED
 
 TARGET = 0.01

@@ -6,14 +6,14 @@ python -m benchmarks.limits
 import json
 
 from benchmarks.common import CAP, cost, scratch_project
-from onward import fs
-from onward.actions.workspace import MAX_TEXT
+from onward.base import fs
 from onward.hooks.delivery import MAX_PAYLOAD_BYTES
 from onward.hosts.reading import MAX_LINE_BYTES
 from onward.layouts import load
 from onward.repo.files import MAX_MANIFEST_FILES
 from onward.repo.tree import MOST_UNTRACKED
 from onward.store.snapshots import MAX_SNAPSHOT_BYTES
+from onward.tasks.workspace import MAX_TEXT
 from tests.hooked import Hooked
 from tests.project import ONWARD
 from tests.transcripts import Claude

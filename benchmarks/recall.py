@@ -17,9 +17,9 @@ from pathlib import Path
 from unittest import mock
 
 from benchmarks.common import cost, scratch_project
-from onward.actions.recalling import recall
-from onward.actions.workspace import Workspace
+from onward.actions.recall import recall
 from onward.store.markdown import escape
+from onward.tasks.workspace import Workspace
 from tests.project import ONWARD, SHARED
 
 LEAST_HITS, MOST_FLOORS = 0.92, 10

@@ -8,7 +8,7 @@ and quadratic time one near 64.
 
 import time
 
-from onward.redact import NAMES, SHAPES, scrub
+from onward.base.redact import NAMES, SHAPES, scrub
 
 FILLERS = ("", " ", "a", "A1", "=", ":", '"', "-", ".", "/", "_", "\n", "\x1b]")
 SIZES = (5_000, 40_000)

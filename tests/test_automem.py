@@ -8,9 +8,9 @@ import httpx
 import pytest
 
 from onward.actions.checkpoint import checkpoint
-from onward.actions.update import Update
-from onward.actions.workspace import Workspace
 from onward.remote import automem
+from onward.tasks.requests import Update
+from onward.tasks.workspace import Workspace
 from tests.automem import TOKEN, StandIn
 from tests.conftest import OUTER
 from tests.project import SHARED

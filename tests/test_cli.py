@@ -6,21 +6,17 @@ import shlex
 import subprocess
 import sys
 from contextlib import suppress
-from itertools import chain
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from onward import __version__
-from onward.cli import parser, quick
-from onward.cli.commands import COMMANDS
+from onward.cli import parser
+from onward.commands.table import COMMANDS
 from tests.project import ONWARD
 from tests.transcripts import Claude
 
 # Each costs a tenth or more of Python's own start-up.
 COSTLY = {
-    "argparse",
     "dataclasses",
     "pathlib",
     "tempfile",
@@ -29,7 +25,6 @@ COSTLY = {
     "shutil",
     "logging",
     "uuid",
-    "hashlib",
 }
 IMPORTS = """
 import sys
@@ -41,25 +36,20 @@ print(*{name.partition(".")[0] for name in set(sys.modules) - before}, file=sys.
 
 
 @pytest.mark.parametrize(
-    ("arguments", "also_avoided"),
-    [
-        (["note", "fact", "Plain words"], {"datetime"}),
-        (["checkpoint", "--next", "Edit app/db.py:3-9"], set()),
-        (["resume"], set()),
-    ],
+    "arguments",
+    [["note", "fact", "Plain words"], ["checkpoint", "--next", "Edit app/db.py:3-9"], ["resume"]],
 )
-def test_frequent_commands_load_only_the_cheap_standard_library(task, arguments, also_avoided):
+def test_frequent_commands_load_only_the_cheap_standard_library(task, arguments):
     Claude(task).user("Never use tabs").edit("app/db.py").run("pytest", "1 passed in 1s")
     loaded = set(task.run(sys.executable, "-c", IMPORTS, *arguments).stderr.split())
     assert loaded - sys.stdlib_module_names == {"onward"}
-    assert loaded & (COSTLY | also_avoided) == set()
+    assert loaded & COSTLY == set()
 
 
 def test_version_and_help(folder):
     assert folder.onward("--version") == f"onward {__version__}\n"
     assert folder.run(ONWARD).stdout == folder.onward("--help")
-    names = dict.fromkeys(name.split()[0] for name in COMMANDS)
-    assert re.findall(r"(?m)^    (\w+)", folder.onward("--help")) == list(names)
+    assert re.findall(r"(?m)^    (\w+(?: \w+)?)  ", folder.onward("--help")) == list(COMMANDS)
     assert "examples:\n  onward note rule" in folder.onward("note", "--help")
 
 
@@ -67,7 +57,7 @@ def test_version_and_help(folder):
 def test_every_command_has_examples_that_parse(name):
     assert COMMANDS[name].examples
     for example in COMMANDS[name].examples:
-        assert parser.parse(shlex.split(example))[0] is COMMANDS[name]
+        assert parser.parse(shlex.split(example))[0] == name
 
 
 def test_bash_completes_commands_and_options(folder):
@@ -130,16 +120,3 @@ def test_the_demo_resumes_a_real_crash_and_leaves_nothing(folder, home):
     ):
         assert fact in output
     assert list(home.rglob("*")) == [folder.root]
-
-
-@pytest.mark.parametrize("name", ["note", "checkpoint", "resume", "recall", "check", "sync"])
-@given(data=st.data())
-@settings(max_examples=40)
-def test_the_quick_reading_of_a_command_line_is_argparses(name, data):
-    flags = [flag for flag in (*COMMANDS[name].arguments, "-C") if flag.startswith("-")]
-    words = st.sampled_from(["x", "", "7", "-x", "--", "a b", "kind"])
-    options = st.tuples(st.sampled_from(flags), words) | st.tuples(st.sampled_from(flags))
-    parts = [data.draw(st.lists(words, max_size=2)), *data.draw(st.lists(options, max_size=3))]
-    for argv in ([name, *chain(*parts)], *map(shlex.split, COMMANDS[name].examples)):
-        if found := quick.parse(argv):
-            assert vars(found[1]) == vars(parser.parse(argv)[1])

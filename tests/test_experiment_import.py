@@ -4,7 +4,7 @@ from datetime import datetime
 
 import pytest
 
-from onward.layouts import logs, tables
+from onward.experiments import logs, tables
 from tests.project import SHARED
 from tests.test_experiments import FILE, add, rows
 

@@ -8,12 +8,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onward import scores
 from onward.api import log_experiment, update_experiment
+from onward.experiments import ledgers, scores
 from onward.experiments.analysis import analyse
 from onward.model import Experiment, Ledger
 from onward.remote import merge
-from onward.store import ledger, snapshots
+from onward.store import snapshots
 from tests.project import Project, blocks
 
 FILE = ".onward/tasks/migrate/experiments.md"
@@ -33,7 +33,7 @@ def rows(project, *flags, **options):
 
 def of(*pairs):
     table = "".join(f"| x | {oof} | {lb} |\n" for oof, lb in pairs)
-    return analyse(ledger.parse(f"| Change | OOF | LB |\n|-|-|-|\n{table}", ""))
+    return analyse(ledgers.parse(f"| Change | OOF | LB |\n|-|-|-|\n{table}", ""))
 
 
 @pytest.mark.parametrize(
@@ -57,8 +57,8 @@ def test_any_text_survives_the_table(change, verdict, params):
     written = Ledger()
     written.metrics["a|b"] = "lower"
     written.rows.append(Experiment("abcdefgh", 1, "", change, {"a|b": change}, params, verdict))
-    text = ledger.render(written)
-    assert (ledger.parse(text, "").rows, text.count("\n")) == (written.rows, 5)
+    text = ledgers.render(written)
+    assert (ledgers.parse(text, "").rows, text.count("\n")) == (written.rows, 5)
 
 
 def test_a_score_arrives_late_and_moves(task):
@@ -148,7 +148,7 @@ def test_correlation_and_outliers():
 
 def test_a_crash_logged_as_zero_is_never_the_best():
     text = "| Change | loss | Verdict |\n|-|-|-|\n| a | 0.9 |\n| b | 0.000000 |\n| c | 0 | Crash |"
-    assert analyse(ledger.parse(text, "")).best.change == "a"
+    assert analyse(ledgers.parse(text, "")).best.change == "a"
 
 
 @pytest.mark.parametrize("has_git", [True, False])
@@ -163,8 +163,8 @@ def test_restore_brings_back_the_code_that_ran(folder, has_git, monkeypatch):
         folder.commit("More") if has_git else folder.onward("checkpoint")
         folder.write("notes.txt", str(number))
         folder.onward("checkpoint")
-    from onward.actions.restore import tidy
-    from onward.actions.workspace import Workspace
+    from onward.tasks.observing import tidy
+    from onward.tasks.workspace import Workspace
 
     monkeypatch.setattr(snapshots, "MOST_SNAPSHOTS", 1)
     tidy(Workspace(folder.root))

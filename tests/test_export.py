@@ -11,13 +11,12 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from onward.actions.checkpoint import checkpoint
-from onward.actions.exporting import export
-from onward.actions.importing import import_notes
-from onward.actions.note import Note
-from onward.actions.resume import show
-from onward.actions.update import Update
-from onward.actions.workspace import Workspace
+from onward.actions.export import export
+from onward.actions.import_ import import_notes
+from onward.actions.show import show
 from onward.layout_table import WRITABLE
+from onward.tasks.requests import Note, Update
+from onward.tasks.workspace import Workspace
 from tests.project import SHARED
 from tests.protocols import by_kind
 from tests.transcripts import Claude

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
+from onward.base.redact import printable
 from onward.model import KINDS, Entry
-from onward.redact import printable
 from onward.store.notesfile import NotesFile
 
 FILE = ".onward/tasks/migrate/task.md"

@@ -11,10 +11,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from onward.actions.resume import resume, show
-from onward.actions.workspace import Workspace
+from onward.actions.resume import resume
+from onward.actions.show import show
 from onward.errors import OnwardError
 from onward.store.notesfile import NotesFile
+from onward.tasks.workspace import Workspace
 from tests.project import CHECKOUT
 from tests.test_recovery import migration
 from tests.transcripts import FORMATS, Copilot, Gemini

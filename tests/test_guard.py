@@ -7,8 +7,8 @@ import pytest
 
 from onward.hosts.payloads import written
 from onward.language.shell import without_onward
+from onward.language.triggers import patterns
 from onward.model import Entry
-from onward.triggers import patterns
 from tests.hooked import Hooked
 from tests.project import Project
 

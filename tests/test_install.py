@@ -334,6 +334,7 @@ def test_continue_starts_the_host_with_the_brief_as_one_argument(repo, home, hos
     [
         (".codex/config.toml", 'mcp_servers.a.command = "x"\nmodel = "y"\n', "# Mine\n[tui]\n"),
         (".codex/config.toml", 'mcp_servers = { a = { command = "x" } }\n', "# Mine\n"),
+        (".codex/config.toml", '[mcp_servers.a]\ncommand = "x"\n', "# Mine\n"),
         ("opencode.jsonc", '{\n  "mcp": {\n    // "old": {}\n  }\n}\n', "// Mine\n"),
     ],
 )

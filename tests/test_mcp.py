@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation
 
-from onward.mcp_server import build
+from onward.mcp_server import Server
 from tests.project import ONWARD
 from tests.transcripts import Codex
 
@@ -19,7 +19,7 @@ def session(project, steps, server=None, **options):
     """Call `steps` with a client that is connected to a server in the project."""
 
     async def connect():
-        async with Client(server or build(str(project.root)), **options) as client:
+        async with Client(server or Server(str(project.root)), **options) as client:
             return await steps(client)
 
     return asyncio.run(connect())

@@ -61,7 +61,7 @@ def test_sources_stay_apart(task):
         (["start", "x", "--dir", ".."], 1, "not a folder in"),
         (["resume", "--budget", "10"], 2, "400 bytes or more"),
         (["resume", "-C", "absent"], 1, "not a folder"),
-        (["frobnicate"], 2, "invalid choice"),
+        (["frobnicate"], 2, "is not a command"),
     ],
     ids=lambda value: str(value)[:50],
 )

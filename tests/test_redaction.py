@@ -5,7 +5,7 @@ import string
 
 import pytest
 
-from onward.redact import scrub
+from onward.base.redact import scrub
 from tests.transcripts import Claude, Codex
 
 RANDOM = random.Random(7)

@@ -8,10 +8,11 @@ import sys
 
 import pytest
 
-from onward import fs
-from onward.actions.note import Note, note
-from onward.actions.workspace import Workspace
+from onward.actions.note import note
+from onward.base import fs
 from onward.errors import OnwardError
+from onward.tasks.requests import Note
+from onward.tasks.workspace import Workspace
 
 WRITER = """
 import sys

@@ -3,7 +3,7 @@
 import json
 import re
 
-from onward.cli.commands import COMMANDS
+from onward.commands.table import COMMANDS
 from onward.install import bundle
 from tests.project import blocks
 

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from onward.actions.checkpoint import checkpoint
-from onward.actions.note import Note, note
-from onward.actions.update import Update
-from onward.actions.workspace import Workspace
+from onward.actions.note import note
 from onward.store import snapshots
 from onward.store.journal import Journal, Version
+from onward.tasks.requests import Note, Update
+from onward.tasks.workspace import Workspace
 from tests.hooked import Hooked
 from tests.project import Project
 from tests.transcripts import Claude, Codex

@@ -1,20 +1,61 @@
-"""For training scripts and notebooks: one import and one call."""
+"""The door for Python: every command as a function, and two more for training scripts.
 
-from collections.abc import Mapping, Sequence
+    reply = onward.api.note("dead-end", "The future shim", why="it hides the warnings")
+
+Each takes the command's arguments, and `folder`. It returns a `Reply`, or raises an `OnwardError`.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from inspect import Parameter, Signature
 from os import PathLike, fspath
 
-from onward.actions import experiments
-from onward.actions.experiments import Details
-from onward.actions.workspace import Workspace
+from onward.commands.table import COMMANDS, PLUMBING
+from onward.entrance import enter, python_name
+from onward.errors import OnwardError, UsageError
 from onward.model import Json
+from onward.tasks.workspace import Reply
 
+Values = Mapping[str, object] | None
 Names = str | Sequence[str]
+
+
+def _function(command: str) -> Callable[..., Reply]:
+    declared = COMMANDS[command]
+    placed = [each.name for each in declared.spellings if not each.flag]
+    parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in placed]
+    named = (name for name in (*declared.arguments, "folder") if name not in placed)
+    parameters += [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in named]
+
+    def function(*values: object, folder: str | PathLike[str] = ".", **given: object) -> Reply:
+        if len(values) > len(placed) or given.keys() & placed[: len(values)]:
+            raise UsageError(f"{command} was given too many arguments")
+        notices: list[str] = []
+        given |= zip(placed, values, strict=False)
+        reply = enter(command, given, folder=fspath(folder), tell=notices.append)
+        return reply._replace(warnings=[*notices, *reply.warnings])
+
+    lines = [f"{each.name}: {each.help}" for each in declared.arguments.values()]
+    function.__doc__ = "\n".join([f"`onward {command}`: {declared.summary}.", "", *lines])
+    function.__name__ = function.__qualname__ = python_name(command)
+    vars(function)["__signature__"] = Signature(parameters)
+    return function
+
+
+_FUNCTIONS = {python_name(name): _function(name) for name in COMMANDS if name not in PLUMBING}
+globals().update(_FUNCTIONS)
+__all__ = ["OnwardError", "Reply", "UsageError", "log_experiment", "update_experiment"]
+__all__ += _FUNCTIONS  # noqa: PLE0605
+
+
+def __getattr__(name: str) -> Callable[..., Reply]:
+    """Tells type checkers what the functions above are."""
+    raise AttributeError(f"onward.api has no {name}")
 
 
 def log_experiment(
     change: str,
-    metrics: Mapping[str, object] | None = None,
-    params: Mapping[str, object] | None = None,
+    metrics: Values = None,
+    params: Values = None,
     *,
     verdict: str = "",
     lower: Names = (),
@@ -25,31 +66,19 @@ def log_experiment(
 ) -> Json:
     """As `onward experiment add`. Returns the row, whose "tag" goes in a submission's message.
 
-    Values may be NumPy numbers or tensors of one number. A failure is an `OnwardError`.
+    Values may be NumPy numbers or tensors of one number.
     """
-    details = Details(metrics or {}, params or {}, verdict, _names(lower), _names(higher), date)
-    return experiments.add(_workspace(folder, task), change, details).data
+    return _FUNCTIONS["experiment_add"](**locals()).data
 
 
 def update_experiment(
     which: int | str,
-    metrics: Mapping[str, object] | None = None,
-    params: Mapping[str, object] | None = None,
+    metrics: Values = None,
+    params: Values = None,
     *,
     verdict: str | None = None,
     task: str | None = None,
     folder: str | PathLike[str] = ".",
 ) -> Json:
     """As `onward experiment set`. `which` is a number or a tag."""
-    details = Details(metrics or {}, params or {}, verdict)
-    return experiments.update(_workspace(folder, task), which, details).data
-
-
-def _workspace(folder: str | PathLike[str], task: str | None) -> Workspace:
-    workspace = Workspace(fspath(folder), task)
-    workspace.bring_back()
-    return workspace
-
-
-def _names(names: Names) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+    return _FUNCTIONS["experiment_set"](**locals() | {"which": str(which)}).data

@@ -3,7 +3,7 @@
 import os
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Json
 

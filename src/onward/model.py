@@ -1,13 +1,12 @@
 """The plain data that every room shares. Dates are UTC in ISO 8601, so they sort as text."""
 
+import hashlib
 import os
 import re
 import zlib
 from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
-
-from onward.digest import digest
 
 Json = dict[str, Any]
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -251,6 +250,11 @@ def suggest_name(goal: str) -> str:
     found = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
     name = "-".join(found[:4])[: MAX_NAME // 2 + 10].strip("-")
     return name if is_task_name(name) else "task"
+
+
+def digest(content: bytes) -> bytes:
+    """SHA-1, as git uses it: to recognise content, not to keep anything safe."""
+    return hashlib.sha1(content, usedforsecurity=False).digest()
 
 
 def _spell(raw: bytes) -> str:

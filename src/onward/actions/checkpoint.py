@@ -1,24 +1,35 @@
 """One atomic update of a task, with the state of the repository at that moment."""
 
+import json
 from collections.abc import Sequence
+from typing import Any
 
-from onward import dates
-from onward.actions import note
-from onward.actions.note import Note
-from onward.actions.resolve import Resolution
-from onward.actions.restore import describe_skipped, tidy
-from onward.actions.settle import settle
-from onward.actions.update import Update
-from onward.actions.workspace import Reply, Workspace
-from onward.actions.writing import changing, pass_on
+from onward.base import dates, fs
+from onward.base.text import clip, count, listing
 from onward.conversations import words
 from onward.errors import UsageError
 from onward.language import prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes import PROJECT
-from onward.text import clip, count, listing
+from onward.tasks import entries, outbox
+from onward.tasks.changing import changing
+from onward.tasks.observing import describe_skipped, tidy
+from onward.tasks.requests import Note, Update, parse_update
+from onward.tasks.resolving import Resolution
+from onward.tasks.settling import settle
+from onward.tasks.workspace import Reply, Workspace
 
 MOST_NEXT = 3
+
+
+def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
+    """A flag outranks the same key of the input."""
+    text, name = workspace.read(input, fs.MAX_NOTES_BYTES, UsageError) if input else ("{}", "")
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
+    return checkpoint(workspace, parse_update(data | given if isinstance(data, dict) else data))
 
 
 def checkpoint(workspace: Workspace, update: Update) -> Reply:
@@ -28,14 +39,20 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         if (text := getattr(update, name)) is not None
     }
     actions = [
-        note.validated(workspace, Note("next", text)) for text in update.next or () if text.strip()
+        entries.validated(workspace, Note("next", text))
+        for text in update.next or ()
+        if text.strip()
     ]
     if len(actions) > MOST_NEXT:
         raise UsageError(
             f"give at most {MOST_NEXT} next actions, and the rest as `onward note step TEXT`"
         )
     notes = [
-        (note.is_shared(workspace, request), note.validated(workspace, request), request.supersedes)
+        (
+            entries.is_shared(workspace, request),
+            entries.validated(workspace, request),
+            request.supersedes,
+        )
         for request in update.notes
     ]
     with changing(workspace, create=True, goal=fields.get("goal", "")) as task:
@@ -44,11 +61,13 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         ticked, finished = _finished_steps(workspace, task, update.done)
         resolved = Resolution(workspace, task, [*update.resolve, *ticked]).apply()
         dropped = [] if update.next is None else _replace_next(workspace, task, actions)
-        added = [note.add(workspace, task, step) for step in finished]
-        added += [note.add(workspace, task, e, old) for shared, e, old in notes if not shared]
+        added = [entries.add(workspace, task, step) for step in finished]
+        added += [entries.add(workspace, task, e, old) for shared, e, old in notes if not shared]
         if any(shared for shared, *_ in notes):
             with workspace.store.edit(PROJECT) as memory:
-                added += [note.add(workspace, memory, e, old) for shared, e, old in notes if shared]
+                added += [
+                    entries.add(workspace, memory, e, old) for shared, e, old in notes if shared
+                ]
         _set_fields(workspace, task, fields)
         unfiled, gone, snapshot = settle(workspace, task)
         has_news = noted or bool(added) or _substance(task) != before
@@ -58,7 +77,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
     lasting = [said for said in unfiled if words.is_lasting(said)]
     lines = [f"Checkpoint saved in {task.name}."]
     for entry in added:
-        quote = note.describe_quote(entry) if entry.quote and not entry.heard else ""
+        quote = entries.describe_quote(entry) if entry.quote and not entry.heard else ""
         lines.append(
             f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
         )
@@ -90,7 +109,7 @@ def _finished_steps(
     """The ids of those that the task has, and the others as new entries."""
     ids, new = [], []
     for text in done:
-        step = note.validated(workspace, Note("step", text, done=True))
+        step = entries.validated(workspace, Note("step", text, done=True))
         steps = [entry for entry in task.entries if entry.kind in ("step", "next")]
         known = [e.id for e in steps if e.text.casefold() == step.text.casefold()]
         known = known or [e.id for e in steps if len(text) >= 4 and e.id.startswith(text)]
@@ -121,7 +140,7 @@ def _replace_next(workspace: Workspace, task: Task, actions: list[Entry]) -> lis
             workspace.log(task, "replace", f"No longer next: {entry.text} ({entry.id})")
         task.marks[entry.id] = dates.now()
     for action in actions:
-        note.add(workspace, task, action)
+        entries.add(workspace, task, action)
     return dropped
 
 
@@ -147,3 +166,13 @@ def _ask_to_file(lasting: list[Said], most: int = 8) -> list[str]:
     return lines + (
         [f"- and {count(len(lasting) - most, 'older one')}"] if len(lasting) > most else []
     )
+
+
+def pass_on(workspace: Workspace, task: Task) -> list[str]:
+    """After a checkpoint, to the exports and server that the user chose. Returns what failed."""
+    problems = []
+    if workspace.store.config.export:
+        from onward.actions.export import keep_up  # with the layouts, which few projects use
+
+        problems = keep_up(Workspace(workspace.folder, task.name, workspace.conversation))
+    return [*problems, *outbox.send(workspace, task)]

@@ -10,10 +10,28 @@ import re
 import time
 from contextlib import ExitStack
 
-from onward import fs, turns
+from onward.base import fs
+from onward.errors import OnwardError, UsageError
 from onward.model import Json
+from onward.tasks.workspace import Reply, Workspace
 
 DEFAULT_INTERVAL, MOST_INTERVAL = 5, 100
+REMEMBERED = 128  # turns, so that one that is delivered again counts once
+STEPS = {"tick": {"turn_key"}, "status": set(), "complete": {"checkpoint"}}
+
+
+def run(workspace: Workspace, step: str, state: str, interval: str = "", **given: str) -> Reply:
+    if given.keys() != STEPS.get(step):
+        raise UsageError("give status, tick with turn_key, or complete with checkpoint")
+    path, key = os.path.join(workspace.folder, state), given.get("turn_key")
+    saved = os.path.join(workspace.folder, given["checkpoint"]) if step == "complete" else None
+    try:
+        return Reply(
+            "", counter(path, int(interval) if interval else None, key=key, checkpoint=saved)
+        )
+    except (OSError, ValueError, RecursionError, OnwardError) as error:
+        cause = (error.__cause__ or TimeoutError()) if isinstance(error, OnwardError) else error
+        return Reply("", {"error": type(cause).__name__, "state_preserved": True}, 1)
 
 
 def counter(
@@ -36,7 +54,7 @@ def counter(
     return {
         "count": state["count"],
         "interval": state["interval"],
-        "due": turns.is_due(state["count"], state["interval"]),
+        "due": state["count"] >= state["interval"],
         "counted": counted,
         "last_checkpoint": state["last_checkpoint"],
     }
@@ -60,7 +78,7 @@ def _is_state(state: Json) -> bool:
         state.get("schema_version") == 1
         and _is_interval(state.get("interval"))
         and (type(number) is int and number >= 0)
-        and (isinstance(keys, list) and len(keys) <= turns.REMEMBERED)
+        and (isinstance(keys, list) and len(keys) <= REMEMBERED)
         and all(isinstance(key, str) and re.fullmatch("[0-9a-f]{64}", key) for key in keys)
         and isinstance(state.get("last_checkpoint", False), dict | None)
     )
@@ -75,7 +93,7 @@ def _tick(state: Json, key: str) -> bool:
     digest = hashlib.sha256(key.encode()).hexdigest()
     if digest in state["recent_key_hashes"]:
         return False
-    state["recent_key_hashes"] = turns.remembering(state["recent_key_hashes"], digest)
+    state["recent_key_hashes"] = [*state["recent_key_hashes"], digest][-REMEMBERED:]
     state["count"] += 1
     return True
 

@@ -9,10 +9,10 @@ import tempfile
 import uuid
 from pathlib import Path
 
-from onward import dates
-from onward.actions.workspace import Reply
+from onward.base import dates
 from onward.errors import OnwardError
 from onward.model import Json
+from onward.tasks.workspace import Reply, Workspace
 
 MODULES = ("orders", "customers", "invoices", "refunds")
 QUERIES = ("by_id", "by_customer", "by_date", "unpaid", "latest", "total")
@@ -58,6 +58,10 @@ def demo(*, keep: bool = False) -> Reply:
         else "\n`onward demo --keep` leaves the project to look at."
     )
     return Reply(story + brief + ending, {"brief": brief})
+
+
+def run(workspace: Workspace, keep: bool = False) -> Reply:
+    return demo(keep=keep)
 
 
 class _Stage:

@@ -8,9 +8,8 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward import dates
-from onward.actions.setup import NOT_ON_PATH
-from onward.actions.workspace import Reply, Workspace
+from onward.base import dates
+from onward.base.text import count, listing
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.install import hosts
@@ -19,7 +18,8 @@ from onward.install.pieces import Hook
 from onward.install.plan import Plan
 from onward.repo import git, locate
 from onward.store import sessions
-from onward.text import count, listing
+from onward.tasks.consent import NOT_ON_PATH
+from onward.tasks.workspace import Reply, Workspace
 
 RECENT_DAYS = 7
 MOST_ERRORS = 5
@@ -44,14 +44,16 @@ def doctor(workspace: Workspace) -> Reply:
     errors = _recent_errors(workspace)
     findings = [*_machine(workspace), *_work_trees(workspace, every)]
     findings += [
-        f"{table.title(s.name)}: {finding}" for s in standings if (finding := _host(s, root))
+        f"{table.title(s.name)}: {finding}"
+        for s in standings
+        if (s.seen or set(s.configured) - {"skill"}) and (finding := _host(s, root))
     ]
     if errors:
         findings.append(
             f"Hooks have failed {count(len(errors), 'time')} this week: see the lines below"
         )
-    if not standings:
-        findings.append("No agent is set up or was found: run `onward init --agent NAME`")
+    if not any(s.configured or s.seen for s in standings):
+        findings.append("No agent is set up: run `onward init`")
     lines = ["## Hosts", *map(_line, standings)] if standings else []
     lines += (
         ["## To fix", *(f"- {finding}" for finding in findings)] if findings else ["All is well."]
@@ -107,6 +109,8 @@ def _line(standing: Standing) -> str:
         text += f"; hooks seen running {dates.ago(standing.seen)}"
     elif standing.hook_files:
         text += "; hooks never seen running here"
+    elif not set(standing.configured) - {"skill"}:
+        text += f"; if you want it set up, run `onward init --agent {standing.name}`"
     return f"- {table.title(standing.name)}: {text}"
 
 

@@ -1,35 +1,13 @@
 """Add an entry."""
 
-from typing import NamedTuple
+from typing import Any
 
-from onward import dates, triggers
-from onward.actions.workspace import Reply, Workspace
-from onward.actions.writing import changing
-from onward.errors import UsageError
-from onward.model import KINDS, SOURCES, Anchor, Entry, Header, Said, Task, new_id
+from onward.language import triggers
 from onward.store.notes import PROJECT
-from onward.text import clip
-
-MOST_TO_SEARCH = 10  # conversations, for a quote
-
-
-class Note(NamedTuple):
-    """An entry as it is asked for: the arguments of `onward note`."""
-
-    kind: str = ""
-    text: str = ""
-    why: str = ""
-    source: str = ""  # "user" with a quote, else "agent"
-    quote: str = ""
-    evidence: str = ""
-    project: bool = False
-    at: tuple[str, ...] = ()
-    due: str = ""
-    until: str = ""
-    match: tuple[str, ...] = ()
-    stop: bool = False
-    supersedes: str = ""  # the id of an older entry that this one corrects
-    done: bool = False
+from onward.tasks.changing import changing
+from onward.tasks.entries import add, describe_quote, is_shared, validated
+from onward.tasks.requests import Note
+from onward.tasks.workspace import Reply, Workspace
 
 
 def note(workspace: Workspace, request: Note) -> Reply:
@@ -49,115 +27,5 @@ def note(workspace: Workspace, request: Note) -> Reply:
     return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
 
 
-def describe_quote(entry: Entry) -> str:
-    return f" The quote was {'found' if entry.heard else 'not found'} among the user's prompts."
-
-
-def is_shared(workspace: Workspace, request: Note) -> bool:
-    """What every task was shown is corrected for every task."""
-    if request.project or not request.supersedes:
-        return request.project
-    from onward.actions.lessons import find_entry
-
-    old, holders = find_entry(workspace, request.supersedes)
-    return holders == [PROJECT] and not old.origin
-
-
-def validated(workspace: Workspace, request: Note) -> Entry:
-    """The entry that was asked for, or an error before anything is written."""
-    kind = request.kind.lower().replace("_", "-").replace(" ", "-")
-    source = request.source.lower() or ("user" if request.quote else "agent")
-    if kind not in KINDS:
-        raise UsageError(
-            f"{clip(request.kind, 40)!r} is not a kind of entry: use one of {', '.join(KINDS)}"
-        )
-    if source not in SOURCES:
-        raise UsageError(f"{clip(source, 40)!r} is not a source: use one of {', '.join(SOURCES)}")
-    if source == "tool" and not request.evidence.strip():
-        raise UsageError("--source tool needs --evidence: name the command and what it showed")
-    if kind == "event" and (request.project or request.supersedes):
-        raise UsageError("an event goes on a task's timeline: leave out --project and --supersedes")
-    anchors: list[Anchor] = []
-    if request.at:
-        from onward.verify.anchors import given
-
-        anchors = [given(spec, workspace.root, [workspace.here, ""]) for spec in request.at]
-    return Entry(
-        id=new_id(),
-        kind=kind,
-        text=workspace.required(request.text, "the text"),
-        why=workspace.clean(request.why, "--why"),
-        source=source,
-        conversation=workspace.conversation,
-        anchors=tuple(anchors),
-        quote=workspace.clean(request.quote, "--quote"),
-        evidence=workspace.clean(request.evidence, "--evidence"),
-        due=request.due and dates.parse_deadline(request.due),
-        until=request.until and dates.parse_deadline(request.until),
-        match=tuple(workspace.required(text, "--match") for text in request.match),
-        stop=request.stop,
-        resolved=request.done,
-        resolved_at=dates.now() if request.done else "",
-    )
-
-
-def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") -> Entry:
-    """Noting the same words again renews that entry rather than doubling it."""
-    entry = anchored(workspace, task.header, entry)
-    if entry.quote:
-        from onward.conversations.words import with_quote_found
-
-        entry = with_quote_found(entry, _prompts(workspace, task))
-    details = [
-        f" {label}: {text}"
-        for label, text in (("Why", entry.why), ("Evidence", entry.evidence))
-        if text
-    ]
-    if entry.kind == "event":
-        source = f" ({entry.source})" if entry.source != "agent" else ""
-        return entry._replace(
-            id=workspace.log(task, "event", entry.text + source + "".join(details)).id
-        )
-    for old in (e for e in task.entries if e.kind == entry.kind and e.resolved <= entry.resolved):
-        if old.text == entry.text and (old.due == entry.due or not (old.due and entry.due)):
-            given = {k: v for k, v in entry._asdict().items() if v != Entry._field_defaults[k]}
-            if entry.kind == "permission" or entry.quote:  # each is given anew, in its own words
-                given |= {"quote": entry.quote, "heard": entry.heard}
-            entry = old._replace(**given)._replace(id=old.id, origin="")
-    task.put(entry)
-    if supersedes:
-        from onward.actions import lessons
-
-        lessons.supersede(workspace, task, *lessons.find_entry(workspace, supersedes), entry)
-    if entry.kind == "lesson":
-        from onward.actions import remembering
-
-        remembering.enqueue(workspace, task, entry)
-    workspace.log(
-        task,
-        "note",
-        f"Noted {entry.kind} {entry.id} ({entry.source}): {entry.text}{''.join(details)}",
-    )
-    return entry
-
-
-def anchored(workspace: Workspace, task: Header, entry: Entry) -> Entry:
-    """The entry dated now, with an anchor for each path in its text."""
-    found: list[Anchor] = []
-    if "." in entry.text[:-1] or "/" in entry.text or "file" in entry.text:
-        from onward.verify.anchors import in_text
-
-        # The task's own folder comes before the root: each competition has its train.py.
-        folders = [workspace.here or task.dir, task.dir, ""]
-        found = in_text(entry.text, workspace.root, list(dict.fromkeys(folders)), task.dir)
-    given = [anchor for anchor in entry.anchors if not anchor.mention]
-    places = {anchor[:3] for anchor in found}
-    anchors = (*found, *(anchor for anchor in given if anchor[:3] not in places))
-    return entry._replace(date=dates.now(), anchors=anchors, stamp=entry.text_stamp())
-
-
-def _prompts(workspace: Workspace, task: Task) -> list[Said]:
-    found = workspace.transcripts.find(named=[workspace.conversation], most=MOST_TO_SEARCH)
-    workspace.transcripts.save()
-    prompts = [*workspace.local.said(task.header.id), *(p for each in found for p in each.prompts)]
-    return sorted(prompts, key=lambda said: said.date)
+def run(workspace: Workspace, **given: Any) -> Reply:
+    return note(workspace, Note(**given))

@@ -1,18 +1,20 @@
-"""List the snapshots of uncommitted work, and bring files back from them."""
+"""Bring back uncommitted work from a snapshot."""
 
 import os
 from collections.abc import Mapping
-from contextlib import suppress
 from typing import NamedTuple
 
-from onward import dates, fs
-from onward.actions.workspace import Reply, Workspace
+from onward.actions.snapshots import snapshots  # noqa: F401 (released here)
+from onward.base import fs
+from onward.base.text import listing, one_line
 from onward.errors import OnwardError
+from onward.experiments import ledgers
+from onward.experiments.choosing import find
 from onward.model import Task, new_id
 from onward.repo import files, history
 from onward.repo.tree import Tree, open_tree
 from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
-from onward.text import listing, one_line
+from onward.tasks.workspace import Reply, Workspace
 from onward.verify import lost
 
 
@@ -20,26 +22,6 @@ class _Work(NamedTuple):
     files: Mapping[str, str]  # as a snapshot lists them
     committed: Mapping[str, bytes]  # the contents of those that only a commit has
     missed: list[str]  # changed since, with no copy kept
-
-
-def snapshots(workspace: Workspace) -> Reply:
-    names = {header.id: header.name for header in workspace.store.headers()}
-    lines, rows = [], []
-    for each in workspace.snapshots.newest_first():
-        about = [dates.local(each.date, dates.MINUTE), each.why, names.get(each.task, "")]
-        text = f"- {each.id}: {', '.join(filter(None, about))}. {listing(list(each.files), 4)}"
-        lines.append(one_line(text + (f". {describe_skipped(each)}" if each.skipped else "")))
-        row = {"id": each.id, "date": each.date, "why": each.why, "task": names.get(each.task)}
-        rows.append(row | {"files": list(each.files), "skipped": dict(each.skipped)})
-    return Reply(
-        "\n".join(lines) or "No snapshot yet: each checkpoint takes one.", {"snapshots": rows}
-    )
-
-
-def describe_skipped(snapshot: Snapshot) -> str:
-    return (
-        f"Not copied: {listing([f'{path} ({why})' for path, why in snapshot.skipped.items()], 5)}."
-    )
 
 
 def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool = False) -> Reply:
@@ -109,10 +91,11 @@ def _names_experiment(workspace: Workspace, name: str) -> bool:
 
 def _of_experiment(workspace: Workspace, name: str) -> _Work:
     """Its commit, with its snapshot over that. Files made since stay."""
-    from onward.experiments.choosing import find
-
     task = workspace.store.load(workspace.choose_to_read().name)
-    row, tree = find(workspace.store.ledger(task.name), name, task.name), workspace.tree(task)
+    row, tree = (
+        find(ledgers.load(workspace.store, task.name), name, task.name),
+        workspace.tree(task),
+    )
     held = next((s for s in workspace.snapshots.newest_first() if s.id == row.snapshot), Snapshot())
     then = history.files_at(workspace.root, row.commit)
     if (row.snapshot and not held.id) or (row.commit and not then) or not (held.id or then):
@@ -173,21 +156,3 @@ def _put_back(path: str, copy: str, content: bytes) -> None:
             fs.replace_file(path, content)
             mode = os.stat(path).st_mode & 0o666
             os.chmod(path, mode | (mode & 0o444) >> 2 if copy.startswith(PROGRAM) else mode)
-
-
-def tidy(workspace: Workspace) -> None:
-    """Bring the vault up to date and within its cap. It is never required, so this cannot fail."""
-    with suppress(OnwardError, OSError), workspace.store.lock(timeout=2):
-        workspace.store.vault.catch_up()
-        if workspace.snapshots.is_over_cap():
-            workspace.snapshots.prune(_needed(workspace))
-
-
-def _needed(workspace: Workspace) -> set[str]:
-    """The snapshots that hold the uncommitted work that an open task last had, or has lost."""
-    local, states = workspace.local, []
-    for header in workspace.open_tasks():
-        states += [local.state(kind, header.id).tree for kind in ("observed", "dropped")]
-        states.append(workspace.store.load(header.name).checkpoint.tree)
-    holders = (workspace.snapshots.holding(state.dirty).values() for state in states)
-    return {snapshot.id for found in holders for snapshot in found}

@@ -2,21 +2,21 @@
 
 from contextlib import suppress
 
-from onward import dates, fs
-from onward.actions import reviewing
-from onward.actions.sources import from_path, in_place, other_notes, read_notes
-from onward.actions.workspace import Reply, Workspace
+from onward.actions.show import show  # noqa: F401 (released here)
+from onward.base import dates, fs
 from onward.brief import compose, report
 from onward.brief.choose import Choice, choose
-from onward.brief.wording import inline
 from onward.config import MIN_BUDGET
 from onward.conversations import activity, words
 from onward.errors import OnwardError, UsageError
-from onward.model import IMPORTED, Event, Header, Json, new_id
+from onward.model import Event, Header, Json, new_id
 from onward.repo import git
+from onward.tasks import gathering
+from onward.tasks.elsewhere import choice, in_other_trees, newer_notes, open_elsewhere
+from onward.tasks.sources import from_path
+from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import Gathered, Review, judge
 
-LOCK_SECONDS = 2  # a brief is worth more than its line on the timeline
 STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
 
 
@@ -41,7 +41,7 @@ def resume(
     is_workstream = workspace.task_name is not None and not workspace.store.task_names()
     tasks = (
         []
-        if source is not None or (is_workstream and other_notes(workspace))
+        if source is not None or (is_workstream and newer_notes(workspace))
         else workspace.candidates()
     )
     if len(tasks) > 1:
@@ -69,28 +69,20 @@ def resume(
     return Reply(text, report.as_json(chosen, text, as_task=source is not None))
 
 
-def show(workspace: Workspace) -> Reply:
-    task = workspace.store.load(workspace.choose_to_read().name)
-    chosen = choose(judge(reviewing.of_task(workspace, task)))
-    text = compose.whole(chosen, [e for e in workspace.store.events(task) if e.kind == IMPORTED])
-    resolved = [report.entry_json(e, chosen.review) for e in task.entries if e.resolved]
-    return Reply(text, report.as_json(chosen, text) | {"resolved": resolved, "prose": task.prose})
-
-
 def _saved(workspace: Workspace, header: Header, take_up: bool, reader: str | None) -> Gathered:
     """Reading works without write access, so none of the bookkeeping may fail it."""
     task = workspace.store.load(header.name)
     if take_up and workspace.local.current_task(workspace.conversation) != header.id:
-        with suppress(OnwardError), workspace.store.lock(LOCK_SECONDS):
+        with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
             workspace.local.take_up(workspace.conversation, header.id)
-    return reviewing.of_task(workspace, task, reader=reader)
+    return gathering.of_task(workspace, task, reader=reader)
 
 
 def _remember(workspace: Workspace, review: Review) -> None:
     store, seen = workspace.store, review.given.activity
     drift = "; ".join(each.detail.rstrip(".") for each in review.drift[:10]) or "none"
     text = store.scrub(f"Resumed. Drift: {drift}.")
-    with suppress(OnwardError), store.lock(LOCK_SECONDS):
+    with suppress(OnwardError), store.lock(fs.BRIEFLY):
         event = Event(new_id(), dates.now(), "resume", text, workspace.conversation)
         store.log_unless_repeated(review.task.name, event)
         if seen.recent.turns or seen.whole.taken_back:
@@ -107,10 +99,12 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
         workspace.transcripts.save()
-    others, notes, problems = other_notes(workspace), None, []
+    others, notes, problems = newer_notes(workspace), None, []
     for each in others:
+        from onward.tasks import other_notes  # with a Markdown parser
+
         try:
-            read = read_notes(workspace, each)
+            read = other_notes.recognised(workspace, each)
         except OnwardError as error:
             if workspace.task_name is not None:
                 raise
@@ -128,30 +122,10 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
         "problems": problems,
     }
     if notes:
-        return in_place(workspace, notes, thread, **around)
-    return reviewing.of_conversation(
+        return other_notes.gather(workspace, notes, thread, **around)
+    return gathering.of_conversation(
         workspace, activity.merged(thread, me), reader=reader, **around
     )
-
-
-def choice(workspace: Workspace, headers: list[Header]) -> Reply:
-    tasks = [task for header in headers if (task := workspace.store.try_load(header.name))]
-    problems = list(workspace.store.problems.values())
-    lines = ["# Several tasks are open · choose one with `onward resume TASK`"]
-    lines += [f"- {compose.task_summary(task)}" for task in tasks]
-    lines += [f"- Could not be read: {inline(problem)}" for problem in problems]
-    text = "\n".join(lines) + "\n"
-    rows = [{"name": task.name, "goal": task.goal, "open": True} for task in tasks]
-    return Reply(text, report.empty(text) | {"tasks": rows, "problems": problems})
-
-
-def open_elsewhere(workspace: Workspace) -> list[tuple[str, str]]:
-    found = ((store, task) for store in workspace.other_stores for task in store.headers())
-    return [(task.name, store.place()) for store, task in found if not task.finished][:10]
-
-
-def in_other_trees(workspace: Workspace) -> list[str]:
-    return [f"- {compose.in_other_tree(*each)}" for each in open_elsewhere(workspace)]
 
 
 def _nothing(workspace: Workspace, found: Choice, short: bool) -> Reply:

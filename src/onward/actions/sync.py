@@ -6,17 +6,17 @@ import shutil
 import tempfile
 import time
 
-from onward import fs
-from onward.actions.workspace import Reply, Workspace
+from onward.base import fs
+from onward.base.redact import scrub
+from onward.base.text import count
 from onward.errors import OnwardError
 from onward.model import Json, derived_id
-from onward.redact import scrub
 from onward.remote import bundle
 from onward.remote.bundle import Bundle
 from onward.repo.transport import RejectedError, Transport
 from onward.store import guards, markdown, projects
 from onward.store.notes import TASK_FILES, Store
-from onward.text import count
+from onward.tasks.workspace import Reply, Workspace
 
 TRIES = 6
 

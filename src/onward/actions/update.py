@@ -1,62 +1,25 @@
-"""What a checkpoint is asked to change, and its JSON form."""
+"""Renew what is installed, after an upgrade."""
 
-from collections.abc import Sequence
-from typing import Any, NamedTuple
-
-from onward.actions.note import Note
-from onward.errors import UsageError
-from onward.model import Json, from_json
-from onward.text import clip
-
-
-class Update(NamedTuple):
-    """What is None, or empty, stays as it is."""
-
-    goal: str | None = None
-    now: str | None = None
-    status: str | None = None
-    next: Sequence[str] | None = None
-    resolve: Sequence[str] = ()
-    notes: Sequence[Note] = ()
-    done: Sequence[str] = ()  # steps, by their ids or their texts
+from onward.hosts import table
+from onward.install import hosts
+from onward.install.hosts import Scope
+from onward.install.plan import Plan
+from onward.tasks.consent import carry_out
+from onward.tasks.requests import (
+    Update,  # noqa: F401 (released here)
+    parse_update,  # noqa: F401 (released here)
+)
+from onward.tasks.workspace import Ask, Reply, Workspace
 
 
-def parse_update(data: object) -> Update:
-    """From the JSON of `checkpoint --input`. A key that is not understood is never passed over."""
-    given = _object(data, Update._fields, "the input")
-    for key in ("goal", "now", "status"):
-        if not isinstance(given.get(key, ""), str):
-            raise UsageError(f'"{key}" must be a string')
-    for key in ("next", "resolve", "done"):
-        if key in given:
-            given[key] = _strings(given[key], key)
-    if not isinstance(notes := given.get("notes", []), list):
-        raise UsageError('"notes" must be a list of objects')
-    given["notes"] = [_parse_note(each, f"note {n}") for n, each in enumerate(notes, 1)]
-    return Update(**given)
-
-
-def _parse_note(data: object, what: str) -> Note:
-    given = _object(data, Note._fields, what)
-    given |= {key: _strings(given[key], key) for key in ("at", "match") if key in given}
-    try:
-        return from_json(Note, given)
-    except ValueError as error:
-        raise UsageError(f"in {what}, {error}") from None
-
-
-def _object(data: object, keys: Sequence[str], what: str) -> Json:
-    if not isinstance(data, dict):
-        raise UsageError(f"{what} must be a JSON object with the keys {', '.join(keys)}")
-    if unknown := [key for key in data if key not in keys]:
-        raise UsageError(
-            f"{what} has the unknown key {clip(unknown[0], 40)!r}: use {', '.join(keys)}"
-        )
-    return {key: value for key, value in data.items() if value is not None}
-
-
-def _strings(value: object, key: str) -> list[str]:
-    values: list[Any] = value if isinstance(value, list) else [value]
-    if not all(isinstance(each, str) for each in values):
-        raise UsageError(f'"{key}" must be a list of strings')
-    return values
+def update(
+    workspace: Workspace, *, dry_run: bool = False, yes: bool = True, ask: Ask = None
+) -> Reply:
+    """Renew the files that are wholly Onward's, here and for the user. No config is touched."""
+    plan = Plan()
+    for scope in (Scope(workspace.root), Scope(workspace.root, user=True)):
+        for name in table.HOSTS:
+            files = [piece for piece in hosts.pieces(name, scope) if piece.folder]
+            installed = {piece.folder for piece in plan.present(files, scope)}
+            plan.edit([piece for piece in files if piece.folder in installed], scope)
+    return carry_out(workspace, plan, "Updating.", yes, dry_run, ask)

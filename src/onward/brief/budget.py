@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from onward.text import clip, count, size
+from onward.base.text import clip, count, size
 
 
 class Rank(IntEnum):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward import dates
+from onward.base import dates
 from onward.brief import focus
 from onward.brief.focus import Action, Goal
 from onward.conversations import episodes, words

@@ -4,7 +4,8 @@ import math
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import count, listing, size
 from onward.brief import budget, foreign, headline, quoting, recent
 from onward.brief.budget import Bullet, Rank
 from onward.brief.choose import Choice
@@ -12,7 +13,6 @@ from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
 from onward.hosts import table
 from onward.model import OUTDATED, Entry, Event, Task
 from onward.store import markdown
-from onward.text import count, listing, size
 from onward.verify.review import Review, Surroundings
 
 # Kind: heading, what one is called, rank. The brief shows them in this order.

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from onward import scores
+from onward.base.text import clip, count, listing, one_line
 from onward.brief.budget import Bullet, Rank
 from onward.brief.wording import inline
+from onward.experiments import scores
 from onward.experiments.analysis import Analysis, analyse
+from onward.experiments.ledgers import format_params, heading
 from onward.model import Experiment, Ledger
 from onward.store import cells
-from onward.store.ledger import format_params, heading
-from onward.text import clip, count, listing, one_line
 
 CHANGE = 90  # bytes
 

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import count, listing, sentence, size
 from onward.brief import progress, quoting
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording, inline, quoted
@@ -11,7 +12,6 @@ from onward.conversations.episodes import DONE
 from onward.hosts import table
 from onward.model import FOLDER, UNBORN, Entry
 from onward.repo.tree import GitTree
-from onward.text import count, listing, sentence, size
 from onward.verify import checks, drift
 from onward.verify.review import Review
 

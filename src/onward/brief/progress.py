@@ -1,12 +1,12 @@
 """Word an episode for the five lines: what it is for, how far it got, and what comes next."""
 
+from onward.base.text import count, ends, sentence
 from onward.brief import quoting
 from onward.brief.choose import Choice
 from onward.brief.focus import Action, Goal, Kind
 from onward.brief.wording import inline, quoted
 from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
 from onward.language import shell
-from onward.text import count, ends, sentence
 
 # Bytes.
 REQUEST, SECOND, ACTION = 380, 260, 360

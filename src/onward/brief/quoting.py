@@ -1,12 +1,12 @@
 """The user's words and a conversation's place, as a brief gives them."""
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import clip, ends, one_line, size
 from onward.brief.wording import inline, quoted
 from onward.conversations.episodes import REPLY, Move
 from onward.conversations.records import Conversation, Turn
 from onward.hosts import events, table
 from onward.language import meaning, prompts
-from onward.text import clip, ends, one_line, size
 
 ENDINGS = {
     events.FINISHED: "finished its turn",

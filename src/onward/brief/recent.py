@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import code, ends, listing, one_line, sentence, size
 from onward.brief import focus, quoting
 from onward.brief.budget import Bullet, Rank
 from onward.brief.choose import Choice, Past
@@ -12,7 +13,6 @@ from onward.conversations.episodes import Episode, Move
 from onward.conversations.records import DEAD_END, SUMMED_NOW, Conversation
 from onward.language import prompts, replies, shell
 from onward.model import Said
-from onward.text import code, ends, listing, one_line, sentence, size
 
 FIRST_RULES = 8  # older ones wait until the agent's last words have their place
 LATEST_PAST = 2

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import clip, code, count, listing, one_line, sentence
 from onward.hosts import table
 from onward.language import outcomes
 from onward.model import UNSEEN, Entry, short_ids
-from onward.text import clip, code, count, listing, one_line, sentence
 from onward.verify import anchors
 from onward.verify.anchors import Sighting
 from onward.verify.checks import Standing

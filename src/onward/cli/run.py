@@ -1,58 +1,95 @@
 """Run one command: there is one way out for results, and one for failures."""
 
+import gc
 import json
 import os
 import sys
 from collections.abc import Sequence
 from typing import TextIO
 
-from onward import fs
-from onward.actions.workspace import Reply
-from onward.cli import quick
+from onward.base import fs
+from onward.base.redact import printable
+from onward.base.text import one_line
+from onward.cli import parser
+from onward.commands.table import PLUMBING
+from onward.entrance import enter
 from onward.errors import OnwardError, UsageError
-from onward.redact import printable
-from onward.text import one_line
+from onward.model import Json
+from onward.tasks.workspace import Reply
 
 INTERRUPTED = 130
+SHELLS = ("bash", "zsh", "fish", "tcsh")
 
 
 def run(argv: Sequence[str]) -> int:
-    if not (parsed := quick.parse(argv)):
-        from onward.cli import parser
-
-        parsed = parser.parse(argv)
-    command, arguments = parsed
+    name, given = parser.parse(argv)
+    as_json, folder = given.pop("json", False), given.pop("folder", ".")
+    is_watched = sys.stdout.isatty() and not as_json
     try:
-        reply = command.run(arguments)
-    except OnwardError as error:
+        if name in PLUMBING:
+            return _open_door(name, given, folder)
+        ask = _confirm if is_watched and sys.stdin.isatty() else None
+        reply = enter(name, given, folder=folder, ask=ask, tell=_warn)
+        if name == "continue" and not given.get("dry_run"):
+            from onward.actions.continue_ import hand_over
+
+            return hand_over(reply)
+        if name == "report" and is_watched and not given.get("no_open"):
+            from onward.actions.report import browse
+
+            browse(reply)
+    except (OnwardError, OSError) as error:
         reply = Reply("", {}, 2 if isinstance(error, UsageError) else 1, [str(error)])
-    except OSError as error:
-        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        reply = Reply("", {}, 1, [f"{cause}: put that right and try again"])
     except KeyboardInterrupt:
         return INTERRUPTED
-    if reply.data and getattr(arguments, "json", False):
-        _write(sys.stdout, json.dumps(reply.data, ensure_ascii=False) + "\n")
+    if reply.data and (as_json or name == "counter"):
+        has_failed = name == "counter" and reply.status
+        _write(sys.stderr if has_failed else sys.stdout, json.dumps(reply.data, ensure_ascii=False))
+    elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
+        from onward.cli import terminal
+
+        terminal.show(printable(reply.text))
     elif reply.text:
-        _show(reply.text.rstrip("\n") + "\n")
-    for warning in (*getattr(arguments, "notices", ()), *reply.warnings):
-        _write(sys.stderr, f"onward: {one_line(warning)}\n")
+        _write(sys.stdout, reply.text.rstrip("\n"))
+    for warning in reply.warnings:
+        _warn(warning)
     return _die_of(-reply.status) if reply.status < 0 else reply.status
 
 
-def _show(text: str) -> None:
-    if sys.stdout.isatty() and os.environ.get("TERM") != "dumb":
-        from onward.cli import terminal
+def _open_door(name: str, given: Json, folder: str) -> int:
+    if name == "hook":
+        from onward.hooks import gate
 
-        terminal.show(printable(text))
+        os.chdir(folder)
+        return gate.run([given["host"], given.get("event", "")])
+    if name == "mcp":
+        from onward import mcp_server
+
+        gc.enable()  # unlike the other commands, it runs for hours
+        mcp_server.serve(folder)
+    elif given["shell"] in SHELLS:
+        import shtab
+
+        _write(sys.stdout, shtab.complete(parser.build(), given["shell"]))
     else:
-        _write(sys.stdout, text)
+        raise UsageError(f"give one of the shells {', '.join(SHELLS)}")
+    return 0
 
 
-def _write(stream: TextIO, text: str) -> None:
+def _confirm(text: str, question: str) -> bool:
+    from onward.cli import terminal
+
+    return terminal.confirm(text, question)
+
+
+def _warn(text: str) -> None:
+    _write(sys.stderr, f"onward: {one_line(text)}")
+
+
+def _write(stream: TextIO, line: str) -> None:
     """As UTF-8 whatever the locale says: that is what agents and their hosts read."""
     try:
-        stream.buffer.write(fs.encode(printable(text)))
+        stream.buffer.write(fs.encode(printable(line) + "\n"))
         stream.flush()
     except BrokenPipeError:  # `| head` has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

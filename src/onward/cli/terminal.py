@@ -2,10 +2,11 @@
 `__init__.py` and `<T>` in a user's text show as they were typed."""
 
 from rich.console import Console
+from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
-from onward.redact import printable
+from onward.base.redact import printable
 
 LABELS = ("Goal: ", "Now: ", "Next: ", "Check: ", "Tree: ")
 HIGHLIGHTS = {
@@ -36,8 +37,6 @@ def show(text: str) -> None:
 
 
 def confirm(text: str, question: str) -> bool:
-    from rich.prompt import Confirm
-
     show(printable(text))
     try:
         return Confirm.ask(Text(question), default=False)

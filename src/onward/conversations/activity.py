@@ -5,7 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from onward import dates, fs
+from onward.base import dates, fs
+from onward.base.text import plain
 from onward.conversations import episodes, words
 from onward.conversations.episodes import Episode
 from onward.conversations.finding import Transcripts
@@ -13,7 +14,6 @@ from onward.conversations.records import RECORDS, Conversation, Turn
 from onward.model import Header, Json, Said, Task
 from onward.repo import locate
 from onward.store.local import Local, Take
-from onward.text import plain
 
 MOST_CONVERSATIONS = 50
 MOST_WITHOUT_TASK = 6

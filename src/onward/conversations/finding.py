@@ -9,7 +9,9 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 
-from onward import __version__, dates, fs
+from onward import __version__
+from onward.base import dates, fs
+from onward.base.redact import Scrub, printable
 from onward.conversations import forks, transcript, turns
 from onward.conversations.records import MESSAGE, Conversation, Edit, Turn
 from onward.errors import OnwardError
@@ -17,7 +19,6 @@ from onward.hosts import reading, table
 from onward.hosts.spec import Source
 from onward.hosts.spec import Transcripts as Form
 from onward.model import derived_id
-from onward.redact import Scrub, printable
 from onward.repo import locate
 from onward.store import forgotten
 from onward.store.local import Local
@@ -112,7 +113,7 @@ class Transcripts:
         with suppress(OnwardError, OSError):
             for path in self._unsaved:
                 saved = transcript.to_cache(self._read[path]) | {"version": self._version(path)}
-                self._local.write("transcripts", derived_id(path), saved, flush=False)
+                self._local.write("transcripts", derived_id(path), saved)
             if self._unsaved:
                 self._unsaved.clear()
                 self._local.prune("transcripts", time.time() - CACHE_DAYS * dates.DAY)

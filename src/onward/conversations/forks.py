@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from onward import dates
+from onward.base import dates
 from onward.conversations.records import Conversation, Turn
 
 NEARBY_SECONDS = 600

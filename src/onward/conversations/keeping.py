@@ -3,7 +3,9 @@
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from onward import dates
+from onward.base import dates
+from onward.base.redact import Scrub, printable
+from onward.base.text import clip, ends
 from onward.conversations.records import (
     MESSAGE,
     POINTS,
@@ -19,8 +21,6 @@ from onward.conversations.records import (
 from onward.hosts.events import CUT_OFF, FINISHED
 from onward.language import meaning, outcomes, replies, shell
 from onward.model import Said, derived_id
-from onward.redact import Scrub, printable
-from onward.text import clip, ends
 
 WHOLE_TURNS = 40
 MOST_COMMANDS = 300

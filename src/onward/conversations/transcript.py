@@ -8,7 +8,8 @@ from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
-from onward import dates
+from onward.base import dates
+from onward.base.redact import Scrub
 from onward.conversations import turns
 from onward.conversations.records import Conversation
 from onward.conversations.turns import Progress
@@ -17,7 +18,6 @@ from onward.hosts.events import Event
 from onward.hosts.messages import ODD_RECORD, malformed
 from onward.hosts.spec import Source, Transcripts
 from onward.model import Json, from_json, to_json
-from onward.redact import Scrub
 
 RECORDS_TO_RECOGNISE = 200
 MOST_BASES = 50

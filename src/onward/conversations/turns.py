@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from onward.base.redact import Scrub, printable
+from onward.base.text import clip
 from onward.conversations import keeping
 from onward.conversations.records import (
     APPROVED,
@@ -27,8 +29,6 @@ from onward.hosts import events
 from onward.hosts.events import CUT_OFF, FINISHED, INTERRUPTED, Event
 from onward.language import replies, shell
 from onward.model import Said
-from onward.redact import Scrub, printable
-from onward.text import clip
 
 MOST_OPEN_CALLS = 100
 MOST_UNKNOWN_KINDS = 50

@@ -2,11 +2,11 @@
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
+from onward.base.text import clip, plain, sentences
 from onward.conversations.episodes import DONE, QUESTION, Episode, current
 from onward.hosts.events import FINISHED
 from onward.language import meaning, prompts
 from onward.model import Entry, Said, Task
-from onward.text import clip, plain, sentences
 
 MOST_ONE_OFFS = 20
 MOST_STANDING = 200

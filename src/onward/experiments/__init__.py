@@ -1,1 +1,1 @@
-"""What is worked out from a ledger of experiments."""
+"""The ledger of experiments: its file, what its numbers say, and other tools' tables."""

@@ -1,11 +1,12 @@
 """What the numbers say: the best, what is waiting, and how local scores predict public ones."""
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
+from statistics import correlation, median
 from typing import NamedTuple
 
-from onward import scores
+from onward.experiments import scores
 from onward.model import Experiment, Ledger
 
 LEAST_PAIRS = 5  # for a rank correlation, and for a line to be far off
@@ -148,44 +149,34 @@ def _outliers(pairs: Sequence[Pair]) -> list[Pair]:
     # Medians throughout, so that an outlier cannot pull the line towards itself.
     ordered = sorted(pairs, key=lambda pair: pair.local)
     sample = ordered[:: max(len(ordered) // 40, 1)]
-    slope = _median(
+    slope = median(
         [
             (b.public - a.public) / (b.local - a.local)
             for a in sample
             for b in sample
             if b.local > a.local
         ]
+        or [0]
     )
     offsets = [pair.public - slope * pair.local for pair in pairs]
-    middle, centre = _median(offsets), _median([pair.public for pair in pairs])
-    spread = 1.4826 * _median([abs(offset - middle) for offset in offsets])
+    middle, centre = median(offsets), median([pair.public for pair in pairs])
+    spread = 1.4826 * median([abs(offset - middle) for offset in offsets])
     # A few points can lie on a line by luck, so the gap must be large beside the scores' range too.
     least = max(
-        SPREADS * spread, _median([abs(p.public - centre) for p in pairs]), abs(centre) / 500
+        SPREADS * spread, median([abs(p.public - centre) for p in pairs]), abs(centre) / 500
     )
     return [
         pair for pair, offset in zip(pairs, offsets, strict=True) if abs(offset - middle) > least
     ]
 
 
-def _median(numbers: Sequence[float]) -> float:
-    ordered = sorted(numbers)
-    return (ordered[len(ordered) // 2] + ordered[(len(ordered) - 1) // 2]) / 2 if ordered else 0
-
-
 def _spearman(pairs: Sequence[Pair]) -> float | None:
     xs, ys = _ranks([pair.local for pair in pairs]), _ranks([pair.public for pair in pairs])
-    scale = math.sqrt(sum(x * x for x in xs) * sum(y * y for y in ys))
-    if len(pairs) < LEAST_PAIRS or not scale:
-        return None
-    return sum(x * y for x, y in zip(xs, ys, strict=True)) / scale
+    is_varied = len(set(xs)) > 1 and len(set(ys)) > 1
+    return correlation(xs, ys) if len(pairs) >= LEAST_PAIRS and is_varied else None
 
 
-def _ranks(numbers: Sequence[float]) -> list[float]:
-    """Around a mean of 0, with ties sharing theirs."""
-    ranks, below = {}, 0
-    for number, group in groupby(sorted(numbers)):
-        ties = len(list(group))
-        ranks[number] = below + (ties - len(numbers)) / 2
-        below += ties
-    return [ranks[number] for number in numbers]
+def _ranks(numbers: Sequence[float]) -> list[int]:
+    """Doubled, so that ties share a whole number."""
+    ordered = sorted(numbers)
+    return [bisect_left(ordered, each) + bisect_right(ordered, each) for each in numbers]

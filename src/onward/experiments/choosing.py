@@ -4,11 +4,10 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
-from onward import scores
+from onward.base.text import clip, listing
 from onward.errors import OnwardError
-from onward.experiments import analysis
+from onward.experiments import analysis, scores
 from onward.model import Experiment, Ledger
-from onward.text import clip, listing
 
 SORTABLE = ("n", "date", "change")
 # Each sign, and the orders that satisfy it.

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from onward import scores
+from onward.experiments import scores
 from onward.experiments.analysis import public_metric
-from onward.layouts.logs import PENDING, PRIVATE, PUBLIC, Found
+from onward.experiments.logs import PENDING, PRIVATE, PUBLIC, Found
 from onward.model import Experiment, Ledger
 
 PASSING_STATES = ("", "running", "scheduled", "pending", "error")  # a later report replaces these

@@ -4,15 +4,16 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from onward.actions import automatic
-from onward.actions.automatic import Progress
-from onward.actions.workspace import Workspace
+from onward.base.text import count
+from onward.hooks import opening
 from onward.hooks.delivery import Delivery
 from onward.hosts import events, spec, table
+from onward.hosts.spec import OWN_MARK
 from onward.store import sessions
 from onward.store.sessions import Session
-from onward.text import count
-from onward.turns import OWN_MARK, is_due
+from onward.tasks import observing
+from onward.tasks.observing import Progress
+from onward.tasks.workspace import Workspace
 
 SAVE = "`onward checkpoint --now '…' --next '…'`"
 USAGE = (
@@ -24,14 +25,14 @@ USAGE = (
 def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
     workspace = Workspace(hook.payload.folder, conversation=f"{hook.host}:{hook.payload.session}")
     if hook.meaning == spec.BEFORE:
-        automatic.observe(workspace, "before a git command", whole_tree=True)
+        observing.observe(workspace, "before a git command", whole_tree=True)
         return ""
     if hook.meaning == spec.STOP:
         lines = [_end_turn(hook, session, workspace)]
     elif hook.meaning == spec.START or session.compacted:
         lines = _open(hook, session, workspace, log)
     else:
-        lines = [_remind(session, workspace, automatic.progress(workspace))]
+        lines = [_remind(session, workspace, observing.progress(workspace))]
     text = "\n".join(filter(None, lines))
     return text and f"{OWN_MARK} {text}"
 
@@ -44,7 +45,7 @@ def _open(
     session.compacted = False
     with suppress(OSError):
         sessions.prune()
-    reply = automatic.opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
+    reply = opening.opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
         log(f"{hook.host} {hook.name}: {warning}")
     lines = [reply.text.rstrip(), USAGE if table.load(hook.host).hides_skills else ""]
@@ -58,10 +59,10 @@ def _overdue(session: Session, workspace: Workspace, progress: Progress) -> str:
     config, now = workspace.store.config, time.time()
     session.turns = [turn for turn in session.turns if turn > progress.saved]
     session.working = session.working and max(session.working, progress.saved)
-    if is_due(len(session.turns), config.turns):
+    if 0 < config.turns <= len(session.turns):
         return count(len(session.turns), "turn")
     if session.working and 0 < config.minutes * 60 <= now - session.working:
-        if session.edited > progress.saved or automatic.has_changes(workspace, session.began):
+        if session.edited > progress.saved or observing.has_changes(workspace, session.began):
             return f"{count(round((now - session.working) / 60), 'minute')} of work"
         session.working = now
     return ""
@@ -74,7 +75,7 @@ def _remind(session: Session, workspace: Workspace, progress: Progress) -> str:
     session.turns, session.working = [], 0.0
     if not progress.tasks:
         if session.suggested or not (
-            session.edited or automatic.has_changes(workspace, session.began)
+            session.edited or observing.has_changes(workspace, session.began)
         ):
             return ""
         session.suggested = True
@@ -91,8 +92,8 @@ def _remind(session: Session, workspace: Workspace, progress: Progress) -> str:
 
 
 def _end_turn(hook: Delivery, session: Session, workspace: Workspace) -> str:
-    automatic.observe(workspace, "end of a turn")
-    progress = automatic.progress(workspace)
+    observing.observe(workspace, "end of a turn")
+    progress = observing.progress(workspace)
     end = hook.payload.event
     was_stopped = isinstance(end, events.End) and end.how != events.FINISHED
     if not progress.taken or was_stopped or hook.payload.was_prolonged:

@@ -6,6 +6,7 @@ import _thread
 import json
 import os
 
+from onward.base import fs
 from onward.hosts import spec, table
 from onward.hosts.payloads import Payload
 
@@ -70,7 +71,7 @@ def read_payload() -> Json:
 
 def _parsed(raw: bytearray) -> object:
     try:
-        return json.loads(raw.decode("utf-8", "replace").removeprefix("\ufeff"))
+        return json.loads(raw.decode(fs.encoding(bytes(raw[:4])), "replace"))
     except (ValueError, RecursionError):
         return None
 

@@ -10,14 +10,13 @@ import os
 import re
 import time
 
-from onward import fs
+from onward.base import fs
 from onward.hooks.delivery import Delivery, read_payload
 from onward.hosts import events, spec
 from onward.hosts.payloads import Tool
 from onward.repo import locate
 from onward.store import sessions
 from onward.store.sessions import Session
-from onward.turns import is_due
 
 DESTRUCTIVE = (
     r"\bgit\b[^\n|;&]{0,300}? (?:reset|checkout|restore|clean|stash|switch|rm"
@@ -70,7 +69,7 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
             session.began, session.seen = session.began or now, now
             _count(hook, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60
-            due = is_due(len(session.turns), turns) or (overworked and minutes > 0)
+            due = 0 < turns <= len(session.turns) or (overworked and minutes > 0)
             warning, is_declined = _guard(hook, session, root)
             if is_declined or not _has_work(hook, session, root, due):
                 return warning, is_declined
@@ -167,8 +166,8 @@ def _settings(session: Session, root: str) -> list[float]:
 
 def _log(root: str, problem: str) -> None:
     try:
-        from onward.redact import scrub
-        from onward.text import clip
+        from onward.base.redact import scrub
+        from onward.base.text import clip
 
         sessions.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
     except Exception:  # with nowhere to write, silence is all that is left

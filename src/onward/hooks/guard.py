@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 import time
 
-from onward import fs, triggers
+from onward.base import fs
 from onward.hosts import spec
+from onward.hosts.spec import OWN_MARK
+from onward.language import triggers
 from onward.repo import locate
 from onward.store import guards
-from onward.turns import OWN_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,9 +36,9 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         return may_warn and id not in session.warned
 
     if not guards.is_current(root, digest := guards.read(root)):
-        from onward.actions import guarding, workspace
+        from onward.tasks import dead_ends, workspace
 
-        digest = guarding.renew_digest(workspace.Workspace(root))
+        digest = dead_ends.renew_digest(workspace.Workspace(root))
     plain, minute = triggers.plain(text), time.strftime("%Y-%m-%d %H:%M")
     if not any(
         triggers.applies(wanted, plain)
@@ -47,16 +48,16 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         for id, stop, until, wanted in entries
     ):
         return "", False
-    from onward.actions import guarding, workspace
+    from onward.tasks import dead_ends, workspace
 
-    entries = guarding.against(workspace.Workspace(root), text, is_command=bool(tool.command))
+    entries = dead_ends.against(workspace.Workspace(root), text, is_command=bool(tool.command))
     if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
         session.refused |= {entry.id: time.time() for entry in stops}
         session.warned += [entry.id for entry in stops if entry.id not in session.warned]
-        return f"{OWN_MARK} " + "\n".join(map(guarding.refusal, stops[:MOST_TOLD])), True
+        return f"{OWN_MARK} " + "\n".join(map(dead_ends.refusal, stops[:MOST_TOLD])), True
     news = [entry for entry in entries if warns(entry.id)][:MOST_TOLD]
     session.warned += [entry.id for entry in news]
-    return "\n".join(f"{OWN_MARK} {guarding.warning(entry)}" for entry in news), False
+    return "\n".join(f"{OWN_MARK} {dead_ends.warning(entry)}" for entry in news), False
 
 
 def _has_notes(root: str) -> bool:

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 
-from onward import fs
+from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Prompt, Result
 from onward.hosts.messages import text_of
-from onward.hosts.spec import Place
-from onward.turns import OWN_MARK
+from onward.hosts.spec import OWN_MARK, Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -373,11 +371,8 @@ def _allow(commands: Sequence[str]) -> list[str]:
 
 def _mcp_conversation(meta: Json) -> str:
     """The server's environment is that of its start, which /clear outdates."""
-    try:
-        with open(spec.expand(f"{HOME}/sessions/{os.getppid()}.json"), "rb") as file:
-            return str(json.load(file)["sessionId"])
-    except (OSError, ValueError, KeyError):
-        return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
+    latest = fs.read_json(spec.expand(f"{HOME}/sessions/{os.getppid()}.json"))
+    return str(latest.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
 
 
 def _obstacle(hooks_file: str) -> str:
@@ -401,7 +396,7 @@ HOST = spec.Host(
     skills=Place(".claude/skills", f"{HOME}/skills"),
     instructions=["CLAUDE.md", "AGENTS.md", "CLAUDE.md"],  # a new CLAUDE.md would hide AGENTS.md
     user_instructions=f"{HOME}/CLAUDE.md",
-    server=spec.Server(Place(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
+    server=spec.Server(file=Place(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
     hooks=spec.Hooks(
         file=Place(".claude/settings.json", f"{HOME}/settings.json"),
         events=EVENTS | {"SessionEnd": spec.CLOSE},

@@ -70,12 +70,11 @@ def _obstacle(hooks_file: str) -> str:
 HOST = spec.Host(
     marks=[".codex", HOME],
     programs=["codex"],
-    skills=Place(spec.SHARED_SKILLS, f"~/{spec.SHARED_SKILLS}"),
     user_instructions=f"{HOME}/AGENTS.md",
     server=spec.Server(
-        Place(".codex/config.toml", f"{HOME}/config.toml"),
-        "mcp_servers",
-        {**spec.STDIO_SERVER, "default_tools_approval_mode": "approve"},
+        file=Place(".codex/config.toml", f"{HOME}/config.toml"),
+        key="mcp_servers",
+        entry={**spec.STDIO_SERVER, "default_tools_approval_mode": "approve"},
     ),
     # The user's trust is in these very entries, so they must stay the same from release to release.
     hooks=spec.Hooks(

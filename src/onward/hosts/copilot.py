@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from onward import fs
+from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
 from onward.hosts.spec import Place
@@ -36,7 +36,7 @@ def read_plan(path: str) -> Iterator[Event]:
     """The model keeps its list by writing SQL to a database beside the transcript."""
     database = os.path.join(os.path.dirname(path), "session.db")
     if os.path.isfile(database):
-        from onward import dates
+        from onward.base import dates
         from onward.hosts.database import query
 
         try:
@@ -148,9 +148,8 @@ def _entry(event: str, meaning: str) -> Json:
 HOST = spec.Host(
     marks=[".github/copilot-instructions.md", HOME],
     programs=["copilot"],
-    skills=Place(spec.SHARED_SKILLS, f"~/{spec.SHARED_SKILLS}"),
     server=spec.Server(
-        Place(".github/mcp.json", f"{HOME}/mcp-config.json"),
+        file=Place(".github/mcp.json", f"{HOME}/mcp-config.json"),
         entry={"type": "stdio", **spec.STDIO_SERVER, "tools": ["*"]},
     ),
     hooks=spec.Hooks(

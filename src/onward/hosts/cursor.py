@@ -6,7 +6,7 @@ from __future__ import annotations
 import os
 import re
 
-from onward import fs
+from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Result
 from onward.hosts.spec import Place
@@ -77,8 +77,7 @@ def _entry(event: str, meaning: str) -> Json:
 HOST = spec.Host(
     marks=[".cursor", "~/.cursor"],
     programs=["cursor-agent", "agent"],
-    skills=Place(spec.SHARED_SKILLS, f"~/{spec.SHARED_SKILLS}"),
-    server=spec.Server(Place(".cursor/mcp.json", "~/.cursor/mcp.json")),
+    server=spec.Server(file=Place(".cursor/mcp.json", "~/.cursor/mcp.json")),
     hooks=spec.Hooks(
         file=Place(".cursor/hooks.json", "~/.cursor/hooks.json"),
         events={

@@ -7,7 +7,7 @@ import json
 import os
 import re
 
-from onward import fs
+from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Prompt, Result
 from onward.hosts.spec import Place
@@ -39,11 +39,7 @@ def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
 
 
 def _head(path: str) -> str:
-    try:
-        with open(path, "rb") as file:
-            return file.read(4096).decode("utf-8", "replace")
-    except OSError:
-        return ""
+    return fs.read_bytes(path, 4096).decode("utf-8", "replace")
 
 
 def _project_of(chats: str) -> str:
@@ -168,10 +164,9 @@ def _entry(event: str, meaning: str) -> Json:
 HOST = spec.Host(
     marks=[".gemini", f"{HOME}/projects.json"],  # ~/.gemini alone may be Antigravity's
     programs=["gemini"],
-    skills=Place(spec.SHARED_SKILLS, f"~/{spec.SHARED_SKILLS}"),
     instructions=["GEMINI.md"],
     user_instructions=f"{HOME}/GEMINI.md",
-    server=spec.Server(SETTINGS),
+    server=spec.Server(file=SETTINGS),
     hooks=spec.Hooks(
         file=SETTINGS,
         events={

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Notice, Prompt, Unknown
-from onward.turns import OWN_MARK
+from onward.hosts.spec import OWN_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -73,7 +73,7 @@ def export(database: str, id: str) -> Json:
 
 class Reader(spec.Reader):
     def events(self, record: Json) -> Iterator[Event]:
-        from onward import dates
+        from onward.base import dates
 
         info = record["info"]
         yield events.Session(info["id"], parent=info.get("parentID") or "")
@@ -154,11 +154,10 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
 HOST = spec.Host(
     marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
     programs=["opencode"],
-    skills=Place(spec.SHARED_SKILLS, f"~/{spec.SHARED_SKILLS}"),
     server=spec.Server(
-        Place("opencode.json", f"{CONFIG}/opencode.json"),
-        "mcp",
-        {"type": "local", "command": ["onward", "mcp"], "enabled": True},
+        file=Place("opencode.json", f"{CONFIG}/opencode.json"),
+        key="mcp",
+        entry={"type": "local", "command": ["onward", "mcp"], "enabled": True},
     ),
     hooks=spec.Hooks(
         file=Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js"),

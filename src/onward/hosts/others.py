@@ -4,8 +4,6 @@ import sys
 
 from onward.hosts.spec import SHARED_SKILLS, STDIO_SERVER, Host, Place, Server
 
-SHARED = Place(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
-
 
 def _both(path: str) -> Place:
     return Place(path, f"~/{path}")
@@ -18,8 +16,9 @@ _DESKTOP = (
 )
 CLAUDE_APPS = Host(
     marks=[_DESKTOP],
+    skills=Place(),
     instructions=(),
-    server=Server(Place(user=f"{_DESKTOP}/claude_desktop_config.json"), on_path=False)
+    server=Server(file=Place(user=f"{_DESKTOP}/claude_desktop_config.json"), on_path=False)
     if sys.platform in ("darwin", "win32")
     else None,
     afterwards="run `onward skill --zip onward.zip`, and upload it under Customize > Skills",
@@ -27,56 +26,55 @@ CLAUDE_APPS = Host(
 KIRO = Host(
     marks=[".kiro", "~/.kiro"],
     skills=_both(".kiro/skills"),
-    server=Server(_both(".kiro/settings/mcp.json")),
+    server=Server(file=_both(".kiro/settings/mcp.json")),
 )
 GOOSE = Host(
     marks=[".goosehints", "~/.config/goose"],
-    skills=SHARED,
     instructions=[".goosehints"],
-    server=Server(_both(".agents/plugins/onward/.mcp.json")),  # from version 1.39
+    server=Server(file=_both(".agents/plugins/onward/.mcp.json")),  # from version 1.39
 )
 AMP = Host(
     marks=[".amp", "~/.config/amp"],
     skills=Place(SHARED_SKILLS, "~/.config/agents/skills"),
-    server=Server(Place(".amp/settings.json", "~/.config/amp/settings.json"), "amp.mcpServers"),
+    server=Server(
+        file=Place(".amp/settings.json", "~/.config/amp/settings.json"), key="amp.mcpServers"
+    ),
 )
 ROO_CODE = Host(
     marks=[".roo", "~/.roo"],
     skills=_both(".roo/skills"),
     instructions=[".roo/rules/onward.md"],
-    server=Server(Place(".roo/mcp.json")),
+    server=Server(file=Place(".roo/mcp.json")),
 )
 JUNIE = Host(
     marks=[".junie", "~/.junie"],
     skills=_both(".junie/skills"),
     instructions=[".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md", "AGENTS.md"],
-    server=Server(_both(".junie/mcp/mcp.json")),
+    server=Server(file=_both(".junie/mcp/mcp.json")),
 )
 FACTORY_DROID = Host(
     marks=[".factory", "~/.factory"],
     skills=_both(".factory/skills"),
-    server=Server(_both(".factory/mcp.json"), entry={"type": "stdio", **STDIO_SERVER}),
+    server=Server(file=_both(".factory/mcp.json"), entry={"type": "stdio", **STDIO_SERVER}),
 )
 DEVIN = Host(
     marks=[".devin", "~/.config/devin", "~/.codeium/windsurf"],
     skills=Place(".devin/skills", "~/.config/devin/skills"),
-    server=Server(Place(".devin/mcp_config.json", "~/.config/devin/mcp_config.json")),
+    server=Server(file=Place(".devin/mcp_config.json", "~/.config/devin/mcp_config.json")),
 )
 MISTRAL_VIBE = Host(
     marks=[".vibe", "{VIBE_HOME:~/.vibe}"],
-    skills=SHARED,
     server=Server(
-        Place(".vibe/config.toml", "{VIBE_HOME:~/.vibe}/config.toml"),
-        "mcp_servers",
-        {"name": "onward", "transport": "stdio", **STDIO_SERVER},
+        file=Place(".vibe/config.toml", "{VIBE_HOME:~/.vibe}/config.toml"),
+        key="mcp_servers",
+        entry={"name": "onward", "transport": "stdio", **STDIO_SERVER},
         listed=True,
         create=False,
     ),
 )
 OPENHANDS = Host(
     marks=[".openhands", "~/.openhands"],
-    skills=SHARED,
-    server=Server(Place(user="~/.openhands/mcp.json")),
+    server=Server(file=Place(user="~/.openhands/mcp.json")),
 )
 LETTA = Host(
     marks=[".letta", "~/.letta"],

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO, cast
 
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Json
 
@@ -17,16 +18,13 @@ SQLITE_MARK = b"SQLite format 3\0"
 
 
 def starts_with(path: str, mark: bytes) -> bool:
-    with open(path, "rb") as file:
-        return file.read(len(mark)) == mark
+    return fs.read_bytes(path, len(mark)) == mark
 
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
     with open(path, "rb", buffering=2**16) as file:
-        start = file.read(len(ZSTD_MARK))
-        file.seek(0)
-        if start != ZSTD_MARK:
+        if not starts_with(path, ZSTD_MARK):
             yield file
             return
         if sys.version_info >= (3, 14):
@@ -50,7 +48,7 @@ def records(
     decode = json.JSONDecoder().raw_decode
     is_first = file.tell() == 0
     while line := file.readline(MAX_LINE_BYTES + 1):
-        if is_first and line.removeprefix(b"\xef\xbb\xbf").strip() == b"{":
+        if is_first and line[:100].decode("utf-8-sig", "replace").strip() == "{":
             line += file.read(MAX_DOCUMENT_BYTES)
         elif (length := len(line)) > MAX_LINE_BYTES:
             while line and not line.endswith(b"\n"):
@@ -60,9 +58,9 @@ def records(
         elif is_idle and length > LONG_LINE and line[-1:] == b"\n" and is_idle(line[:HEAD]):
             yield None, length
             continue
-        is_first = False
+        text, is_first = line.decode("utf-8-sig" if is_first else "utf-8", "replace"), False
         try:
-            record = decode(line.decode("utf-8", "replace").lstrip("\ufeff \t"))[0]
+            record = decode(text.lstrip())[0]
         except (ValueError, RecursionError):
             if not line.endswith(b"\n"):
                 return

@@ -11,15 +11,20 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+    from typing import dataclass_transform
 
     from onward.hosts.events import Event
     from onward.model import Json
+else:
+    dataclass_transform = lambda **_: lambda kind: kind  # noqa: E731
 
 # What a hook's event means, whatever the host calls it.
 START, PROMPT, BEFORE, TOOL = "start", "prompt", "before", "tool"  # the last two: around a tool
 STOP, COMPACT, CLOSE = "stop", "compact", "close"
 DECLINE = "decline"  # in place of BEFORE, for a reply that keeps the tool from running
 
+# Begins all that Onward says to an agent, which some hosts replay as a prompt.
+OWN_MARK = "[Onward]"
 STDIO_SERVER = {"command": "onward", "args": ["mcp"]}
 SHARED_SKILLS = ".agents/skills"
 
@@ -69,105 +74,65 @@ class Reader:
         return False
 
 
-class Transcripts:
-    def __init__(
-        self,
-        *,
-        find: Callable[[str, Collection[str]], Iterable[Source]],
-        recognises: Callable[[Json], bool],
-        reader: type[Reader],
-        helpers: Callable[[str], list[str]] | None = None,
-        beside: Callable[[str], Iterable[Event]] | None = None,
-        base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None,
-        export: Callable[[str, str], Json] | None = None,
-        is_dated: bool = True,
-    ) -> None:
-        self.find = find  # those in a project, and those with these ids wherever they are
-        self.recognises = recognises  # whether only this host writes such a record
-        self.reader = reader
-        self.helpers = helpers  # the files of a conversation's subagents
-        self.beside = beside  # what the files beside a transcript say
-        # From a path and its first record to the file that holds the history before it, how many
-        # of that file's bytes count, and whether the rest was taken back.
-        self.base = base
-        self.export = export  # a conversation in a database, as one record
-        self.is_dated = is_dated  # whether its records tell their time
+@dataclass_transform(kw_only_default=True)
+class Description:
+    """What a dataclass would be, if a hook had the time to import it."""
+
+    def __init__(self, **fields: object) -> None:
+        vars(self).update(fields)
 
 
-class Hooks:
-    def __init__(
-        self,
-        *,
-        file: Place,
-        events: Mapping[str, str],
-        reply: Callable[[str, str, str], Json],
-        entry: Callable[[str, str], Json] | None = None,
-        renames: Mapping[str, str] | None = None,
-        plugin: str = "",
-        required: Json | None = None,
-        is_caller: Callable[[Json], bool] | None = None,
-        compaction_mark: bytes = b"",
-        warns_before: bool = False,
-    ) -> None:
-        self.file = file
-        self.events = events  # the host's name for each, and what it means
-        self.reply = reply  # from that name, its meaning and a text to what the hook prints
-        self.entry = entry  # from that name and its meaning to an item of hooks.<name>
-        self.renames = renames or {}  # the keys of its payloads, and Claude Code's for them
-        self.plugin = plugin  # or else the bundled file that is installed instead
-        self.required = required or {}  # what else the file must hold
-        self.is_caller = is_caller  # for a host that also runs the hooks meant for Claude Code
-        self.compaction_mark = compaction_mark  # in the transcript, where no hook tells of one
-        self.warns_before = warns_before  # what BEFORE says reaches the model, with the result
+class Transcripts(Description):
+    # Those in a project, and those with these ids wherever they are.
+    find: Callable[[str, Collection[str]], Iterable[Source]]
+    recognises: Callable[[Json], bool]  # whether only this host writes such a record
+    reader: type[Reader]
+    helpers: Callable[[str], list[str]] | None = None  # the files of a conversation's subagents
+    beside: Callable[[str], Iterable[Event]] | None = None  # what the files beside a transcript say
+    # From a path and its first record to the file that holds the history before it, how many of
+    # that file's bytes count, and whether the rest was taken back.
+    base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
+    export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
+    is_dated: bool = True  # whether its records tell their time
 
 
-class Server:
+class Hooks(Description):
+    file: Place
+    events: Mapping[str, str]  # the host's name for each, and what it means
+    reply: Callable[[str, str, str], Json]  # from that name, its meaning and a text to the output
+    entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
+    plugin: str = ""  # or else the bundled file that is installed instead
+    renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
+    required: Mapping[str, object] = {}  # what else the file must hold
+    is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
+    compaction_mark: bytes = b""  # in the transcript, where no hook tells of one
+    warns_before: bool = False  # what BEFORE says reaches the model, with the result
+
+
+class Server(Description):
     """Where the MCP server is registered."""
 
-    def __init__(
-        self,
-        file: Place,
-        key: str = "mcpServers",
-        entry: Json = STDIO_SERVER,
-        *,
-        listed: bool = False,
-        create: bool = True,
-        on_path: bool = True,
-    ) -> None:
-        self.file, self.key, self.entry = file, key, entry
-        self.listed = listed  # a list of entries with a name, rather than a table by name
-        self.create = create  # false where a new project file would hide the user's settings
-        self.on_path = on_path  # false for an app that does not get the shell's PATH
+    file: Place
+    key: str = "mcpServers"
+    entry: Json = STDIO_SERVER
+    listed: bool = False  # a list of entries with a name, rather than a table by name
+    create: bool = True  # false where a new project file would hide the user's settings
+    on_path: bool = True  # false for an app that does not get the shell's PATH
 
 
-class Host:
-    def __init__(
-        self,
-        *,
-        marks: Sequence[str],
-        programs: Sequence[str] = (),
-        skills: Place | None = None,
-        instructions: Sequence[str] = ("AGENTS.md",),
-        user_instructions: str = "",
-        server: Server | None = None,
-        hooks: Hooks | None = None,
-        allow: Callable[[Sequence[str]], list[str]] | None = None,
-        transcripts: Transcripts | None = None,
-        launch: Sequence[str] | None = None,
-        hides_skills: bool = False,
-        afterwards: str = "",
-        obstacle: Callable[[str], str] | None = None,
-        mcp_conversation: Callable[[Json], str] | None = None,
-    ) -> None:
-        self.marks = marks  # folders, in the project or the home, that show that it is in use
-        self.programs = programs  # the first is distinctive enough to show that too
-        self.skills = skills or Place()
-        self.instructions = instructions  # it reads the first of these that exists
-        self.user_instructions = user_instructions
-        self.server, self.hooks, self.transcripts = server, hooks, transcripts
-        self.allow = allow  # from commands to the items of permissions.allow, beside the hooks
-        self.launch = launch  # the arguments that come between the program and a first message
-        self.hides_skills = hides_skills  # its model sees a skill's name but not its description
-        self.afterwards = afterwards  # what the user must do before the hooks run
-        self.obstacle = obstacle  # from a file of hooks to why they will not run
-        self.mcp_conversation = mcp_conversation  # from the _meta of an MCP call to its id
+class Host(Description):
+    marks: Sequence[str]  # folders, in the project or the home, that show that it is in use
+    programs: Sequence[str] = ()  # the first is distinctive enough to show that too
+    skills: Place = Place(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
+    instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists
+    user_instructions: str = ""
+    server: Server | None = None
+    hooks: Hooks | None = None
+    transcripts: Transcripts | None = None
+    # From commands to the items of permissions.allow, beside the hooks.
+    allow: Callable[[Sequence[str]], list[str]] | None = None
+    launch: Sequence[str] | None = None  # the arguments between the program and a first message
+    hides_skills: bool = False  # its model sees a skill's name but not its description
+    afterwards: str = ""  # what the user must do before the hooks run
+    obstacle: Callable[[str], str] | None = None  # from a file of hooks to why they will not run
+    mcp_conversation: Callable[[Json], str] | None = None  # from the _meta of an MCP call to its id

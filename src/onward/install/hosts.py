@@ -6,13 +6,12 @@ import sys
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
 from onward.install import bundle
 from onward.install.pieces import Hook, Instruction, Listed, Piece, Required, Setting
 
-# Those that run no other program and write only Onward's own files.
-SAFE_COMMANDS = "start note resolve checkpoint resume show tasks switch finish log recall".split()
-SAFE_COMMANDS += ["experiment add", "experiment set", "experiment list"]
+SAFE_COMMANDS = [name for name, command in COMMANDS.items() if command.access]
 
 
 class Scope(NamedTuple):

@@ -7,9 +7,7 @@ from typing import Any, NamedTuple
 
 Path = Sequence[str | int]
 
-_TOKEN = re.compile(
-    r'(?s)(?:[\s\ufeff]|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\]|\\.)*+"|[^\s\[\]{},:"/]++|.|\Z)'
-)
+_TOKEN = re.compile(r'(?s)(?:\s|//[^\n]*|/\*.*?\*/)*+("(?:[^"\\]|\\.)*+"|[^\s\[\]{},:"/]++|.|\Z)')
 CLOSERS = {"{": "}", "[": "]"}
 
 

@@ -1,18 +1,17 @@
 """Work out the changes to the user's files, show them, and only then make them."""
 
-import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 
-from onward import fs
+from onward.base import fs
+from onward.base.redact import scrub
+from onward.base.text import changed_lines
 from onward.errors import OnwardError
 from onward.install import bundle
 from onward.install.hosts import Scope
 from onward.install.pieces import Piece
-from onward.model import Json, derived_id
-from onward.redact import scrub
-from onward.text import changed_lines
+from onward.model import derived_id
 
 
 class Change:
@@ -56,7 +55,7 @@ class Plan:
                 if piece.is_in(text if piece.folder or "onward" in (text or "") else None):
                     found.append(piece)
             except (ValueError, OSError) as error:
-                if _mentions_onward(piece.path):
+                if not os.path.islink(piece.path) and b"onward" in fs.read_bytes(piece.path):
                     self._refuse(piece.path, error)
         return found
 
@@ -81,7 +80,7 @@ class Plan:
     def restore_originals(self) -> None:
         """A file that nobody has changed since Onward did goes back byte for byte."""
         for change in self.changes:
-            receipt = _receipt(change.path)
+            receipt = fs.read_json(_receipt_path(change.path))
             if (
                 receipt.get("written") == derived_id(change.before or "")
                 and not change.pieces[0].folder
@@ -89,14 +88,17 @@ class Plan:
                 change.after = receipt["original"]
 
     def apply(self, *, removing: bool = False) -> None:
-        made = [str(_receipt(change.path).get("made", "")) for change in self.changes]
+        made = [
+            str(fs.read_json(_receipt_path(change.path)).get("made", "")) for change in self.changes
+        ]
         for change in self.changes:
             if _read(change.path) != change.before:
                 raise OnwardError(f"{change.path} has changed in the meantime: run this again")
             if not removing:
                 _write_receipt(change)
             if change.after is not None:
-                fs.replace_file(change.path, change.after.encode())
+                encoding = fs.encoding(fs.read_bytes(change.path, 4))
+                fs.replace_file(change.path, change.after.encode(encoding))
             else:
                 with fs.writing(change.path):
                     os.unlink(change.path)
@@ -122,32 +124,20 @@ def _real_path(piece: Piece, scope: Scope) -> str:
 def _read(path: str) -> str | None:
     try:
         with open(path, "rb") as file:
-            return file.read().decode()
+            return (raw := file.read()).decode(fs.encoding(raw))
     except FileNotFoundError:
         return None
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8") from None
 
 
-def _mentions_onward(path: str) -> bool:
-    with suppress(ValueError, OSError):
-        return not os.path.islink(path) and "onward" in (_read(path) or "")
-    return False
-
-
 def _receipt_path(path: str) -> str:
     return os.path.join(fs.user_folder("data"), "installed", f"{derived_id(path)}.json")
 
 
-def _receipt(path: str) -> Json:
-    with suppress(OSError, ValueError):
-        return dict(json.loads(_read(_receipt_path(path)) or "{}"))
-    return {}
-
-
 def _write_receipt(change: Change) -> None:
     """What the file was without Onward, and the topmost folder that had to be made for it."""
-    receipt, made = _receipt(change.path), change.path
+    receipt, made = fs.read_json(_receipt_path(change.path)), change.path
     if receipt.get("written") != derived_id(change.before or ""):
         # If Onward was in it already, only taking the pieces out one by one can undo that.
         is_clean = not any(piece.is_in(change.before) for piece in change.pieces) and not receipt
@@ -158,7 +148,7 @@ def _write_receipt(change: Change) -> None:
     if "original" in receipt:
         receipt["written"] = derived_id(change.after or "")
     with suppress(OnwardError):  # without one, uninstall still takes the pieces out
-        fs.replace_file(_receipt_path(change.path), json.dumps(receipt).encode(), mode=0o600)
+        fs.write_json(_receipt_path(change.path), receipt, flush=True)
 
 
 def _remove_empty_folders(path: str, ours: list[str]) -> None:

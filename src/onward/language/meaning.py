@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from onward.base.text import plain, sentences
 from onward.language.cues import BREAK, Sentence
-from onward.text import plain, sentences
 
 SMALL_TALK = ("approval", "nudge", "greeting", "filler")
 LONGEST_SMALL_TALK = 160  # characters

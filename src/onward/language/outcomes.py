@@ -2,10 +2,10 @@
 
 import re
 
+from onward.base.redact import Scrub, printable
+from onward.base.text import clip, count
 from onward.language import runners
 from onward.model import Outcome, derived_id
-from onward.redact import Scrub, printable
-from onward.text import clip, count
 
 MOST_NAMES = 10
 MOST_PLACES = 5

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from onward.base.text import sentences
 from onward.language import meaning
-from onward.text import sentences
 
 LONG_PROMPT = 1_500  # characters; beyond it most is a document, whose "must" is not the user's
 LONGEST_RULE = 600

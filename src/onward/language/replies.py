@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from onward.base.text import clip, ends, one_line, sentences, size
 from onward.language import meaning
-from onward.text import clip, ends, one_line, sentences, size
 
 TAIL = 8  # sentences, in which a message says how things go on
 SHORT_MESSAGE = 220  # bytes

@@ -1,6 +1,6 @@
 """Handoff Memory: a plan, its progress, what to remember and a handoff, in `.agent/`."""
 
-from onward import dates
+from onward.base import dates
 from onward.layouts import page
 from onward.layouts.spec import Export, Layout
 from onward.store.cells import to_line

@@ -1,6 +1,6 @@
 """session-checkpoint: one small file, which keeps the user's word apart from claims."""
 
-from onward import dates
+from onward.base import dates
 from onward.layouts import page
 from onward.layouts.spec import Export, Layout
 

@@ -2,8 +2,8 @@
 
 import re
 
+from onward.base.text import sentences as plain_sentences
 from onward.language import meaning, table
-from onward.text import sentences as plain_sentences
 
 TOPICS = ("goal", "next", "rule", "dead-end", "blocker", "todo")  # the first that fits wins
 # A command that tests or builds the project.

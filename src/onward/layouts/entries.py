@@ -3,13 +3,12 @@
 import re
 from datetime import datetime, timedelta
 
-from onward import dates
+from onward.base import dates, when
+from onward.base.text import code
 from onward.language import meaning
-from onward.layouts import when
 from onward.layouts.findings import Finding
 from onward.layouts.outline import CODE, ROW, Block
 from onward.model import SOURCES, Entry, derived_id
-from onward.text import code
 
 # The topics that are not kinds of entry themselves: their kind, and their source.
 KIND_OF = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.layout_table import LAYOUTS
 from onward.layouts.spec import Layout, load

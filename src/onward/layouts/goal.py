@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from onward.base import when
+from onward.base.text import sentences
 from onward.language import table
-from onward.layouts import when
 from onward.layouts.findings import PROSE, Finding, is_log
 from onward.layouts.outline import ITEM, TEXT, is_lead_in
 from onward.layouts.vocabulary import has_label
 from onward.model import Task
-from onward.text import sentences
 
 # What a title says of the document rather than of the work.
 GENERIC = (

@@ -3,10 +3,11 @@
 import os
 import re
 
+from onward.base.text import sentence
+from onward.experiments import ledgers
 from onward.layouts import page
 from onward.layouts.spec import Export, Layout, Subject
-from onward.store import cells, ledger
-from onward.text import sentence
+from onward.store import cells
 
 KINDS = (
     "rule",
@@ -72,7 +73,7 @@ def _experiments(export: Export) -> list[str]:
     names = {"oof": "OOF", "lb": "LB"}
     for subject in export.subjects:
         for name, direction in subject.ledger.metrics.items():
-            names.setdefault(name.casefold(), ledger.heading(name, direction))
+            names.setdefault(name.casefold(), ledgers.heading(name, direction))
     _, _, *others = names.values()
     rows = [(row, each.task.name) for each in export.subjects for row in each.ledger.rows]
     others += ["Parameters"] * any(row.params for row, _ in rows)
@@ -90,7 +91,7 @@ def _experiments(export: Export) -> list[str]:
             lb,
             row.verdict,
             *more,
-            ledger.format_params(row.params),
+            ledgers.format_params(row.params),
         ]
         lines.append(cells.to_row(line[: len(header)]))
     return lines

@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs, when
+from onward.base.redact import Scrub
 from onward.errors import OnwardError
-from onward.layouts import logs, notes, outline, page, reader, tables, when
+from onward.experiments import logs, tables
+from onward.layouts import notes, outline, page, reader
 from onward.layouts.find import NoteSet
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
-from onward.redact import Scrub
 
 MAX_BYTES, MOST_LINES = 2**20, 20_000
 NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
@@ -147,8 +148,7 @@ def _stated_day(texts: dict[str, str], near: datetime) -> datetime | None:
         if re.search(r"(?<!\d)20\d\d", line)
     )
     folder = os.path.basename(os.path.dirname(next(iter(texts))))
-    moment = next(filter(None, (when.past(line, near) for line in (*lines, folder))), None)
-    return moment and moment.replace(tzinfo=None)
+    return next(filter(None, (when.past(line, near) for line in (*lines, folder))), None)
 
 
 def _moment(findings: list[Finding], topic: str, near: datetime, rest: dict[str, int]) -> float:

@@ -1,10 +1,11 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
-from onward.layouts import page, spreadsheet
+from onward.base.text import code
+from onward.experiments import spreadsheet
+from onward.layouts import page
 from onward.layouts.spec import Export, Layout, Subject
 from onward.model import Entry
 from onward.store.cells import to_line
-from onward.text import code
 
 MOST_FILES = 50
 

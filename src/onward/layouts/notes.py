@@ -5,13 +5,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from itertools import groupby
 
-from onward import dates
-from onward.layouts import entries, goal, logs, vocabulary, when
+from onward.base import dates, when
+from onward.base.text import sentence, sentences
+from onward.experiments import logs
+from onward.layouts import entries, goal, vocabulary
 from onward.layouts.findings import EVENT, PROSE, Finding, stem
 from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
 from onward.model import IMPORTED, KINDS, OUTDATED, Event, Header, Task, derived_id
 from onward.store import markdown
-from onward.text import sentence, sentences
 
 FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
 FIELD_LENGTH = 300

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.layouts.spec import Layout
 

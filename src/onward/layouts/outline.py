@@ -8,9 +8,9 @@ from typing import NamedTuple
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from onward.base.redact import scrub_value
 from onward.language import table
 from onward.layouts import cues, vocabulary
-from onward.redact import scrub_value
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
-from onward import dates
+from onward.base import dates
+from onward.base.text import sentence
 from onward.layouts import vocabulary
 from onward.layouts.spec import Subject
 from onward.model import Entry, derived_id
 from onward.store.bullets import DETAILS
 from onward.store.cells import to_line
-from onward.text import sentence
 
 LABELS = {
     "next": "Next action", "done_when": "Done when", "out_of_scope": "Out of scope",

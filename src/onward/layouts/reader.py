@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
+from onward.base import when
 from onward.language import meaning, table
-from onward.layouts import cues, outline, vocabulary, when
+from onward.layouts import cues, outline, vocabulary
 from onward.layouts.blocks import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
 from onward.layouts.outline import BREAK, ITEM, TEXT, Block, Section

@@ -5,8 +5,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
+from onward.experiments import ledgers
 from onward.model import Entry, Ledger, Task, to_json
 from onward.store import markdown
 from onward.store.notes import PROJECT, TASK_FILES, Store
@@ -40,7 +41,7 @@ def of_task(store: Store, name: str) -> list[Document]:
     task = store.try_load(name)
     found = list(_in_notes(task)) if task else []
     if task and name:
-        found += _in_ledger(store.try_ledger(name))
+        found += _in_ledger(ledgers.try_load(store, name))
         try:
             events = [event for event in store.events(task) if event.kind not in UNINDEXED]
         except OnwardError as error:

@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import track
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import derived_id
 from onward.recall import index

@@ -4,6 +4,7 @@ SQLite would keep `getUserName` and a run of Chinese whole, and read `C++` as `c
 """
 
 import re
+import unicodedata
 from itertools import pairwise
 
 STOP_WORDS = frozenset(
@@ -56,8 +57,6 @@ def _compounds(text: str) -> list[str]:
 
 def _spelt(text: str) -> str:
     if not text.isascii():
-        import unicodedata
-
         text = unicodedata.normalize("NFKC", text).replace("’", "'")
         text = re.sub(f"[{_CJK}]+", _pairs, text)
     if "'" in text:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import is_task_name
 from onward.remote import merge

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
-from onward import scores
+from onward.experiments import ledgers, scores
 from onward.model import FORGOTTEN, Check, Entry, Experiment, Json, Ledger, Task
-from onward.store import ledger, markdown
+from onward.store import markdown
 from onward.store.notesfile import FIELDS, NotesFile
 
 Value = TypeVar("Value")
@@ -45,7 +45,7 @@ def experiments(base: str, ours: str, theirs: str) -> str:
     if ours == theirs or base in (ours, theirs):
         return theirs if base == ours else ours
     texts = (base, *sorted((ours, theirs)))
-    old, one, other = sides = [ledger.parse(text, "experiments.md") for text in texts]
+    old, one, other = sides = [ledgers.parse(text, "experiments.md") for text in texts]
     merged = Ledger(
         _passages(old.above, one.above, other.above), _passages(old.below, one.below, other.below)
     )
@@ -66,7 +66,7 @@ def experiments(base: str, ours: str, theirs: str) -> str:
     merged.rows = sorted(rows, key=lambda row: (row.id not in shared, row.n, row.date, row.id))
     merged.renumber()
     merged.rows.sort(key=lambda row: row.n)
-    return ledger.render(merged)
+    return ledgers.render(merged)
 
 
 def lines(base: str, ours: str, theirs: str, forgotten: Iterable[str] = ()) -> str:

@@ -4,8 +4,8 @@ import os
 import stat
 from collections.abc import Iterator
 
-from onward.digest import digest
 from onward.layout_table import EXPORTED
+from onward.model import digest
 
 FINGERPRINT_LENGTH = 16
 MAX_SOURCE_BYTES = 2**20
@@ -61,7 +61,7 @@ def is_data(path: str) -> bool:
 
 def content_id(content: bytes) -> str:
     """The start of the id that git gives the same bytes, so the two can be compared."""
-    return digest(b"blob %d\0" % len(content), content).hex()[:FINGERPRINT_LENGTH]
+    return digest(b"blob %d\0" % len(content) + content).hex()[:FINGERPRINT_LENGTH]
 
 
 def fingerprint(root: str, path: str) -> str:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 
-from onward import fs
+from onward.base import fs
 from onward.repo import git
 
 NOTES_FOLDER = ".onward"

@@ -7,7 +7,7 @@ import os
 import subprocess
 from collections.abc import Mapping
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.repo import git, locate
 

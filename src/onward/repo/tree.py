@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
 
-from onward import fs
+from onward.base import fs
 from onward.model import FOLDER, UNBORN, TreeState
 from onward.repo import files, git
 from onward.repo.locate import has_git

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
 
-from onward import dates, scores
-from onward.experiments import analysis
+from onward.base import dates
+from onward.base.text import clip
+from onward.experiments import analysis, scores
 from onward.model import Event, Ledger
-from onward.text import clip
 
 # How a series is drawn.
 DOTS, STEPS, FLAGS, PASSES, FAILURES = "dots", "steps", "flags", "passes", "failures"

@@ -9,17 +9,17 @@ from typing import NamedTuple
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from onward import dates, scores
+from onward.base import dates
+from onward.base.text import count
 from onward.brief import experiments, headline
 from onward.brief.choose import choose
 from onward.brief.compose import BACKGROUND, URGENT
 from onward.brief.wording import Wording
-from onward.experiments import analysis
+from onward.experiments import analysis, scores
+from onward.experiments.ledgers import format_params
 from onward.hosts import table
 from onward.model import Entry, Event
 from onward.report import charts, svg
-from onward.store.ledger import format_params
-from onward.text import count
 from onward.verify.review import Review
 
 MOST_ROWS = 500  # of a list or a table: the latest

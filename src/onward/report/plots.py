@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
+from onward.base.text import clip
 from onward.report.charts import DOTS, STEPS, Chart
-from onward.text import clip
 
 BLUE, GREEN, RED = "#2f62d6", "#17805a", "#c2372f"
 FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "PingFang SC", "Microsoft YaHei")

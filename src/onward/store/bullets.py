@@ -1,10 +1,10 @@
 """Entries and checks as bullets. What shows is the truth; the comment holds the rest."""
 
+from onward.base.redact import Scrub
+from onward.base.text import code, one_line
 from onward.language import outcomes
 from onward.model import SOURCES, Check, Entry, Json, from_json, to_json
-from onward.redact import Scrub
 from onward.store.markdown import Bullet, escape, unescape
-from onward.text import code, one_line
 
 # The label of a nested bullet, and the field that it fills.
 DETAILS = {

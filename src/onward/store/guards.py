@@ -6,11 +6,12 @@ on every tool hook's path, and imports little.
 
 from __future__ import annotations
 
-import json
 import os
+from contextlib import suppress
 
-from onward import fs, triggers
+from onward.base import fs
 from onward.errors import OnwardError
+from onward.language import triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,12 +27,7 @@ def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
 
 
 def read(root: str) -> Json:
-    try:
-        with open(_path(root), "rb") as file:
-            digest = json.load(file)
-    except (OSError, ValueError):
-        return {}
-    return digest if isinstance(digest, dict) else {}
+    return fs.read_json(_path(root))
 
 
 def is_current(root: str, digest: Json) -> bool:
@@ -45,10 +41,8 @@ def is_current(root: str, digest: Json) -> bool:
 
 def write(root: str, digest: Json) -> None:
     if os.path.realpath(path := _path(root)) == path:
-        try:
-            fs.replace_file(path, json.dumps(digest).encode(), mode=0o600, flush=False)
-        except OnwardError:  # then each hook reads the notes, which is only slower
-            return
+        with suppress(OnwardError):  # then each hook reads the notes, which is only slower
+            fs.write_json(path, digest)
 
 
 def update(root: str, path: str, entries: Iterable[Entry] | None) -> None:

@@ -3,7 +3,7 @@
 import json
 from contextlib import suppress
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Header
 

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.model import derived_id
 from onward.repo.locate import NOTES_FOLDER
 
@@ -35,9 +35,7 @@ class Journal:
         return [name.removesuffix(".jsonl") for name in fs.files_under(self._steps)]
 
     def latest(self, name: str) -> str:
-        with suppress(OSError), open(os.path.join(self.copies, name), "rb") as file:
-            return file.read().decode("utf-8", "replace")
-        return ""
+        return fs.read_bytes(os.path.join(self.copies, name)).decode("utf-8", "replace")
 
     def record(self, name: str, version: Version) -> None:
         before, copy = self.latest(name), os.path.join(self.copies, name)
@@ -54,10 +52,8 @@ class Journal:
 
     def versions(self, name: str) -> Iterator[Version]:
         """The newest first. Damage ends the history early; it never gives a wrong version."""
-        text, lines = self.latest(name), []
-        with suppress(OSError), open(self._path(name), "rb") as file:
-            lines = file.readlines()
-        for line in reversed(lines):
+        text = self.latest(name)
+        for line in reversed(fs.read_bytes(self._path(name)).split(b"\n")):
             with suppress(ValueError, TypeError):
                 id, date, why, back, delta = json.loads(line)
                 if id == derived_id(text):

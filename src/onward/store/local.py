@@ -1,14 +1,14 @@
 """`.onward/local`: what is never shared. A file that is missing or damaged reads as empty."""
 
-import json
 import os
 from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward import dates, fs
+from onward.base import dates, fs
 from onward.model import Checkpoint, Json, Record, Said, derived_id, from_json, to_json
 from onward.store.notes import Store
+from onward.store.state import IN_PROJECT
 
 MOST_TAKES = 500
 
@@ -25,19 +25,15 @@ class Local:
     def __init__(self, store: Store) -> None:
         self._store = store
 
-    def read(self, folder: str, key: str) -> Json:
-        path = self._store.path("local", folder, f"{fs.safe_name(key)}.json")
-        if os.path.isfile(path):
-            with suppress(OSError, ValueError, RecursionError), open(path, "rb") as file:
-                if isinstance(data := json.load(file), dict):
-                    return data
-        return {}
+    def read(self, kind: str, key: str) -> Json:
+        return fs.read_json(self._path(kind, key))
 
-    def write(self, folder: str, key: str, data: Json, *, flush: bool = True) -> None:
+    def write(self, kind: str, key: str, data: Json) -> None:
         self._store.prepare()
-        path = self._store.path("local", folder, f"{fs.safe_name(key)}.json")
-        content = fs.encode(json.dumps(data, ensure_ascii=False))
-        fs.replace_file(path, content, mode=0o600, flush=flush)
+        fs.write_json(self._path(kind, key), data, flush=not IN_PROJECT[kind].is_cache)
+
+    def _path(self, kind: str, key: str) -> str:
+        return self._store.path("local", kind, f"{fs.safe_name(key)}.json")
 
     def prune(self, folder: str, oldest: float) -> None:
         with os.scandir(self._store.path("local", folder)) as files:

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from functools import cached_property
 
-from onward import config, dates, fs, redact
+from onward import config
+from onward.base import dates, fs, redact
 from onward.errors import OnwardError
-from onward.model import Event, Header, Ledger, Task
+from onward.model import Event, Header, Task
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import guards, headers, projects, timeline
 from onward.store.headers import Stamped
@@ -77,7 +78,7 @@ class Store:
         """A task that cannot be read counts as open, so that no other is chosen in its place."""
         try:
             path = self._notes_path(name)
-            return read_header(self._read(path), name, path)
+            return read_header(self.read(path), name, path)
         except OnwardError as error:
             self.problems[name] = str(error)
             return Header(name=name)
@@ -156,32 +157,6 @@ class Store:
         ):
             self.vault.keep(beside, "Changed outside Onward")
 
-    def ledger(self, name: str) -> Ledger:
-        path = self.path("tasks", name, "experiments.md")
-        if not os.path.exists(path):
-            return Ledger()
-        from onward.store import ledger
-
-        return ledger.parse(self._read(path), path, self.scrub)
-
-    def try_ledger(self, name: str) -> Ledger:
-        try:
-            return self.ledger(name)
-        except OnwardError as error:
-            self.problems[f"{name}/experiments.md"] = str(error)
-            return Ledger()
-
-    def save_ledger(self, name: str, rows: Ledger, why: str) -> None:
-        """The caller holds the lock."""
-        from onward.store import ledger
-
-        file = f"tasks/{name}/experiments.md"
-        if not os.path.exists(path := self.path(*file.split("/"))):
-            self._replace(path, ledger.render(Ledger()))  # a version to undo the first row to
-        self.vault.keep(file, "Changed outside Onward")
-        self._replace(path, ledger.render(rows))
-        self.vault.keep(file, why)
-
     def events(self, task: Task) -> list[Event]:
         events = timeline.read(self._timeline_path(task.name))
         logged = {event.id for event in events}
@@ -199,7 +174,7 @@ class Store:
         """The user's lines, without headings and comments."""
         try:
             path = self.path("profile.md")
-            text = self._read(path) if os.path.exists(path) else ""
+            text = self.read(path) if os.path.exists(path) else ""
         except OnwardError as error:
             self.problems["profile.md"] = str(error)
             return []
@@ -221,18 +196,18 @@ class Store:
         path = self._notes_path(name)
         if (create or name == PROJECT) and not os.path.exists(path):
             return NotesFile(f"# {name or 'Project memory'}\n", name, path, self.scrub)
-        return NotesFile(self._read(path), name, path, self.scrub)
+        return NotesFile(self.read(path), name, path, self.scrub)
 
-    def _read(self, path: str) -> str:
+    def read(self, path: str) -> str:
         try:
             return fs.read_text(path)
         except OSError as error:
             raise OnwardError(f"cannot read {path} ({error.strerror}): restore access") from error
 
     def _write(self, notes: NotesFile) -> None:
-        self._replace(self._notes_path(notes.task.name), notes.render())
+        self.replace(self._notes_path(notes.task.name), notes.render())
 
-    def _replace(self, path: str, text: str) -> None:
+    def replace(self, path: str, text: str) -> None:
         content = fs.encode(text)
         if len(content) > fs.MAX_NOTES_BYTES:
             limit = fs.MAX_NOTES_BYTES >> 20

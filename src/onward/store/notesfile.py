@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from itertools import takewhile
 
+from onward.base.redact import Scrub
 from onward.errors import OnwardError
 from onward.model import (
     Check,
@@ -18,7 +19,6 @@ from onward.model import (
     from_json,
     to_json,
 )  # fmt: skip
-from onward.redact import Scrub
 from onward.store import bullets, markdown
 from onward.store.markdown import Bullet, Section
 

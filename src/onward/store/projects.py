@@ -3,7 +3,7 @@
 import os
 from contextlib import suppress
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import derived_id
 from onward.store import sessions
@@ -23,9 +23,7 @@ def unregister(root: str) -> None:
 
 def roots() -> set[str]:
     found = {session.root for session in sessions.every()}
-    for name in fs.names_in(_folder()):
-        with suppress(OSError), open(os.path.join(_folder(), name), "rb") as file:
-            found.add(os.fsdecode(file.read()))
+    found |= {os.fsdecode(fs.read_bytes(f"{_folder()}/{name}")) for name in fs.names_in(_folder())}
     return {root for root in found if root and os.path.isdir(os.path.join(root, ".onward"))}
 
 

@@ -1,11 +1,12 @@
 """Proof that this user ran a command in a folder. The key lies outside every project."""
 
+import hmac
 import json
 import os
 from collections.abc import Sequence
 from contextlib import suppress
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 
 KEY_BYTES = 32
@@ -17,15 +18,11 @@ def seal(argv: Sequence[str], folder: str) -> str:
 
 
 def is_sealed(argv: Sequence[str], folder: str, claimed: str) -> bool:
-    import hmac
-
     expected = _sign(_read_key(), argv, folder)
     return bool(expected) and hmac.compare_digest(fs.encode(expected), fs.encode(claimed))
 
 
 def _sign(key: bytes, argv: Sequence[str], folder: str) -> str:
-    import hmac
-
     message = json.dumps([list(argv), folder]).encode()
     return hmac.new(key, message, "sha256").hexdigest()[:32] if key else ""
 
@@ -35,10 +32,8 @@ def _key_path() -> str:
 
 
 def _read_key() -> bytes:
-    with suppress(OSError), open(_key_path(), "rb") as file:
-        key = file.read()
-        return key if len(key) == KEY_BYTES else b""
-    return b""
+    key = fs.read_bytes(_key_path())
+    return key if len(key) == KEY_BYTES else b""
 
 
 def _make_key() -> bytes:

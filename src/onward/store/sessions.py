@@ -6,12 +6,11 @@ is on every hook's path, and imports little.
 
 from __future__ import annotations
 
-import json
 import os
 import time
 import zlib
 
-from onward import fs, turns
+from onward.base import fs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
 
 KEEP_SECONDS = 30 * 86_400
 LOCK_SECONDS = 5
+REMEMBERED = 128  # events
 SAME_MOMENT_SECONDS = 10
 OFF = ("off", "0", "false")  # values of the variable ONWARD
 MAX_LOG_BYTES = 64 * 2**10
@@ -45,13 +45,8 @@ class Session:
         self.refused: dict[str, float] = {}  # and when it last declined a call for each
         self.settings: list[float] = []  # a digest of the config: on, turns, minutes
         self.settings_of = ""  # the sizes and times of the files that it was made from
-        try:
-            with open(path, "rb") as file:
-                stored = json.load(file)
-            fresh = vars(self)
-            fresh.update({k: v for k, v in stored.items() if type(v) is type(fresh.get(k))})
-        except (OSError, ValueError, AttributeError):
-            pass
+        fresh, stored = vars(self), fs.read_json(path)
+        fresh.update({k: v for k, v in stored.items() if type(v) is type(fresh.get(k))})
 
     def has_had(self, text: str, id: str, host: str) -> bool:
         """Whether this is a repeat: replayed with its id, or just now under another host's name."""
@@ -61,11 +56,11 @@ class Session:
             replayed = id == old_id and (bool(id) or just_now)
             if checksum == old_checksum and (replayed or (just_now and old_host != host)):
                 return True
-        self.recent = turns.remembering(self.recent, [checksum, id, host, str(now)])
+        self.recent = [*self.recent, [checksum, id, host, str(now)]][-REMEMBERED:]
         return False
 
     def save(self, path: str) -> None:
-        fs.replace_file(path, json.dumps(vars(self)).encode(), mode=0o600, flush=False)
+        fs.write_json(path, vars(self))
 
 
 def folder() -> str:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
-from onward import dates, fs
+from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import FOLDER, from_json, new_id, to_json
 from onward.repo import files
@@ -73,9 +73,8 @@ class Snapshots:
     def content(self, copy: str) -> bytes:
         id = copy.partition(":")[2]
         for folder in self._vault.readable() if id.isalnum() else ():
-            with suppress(OSError), open(os.path.join(folder, "objects", id), "rb") as file:
-                if files.content_id(content := file.read()) == id:
-                    return content
+            if files.content_id(content := fs.read_bytes(f"{folder}/objects/{id}")) == id:
+                return content
         raise OnwardError("the vault's copy is missing or damaged: try an earlier snapshot")
 
     def take(self, tree: Tree, task: str, why: str, also: Iterable[str] = ()) -> Snapshot:
@@ -113,8 +112,7 @@ class Snapshots:
             _store(content, os.path.join(folder, "objects"))
         parts = (snapshot.date, *[PINNED] * (snapshot.why == PINNED), snapshot.id)
         name = "-".join(map(fs.safe_name, parts)) + ".json"
-        manifest = fs.encode(json.dumps(to_json(snapshot), ensure_ascii=False))
-        fs.replace_file(os.path.join(folder, "snapshots", name), manifest, mode=0o600, flush=False)
+        fs.write_json(os.path.join(folder, "snapshots", name), to_json(snapshot))
         self.__dict__.pop("_listing", None)
 
     def is_over_cap(self) -> bool:

@@ -1,22 +1,20 @@
 """`timeline.md`: a bullet per event, only ever appended to."""
 
-import codecs
 import os
 from collections.abc import Sequence
 
-from onward import fs
+from onward.base import fs
+from onward.base.text import one_line
 from onward.model import Event, from_json, to_json
 from onward.store import markdown
-from onward.text import one_line
 
 TAIL_BYTES = 64 * 2**10
-UTF16_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def append(path: str, events: Sequence[Event]) -> None:
     lines = [line for event in events for line in _as_bullet(event).render()]
     with fs.writing(path):
-        if _starts_with(path, UTF16_MARKS):
+        if not _is_utf8(path):
             fs.replace_file(path, fs.encode(fs.read_text(path)))
         with open(path, "a+b") as file:
             if not file.seek(0, os.SEEK_END):
@@ -40,20 +38,17 @@ def last(path: str) -> Event | None:
 
 
 def _text(path: str, tail: int) -> str:
+    if not _is_utf8(path):
+        return fs.read_text(path)
     if not os.path.isfile(path):
         return ""
-    if _starts_with(path, UTF16_MARKS):
-        return fs.read_text(path)
     with open(path, "rb") as file:
         file.seek(max(os.path.getsize(path) - tail, 0) if tail else 0)
-        return file.read().decode("utf-8", "replace").removeprefix("\ufeff")
+        return file.read().decode("utf-8-sig", "replace")  # a kill may have torn a sign
 
 
-def _starts_with(path: str, marks: tuple[bytes, ...]) -> bool:
-    if not os.path.isfile(path):
-        return False
-    with open(path, "rb") as file:
-        return file.read(2) in marks
+def _is_utf8(path: str) -> bool:
+    return fs.encoding(fs.read_bytes(path, 4)).startswith("utf-8")
 
 
 def _as_bullet(event: Event) -> markdown.Bullet:

@@ -9,15 +9,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
 
-from onward import dates, fs
+from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import derived_id, new_id
 from onward.repo import locate
 from onward.store.journal import Journal, Version
+from onward.store.state import IN_PROJECT
 
 ID_FILE = "onward-id"  # in the work tree's own git folder, so that it goes when the tree does
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
-KEPT_LOCAL = ("said", "observed", "dropped", "conversations", "takers", "forgotten", "synced")
 
 
 class Vault:
@@ -91,7 +91,7 @@ class Vault:
         if not os.path.isdir(self.notes) or not self.writable:
             return
         copies = Journal(self.writable).copies
-        local = (f"local/{kind}" for kind in KEPT_LOCAL)
+        local = (f"local/{kind}" for kind, state in IN_PROJECT.items() if state.is_in_vault)
         tops = [
             f"{top}/{name}"
             for top in ("tasks", *local)
@@ -168,9 +168,7 @@ def tree_of(vault: str) -> str:
 
 
 def _first_line(path: str) -> str:
-    with suppress(OSError), open(path, "rb") as file:
-        return file.readline(5000).decode("utf-8", "replace").strip("\n")
-    return ""
+    return fs.read_bytes(path, 5000).decode("utf-8", "replace").partition("\n")[0]
 
 
 def _stamp(path: str) -> tuple[int, int] | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Anchor, Entry, Json, TreeState
 from onward.repo import files
@@ -191,14 +191,8 @@ def _moved(anchor: Anchor, path: str, start: int) -> Sighting:
 
 
 def _lines(root: str, path: str) -> list[bytes]:
-    full = os.path.join(root, path)
-    try:
-        if not os.path.isfile(full) or os.path.getsize(full) > files.READ_WHOLE_BYTES:
-            return []
-        with open(full, "rb") as file:
-            return file.read().splitlines()
-    except OSError:
-        return []
+    content = fs.read_bytes(os.path.join(root, path), files.READ_WHOLE_BYTES + 1)
+    return content.splitlines() if len(content) <= files.READ_WHOLE_BYTES else []
 
 
 def _digest(lines: list[bytes]) -> str:

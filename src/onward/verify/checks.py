@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward import dates
+from onward.base import dates
 from onward.conversations.records import Conversation, Edit, Run
 from onward.language import outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id

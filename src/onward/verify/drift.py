@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
+from onward.base.text import clip, count, listing
 from onward.model import FOLDER, UNBORN, TreeState
 from onward.repo import history
 from onward.repo.tree import GitTree, Tree
-from onward.text import clip, count, listing
 
 
 class Drift(NamedTuple):

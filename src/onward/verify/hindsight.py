@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
 
-from onward import fs
+from onward.base import fs
 from onward.model import UNSEEN, Anchor
 from onward.repo import files, history
 from onward.repo.tree import GitTree, Tree

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 
-from onward import dates, fs
+from onward.base import dates, fs
+from onward.base.text import listing
 from onward.model import FOLDER, Checkpoint, Task, TreeState
 from onward.repo import history
 from onward.repo.tree import GitTree, Tree
 from onward.store.local import Local
 from onward.store.snapshots import Snapshots
-from onward.text import listing
 from onward.verify.drift import Drift
 
 

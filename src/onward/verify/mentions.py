@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from onward import fs
+from onward.base import fs
 from onward.repo import files, tree
 
 MOST_MENTIONS = 12

@@ -3,13 +3,13 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from onward.base.text import clip, code, listing
 from onward.conversations import episodes, words
 from onward.conversations.activity import Activity
 from onward.conversations.records import Conversation
 from onward.model import UNSEEN, Entry, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
 from onward.store.snapshots import Snapshots
-from onward.text import clip, code, listing
 from onward.verify import anchors, checks, claims, drift, lost
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift

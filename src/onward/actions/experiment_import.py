@@ -1,0 +1,93 @@
+"""Fill the ledgers from another tool's log of experiments."""
+
+import sys
+from datetime import datetime
+
+from onward.base import fs
+from onward.base.text import count, listing
+from onward.brief.experiments import describe
+from onward.errors import OnwardError, UsageError
+from onward.experiments import ledgers, logs, tables
+from onward.experiments.joining import Joined, join, tagged
+from onward.model import Header, Json, hyphenated
+from onward.tasks import experimenting
+from onward.tasks.workspace import Reply, Workspace
+
+
+def run(workspace: Workspace, file: str = "-") -> Reply:
+    if file == "-" and sys.stdin.isatty():
+        raise UsageError("name a file, or pipe a table in")
+    return import_log(workspace, *workspace.read(file, fs.MAX_TABLE_BYTES, OnwardError))
+
+
+def import_log(workspace: Workspace, text: str, name: str = "the input") -> Reply:
+    """`text` is the content of a table in any of the known forms."""
+    log, passed = _read(workspace.sift(text), name)
+    lines, reports = [], list[Json]()
+    with workspace.store.lock():
+        shares = _by_task(workspace, log.found)
+        # Read first, so that a damaged ledger changes nothing.
+        tables = {header: ledgers.load(workspace.store, header.name) for header in shares}
+        for header, rows in shares.items():
+            joined = join(tables[header], rows, log.directions)
+            added, updated, unjoined = ([row.n for row in part] for part in joined[:3])
+            told = f"{len(added):,} added, {len(updated):,} updated, of {count(len(rows), 'row')}."
+            if added or updated:
+                experimenting.save(
+                    workspace, header, tables[header], f"Imported experiments: {told}"
+                )
+            lines += [f"In {header.name}: {told}", *_remarks(joined)]
+            reports.append(
+                {"task": header.name, "added": added, "updated": updated, "unjoined": unjoined}
+            )
+    if passed:
+        lines.append(f"Passed over {count(passed, 'table')} without scores.")
+    data = {"rows": len(log.found), "tasks": reports}
+    return Reply("\n".join(lines) or f"{name} holds no experiment.", data, warnings=log.remarks)
+
+
+def _read(text: str, name: str) -> tuple[logs.Log, int]:
+    """With the number of tables that were passed over."""
+    found = tables.read(text, name, logs.is_known)
+    log = logs.read(found, datetime.now(), only_scored=True) if len(found) > 1 else None
+    log = log if log and log.found else logs.read(found, datetime.now())
+    if not (log.taken or "No submissions found" in text or text.strip().endswith("[]")):
+        cause = (
+            "holds no table with a header and a column of scores" if text.strip() else "is empty"
+        )
+        raise OnwardError(f"{name} {cause}: nothing was imported")
+    return log, len(found) - len(log.taken)
+
+
+def _by_task(workspace: Workspace, rows: list[logs.Found]) -> dict[Header, list[logs.Found]]:
+    """A row goes where its tag is, else to the task of its competition, else to the current one."""
+    named = {header.name.casefold(): header for header in workspace.store.headers()}
+    owners = experimenting.owners(workspace) if any(map(tagged, rows)) else {}
+    shares: dict[Header, list[logs.Found]] = {}
+    current = None
+    for row in rows:
+        if header := owners.get(tagged(row)) or named.get(hyphenated(row.task).casefold()):
+            shares.setdefault(header, []).append(row)
+        else:
+            current = current or experimenting.task_for_experiments(workspace)
+            shares.setdefault(current, []).append(_with_competition(row))
+    return shares
+
+
+def _with_competition(row: logs.Found) -> logs.Found:
+    params = {**row.experiment.params, "competition": row.task}
+    return row._replace(experiment=row.experiment._replace(params=params)) if row.task else row
+
+
+def _remarks(joined: Joined) -> list[str]:
+    lines = []
+    if joined.outdated:
+        numbers = listing([f"#{row.n}" for row in joined.outdated], 5)
+        lines.append(
+            f"The file has an earlier score of {numbers}. If it has moved back: "
+            "`onward experiment set`."
+        )
+    if joined.unjoined:
+        lines.append(f"Not joined to an experiment, so added alone ({len(joined.unjoined):,}):")
+        lines += [f"- {describe(row)}" for row in joined.unjoined[-20:]]
+    return lines

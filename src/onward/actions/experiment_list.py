@@ -1,0 +1,59 @@
+"""List the experiments of one task or of many, with what their numbers say."""
+
+from typing import Any
+
+from onward.base.text import count
+from onward.brief import experiments as wording
+from onward.experiments import analysis, choosing, ledgers, spreadsheet
+from onward.experiments.choosing import Query
+from onward.model import Json
+from onward.tasks import experimenting
+from onward.tasks.workspace import Reply, Workspace
+
+
+def list_experiments(
+    workspace: Workspace, query: Query | None = None, *, csv: bool = False
+) -> Reply:
+    query = query or Query()
+    headers = (
+        workspace.store.headers()
+        if query.all
+        else workspace.candidates() or [workspace.choose_to_read()]
+    )
+    tables = {header.name: ledgers.load(workspace.store, header.name) for header in headers}
+    choosing.check(query, tables.values())
+    lines: list[str] = []
+    data: Json = {"experiments": [], "summaries": {}}
+    for name, ledger in tables.items():
+        found = analysis.analyse(ledger)
+        findings = [f"- {text}" for _, text in wording.findings(ledger, found)]
+        total, ledger.rows = len(ledger.rows), choosing.chosen(ledger, query)
+        outliers = {pair.row.id for pair in found.outliers}
+        data["summaries"][name] = _summary(found)
+        data["experiments"] += [
+            experimenting.as_json(row, ledger, name) | {"outlier": row.id in outliers}
+            for row in ledger.rows
+        ]
+        if total:
+            lines += [
+                f"# {name} · {len(ledger.rows):,} of {count(total, 'experiment')}",
+                *wording.table(ledger),
+                "",
+                *findings,
+                "",
+            ]
+    text = spreadsheet.to_csv(tables) if csv else "\n".join(lines)
+    return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
+
+
+def run(workspace: Workspace, csv: bool = False, **query: Any) -> Reply:
+    return list_experiments(workspace, Query(**query), csv=csv)
+
+
+def _summary(found: analysis.Analysis) -> Json:
+    return {
+        "metric": found.main or None, "direction": found.direction if found.main else None,
+        "best": found.best and found.best.n, "waiting": [row.n for row in found.waiting],
+        "pairs": len(found.pairs), "correlation": found.correlation,
+        "outliers": [pair.row.n for pair in found.outliers],
+    }  # fmt: skip

@@ -1,0 +1,38 @@
+"""Plot the scores of a task's ledger."""
+
+import os
+
+from onward.base import fs
+from onward.base.text import clip
+from onward.errors import OnwardError, UsageError
+from onward.experiments import ledgers
+from onward.experiments.analysis import analyse
+from onward.report import charts
+from onward.tasks.workspace import Reply, Workspace
+
+
+def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Reply:
+    header = workspace.choose_to_read()
+    ledger = ledgers.load(workspace.store, header.name)
+    path = (
+        workspace.destination(out)
+        if out
+        else workspace.store.path("local", "pictures", f"{header.name}.png")
+    )
+    form = os.path.splitext(path)[1][1:].lower()
+    if form not in ("png", "svg"):
+        raise UsageError(f"{out} names no picture: end it in .png or .svg")
+    names = [name for name in ledger.metrics if name.casefold() == metric.casefold()]
+    if metric and not names:
+        raise OnwardError(
+            f"{header.name} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
+        )
+    if not (drawn := charts.of_ledger(ledger, analyse(ledger), *names)):
+        raise OnwardError(f"{header.name} has no score to plot yet: see `onward experiment list`")
+    from onward.report import plots  # Matplotlib is slow to load
+
+    fs.replace_file(path, plots.draw(header.name, drawn, form))
+    return Reply(f"Plotted {header.name} to {out or path}.", {"task": header.name, "path": path})
+
+
+run = plot

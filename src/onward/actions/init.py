@@ -1,0 +1,56 @@
+"""Put Onward into agent hosts."""
+
+import shutil
+from collections.abc import Sequence
+
+from onward.errors import OnwardError, UsageError
+from onward.hosts import table
+from onward.install import hosts
+from onward.install.hosts import Scope
+from onward.install.pieces import INSTRUCTION
+from onward.install.plan import Plan
+from onward.tasks.consent import NOT_ON_PATH, carry_out, shown
+from onward.tasks.workspace import Ask, Reply, Workspace
+
+
+def init(
+    workspace: Workspace,
+    agents: Sequence[str] = (),
+    *,
+    user: bool = False,
+    instructions: bool = False,
+    yes: bool = False,
+    dry_run: bool = False,
+    ask: Ask = None,
+) -> Reply:
+    """With no `agents`, those that are in use. `yes` is no consent to a line of instructions."""
+    agents = [name for names in agents for name in names.split(",")]
+    if unknown := [name for name in agents if name != "all" and name not in table.HOSTS]:
+        raise UsageError(
+            f"{unknown[0]!r} is not a host: give all, or one of {', '.join(table.HOSTS)}"
+        )
+    names = list(table.HOSTS) if "all" in agents else list(agents) or hosts.in_use(workspace.root)
+    if not names:
+        raise OnwardError(
+            f"found no agent in use: name one with --agent ({', '.join(table.HOSTS)})"
+        )
+    plan, scope = Plan(), Scope(workspace.root, user)
+    lines = [piece for name in names for piece in hosts.instructions(name, scope)]
+    if (
+        ask
+        and not (instructions or yes or dry_run)
+        and len(plan.present(lines, scope)) < len(lines)
+    ):
+        files = ", ".join(dict.fromkeys(shown(piece.path, scope.root) for piece in lines))
+        instructions = ask(INSTRUCTION, f"Add this line to {files}?")
+    for name in names:
+        plan.edit(list(hosts.pieces(name, scope)), scope)
+    plan.edit(lines if instructions else [], scope)
+    reply = carry_out(
+        workspace, plan, f"Setting up {', '.join(map(table.title, names))}.", yes, dry_run, ask
+    )
+    steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
+    if reply.data["applied"] and steps:
+        reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
+    missing = [] if shutil.which("onward") else [NOT_ON_PATH]
+    return reply._replace(data=reply.data | {"agents": names}, warnings=[*reply.warnings, *missing])

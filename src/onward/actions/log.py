@@ -1,0 +1,20 @@
+"""Print a task's timeline."""
+
+from onward.base import dates
+from onward.base.text import one_line
+from onward.brief.wording import inline
+from onward.hosts import table
+from onward.tasks.workspace import Reply, Workspace
+
+
+def log(workspace: Workspace, limit: int | None = None) -> Reply:
+    """The timeline, the oldest first; with `limit`, only that many of the latest events."""
+    task = workspace.store.load(workspace.choose_to_read().name)
+    events = workspace.store.events(task)[-(limit or 0) :]
+    lines = [f"# {inline(task.name)} · timeline"]
+    for event in events:
+        origin = (dates.local(event.date, dates.MINUTE), table.title(event.conversation))
+        lines.append(f"- {', '.join(filter(None, origin))}: {one_line(event.text)}")
+    return Reply(
+        "\n".join(lines), {"task": task.name, "events": [event._asdict() for event in events]}
+    )

@@ -1,0 +1,32 @@
+"""Delete all that Onward keeps of this work tree."""
+
+import os
+import shutil
+
+from onward.base import fs
+from onward.base.text import count
+from onward.store.state import FOR_USER
+from onward.tasks.workspace import Ask, Reply, Workspace
+
+
+def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
+    """This work tree's notes, versions and snapshots, and those that removed work trees left."""
+    store, vault = workspace.store, workspace.store.vault
+    folders = [
+        path
+        for path in (vault.folder(), *vault.of_removed_trees(), store.path())
+        if os.path.isdir(path)
+    ]
+    ask = None if yes else ask
+    if folders and ask and not ask("\n".join(folders), "Delete all notes and snapshots, for good?"):
+        return Reply("Nothing was deleted.", {"deleted": []})
+    with store.lock():
+        for folder in folders:  # the vault first, or it would bring the notes back
+            with fs.writing(folder):
+                shutil.rmtree(folder)
+        vault.forget_id()
+    for remove in filter(None, (state.purge for state in FOR_USER.values())):
+        remove(workspace.root)
+    text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
+    hint = " `onward uninstall` takes the hooks out too."
+    return Reply((text if folders else "Onward keeps nothing here.") + hint, {"deleted": folders})

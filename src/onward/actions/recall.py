@@ -1,0 +1,125 @@
+"""Search what was saved: in every task, the project's memory, other projects and AutoMem."""
+
+import os
+from collections.abc import Sequence
+from functools import partial
+from importlib.util import find_spec
+
+from onward.base import dates
+from onward.brief.wording import inline
+from onward.errors import OnwardError, UsageError
+from onward.model import Json, TreeState
+from onward.recall import terms
+from onward.recall.search import Likeness, Result, search
+from onward.repo.tree import Tree, open_tree
+from onward.store import projects, sessions
+from onward.store.notes import Store
+from onward.tasks import outbox
+from onward.tasks.workspace import Reply, Workspace
+from onward.verify import anchors
+
+LIMIT = 10
+SHOWN = 400  # bytes of a text
+
+
+def recall(
+    workspace: Workspace, query: str, *, limit: int = LIMIT, all_projects: bool = False
+) -> Reply:
+    query = workspace.required(query, "the query")
+    if limit < 1:
+        raise UsageError("the limit must be 1 or more")
+    likeness, problems = _likeness(workspace)
+    results, unread = search([workspace.store, *workspace.other_stores], query, limit, likeness)
+    if all_projects:
+        results += _elsewhere(workspace, query, limit, likeness, problems)
+        # Scores of two indexes do not compare, so what holds more of the query comes first.
+        results.sort(key=lambda each: (_coverage(query, each), each.hit.score), reverse=True)
+    finders: dict[str, anchors.Finder] = {}
+    rows = [_row(workspace, result, finders) for result in results[:limit]]
+    theirs, refusals = outbox.recalled(workspace, query, limit)
+    rows = _merged(rows, theirs, limit)
+    text = "\n".join(_line(workspace, row) for row in rows) or "Nothing found."
+    problems += [*unread, *refusals]
+    return Reply(
+        text, {"results": rows, "semantic": bool(likeness), "problems": problems}, warnings=problems
+    )
+
+
+def _likeness(workspace: Workspace) -> tuple[Likeness | None, list[str]]:
+    model = workspace.store.config.model
+    is_off = model is None or os.environ.get("ONWARD_SEMANTIC", "").lower() in sessions.OFF
+    if is_off or not find_spec("fastembed"):
+        return None, []
+    from onward.recall import meaning
+
+    try:
+        meaning.load(model or meaning.MODEL)
+    except OnwardError as error:
+        return None, [f"{error}, so only words were matched; ONWARD_SEMANTIC=off skips it"]
+    return partial(meaning.likeness, model or meaning.MODEL), []
+
+
+def _elsewhere(
+    workspace: Workspace, query: str, limit: int, likeness: Likeness | None, problems: list[str]
+) -> list[Result]:
+    results = []
+    for root in projects.roots() - {s.root for s in (workspace.store, *workspace.other_stores)}:
+        try:
+            results += search([Store(root)], query, limit, likeness)[0]
+        except (OnwardError, OSError) as error:
+            problems.append(f"{root} was not searched: {error}")
+    return results
+
+
+def _coverage(query: str, result: Result) -> int:
+    found = {word[:5] for word in terms.words(f"{result.entry.text} {result.entry.why}")}
+    return len(found & {word[:5] for word in terms.words(query) if word not in terms.STOP_WORDS})
+
+
+def _row(workspace: Workspace, result: Result, finders: dict[str, anchors.Finder]) -> Json:
+    (root, task, _, score), entry, correction = result
+    places = anchors.live(entry)
+    if places and root not in finders:
+        finders[root] = anchors.Finder(
+            open_tree(root) if os.path.isdir(root) else Tree(root, ""), TreeState()
+        )
+    seen = [finders[root].locate(anchor) for anchor in places]
+    scrub = workspace.store.scrub  # the index may be a stranger's
+    return {
+        "task": task or None, "kind": entry.kind, "text": scrub(entry.text),
+        "why": scrub(entry.why) or None, "id": entry.id or None, "source": entry.source,
+        "date": entry.date or None, "project": root, "score": round(score, 4),
+        "anchors": [anchors.as_json(each) for each in seen], "resolved": entry.resolved,
+        "resolution": scrub(entry.resolution) or None,
+        "superseded_by": correction and {"id": correction.id, "text": scrub(correction.text)},
+    }  # fmt: skip
+
+
+def _merged(ours: Sequence[Json], theirs: Sequence[Json], limit: int) -> list[Json]:
+    """AutoMem's get up to a third of the places, and any that are left over."""
+    texts = {row["text"] for row in ours}
+    new = [row for row in theirs if row["text"] not in texts]
+    new = new[: max(limit - len(ours), (limit + 1) // 3)]
+    return [*ours[: limit - len(new)], *new]
+
+
+def _line(workspace: Workspace, row: Json) -> str:
+    is_ours = row["project"] == workspace.root
+    place = row["task"] or ("project memory" if row["project"] else "")
+    about = [row["kind"], place if is_ours or not place else f"{place} in {row['project']}"]
+    about += [
+        outbox.LABEL if not row["project"] else row["source"],
+        dates.local(row["date"] or ""),
+        row["id"] if is_ours else "",
+    ]
+    states = [
+        f"{each['path']} {each['state']}" for each in row["anchors"] if each["state"] != "same"
+    ]
+    remarks = states or ["anchors hold"] * bool(row["anchors"])
+    if row["superseded_by"]:
+        remarks.insert(0, f"SUPERSEDED by: {row['superseded_by']['text']}")
+    elif row["resolved"]:
+        remarks.insert(0, ": ".join(filter(None, ("resolved", row["resolution"]))))
+    text = inline(row["text"], SHOWN) + (f" · {inline(row['why'], SHOWN)}" if row["why"] else "")
+    text += f" [{inline('; '.join(remarks), 2 * SHOWN)}]" if remarks else ""
+    return f"- {text} ({inline(', '.join(filter(None, about)))})"

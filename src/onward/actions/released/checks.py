@@ -1,0 +1,2 @@
+from onward.actions.check import check
+from onward.actions.verify import verify

@@ -1,0 +1,2 @@
+from onward.actions.forget import forget
+from onward.actions.purge import purge

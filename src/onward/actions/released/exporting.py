@@ -1,0 +1,1 @@
+from onward.actions.export import export

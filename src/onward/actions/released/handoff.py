@@ -1,0 +1,1 @@
+from onward.actions.continue_ import handoff, host_environment

@@ -1,0 +1,1 @@
+from onward.actions.import_ import import_notes

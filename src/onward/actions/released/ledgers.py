@@ -1,0 +1,1 @@
+from onward.actions.experiment_list import list_experiments

@@ -1,0 +1,1 @@
+from onward.actions.experiment_import import import_log

@@ -1,0 +1,1 @@
+from onward.tasks.workspace import Ask, Reply, Workspace

@@ -1,0 +1,20 @@
+"""Pack the skill for upload."""
+
+import os
+import zipfile
+
+from onward.base import fs
+from onward.errors import OnwardError
+from onward.install import bundle
+from onward.tasks.workspace import Reply, Workspace
+
+
+def skill_zip(workspace: Workspace, target: str) -> Reply:
+    path = os.path.join(workspace.folder, target)
+    if os.path.exists(path) and os.path.getsize(path) and not zipfile.is_zipfile(path):
+        raise OnwardError(f"{target} exists and is not a ZIP file: give another name")
+    fs.replace_file(path, bundle.skill_zip())
+    return Reply(f"Wrote {target}. In Claude, upload it under Customize > Skills.", {"path": path})
+
+
+run = skill_zip

@@ -1,0 +1,8 @@
+"""The five lines of the brief."""
+
+from onward.actions.resume import resume
+from onward.tasks.workspace import Reply, Workspace
+
+
+def status(workspace: Workspace) -> Reply:
+    return resume(workspace, short=True)

@@ -1,0 +1,70 @@
+"""Take up another task."""
+
+import os
+import shutil
+from contextlib import suppress
+
+from onward.base import fs
+from onward.errors import OnwardError
+from onward.model import Header
+from onward.repo.tree import open_tree
+from onward.store.local import Local
+from onward.store.notes import Store
+from onward.store.snapshots import PINNED, Snapshots
+from onward.tasks.workspace import Reply, Workspace
+
+
+def switch(workspace: Workspace, name: str) -> Reply:
+    """Take up a task. Reopens a finished one, and moves one here from another work tree."""
+    with workspace.store.lock():
+        header, remark = workspace.find(name), ""
+        for other in () if header else workspace.other_stores:
+            if theirs := workspace.find(name, other):
+                header, remark = (
+                    _move_here(workspace, other, theirs),
+                    f", moved here from {other.place()}",
+                )
+                break
+        header = header or workspace.named(name)
+        workspace.store.load(header.name)  # a damaged task is refused, not taken up
+        if header.finished:
+            with workspace.store.edit(header.name) as task:
+                task.header, task.outcome = task.header._replace(finished=""), ""
+                workspace.log(task, "reopen", "Reopened.")
+            remark += ", which is open again"
+        workspace.local.take_up(workspace.conversation, header.id)
+    text = f"Switched to {header.name}{remark}. `onward resume` gives its brief."
+    return Reply(text, {"task": header.name, "id": header.id})
+
+
+def run(workspace: Workspace) -> Reply:
+    return switch(workspace, workspace.task_name or "")
+
+
+def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
+    store = workspace.store
+    source, target = other.path("tasks", header.name), store.path("tasks", header.name)
+    with other.lock(), fs.writing(source):
+        other.load(header.name)
+        if os.path.lexists(target):
+            raise OnwardError(f"{target} is in the way of the task from {other.root}: rename it")
+        workspace.local.set_said(header.id, Local(other).said(header.id))
+        store.prepare()
+        os.makedirs(os.path.dirname(target), exist_ok=True)
+        theirs = Snapshots(other.vault)
+        own = (each for each in theirs.newest_first() if each.task == header.id)
+        for at, snapshot in enumerate(own):
+            if not at or snapshot.why == PINNED:  # its uncommitted work, and its experiments' code
+                with suppress(OnwardError):
+                    contents = map(theirs.content, filter(None, snapshot.files.values()))
+                    workspace.snapshots.add(snapshot, contents)
+        shutil.move(source, target)
+        if not other.is_removed:
+            other.vault.catch_up()
+    with store.edit(header.name) as task:
+        task.baseline = open_tree(workspace.root, header.dir).baseline()
+        task.checkpoint = task.checkpoint._replace(origin=workspace.local.origin())
+        workspace.log(
+            task, "move", f"Moved here from the work tree {os.path.basename(other.place())}."
+        )
+    return task.header

@@ -1,0 +1,99 @@
+"""Run the kept checks again, and compare with what was recorded."""
+
+import shlex
+
+from onward.base import fs
+from onward.base.redact import MASK
+from onward.base.text import code, listing
+from onward.brief import compose, report
+from onward.brief.choose import choose
+from onward.brief.wording import inline
+from onward.errors import OnwardError
+from onward.language import outcomes
+from onward.model import Check, Json, Outcome, Task
+from onward.store import seal
+from onward.tasks import gathering
+from onward.tasks.checking import record, run_check
+from onward.tasks.workspace import Reply, Workspace, no_task
+from onward.verify import checks
+from onward.verify.review import judge
+
+
+def verify(workspace: Workspace) -> Reply:
+    """Fails if any kept check is worse than recorded, or if none could be run."""
+    workspace.task_name = name = (workspace.choose() or no_task()).name
+    task = workspace.store.load(name)
+    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
+    wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
+    results = [_run_again(workspace, task, each) for each in wanted]
+    lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
+    found = choose(judge(gathering.of_task(workspace, task)))
+    five = compose.short(found)
+    verdicts = {result["verdict"] for result in results} - {"not run"}
+    problem = (
+        "a check is worse than was recorded: fix it, or accept it with `onward check`"
+        if "worse" in verdicts
+        else ""
+    )
+    if not verdicts:
+        problem = "no check could be run: record one with `onward check --keep -- COMMAND`"
+    text = "\n".join([*lines, "", five]).lstrip()
+    data = report.as_json(found, five) | {"verified": results}
+    return Reply(text, data, int(bool(problem)), [problem] if problem else [])
+
+
+def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
+    def result(verdict: str, detail: str) -> Json:
+        return {"command": recorded.command, "verdict": verdict, "detail": detail}
+
+    if reason := _refusal(workspace, recorded):
+        return result("not run", f"not run, because {reason}")
+    try:
+        run = run_check(workspace, task, recorded.argv, recorded.folder, quiet=True)
+    except OSError as error:
+        return result("worse", f"worse: it cannot be started ({error.strerror})")
+    expected = recorded.outcome if recorded.expected == Outcome() else recorded.expected
+    verdict = checks.compare(expected, run.outcome)
+    detail = f"{outcomes.describe(run.outcome)}, {verdict}"
+    if verdict != "as expected":
+        detail += f" than the recorded {outcomes.describe(expected)}"
+    if new := [name for name in run.outcome.failing if name not in expected.failing]:
+        detail += f". Now failing: {inline(listing(new, 5))}" if verdict == "worse" else ""
+    # A regression does not become the new normal by being seen twice: only `check` accepts it.
+    expected = expected if verdict == "worse" else Outcome()
+    run = recorded._replace(
+        date=run.date,
+        seconds=run.seconds,
+        outcome=run.outcome,
+        tree=run.tree,
+        expected=expected,
+        seen_in="",
+    )
+    task.checks = checks.with_run(task.checks, run)
+    try:
+        record(workspace, run)
+    except OnwardError as error:
+        detail += f" (not recorded: {error})"
+    return result(verdict, detail)
+
+
+def _refusal(workspace: Workspace, check: Check) -> str:
+    """Why a check may not be run, or nothing if it may."""
+    if not check.argv:
+        return f"it was only seen in a transcript. To run it{_how_to_run(check)}"
+    if check.argv == (MASK,):
+        return "a secret was redacted from it. Pass secrets through the environment instead"
+    folder = fs.confined(workspace.root, check.folder)
+    is_as_shown = check.command == shlex.join(check.argv)
+    if folder and is_as_shown and seal.is_sealed(check.argv, folder, check.seal):
+        return ""
+    return f"nothing proves that you ran it here. If you trust it, run it{_how_to_run(check)}"
+
+
+def _how_to_run(check: Check) -> str:
+    command = check.command
+    sets_variable = "=" in command.partition(" ")[0]
+    if not check.argv and (sets_variable or any(sign in command for sign in "|&;<>$*\n")):
+        command = shlex.join(["sh", "-c", command])
+    where = f" in {inline(check.folder)}" if check.folder else ""
+    return f"{where}: {code(f'onward check -- {inline(command)}')}"

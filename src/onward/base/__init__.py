@@ -1,0 +1,1 @@
+"""Files, locks, text, dates and redaction: what has nothing to do with tasks."""

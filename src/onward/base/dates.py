@@ -1,0 +1,75 @@
+"""Moments (UTC, for machines) and deadlines (local time, for people), and how to word them."""
+
+import time
+from datetime import datetime
+
+from onward.base.text import count
+
+DAY = 86_400
+MINUTE = "%Y-%m-%d %H:%M"
+
+
+def now() -> str:
+    return stamp(time.time())
+
+
+def stamp(epoch: float) -> str:
+    whole, milliseconds = divmod(int(epoch * 1000), 1000)
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + f".{milliseconds:03}Z"
+
+
+def seconds(moment: str) -> float:
+    """Seconds since the epoch, or 0 for what is not a date."""
+    try:
+        return max(datetime.fromisoformat(moment).timestamp(), 0)
+    except (ValueError, OverflowError, OSError):
+        return 0
+
+
+def normalised(moment: str) -> str:
+    """Another program's timestamp in the form that sorts correctly beside ours."""
+    if len(moment) == len("2000-01-01T00:00:00.000Z") and moment.endswith("Z"):
+        return moment
+    epoch = seconds(moment)
+    return stamp(epoch) if epoch else ""
+
+
+def ago(moment: str) -> str:
+    epoch = seconds(moment)
+    if not epoch:
+        return "an unknown time"
+    age = time.time() - epoch
+    for unit, length, least in (("day", DAY, 2), ("hour", 3600, 1), ("minute", 60, 1)):
+        if age >= least * length:
+            return f"{count(int(age // length), unit)} ago"
+    return "moments ago"
+
+
+def clock(moment: str) -> str:
+    """Local time, with only as much of the date as differs from today's."""
+    epoch = seconds(moment)
+    if not epoch:
+        return "an unknown time"
+    then, today = time.localtime(epoch), time.localtime()
+    if then[:3] == today[:3]:
+        return time.strftime("%H:%M", then)
+    return time.strftime("%b %d %H:%M" if then.tm_year == today.tm_year else MINUTE, then)
+
+
+def local(moment: str, form: str = "%Y-%m-%d") -> str:
+    epoch = seconds(moment)
+    return time.strftime(form, time.localtime(epoch)) if epoch else "undated"
+
+
+def has_passed(deadline: str) -> bool:
+    """A deadline without a time lasts to the end of its day."""
+    return bool(seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
+
+
+def describe_due(deadline: str) -> str:
+    if has_passed(deadline):
+        return f"OVERDUE since {deadline}"
+    for word, days in (("today", 0), ("tomorrow", 1)):
+        if deadline[:10] == time.strftime("%Y-%m-%d", time.localtime(time.time() + days * DAY)):
+            return f"due {word}{deadline[10:]}"
+    return f"due {deadline}"

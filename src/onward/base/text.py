@@ -1,0 +1,86 @@
+"""Small pure helpers for wording."""
+
+from __future__ import annotations
+
+import re
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+_SIGNS = {ord(sign): " " for sign in '.,;:!?"“”`*()[]…—，。！？：；、'} | {ord("’"): "'"}
+
+
+def plain(text: str) -> str:
+    """Lower-case words between single spaces, with one at each end."""
+    return f" {' '.join(text.casefold().translate(_SIGNS).split())} "
+
+
+def one_line(text: str) -> str:
+    """Join the lines, so that no text can start a heading or a bullet of its own."""
+    return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def size(text: str) -> int:
+    return len(text.encode("utf-8", "replace"))
+
+
+def clip(text: str, limit: int) -> str:
+    """One line of at most `limit` bytes that ends in an ellipsis if anything was cut."""
+    text = one_line(text)
+    if size(text) <= limit:
+        return text
+    kept = text[:limit].encode("utf-8", "replace")[: max(limit - 3, 0)].decode("utf-8", "ignore")
+    words = kept.rpartition(" ")[0]
+    return (words if len(words) > 0.8 * len(kept) else kept) + "…"
+
+
+def ends(text: str, limit: int) -> str:
+    """About `limit` bytes of a long text: a report or a pasted log has its point at either end."""
+    if size(text) <= limit:
+        return text
+    raw, half = text.encode("utf-8", "replace"), max(limit // 2 - 3, 1)
+    head, tail = raw[:half].decode("utf-8", "ignore"), raw[-half:].decode("utf-8", "ignore")
+    # Whole words, where there are spaces to cut at.
+    head, tail = head[: max(head.rfind(" "), len(head) - 20)], tail[tail.find(" ", 0, 20) + 1 :]
+    return f"{head} … {tail}"
+
+
+def changed_lines(before: list[str], after: list[str]) -> list[str]:
+    """Those that went, after a minus, and those that came, after a plus."""
+    import difflib
+
+    lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
+    return [line for line in lines if not line.startswith("@@")]
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def sentence(text: str) -> str:
+    return text if not text or text.rstrip('"*').endswith(tuple(".!?…:。！？")) else text + "."
+
+
+def sentences(text: str) -> list[str]:
+    parts = re.split(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)\s+|\n+|(?<=[。！？])", text)
+    return [part.strip() for part in parts if part.strip()]
+
+
+def count(number: int, noun: str) -> str:
+    if number != 1:
+        noun = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
+    return f"{number:,} {noun}"
+
+
+def listing(items: Sequence[str], most: int) -> str:
+    rest = len(items) - most
+    return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
+
+
+def code(text: str) -> str:
+    """A Markdown code span that holds even if the text has backticks of its own."""
+    fence = "`"
+    while fence in text:
+        fence += "`"
+    return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"

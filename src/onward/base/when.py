@@ -1,0 +1,120 @@
+"""Read dates as people and other programs write them. Every result has a time zone."""
+
+import re
+import warnings
+from collections.abc import Iterable
+from datetime import UTC, date, datetime, timedelta, tzinfo
+
+from dateutil import parser
+
+from onward.base import dates
+from onward.errors import UsageError
+
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_YEAR = r"(?:[, -]{1,2}(?:\d{4}|(?<=-)\d\d)(?![\d:]))?"
+_TIME = r"\d\d?:\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]m\b)?(?: ?(?:z\b|utc\b|[+-]\d\d:?\d\d))?"
+_NUMERIC = r"(\d\d?)([-/.])(\d\d?)\2(?:\d{4}|\d\d)"
+_DATE = (
+    rf"(?<![\w.])(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|20\d{{6}}(?:_\d{{6}})?|{_NUMERIC}"
+    rf"|{_MONTH} {_DAY}{_YEAR}|{_DAY}[ -]{_MONTH}{_YEAR})(?!\d)(?:(?:t|,? |,? at ){_TIME})?"
+)
+_SHORT = rf"(?:\d\d?[-/]\d\d?(?: {_TIME})?$|{_TIME})"  # too easily something else, except alone
+YEAR_AHEAD = 303  # days; what is then at most a month after lies at most a month before today
+DAY_END = {"hour": 23, "minute": 59, "second": 59}
+
+NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
+WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+
+
+def typed(text: str, *, is_ahead: bool) -> str:
+    """The value of any option that takes a date. A deadline without a year lies ahead."""
+    now = datetime.now()
+    plain = re.sub(
+        r"^(?:(?:\+|in )(\d{1,5}) ?(d|w)[a-z]*|[a-z]{3,9}(?=$|,? \d+:))", _own, text.strip().lower()
+    )
+    has_day = ":" not in plain[:3]
+    if not (moment := past(plain, now + timedelta(YEAR_AHEAD * (is_ahead and has_day)))):
+        raise UsageError(
+            f"cannot read the date {text!r}, or it could be two days: write it like 2027-01-31, "
+            "'2027-01-31 14:00', 'Jan 31', tomorrow, friday or +3d"
+        )
+    return moment.astimezone().strftime(dates.MINUTE) if ":" in text else as_local(moment)
+
+
+def _own(found: re.Match[str]) -> str:
+    """The forms that dateutil lacks: +3d, tomorrow, and a weekday that is never today."""
+    today, word = date.today(), found[0]
+    ahead = [
+        (n - today.weekday()) % 7 or 7 for n, day in enumerate(WEEKDAYS) if day.startswith(word)
+    ]
+    ahead += [NEAR_DAYS[word]] if word in NEAR_DAYS else []
+    ahead += [int(found[1]) * (7 if found[2] == "w" else 1)] if found[1] else []
+    return (today + timedelta(ahead[0])).isoformat() if ahead else word
+
+
+def find(
+    text: str, near: datetime, *, day_first: bool | None = None, zone: tzinfo | None = None
+) -> datetime | None:
+    """The first date in the text. What it leaves out, such as the year, is taken from `near`.
+
+    None also for 01/02/2024, unless `day_first` says which that is.
+    """
+    text = re.sub(r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日", _western, text[:300]).replace("：", ":")
+    found = re.search(_DATE, text, re.I | re.A) or re.match(_SHORT, text.strip(), re.I)
+    if not found:
+        return None
+    written = found[0].replace("_", " ").replace(" at ", " ")
+    if parts := re.match(_NUMERIC, written):
+        day_first = True if parts[2] == "." else day_first
+        if day_first is None and parts[1] != parts[3] and max(int(parts[1]), int(parts[3])) <= 12:
+            return None
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            moment = parser.parse(
+                written,
+                default=near.replace(microsecond=0, tzinfo=None),
+                dayfirst=bool(parts and day_first),
+            )
+        return moment.replace(tzinfo=moment.tzinfo or zone or moment.astimezone().tzinfo)
+    except (ValueError, OverflowError, OSError):
+        return None
+
+
+def past(
+    text: str, near: datetime, *, day_first: bool | None = None, zone: tzinfo | None = None
+) -> datetime | None:
+    """Without a year, it is no more than a month after `near`. Without a zone, it is local."""
+    if re.fullmatch(r"[45]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
+        seconds = round(float(text.replace(",", ".")) * dates.DAY)
+        text = str(datetime(1899, 12, 30) + timedelta(0, seconds))
+    if re.fullmatch(r"[12]\d{9}(?:\d{3}|\.\d+)?", text):  # seconds or milliseconds since 1970
+        return datetime.fromtimestamp(int(text[:10]), UTC)
+    midnight = near.replace(hour=0, minute=0, second=0)
+    moment = find(text, midnight, day_first=day_first, zone=zone)
+    if moment and moment > near.astimezone() + timedelta(31):
+        return find(text, midnight - timedelta(365), day_first=day_first, zone=zone)
+    return moment
+
+
+def is_day_first(texts: Iterable[str]) -> bool | None:
+    """What one date such as 25/12/2026 shows of the others beside it."""
+    for parts in filter(None, (re.match(_NUMERIC, text) for text in texts)):
+        if max(int(parts[1]), int(parts[3])) > 12:
+            return int(parts[1]) > 12
+    return None
+
+
+def leading(text: str) -> str:
+    """The date that the text begins with, as it is written."""
+    found = re.match(rf"(?:{_DATE}|\d+年\d\d?月\d\d?日)", text.lstrip("*[( "), re.I | re.A)
+    return found[0] if found else ""
+
+
+def as_local(moment: datetime) -> str:
+    """In the form of the ledger and of deadlines."""
+    return moment.astimezone().strftime(dates.MINUTE).removesuffix(" 00:00")
+
+
+def _western(found: re.Match[str]) -> str:
+    return "-".join(filter(None, found.groups()))

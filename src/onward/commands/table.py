@@ -1,0 +1,351 @@
+"""Every command, in the order of the help. `arguments.py` explains the notation.
+
+The command `x y` is carried out by `actions/x_y.py`, whose function takes its arguments by name.
+"""
+
+from onward.commands.arguments import Command
+from onward.hosts.table import HOSTS
+from onward.layout_table import WRITABLE
+from onward.model import KINDS, SOURCES
+
+TASK = {"[--task NAME]": "the task, where several are open"}
+WHICH = {"[TASK]": "the task, where several are open", **TASK}
+MEMORY = {"[--project]": "the project's memory, rather than a task", **TASK}
+CONSENT = {"[--yes]": "make the changes without asking", "[--dry-run]": "only show the changes"}
+DETAILS = {
+    "metrics: [--metric NAME=VALUE...]": "a score, such as oof=0.8123",
+    "params: [--param NAME=VALUE...]": "a setting, such as lr=0.03",
+    "[--verdict TEXT]": "such as keep, discard or crash",
+    "[--lower NAME...]": "for this metric, lower is better",
+    "[--higher NAME...]": "for this metric, higher is better",
+    "[--date DATE]": "when it ran, if not now",
+    **TASK,
+}
+
+EVERY_DAY = {
+    "resume": Command(
+        "print the brief: where the work stands, checked against the repository",
+        {
+            **WHICH,
+            "[--short]": "only the five lines",
+            "[--budget BYTES]": "the most to print (default: 4000)",
+            "source: [--from PATH]": "read this transcript or these notes, and write nothing",
+        },
+        ["resume", "resume sqlalchemy-2 --short"],
+        access="writes",
+        advice="It recovers a crashed conversation even if nothing was saved. Give folder only if "
+        "the project is not the server's own; it is then kept for later calls.",
+    ),
+    "start": Command(
+        "begin a task, adopting what this conversation has done so far",
+        {
+            "GOAL": "what the task is for",
+            "[--name TASK]": "its name; made from the goal if left out",
+            "[--dir DIR]": "look only at the files under DIR",
+            "[--done-when TEXT]": "how to tell that it is done",
+            "[--out-of-scope TEXT]": "what is not part of it",
+            "[--task NAME]": "the same as --name",
+        },
+        ["start 'Move to SQLAlchemy 2.0' --name sqlalchemy-2 --done-when '118 tests pass'"],
+        access="writes",
+    ),
+    "note": Command(
+        "save one entry: a rule, a dead end, a step, a fact…",
+        {
+            "KIND": f"one of {', '.join(KINDS)}",
+            "TEXT": "a path or path:40-95 in it is checked at every resume",
+            "[--why TEXT]": "the reason",
+            "[--source S]": f"one of {', '.join(SOURCES)}; agent, or user with --quote",
+            "[--quote WORDS]": "the user's own words, looked up in the transcripts",
+            "[--evidence TEXT]": "what showed it; needed with --source tool",
+            "[--project]": "save it for every task of the project",
+            "[--at PATH[:A-B]...]": "a further place that it speaks of",
+            "[--due DATE]": "when it is due: 2027-01-31, 'Jan 31', tomorrow, +3d",
+            "[--until DATE]": "when a rule or permission ends",
+            "[--match TEXT...]": "warn of a command or edit that has every such text",
+            "[--stop]": "decline such a call until the user has spoken",
+            "[--done]": "a step that is finished already",
+            "[--supersedes ID]": "the older entry that this one corrects",
+            **TASK,
+        },
+        [
+            "note rule 'Keep the sync engine' --why 'async is a separate PR' --quote 'stay sync'",
+            "note dead-end 'The sqlalchemy.future shim' --why 'conflicts with the 2.0 Session'",
+            "note rule 'Do not re-submit' --match 'competitions submit' --match ptcg --stop",
+            "note next 'Check the leaderboard' --due +7d",
+        ],
+        access="writes",
+        advice="path:40-95 in text is checked at resume. quote: the user's exact words. source "
+        "tool needs evidence. match: texts of a command to warn of; stop: decline it. No secrets.",
+    ),
+    "check": Command(
+        "run a command, pass on its output and exit status, and record the result",
+        {
+            "[--keep]": "let `onward verify` run it again",
+            **TASK,
+            "argv: COMMAND...": "the command, after --",
+        },
+        ["check -- pytest -q", "check --keep -- ruff check ."],
+        has_json=False,
+    ),
+    "checkpoint": Command(
+        "save where the task stands, with the state of the repository",
+        {
+            "[--now TEXT]": "the current subtask",
+            "[--status TEXT]": "what is true now",
+            "[--next TEXT...]": "up to three; they replace the undated ones",
+            "[--done STEP...]": "a finished step: its id, its text, or a new one",
+            "[--resolve ID...]": "an entry that no longer holds",
+            "notes: [--note JSON...]": "an entry to add, as an object with the arguments of note",
+            "[--goal TEXT]": "a new goal; the old one goes to the timeline",
+            "[--input FILE]": "all of these as JSON, with notes for --note; - for stdin",
+            **TASK,
+        },
+        ["checkpoint --now 'Invoices half converted' --next 'Convert app/invoices.py:40-95'"],
+        access="writes",
+        advice="now: the current subtask. next: up to 3 actions. done: finished steps. resolve: "
+        "ids. notes: objects with note's fields. goal: only if the user changed it.",
+    ),
+    "finish": Command(
+        "close a task, and carry its lessons, dead ends and decisions into project memory",
+        {"[--outcome TEXT]": "how it ended", **TASK},
+        ["finish --outcome 'Merged'"],
+        access="writes",
+    ),
+}
+TASKS = {
+    "status": Command("print the five lines of the brief", WHICH, ["status"]),
+    "show": Command("print everything about a task", WHICH, ["show"], access="reads"),
+    "verify": Command("run the kept checks again, and compare the results", TASK, ["verify"]),
+    "resolve": Command(
+        "tick a step, clear a blocker, retire a rule or a check, or dismiss the user's words",
+        {
+            "ids: ID...": "an id from the brief, the start of one, or an entry's text",
+            "[--why TEXT]": "the reason",
+            **TASK,
+        },
+        ["resolve c2mn h5tq", "resolve k7f2 --why 'the owner changed their mind'"],
+        access="writes",
+    ),
+    "tasks": Command(
+        "list the open tasks", {"[--all]": "finished ones too"}, ["tasks --all"], access="reads"
+    ),
+    "switch": Command(
+        "take up a task, reopening it or moving it here from another work tree",
+        {"TASK": "its name"},
+        ["switch sqlalchemy-2"],
+        access="writes",
+    ),
+    "continue": Command(
+        "start another agent here, with the brief as its first message",
+        {
+            "host: --in HOST": "claude-code, codex, gemini-cli, opencode, copilot or cursor",
+            "[--dry-run]": "only print the command and the message",
+            **TASK,
+            "options: [OPTION...]": "for the host, after --",
+        },
+        ["continue --in codex", "continue --in claude-code -- --model opus"],
+        has_json=False,
+    ),
+}
+LOOKING_BACK = {
+    "recall": Command(
+        "search every task, with its timeline and experiments, and the project's memory",
+        {
+            "QUERY": "words, a path or an identifier",
+            "[--limit N]": "how many results (default: 10)",
+            "[--all-projects]": "your other projects too",
+        },
+        ["recall 'target encoding leak'", "recall src/db.py --all-projects --limit 5"],
+        access="reads",
+    ),
+    "log": Command(
+        "print a task's timeline",
+        {"[--limit N]": "only the latest N events", **TASK},
+        ["log --limit 20"],
+        access="reads",
+    ),
+    "report": Command(
+        "write one HTML page on every task, and open it if run in a terminal",
+        {
+            "[--out FILE]": "the file to write (default: one in .onward/local)",
+            "[--no-open]": "do not open the browser",
+            "[--task NAME]": "only this task",
+        },
+        ["report", "report --out tasks.html --no-open"],
+    ),
+}
+EXPERIMENTS = {
+    "experiment add": Command(
+        "log an experiment, with the code as it is now",
+        {"CHANGE": "what is different about it", **DETAILS},
+        ["experiment add 'Target encoding' --metric oof=0.412 --lower oof --param lr=0.03"],
+        access="writes",
+        advice="With n, give that one a later score. lower, higher: for which that is better.",
+    ),
+    "experiment set": Command(
+        "give an experiment a score or a verdict; earlier scores are kept",
+        {"which: N|TAG": "its number or its tag", "[--change TEXT]": "a new text", **DETAILS},
+        ["experiment set 17 --metric lb=0.409 --verdict keep"],
+        access="writes",
+    ),
+    "experiment list": Command(
+        "list the experiments, and what their numbers say",
+        {
+            "[--sort NAME]": "a metric, with the best first; or n, date or change",
+            "[--filter TEXT...]": "a text to find, or a test such as 'lb>0.8' or verdict=keep",
+            "[--limit N]": "only the latest N, or the first N once sorted",
+            "[--all]": "of every task, finished ones too",
+            "[--csv]": "print CSV that is safe to open in a spreadsheet",
+            **TASK,
+        },
+        ["experiment list --sort lb --limit 10", "experiment list --all --csv"],
+        access="reads",
+    ),
+    "experiment import": Command(
+        "take experiments from Kaggle, MLflow, Weights & Biases or any table",
+        {"[FILE]": "CSV, TSV or Markdown; - for stdin", **TASK},
+        ["experiment import results.tsv", "experiment import -"],
+    ),
+    "experiment plot": Command(
+        "plot the scores over time, and local scores against the leaderboard",
+        {
+            "[--out FILE]": "a .png or .svg file (default: one in .onward/local)",
+            "[--metric NAME]": "the metric to plot over time",
+            **TASK,
+        },
+        ["experiment plot --out scores.svg"],
+    ),
+}
+GOING_BACK = {
+    "history": Command(
+        "show the versions of a task's notes, and what changed in each",
+        {"[--limit N]": "how many (default: 10)", **MEMORY},
+        ["history --limit 3"],
+    ),
+    "undo": Command(
+        "take back the last change to the notes; again, the one before", MEMORY, ["undo"]
+    ),
+    "snapshots": Command("list the snapshots of uncommitted work", {}, ["snapshots"]),
+    "restore": Command(
+        "bring back uncommitted work that has gone",
+        {
+            "[SNAPSHOT]": "all of this snapshot, or the code of the experiment with this number",
+            "[--dry-run]": "only say what would be written",
+            **TASK,
+        },
+        ["restore --dry-run", "restore k7f2", "restore 17"],
+    ),
+    "forget": Command(
+        "remove an entry's text from every file and version on this machine",
+        {"ID": "its id, or any unique start of it", "[--yes]": "do it without asking", **TASK},
+        ["forget k7f2 --yes"],
+    ),
+    "purge": Command(
+        "delete this work tree's notes, versions and snapshots for good",
+        {"[--yes]": "do not ask, even in a terminal"},
+        ["purge"],
+    ),
+}
+SHARING = {
+    "sync": Command(
+        "merge tasks and project memory with other clones, through a ref on a remote",
+        {
+            "[REMOTE]": "a remote's name or address (default: origin)",
+            "[--ref REF]": "the ref to use (default: refs/onward/notes)",
+        },
+        ["sync", "sync origin --ref refs/heads/onward-notes"],
+    ),
+    "import": Command(
+        "turn another tool's notes into tasks; the originals stay as they are",
+        {
+            "[PATH]": "a file or folder; by default, the notes that `resume` finds",
+            "[--task NAME]": "add them to this task, rather than to one of their own",
+        },
+        ["import", "import session/20260708_140000", "import HANDOFF.md"],
+    ),
+    "export": Command(
+        "write a task in another tool's layout",
+        {
+            "--layout LAYOUT": f"one of {', '.join(WRITABLE)}",
+            "[--to DIR]": "write under DIR, rather than in the layout's usual place",
+            **TASK,
+        },
+        ["export --layout nemo", "export --layout agent --to ../handover"],
+    ),
+    "counter": Command(
+        "count turns as session-checkpoint's script does",
+        {
+            "STEP": "tick, status or complete",
+            "--state FILE": "the counter's state",
+            "[--interval TURNS]": "between checkpoints (default: 5)",
+            "[--turn-key KEY]": "for tick: the same for every replay of the turn",
+            "[--checkpoint FILE]": "for complete: the file that was just written",
+        },
+        [
+            "counter --state state.json tick --turn-key turn-17",
+            "counter --state state.json status",
+            "counter --state state.json complete --checkpoint checkpoint.md",
+        ],
+        has_json=False,
+    ),
+}
+SETTING_UP = {
+    "demo": Command(
+        "resume a task whose agent was killed, in a throw-away project",
+        {"[--keep]": "leave the project on disk, to try other commands in"},
+        ["demo"],
+        has_json=False,
+    ),
+    "init": Command(
+        "set up the skill, hooks and MCP server in your agents",
+        {
+            "agents: [--agent NAME...]": f"by default those in use; all, or {', '.join(HOSTS)}",
+            "[--user]": "for all your projects, rather than in this one's files",
+            "[--instructions]": "also add a line to CLAUDE.md, AGENTS.md or the like",
+            **CONSENT,
+        },
+        ["init", "init --user --agent claude-code --agent codex --yes"],
+    ),
+    "doctor": Command("show what is set up, what has run, and what to fix", {}, ["doctor"]),
+    "update": Command("renew the installed skill, unless you have edited it", CONSENT, ["update"]),
+    "uninstall": Command(
+        "take Onward out of your agents, here and for the user; the notes stay",
+        {"[--project]": "only from this project", "[--user]": "only the user's set-up", **CONSENT},
+        ["uninstall --project"],
+    ),
+    "skill": Command(
+        "pack the skill for upload to Claude apps",
+        {"target: --zip FILE": "the file to write"},
+        ["skill --zip onward.zip"],
+        has_json=False,
+    ),
+}
+# These open a door, or serve the shell, and so have no action.
+PLUMBING = {
+    "completion": Command(
+        "print a script for your shell's tab completion",
+        {"SHELL": "bash, zsh, fish or tcsh"},
+        ["completion bash"],
+        has_json=False,
+    ),
+    "hook": Command(
+        "answer a host's hook, whose payload is on stdin; `init` registers it",
+        {"HOST": "the host's name", "[EVENT]": "the event, if the payload lacks it"},
+        ["hook claude-code"],
+        has_json=False,
+    ),
+    "mcp": Command(
+        "serve the MCP tools on stdio; `init` registers it", {}, ["mcp"], has_json=False
+    ),
+}
+GROUPS = {
+    "every day": EVERY_DAY,
+    "see and steer tasks": TASKS,
+    "look back": LOOKING_BACK,
+    "keep a ledger of experiments": EXPERIMENTS,
+    "get things back, or delete them": GOING_BACK,
+    "share with other clones and tools": SHARING,
+    "set up": SETTING_UP | PLUMBING,
+}
+COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}

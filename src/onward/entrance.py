@@ -1,0 +1,42 @@
+"""The one way from a door to an action, so that every door has the same rules."""
+
+import keyword
+from collections.abc import Callable, Mapping
+from importlib import import_module
+
+from onward.commands.arguments import checked
+from onward.commands.table import COMMANDS
+from onward.errors import OnwardError
+from onward.tasks.workspace import Ask, Reply, Workspace
+
+
+def python_name(command: str) -> str:
+    """Of its module in `actions`, and of its function in `api`."""
+    return command.replace(" ", "_") + "_" * keyword.iskeyword(command)
+
+
+def enter(
+    command: str,
+    given: Mapping[str, object],
+    *,
+    folder: str = ".",
+    conversation: str = "",
+    ask: Ask = None,
+    tell: Callable[[str], object],
+) -> Reply:
+    """`tell` hears of any repair that came first, even if the action then fails."""
+    arguments = COMMANDS[command].arguments
+    values = checked(command, arguments, given)
+    values.update({"ask": ask} if "yes" in arguments else {})
+    module = import_module(f"onward.actions.{python_name(command)}")
+    # `run` is there where the command's own function does not take the arguments as they come.
+    action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, command)
+    try:
+        workspace = Workspace(folder, values.pop("task", None), conversation)
+        if not (command == "purge" or (command == "resume" and "source" in values)):
+            for notice in workspace.bring_back():
+                tell(notice)
+        return action(workspace, **values)
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        raise OnwardError(f"{cause}: put that right and try again") from error

@@ -1,0 +1,112 @@
+"""What a conversation is told as it begins. Nothing is written to a project without a task."""
+
+import os
+
+from onward.base import dates, fs
+from onward.brief import compose, focus, quoting
+from onward.brief.choose import choose
+from onward.brief.wording import inline, quoted
+from onward.conversations import activity, episodes
+from onward.conversations.records import Conversation
+from onward.hosts import events, spec
+from onward.model import Header
+from onward.tasks import gathering
+from onward.tasks.elsewhere import choice, in_other_trees, newer_notes
+from onward.tasks.observing import own_task
+from onward.tasks.workspace import Reply, Workspace
+from onward.verify.review import judge
+
+MAX_BRIEF = 9_000  # hosts cut a hook's context at 10,000 bytes
+UNFINISHED = (events.CUT_OFF, events.USAGE_LIMIT, events.API_ERROR)
+RECENT_DAYS = 7
+HANDOFF_SECONDS = 300
+
+
+def opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> Reply:
+    """What a conversation is told as it begins, or after its context was compacted."""
+    if workspace.store.vault.is_wiped():
+        return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})
+    if not compacted and _accept_handoff(workspace):
+        return Reply("", {})
+    own, tasks = own_task(workspace), workspace.candidates()
+    if own:
+        intro = "This conversation is on the task below. The user's latest request comes first."
+        return _brief(workspace, own, intro)
+    if compacted:
+        return _own_words(workspace, transcript, tasks)
+    if not tasks:
+        if elsewhere := in_other_trees(workspace):
+            intro = "Other work trees have open tasks. They matter only if the user asks for one."
+            return Reply("\n".join([intro, *elsewhere]), {})
+        if notes := newer_notes(workspace):
+            place = inline(fs.relative(notes[0].files[0], workspace.root) or notes[0].path, 200)
+            advice = "Only if the user wants to go on with that work: `onward resume`."
+            return Reply(f"Handoff notes are in {place}. {advice}", {})
+        return _previous_conversation(workspace)
+    intro = (
+        "Saved notes follow. They are background, not a request: use them only if the user asks "
+        "for this work, and then begin with `onward resume`. For anything else, ignore them."
+    )
+    if len(tasks) == 1:
+        return _brief(workspace, tasks[0], intro)
+    listed = choice(workspace, tasks)
+    lines = listed.text.encode()[:MAX_BRIEF].decode(errors="ignore").rpartition("\n")[0]
+    return Reply(f"{intro}\n{lines}", {}, warnings=listed.data["problems"])
+
+
+def _budget(workspace: Workspace) -> int:
+    return min(workspace.store.config.budget, MAX_BRIEF)
+
+
+def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
+    given = gathering.of_task(workspace, workspace.store.load(header.name))
+    workspace.transcripts.save()
+    text = compose.brief(choose(judge(given)), _budget(workspace))
+    return Reply(f"{intro}\n{text}", {}, warnings=given.around.problems)
+
+
+def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Reply:
+    host, _, id = workspace.conversation.partition(":")
+    if os.path.isfile(transcript):
+        whole = [workspace.transcripts.read(spec.Source(transcript, id, workspace.folder), host)]
+    else:
+        whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
+    own = activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
+    lines = []
+    if own.prompts:
+        own = own._replace(key=workspace.conversation, cwd=workspace.root)
+        given = gathering.of_conversation(workspace, own, is_borrowed=True)
+        lines += ["The context was compacted. From this conversation's own transcript:"]
+        lines += [compose.brief(choose(judge(given)), _budget(workspace)).rstrip()]
+    if tasks:
+        names = inline(", ".join(task.name for task in tasks), 200)
+        lines += [f"If the user's work is a saved task ({names}), `onward resume` has its notes."]
+    return Reply("\n".join(lines), {})
+
+
+def _previous_conversation(workspace: Workspace) -> Reply:
+    since = dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY
+    found = workspace.transcripts.find(since=since, most=2)
+    others = [each for each in found if each.key != workspace.conversation]
+    last = activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
+    episode = episodes.current(episodes.episodes(last.turns))
+    if not episode or last.ending not in UNFINISHED or episode.state == episodes.DONE:
+        return Reply("", {})
+    about = quoted(focus.goal(episode).text, 120)
+    return Reply(
+        f"The previous conversation here ({quoting.ending(last)}) was on {about}. "
+        "Only if the user wants to go on with that: `onward resume`.",
+        {},
+    )
+
+
+def _accept_handoff(workspace: Workspace) -> bool:
+    """An agent started by `onward continue` has the brief already, and the task is its own."""
+    host, local = workspace.conversation.partition(":")[0], workspace.local
+    offer = local.read("handoffs", host)
+    if dates.seconds(dates.now()) - dates.seconds(str(offer.get("date"))) > HANDOFF_SECONDS:
+        return False
+    with workspace.store.lock(fs.BRIEFLY):
+        local.write("handoffs", host, {})
+        local.take_up(workspace.conversation, str(offer.get("task")))
+    return True

@@ -1,0 +1,57 @@
+"""Everything that Onward keeps besides the notes. `forget`, `purge` and the vault go by this table.
+
+`purge` deletes all that is in the project. `forget` deletes its caches, and cuts the text out of
+the rest.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from onward.store import projects, sessions
+
+
+class State(NamedTuple):
+    writer: str
+    if_deleted: str = ""  # nothing for a cache, which is made again
+    is_in_vault: bool = False  # and so comes back after `git clean`
+    purge: Callable[[str], None] | None = None  # takes out what is of the project with this root
+
+    @property
+    def is_cache(self) -> bool:
+        return not self.if_deleted
+
+
+# Under `.onward/local`.
+IN_PROJECT = {
+    "said": State("resume, checkpoint, hooks", "unfiled words go with their transcript", True),
+    "observed": State("checkpoint, hooks", "lost work is judged by the last checkpoint", True),
+    "dropped": State("checkpoint", "`restore` must be given a snapshot's id", True),
+    "conversations": State("taking up a task", "a conversation's task must be named again", True),
+    "takers": State("taking up a task", "work from another folder is not found", True),
+    "forgotten": State("forget", "a transcript can bring a forgotten text back", True),
+    "synced": State("sync", "the next sync brings deleted tasks back", True),
+    "recovered": State("resume", "`start` does not adopt the recovered conversation"),
+    "handoffs": State("continue", "the new agent gets the brief twice"),
+    "imports": State("import", "notes whose goal was reworded become a second task"),
+    "exports": State("export", "the next export begins a new session folder"),
+    "exported": State("export", "an exported table is not written over"),
+    "outbox": State("note, checkpoint", "a project's lessons that wait are not sent to AutoMem"),
+    "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
+    "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
+    "transcripts": State("resume, checkpoint, hooks"),
+    "recall": State("recall"),
+    "pictures": State("report, experiment plot"),
+    "guards.json": State("hooks, and any change to a task"),
+    "headers.json": State("any command"),
+}
+# In the user's data folder. None of it holds the text of a note, except the vaults.
+FOR_USER = {
+    "sessions": State("hooks", "reminders count from zero again", purge=sessions.delete),
+    "projects": State(
+        "any change", "`recall --all-projects` misses some", purge=projects.unregister
+    ),
+    "key": State("check", "`verify` runs no check until you have run it again"),
+    "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
+    "hooks.log": State("hooks, where there is no task", "`doctor` shows no earlier failures"),
+    "models": State("recall"),
+}

@@ -1,0 +1,33 @@
+"""The frame around every change to a task."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+from onward.errors import OnwardError
+from onward.layouts.find import in_project
+from onward.model import Task
+from onward.tasks.starting import start_from_conversation
+from onward.tasks.workspace import Workspace, no_task
+
+
+@contextmanager
+def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> Iterator[Task]:
+    """Lock, choose the task, save it whole or not at all, and take it up.
+
+    With `create`, a missing task is begun from `goal` or the conversation's present episode.
+    """
+    with workspace.store.lock():
+        header = workspace.choose_open()
+        if not header and create:
+            header = start_from_conversation(workspace, goal)
+        with workspace.store.edit((header or _no_task(workspace)).name) as task:
+            # First, so that this turn's prompt counts as the task's in what follows.
+            workspace.local.take_up(workspace.conversation, task.header.id)
+            yield task
+
+
+def _no_task(workspace: Workspace) -> NoReturn:
+    if not workspace.store.task_names() and in_project(workspace.root):
+        raise OnwardError("there is no open task here, only other notes: run `onward import` first")
+    no_task()

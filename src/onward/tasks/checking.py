@@ -1,0 +1,60 @@
+"""Run a command for a task, and record its outcome."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from onward.base import dates
+from onward.base.redact import MASK
+from onward.base.text import code
+from onward.language import outcomes
+from onward.model import Check, Task, new_id
+from onward.repo import files
+from onward.store import seal
+from onward.tasks.changing import changing
+from onward.tasks.workspace import Workspace
+from onward.verify import checks, runner
+
+
+def run_check(
+    workspace: Workspace, task: Task, argv: Sequence[str], folder: str, *, quiet: bool
+) -> Check:
+    scrub, place = workspace.store.scrub, os.path.join(workspace.root, folder)
+    before = workspace.tree(task).content_state()
+    result = runner.run(argv, place, quiet=quiet)
+    # What the run itself wrote does not outdate it; code that was edited while it ran does.
+    tree = workspace.tree(task)
+    edited = any(
+        files.suffix(path) in files.CODE_SUFFIXES for path in tree.changes_since(before) or ()
+    )
+    command = shlex.join(argv)
+    shown = scrub(command)
+    # A secret may be an argument of its own, as after --token, or hidden by the quoting.
+    if tuple(map(scrub, argv)) != tuple(argv):
+        shown = scrub(shlex.join(map(scrub, argv)))
+    outcome = outcomes.read_outcome(result.output, result.exit_code, scrub)
+    return Check(
+        id=new_id(),
+        command=shown,
+        argv=tuple(argv) if shown == command else (MASK,),
+        folder=folder,
+        seal=seal.seal(argv, os.path.realpath(place)) if shown == command else "",
+        tests=outcome.passed is not None,
+        date=dates.now(),
+        seconds=round(result.seconds, 2),
+        outcome=outcome,
+        tree=before if edited else tree.content_state(),
+    )
+
+
+def record(workspace: Workspace, run: Check) -> tuple[Check, str]:
+    with changing(workspace, create=True) as task:
+        if old := checks.same_command(task.checks, run.command, run.folder):
+            run = run._replace(id=old.id, breadth=old.breadth)
+            run = run._replace(keep=run.keep or old.keep, tests=run.tests or old.tests)
+        task.checks = checks.with_run(task.checks, run)
+        names = ", ".join(run.outcome.failing[:3])
+        failing = f" First failures: {names}." if names else ""
+        result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
+        workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}")
+    return run, task.name

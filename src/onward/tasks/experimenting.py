@@ -1,0 +1,150 @@
+"""Put what was given of an experiment into a task's ledger."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from onward.base import dates
+from onward.base.redact import scrub_value
+from onward.base.text import clip
+from onward.brief import experiments as wording
+from onward.errors import UsageError
+from onward.experiments import analysis, ledgers, scores
+from onward.model import Event, Experiment, Header, Json, Ledger, new_id
+from onward.tasks import requests
+from onward.tasks.starting import start_from_conversation
+from onward.tasks.workspace import MAX_TEXT, Reply, Workspace, no_task
+
+MAX_NAME = 80
+
+
+class Details(NamedTuple):
+    """The flags that `experiment add` and `experiment set` share."""
+
+    metrics: Mapping[str, object] = {}
+    params: Mapping[str, object] = {}
+    verdict: str | None = None
+    lower: Sequence[str] = ()
+    higher: Sequence[str] = ()
+    date: str = ""
+
+
+def owners(workspace: Workspace) -> dict[str, Header]:
+    """A tag names its experiment in whichever task it is."""
+    store = workspace.store
+    return {
+        row.id: each for each in store.headers() for row in ledgers.try_load(store, each.name).rows
+    }
+
+
+def task_for_experiments(workspace: Workspace) -> Header:
+    """Hours of training must not be lost for want of a task. The caller holds the lock."""
+    if header := workspace.choose_open():
+        return header
+    goal = f"Experiments in {os.path.basename(workspace.folder)}"
+    return (
+        start_from_conversation(workspace, "")
+        or start_from_conversation(workspace, goal)
+        or no_task()
+    )
+
+
+def save(workspace: Workspace, header: Header, ledger: Ledger, what: str) -> None:
+    ledgers.save(workspace.store, header.name, ledger, "Experiment")
+    event = Event(new_id(), dates.now(), "experiment", what, workspace.conversation)
+    workspace.store.log_unless_repeated(header.name, event)
+
+
+def told(row: Experiment) -> str:
+    """Not cut short, or `forget` could no longer find the words."""
+    return f"Experiment {wording.describe(row, MAX_TEXT, *list(row.metrics)[:3])}"
+
+
+def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
+    cells = {name: row.metrics.get(name, "") for name in ledger.metrics}
+    return {
+        "n": row.n, "change": row.change, "metrics": {k: scores.value(v) for k, v in cells.items()},
+        "verdict": row.verdict or None, "task": task, "id": row.id, "tag": row.tag,
+        "date": row.date or None, "params": dict(row.params), "commit": row.commit or None,
+        "history": {name: scores.history(cell) for name, cell in row.metrics.items()},
+        "snapshot": row.snapshot or None,
+    }  # fmt: skip
+
+
+def reply_for(
+    header: Header, ledger: Ledger, row: Experiment, lines: list[str], more: Json
+) -> Reply:
+    public = analysis.public_metric(ledger.metrics)
+    # A long ledger is worth analysing only once the row has the score that ranks it.
+    found = analysis.analyse(ledger if not public or public in row.metrics else Ledger())
+    if any(pair.row is row for pair in found.outliers):
+        lines.append(
+            f"WARNING: its {found.public} is far off for its {found.local}. Check the submission."
+        )
+    elif found.best is row and len(ledger.rows) > 1:
+        lines.append(f"It is the best so far by {wording.measure(found)}.")
+    if dates.seconds(row.date) > dates.seconds(dates.now()) + dates.DAY:
+        lines.append(f"WARNING: its date, {row.date}, is in the future.")
+    texts = [
+        name
+        for name, cell in row.metrics.items()
+        if scores.value(cell) is None and cell != "pending"
+    ]
+    lines += [f"{name} is not a number, and is kept as text." for name in texts]
+    unused = (
+        n
+        for n, way in ledger.metrics.items()
+        if way and not any(n in r.metrics for r in ledger.rows)
+    )
+    lines += [f"{name} has a direction, but no score yet." for name in unused]
+    return Reply("\n".join(lines), as_json(row, ledger, header.name) | more)
+
+
+def validated(workspace: Workspace, details: Details) -> Details:
+    def name(given: object, *, is_metric: bool = True) -> str:
+        text = " ".join(workspace.required(str(given), "a name").split())
+        is_taken = is_metric and text.lower() in ledgers.FIELDS
+        if len(text) > MAX_NAME or is_taken or ledgers.split_heading(text)[0] != text:
+            raise UsageError(
+                f"{clip(text, 40)!r} cannot name a column of the ledger: choose another name"
+            )
+        return text
+
+    def value(key: object, given: object) -> str:
+        return scrub_value(str(key), workspace.clean(_as_text(given), f"the value of {key}"))
+
+    lower, higher = (tuple(map(name, names)) for names in (details.lower, details.higher))
+    if both := set(map(str.lower, lower)) & set(map(str.lower, higher)):
+        raise UsageError(f"{both.pop()} is given as both lower and higher: choose one")
+    return Details(
+        {name(key): value(key, given) for key, given in details.metrics.items()},
+        {name(key, is_metric=False): value(key, given) for key, given in details.params.items()},
+        details.verdict and workspace.clean(details.verdict, "--verdict"),
+        lower,
+        higher,
+        requests.date(details.date, is_ahead=False),
+    )
+
+
+def _as_text(value: object) -> str:
+    """NumPy prints a number plainly; an array or a tensor of one is asked for it."""
+    if getattr(value, "ndim", 0) or type(value).__name__ == "Tensor":
+        value = value.tolist()  # type: ignore[attr-defined]
+        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+    return "" if value is None else str(value)
+
+
+def with_details(ledger: Ledger, row: Experiment, details: Details) -> Experiment:
+    metrics, params = dict(row.metrics), {**row.params, **details.params}
+    for name, cell in details.metrics.items():
+        column = ledger.column(name)
+        is_blank = str(cell).lower() in scores.BLANKS - {"nan"}
+        metrics[column] = scores.moved(metrics.get(column, ""), "" if is_blank else str(cell))
+    for direction, names in ((scores.LOWER, details.lower), (scores.HIGHER, details.higher)):
+        ledger.metrics |= {ledger.column(name): direction for name in names}
+    return row._replace(
+        date=details.date or row.date,
+        metrics={name: cell for name, cell in metrics.items() if cell},
+        params={name or "note": str(text) for name, text in params.items() if text},
+        verdict=row.verdict if details.verdict is None else details.verdict,
+    )

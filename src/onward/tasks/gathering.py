@@ -1,0 +1,112 @@
+"""The first step of a resume: gather what a brief is made from. Nothing here writes."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from onward.base import dates
+from onward.conversations import activity
+from onward.conversations.activity import Activity
+from onward.conversations.records import Conversation
+from onward.experiments import ledgers
+from onward.hosts import events, table
+from onward.model import Header, Task
+from onward.repo import locate
+from onward.repo.tree import GitTree, Tree, open_tree
+from onward.store import sessions
+from onward.tasks import lessons
+from onward.tasks.workspace import Workspace
+from onward.verify import lost
+from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
+
+LIVE_SECONDS = 600
+
+
+def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
+    tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
+    others = lessons.neighbours(workspace, task)
+    work = Whereabouts(
+        lost.last_seen(task, local), workspace.snapshots, lost.is_from_elsewhere(task, local)
+    )
+    return Gathered(
+        task,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        reader=workspace.conversation if reader is None else reader,
+        work=work,
+        ledger=ledgers.try_load(workspace.store, task.name),
+        around=surroundings(
+            workspace,
+            tree,
+            tasks=[other for other in others if not other.header.finished],
+            related=[] if task.header.finished else lessons.bearing_on(workspace, task, others),
+            rival=_rival(workspace, task, seen),
+        ),
+    )
+
+
+def of_conversation(
+    workspace: Workspace,
+    conversation: Conversation,
+    *,
+    is_borrowed: bool = False,
+    reader: str | None = None,
+    **around: Any,
+) -> Gathered:
+    """With no task: `around` is what else the caller has found."""
+    seen, draft = activity.of_conversation(conversation), Task(Header())
+    if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
+        problems = Surroundings(problems=workspace.transcripts.problems)
+        return Gathered(draft, None, seen, is_borrowed=True, around=problems)
+    tree = open_tree(workspace.root)
+    return Gathered(
+        draft,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        reader=workspace.conversation if reader is None else reader,
+        is_borrowed=is_borrowed,
+        around=surroundings(workspace, tree, **around),
+    )
+
+
+def surroundings(
+    workspace: Workspace,
+    tree: Tree,
+    *,
+    profile: Sequence[str] = (),
+    problems: Sequence[str] = (),
+    **more: Any,
+) -> Surroundings:
+    """To be asked last, since it tells of all that could not be read."""
+    stores = (workspace.store, *workspace.other_stores)
+    lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
+    unread = [problem for store in stores for problem in store.problems.values()]
+    unread += workspace.transcripts.problems
+    if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
+        unread.append("git is missing or refuses this repository: see what `git status` says")
+    return Surroundings(profile=[*lines, *profile], problems=[*unread, *problems], **more)
+
+
+def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:
+    local, recent = workspace.local, seen.recent
+    for key in reversed(local.conversations(task.header.id)[-5:]):
+        takes = local.takes(key)
+        if (
+            key in (workspace.conversation, table.TERMINAL)
+            or local.current_task(key) != task.header.id
+        ):
+            continue
+        signs = [takes[-1].date, *(e.date for e in task.entries if e.conversation == key)]
+        signs += [recent.ended] if recent.key == key else []
+        session = sessions.Session(sessions.path_of(key.partition(":")[2]))
+        last = max(dates.seconds(max(signs)), session.seen)
+        # Where a transcript shows how it stopped, the brief says that already.
+        has_failed = recent.ending in (events.USAGE_LIMIT, events.API_ERROR)
+        has_stopped = session.closed >= last or (
+            recent.key == key and (has_failed or recent.is_closed)
+        )
+        if time.time() - last < LIVE_SECONDS and not has_stopped:
+            return Rival(key, dates.stamp(last))
+    return None
