@@ -184,7 +184,7 @@ def _bullets(
     yield from recent.bullets(choice, wording, "\n".join(top))
     yield from _checks(review, wording, everything)
     if review.given.ledger.rows:
-        from onward.brief import experiments
+        from onward.brief import experiments  # with `statistics`
 
         yield from experiments.bullets(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)

@@ -2,24 +2,17 @@
 
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 from onward.base.text import count
-from onward.hooks import opening
 from onward.hooks.delivery import Delivery
-from onward.hosts import events, spec, table
+from onward.hosts import events, spec
 from onward.hosts.spec import OWN_MARK
-from onward.store import sessions
 from onward.store.sessions import Session
 from onward.tasks import observing
 from onward.tasks.observing import Progress
 from onward.tasks.workspace import Workspace
 
 SAVE = "`onward checkpoint --now '…' --next '…'`"
-USAGE = (
-    "For work that may outlast this conversation, use the onward skill: `onward start GOAL`, "
-    "`onward note rule|decision|dead-end TEXT`, `onward checkpoint`, and `onward resume` to go on."
-)
 
 
 def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
@@ -30,28 +23,13 @@ def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
     if hook.meaning == spec.STOP:
         lines = [_end_turn(hook, session, workspace)]
     elif hook.meaning == spec.START or session.compacted:
-        lines = _open(hook, session, workspace, log)
+        from onward.hooks import opening  # with all that words a brief
+
+        lines = opening.greet(hook, session, workspace, log)
     else:
         lines = [_remind(session, workspace, observing.progress(workspace))]
     text = "\n".join(filter(None, lines))
     return text and f"{OWN_MARK} {text}"
-
-
-def _open(
-    hook: Delivery, session: Session, workspace: Workspace, log: Callable[[str], None]
-) -> list[str]:
-    start = hook.payload.event
-    compacted = not isinstance(start, events.Start) or start.after == "compact"
-    session.compacted = False
-    with suppress(OSError):
-        sessions.prune()
-    reply = opening.opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
-    for warning in reply.warnings:
-        log(f"{hook.host} {hook.name}: {warning}")
-    lines = [reply.text.rstrip(), USAGE if table.load(hook.host).hides_skills else ""]
-    # Each compaction needs its brief again, however soon it follows the last.
-    id = str(time.time()) if compacted else ""
-    return [] if session.has_had("\n".join(lines), id, hook.named) else lines
 
 
 def _overdue(session: Session, workspace: Workspace, progress: Progress) -> str:

@@ -1,6 +1,9 @@
 """What a conversation is told as it begins. Nothing is written to a project without a task."""
 
 import os
+import time
+from collections.abc import Callable
+from contextlib import suppress
 
 from onward.base import dates, fs
 from onward.brief import compose, focus, quoting
@@ -8,13 +11,21 @@ from onward.brief.choose import choose
 from onward.brief.wording import inline, quoted
 from onward.conversations import activity, episodes
 from onward.conversations.records import Conversation
-from onward.hosts import events, spec
+from onward.hooks.delivery import Delivery
+from onward.hosts import events, spec, table
 from onward.model import Header
+from onward.store import sessions
+from onward.store.sessions import Session
 from onward.tasks import gathering
 from onward.tasks.elsewhere import choice, in_other_trees, newer_notes
 from onward.tasks.observing import own_task
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import judge
+
+USAGE = (
+    "For work that may outlast this conversation, use the onward skill: `onward start GOAL`, "
+    "`onward note rule|decision|dead-end TEXT`, `onward checkpoint`, and `onward resume` to go on."
+)
 
 MAX_BRIEF = 9_000  # hosts cut a hook's context at 10,000 bytes
 UNFINISHED = (events.CUT_OFF, events.USAGE_LIMIT, events.API_ERROR)
@@ -22,7 +33,24 @@ RECENT_DAYS = 7
 HANDOFF_SECONDS = 300
 
 
-def opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> Reply:
+def greet(
+    hook: Delivery, session: Session, workspace: Workspace, log: Callable[[str], None]
+) -> list[str]:
+    start = hook.payload.event
+    compacted = not isinstance(start, events.Start) or start.after == "compact"
+    session.compacted = False
+    with suppress(OSError):
+        sessions.prune()
+    reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
+    for warning in reply.warnings:
+        log(f"{hook.host} {hook.name}: {warning}")
+    lines = [reply.text.rstrip(), USAGE if table.load(hook.host).hides_skills else ""]
+    # Each compaction needs its brief again, however soon it follows the last.
+    id = str(time.time()) if compacted else ""
+    return [] if session.has_had("\n".join(lines), id, hook.named) else lines
+
+
+def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> Reply:
     """What a conversation is told as it begins, or after its context was compacted."""
     if workspace.store.vault.is_wiped():
         return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})

@@ -5,9 +5,7 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from onward.errors import OnwardError
-from onward.layouts.find import in_project
 from onward.model import Task
-from onward.tasks.starting import start_from_conversation
 from onward.tasks.workspace import Workspace, no_task
 
 
@@ -20,6 +18,8 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
     with workspace.store.lock():
         header = workspace.choose_open()
         if not header and create:
+            from onward.tasks.starting import start_from_conversation  # which reads conversations
+
             header = start_from_conversation(workspace, goal)
         with workspace.store.edit((header or _no_task(workspace)).name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
@@ -28,6 +28,8 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
 
 
 def _no_task(workspace: Workspace) -> NoReturn:
+    from onward.layouts.find import in_project
+
     if not workspace.store.task_names() and in_project(workspace.root):
         raise OnwardError("there is no open task here, only other notes: run `onward import` first")
     no_task()

@@ -2,9 +2,8 @@
 
 from onward.base import dates
 from onward.base.text import clip
-from onward.conversations.words import with_quote_found
 from onward.errors import UsageError
-from onward.model import KINDS, SOURCES, Anchor, Entry, Header, Said, Task, new_id
+from onward.model import KINDS, SOURCES, Entry, Header, Said, Task, new_id
 from onward.store.notes import PROJECT
 from onward.tasks import lessons, outbox, requests
 from onward.tasks.lessons import find_entry
@@ -41,9 +40,7 @@ def validated(workspace: Workspace, request: Note) -> Entry:
         raise UsageError("--source tool needs --evidence: name the command and what it showed")
     if kind == "event" and (request.project or request.supersedes):
         raise UsageError("an event goes on a task's timeline: leave out --project and --supersedes")
-    anchors: list[Anchor] = []
-    if request.at:
-        anchors = [given(spec, workspace.root, [workspace.here, ""]) for spec in request.at]
+    anchors = [given(spec, workspace.root, [workspace.here, ""]) for spec in request.at]
     return Entry(
         id=new_id(),
         kind=kind,
@@ -67,6 +64,8 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
     """Noting the same words again renews that entry rather than doubling it."""
     entry = anchored(workspace, task.header, entry)
     if entry.quote:
+        from onward.conversations.words import with_quote_found  # which reads conversations
+
         entry = with_quote_found(entry, _prompts(workspace, task))
     details = [
         f" {label}: {text}"
@@ -99,11 +98,10 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
 
 def anchored(workspace: Workspace, task: Header, entry: Entry) -> Entry:
     """The entry dated now, with an anchor for each path in its text."""
-    found: list[Anchor] = []
-    if "." in entry.text[:-1] or "/" in entry.text or "file" in entry.text:
-        # The task's own folder comes before the root: each competition has its train.py.
-        folders = [workspace.here or task.dir, task.dir, ""]
-        found = in_text(entry.text, workspace.root, list(dict.fromkeys(folders)), task.dir)
+    # The task's own folder comes before the root: each competition has its train.py.
+    folders = list(dict.fromkeys([workspace.here or task.dir, task.dir, ""]))
+    is_path = "." in entry.text[:-1] or "/" in entry.text or "file" in entry.text
+    found = in_text(entry.text, workspace.root, folders, task.dir) if is_path else []
     given = [anchor for anchor in entry.anchors if not anchor.mention]
     places = {anchor[:3] for anchor in found}
     anchors = (*found, *(anchor for anchor in given if anchor[:3] not in places))

@@ -5,8 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.base.text import listing
-from onward.brief.wording import inline
+from onward.base.text import clip, listing
 from onward.conversations import words
 from onward.errors import OnwardError
 from onward.model import Header
@@ -34,7 +33,7 @@ def progress(workspace: Workspace) -> Progress:
     headers = [own] if own else workspace.candidates()
     tasks = [workspace.store.load(header.name) for header in headers[:5]]
     saved = (dates.seconds(task.checkpoint.news or task.header.started) for task in tasks)
-    return Progress([inline(task.name, 60) for task in tasks], bool(own), max(saved, default=0))
+    return Progress([clip(task.name, 60) for task in tasks], bool(own), max(saved, default=0))
 
 
 def has_changes(workspace: Workspace, since: float) -> bool:

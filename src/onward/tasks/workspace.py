@@ -5,12 +5,10 @@ import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from typing import NamedTuple, NoReturn
+from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from onward.base import dates, fs
 from onward.base.text import listing
-from onward.conversations.activity import Activity, of_task
-from onward.conversations.finding import Transcripts
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Entry, Event, Header, Json, Task, hyphenated, new_id
@@ -21,6 +19,10 @@ from onward.store.local import Local
 from onward.store.notes import PROJECT, Store, notes_file
 from onward.store.snapshots import Snapshots
 from onward.store.vault import Vault
+
+if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
+    from onward.conversations.activity import Activity
+    from onward.conversations.finding import Transcripts
 
 MAX_TEXT = 20_000
 
@@ -69,7 +71,9 @@ class Workspace:
         return latest[0].key if latest else f"{host}:unknown"
 
     @cached_property
-    def transcripts(self) -> Transcripts:
+    def transcripts(self) -> "Transcripts":
+        from onward.conversations.finding import Transcripts
+
         return Transcripts(self.store, self.local)
 
     @cached_property
@@ -230,7 +234,9 @@ class Workspace:
             )
         return open_tree(self.root, scope, task.baseline)
 
-    def activity(self, task: Task) -> Activity:
+    def activity(self, task: Task) -> "Activity":
+        from onward.conversations.activity import of_task
+
         others = [header for header in self.open_tasks() if header.name != task.name]
         return of_task(task, others, self.conversation, self.root, self.local, self.transcripts)
 
