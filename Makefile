@@ -51,7 +51,7 @@ bench: .venv/ready
 	$(BIN)/pip install -q -r requirements-dev.txt -e .
 	touch $@
 
-.hosts/package.json: tests/hosts/package.json
+.hosts/package.json: tests/live/package.json
 	mkdir -p .hosts
 	cp $< $@
 	npm install --prefix .hosts --no-package-lock --ignore-scripts --no-audit --no-fund || (rm $@; false)

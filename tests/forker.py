@@ -56,6 +56,8 @@ def become(argv, cwd, env, folder):
 
 
 def serve():
+    import clevercsv  # noqa: F401 (half a second, which no test should pay again)
+
     import onward
 
     for module in pkgutil.walk_packages(onward.__path__, "onward."):

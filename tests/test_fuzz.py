@@ -16,8 +16,8 @@ from onward.actions.show import show
 from onward.errors import OnwardError
 from onward.store.notesfile import NotesFile
 from onward.tasks.workspace import Workspace
+from tests.actions.test_resume import migration
 from tests.project import CHECKOUT
-from tests.test_recovery import migration
 from tests.transcripts import FORMATS, Copilot, Gemini
 
 LONG = int(os.environ.get("ONWARD_FUZZ", "0"))

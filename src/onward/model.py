@@ -132,6 +132,8 @@ class Event(NamedTuple):
     kind: str = "event"
     text: str = ""
     conversation: str = ""
+    passed: int | None = None  # of a run of tests
+    failed: int | None = None
 
 
 class Said(NamedTuple):

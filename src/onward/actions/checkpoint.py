@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from onward.base import dates, fs
-from onward.base.text import clip, count, listing
+from onward.base.text import capitalised, clip, count, listing
 from onward.conversations import words
 from onward.errors import UsageError
 from onward.language import prompts
@@ -81,7 +81,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         lines.append(
             f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
         )
-    lines += [line[0].upper() + line[1:] for line in resolved.values()]
+    lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     if gone:

@@ -9,7 +9,7 @@ from onward.brief.choose import Choice, choose
 from onward.config import MIN_BUDGET
 from onward.conversations import activity, words
 from onward.errors import OnwardError, UsageError
-from onward.model import Event, Header, Json, new_id
+from onward.model import Header, Json
 from onward.repo import git
 from onward.tasks import gathering
 from onward.tasks.elsewhere import choice, in_other_trees, newer_notes, open_elsewhere
@@ -83,7 +83,7 @@ def _remember(workspace: Workspace, review: Review) -> None:
     drift = "; ".join(each.detail.rstrip(".") for each in review.drift[:10]) or "none"
     text = store.scrub(f"Resumed. Drift: {drift}.")
     with suppress(OnwardError), store.lock(fs.BRIEFLY):
-        event = Event(new_id(), dates.now(), "resume", text, workspace.conversation)
+        event = workspace.event("resume", text)
         store.log_unless_repeated(review.task.name, event)
         if seen.recent.turns or seen.whole.taken_back:
             workspace.local.set_said(review.task.header.id, words.worth_keeping(seen.said))

@@ -1,9 +1,9 @@
 """Step back through the versions of the notes."""
 
-from onward.base import dates, fs
+from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError
-from onward.model import FORGOTTEN, Event, new_id
+from onward.model import FORGOTTEN
 from onward.remote.merge import forgotten_in
 from onward.store import guards
 from onward.store.journal import Version
@@ -33,9 +33,7 @@ def undo(workspace: Workspace, *, project: bool = False) -> Reply:
         vault.keep(name, why, back)
         guards.discard(store.root)  # the task may be open again
         if name != MEMORY:
-            store.log_unless_repeated(
-                label(name), Event(new_id(), dates.now(), "undo", why, workspace.conversation)
-            )
+            store.log_unless_repeated(label(name), workspace.event("undo", why))
     changes = difference(workspace, undone.text, text)
     lines = [f"In {label(name)}: {why}", *(f"    {line}" for line in changes[:MOST_LINES])]
     return Reply(

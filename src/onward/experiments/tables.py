@@ -14,6 +14,8 @@ from onward.experiments import scores
 from onward.store import cells
 
 MOST_LINES_ABOVE = 50
+SEPARATORS = ["\t", ";", ",", "|"]
+SAMPLE = 20_000  # characters, which show the separator
 
 
 class Table(NamedTuple):
@@ -31,15 +33,16 @@ def read(text: str, name: str, is_known: Callable[[str], bool]) -> list[Table]:
     drawn = list(in_markdown(text))
     if any(table.header for table in drawn):
         return drawn
-    found = [table for sign in "\t;,|" if (table := _separated(text, sign, is_known))]
-    best = max(found, key=lambda t: (sum(map(is_known, t.header)), len(t.header)), default=None)
-    for row in best.rows if best else ():
-        if best and any(row[len(best.header) :]):
-            raise OnwardError(
-                f"{name} has more cells than columns in the row {row[0][:40]!r}: "
-                f"put quotes around a cell that holds {best.separator!r}"
-            )
-    return [best] if best else []
+    import clevercsv  # slow to load, and Python's own sniffer is misled by a title or a quote
+
+    dialect = clevercsv.Sniffer().sniff(text[:SAMPLE], SEPARATORS)
+    table = _separated(text, dialect.delimiter, is_known) if dialect and dialect.delimiter else None
+    if table and (long := next((row for row in table.rows if any(row[len(table.header) :])), None)):
+        raise OnwardError(
+            f"{name} has more cells than columns in the row {long[0][:40]!r}: "
+            f"put quotes around a cell that holds {table.separator!r}"
+        )
+    return [table] if table else []
 
 
 def in_markdown(text: str) -> Iterator[Table]:

@@ -47,9 +47,10 @@ def of_task(store: Store, name: str) -> list[Document]:
         except OnwardError as error:
             store.problems[f"{name}/timeline.md"] = str(error)
             events = []
-        fields = (("Now", task.now), ("Status", task.status))
-        current = "Checkpoint." + "".join(f" {label}: {text}" for label, text in fields if text)
-        events = [event for event in events if event.text not in (current, "Checkpoint.")]
+        # The latest checkpoints only repeat the task's fields.
+        current = [text for text in (task.now, task.status) if text]
+        repeats = {e.id for e in events if " " not in e.text or any(t in e.text for t in current)}
+        events = [e for e in events if e.kind != "checkpoint" or e.id not in repeats]
         found += [Document("event", e.text, id=e.id, date=e.date) for e in events]
     return found
 

@@ -1,6 +1,5 @@
 """What each chart shows, whichever way it is then drawn."""
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -103,18 +102,12 @@ def _in_view(chart: Chart) -> Chart:
 
 def of_checks(events: Sequence[Event]) -> list[Chart]:
     """The runs of tests on the timeline, as bars of those that passed under those that failed."""
-    runs = [
-        (event, found)
-        for event in events
-        if event.kind == "check"
-        and (found := re.search(r" gave ([\d,]+)(?: \w+)? passed(?:, (\d+) failed)?", event.text))
-    ][-MOST_RUNS:]
+    runs = [event for event in events if event.passed is not None][-MOST_RUNS:]
     passes, totals = [], []
-    for number, (event, found) in enumerate(runs, 1):
-        passed = int(found[1].replace(",", ""))
+    for number, event in enumerate(runs, 1):
         label = f"{dates.local(event.date, '%b %d %H:%M')}: {clip(event.text, 160)}"
-        passes.append(Point(number, passed, label))
-        totals.append(Point(number, passed + int(found[2] or 0), label))
+        passes.append(Point(number, event.passed or 0, label))
+        totals.append(Point(number, passes[-1].y + (event.failed or 0), label))
     series = [Series("failed", FAILURES, totals), Series("passed", PASSES, passes)]
-    days = dict.fromkeys(dates.local(event.date) for event, _ in (*runs[:1], *runs[-1:]))
+    days = dict.fromkeys(dates.local(event.date) for event in (*runs[:1], *runs[-1:]))
     return [Chart("Checks over time", f"run, {' to '.join(days)}", "tests", series)] if runs else []

@@ -1,6 +1,7 @@
 """`timeline.md`: a bullet per event, only ever appended to."""
 
 import os
+import re
 from collections.abc import Sequence
 
 from onward.base import fs
@@ -67,5 +68,18 @@ def _events(text: str) -> list[Event]:
         except ValueError:
             continue  # torn; the task still carries it, and the next write appends it again
         shown = markdown.unescape([shown.strip().lstrip("-*+")])
-        events.append(event._replace(text=shown.split(" UTC: ", 1)[-1] if data else shown))
+        events.append(
+            _counted(event._replace(text=shown.split(" UTC: ", 1)[-1] if data else shown))
+        )
     return events
+
+
+def _counted(event: Event) -> Event:
+    """Release 0.1 kept the counts of a check only in its words."""
+    is_old = event.kind == "check" and event.passed is None
+    found = is_old and re.search(r" gave ([\d,]+)(?: \w+)? passed(?:, (\d+) failed)?", event.text)
+    return (
+        event._replace(passed=int(found[1].replace(",", "")), failed=int(found[2] or 0))
+        if found
+        else event
+    )

@@ -56,5 +56,5 @@ def record(workspace: Workspace, run: Check) -> tuple[Check, str]:
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
-        workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}")
+        workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
     return run, task.name

@@ -10,7 +10,7 @@ from onward.base.text import clip
 from onward.brief import experiments as wording
 from onward.errors import UsageError
 from onward.experiments import analysis, ledgers, scores
-from onward.model import Event, Experiment, Header, Json, Ledger, new_id
+from onward.model import Experiment, Header, Json, Ledger
 from onward.tasks import requests
 from onward.tasks.starting import start_from_conversation
 from onward.tasks.workspace import MAX_TEXT, Reply, Workspace, no_task
@@ -51,7 +51,7 @@ def task_for_experiments(workspace: Workspace) -> Header:
 
 def save(workspace: Workspace, header: Header, ledger: Ledger, what: str) -> None:
     ledgers.save(workspace.store, header.name, ledger, "Experiment")
-    event = Event(new_id(), dates.now(), "experiment", what, workspace.conversation)
+    event = workspace.event("experiment", what)
     workspace.store.log_unless_repeated(header.name, event)
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from onward.base import dates
-from onward.base.text import clip, listing
+from onward.base.text import capitalised, clip, listing
 from onward.errors import OnwardError, UsageError
 from onward.model import Check, Entry, Said, Task
 from onward.store.notes import PROJECT
@@ -38,9 +38,7 @@ class Resolution:
                 )
                 done[record.id] = what
             reason = f" Why: {self._why}" if self._why else ""
-            self._workspace.log(
-                task, "resolve", done[record.id][0].upper() + done[record.id][1:] + reason
-            )
+            self._workspace.log(task, "resolve", capitalised(done[record.id]) + reason)
         return done
 
     def _resolve_entry(self, entry: Entry) -> str:

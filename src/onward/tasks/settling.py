@@ -55,7 +55,7 @@ def _keep_what_was_seen(workspace: Workspace, task: Task, seen: Activity, tree: 
     for check in task.checks:
         if check not in known:
             result = f"{check.command} gave {outcomes.describe(check.outcome)}"
-            workspace.log(task, "check", f"Seen in a transcript: {result}")
+            workspace.log(task, "check", f"Seen in a transcript: {result}", check.outcome)
     if edited := list(dict.fromkeys(edit.path for edit in seen.recent.edits)):
         workspace.log(task, "edits", f"Edited, by the transcript: {listing(edited, 20)}")
     workspace.transcripts.save()

@@ -11,7 +11,7 @@ from onward.base import dates, fs
 from onward.base.text import listing
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.model import Entry, Event, Header, Json, Task, hyphenated, new_id
+from onward.model import Entry, Event, Header, Json, Outcome, Task, hyphenated, new_id
 from onward.repo import locate
 from onward.repo.tree import Tree, open_tree
 from onward.store import forgotten, sessions
@@ -149,8 +149,12 @@ class Workspace:
             raise refusal(f"{source} is over the limit of {limit >> 20} MB: send less")
         return fs.decode(raw, source), source
 
-    def log(self, task: Task, kind: str, text: str) -> Event:
-        task.unlogged.append(event := Event(new_id(), dates.now(), kind, text, self.conversation))
+    def event(self, kind: str, text: str) -> Event:
+        return Event(new_id(), dates.now(), kind, text, self.conversation)
+
+    def log(self, task: Task, kind: str, text: str, outcome: Outcome | None = None) -> Event:
+        counts: Json = {"passed": outcome.passed, "failed": outcome.failed} if outcome else {}
+        task.unlogged.append(event := self.event(kind, text)._replace(**counts))
         return event
 
     def open_tasks(self) -> list[Header]:

@@ -1,0 +1,45 @@
+import pytest
+
+from tests.project import blocks
+
+
+def add(project, change, *metrics, more=(), **options):
+    flags = [part for metric in metrics for part in ("--metric", metric)]
+    return project.json("experiment", "add", change, *flags, *more, **options)
+
+
+def rows(project, *flags, **options):
+    return project.json("experiment", "list", *flags, **options)["experiments"]
+
+
+def test_the_brief_and_add_say_what_the_numbers_do(task):
+    add(task, "Baseline", "oof=13.1", "lb=13.8", more=["--lower", "oof", "--param", "lr=0.001"])
+    assert "far off" in task.onward(
+        "experiment", "add", "Stacker", "--metric", "oof=10.38", "--metric", "lb=19545"
+    )
+    assert "already tried (1 time): #2 Stacker (oof 10.38, lb 19545)" in task.onward(
+        "experiment", "add", " stacker"
+    )
+    assert add(task, "Other words", more=["--param", "LR=1e-3"])["tried"] == [1]
+    brief = task.onward("resume")
+    for line in (
+        "Best of 4 by lb (lower is better): #1",
+        "Latest: #4",
+        "Outlier: #2",
+        "Waiting for a score (lb): #4 Other words, #3",
+    ):
+        assert line in brief
+
+
+def test_the_manual_runs_as_written(folder):
+    folder.write("submissions.csv", "fileName,date,description,status,publicScore,privateScore\n")
+    fake = "kaggle() { cat submissions.csv; }\n"
+    folder.run("bash", "-ec", fake + blocks("docs/experiments.md", "sh")[0])
+    folder.run("python", "-c", "".join(blocks("docs/python.md", "python")))
+    assert len(rows(folder)) == 2
+
+
+@pytest.mark.parametrize(("date", "is_warned"), [("2099-03-02", True), ("2026-03-02", False)])
+def test_a_date_in_the_future_is_kept_and_pointed_out(task, date, is_warned):
+    assert ("in the future" in task.onward("experiment", "add", "x", "--date", date)) == is_warned
+    assert rows(task)[0]["date"] == date

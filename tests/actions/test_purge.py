@@ -1,0 +1,10 @@
+from tests.store.test_vault import every_byte
+
+
+def test_purge_removes_everything_for_good(task):
+    task.write("new.py", "uncommitted\n")
+    task.onward("checkpoint", "--now", "Invoices")
+    task.onward("purge")
+    assert not list((task.root / ".git").glob("onward*"))
+    assert (task.call("tasks").stderr, every_byte(task)) == ("", b"")
+    assert task.read("new.py") == "uncommitted\n"

@@ -1,0 +1,38 @@
+import shutil
+
+FILE = ".onward/tasks/migrate/task.md"
+
+
+def test_history_shows_each_change_and_undo_steps_back(task):
+    task.note("rule", "First")
+    task.edit(FILE, "First", "First, by hand")
+    task.note("fact", "Second")
+    changes = [version["changes"] for version in task.json("history")["versions"]]
+    assert changes[:2] == [["+## Facts", "+- Second"], ["-- First", "+- First, by hand"]]
+    assert "-- Second" in task.onward("undo")
+    task.onward("undo")
+    assert task.texts() == ["First"]
+    task.note("fact", "Third")
+    for expected in (["First"], []):
+        task.onward("undo")
+        assert task.texts() == expected
+    assert "nothing to undo" in task.error("undo")
+    assert "Undo" in task.onward("log")
+
+
+def test_undo_takes_back_whichever_changed_last(task):
+    task.note("fact", "Of the task")
+    task.note("rule", "Old", "--project")
+    task.note("rule", "Wrong", "--project")
+    assert task.onward("undo").startswith("In project memory")
+    assert task.texts() == ["Of the task", "Old"]
+
+
+def test_one_missing_task_is_a_deletion_that_undo_can_take_back(task):
+    task.onward("start", "Another", "--name", "other")
+    shutil.rmtree(task.root / ".onward/tasks/migrate")
+    assert task.call("resume").stderr == ""
+    task.git("clean", "-fdx")
+    assert [each["name"] for each in task.json("tasks")["tasks"]] == ["other"]
+    task.onward("undo", "--task", "migrate")
+    assert task.json("show", "migrate")["task"]["goal"].startswith("Move the orders")

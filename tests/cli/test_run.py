@@ -1,0 +1,136 @@
+"""Help, completion, the terminal, the demo, and what each command may import."""
+
+import os
+import re
+import shlex
+import subprocess
+import sys
+from contextlib import suppress
+
+import pytest
+
+from onward import __version__
+from onward.cli import parser
+from onward.commands.table import COMMANDS
+from tests.project import ONWARD
+from tests.transcripts import Claude
+
+# Each costs a tenth or more of Python's own start-up.
+COSTLY = {
+    "dataclasses",
+    "pathlib",
+    "tempfile",
+    "tomllib",
+    "subprocess",
+    "shutil",
+    "logging",
+    "uuid",
+}
+IMPORTS = """
+import sys
+before = set(sys.modules)
+from onward.cli.main import main
+main(sys.argv[1:])
+print(*{name.partition(".")[0] for name in set(sys.modules) - before}, file=sys.stderr)
+"""
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["note", "fact", "Plain words"], ["checkpoint", "--next", "Edit app/db.py:3-9"], ["resume"]],
+)
+def test_frequent_commands_load_only_the_cheap_standard_library(task, arguments):
+    Claude(task).user("Never use tabs").edit("app/db.py").run("pytest", "1 passed in 1s")
+    loaded = set(task.run(sys.executable, "-c", IMPORTS, *arguments).stderr.split())
+    assert loaded - sys.stdlib_module_names == {"onward"}
+    assert loaded & COSTLY == set()
+
+
+def test_version_and_help(folder):
+    assert folder.onward("--version") == f"onward {__version__}\n"
+    assert folder.run(ONWARD).stdout == folder.onward("--help")
+    assert re.findall(r"(?m)^    (\w+(?: \w+)?)  ", folder.onward("--help")) == list(COMMANDS)
+    assert "examples:\n  onward note rule" in folder.onward("note", "--help")
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_every_command_has_examples_that_parse(name):
+    assert COMMANDS[name].examples
+    for example in COMMANDS[name].examples:
+        assert parser.parse(shlex.split(example))[0] == name
+
+
+def test_bash_completes_commands_and_options(folder):
+    folder.write("completion.sh", folder.onward("completion", "bash"))
+    for line, expected in (("onward chec", "check checkpoint"), ("onward resume --sh", "--short")):
+        words = line.split()
+        script = (
+            f". ./completion.sh; COMP_WORDS=({line}); COMP_CWORD={len(words) - 1};"
+            '$(complete -p onward | sed "s/.*-F //; s/ .*//"); echo "${COMPREPLY[@]}"'
+        )
+        assert sorted(folder.run("bash", "-c", script).stdout.split()) == expected.split()
+
+
+@pytest.mark.parametrize("shell", ["zsh", "fish", "tcsh"])
+def test_other_shells_get_a_script(folder, shell):
+    assert "checkpoint" in folder.onward("completion", shell)
+
+
+def in_terminal(project, *arguments, **variables):
+    reader, writer = os.openpty()
+    env = project.environment | {"TERM": "xterm-256color", "COLUMNS": "60"} | variables
+    with subprocess.Popen([ONWARD, *arguments], cwd=project.root, env=env, stdout=writer):
+        os.close(writer)
+        output = b""
+        with suppress(OSError):
+            while chunk := os.read(reader, 4096):
+                output += chunk
+    os.close(reader)
+    return output.decode()
+
+
+def test_a_terminal_gets_colour_and_a_pipe_gets_markdown(task):
+    task.note("rule", "Keep __init__.py and [red]<T>[/red] as they are")
+    colour = r"\x1b\[(?:\d+;)*3\dm"
+    assert re.search(colour, in_terminal(task, "resume"))
+    plain = in_terminal(task, "resume", NO_COLOR="1")
+    assert not re.search(colour, plain)
+    assert "Keep __init__.py and [red]<T>[/red] as they are" in plain
+    assert "\x1b" not in task.onward("resume", env={"FORCE_COLOR": "1"})
+
+
+def test_a_checked_command_still_sees_a_terminal(task):
+    assert in_terminal(task, "check", "--", "sh", "-c", "test -t 1 && echo yes") == "yes\r\n"
+
+
+def test_a_reader_that_leaves_early_causes_no_error(task):
+    task.notes([{"kind": "fact", "text": f"{n} " + "x" * 1000} for n in range(200)])
+    assert task.run("sh", "-c", "onward show | head -1").stderr == ""
+
+
+def test_the_demo_resumes_a_real_crash_and_leaves_nothing(folder, home):
+    output = folder.run(ONWARD, "demo", env={"TMPDIR": str(folder.root)}).stdout
+    for fact in (
+        "invoices.py:20-29 (moved from 16-25)",
+        "15 passed, 9 failed",
+        "Outdated: 2 files changed since",
+        "refunds.py (this task), todo.txt (from before)",
+        "leave the legacy table names alone",
+        "cut off",
+    ):
+        assert fact in output
+    assert list(home.rglob("*")) == [folder.root]
+
+
+def test_the_help_begins_with_the_commands_of_every_day(folder):
+    first = folder.onward("--help").partition("every day:\n")[2].partition("\n\n")[0]
+    names = [line.split()[0] for line in first.splitlines()]
+    assert names == ["resume", "start", "note", "check", "checkpoint", "finish"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [("resum", "resume"), ("chekpoint", "checkpoint"), ("experiment lst", "experiment list")],
+)
+def test_an_unknown_command_suggests_the_nearest(folder, typed, meant):
+    assert f"try `onward {meant}`" in folder.error(*typed.split(), status=2)

@@ -1,0 +1,23 @@
+import pytest
+
+from onward.experiments import ledgers
+from onward.experiments.analysis import analyse
+
+
+def of(*pairs):
+    table = "".join(f"| x | {oof} | {lb} |\n" for oof, lb in pairs)
+    return analyse(ledgers.parse(f"| Change | OOF | LB |\n|-|-|-|\n{table}", ""))
+
+
+def test_correlation_and_outliers():
+    line = [(0.80 + n / 100, 0.79 + n / 100 + n % 3 / 1000) for n in range(8)]
+    assert (of(*line).correlation, of(*line).outliers, of(*line[:4]).correlation) == (1, [], None)
+    assert of((1, 2), (2, 2), (3, 1), (4, 5), (5, 4)).correlation == pytest.approx(0.5643, abs=1e-4)
+    assert [pair.row.n for pair in of(*line, (0.88, 0.71)).outliers] == [9]
+    assert of((0.87, 87), (0.88, 88)).outliers == []
+    assert of((13, 14), (10, 19545)).best.n == 1  # nobody said that higher is better
+
+
+def test_a_crash_logged_as_zero_is_never_the_best():
+    text = "| Change | loss | Verdict |\n|-|-|-|\n| a | 0.9 |\n| b | 0.000000 |\n| c | 0 | Crash |"
+    assert analyse(ledgers.parse(text, "")).best.change == "a"

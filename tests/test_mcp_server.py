@@ -1,0 +1,132 @@
+"""The MCP server, through the SDK's own client."""
+
+import asyncio
+import json
+import os
+import signal
+import subprocess
+
+import pytest
+from mcp import Client, StdioServerParameters
+from mcp.types import Implementation
+
+from onward.install.hosts import SAFE_COMMANDS
+from onward.mcp_server import Server
+from tests.project import ONWARD
+from tests.transcripts import Codex
+
+
+def session(project, steps, server=None, **options):
+    """Call `steps` with a client that is connected to a server in the project."""
+
+    async def connect():
+        async with Client(server or Server(str(project.root)), **options) as client:
+            return await steps(client)
+
+    return asyncio.run(connect())
+
+
+async def text(client, tool, **arguments):
+    return (await client.call_tool(tool, arguments)).content[0].text
+
+
+def test_a_task_from_start_to_finish_over_stdio(repo):
+    async def steps(client):
+        assert "Started migrate" in await text(client, "start", goal="Migrate", name="migrate")
+        assert "Noted rule" in await text(client, "note", kind="rule", text="Keep 用户 sync")
+        notes = [{"kind": "dead-end", "text": "The shim"}]
+        await text(client, "checkpoint", now="Invoices", next=["Edit app/db.py:1-3"], notes=notes)
+        assert await text(client, "resume", short=True) == repo.onward("resume", "--short")
+        assert "Keep 用户 sync" in (await client.read_resource("onward://brief")).contents[0].text
+        assert "The shim" in (await client.get_prompt("resume")).messages[0].content.text
+        assert "exp-" in await text(client, "experiment", change="Wider", metrics={"oof": 0.8})
+        await text(client, "experiment", n=1, metrics={"lb": 0.7})
+        assert "#1 Wider (oof 0.8, lb 0.7)" in await text(client, "experiments")
+        assert "(dead-end, migrate" in await text(client, "recall", query="shim")
+        assert "Finished migrate" in await text(client, "finish")
+        assert "migrate" in await text(client, "tasks", all=True)
+        assert "open again" in await text(client, "switch", task="migrate")
+        assert "The shim" in await text(client, "show")
+
+    stdio = StdioServerParameters(command=ONWARD, args=["mcp"], cwd=repo.root, env=repo.environment)
+    session(repo, steps, stdio)
+
+
+def test_every_pre_approved_command_is_offered_and_none_reads_a_given_file(task):
+    async def steps(client):
+        tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
+        assert {name.split()[0] for name in SAFE_COMMANDS} == tools.keys() - {"experiments"}
+        assert "not an argument" in await text(client, "resume", source="/etc/hostname")
+        assert "not an argument" in await text(client, "checkpoint", input="/etc/hostname")
+        await text(client, "note", kind="blocker", text="No database", source="", task="")
+        assert "resolved blocker" in await text(client, "resolve", ids=["No database"])
+        await text(client, "checkpoint", done='["Pin the version"]', next="2024", goal=None)
+        assert "Pin the version" in await text(client, "log", limit="9")
+        assert await text(client, "recall", query="x", limit=[]) == "Nothing found."
+        assert await text(client, "recall", query="x", limit="ten") == (
+            "limit must be a whole number above 0"
+        )
+        assert await text(client, "start") == "start needs goal: what the task is for"
+
+    session(task, steps)
+    assert task.texts() == ["2024"]
+
+
+def test_errors_reach_the_model_and_lose_nothing(task):
+    async def steps(client):
+        result = await client.call_tool("start", {"goal": "Again", "name": "migrate"})
+        assert result.is_error
+        assert "onward resume migrate" in result.content[0].text
+        assert "needs --evidence" in await text(
+            client, "note", kind="fact", text="x", source="tool"
+        )
+        assert "unknown key" in await text(client, "checkpoint", notes=[{"knid": "fact"}])
+        assert "not a folder" in await text(client, "resume", folder="/nowhere")
+        assert "not an argument" in await text(client, "note", kind="fact", text="x", reason="y")
+        assert "no task named" in str(await client.get_prompt("resume", {"task": "nope"}))
+        await client.read_resource("onward://brief")
+
+    before = task.stored()
+    session(task, steps)
+    assert task.stored() == before
+
+
+def test_the_tool_list_is_small_and_runs_no_command(task):
+    async def listed(client):
+        return (await client.list_tools()).model_dump_json(by_alias=True, exclude_none=True)
+
+    empty = session(task, listed)
+    task.notes([{"kind": "fact", "text": f"fact {n}"} for n in range(100)])
+    assert session(task, listed) == empty
+    assert len(empty.encode()) < 6000
+    assert not {"check", "verify"} & {tool["name"] for tool in json.loads(empty)["tools"]}
+
+
+def test_a_call_belongs_to_the_conversation_that_made_it(repo):
+    agent = Codex(repo)
+    repo.onward("start", "A", "--name", "a", agent=agent)
+    repo.onward("start", "B", "--name", "b")
+
+    async def steps(client):
+        arguments, meta = {"kind": "fact", "text": "x"}, {"sessionId": agent.id}
+        return (await client.call_tool("note", arguments, meta=meta)).content[0].text
+
+    codex = Implementation(name="codex-mcp-client", version="1")
+    assert session(repo, steps, client_info=codex).endswith(" in a.")
+    assert "several tasks are open" in session(repo, steps)
+
+
+@pytest.mark.parametrize("how", ["stdin closes", "its parent is killed"])
+def test_the_server_does_not_outlive_its_host(repo, how):
+    reader, writer = os.pipe()
+    with subprocess.Popen(
+        ["sh", "-c", "onward mcp; true"], stdin=reader, stdout=subprocess.PIPE
+    ) as host:
+        os.write(writer, b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(host.stdout.readline())["id"] == 1
+        if how == "stdin closes":
+            os.close(writer)
+        else:
+            host.send_signal(signal.SIGKILL)
+        assert host.communicate(timeout=60)[0] == b""  # the end comes when the server has gone
+    os.close(reader)
