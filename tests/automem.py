@@ -3,6 +3,7 @@
 import json
 import threading
 import uuid
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import parse_qs, urlsplit
 
@@ -14,6 +15,7 @@ class StandIn(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.memories, self.links, self.requests = [], [], []
         self.setup = "graph-only"  # or database-lost, database-never-up, or slow-store
+        self.refused = []  # contents that it fails on
         self.closing = threading.Event()
         url = f"http://127.0.0.1:{self.server_port}"
         self.variables = {"AUTOMEM_API_URL": url, "AUTOMEM_API_TOKEN": TOKEN}
@@ -33,7 +35,9 @@ class StandIn(ThreadingHTTPServer):
             hits = [
                 m
                 for m in self.memories
-                if any(w in m["content"].lower() for w in words) and not outage
+                if any(w in m["content"].lower() for w in words)
+                and not outage
+                and self.is_current(m)
             ]
             results = [{"id": m["id"], "score": 0.5, "memory": m} for m in hits]
             return 200, {"status": "success", "count": len(results), "results": results}
@@ -47,13 +51,30 @@ class StandIn(ThreadingHTTPServer):
                 else error(400)
             )
         if (method, path) == ("POST", "/associate"):
+            if body["memory1_id"] == body["memory2_id"]:
+                return error(400)
             self.links.append(body)
             return 201, {"status": "success"}
-        return self.store(body) if (method, path) == ("POST", "/memory") else error(404)
+        if (method, path) == ("POST", "/memory"):
+            return self.store(body)
+        memory = next((m for m in self.memories if path == f"/memory/{m['id']}"), None)
+        if not memory or method not in ("PATCH", "DELETE"):
+            return error(404)
+        memory.update(body) if method == "PATCH" else self.memories.remove(memory)
+        return 200, {"status": "success", "memory_id": memory["id"]}
+
+    def is_current(self, memory):
+        has_expired = datetime.fromisoformat(
+            memory.get("t_invalid", "9999-01-01T00:00Z")
+        ) <= datetime.now(UTC)
+        return not has_expired and all(link["memory1_id"] != memory["id"] for link in self.links)
+
+    def current(self):
+        return sorted(memory["content"] for memory in self.memories if self.is_current(memory))
 
     def store(self, body):
         content = body.get("content")
-        if not isinstance(content, str) or "\0" in content:
+        if not isinstance(content, str) or "\0" in content or content in self.refused:
             return error(500)
         if (
             not content.strip()
@@ -83,7 +104,7 @@ class Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(json.dumps(reply).encode())
 
-    do_POST = do_GET
+    do_POST = do_PATCH = do_DELETE = do_GET
 
     def log_message(self, *arguments):
         pass

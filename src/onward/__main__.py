@@ -1,3 +1,3 @@
-from onward.cli.main import main
+from onward.cli.main import command
 
-raise SystemExit(main())
+command()

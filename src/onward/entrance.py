@@ -24,19 +24,22 @@ def enter(
     ask: Ask = None,
     tell: Callable[[str], object],
 ) -> Reply:
-    """`tell` hears of any repair that came first, even if the action then fails."""
+    """`tell` hears of what was repaired or dropped on the way, even if the action fails."""
     arguments = COMMANDS[command].arguments
     values = checked(command, arguments, given)
     values.update({"ask": ask} if "yes" in arguments else {})
     module = import_module(f"onward.actions.{python_name(command)}")
     # `run` is there where the command's own function does not take the arguments as they come.
     action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, command)
+    as_found = command == "purge" or (command == "resume" and "source" in values)
+    notices: list[str] = []
     try:
-        workspace = Workspace(folder, values.pop("task", None), conversation)
-        if not (command == "purge" or (command == "resume" and "source" in values)):
-            for notice in workspace.bring_back():
-                tell(notice)
+        workspace = Workspace(folder, values.pop("task", None), conversation, as_found=as_found)
+        notices = workspace.notices
         return action(workspace, **values)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise OnwardError(f"{cause}: put that right and try again") from error
+    finally:
+        for notice in dict.fromkeys(notices):
+            tell(notice)

@@ -134,9 +134,7 @@ class Server(MCPServer[Any]):
 
     def _glance(self, task: str) -> str:
         workspace = Workspace(self._folder, task or None, self._conversation(None))
-        return printable(
-            "\n".join([*workspace.bring_back(), resume(workspace, take_up=False).text])
-        )
+        return printable("\n".join([*workspace.notices, resume(workspace, take_up=False).text]))
 
     def _call(self, tool: str, sent: Json, conversation: str) -> str:
         command, given, notices = TOOLS[tool], _given(tool, sent), list[str]()
@@ -169,4 +167,4 @@ def serve(folder: str) -> None:
         os._exit(0)  # every write is atomic, so none can be left half done
 
     threading.Thread(target=watch, daemon=True).start()
-    Server(Workspace(folder).folder).run()
+    Server(Workspace(folder, as_found=True).folder).run()

@@ -8,6 +8,8 @@ import httpx
 import pytest
 
 from onward.actions.checkpoint import checkpoint
+from onward.base.text import plain
+from onward.model import derived_id
 from onward.remote import automem
 from onward.tasks.requests import Update
 from onward.tasks.workspace import Workspace
@@ -16,7 +18,7 @@ from tests.conftest import OUTER
 from tests.project import SHARED
 
 # The recorded exchanges on the requests that the client makes.
-RECORDED = [0, 1, 2, 4, 5, 6, 7, 17, 18, 19, 20, 23, 27, 44, 49, 55, 68, *range(75, 83)]
+RECORDED = [0, 1, 2, 4, 5, 6, 7, 10, 17, 18, 19, 20, 23, 27, 44, 49, 52, 55, 59, 68, *range(75, 83)]
 
 
 @pytest.fixture
@@ -145,3 +147,79 @@ def test_a_lesson_that_was_withdrawn_here_does_not_come_back(task, server):
     task.onward("resolve", id)
     results = task.json("recall", "numpy", env=server.variables)["results"]
     assert server.memories and all(each["resolved"] for each in results)
+
+
+@pytest.fixture
+def online(task, server):
+    """Notes a lesson, if it is given one, and then sends."""
+
+    def send(*note):
+        id = task.note("lesson", *note, env=server.variables) if note else None
+        assert task.call("checkpoint", env=server.variables).stderr == ""
+        return id
+
+    return send
+
+
+def test_a_lesson_that_is_reworded_overturned_and_learnt_again_stands_once(task, server, online):
+    id = online("Use five folds")
+    for text in ("Use five folds.", "Use ten folds", "Use five folds"):
+        id = online(text, "--supersedes", id)
+        assert server.current() == [text]
+    assert "AutoMem" not in task.onward("recall", "ten", env=server.variables)
+    server.requests.clear()
+    online()
+    assert server.requests == []
+
+
+def test_every_way_of_ending_a_lesson_reaches_the_server(task, server, online):
+    withdrawn, forgotten, earlier = (online(f"Lesson {name}") for name in ("one", "two", "three"))
+    online("Long past", "--until", "2020-01-01")
+    online("For a while", "--until", "+3d")
+    task.onward("start", "Another task")
+    task.onward("resolve", withdrawn, "--task", "migrate")
+    task.onward("forget", forgotten, "--yes")
+    online("Lesson four", "--supersedes", earlier)
+    assert server.current() == ["For a while", "Lesson four"]
+    assert "Lesson two" not in json.dumps(server.memories)
+    assert all("t_invalid" in m for m in server.memories if m["content"] == "For a while")
+
+
+def test_edits_are_sent_and_a_withdrawal_can_be_taken_back(task, server, online):
+    id, path = online("Pin numpy"), ".onward/tasks/migrate/task.md"
+    task.write(path, standing := task.read(path).replace("Pin numpy", "Pin scipy"))
+    online()
+    assert (server.current(), len(server.memories)) == (["Pin scipy"], 1)
+    task.onward("resolve", id)
+    online()
+    task.write(path, standing)
+    online()
+    assert server.current() == ["Pin scipy"]
+
+
+def test_a_correction_on_the_server_is_shown_and_left(task, server, online):
+    online("The metric is accuracy")
+    server.memories[0]["content"] = "The metric is macro F1"
+    online("Another lesson")
+    assert "macro F1 (lesson, AutoMem" in task.onward("recall", "metric", env=server.variables)
+
+
+def test_a_refused_lesson_blocks_no_other_and_is_given_up(task, server):
+    server.refused, env = ["Poison"], server.variables
+    for text in ("Poison", "Sound"):
+        task.note("lesson", text, env=env)
+    warnings = [task.call("checkpoint", env=env).stderr for _ in range(4)]
+    assert "waits" in warnings[0] and "stays here only" in warnings[2] and not warnings[3]
+    assert server.current() == ["Sound"]
+
+
+def test_what_the_first_release_sent_is_neither_doubled_nor_left_standing(task, server, online):
+    id = task.note("lesson", "Fold first")
+    tag = f"onward-lesson:{derived_id('project', plain('Fold first'))}"
+    server.memories.append({"id": "old", "content": "Fold first", "tags": ["onward", tag]})
+    state = f".onward/local/outbox/{derived_id(server.variables['AUTOMEM_API_URL'])}.json"
+    task.write(state, json.dumps({id: "settled"}))
+    online()
+    assert len(server.memories) == 1
+    online("Fold first.", "--supersedes", id)
+    assert server.current() == ["Fold first."]

@@ -211,9 +211,8 @@ def test_stashed_work_is_found_in_the_stash(saved, pulled):
     if pulled:
         saved.edit("app/db.py", "db_99 = 99", "db_99 = 'theirs'")
         saved.commit("Their change")
-    assert "app/db.py, todo.txt. It is in the stash: `git stash apply 'stash@{0}'`" in detail(
-        saved, "lost-work"
-    )
+    told = detail(saved, "lost-work")
+    assert "app/db.py, todo.txt is stashed, in stash@{0}. `git stash apply 'stash@{0}'`" in told
 
 
 def test_secret_files_are_not_copied_but_may_be_in_an_abandoned_commit(saved):

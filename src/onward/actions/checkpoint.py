@@ -69,7 +69,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
                     entries.add(workspace, memory, e, old) for shared, e, old in notes if shared
                 ]
         _set_fields(workspace, task, fields)
-        unfiled, gone, snapshot = settle(workspace, task)
+        unfiled, gone, stashed, snapshot = settle(workspace, task)
         has_news = noted or bool(added) or _substance(task) != before
         news = task.checkpoint.date if has_news else saved.news
         task.checkpoint = task.checkpoint._replace(news=news)
@@ -84,9 +84,10 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
     lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
-    if gone:
+    lines += [f"Uncommitted work on {listing(stashed, 5)} is stashed."] * bool(stashed)
+    if missing := [path for path in gone if path not in stashed]:
         lines.append(
-            f"Uncommitted work has gone from {listing(gone, 5)}. "
+            f"Uncommitted work has gone from {listing(missing, 5)}. "
             "If that was not intended, `onward restore` brings back what has a copy."
         )
     data = {

@@ -11,6 +11,7 @@ from onward.language import outcomes
 from onward.model import FOLDER, Task
 from onward.tasks import lessons
 from onward.tasks.changing import changing
+from onward.tasks.observing import describe_skipped
 from onward.tasks.settling import settle
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import checks
@@ -20,7 +21,7 @@ def finish(workspace: Workspace, outcome: str = "") -> Reply:
     """Safe to run again: the memory is written first, and takes nothing twice."""
     outcome = workspace.clean(outcome, "--outcome")
     with changing(workspace) as task:
-        settle(workspace, task)
+        snapshot = settle(workspace, task).snapshot
         carried = lessons.crystallize(workspace, task)
         task.header, task.outcome = task.header._replace(finished=dates.now()), outcome
         workspace.log(task, "finish", f"Finished. {outcome}".strip())
@@ -33,6 +34,7 @@ def finish(workspace: Workspace, outcome: str = "") -> Reply:
     if dirty := task.checkpoint.tree.head != FOLDER and list(task.checkpoint.tree.dirty):
         text += f" Uncommitted: {listing(dirty, 5)}."
     lines = [f"{text} `onward switch {task.name}` reopens it."]
+    lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     lines += [f"- Open step: {inline(step.text, 200)}" for step in steps[:20]]
     live = (
         e

@@ -11,9 +11,10 @@ from onward.errors import OnwardError
 from onward.experiments import ledgers
 from onward.model import FORGOTTEN, SOURCES, Check, Entry, Header, Said, Task
 from onward.store import bullets, cells, forgotten, markdown, notesfile
+from onward.store.damage import TASK_FILES
 from onward.store.journal import Journal
 from onward.store.local import Local
-from onward.store.notes import PROJECT, TASK_FILES, Store, notes_file
+from onward.store.notes import PROJECT, Store, notes_file
 from onward.store.state import IN_PROJECT
 from onward.tasks.resolving import find_record
 from onward.tasks.versions import FORGET
@@ -27,7 +28,7 @@ OWN_WORDS = " ".join(
 OWN_FILES = (*TASK_FILES, notes_file(PROJECT))
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, and, if it was sent, "
-    "AutoMem, the remote's history and other clones' vaults"
+    "AutoMem (until the next checkpoint), the remote's history and other clones' vaults"
 )
 
 

@@ -11,10 +11,10 @@ from onward.tasks.workspace import Ask, Reply, Workspace
 
 def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     """This work tree's notes, versions and snapshots, and those that removed work trees left."""
-    store, vault = workspace.store, workspace.store.vault
+    store, identity = workspace.store, workspace.store.vault.identity
     folders = [
         path
-        for path in (vault.folder(), *vault.of_removed_trees(), store.path())
+        for path in (identity.folder(), *identity.of_removed_trees(surely=True), store.path())
         if os.path.isdir(path)
     ]
     ask = None if yes else ask
@@ -24,7 +24,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         for folder in folders:  # the vault first, or it would bring the notes back
             with fs.writing(folder):
                 shutil.rmtree(folder)
-        vault.forget_id()
+        identity.forget()
     for remove in filter(None, (state.purge for state in FOR_USER.values())):
         remove(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."

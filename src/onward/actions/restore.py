@@ -10,7 +10,7 @@ from onward.base.text import listing, one_line
 from onward.errors import OnwardError
 from onward.experiments import ledgers
 from onward.experiments.choosing import find
-from onward.model import Task, new_id
+from onward.model import Task
 from onward.repo import files, history
 from onward.repo.tree import Tree, open_tree
 from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
@@ -35,12 +35,14 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
             _lost(workspace, task, tree) if task else _asked_for(workspace, str(snapshot))
         )
         missed += [path for path in wanted if not _may_write(workspace.root, path)]
-        # Read first, so that a damaged copy changes nothing.
-        contents = {
-            p: committed[p] if p in committed else copy and workspace.snapshots.content(copy)
-            for p, copy in wanted.items()
-            if p not in missed
-        }
+        contents, damaged = dict(committed), []
+        for path, copy in wanted.items():
+            try:
+                if path not in committed:
+                    contents[path] = workspace.snapshots.content(copy) if copy else b""
+            except OnwardError:
+                damaged.append(path)
+        contents = {path: each for path, each in contents.items() if path not in missed}
         todo = [p for p in contents if _state(workspace.root, p) != wanted[p]]
         undo = Snapshot()
         if todo and not dry_run:
@@ -50,25 +52,19 @@ def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool 
             missed += [path for path in todo if path in undo.skipped]  # it would be gone for good
             todo = [path for path in todo if path not in missed]
             for path in todo:
-                _put_back(os.path.join(workspace.root, path), wanted[path], contents[path] or b"")
+                _put_back(os.path.join(workspace.root, path), wanted[path], contents[path])
     verbs = ("Would restore", "Would delete again") if dry_run else ("Restored", "Deleted again")
     lines = [f"{verbs[not wanted[path]]}: {one_line(path)}" for path in todo]
-    if undo.id and snapshot:
-        lines.append(f"`onward restore {undo.id}` takes this back.")
-    data = {"restored": todo, "missed": missed, "previous": undo.id or None}
-    if missed:
-        return Reply(
-            "\n".join(lines),
-            data,
-            1,
-            [
-                f"cannot restore {listing(missed, 5)}: see `onward "
-                f"{'resume' if task else 'snapshots'}`"
-            ],
-        )
-    return Reply(
-        "\n".join(lines) or "Nothing to restore. `onward snapshots` lists what is kept.", data
+    if undo.id and (snapshot or any(path in tree.dirty and undo.files.get(path) for path in todo)):
+        lines.append(f"That replaced what was there. `onward restore {undo.id}` takes this back.")
+    data = {"restored": todo, "missed": [*missed, *damaged], "previous": undo.id or None}
+    causes = (
+        (missed, f"see `onward {'resume' if task else 'snapshots'}`"),
+        (damaged, "the vault's copy is missing or damaged, so try an earlier snapshot"),
     )
+    problems = [f"cannot restore {listing(paths, 5)}: {cause}" for paths, cause in causes if paths]
+    nothing = "" if problems else "Nothing to restore. `onward snapshots` lists what is kept."
+    return Reply("\n".join(lines) or nothing, data, int(bool(problems)), problems)
 
 
 def _asked_for(workspace: Workspace, prefix: str) -> _Work:
@@ -120,11 +116,12 @@ def _of_experiment(workspace: Workspace, name: str) -> _Work:
 
 
 def _lost(workspace: Workspace, task: Task, tree: Tree) -> _Work:
-    saved = lost.last_seen(task, workspace.local)
-    if not lost.lost_files(tree, saved):  # then what a checkpoint has since passed over
+    saved, kept = lost.last_seen(task, workspace.local), workspace.snapshots
+    if not (gone := lost.lost_files(tree, saved, kept)):  # then what checkpoints passed over
         saved = workspace.local.state("dropped", task.header.id).tree
-    holders = workspace.snapshots.holding(lost.only_lost(tree, saved).dirty)
-    missed = [path for path in lost.lost_files(tree, saved) if path not in holders]
+        gone = lost.lost_files(tree, saved, kept)
+    holders = kept.holding(lost.only_lost(tree, saved, kept).dirty)
+    missed = [path for path in gone if path not in holders]
     return _Work({path: holders[path].files[path] for path in sorted(holders)}, {}, missed)
 
 
@@ -146,13 +143,15 @@ def _state(root: str, path: str) -> str:
 
 def _put_back(path: str, copy: str, content: bytes) -> None:
     with fs.writing(path):
+        for name in filter(fs.is_draft, fs.names_in(folder := os.path.dirname(path))):
+            os.unlink(os.path.join(folder, name))  # of a restore that was killed
         if not copy:  # the work was a deletion
             os.unlink(path)
         elif copy.startswith(LINK):
-            os.makedirs(os.path.dirname(path), exist_ok=True)
-            os.symlink(os.fsdecode(content), draft := f"{path}.{new_id()}.tmp")
+            os.makedirs(folder, exist_ok=True)
+            os.symlink(os.fsdecode(content), draft := fs.draft_beside(path))
             os.replace(draft, path)
         else:
-            fs.replace_file(path, content)
+            fs.replace_file(path, content, mode=0o777 if copy.startswith(PROGRAM) else 0o666)
             mode = os.stat(path).st_mode & 0o666
             os.chmod(path, mode | (mode & 0o444) >> 2 if copy.startswith(PROGRAM) else mode)

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.model import Header
+from onward.model import Checkpoint, Header
 from onward.repo.tree import open_tree
 from onward.store.local import Local
 from onward.store.notes import Store
@@ -49,11 +49,11 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
         if os.path.lexists(target):
             raise OnwardError(f"{target} is in the way of the task from {other.root}: rename it")
         workspace.local.set_said(header.id, Local(other).said(header.id))
-        store.prepare()
+        workspace.local.set_state("observed", header.id, Checkpoint())  # of an earlier stay here
         os.makedirs(os.path.dirname(target), exist_ok=True)
         theirs = Snapshots(other.vault)
         own = (each for each in theirs.newest_first() if each.task == header.id)
-        for at, snapshot in enumerate(own):
+        for at, snapshot in reversed(list(enumerate(own))):
             if not at or snapshot.why == PINNED:  # its uncommitted work, and its experiments' code
                 with suppress(OnwardError):
                     contents = map(theirs.content, filter(None, snapshot.files.values()))

@@ -15,7 +15,8 @@ from onward.remote import bundle
 from onward.remote.bundle import Bundle
 from onward.repo.transport import RejectedError, Transport
 from onward.store import guards, markdown, projects
-from onward.store.notes import TASK_FILES, Store
+from onward.store.damage import TASK_FILES
+from onward.store.notes import PROJECT, Store
 from onward.tasks.workspace import Reply, Workspace
 
 TRIES = 6
@@ -35,6 +36,8 @@ def sync(workspace: Workspace, remote: str = "origin", ref: str | None = None) -
 def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
     store, key = workspace.store, derived_id(transport.url, ref)
     with store.lock():
+        store.vault.catch_up()
+        _gather_memory(workspace)
         ours, last = _on_disk(store), workspace.local.read("synced", key)
     # A task that another work tree here holds is that tree's to sync.
     elsewhere = {
@@ -57,6 +60,7 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
             time.sleep(random.uniform(0, 0.1 * attempt))
     mine = result.only(result.tasks.keys() - elsewhere)
     with store.lock():  # which was not held while waiting for the network, so merge once more
+        store.vault.catch_up()
         now = _on_disk(store)
         final = bundle.merged(ours, now, mine)
         _write(store, now, final)
@@ -68,6 +72,20 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
     return {"sent": _differing(theirs, result), "received": _differing(now, final)}
 
 
+def _gather_memory(workspace: Workspace) -> None:
+    """Take in other work trees' project memory, each entry once, so that it can be deleted here."""
+    taken = workspace.local.read("synced", "gathered")
+    own = {entry.id: entry.resolved for entry in workspace.store.load(PROJECT).entries}
+    every = workspace.project_entries()
+    if news := [
+        e for e in every if e.resolved != own.get(e.id, e.resolved if e.id in taken else None)
+    ]:
+        with workspace.store.edit(PROJECT, why="Synced") as memory:
+            for entry in news:
+                memory.put(entry)
+        workspace.local.write("synced", "gathered", taken | {entry.id: 1 for entry in news})
+
+
 def _differing(one: Bundle, other: Bundle) -> list[str]:
     return sorted({path for path, _ in one.files().items() ^ other.files().items()})
 
@@ -77,6 +95,8 @@ def _on_disk(store: Store) -> Bundle:
     names = [f"tasks/{task}/{file}" for task in store.task_names() for file in TASK_FILES]
     paths = {name: store.path(*name.split("/")) for name in (bundle.MEMORY, *names)}
     texts = {name: fs.read_text(path) for name, path in paths.items() if os.path.exists(path)}
+    for name in (name for name in texts if name.endswith("task.md") and not texts[name].strip()):
+        raise OnwardError(f"{paths[name]} is empty: put it back, or remove its whole folder")
     redacted = {name: markdown.change_visible(text, store.scrub) for name, text in texts.items()}
     return bundle.from_files(redacted, "here")
 
@@ -84,7 +104,6 @@ def _on_disk(store: Store) -> Bundle:
 def _write(store: Store, before: Bundle, after: Bundle) -> None:
     if after.files():
         store.prepare()
-    store.vault.catch_up()
     for id, task in before.tasks.items():
         if id not in after.tasks:
             shutil.rmtree(store.path("tasks", task.name))
@@ -95,6 +114,8 @@ def _write(store: Store, before: Bundle, after: Bundle) -> None:
         if old != new:
             os.rename(store.path("tasks", old), store.path("tasks", new))
     existing = before.files()
+    for name in existing.keys() - after.files().keys():
+        store.vault.keep(name, "Synced")  # or their absence might be taken for damage
     # task.md last: a folder is a task only once it has one.
     for name, text in sorted(after.files().items(), key=lambda file: file[0].endswith("task.md")):
         if existing.get(name) != text or not os.path.exists(store.path(*name.split("/"))):

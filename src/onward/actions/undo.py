@@ -1,4 +1,9 @@
-"""Step back through the versions of the notes."""
+"""Step back through the changes to the notes."""
+
+import os
+from contextlib import suppress
+from itertools import takewhile
+from typing import NamedTuple
 
 from onward.base import fs
 from onward.base.text import clip
@@ -6,56 +11,91 @@ from onward.errors import OnwardError
 from onward.model import FORGOTTEN
 from onward.remote.merge import forgotten_in
 from onward.store import guards
+from onward.store.damage import TASK_FILES
 from onward.store.journal import Version
 from onward.store.notesfile import NotesFile
 from onward.tasks.versions import FORGET, MEMORY, MOST_LINES, difference, label, task_file
 from onward.tasks.workspace import Reply, Workspace
 
 
+class _Step(NamedTuple):
+    """What taking back its latest change would make of one file."""
+
+    name: str
+    undone: Version
+    text: str
+    back: int  # how far back that text will then lie
+
+
 def undo(workspace: Workspace, *, project: bool = False) -> Reply:
-    """Of the task, its ledger or the project's memory: the one that changed last."""
+    """The last change, in every file that it was made to."""
     store, vault = workspace.store, workspace.store.vault
-    names = [MEMORY] if project or workspace.task_name is None else []
-    if not project and (workspace.task_name or store.task_names()):
-        names += [file := task_file(workspace), file.replace("/task.md", "/experiments.md")]
     with store.lock():
         vault.catch_up()
-        steps = [
-            (*step, name) for name in names if (step := _step_back(list(vault.versions(name))))
-        ]
+        if vault.notices:
+            text = "Damage to the notes was taken back. Run it again to undo the change before."
+            return Reply(text, {"task": None, "changes": []})
+        names = [MEMORY] if project else _names(workspace)
+        steps = [step for name in names if (step := _step_back(name, list(vault.versions(name))))]
+        last = max((step.undone.change for step in steps), default="")
+        steps = [s for s in steps if s.undone.change == last and s.text not in ("", s.undone.text)]
         if not steps:
-            raise OnwardError("there is nothing to undo: `onward history` shows the versions")
-        undone, target, back, name = max(steps)
-        why = f"Undo: {clip(store.scrub(undone.why), 150)}"
-        text = _still_forgetting(target.text, next(vault.versions(name)).text, name)
+            raise OnwardError(
+                "there is nothing to undo, or the last change began a task: "
+                "`onward history` shows the versions, and --task names another"
+            )
         store.prepare()
-        fs.replace_file(store.path(*name.split("/")), fs.encode(text))
-        vault.keep(name, why, back)
-        guards.discard(store.root)  # the task may be open again
-        if name != MEMORY:
-            store.log_unless_repeated(label(name), workspace.event("undo", why))
-    changes = difference(workspace, undone.text, text)
-    lines = [f"In {label(name)}: {why}", *(f"    {line}" for line in changes[:MOST_LINES])]
-    return Reply(
-        "\n".join(lines), {"task": None if name == MEMORY else label(name), "changes": changes}
-    )
+        lines, changes = [], []
+        # Notes last, since a folder is a task only once it has them.
+        for step in sorted(steps, key=lambda step: step.name.endswith("task.md")):
+            why = f"Undo: {clip(store.scrub(step.undone.why), 150)}"
+            fs.replace_file(store.path(*step.name.split("/")), fs.encode(step.text))
+            vault.keep(step.name, why, step.back)
+            if not step.name.endswith("timeline.md"):
+                changes += (own := difference(workspace, step.undone.text, step.text))
+                lines += [f"In {label(step.name)}: {why}", *(f"    {o}" for o in own[:MOST_LINES])]
+        guards.discard(store.root)  # a task may be open again
+        tasks = sorted({label(step.name) for step in steps if step.name != MEMORY})
+        for task in tasks:
+            store.log_unless_repeated(task, workspace.event("undo", why))
+    return Reply("\n".join(lines), {"task": next(iter(tasks), None), "changes": changes})
 
 
-def _step_back(versions: list[Version]) -> tuple[Version, Version, int] | None:
-    """The change to take back, the version before it, and how far back that will then lie."""
+def _names(workspace: Workspace) -> list[str]:
+    """The profile and the config are the user's own, and Onward never writes them."""
+    folder = "" if workspace.task_name is None else os.path.dirname(task_file(workspace))
+    return [
+        name
+        for name in workspace.store.vault.names()
+        if os.path.basename(name) in (*TASK_FILES, MEMORY) and fs.within(name, folder)
+    ]
+
+
+def _step_back(name: str, versions: list[Version]) -> _Step | None:
     at = 0
     while at < len(versions) and (versions[at].back > 0 or versions[at].why == FORGET):
         at += max(versions[at].back, 1)
-    if at + 1 >= len(versions) or not versions[at + 1].text:
+    if at >= len(versions):
         return None
-    return versions[at], versions[at + 1], at + 2
+    undone = versions[at]
+    own = takewhile(lambda each: each.change == undone.change and not each.back, versions[at:])
+    target = min(at + len(list(own)), len(versions) - 1)
+    target -= not versions[target].text  # the change created the file, which stays as it began
+    if target <= at:
+        return _Step(name, undone, "", 0)
+    return _Step(name, undone, _still_forgetting(name, versions[: target + 1]), target + 1)
 
 
-def _still_forgetting(older: str, present: str, name: str) -> str:
-    """Without the marks, a sync would bring the forgotten entries back."""
-    if not (ids := forgotten_in(present)):
-        return older
-    notes = NotesFile(older, "" if name == MEMORY else label(name), name, str)
-    notes.task.marks |= dict.fromkeys(ids, FORGOTTEN)
-    notes.task.entries = [entry for entry in notes.task.entries if entry.id not in ids]
-    return notes.render()
+def _still_forgetting(name: str, versions: list[Version]) -> str:
+    """The last one's text. Without the later marks, a sync would bring forgotten entries back."""
+    ids: list[str] = []
+    for version in versions[:-1]:
+        with suppress(ValueError):
+            ids += forgotten_in(version.text)
+    with suppress(OnwardError):  # it may be a damaged version, on the way to a sound one
+        if ids:
+            notes = NotesFile(versions[-1].text, "" if name == MEMORY else label(name), name, str)
+            notes.task.marks |= dict.fromkeys(ids, FORGOTTEN)
+            notes.task.entries = [entry for entry in notes.task.entries if entry.id not in ids]
+            return notes.render()
+    return versions[-1].text

@@ -13,6 +13,11 @@ def now() -> str:
     return stamp(time.time())
 
 
+def after(moment: str) -> str:
+    """Now; or just after that moment, if the clock has been set back since."""
+    return stamp(max(time.time(), seconds(moment) + 0.0015))
+
+
 def stamp(epoch: float) -> str:
     whole, milliseconds = divmod(int(epoch * 1000), 1000)
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + f".{milliseconds:03}Z"
@@ -64,6 +69,12 @@ def local(moment: str, form: str = "%Y-%m-%d") -> str:
 def has_passed(deadline: str) -> bool:
     """A deadline without a time lasts to the end of its day."""
     return bool(seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
+
+
+def end_of(deadline: str) -> str:
+    """The moment at which `has_passed` turns true, as a timestamp."""
+    epoch = seconds(deadline if " " in deadline else f"{deadline} 23:59")
+    return stamp(epoch + 60) if epoch else ""
 
 
 def describe_due(deadline: str) -> str:

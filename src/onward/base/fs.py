@@ -22,6 +22,7 @@ MAX_TABLE_BYTES = 16 * 2**20  # of one to import, whose ledger must then fit too
 LOCK_SECONDS = 20.0
 BRIEFLY = 2.0  # for bookkeeping, which is not worth a longer wait
 RENAME_TRIES = 5
+DRAFT = ".onward-"
 
 
 def relative(path: str, root: str) -> str | None:
@@ -59,6 +60,11 @@ def stamp(path: str) -> str:
     except (OSError, ValueError):
         return ""
     return f"{info.st_size}:{info.st_ino}:{info.st_mtime_ns}:{info.st_ctime_ns}"
+
+
+def is_alike(path: str, copy: str) -> bool:
+    """By size and time, or in that neither exists."""
+    return stamp(path).split(":")[::2] == stamp(copy).split(":")[::2]
 
 
 def files_under(folder: str) -> list[str]:
@@ -158,10 +164,19 @@ def writing(path: str) -> Iterator[None]:
         raise OnwardError(f"cannot write {path} ({error.strerror}): {advice}") from error
 
 
+def draft_beside(path: str) -> str:
+    return os.path.join(os.path.dirname(path), f"{DRAFT}{os.urandom(6).hex()}.tmp")
+
+
+def is_draft(path: str) -> bool:
+    """One that a kill has left behind."""
+    return path.endswith(".tmp") and os.path.basename(path).startswith(DRAFT)
+
+
 def replace_file(path: str, content: bytes, *, mode: int = 0o666, flush: bool = True) -> None:
     """Readers see the old file or the new one. `mode` is for a file that does not exist yet."""
     folder = os.path.dirname(path)
-    draft = os.path.join(folder, f".{os.urandom(6).hex()}.tmp")
+    draft = draft_beside(path)
     with writing(path):
         os.makedirs(folder, exist_ok=True)
         try:

@@ -1,78 +1,48 @@
 """Take secrets and control characters out of text before it is stored or shown.
 
 A pattern is compiled and run only if one of its keywords occurs, since compiling them all costs
-more than a whole command. Every repeat is bounded or possessive, so time is linear in the text.
+more than a whole command.
 """
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 
+from onward.base.secrets import (
+    ENDINGS,
+    KEYS,
+    NAME,
+    NOT_VALUES,
+    PASSWORDS,
+    SECRET_KEY,
+    SHAPES,
+    TERMS,
+)
+
 Scrub = Callable[[str], str]
 
 MASK = "[redacted]"
-_TOKEN = r"[A-Za-z0-9_-]"
-_START = r"(?<![A-Za-z0-9_-])"
-_QUOTED_OR_BARE = r"""(?:"[^"\n]{1,200}"|'[^'\n]{1,200}'|[^\s"'`]++)"""
-
-# Keywords (lower case), and a pattern whose last group, or else whole match, is the secret.
-SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
-    (("private key",), r"(?s)-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?: BLOCK)?-----"
-                       r"(?=(?:\s|\\n|[\w-]{1,20}: .{1,80}?\n){0,9}[\w+/]{20})"
-                       r"(?:[^-]++|-(?!----))*+(?:-----END [A-Z ]{0,40}-----)?"),
-    (("://",), r"://[^\s/:@]{0,100}+:([^\s/]{1,200})@"),
-    (("://",), r"://[\w.-]{1,100}+:(?!\d+/)([^\s@\[]{1,100})@"),
-    (("://",), r"://([A-Za-z0-9_-]{20,200}+)@"),
-    (("sk-",), rf"{_START}sk-(?=[A-Za-z_-]{{0,60}}\d|[a-z_-]{{0,60}}[A-Z]){_TOKEN}{{20,}}+"),
-    (("k_live_", "k_test_", "whsec_"),
-     rf"{_START}(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{{16,}}+"),
-    (("ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"),
-     rf"{_START}(?:gh[pousr]|github_pat)_\w{{20,}}+"),
-    (("glpat-", "gldt-", "glrt-", "pypi-ag", "xai-", "pplx-", "tvly-", "gocspx-", "figd_"),
-     rf"{_START}(?:gl(?:pat|dt|rt)-|pypi-Ag|xai-|pplx-|tvly-|GOCSPX-|figd_){_TOKEN}{{20,}}+"),
-    (("hf_", "npm_", "gsk_", "r8_", "dop_v1_", "shpat_", "kgat_", "lin_api_", "ntn_", "sbp_"),
-     rf"{_START}(?:hf|npm|gsk|r8|dop_v1|shpat|KGAT|lin_api|ntn|sbp)_[A-Za-z0-9]{{28,}}+"),
-    (("dckr_pat_", "wandb_v1_", "hvs.", "ya29.", "age-secret-key-", "lsv2_", "atatt"),
-     rf"{_START}(?:dckr_pat_|wandb_v1_|hvs\.|ya29\.|AGE-SECRET-KEY-|lsv2_|ATATT)[\w.=-]{{20,}}+"),
-    (("dapi",), rf"{_START}dapi[0-9a-f]{{32}}"),
-    (("akia", "asia"), rf"{_START}A[KS]IA[A-Z0-9]{{16}}(?![A-Za-z0-9])"),
-    (("aiza",), rf"{_START}AIza{_TOKEN}{{30,}}+"),
-    (("xox", "xapp-"), rf"{_START}(?:xox[abeprs]|xapp)-{_TOKEN}{{10,}}+"),
-    (("sg.",), rf"{_START}SG\.{_TOKEN}{{16,}}+\.{_TOKEN}{{16,}}+"),
-    (("eyj",), rf"{_START}eyJ{_TOKEN}{{8,}}+\.{_TOKEN}{{8,}}+\.{_TOKEN}*+"),
-    ((":aa",), rf"(?<!\d)\d{{8,10}}:AA{_TOKEN}{{30,}}+"),
-    (("hooks.slack.com", "api/webhooks/"),
-     r"(?:hooks\.slack\.com/services|api/webhooks)/([\w/-]{20,}+)"),
-    (("authorization",),
-     r"""(?i)authorization["']?: ?["']?(?:basic|bearer|token) ([\w.~+/=-]{6,}+)"""),
-    (("bearer ",), r"(?i)\bbearer (?=[a-z._~+/=-]{0,60}\d)([\w.~+/=-]{16,}+)"),
-    (("cookie:",), r"""(?i)\bcookie: ?([\w.-]{1,60}=[^\n"']{8,}+)"""),
-    (("sig=", "signature="), r"(?i)[?&](?:sig|x-amz-signature|x-goog-signature)=([\w%+/=-]{16,}+)"),
-    (("mysql", "mariadb"),
-     rf"\b(?:mysql|mariadb)[^\n|;&]{{0,200}}? -p(?!\s|\d+:\d)({_QUOTED_OR_BARE})"),
-    (("sshpass", "docker login", "redis-cli"),
-     rf"\b(?:(?:sshpass|docker login)[^\n|;&]{{0,200}}? -p|redis-cli[^\n|;&]{{0,200}}? -a)"
-     rf" ?({_QUOTED_OR_BARE})"),
-    (("curl",), r"""\bcurl[^\n|;&]{0,200}? (?:-u|--user) ?["']?[^\s:]{1,100}+:([^\s"']++)"""),
-    (("wandb login",), r"wandb login (?:--relogin )?([0-9a-f]{40})"),
-)  # fmt: skip
-
-NAMES = "passw passphrase _pass -pass pwd secret token key credential 密码 パスワード".split()
-STEMS = ("pass", *NAMES[4:])
+NAMES = (*PASSWORDS, *KEYS)
+_WAYS_IN = ("cred", "log", "sign", "account", "sudo")  # followed by a user's name as often
+NEARBY = 90  # characters after a name, in which a sentence may give its value
 _NAMED_VALUE = (
-    r"(?ai)(?P<name>pass(?:word|wd|phrase)|(?<=[_-])(?:pass|pwd)|(?<=;)pwd|secret|token|key"
-    r"|credentials?|密码|パスワード)(?=(?P<tail>(?:_[a-z0-9]{1,12}){0,2})"
-    r"""(?P<link>[\\"'\]*]{0,3}(?:: \w{1,9})?[ \t]{0,30}(?::=|=>|=)[ \t]{0,3}"""
-    r"""|[\\"'*]{0,2} ?[:：是]\*{0,2}[ \t]{0,30}|>| is:? | )"""
-    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,300}?)(?P=quote)|(?P<bare>[^\s"'`]{1,300}+)))"""
+    rf"(?ai)(?P<name>{NAME})(?=(?P<tail>(?:_[a-z0-9]{{1,12}}){{0,2}})"
+    r"""(?P<link>[\\"'\]*]{0,3}(?:: \w{1,9}| string)?"""
+    r"""[ \t]{0,30}(?::=|=>|=)[ \t]{0,3}[bf]?(?=["'\\])"""
+    r"""|[\\"'\]*]{0,3}[ \t]{0,30}(?::=|=>|=)[ \t]{0,3}|[\\"'*]{0,2} ?[:：]\*{0,2}[ \t]{0,30}"""
+    r"""|["'](?:,\s{0,20}"value": ?|, ?| value=|\s{1,20}value: )(?=["'])|\n\s{1,20}value: |"""
+    r"""</name>\s{0,30}<value>|\((?=["'])|"?>| {1,20})"""
+    r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,300}?)(?P=quote)|(?P<bare>[^\s"'`]{1,300}+))|)"""
 )
-# Words that follow such a name in code and prose without being its value.
-NOT_VALUES = frozenset(
-    """none null true false string text required optional option options flag flags argument
-    parameter value field with from when that should must instead""".split()
+_WORD = r"[!#-&*+\--:=?-Z^_a-z~]{6,300}+"  # printable ASCII, less quotes, brackets and commas
+# What leads up to a value in a sentence.
+_LEAD = (
+    r"""(?i)(?:\b(?:is|was|to|now|still|as|be|use|using|with|and|try|type|enter|it's|its|are"""
+    r"""|password|pw|passphrase)|[:：=为為是成はをがに/—-]|^,?)[ \u3000]?["'`「“*]{0,2}$"""
 )
-_SECRET_KEY = (
-    r"(?i)(?:api|access|secret|private|account|auth|signing|master|kaggle|licen[cs]e|encryption)"
-    r"[_ -]?$"
+# Straight after a name, as in PKey<Private>, it is a type unless something closes it.
+_PRIVATE = (
+    r"(?is)(?<!`)<private>(?:(?:(?!<private>).)*?</private>"
+    r"|(?<![\w:]<private>)(?! tags?\b).*?(?:</private>|\Z))"
 )
 _CONTROL = (
     r"\x1b\[[0-?]*+[ -/]*+[@-~]|\x1b\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?"
@@ -87,13 +57,18 @@ def scrub(text: str, literals: Sequence[str] = ()) -> str:
         text = text.replace(literal, MASK)
     lowered = text.lower()
     if "<private>" in lowered:
-        text = re.sub(r"(?is)(?<!`)<private>(?! tags?\b).*?(?:</private>|\Z)", "", text)
+        text = re.sub(_PRIVATE, "", text)
     for keywords, pattern in SHAPES:
         for keyword in keywords:
             if keyword in lowered:
                 text = re.sub(pattern, _mask, text)
                 break
-    return _mask_named_values(text) if any(name in lowered for name in NAMES) else text
+    spans = [*_named_values(text), *_random_words(text)]
+    parts, done = [], 0
+    for start, end in sorted(spans):
+        parts += [text[done:start], MASK] if start >= done else []
+        done = max(done, end)
+    return "".join(parts) + text[done:]
 
 
 def scrub_value(name: str, value: str) -> str:
@@ -122,72 +97,201 @@ def _mask(found: re.Match[str]) -> str:
     return found.string[found.start() : start] + MASK + found.string[end : found.end()]
 
 
-def _mask_named_values(text: str) -> str:
-    """Values given to a name such as `DB_PASSWORD`, `--token` or `"api_key"`."""
-    parts: list[str] = []
-    done = 0
-    for found in _named_values(text):
-        start = found.start("quoted" if found["quote"] else "bare")
-        value = found["quoted"] or _bare_value(found["bare"])
-        if start >= done and _is_secret(found, value):
-            parts += text[done:start], MASK
-            done = start + len(value)
-    return "".join(parts) + text[done:]
+def _random_words(text: str) -> Iterator[tuple[int, int]]:
+    """The keys of services that nobody has listed. Hashes are in one case, and so are left."""
+    if len(text) >= 28:
+        for found in re.finditer(r"(?<![A-Za-z0-9])[A-Za-z0-9]{24,}+[\w+/=.-]*+", text):
+            word, start = found[0].rstrip("."), found.start()
+            lead = re.split(r"[^\w+/.:#-]", text[max(start - 200, 0) : start])[-1]
+            is_id = re.search(
+                r"(?i)://|^[/.]|sha\d+-|(?:^|:)(?:toolu|call|msg|req|ses|resp|AAAA)",
+                lead + word[:4],
+            )
+            is_mixed = not (word.islower() or word.isupper()) and len(lead + word) >= 28
+            if is_mixed and _is_random(word) and not is_id:
+                yield start - len(lead.rpartition(":")[2]), start + len(word)
 
 
-def _named_values(text: str) -> Iterator[re.Match[str]]:
-    """`find` gets to each name thirty times as fast as the pattern does."""
+def _named_values(text: str) -> Iterator[tuple[int, int]]:
+    """Those given to a name such as `DB_PASSWORD` or `--token`, or in a sentence about one."""
     lowered, starts = text.replace("İ", "i").lower(), []  # the one letter whose lower case is two
-    for stem in STEMS:
+    for name in NAMES:
         at = -1
-        while (at := lowered.find(stem, at + 1)) >= 0:
+        while (at := lowered.find(name, at + 1)) >= 0:  # thirty times as fast as the pattern
             starts.append(at)
-    pattern = re.compile(_NAMED_VALUE)
-    return filter(None, (pattern.match(text, at) for at in sorted(starts)))
+    pattern = re.compile(_NAMED_VALUE) if starts else None
+    for found in filter(None, (pattern.match(text, at) for at in starts)) if pattern else ():
+        value = found["quoted"] or _bare_value(found["bare"] or "")
+        if value and _is_secret(found, value):
+            yield (start := found.start("quoted" if found["quote"] else "bare")), start + len(value)
+        elif not (
+            value.startswith(MASK[:-1])
+            or re.match(r"[A-Za-z_]", text[found.end() : found.end() + 1])
+        ):
+            yield from _in_sentence(found)
+
+
+def _in_sentence(name: re.Match[str]) -> Iterator[tuple[int, int]]:
+    """As in "the password for staging is …" or "use … as the token"."""
+    text = name.string
+    is_chosen = name["name"].lower().startswith(PASSWORDS) and name["name"] != "PASS"
+    before = re.split(r"\n|[.。] ", text[max(name.start() - 70, 0) : name.start()])[-1]
+    after = re.split(
+        r"\n(?!\s*\S+\s*$)|[.?]\s(?=[A-Z][a-z]+ )|。", text[name.end() : name.end() + NEARBY + 200]
+    )[0]
+    is_plain_key = name["name"].lower() == "key" and not re.search(SECRET_KEY, before)
+    if is_chosen and (span := _plainly_told(name["name"].lower(), before, after)):
+        yield name.end() + span[0], name.end() + span[1]
+    for found in re.finditer(_WORD, after):
+        word = found[0].lstrip(":=*").rstrip(".:?*")
+        start = found.start() + found[0].index(word)
+        if start >= NEARBY:
+            break
+        is_led = bool(re.search(_LEAD, after[max(start - 14, 0) : start]))
+        if _is_told(word, is_chosen, is_led and not is_plain_key):
+            yield name.end() + start, name.end() + start + len(word)
+    if told := re.search(
+        rf"(?<![\w@#])({_WORD})[\"'`]? (?:as|is|for) (?:the|your|my|our|a)\b[\w -]{{0,30}}$", before
+    ):
+        start = name.start() - len(before) + told.start()
+        yield from [(start, start + len(told[1]))] * _is_told(told[1], is_chosen, not is_plain_key)
+
+
+def _plainly_told(name: str, before: str, after: str) -> tuple[int, int] | None:
+    """Where the sentence leaves no doubt, so that the value may be plain words or digits."""
+    link = (
+        r"(?:(?: (?:for|of|on|to) [\w -]{1,40}?)? (?:is|was)(?: now| still)? |[:：] ?|[是为為はを])"
+    )
+    may_be_digits = name in ("pin", "passcode", "暗証番号", "密码", "密碼")
+    if may_be_digits and (found := re.match(rf"(?a){link}(\d{{4,12}})(?![\d位桁]| \w+s\b)", after)):
+        return found.span(1)
+    if name.startswith(_WAYS_IN) or name == "pass":
+        return None
+    if found := re.match(rf'{link}["“「]([a-z][a-z -]{{7,100}})["”」]', after):
+        return found.span(1)
+    if name == "passphrase" and (found := re.match(r": ((?:[a-z]{3,12} ?){4,8})$", after)):
+        return found.span(1)
+    is_pair = re.search(r"(?i)(?:\bwith|\buser(?:name)? \S+(?: and)?) $", before)
+    found = re.match(rf"(?:{link}{'| ' * bool(is_pair)})([a-z]{{10,40}})\b(?![-_(])", after)
+    return found.span(1) if found and not re.match(ENDINGS, found[1]) else None
+
+
+def _is_told(word: str, is_chosen: bool, is_led: bool) -> bool:
+    """`is_led` where the sentence points to it, which then needs less to look like a secret."""
+    if (
+        len(word) > 200
+        or _is_no_value(word, False)
+        or re.match(TERMS, word)
+        or re.search(r"://|=\w|^[\w.+-]+@[\w-]+\.[a-z]+$", word)
+    ):
+        return False
+    is_hash = re.fullmatch(r"[0-9a-f-]+", word)
+    if _is_random(word) and len(word) >= (12 if is_chosen else 16):
+        return is_led or not is_hash
+    has_digit, has_sign = bool(re.search(r"\d", word)), bool(re.search(r"[!@#$%^&*+~]", word))
+    if (
+        not is_chosen
+        or not re.search(r"[A-Za-z]{2}", word)
+        or "/" in word
+        or (is_hash and len(word) < 12)
+    ):
+        return False
+    is_phrase = word.count("-") >= 2 and len(word) >= 16
+    return (has_digit and has_sign) or (is_led and (has_digit or has_sign or is_phrase))
+
+
+def _is_random(word: str) -> bool:
+    """A name is made of words, and chance changes between capitals, small letters and digits."""
+    runs = re.findall(r"[A-Z]?[a-z]+|[A-Z]+|\d+", word)
+    is_base32 = re.fullmatch(r"(?=.*\d.*[A-Z])[A-Z\d]{16,}|[0-9a-f-]{32,}", word)
+    return bool(is_base32 and len(set(word)) > 4) or (
+        len(runs) > 4
+        and sum(map(len, runs)) < (3.1 if len(word) < 24 else 3.5) * len(runs)
+        and bool(re.search(r"[A-Za-z]\d+[A-Za-z]|(?:[a-z][A-Z]{2}.*){2}", word))
+    )
 
 
 def _bare_value(word: str) -> str:
     """The word without the punctuation, the next parameter or the tag that follows it."""
-    return re.split(r"[;&]\w+=|[，。]|</", word)[0].rstrip(".,;)}")
+    return re.split(r"[;&]\w[\w ]{0,30}=|;\w+$|[^ -~]|</", word)[0].rstrip(".,;)}")
 
 
 def _is_secret(found: re.Match[str], value: str) -> bool:
     name, link, quoted = found["name"].lower(), found["link"], bool(found["quote"])
     before = found.string[max(found.start() - 30, 0) : found.start()]
-    has_digit = any(map(str.isdigit, value))
-    random = len(value) >= 16 and has_digit and not value.isdigit() and " " not in value
-    shouted = found["name"].isupper()
-    if _is_no_value(value, quoted) or (found["tail"] and not _is_variant(found["tail"], shouted)):
+    has_digit, shouted = any(map(str.isdigit, value)), found["name"].isupper()
+    random = (
+        len(value) >= 16
+        and (has_digit or _is_random(value))
+        and not value.isdigit()
+        and " " not in value
+    )
+    if _is_no_value(value, quoted) or (
+        found["tail"] and not _is_variant(found["tail"], shouted, value)
+    ):
         return False
-    if name == "key" and not re.search(_SECRET_KEY, before):
+    if not (quoted or value.isdigit()) and re.match(TERMS, value):
+        return False
+    if name == "key" and not re.search(SECRET_KEY, before):
         # A cache key or a primary key is no secret; `MAPS_KEY=…` and `"key": "…"` may be.
         in_data = before.endswith(('"', "?", "&")) and value.isalnum()
         return random and (in_data or (before.endswith("_") and shouted))
-    if link == " ":
-        return bool(re.search(r"(?:^|\s)--[\w-]*$", before)) or (random and value.isalnum())
+    is_option = re.search(r"(?:(?:^|\s)-[\w-]*|[?&;]\w*|-D[\w.]*)$", before)
+    is_password = name.startswith(PASSWORDS) and not name.startswith(_WAYS_IN)
+    if not link.strip():
+        is_set = (is_password and (shouted or name == "pass")) or before.endswith("_")
+        return bool(is_option) or (is_set and (quoted or (has_digit and not value[0].isdigit())))
     # As in a shell, an .env file, a URL or XML, where a bare word cannot be a variable of the code.
-    is_option = re.search(r"(?:--[\w-]*|[?&;]\w*)$", before)
-    assigned = (link == "=" and bool(shouted or is_option)) or (link == ">" and before[-1:] == "<")
-    if name in ("token", "key", "secret", "credential", "credentials"):
+    is_tag = link.endswith(">") and link != "=>" and "<" in before
+    assigned = (link == "=" and bool(shouted or is_option or "." in before[-1:])) or is_tag
+    if not is_password:
         literal = assigned or (quoted and name in ("key", "secret"))
         is_long = len(value) >= 8 and not value.isdigit()
-        return random or (is_long and (literal or (has_digit and value.isalnum())))
-    ends_line = found.string[found.end("link") + len(value) :][:1] in ("", "\n")
-    in_yaml = link.strip() == ":" and ends_line and value.islower() and value.isalpha()
-    return assigned or quoted or has_digit or in_yaml or any(sign in value for sign in "!@#%^*+")
+        return random or (
+            is_long and (literal or (has_digit and (value.isalnum() or name == "secret")))
+        )
+    end = found.end("link") + len(value)
+    ends_line = found.string[end : end + 1] in ("", "\n")
+    in_file = (
+        ends_line
+        and name != "pass"
+        and re.fullmatch(r"[a-z]+|\w+(?:-\w+){2,}", value)
+        and (link.strip() == ":" or "-" in value)
+    )
+    is_measure = name == "pass" and value[0].isdigit() and not shouted
+    is_typed = (
+        assigned or quoted or has_digit or in_file or any(sign in value for sign in "!@#%^*+")
+    )
+    return (
+        bool(is_typed)
+        and not is_measure
+        and not (found["name"] == "PASS" and ":" in link and before[-1:] != "_")
+    )
 
 
-def _is_variant(tail: str, shouted: bool) -> bool:
-    """`DB_PASSWORD_PROD` holds a password; `PASSWORD_FILE` and `token_count` do not."""
+def _is_variant(tail: str, shouted: bool, value: str) -> bool:
+    """`DB_PASSWORD_PROD` holds a password; `PASSWORD_HASHER` and `token_count` do not."""
     last = tail.rpartition("_")[2].lower()
-    about = ("file", "path", "name", "url", "id", "length", "limit", "ttl", "type", "header", "env")
-    return last == "base" or last.isdigit() or (shouted and last not in about)
+    stages = (
+        "base",
+        "prod",
+        "production",
+        "staging",
+        "stage",
+        "dev",
+        "test",
+        "old",
+        "new",
+        "value",
+    )
+    return last in stages or last.isdigit() or (shouted and last != "id" and _is_random(value))
 
 
 def _is_no_value(value: str, quoted: bool) -> bool:
     """A placeholder, a path, a fraction or a piece of code."""
     if len(value) < 4 or value.lower() in NOT_VALUES or value.startswith((*"$<{%*-~=", MASK[:-1])):
         return True
-    path_or_fraction = r"[\w./-]*/[\w-]+\.[a-z]{1,4}(?::[\d-]+)?$|\.?/[a-z_./-]+$|\d+\.\d+$"
+    path_or_fraction = r"https?://|[A-Z]:\\|"
+    path_or_fraction += r"[\w./-]*/[\w-]++\.[a-z]{1,4}(?::[\d-]+)?$|\.?/[a-z_./-]+$|\d+\.\d+$"
     code = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+_[A-Z_]+$"
     return bool(re.match(path_or_fraction, value) or (not quoted and re.match(code, value)))

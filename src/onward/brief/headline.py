@@ -184,8 +184,8 @@ def tree(review: Review) -> str:
         where, label = "no git", "Changed"
         nothing = "Nothing changed" if tree.head == FOLDER else "No earlier state to compare with"
     parts = [where + (f", looking only under {tree.scope}/" if tree.scope else "")]
-    if "lost-work" in kinds:
-        parts.append("Some uncommitted work is GONE")
+    for is_stashed in sorted({d.is_stashed for d in review.drift if d.kind == drift.LOST}):
+        parts.append(f"Some uncommitted work is {'stashed' if is_stashed else 'GONE'}")
     groups = []
     for owner, remark in OWNERS.items():
         if paths := [path for path, by in review.changes.items() if by == owner]:

@@ -31,7 +31,7 @@ def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
         "entries": [entry_json(entry, review) for entry in entries],
         "checks": list(map(check_json, review.checks)),
         "changes": [{"path": path, "by": by} for path, by in review.changes.items()],
-        "drift": [each._asdict() for each in review.drift],
+        "drift": [{"kind": each.kind, "detail": each.detail} for each in review.drift],
         "said": list(map(_said, review.said)),
         "recovered": _recovered(activity.merged([*given.around.earlier, given.activity.recent])),
         "problems": list(given.around.problems),

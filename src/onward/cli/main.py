@@ -8,10 +8,16 @@ from contextlib import suppress
 
 def command() -> None:
     """The installed command. All is written by now, so the interpreter need not be taken apart."""
-    status = main()
-    with suppress(OSError):
-        sys.stdout.flush()
-        sys.stderr.flush()
+    for number, name in enumerate(("stdin", "stdout", "stderr")):
+        if getattr(sys, name) is None:  # closed by the caller
+            setattr(sys, name, open(os.devnull, "w" if number else "r"))  # noqa: SIM115
+    try:
+        status = main()
+    except SystemExit as end:  # argparse's, after its help or an error
+        status = end.code if isinstance(end.code, int) else 1
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
     os._exit(status)
 
 

@@ -5,6 +5,7 @@ import json
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import TextIO
 
 from onward.base import fs
@@ -42,15 +43,21 @@ def run(argv: Sequence[str]) -> int:
         reply = Reply("", {}, 2 if isinstance(error, UsageError) else 1, [str(error)])
     except KeyboardInterrupt:
         return INTERRUPTED
-    if reply.data and (as_json or name == "counter"):
-        has_failed = name == "counter" and reply.status
-        _write(sys.stderr if has_failed else sys.stdout, json.dumps(reply.data, ensure_ascii=False))
-    elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
-        from onward.cli import terminal
+    try:
+        if reply.data and (as_json or name == "counter"):
+            has_failed = name == "counter" and reply.status
+            _write(
+                sys.stderr if has_failed else sys.stdout, json.dumps(reply.data, ensure_ascii=False)
+            )
+        elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
+            from onward.cli import terminal
 
-        terminal.show(printable(reply.text))
-    elif reply.text:
-        _write(sys.stdout, reply.text.rstrip("\n"))
+            terminal.show(printable(reply.text))
+        elif reply.text:
+            _write(sys.stdout, reply.text.rstrip("\n"))
+    except OSError as error:
+        problem = f"the command is done, but its output could not be written ({error.strerror})"
+        reply = Reply("", {}, 1, [*reply.warnings, problem])
     for warning in reply.warnings:
         _warn(warning)
     return _die_of(-reply.status) if reply.status < 0 else reply.status
@@ -83,7 +90,8 @@ def _confirm(text: str, question: str) -> bool:
 
 
 def _warn(text: str) -> None:
-    _write(sys.stderr, f"onward: {one_line(text)}")
+    with suppress(OSError):  # there is nowhere else to say it
+        _write(sys.stderr, f"onward: {one_line(text)}")
 
 
 def _write(stream: TextIO, line: str) -> None:

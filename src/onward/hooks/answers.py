@@ -16,7 +16,11 @@ SAVE = "`onward checkpoint --now '…' --next '…'`"
 
 
 def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
-    workspace = Workspace(hook.payload.folder, conversation=f"{hook.host}:{hook.payload.session}")
+    workspace = Workspace(
+        hook.payload.folder, None, f"{hook.host}:{hook.payload.session}", as_found=True
+    )
+    if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
+        workspace.store.repair()
     if hook.meaning == spec.BEFORE:
         observing.observe(workspace, "before a git command", whole_tree=True)
         return ""
@@ -28,6 +32,8 @@ def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
         lines = opening.greet(hook, session, workspace, log)
     else:
         lines = [_remind(session, workspace, observing.progress(workspace))]
+    for notice in workspace.notices:
+        log(notice)
     text = "\n".join(filter(None, lines))
     return text and f"{OWN_MARK} {text}"
 

@@ -38,7 +38,7 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
     if not guards.is_current(root, digest := guards.read(root)):
         from onward.tasks import dead_ends, workspace
 
-        digest = dead_ends.renew_digest(workspace.Workspace(root))
+        digest = dead_ends.renew_digest(workspace.Workspace(root, as_found=True))
     plain, minute = triggers.plain(text), time.strftime("%Y-%m-%d %H:%M")
     if not any(
         triggers.applies(wanted, plain)
@@ -50,7 +50,9 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         return "", False
     from onward.tasks import dead_ends, workspace
 
-    entries = dead_ends.against(workspace.Workspace(root), text, is_command=bool(tool.command))
+    entries = dead_ends.against(
+        workspace.Workspace(root, as_found=True), text, is_command=bool(tool.command)
+    )
     if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
         session.refused |= {entry.id: time.time() for entry in stops}
         session.warned += [entry.id for entry in stops if entry.id not in session.warned]

@@ -10,7 +10,8 @@ from onward.errors import OnwardError
 from onward.experiments import ledgers
 from onward.model import Entry, Ledger, Task, to_json
 from onward.store import markdown
-from onward.store.notes import PROJECT, TASK_FILES, Store
+from onward.store.damage import TASK_FILES
+from onward.store.notes import PROJECT, Store
 from onward.store.notesfile import FIELDS
 
 # These only repeat an entry, a field or a row, or say nothing that anyone would look for.

@@ -5,6 +5,7 @@ import queue
 import threading
 import time
 from typing import Any
+from urllib.parse import quote
 
 import httpx
 
@@ -13,7 +14,6 @@ from onward.model import Json
 
 SECONDS = 4.0  # for all the requests of one command
 MAX_REPLY_BYTES = 8 * 2**20
-MAX_CONTENT = 2_000
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -43,36 +43,37 @@ class AutoMem:
             raise ServerError("has lost its database")
         return [each["memory"] | {"id": each.get("id")} for each in results]
 
-    def find(self, tag: str) -> str:
-        """The id of a memory with this tag, if there is one."""
-        found = _objects(self._call("GET", "/memory/by-tag", params={"tags": tag}), "memories")
-        return str(found[0].get("id")) if found else ""
+    def find(self, *tags: str) -> list[Json]:
+        """The memories with any of these tags, ended ones too."""
+        reply = self._call("GET", "/memory/by-tag", params={"tags": tags, "limit": 200})
+        return _objects(reply, "memories")
 
-    def store(self, content: str, tags: list[str], date: str, metadata: Json) -> str:
+    def store(self, memory: Json) -> None:
         """Not safe to repeat: the server ignores a client's id. Ask `find` first."""
-        memory = {
-            "content": content[:MAX_CONTENT],
-            "type": "Insight",
-            "importance": 0.8,
-            "tags": tags,
-            "metadata": metadata,
-        }
-        memory |= {"timestamp": date} if date else {}
+        if not self._write("POST", "/memory", memory).get("memory_id"):
+            raise ServerError("did not confirm the lesson")
+
+    def update(self, memory: Json, fields: Json) -> None:
+        """`tags` and `metadata` are replaced whole."""
+        self._write("PATCH", _address(memory), fields)
+
+    def delete(self, memory: Json) -> None:
+        self._write("DELETE", _address(memory), None)
+
+    def invalidate(self, old: Json, new: Json) -> None:
+        link = {"memory1_id": old.get("id"), "memory2_id": new.get("id"), "type": "INVALIDATED_BY"}
+        self._write("POST", "/associate", link)
+
+    def _write(self, method: str, path: str, body: Json | None) -> Json:
         try:
-            reply = self._call("POST", "/memory", json=memory)
+            return self._call(method, path, json=body)
         except ServerError as error:
-            if error.status in (400, 500):
+            # Some bad input gives 500, and `find` has just shown that the server works.
+            if 400 <= error.status <= 500 and error.status not in (401, 403, 429):
                 raise RefusalError(
                     f"answered with the status {error.status}", error.status
                 ) from None
             raise
-        if not reply.get("memory_id"):
-            raise ServerError("did not confirm the lesson")
-        return str(reply["memory_id"])
-
-    def invalidate(self, old: str, new: str) -> None:
-        link = {"memory1_id": old, "memory2_id": new, "type": "INVALIDATED_BY"}
-        self._call("POST", "/associate", json=link)
 
     def _call(self, method: str, path: str, **given: Any) -> Json:
         """In a thread, because a timeout of httpx begins anew with every byte that trickles in."""
@@ -104,6 +105,10 @@ class AutoMem:
                 if len(body := body + chunk) > MAX_REPLY_BYTES:
                     break
             return response.status_code, body
+
+
+def _address(memory: Json) -> str:
+    return f"/memory/{quote(str(memory.get('id')), safe='')}"
 
 
 def _parsed(status: int, body: bytes) -> Json:

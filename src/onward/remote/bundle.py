@@ -7,7 +7,7 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import is_task_name
 from onward.remote import merge
-from onward.store.notes import TASK_FILES
+from onward.store.damage import TASK_FILES
 from onward.store.notesfile import read_header
 
 MARKER = "ONWARD"  # the file by which a ref is known to be one for notes

@@ -123,6 +123,9 @@ def _merge_into(task: Task, other: Task, base: Task) -> None:
     task.marks = {
         id: max(str(task.marks.get(id, "")), str(other.marks.get(id, "")))
         for id in sorted({*task.marks, *other.marks})
+        if id not in base.marks
+        or (id in task.marks and id in other.marks)  # else it was undone
+        or base.marks[id] == FORGOTTEN
     }
     entries = (_entry(*trio) for trio in _surviving(base.entries, task.entries, other.entries))
     task.entries = [entry for entry in entries if entry.id not in task.marks]

@@ -4,6 +4,7 @@ import os
 import stat
 from collections.abc import Iterator
 
+from onward.base import fs
 from onward.layout_table import EXPORTED
 from onward.model import digest
 
@@ -40,7 +41,7 @@ def suffix(path: str) -> str:
 
 
 def is_litter(path: str) -> bool:
-    return not LITTER.isdisjoint(path.split("/"))
+    return not LITTER.isdisjoint(path.split("/")) or fs.is_draft(path)
 
 
 def is_notes(path: str) -> bool:
@@ -88,9 +89,9 @@ def fingerprint(root: str, path: str) -> str:
 
 
 def source_files(root: str, scope: str) -> Iterator[str]:
-    """The small source files under `scope`, the shallowest first, up to the limits above."""
+    """The small source files under `scope`, the shallowest first, as far as it walks."""
     folders = [scope]
-    walked = found = 0
+    walked = 0
     for folder in folders:
         try:
             with os.scandir(os.path.join(root, folder)) as scan:
@@ -102,15 +103,12 @@ def source_files(root: str, scope: str) -> Iterator[str]:
         walked += len(children)
         for child in children:
             path = f"{folder}/{child.name}" if folder else child.name
-            if child.name in LITTER:
+            if is_litter(child.name):
                 continue
             if child.is_dir(follow_symlinks=False):
                 folders += [] if child.name.startswith(".") else [path]
             elif not (is_data(path.removeprefix(scope)) or is_notes(path)) and _is_small(child):
                 yield path
-                found += 1
-                if found == MAX_MANIFEST_FILES:
-                    return
         if walked > MAX_WALKED_FILES:
             return
 

@@ -1,6 +1,7 @@
 """Questions about commits and stashes."""
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.repo import files, git
@@ -20,7 +21,8 @@ class Version(NamedTuple):
 
     holder: str  # a commit id, or a name such as stash@{0}
     path: str
-    blob: str
+    blob: str  # zeros where it was deleted
+    tree: str = ""  # the part of a stash that has it
 
 
 class Commit(NamedTuple):
@@ -67,12 +69,36 @@ def commits_since(root: str, head: str, scope: str) -> Commits | None:
 
 def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:
     stashes = paths and _log(root, "--walk-reflogs", "--format=%gd", "refs/stash", "--")
+    spec = git.pathspec(*paths[:MOST_PATHS])
     for stash in (stashes or [])[:MOST_STASHES]:
-        for tree in (stash, f"{stash}^3"):  # the third parent holds the untracked files
-            spec = git.pathspec(*paths[:MOST_PATHS])
-            for line in git.fields(root, "ls-tree", "-rz", tree, *spec) or []:
-                info, path = line.split("\t", 1)
-                yield Version(stash, path, info.split()[2])
+        changes = (
+            git.fields(root, "diff-tree", "-r", "-z", "--no-renames", f"{stash}^", stash, *spec)
+            or []
+        )
+        for info, path in zip(changes[::2], changes[1::2], strict=True):
+            yield Version(stash, path, info.split()[3], stash)
+        for line in git.fields(root, "ls-tree", "-rz", f"{stash}^3", *spec) or []:  # the untracked
+            info, path = line.split("\t", 1)
+            yield Version(stash, path, info.split()[2], f"{stash}^3")
+
+
+def would_collide(root: str, stash: str, dirty: Collection[str]) -> bool:
+    """Git applies no stash over a file that is changed, or that exists and is untracked."""
+    changed = git.fields(root, "diff-tree", "-r", "-z", "--name-only", f"{stash}^", stash) or []
+    untracked = git.fields(root, "ls-tree", "-rz", "--name-only", f"{stash}^3") or []
+    is_there = (os.path.lexists(os.path.join(root, path)) for path in untracked)
+    return any(path in dirty for path in changed) or any(is_there)
+
+
+def holds(root: str, version: Version, work: Mapping[str, str]) -> bool:
+    """By content where need be, since git may convert line ends, or name files by SHA-256."""
+    wanted = work.get(version.path)
+    if not wanted or not version.blob.strip("0"):
+        return wanted == version.blob.strip("0")
+    if version.blob.startswith(wanted):
+        return True
+    raw = content(root, version.blob) or b""
+    return wanted in map(files.content_id, (raw, raw.replace(b"\n", b"\r\n")))
 
 
 def committed(root: str, paths: Sequence[str], head: str, *, abandoned: bool) -> Iterator[Version]:

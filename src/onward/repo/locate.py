@@ -11,11 +11,17 @@ NOTES_FOLDER = ".onward"
 
 def find_root(folder: str) -> str:
     """The git work tree; else the nearest folder above that has notes; else the folder itself."""
-    for marks_root in (has_git, _has_notes):
-        for candidate in upwards(folder):
-            if marks_root(candidate):
-                return candidate
-    return folder
+    tree = next(filter(has_git, upwards(folder)), "")
+    if tree and (tree == folder or (not is_home(tree) and _has_notes(tree))):
+        return tree
+    nearest = next(filter(_has_notes, upwards(folder)), "")
+    if not tree or is_home(tree):  # a repository of dotfiles makes no project of all below it
+        return nearest or folder
+    return max(tree, nearest, key=len)  # notes stay where they are if `git init` is run above them
+
+
+def is_home(folder: str) -> bool:
+    return folder == os.path.realpath(os.path.expanduser("~"))
 
 
 def belongs_to(folder: str, root: str) -> bool:

@@ -1,6 +1,7 @@
 """The content of a work tree right now, and how it differs from an earlier state."""
 
 import os
+from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cached_property
@@ -8,7 +9,7 @@ from functools import cached_property
 from onward.base import fs
 from onward.model import FOLDER, UNBORN, TreeState
 from onward.repo import files, git
-from onward.repo.locate import has_git
+from onward.repo.locate import has_git, is_home
 
 MOST_UNTRACKED = 1_000
 
@@ -27,12 +28,15 @@ class Tree:
         self.head = self.branch = ""
         self.dirty: dict[str, str] = {}
         self.base: dict[str, str] = {}
+        self.passed_over: list[str] = []  # files beyond the limit, which are not looked at
         self._fingerprints: dict[str, str] = {}
 
     @cached_property
     def contents(self) -> dict[str, str]:
         """Every file and its fingerprint."""
-        found = {path: self.fingerprint(path) for path in files.source_files(self.root, self.scope)}
+        paths = list(files.source_files(self.root, self.scope))
+        self.passed_over = paths[files.MAX_MANIFEST_FILES :]
+        found = {path: self.fingerprint(path) for path in paths[: files.MAX_MANIFEST_FILES]}
         return {path: id for path, id in found.items() if id}
 
     def fingerprint(self, path: str) -> str:
@@ -58,7 +62,12 @@ class Tree:
 
     def content_state(self) -> TreeState:
         """What a check keeps."""
-        return TreeState(self.head, dirty=self.dirty, digest=self.digest())
+        return TreeState(self.head, dirty=self.dirty | self.hidden, digest=self.digest())
+
+    @cached_property
+    def hidden(self) -> dict[str, str]:
+        """The files that differ although git has been told not to look at them."""
+        return {}
 
     def changes_since(self, state: TreeState) -> Changes | None:
         """The files whose content differs from `state`; None if that cannot be worked out."""
@@ -119,9 +128,9 @@ class GitTree(Tree):
                 parts = line.split(" ", 8 if line[0] == "1" else 10)
                 self.base[parts[-1]] = _blob(parts[-3])
         untracked = [path for path in untracked if not files.is_litter(path)]
-        if len(untracked) > MOST_UNTRACKED:  # a data set that nobody told git to ignore
-            untracked = [path for path in untracked if not files.is_data(path)]
-            untracked.sort(key=lambda path: files.suffix(path) not in files.CODE_SUFFIXES)
+        if len(untracked) > MOST_UNTRACKED:  # data or a build that nobody told git to ignore
+            untracked = _by_worth([path for path in untracked if not files.is_data(path)])
+            self.passed_over = untracked[MOST_UNTRACKED:]
         self.base = dict.fromkeys(untracked[:MOST_UNTRACKED], "") | self.base
         self.dirty = {p: self.fingerprint(p) for p in sorted(self.base) if not files.is_notes(p)}
         self.base = {path: id for path, id in self.base.items() if id}
@@ -134,6 +143,13 @@ class GitTree(Tree):
 
     def baseline(self) -> TreeState:
         return TreeState(self.head, self.branch, self.dirty)
+
+    @cached_property
+    def hidden(self) -> dict[str, str]:
+        lines = git.fields(self.root, "ls-files", "-zvs", *git.pathspec(self.scope)) or []
+        unwatched = (line.split("\t", 1) for line in lines if line[0] == "S" or line[0].islower())
+        found = ((path, info.split()[2], self.fingerprint(path)) for info, path in unwatched)
+        return {path: now for path, blob, now in found if not blob.startswith(now)}
 
     @cached_property
     def committed(self) -> dict[str, str]:
@@ -166,7 +182,8 @@ class GitTree(Tree):
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
     """Look at the files under `scope`. If git is missing or refuses, do as without it."""
     if has_git(root):
-        flags = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --untracked-files=all"
+        flags = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --ignore-submodules=none"
+        flags += f" --untracked-files={'no' if is_home(root) and not scope else 'all'}"
         status = git.fields(root, "status", *flags.split(), *git.pathspec(scope))
         if status is not None:
             return GitTree(root, scope, status)
@@ -182,6 +199,22 @@ def files_named(root: str, scope: str, name: str) -> list[str]:
         listed = git.fields(root, "ls-files", "-zco", "--exclude-standard", "--", f"*/{name}")
     paths = files.source_files(root, scope) if listed is None else listed
     return [path for path in paths if path.endswith(f"/{name}") and fs.within(path, scope)]
+
+
+def _by_worth(paths: list[str]) -> list[str]:
+    """Code first, and of that what lies in no crowd: tools write hundreds of files, people few."""
+    crowds = Counter(each for path in paths for each in _places(path))
+
+    def crowding(path: str) -> tuple[bool, list[int]]:
+        return files.suffix(path) not in files.CODE_SUFFIXES, [crowds[p] for p in _places(path)]
+
+    return sorted(paths, key=crowding)
+
+
+def _places(path: str) -> list[str]:
+    """Its top folder, its own folder, and its kind there."""
+    folder = os.path.dirname(path)
+    return [f"{folder.partition('/')[0]}//", f"{folder}/", f"{folder}/*.{files.suffix(path)}"]
 
 
 def _blob(object_id: str) -> str:

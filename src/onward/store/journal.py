@@ -22,6 +22,7 @@ class Version(NamedTuple):
     why: str
     text: str  # empty where the file was deleted
     back: int = 0  # for an undo, how many versions back the one that it restored lies
+    change: str = ""  # the same for all that one command did, and greater for each later one
 
 
 class Journal:
@@ -41,10 +42,9 @@ class Journal:
         before, copy = self.latest(name), os.path.join(self.copies, name)
         if before == version.text:
             return
-        step = [derived_id(version.text), *version[:2], version.back, _delta(version.text, before)]
         os.makedirs(os.path.dirname(self._path(name)), mode=0o700, exist_ok=True)
         with open(self._path(name), "ab") as file:
-            file.write(b"\n" + fs.encode(json.dumps(step, ensure_ascii=False)))
+            file.write(fs.encode(f"\n{_step(version, before)}"))
         if version.text:
             fs.replace_file(copy, fs.encode(version.text), mode=0o600, flush=False)
         else:
@@ -52,16 +52,18 @@ class Journal:
 
     def versions(self, name: str) -> Iterator[Version]:
         """The newest first. Damage ends the history early; it never gives a wrong version."""
-        text = self.latest(name)
+        text, has_steps = self.latest(name), False
         for line in reversed(fs.read_bytes(self._path(name)).split(b"\n")):
-            with suppress(ValueError, TypeError):
-                id, date, why, back, delta = json.loads(line)
+            with suppress(ValueError, TypeError, IndexError):
+                id, date, why, back, delta, *change = json.loads(line)
                 if id == derived_id(text):
-                    version, text = (
-                        Version(str(date), str(why), text, int(back)),
-                        _apply(delta, text),
+                    version = Version(
+                        str(date), str(why), text, int(back), str([date, *change][-1])
                     )
+                    text, has_steps = _apply(delta, text), True
                     yield version
+        if has_steps and text:  # it was there before its first step
+            yield Version("", "Earlier", text)
 
     def rewrite(self, name: str, change: Callable[[str], str]) -> None:
         """Put every version through `change`, and its reason too."""
@@ -69,8 +71,7 @@ class Journal:
         for version in (*self.versions(name), Version("", "", "")):
             text = change(version.text)
             if newer:
-                step = [derived_id(newer.text), newer.date, change(newer.why), newer.back]
-                lines.append(json.dumps([*step, _delta(newer.text, text)], ensure_ascii=False))
+                lines.append(_step(newer._replace(why=change(newer.why)), text))
             newer = version._replace(text=text)
         fs.replace_file(self._path(name), fs.encode("\n".join(reversed(lines))), mode=0o600)
         if head:
@@ -78,6 +79,13 @@ class Journal:
 
     def _path(self, name: str) -> str:
         return os.path.join(self._steps, f"{name}.jsonl")
+
+
+def _step(version: Version, before: str) -> str:
+    date, why, text, back, change = version
+    return json.dumps(
+        [derived_id(text), date, why, back, _delta(text, before), change], ensure_ascii=False
+    )
 
 
 def _pieces(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.model import Checkpoint, Json, Record, Said, derived_id, from_json, to_json
+from onward.model import Checkpoint, Json, Record, Said, from_json, to_json
 from onward.store.notes import Store
 from onward.store.state import IN_PROJECT
 
@@ -80,7 +80,7 @@ class Local:
         self.write(folder, task, to_json(state))
 
     def origin(self) -> str:
-        return derived_id(os.uname().nodename if hasattr(os, "uname") else "", self._store.root)
+        return self._store.vault.identity.origin()
 
     def traces(self) -> dict[str, str]:
         """Of the texts that were forgotten."""

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 from onward import config
@@ -11,9 +11,11 @@ from onward.errors import OnwardError
 from onward.model import Event, Header, Task
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import guards, headers, projects, timeline
+from onward.store.damage import MEMORY_FILE, TASK_FILES
 from onward.store.headers import Stamped
+from onward.store.identity import tree_of
 from onward.store.notesfile import NotesFile, read_header
-from onward.store.vault import Vault, tree_of
+from onward.store.vault import Vault
 
 PROJECT = ""  # the name under which project memory is read and edited
 PROFILE = """\
@@ -26,12 +28,11 @@ Say what any agent should know about you and this project, for example:
 - I work alone, and read every diff before it is merged
 -->
 """
-TASK_FILES = ("task.md", "timeline.md", "experiments.md")
 
 
 def notes_file(name: str) -> str:
     """Under `.onward`, the file of this task or of the project's memory."""
-    return f"tasks/{name}/task.md" if name else "memory.md"
+    return f"tasks/{name}/task.md" if name else MEMORY_FILE
 
 
 class Store:
@@ -57,8 +58,31 @@ class Store:
     def scrub(self, text: str) -> str:
         return redact.scrub(text, self.config.redact)
 
-    def lock(self, timeout: float = fs.LOCK_SECONDS) -> AbstractContextManager[None]:
-        return fs.lock(self.root, self.path("local", "lock"), timeout)
+    @contextmanager
+    def lock(self, timeout: float = fs.LOCK_SECONDS) -> Iterator[None]:
+        with fs.lock(self.root, self.path("local", "lock"), timeout):
+            self.vault.begin_change()
+            yield
+
+    def repair(self) -> None:
+        """Put back from the vault what an accident has taken from the open tasks and the memory."""
+        try:
+            folders = {*fs.names_in(self.path("tasks"))} - {
+                h.name for h in self.headers() if h.finished
+            }
+            names = [
+                MEMORY_FILE,
+                *(f"tasks/{name}/{file}" for name in folders for file in TASK_FILES),
+            ]
+        except OnwardError:  # a link, which whatever reads the notes will report
+            return
+        try:
+            if self.vault.needs_repair(names):
+                with self.lock():
+                    self.vault.repair(names)
+                self.problems.clear()
+        except (OnwardError, OSError) as error:
+            self.vault.notices.append(f".onward is damaged, and could not be repaired: {error}")
 
     def place(self) -> str:
         """The work tree, for people."""
@@ -67,6 +91,7 @@ class Store:
     def prepare(self) -> None:
         """Before anything else is written, so that no note ever shows in `git status`."""
         if not os.path.exists(ignore := self.path(".gitignore")):
+            self.vault.repair(())  # or what has gone with it would now pass for deleted
             fs.replace_file(ignore, b"*\n")
 
     def task_names(self) -> list[str]:
@@ -121,6 +146,8 @@ class Store:
     @contextmanager
     def edit(self, name: str, *, create: bool = False, why: str = "Changed") -> Iterator[Task]:
         """Change a task, all or nothing. The caller holds the lock."""
+        file = notes_file(name)
+        self.vault.repair([file])
         notes = self._open(name, create=create)
         task = notes.task
         if task.unlogged:  # an earlier writer was killed, before or after appending them
@@ -138,12 +165,14 @@ class Store:
         projects.register(self.root)
         if create and not os.path.exists(self.path("tasks")):
             self._offer_profile()
-        file = notes_file(name)
-        self.vault.keep(file, "Changed outside Onward")
+        if name == PROJECT and not os.path.exists(self._notes_path(name)):
+            self._write(self._open(name))  # a version to undo the first entry to
+            self.vault.keep(file, why)
+        self.vault.review(file)
         self._write(notes)
         if task.unlogged:
             with suppress(OnwardError):  # the change is saved, and still carries its events
-                timeline.append(self._timeline_path(name), task.unlogged)
+                self._append(name, task.unlogged)
                 task.unlogged = []
                 self._write(notes)
         self.vault.keep(file, why)
@@ -155,7 +184,7 @@ class Store:
             "config.toml",
             *([f"tasks/{name}/timeline.md"] if name else []),
         ):
-            self.vault.keep(beside, "Changed outside Onward")
+            self.vault.review(beside)
 
     def events(self, task: Task) -> list[Event]:
         events = timeline.read(self._timeline_path(task.name))
@@ -168,7 +197,11 @@ class Store:
         path = self._timeline_path(name)
         last = timeline.last(path)
         if not last or (last.kind, last.text) != (event.kind, event.text):
-            timeline.append(path, [event])
+            self._append(name, [event])
+
+    def _append(self, name: str, events: list[Event]) -> None:
+        self.vault.repair([f"tasks/{name}/timeline.md"])
+        timeline.append(self._timeline_path(name), events)
 
     def profile(self) -> list[str]:
         """The user's lines, without headings and comments."""

@@ -3,12 +3,14 @@
 import json
 import os
 import stat
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from onward.base import dates, fs
+from onward.base.text import count
 from onward.errors import OnwardError
 from onward.model import FOLDER, from_json, new_id, to_json
 from onward.repo import files
@@ -70,6 +72,16 @@ class Snapshots:
                 break
         return found
 
+    def restorable(self, work: Mapping[str, str]) -> set[str]:
+        """The paths of which a sound copy is kept."""
+        found = set()
+        for path, snapshot in self.holding(work).items():
+            with suppress(OnwardError):
+                if snapshot.files[path]:
+                    self.content(snapshot.files[path])
+                found.add(path)
+        return found
+
     def content(self, copy: str) -> bytes:
         id = copy.partition(":")[2]
         for folder in self._vault.readable() if id.isalnum() else ():
@@ -80,8 +92,7 @@ class Snapshots:
     def take(self, tree: Tree, task: str, why: str, also: Iterable[str] = ()) -> Snapshot:
         """One with the same content as the task's last is not taken again. Raises if it cannot."""
         folder = self._vault.writable
-        # Without git nothing is committed, so every source file counts.
-        paths = {*tree.dirty, *(tree.contents if tree.head in ("", FOLDER) else ()), *also}
+        paths = {*_work(tree), *also}
         copies, skipped, room = {}, {}, MAX_SNAPSHOT_BYTES
         with fs.writing(folder):
             for path in sorted(paths, key=lambda path: (files.is_data(path), path)):
@@ -90,6 +101,10 @@ class Snapshots:
                     room -= used
                 except _NotCopiedError as reason:
                     skipped[path] = str(reason)
+        for top, number in Counter(path.partition("/")[0] for path in tree.passed_over).most_common(
+            5
+        ):
+            skipped[top] = f"{count(number, 'file')} beyond the limit on their number"
         snapshot = Snapshot(new_id(), dates.now(), why, task, tree.dirty, copies, skipped)
         last = next((each for each in self.newest_first() if each.task == task), Snapshot())
         is_same = (last.files, last.skipped) == (copies, skipped) and (
@@ -101,16 +116,23 @@ class Snapshots:
         return snapshot
 
     def try_take(self, tree: Tree, task: str, why: str) -> Snapshot:
-        """The vault is never required."""
-        with suppress(OnwardError):
-            return self.take(tree, task, why) if self._vault.writable else Snapshot()
-        return Snapshot()
+        """The vault is never required, so a failure is only told."""
+        try:
+            if self._vault.writable:
+                return self.take(tree, task, why)
+            reason = "the vault cannot be written"
+        except OnwardError as error:
+            reason = f"no snapshot could be written: {_cause(error)}"
+        return Snapshot(skipped=dict.fromkeys(_work(tree), reason))
 
     def add(self, snapshot: Snapshot, contents: Iterable[bytes] = ()) -> None:
         folder = self._vault.writable
         for content in contents:
             _store(content, os.path.join(folder, "objects"))
-        parts = (snapshot.date, *[PINNED] * (snapshot.why == PINNED), snapshot.id)
+        # Names give the order, which must hold even if the clock has been set back.
+        newest = "".join(name[:24] for name, _ in self._listing[:1])
+        last = newest.replace("_", ":", 2).replace("_", ".")
+        parts = (dates.after(last), *[PINNED] * (snapshot.why == PINNED), snapshot.id)
         name = "-".join(map(fs.safe_name, parts)) + ".json"
         fs.write_json(os.path.join(folder, "snapshots", name), to_json(snapshot))
         self.__dict__.pop("_listing", None)
@@ -148,6 +170,15 @@ class Snapshots:
         return {id: os.path.getsize(os.path.join(folder, id)) for id in fs.names_in(folder)}
 
 
+def _work(tree: Tree) -> list[str]:
+    """Without git nothing is committed, so every source file counts."""
+    return [*tree.dirty, *(tree.contents if tree.head in ("", FOLDER) else ())]
+
+
+def _cause(error: OnwardError) -> str:
+    return str(getattr(error.__cause__, "strerror", error))
+
+
 class _NotCopiedError(Exception):
     pass
 
@@ -165,19 +196,20 @@ def _copy(tree: Tree, path: str, objects: str, room: int) -> tuple[str, int]:
         if info.st_size > min(MAX_FILE_BYTES, room):
             limit = MAX_FILE_BYTES if info.st_size > MAX_FILE_BYTES else MAX_SNAPSHOT_BYTES
             raise _NotCopiedError(f"over the limit of {limit >> 20} MB")
-        id = tree.fingerprint(path)
-        if not os.path.exists(os.path.join(objects, id)):
-            with open(full, "rb") as file:
-                id = _store(file.read(), objects)
+        with open(full, "rb") as file:
+            id = _store(file.read(), objects)
     except (FileNotFoundError, NotADirectoryError):
         return "", 0
-    except PermissionError:
+    except OSError:
         raise _NotCopiedError("it cannot be read") from None
+    except OnwardError as error:
+        raise _NotCopiedError(_cause(error)) from None
     return f"{PROGRAM if info.st_mode & stat.S_IXUSR else FILE}:{id}", info.st_size
 
 
 def _store(content: bytes, objects: str) -> str:
     id = files.content_id(content)
-    if not os.path.exists(path := os.path.join(objects, id)):
+    # A power cut may have left an earlier copy empty.
+    if fs.read_bytes(path := os.path.join(objects, id)) != content or not os.path.exists(path):
         fs.replace_file(path, content, mode=0o600, flush=False)
     return id

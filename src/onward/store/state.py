@@ -35,8 +35,9 @@ IN_PROJECT = {
     "imports": State("import", "notes whose goal was reworded become a second task"),
     "exports": State("export", "the next export begins a new session folder"),
     "exported": State("export", "an exported table is not written over"),
-    "outbox": State("note, checkpoint", "a project's lessons that wait are not sent to AutoMem"),
+    "outbox": State("note, checkpoint", "AutoMem hears no more of other tasks' lessons"),
     "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
+    "token": State("any change, without git", "a project that is then renamed loses its vault"),
     "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
     "transcripts": State("resume, checkpoint, hooks"),
     "recall": State("recall"),
@@ -50,6 +51,7 @@ FOR_USER = {
     "projects": State(
         "any change", "`recall --all-projects` misses some", purge=projects.unregister
     ),
+    "vaults": State("any change, without git", "those projects' versions and snapshots are lost"),
     "key": State("check", "`verify` runs no check until you have run it again"),
     "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
     "hooks.log": State("hooks, where there is no task", "`doctor` shows no earlier failures"),

@@ -5,60 +5,47 @@ stands in, until a command or hook outside the sandbox catches up. The caller ho
 """
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
-from onward.model import derived_id, new_id
 from onward.repo import locate
+from onward.store import damage
+from onward.store.identity import Identity
 from onward.store.journal import Journal, Version
 from onward.store.state import IN_PROJECT
 
-ID_FILE = "onward-id"  # in the work tree's own git folder, so that it goes when the tree does
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
+OUTSIDE = "Changed outside Onward"
 
 
 class Vault:
     def __init__(self, root: str, fixed: str = "") -> None:
-        self.root, self._fixed = root, fixed  # `fixed` is its folder, if its work tree has gone
+        """`fixed` is its folder, if its work tree has gone."""
+        self.root, self.identity = root, Identity(root, fixed)
         self.notes = os.path.join(root, locate.NOTES_FOLDER)
         self.spare = os.path.join(self.notes, "local", "vault")
-
-    @cached_property
-    def _git_folders(self) -> tuple[str, str] | None:
-        return locate.git_folders(self.root)
-
-    def folder(self, *, create: bool = False) -> str:
-        """Empty if it has not been made yet."""
-        if self._fixed:
-            return self._fixed
-        if not self._git_folders:
-            path = os.path.join(fs.user_folder("data"), "vaults", derived_id(self.root))
-        else:
-            own, common = self._git_folders
-            id = _first_line(os.path.join(own, ID_FILE))
-            if not id.isalnum() and create:
-                fs.replace_file(os.path.join(own, ID_FILE), (id := new_id()).encode())
-            path = os.path.join(common, "onward", id) if id.isalnum() else ""
-        if create and _first_line(os.path.join(path, "root")) != self.root:
-            os.makedirs(path, mode=0o700, exist_ok=True)
-            fs.replace_file(os.path.join(path, "root"), fs.encode(self.root), flush=False)
-        return path if os.path.isdir(path) else ""
+        self.notices: list[str] = []  # of what it has repaired, or could not keep
+        self._changes: dict[bool, str] = {}  # under this lock: the one from outside, and ours
 
     @cached_property
     def writable(self) -> str:
         """The vault if it can be written, else the spare."""
         with suppress(OSError, OnwardError):
-            if os.access(path := self.folder(create=True), os.W_OK):
+            if os.access(path := self.identity.claim(), os.W_OK):
                 return path
         return self.spare if os.path.realpath(self.spare) == self.spare else ""
 
     def readable(self) -> list[str]:
         """The spare, whose content is the newer, and then the vault."""
         is_plain = os.path.isdir(self.spare) and not fs.has_links(self.spare, self.root)
-        return [*([self.spare] if is_plain else []), *filter(None, [self.folder()])]
+        return [*([self.spare] if is_plain else []), *filter(None, [self.identity.folder()])]
+
+    def names(self) -> set[str]:
+        """The files that have versions."""
+        return {name for folder in self.readable() for name in Journal(folder).names()}
 
     def versions(self, name: str) -> Iterator[Version]:
         """The newest first."""
@@ -69,25 +56,51 @@ class Vault:
                     yield version
                 text = version.text
 
+    def begin_change(self) -> None:
+        """All that is kept from now on is one change, which `undo` takes back as a whole."""
+        self._changes = {}
+
     def keep(self, name: str, why: str, back: int = 0) -> None:
-        """Bring the copy of one file under `.onward` up to date."""
+        """Bring the copy of one file under `.onward` up to date, as Onward itself has left it."""
         path = os.path.join(self.notes, name)
-        with suppress(OSError, OnwardError):
+        try:
             if not self.writable or os.path.realpath(path) != path:
                 return
             self._absorb_spare()
-            journal = Journal(self.writable)
-            copy = os.path.join(journal.copies, name)
-            if os.path.basename(name) in VERSIONED:
-                text = fs.read_text(path) if os.path.exists(path) else ""
-                journal.record(name, Version(dates.now(), why if text else "Deleted", text, back))
-            elif os.path.isfile(path) and self.writable != self.spare:
-                _mirror(path, copy, grows=name.endswith("timeline.md"))
-            else:
+            journal, is_there = Journal(self.writable), os.path.isfile(path)
+            copy, base = os.path.join(journal.copies, name), os.path.basename(name)
+            # A timeline only grows, so it has no versions, except to come back with its task.
+            if base in VERSIONED or (base == "timeline.md" and (back or not is_there)):
+                raw = fs.read_bytes(path, fs.MAX_NOTES_BYTES)
+                self.record(name, raw.decode(fs.encoding(raw), "replace"), why, back)
+            elif is_there and self.writable != self.spare:
+                _mirror(path, copy, grows=base == "timeline.md")
+            elif os.path.exists(copy):
                 os.unlink(copy)
+            if is_there and os.path.exists(copy):  # so that the next look needs no reading
+                info = os.stat(path)
+                os.utime(copy, ns=(info.st_atime_ns, info.st_mtime_ns))
+        except (OSError, OnwardError) as error:
+            if why != OUTSIDE and self.writable != self.spare:
+                self.notices.append(f"the vault has no copy of this change to {name}: {error}")
+
+    def record(self, name: str, text: str, why: str, back: int = 0) -> None:
+        journal = Journal(self.writable)
+        if journal.latest(name) != text:
+            why, change = why if text else "Deleted", self._change(why == OUTSIDE)
+            journal.record(name, Version(dates.now(), why, text, back, change))
+
+    def review(self, name: str) -> None:
+        """Keep what someone else has made of a file, or else repair it."""
+        if how := self._damage(name):
+            self._put_back(name)
+            self.notices.append(f".onward/{name} {how}, and is back from the vault")
+        else:
+            self.keep(name, OUTSIDE)
 
     def catch_up(self) -> None:
-        """Keep whatever was edited by hand, written in a sandbox or deleted since the last time."""
+        """Review whatever was edited by hand, written in a sandbox or deleted since last time."""
+        self.repair(())
         if not os.path.isdir(self.notes) or not self.writable:
             return
         copies = Journal(self.writable).copies
@@ -98,54 +111,60 @@ class Vault:
             for name in fs.files_under(os.path.join(self.notes, top))
         ]
         for name in sorted({*tops, *VERSIONED, *fs.files_under(copies)}):
-            if _stamp(os.path.join(self.notes, name)) != _stamp(copy := os.path.join(copies, name)):
-                self.keep(name, "Changed outside Onward")
-                with suppress(OSError):  # so that the next look needs no reading
-                    info = os.stat(os.path.join(self.notes, name))
-                    os.utime(copy, ns=(info.st_atime_ns, info.st_mtime_ns))
+            if not fs.is_alike(os.path.join(self.notes, name), os.path.join(copies, name)):
+                self.review(name)
 
     def is_wiped(self) -> bool:
-        """Only if all of `.onward` has gone: one missing task is a deletion."""
-        if os.path.lexists(self.notes) or not (folder := self.folder()):
-            return False
-        return any(
-            name.endswith(("task.md", "memory.md"))
-            for name in fs.files_under(Journal(folder).copies)
-        )
+        """All of `.onward` has gone, or a part that nobody would remove on purpose."""
+        folder = self.identity.folder()
+        is_plain = folder and os.path.realpath(self.notes) == self.notes
+        return bool(is_plain) and damage.is_half_removed(self.notes, Journal(folder).copies)
 
-    def bring_back(self) -> None:
-        import shutil
+    def needs_repair(self, names: Iterable[str]) -> bool:
+        return self.is_wiped() or any(map(self._damage, names))
 
-        # Whole or not at all, since half of it would pass for deletions.
-        draft = f"{self.notes}.{new_id()}.tmp"
-        with fs.writing(self.notes):
-            try:
-                fs.replace_file(os.path.join(draft, ".gitignore"), b"*\n")
-                shutil.copytree(Journal(self.folder()).copies, draft, dirs_exist_ok=True)
-                os.rename(draft, self.notes)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+    def repair(self, names: Iterable[str]) -> None:
+        """Of those files, and of the folder as a whole."""
+        if self.is_wiped():
+            how = "partly deleted" if os.path.exists(self.notes) else "deleted"
+            kept = fs.files_under(Journal(self.identity.folder()).copies)
+            missing = [name for name in kept if not os.path.lexists(f"{self.notes}/{name}")]
+            ignore = os.path.join(self.notes, ".gitignore")
+            with suppress(FileNotFoundError):
+                os.unlink(ignore)  # until it is back, a kill still leaves the folder half removed
+            for name in missing:
+                self._put_back(name)
+            fs.replace_file(ignore, b"*\n")
+            self.notices += [
+                f".onward was {how}, and is back from the vault. `onward purge` removes it for good"
+            ] * bool(missing)
+        for name in filter(self._damage, names):
+            self.review(name)
 
-    def forget_id(self) -> None:
-        if self._git_folders:
-            with suppress(OSError):
-                os.unlink(os.path.join(self._git_folders[0], ID_FILE))
-                os.rmdir(os.path.join(self._git_folders[1], "onward"))
+    def _copy(self, name: str) -> str:
+        copies = (os.path.join(Journal(folder).copies, name) for folder in self.readable())
+        return next(filter(os.path.isfile, copies), "")
 
-    def of_removed_trees(self) -> list[str]:
-        """Each holds a `.onward` of its own."""
-        if not self._git_folders:
-            return []
-        common, own = self._git_folders[1], self.folder()
-        home, linked = os.path.join(common, "onward"), os.path.join(common, "worktrees")
-        vaults = [path for id in fs.names_in(home) if (path := os.path.join(home, id)) != own]
-        folders = [common, *(os.path.join(linked, name) for name in fs.names_in(linked))]
-        live = {_first_line(os.path.join(folder, ID_FILE)) for folder in folders} if vaults else ()
-        return [
-            v
-            for v in sorted(vaults)
-            if os.path.basename(v) not in live or not os.path.isdir(tree_of(v))
-        ]
+    def _damage(self, name: str) -> str:
+        path = os.path.join(self.notes, name)
+        how = damage.of_file(path, self._copy(name))
+        return how if how and os.path.realpath(path) == path else ""
+
+    def _put_back(self, name: str) -> None:
+        if os.path.realpath(path := os.path.join(self.notes, name)) == path:
+            mode = 0o600 if name.startswith("local/") else 0o666
+            fs.replace_file(path, fs.read_bytes(self._copy(name)), mode=mode)
+
+    def _change(self, is_outside: bool) -> str:
+        """A moment after that of the change before, even if the clock has been set back."""
+        if is_outside not in self._changes:
+            paths = (os.path.join(folder, "last-change") for folder in self.readable())
+            last = max(
+                (fs.read_bytes(path, 30).decode("ascii", "ignore") for path in paths), default=""
+            )
+            self._changes[is_outside] = change = dates.after(last)
+            fs.replace_file(f"{self.writable}/last-change", change.encode(), flush=False)
+        return self._changes[is_outside]
 
     def _absorb_spare(self) -> None:
         if self.writable == self.spare or self.spare not in self.readable():
@@ -160,22 +179,6 @@ class Vault:
             if os.path.isdir(source := os.path.join(self.spare, kind)):
                 shutil.copytree(source, os.path.join(self.writable, kind), dirs_exist_ok=True)
         shutil.rmtree(self.spare)
-
-
-def tree_of(vault: str) -> str:
-    """Where the work tree of a vault is, or was."""
-    return _first_line(os.path.join(vault, "root"))
-
-
-def _first_line(path: str) -> str:
-    return fs.read_bytes(path, 5000).decode("utf-8", "replace").partition("\n")[0]
-
-
-def _stamp(path: str) -> tuple[int, int] | None:
-    with suppress(OSError):
-        info = os.stat(path)
-        return info.st_size, info.st_mtime_ns
-    return None
 
 
 def _mirror(path: str, copy: str, *, grows: bool) -> None:

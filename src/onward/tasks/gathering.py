@@ -20,9 +20,12 @@ from onward.verify import lost
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 
 LIVE_SECONDS = 600
+CLOCK_SLACK = 60  # seconds
 
 
 def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
+    if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
+        task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
     tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
     others = lessons.neighbours(workspace, task)
     work = Whereabouts(

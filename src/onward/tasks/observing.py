@@ -54,8 +54,9 @@ def observe(workspace: Workspace, why: str, *, whole_tree: bool = False) -> None
     with workspace.store.lock(fs.BRIEFLY):
         if task:
             tree, said = workspace.tree(task), workspace.activity(task).said
-            workspace.snapshots.try_take(tree, task.header.id, why)
-            lost.observe(task, tree, workspace.local)
+            if not (taken := workspace.snapshots.try_take(tree, task.header.id, why)).id:
+                workspace.notices += [describe_skipped(taken)] * bool(taken.skipped)
+            lost.observe(task, tree, workspace.local, workspace.snapshots)
             workspace.local.set_said(task.header.id, words.worth_keeping(said))
         if (headers and not task) or (whole_tree and (not task or task.header.dir)):
             workspace.snapshots.try_take(open_tree(workspace.root), "", why)

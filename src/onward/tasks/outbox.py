@@ -1,29 +1,27 @@
 """Lessons to and from an AutoMem server. With none named, nothing here does or loads anything."""
 
 import os
-from contextlib import suppress
+from collections.abc import Collection, Iterator
 from typing import TYPE_CHECKING
 
 from onward.base import dates, fs
 from onward.base.text import count, plain
 from onward.errors import OnwardError
-from onward.model import Entry, Json, Task, derived_id
+from onward.model import FORGOTTEN, Entry, Json, Task, derived_id
+from onward.remote.mirror import ENDED, STANDS, Lesson, content, mirror
 from onward.repo import locate
+from onward.store.notes import PROJECT
 from onward.tasks.workspace import Workspace
 
 if TYPE_CHECKING:
     from onward.remote.automem import AutoMem
 
 LABEL = "AutoMem"
-SETTLED = "settled"  # sent, or refused for good
 MOST_REFUSALS = 3  # of one lesson by a server that works otherwise
 
 
 def enqueue(workspace: Workspace, task: Task, *entries: Entry) -> None:
-    """Only ids wait, so a lesson goes as it is by then, or not at all if it was forgotten.
-
-    The caller holds the lock.
-    """
+    """Mark lessons as ones that the server is to know of. The caller holds the lock."""
     lessons = {entry.id: task.name for entry in entries if entry.kind == "lesson"}
     if lessons and workspace.store.config.automem_url:
         workspace.local.write(
@@ -32,78 +30,84 @@ def enqueue(workspace: Workspace, task: Task, *entries: Entry) -> None:
 
 
 def send(workspace: Workspace, task: Task) -> list[str]:
-    """What is queued, and this task's other lessons. Returns what went wrong."""
+    """What has changed, of this task's lessons and those marked earlier. Returns what failed."""
     url, local = workspace.store.config.automem_url, workspace.local
     if not url:
         return []
-    # By a lesson's id, how often this server has refused it; or SETTLED.
-    tries = local.read("outbox", server := derived_id(url))
-    waiting = local.read("outbox", "waiting") | {
-        entry.id: task.name for entry in task.open_entries("lesson") if entry.id not in tries
-    }
-    if not waiting:
-        return []
-    problems, done = [], set()
+    problems: list[str] = []
+    due: dict[str, Lesson] = {}
     try:
         # Not the project's lock, which no note should wait on for a slow server.
         with fs.lock(path := workspace.store.path("local", "outbox.lock"), path, timeout=0):
-            client, tries = _client(workspace), local.read("outbox", server)
+            # By a lesson's id: its fingerprint when last `sent`, and the `tries` that failed since.
+            saved = local.read("outbox", server := derived_id(url))
+            ids = [*local.read("outbox", "waiting"), *(e.id for e in task.open_entries("lesson"))]
+            states: Json = {id: {} for id in (*ids, *saved)}
+            states |= {id: state for id, state in saved.items() if isinstance(state, dict)}
+            for lesson in _lessons(workspace, states):
+                if lesson.fingerprint() not in states[lesson.entry.id].values():
+                    due[lesson.entry.id] = lesson
+            client = _client(workspace) if due else None
+            # A correction goes before what it ends, and what has failed goes last.
+            order = sorted(
+                due, key=lambda id: (str(states[id].get("tries", 0)), due[id].state != STANDS)
+            )
             try:
-                for id, name in waiting.items():
-                    if tries.get(id) != SETTLED:
-                        problems += _try(workspace, client, tries, id, str(name))
-                    if not isinstance(tries.get(id), int):
-                        done.add(id)
+                for id in order:
+                    problems += _try(client, due[id], states[id]) if client else []
+                    del due[id]
             finally:
-                local.write("outbox", server, tries)
+                local.write("outbox", server, states)
     except OnwardError as error:
-        problems.append(f"{error}; {count(len(waiting) - len(done), 'lesson')} will be sent later")
-    with suppress(OnwardError), workspace.store.lock():
-        left = waiting | local.read("outbox", "waiting")
-        local.write("outbox", "waiting", {id: name for id, name in left.items() if id not in done})
+        problems.append(
+            f"{error}; {count(len(due), 'lesson') if due else 'lessons'} will be sent later"
+        )
     return problems
 
 
-def _try(workspace: Workspace, client: "AutoMem", tries: Json, id: str, name: str) -> list[str]:
+def _try(client: "AutoMem", lesson: Lesson, state: Json) -> list[str]:
     """A refusal of this one lesson is returned. Any other failure is raised."""
     from onward.remote.automem import RefusalError
 
-    task = workspace.store.try_load(name) if name in ("", *workspace.store.task_names()) else None
-    lessons = {entry.id: entry for entry in task.open_entries("lesson")} if task else {}
-    if not task or id not in lessons:
-        tries.pop(id, None)
-        return []
+    state["tries"] = tries = 1 + (earlier if isinstance(earlier := state.get("tries"), int) else 0)
     try:
-        _store(workspace, client, task, lessons[id])
+        mirror(client, lesson, str(state.get("sent", "")))
     except RefusalError as error:
-        refusals = 1 + (earlier if isinstance(earlier := tries.get(id), int) else 0)
-        waits = error.status == 500 and refusals < MOST_REFUSALS
-        tries[id] = refusals if waits else SETTLED
-        return [f"{error} for the lesson {id}, which {'waits' if waits else 'stays here only'}"]
-    tries[id] = SETTLED
+        if error.status == 500 and tries < MOST_REFUSALS:
+            return [f"{error} for the lesson {lesson.entry.id}, which waits"]
+        state.update(refused=lesson.fingerprint(), tries=0)
+        return [f"{error} for the lesson {lesson.entry.id}, which stays here only"]
+    state.clear()
+    state["sent"] = lesson.fingerprint()
     return []
 
 
-def _store(workspace: Workspace, client: "AutoMem", task: Task, lesson: Entry) -> None:
-    """The server ignores a client's id, so a tag is what shows that it has a lesson already."""
-    project = _project(workspace)
-
-    def tag(entry: Entry) -> str:
-        return f"onward-lesson:{derived_id(project, plain(entry.text))}"
-
-    content = lesson.text + (f" Why: {lesson.why}" if lesson.why else "")
-    tags = [
-        "onward",
-        f"project:{project}",
-        *([f"task:{task.name}"] if task.name else []),
-        tag(lesson),
-    ]
-    about = {"text": lesson.text, "why": lesson.why, "source": lesson.source}
-    date = dates.normalised(lesson.date)
-    memory = client.find(tag(lesson)) or client.store(content, tags, date, about)
-    for old in (*task.entries, *workspace.project_entries()):
-        if old.superseded_by == lesson.id and (theirs := client.find(tag(old))):
-            client.invalidate(theirs, memory)
+def _lessons(workspace: Workspace, ids: Collection[str]) -> Iterator[Lesson]:
+    """As they stand now, in any task or in the project's memory."""
+    store, project = workspace.store, _project(workspace)
+    tasks = [store.try_load(name) for name in (*store.task_names(), PROJECT)] if ids else []
+    held = [(e, task.name) for task in tasks if task for e in task.entries]
+    held += [(entry, entry.origin) for entry in workspace.project_entries()]
+    held = sorted(
+        (each for each in held if each[0].kind == "lesson"), key=lambda each: each[0].date
+    )
+    # Resolved in one copy is resolved in all.
+    entries = {
+        entry.id: (entry, name) for entry, name in sorted(held, key=lambda each: each[0].resolved)
+    }
+    oldest = {plain(entry.text): entry.id for entry, _ in reversed(held)}
+    marks = {id: mark for task in tasks if task for id, mark in task.marks.items()}
+    for id in ids:
+        if id in entries:
+            entry, name = entries[id]
+            tags = ("onward", f"project:{project}", *[f"task:{name}"] * bool(name))
+            text_tag = f"onward-lesson:{derived_id(project, plain(entry.text))}"
+            is_first = oldest[plain(entry.text)] == id
+            yield Lesson(entry, ENDED if entry.resolved else STANDS, tags, text_tag * is_first)
+        elif marks.get(id) == FORGOTTEN:
+            yield Lesson(Entry(id), FORGOTTEN)
+        elif all(tasks):  # it may be in a file that cannot be read just now
+            yield Lesson(Entry(id), ENDED)
 
 
 def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], list[str]]:
@@ -119,12 +123,15 @@ def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], 
     tags = str([memory.get("tags") for memory in memories]).lower()
     names = (name for name in workspace.store.task_names() if f"task:{name.lower()}" in tags)
     ours = [e for task in map(workspace.store.try_load, names) if task for e in task.entries]
-    retired = {entry.text for entry in (*ours, *workspace.project_entries()) if entry.resolved}
+    ours += workspace.project_entries()
+    retired = {e.text for e in ours if e.resolved} - {e.text for e in ours if not e.resolved}
     for memory in memories:
         about = memory["metadata"] if isinstance(memory.get("metadata"), dict) else {}
-        # The server may have put a summary in the place of a long text.
-        text = about.get("text") or about.get("original_content") or memory.get("content") or ""
-        text, why = (workspace.sift(str(each)[:20_000]) for each in (text, about.get("why") or ""))
+        text, why = (str(about.get(key) or "") for key in ("text", "why"))
+        # Somebody may have corrected it there, or the server put a summary in its place.
+        if str(memory.get("content") or "").strip() != content(text, why).strip():
+            text, why = str(memory.get("content") or ""), ""
+        text, why = (workspace.sift(each[:20_000]) for each in (text, why))
         if text and text not in retired:
             rows.append(
                 {

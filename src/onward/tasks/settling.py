@@ -12,7 +12,7 @@ from onward.repo.tree import Tree
 from onward.store.snapshots import Snapshot
 from onward.tasks import entries
 from onward.tasks.workspace import Workspace
-from onward.verify import anchors, checks, lost
+from onward.verify import anchors, checks, lost, ways_back
 
 WORK_KINDS = ("next", "step", "file")  # their files are expected to change as the work goes on
 
@@ -20,6 +20,7 @@ WORK_KINDS = ("next", "step", "file")  # their files are expected to change as t
 class Settled(NamedTuple):
     unfiled: list[Said]
     lost: list[str]  # the files whose uncommitted work has gone since the last time
+    stashed: list[str]  # those of them that a stash has
     snapshot: Snapshot
 
 
@@ -34,10 +35,15 @@ def settle(workspace: Workspace, task: Task) -> Settled:
             task.entries[at] = _renewed(workspace, task, heard, finder)
     sightings = (finder.locate(a) for e in (*task.open_entries(), *shared) for a in anchors.live(e))
     stale = {each.path: finder.fingerprint(each.path) for each in sightings if each.state != "same"}
-    gone = lost.only_lost(tree, lost.last_seen(task, workspace.local))
+    gone = lost.only_lost(tree, lost.last_seen(task, workspace.local), workspace.snapshots)
+    stashed = ways_back.stashes(tree, gone.dirty)
     if gone.dirty:
-        workspace.local.set_state("dropped", id, Checkpoint(moment, gone))
-        workspace.log(task, "lost", f"Uncommitted work has gone: {listing(list(gone.dirty), 20)}")
+        # With what earlier checkpoints have passed over, and is still missing.
+        older = lost.only_lost(tree, workspace.local.state("dropped", id).tree, workspace.snapshots)
+        every = gone._replace(dirty={**older.dirty, **gone.dirty}, base={**older.base, **gone.base})
+        workspace.local.set_state("dropped", id, Checkpoint(moment, every))
+        how = "is stashed" if stashed.keys() == gone.dirty.keys() else "has gone"
+        workspace.log(task, "lost", f"Uncommitted work {how}: {listing(list(gone.dirty), 20)}")
     snapshot = workspace.snapshots.try_take(tree, id, "checkpoint")
     task.checkpoint = task.checkpoint._replace(
         date=moment, tree=tree.state(), stale=stale, origin=workspace.local.origin()
@@ -46,7 +52,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
     workspace.local.set_state("observed", id, Checkpoint(moment, tree.state()))
     task.header = task.header._replace(branch=tree.branch, started=task.header.started or moment)
     unfiled = words.unfiled(seen.said, task, [*task.entries, *shared])
-    return Settled(unfiled, list(gone.dirty), snapshot)
+    return Settled(unfiled, list(gone.dirty), list(stashed), snapshot)
 
 
 def _keep_what_was_seen(workspace: Workspace, task: Task, seen: Activity, tree: Tree) -> None:

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
 
 from onward.base import dates, fs
-from onward.base.text import listing
+from onward.base.redact import printable
+from onward.base.text import clip, listing
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Entry, Event, Header, Json, Outcome, Task, hyphenated, new_id
@@ -41,9 +42,19 @@ class Reply(NamedTuple):
 
 
 class Workspace:
-    """`task` names the task to work on; `conversation` defaults to the one of this shell."""
+    """`task` names the task to work on; `conversation` defaults to the one of this shell.
 
-    def __init__(self, folder: str = ".", task: str | None = None, conversation: str = "") -> None:
+    Notes that an accident has damaged are repaired first, unless they are wanted `as_found`.
+    """
+
+    def __init__(
+        self,
+        folder: str = ".",
+        task: str | None = None,
+        conversation: str = "",
+        *,
+        as_found: bool = False,
+    ) -> None:
         if not os.path.isdir(folder):
             raise OnwardError(f"{folder} is not a folder: give one that exists")
         self.folder = os.path.realpath(folder)
@@ -54,6 +65,10 @@ class Workspace:
         self.store = Store(self.root)
         self.local = Local(self.store)
         self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
+        self.notices = self.store.vault.notices  # for the user, whatever the action comes to
+        self._as_found = as_found
+        if not as_found:
+            self.store.repair()
 
     @cached_property
     def conversation(self) -> str:
@@ -81,18 +96,9 @@ class Workspace:
         return Snapshots(self.store.vault)
 
     def bring_back(self) -> list[str]:
-        """Every command begins with this. Returns what to say if the notes had been wiped."""
-        if not self.store.vault.is_wiped():
-            return []
-        try:
-            with self.store.lock():
-                if self.store.vault.is_wiped():
-                    self.store.vault.bring_back()
-        except OnwardError as error:
-            return [f".onward was deleted, and the vault could not bring it back: {error}"]
-        return [
-            ".onward was deleted, and is back from the vault. `onward purge` removes it for good"
-        ]
+        """Repair the notes, and return what there is to say of that."""
+        self.store.repair()
+        return list(self.notices)
 
     def catch_up(self) -> None:
         """Have the vault keep what was edited by hand or in a sandbox, if it can right now."""
@@ -106,7 +112,10 @@ class Workspace:
                 f"{what} has {len(text):,} characters, over the limit of {MAX_TEXT:,}: "
                 "put the detail in a file and name that"
             )
-        return "\n".join(line.rstrip() for line in self.store.scrub(text).strip().split("\n"))
+        if (kept := self.store.scrub(text)) != printable(text):
+            cause = "looks like a secret or is marked private, and was dropped"
+            self.notices.append(f"part of {what} {cause}. Kept: {clip(kept, 200)}")
+        return "\n".join(line.rstrip() for line in kept.strip().split("\n"))
 
     def sift(self, text: str) -> str:
         """A text from elsewhere, without secrets and without what was forgotten here."""
@@ -116,6 +125,7 @@ class Workspace:
     def required(self, text: str, what: str) -> str:
         if cleaned := self.clean(text, what):
             return cleaned
+        del self.notices[len(self.notices) - bool(text.strip()) :]  # the error says it
         raise UsageError(
             f"{what} is empty" + (" once its private part is dropped" if text.strip() else "")
         )
@@ -247,8 +257,14 @@ class Workspace:
     @cached_property
     def other_stores(self) -> list[Store]:
         """Of the repository's other work trees, removed ones too."""
-        removed = [Store(path, is_removed=True) for path in self.store.vault.of_removed_trees()]
-        return [*map(Store, locate.other_work_trees(self.root)), *removed]
+        removed = [
+            Store(path, is_removed=True) for path in self.store.vault.identity.of_removed_trees()
+        ]
+        others = list(map(Store, locate.other_work_trees(self.root)))
+        for store in () if self._as_found else others:
+            store.repair()
+            self.notices += [f"in {store.root}, {notice}" for notice in store.vault.notices]
+        return [*others, *removed]
 
     def shared_entries(self) -> list[Entry]:
         """Those that were saved for every task."""
@@ -260,9 +276,11 @@ class Workspace:
         stamps = [fs.stamp(os.path.join(store.folder, notes_file(PROJECT))) for store in stores]
         if stamps != self._memory[0]:
             entries: dict[str, Entry] = {}
+            marked: set[str] = set()
             for memory in filter(None, (store.try_load(PROJECT) for store in stores)):
                 entries |= {e.id: e for e in memory.entries if e.resolved or e.id not in entries}
-            self._memory = stamps, list(entries.values())
+                marked.update(memory.marks)
+            self._memory = stamps, [entry for entry in entries.values() if entry.id not in marked]
         return list(self._memory[1])
 
 

@@ -22,10 +22,19 @@ def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Sta
     """Where no fingerprint tells what has changed since, a transcript's `edits` may."""
     changes = tree.changes_since(check.tree) if tree else None
     if changes is None:  # its commit may be gone, which alone proves nothing
-        if tree and check.tree.digest and check.tree.digest == tree.digest():
+        if (
+            tree
+            and check.tree.digest
+            and check.tree.digest == tree.digest()
+            and tree.hidden.items() <= check.tree.dirty.items()
+        ):
             return Standing(check, True)
         return Standing(check, False, [edit.path for edit in edits if edit.date > check.date])
-    return Standing(check, not changes, list(changes))
+    changed = [
+        *changes,
+        *sorted(tree.hidden.keys() - check.tree.dirty.keys() - changes.keys() if tree else ()),
+    ]
+    return Standing(check, not changed, changed)
 
 
 def size(outcome: Outcome) -> int:

@@ -7,10 +7,13 @@ from onward.model import FOLDER, UNBORN, TreeState
 from onward.repo import history
 from onward.repo.tree import GitTree, Tree
 
+LOST = "lost-work"
+
 
 class Drift(NamedTuple):
     kind: str  # branch, commits, anchor, check or lost-work
     detail: str
+    is_stashed: bool = False  # of lost work
 
 
 def position(branch: str, head: str) -> str:

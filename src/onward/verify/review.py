@@ -10,7 +10,7 @@ from onward.conversations.records import Conversation
 from onward.model import UNSEEN, Entry, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
 from onward.store.snapshots import Snapshots
-from onward.verify import anchors, checks, claims, drift, lost
+from onward.verify import anchors, checks, claims, drift, lost, ways_back
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
 
@@ -98,15 +98,19 @@ def judge(given: Gathered) -> Review:
     standings = [checks.standing(check, tree, edits) for check in all_checks]
     sightings: dict[str, list[Sighting]] = {}
     found: list[Drift] = []
+    absent: list[str] = []
     if tree and work:
-        found += lost.lost_work_drift(tree, work.last_seen, work.snapshots, task.header.branch)
+        gone = lost.lost_files(tree, work.last_seen, work.snapshots)
+        branch = task.header.branch
+        found += ways_back.of_lost_work(tree, work.last_seen, gone, work.snapshots, branch)
+        if work.was_in_another_clone:
+            absent += lost.lost_files(tree, task.checkpoint.tree, work.snapshots)
     if tree and not (given.origin and given.origin.is_elsewhere):
         finder = anchors.Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
         found += drift.history_drift(tree, task.checkpoint.tree)
         found += _anchor_drift(task, entries, sightings, finder)
         found += _check_drift(task, standings, tree)
-    is_away = work and work.was_in_another_clone
     episode = episodes.current(seen.episodes)
     is_fresh = episode and episode.last_words.date > task.checkpoint.date
     return Review(
@@ -117,7 +121,7 @@ def judge(given: Gathered) -> Review:
         checks=standings,
         changes=_whose_changes(tree, task.baseline) if tree else {},
         drift=found,
-        absent=list(lost.lost_files(tree, task.checkpoint.tree)) if tree and is_away else [],
+        absent=absent,
         said=words.unfiled(seen.said, task, every),
         claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
     )
