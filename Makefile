@@ -42,6 +42,8 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.large_transcript
 	$(BIN)/python -m benchmarks.redaction
 	$(BIN)/python -m benchmarks.stress
+	$(BIN)/python -m benchmarks.accidents
+	$(BIN)/python -m benchmarks.fuzz
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.peers

@@ -1,6 +1,6 @@
-"""Damaged notes and transcripts give a result or a clear error, never a crash.
+"""Damaged notes, ledgers, transcripts, settings and output give a result or a clear error.
 
-Set ONWARD_FUZZ to a number of examples for a longer, unseeded run.
+Set ONWARD_FUZZ to a number of examples for a longer, unseeded run. `benchmarks/fuzz.py` does that.
 """
 
 import json
@@ -8,12 +8,17 @@ import os
 from contextlib import suppress
 
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
+from onward import api
 from onward.actions.resume import resume
 from onward.actions.show import show
+from onward.base.redact import scrub
 from onward.errors import OnwardError
+from onward.experiments import ledgers
+from onward.install import jsonc
+from onward.language import outcomes
 from onward.store.notesfile import NotesFile
 from onward.tasks.workspace import Workspace
 from tests.actions.test_resume import migration
@@ -22,7 +27,11 @@ from tests.transcripts import FORMATS, Copilot, Gemini
 
 LONG = int(os.environ.get("ONWARD_FUZZ", "0"))
 fuzz = settings(
-    max_examples=LONG or 40, derandomize=not LONG, suppress_health_check=list(HealthCheck)
+    max_examples=LONG or 40,
+    derandomize=not LONG,
+    deadline=5_000 if LONG else None,
+    phases=[Phase.explicit, Phase.generate] if LONG else list(Phase),
+    suppress_health_check=list(HealthCheck),
 )
 NOTES = (CHECKOUT / "tests/fixtures/format-1/notes/tasks/migrate/task.md").read_text(
     encoding="utf-8"
@@ -33,6 +42,50 @@ ODD_VALUES = st.sampled_from(
 SPLICES = st.sampled_from(
     ["", "\n", "- ", "## ", "```", "<!--", "-->", '"', "9", "-", "\\", "~~", "  - Due: x\n"]
 )
+
+
+SIGNS = st.sampled_from(
+    [
+        *'|\\"{}[],:=;#*`/ \n\r\t\0²٣',
+        "//",
+        "/*",
+        "*/",
+        "---",
+        "1e999",
+        "nan",
+        "-0",
+        "↑",
+        "\x1b[",
+        "\ud800",
+        "passed",
+        "FAILED ",
+    ]
+)
+LEDGER = (CHECKOUT / "tests/fixtures/released-0.1/notes/tasks").glob("*/experiments.md")
+LEDGERS = [path.read_text(encoding="utf-8") for path in sorted(LEDGER)]
+OUTPUTS = [
+    *(
+        path.read_text(encoding="utf-8")
+        for path in sorted(CHECKOUT.glob("tests/fixtures/runners/*"))
+    ),
+    "FAILED a.py::test_b - assert 0\n=== 1 failed, 2 passed in 0.10s ===\n",
+    "FAIL: test_b (a.B.test_b)\nRan 3 tests in 0.1s\n\nFAILED (failures=1, skipped=1)\n",
+]
+SETTINGS = (
+    '// mine\n{"a": [1, 2.5, {"b": "c\\"//"},], /* x */\n  "hooks": {"Stop": []}, "d": null\n}\n'
+)
+
+
+@st.composite
+def mangled(draw, *texts):
+    """One of them, with a few stretches removed, replaced or repeated many times."""
+    text = draw(st.sampled_from(texts))
+    for _ in range(draw(st.integers(1, 5))):
+        start = draw(st.integers(0, len(text)))
+        end = start + draw(st.integers(0, 12))
+        new = draw(st.one_of(st.just(text[start:end]), SIGNS, st.text(max_size=3)))
+        text = text[:start] + new * draw(st.sampled_from([0, 1, 1, 1, 2, 5_000])) + text[end:]
+    return text
 
 
 def with_odd_value(data, draw):
@@ -84,6 +137,39 @@ def test_the_transcript_readers(repo, host):
             assert len(resume(Workspace(repo.root), source=str(agent.path)).text.encode()) <= 4000
 
     read()
+
+
+@fuzz
+@given(mangled(*LEDGERS))
+def test_the_ledger_reader(task, text):
+    path = task.root / ".onward/tasks/migrate/experiments.md"
+    path.write_text(text, encoding="utf-8", errors="replace")
+    try:
+        ledger = ledgers.parse(text, path.name)
+        api.experiment_list(folder=task.root)
+    except OnwardError as error:
+        assert path.name in str(error)
+    else:
+        assert len(ledgers.parse(ledgers.render(ledger), path.name).rows) == len(ledger.rows)
+
+
+@fuzz
+@given(mangled(SETTINGS))
+def test_the_settings_editor(text):
+    try:
+        before = jsonc.load(text)
+    except ValueError:
+        return
+    if isinstance(before, dict) and "new" not in before:
+        added = jsonc.put(text, ("new",), [1])
+        assert jsonc.load(added) == before | {"new": [1]}
+        assert jsonc.load(jsonc.delete(added, ("new",))) == before
+
+
+@fuzz
+@given(mangled(*OUTPUTS), st.sampled_from([None, 0, 1]))
+def test_the_output_reader(text, status):
+    assert outcomes.describe(outcomes.read_outcome(text, status, scrub)).encode()
 
 
 def test_stray_fences_hide_no_saved_entry(task):

@@ -164,7 +164,7 @@ def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> list[st
 def _text_files(folder: str) -> Iterator[str]:
     """Not the profile, which is the user's, nor the spare vault, which has been seen to."""
     for name in fs.files_under(folder):
-        if name.endswith((".md", ".json", ".log", ".tmp")) and not name.startswith(
+        if name.endswith((".md", ".json", ".log", ".tmp", ".damaged")) and not name.startswith(
             ("profile.md", "local/vault/")
         ):
             yield name

@@ -40,7 +40,7 @@ def save(store: Store, task: str, ledger: Ledger, why: str) -> None:
     if not os.path.exists(path := store.path(*file.split("/"))):
         store.replace(path, render(Ledger()))  # a version to undo the first row to
         store.vault.keep(file, why)
-    store.vault.review(file)
+    store.review(file)
     store.replace(path, render(ledger))
     store.vault.keep(file, why)
 

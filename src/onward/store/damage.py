@@ -31,8 +31,17 @@ def of_file(path: str, copy: str) -> str:
         return "was empty" if kept else ""
     rest = kept[len(text) :] if kept.startswith(text) else b""
     # The last rows of a table may have been deleted on purpose. Notes end in data that nobody does.
-    is_cut = rest[:1] not in b"\r\n" if name == "experiments.md" else rest and _is_sound(kept)
-    return "was cut short" if is_cut else ""
+    if name == "experiments.md":
+        return "was cut short" * (rest[:1] not in b"\r\n")
+    return "was cut short" if (rest or _is_torn(fs.read_bytes(path))) and _is_sound(kept) else ""
+
+
+def _is_torn(notes: bytes) -> bool:
+    """For when the copy lacks the last change: they stop in mid-line, before the data's end."""
+    last = notes.rstrip(b"\0").rpartition(b"\n")[2]
+    has_data = b'<!-- onward {"task"' in notes
+    is_in_comment = last.startswith(b"<") and not last.rstrip().endswith(b"-->")
+    return bool(last) and (is_in_comment if has_data else b"<!-- " in notes)
 
 
 def is_half_removed(notes: str, copies: str) -> bool:

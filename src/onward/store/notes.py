@@ -67,13 +67,7 @@ class Store:
     def repair(self) -> None:
         """Put back from the vault what an accident has taken from the open tasks and the memory."""
         try:
-            folders = {*fs.names_in(self.path("tasks"))} - {
-                h.name for h in self.headers() if h.finished
-            }
-            names = [
-                MEMORY_FILE,
-                *(f"tasks/{name}/{file}" for name in folders for file in TASK_FILES),
-            ]
+            names = self._in_use()
         except OnwardError:  # a link, which whatever reads the notes will report
             return
         try:
@@ -83,6 +77,16 @@ class Store:
                 self.problems.clear()
         except (OnwardError, OSError) as error:
             self.vault.notices.append(f".onward is damaged, and could not be repaired: {error}")
+
+    def _in_use(self) -> list[str]:
+        finished = {header.name for header in self.headers() if header.finished}
+        folders = sorted({*fs.names_in(self.path("tasks"))} - finished)
+        return [MEMORY_FILE, *(f"tasks/{name}/{file}" for name in folders for file in TASK_FILES)]
+
+    def review(self, file: str) -> None:
+        """Before a change to it. Edits by hand, to any file, must come first for `undo`."""
+        self.vault.review_changed(name for name in self._in_use() if name != file)
+        self.vault.review(file)
 
     def place(self) -> str:
         """The work tree, for people."""
@@ -168,7 +172,7 @@ class Store:
         if name == PROJECT and not os.path.exists(self._notes_path(name)):
             self._write(self._open(name))  # a version to undo the first entry to
             self.vault.keep(file, why)
-        self.vault.review(file)
+        self.review(file)
         self._write(notes)
         if task.unlogged:
             with suppress(OnwardError):  # the change is saved, and still carries its events
@@ -236,6 +240,8 @@ class Store:
             return fs.read_text(path)
         except OSError as error:
             raise OnwardError(f"cannot read {path} ({error.strerror}): restore access") from error
+        except OnwardError as error:
+            raise OnwardError(f"{error}, or run `onward undo`") from None
 
     def _write(self, notes: NotesFile) -> None:
         self.replace(self._notes_path(notes.task.name), notes.render())

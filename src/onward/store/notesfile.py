@@ -73,7 +73,9 @@ def _naming(path: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
-        raise OnwardError(f"{path} is damaged ({error}): mend or delete that comment") from None
+        raise OnwardError(
+            f"{path} is damaged ({error}): mend or delete that comment, or run `onward undo`"
+        ) from None
 
 
 class NotesFile:

@@ -93,10 +93,20 @@ class Vault:
     def review(self, name: str) -> None:
         """Keep what someone else has made of a file, or else repair it."""
         if how := self._damage(name):
+            path, aside = os.path.join(self.notes, name), ""
+            left = fs.read_bytes(path).rstrip(damage.FILLING)
+            if not fs.read_bytes(self._copy(name)).startswith(left):
+                fs.replace_file(f"{path}.damaged", left)
+                aside = f". What was left of it is in {os.path.basename(name)}.damaged"
             self._put_back(name)
-            self.notices.append(f".onward/{name} {how}, and is back from the vault")
+            self.notices.append(f".onward/{name} {how}, and is back from the vault{aside}")
         else:
             self.keep(name, OUTSIDE)
+
+    def review_changed(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not fs.is_alike(os.path.join(self.notes, name), self._copy(name)):
+                self.review(name)
 
     def catch_up(self) -> None:
         """Review whatever was edited by hand, written in a sandbox or deleted since last time."""
