@@ -36,3 +36,27 @@ def test_one_missing_task_is_a_deletion_that_undo_can_take_back(task):
     assert [each["name"] for each in task.json("tasks")["tasks"]] == ["other"]
     task.onward("undo", "--task", "migrate")
     assert task.json("show", "migrate")["task"]["goal"].startswith("Move the orders")
+
+
+def test_the_last_change_is_taken_back_in_whichever_file(task):
+    task.note("fact", "The build needs make")
+    task.note("rule", "Squash all commits", "--project")
+    task.onward("undo")
+    assert task.texts() == ["The build needs make"]
+
+
+def test_an_earlier_edit_by_hand_is_not_the_last_change(task):
+    task.note("rule", "Squash all commits", "--project")
+    task.edit(".onward/memory.md", "Squash all", "Sign all")
+    task.note("fact", "The build needs make")
+    task.onward("undo")
+    assert task.texts() == ["Sign all commits"]
+
+
+def test_a_save_that_cannot_be_read_is_one_change(task):
+    task.note("rule", "Amounts are in cents")
+    path = task.root / ".onward/tasks/migrate/task.md"
+    path.write_bytes(path.read_bytes() + b"\n## Facts\n- caf\xe9\n")
+    assert "onward undo" in task.error("show", "migrate")
+    task.onward("undo")
+    assert task.texts() == ["Amounts are in cents"]

@@ -134,3 +134,10 @@ def test_the_help_begins_with_the_commands_of_every_day(folder):
 )
 def test_an_unknown_command_suggests_the_nearest(folder, typed, meant):
     assert f"try `onward {meant}`" in folder.error(*typed.split(), status=2)
+
+
+@pytest.mark.parametrize("output", [">/dev/full", ">&-", "| true"])
+def test_output_that_cannot_be_written_gives_no_traceback(task, output):
+    errors = task.run("sh", "-c", f"onward resume {output}", status=None).stderr.splitlines()
+    assert len(errors) <= 1
+    assert ("space" in "".join(errors)) == ("full" in output)

@@ -81,3 +81,29 @@ def test_a_stranger_s_snapshot_writes_nothing_outside_the_project(task, home):
     manifest.write_text(json.dumps(data | {"files": dict.fromkeys(paths, data["files"]["new.py"])}))
     assert "cannot restore" in task.error("restore", data["id"])
     assert not list(home.rglob("planted"))
+
+
+def test_a_damaged_copy_is_made_again(task):
+    task.write("refunds.py", "def refund(): pass\n")
+    task.onward("checkpoint", "--now", "Refunds")
+    for copy in task.root.glob(".git/onward/*/objects/*"):
+        copy.write_bytes(b"")
+    task.onward("checkpoint", "--now", "Invoices")
+    task.git("clean", "-fd")
+    task.onward("restore")
+    assert task.read("refunds.py") == "def refund(): pass\n"
+
+
+def test_what_finds_no_room_on_the_disk_is_named(task):
+    task.write("table.py", "x = 1\n" * 50_000)
+    done = task.run("sh", "-c", "ulimit -f 100; onward checkpoint --now Tables")
+    assert "Not copied" in done.stdout
+    assert "table.py" in done.stdout
+
+
+def test_generated_files_do_not_crowd_out_the_source(task):
+    for number in range(1_100):
+        task.write(f"build/chunk{number}.js", "x()\n")
+    task.write("src/refunds.py", "def refund(): pass\n")
+    assert "beyond the limit" in task.onward("checkpoint", "--now", "Built")
+    assert "src/refunds.py" in task.onward("snapshots", "--json")
