@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -50,3 +52,12 @@ def test_a_sentence_with_a_pipe_under_the_table_is_no_row(task):
     assert {
         test: [row["change"] for row in rows(task, "--filter", test)] for test in tests
     } == tests
+
+
+def test_copies_of_one_row_get_their_ids_in_linear_time(task, monkeypatch):
+    task.onward("experiment", "add", "Baseline", "--metric", "oof=0.5")
+    text = task.read(".onward/tasks/migrate/experiments.md")
+    monkeypatch.setattr(ledgers, "derived_id", derive := Mock(wraps=ledgers.derived_id))
+    rows = ledgers.parse(text + text.splitlines(True)[-1] * 200, "experiments.md").rows
+    assert len({row.id for row in rows}) == 201
+    assert derive.call_count == 200

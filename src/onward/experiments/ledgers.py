@@ -188,9 +188,13 @@ def _experiment(metrics: dict[str, str], *fields: str) -> Experiment:
 def _label(ledger: Ledger) -> None:
     """A row that was typed or copied by hand has no id and number of its own yet."""
     ids: set[str] = set()
+    latest: dict[tuple[str, ...], str] = {}  # so that many copies of one row take linear time
     for at, row in enumerate(ledger.rows):
-        while not row.id.isalnum() or row.id in ids:
-            id = derived_id(row.id, str(row.n), row.date, row.change)
-            ledger.rows[at] = row = row._replace(id=id, keys=())  # noqa: PLW2901
-        ids.add(row.id)
+        words = row.id, str(row.n), row.date, row.change
+        id = latest.get(words, row.id)
+        while not id.isalnum() or id in ids:
+            id = derived_id(id, *words[1:])
+        if id != row.id:
+            ledger.rows[at], latest[words] = row._replace(id=id, keys=()), id
+        ids.add(id)
     ledger.renumber()
