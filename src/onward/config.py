@@ -24,6 +24,9 @@ class Config(NamedTuple):
     )
     automem_url: str = ""
     automem_token: str = ""
+    index_conversations: bool = True
+    keep_conversations: bool = False  # in the index, after the host has deleted them
+    all_conversations: bool = False  # an agent may reach those of other projects
 
 
 def load(project_file: str) -> Config:
@@ -40,9 +43,20 @@ def load(project_file: str) -> Config:
         config = config._replace(budget=budget, redact=(*config.redact, *literals))
         config = _with_export(config, settings.get("export", []), path, path == project_file)
         config = _with_hooks(config, settings.get("hooks", {}), path)
+        is_indexed = _switch(settings, "index_conversations", path, default=True)
+        config = config._replace(index_conversations=config.index_conversations and is_indexed)
         if path != project_file:
-            config = _with_remotes(config, settings, path)
+            config = _with_remotes(config, settings, path)._replace(
+                keep_conversations=_switch(settings, "keep_conversations", path),
+                all_conversations=_switch(settings, "all_conversations", path),
+            )
     return _with_environment(config)
+
+
+def _switch(settings: Json, name: str, path: str, *, default: bool = False) -> bool:
+    if not isinstance(value := settings.get(name, default), bool):
+        raise OnwardError(f"{path}: set {name} to true or false, without quotes")
+    return value
 
 
 def _with_remotes(config: Config, settings: Json, path: str) -> Config:

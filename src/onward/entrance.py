@@ -21,6 +21,7 @@ def enter(
     *,
     folder: str = ".",
     conversation: str = "",
+    served_from: str = "",
     ask: Ask = None,
     tell: Callable[[str], object],
 ) -> Reply:
@@ -34,7 +35,13 @@ def enter(
     as_found = command == "purge" or (command == "resume" and "source" in values)
     notices: list[str] = []
     try:
-        workspace = Workspace(folder, values.pop("task", None), conversation, as_found=as_found)
+        workspace = Workspace(
+            folder,
+            values.pop("task", None),
+            conversation,
+            as_found=as_found,
+            served_from=served_from,
+        )
         notices = workspace.notices
         return action(workspace, **values)
     except OSError as error:

@@ -55,7 +55,8 @@ TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "o
 
 def _arguments(tool: str) -> dict[str, Argument]:
     every = (*COMMANDS[TOOLS[tool]].spellings, *OWN_ARGUMENTS.get(tool, ()))
-    return {each.name: each for each in every if each.metavar not in ("FILE", "PATH")}
+    named = (each._replace(name="from") if each.flag == "--from" else each for each in every)
+    return {each.name: each for each in named if each.metavar != "FILE"}
 
 
 def _schema(argument: Argument) -> Json:
@@ -102,6 +103,7 @@ class Server(MCPServer[Any]):
             "onward", version=__version__, instructions=INSTRUCTIONS, log_level="WARNING"
         )
         self._folder, self._anonymous = folder, f"mcp:{new_id()}"
+        self._started_in = os.path.realpath(folder)
         self.resource("onward://brief", mime_type="text/markdown")(self.brief)
         self.prompt("resume")(self.resume_prompt)
 
@@ -140,8 +142,17 @@ class Server(MCPServer[Any]):
         command, given, notices = TOOLS[tool], _given(tool, sent), list[str]()
         if "n" in given:
             command, given["which"] = "experiment set", given.pop("n")
+        if "from" in given:
+            given["source"] = given.pop("from")
         folder = given.pop("folder", self._folder)
-        reply = enter(command, given, folder=folder, conversation=conversation, tell=notices.append)
+        reply = enter(
+            command,
+            given,
+            folder=folder,
+            conversation=conversation,
+            served_from=self._started_in,
+            tell=notices.append,
+        )
         self._folder = os.path.realpath(folder)
         return printable("\n".join([*notices, reply.text, *reply.warnings]))
 

@@ -10,6 +10,7 @@ from contextlib import suppress
 
 from onward.actions.resume import resume
 from onward.base import dates
+from onward.conversations import cites
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.hosts.spec import OWN_MARK
@@ -18,9 +19,17 @@ from onward.tasks.workspace import Reply, Workspace, no_task
 
 
 def handoff(
-    workspace: Workspace, host: str, options: Sequence[str] = (), *, dry_run: bool = False
+    workspace: Workspace,
+    host: str,
+    options: Sequence[str] = (),
+    *,
+    dry_run: bool = False,
+    source: str | None = None,
 ) -> Reply:
-    """`data["argv"]` is the command to run in the workspace's folder; `options` go to the host."""
+    """`data["argv"]` is the command to run in the workspace's folder; `options` go to the host.
+
+    With `source`, that conversation is handed over rather than the task.
+    """
     startable = [name for name in table.HOSTS if table.load(name).launch is not None]
     host = next((name for name in startable if name.partition("-")[0] == host), host)
     if host not in startable:
@@ -29,20 +38,22 @@ def handoff(
     program = next(filter(None, map(shutil.which, spec.programs)), None)
     if not program and not dry_run:
         raise OnwardError(f"`{spec.programs[0]}` is not on PATH: install {table.title(host)} first")
-    program, header = program or spec.programs[0], workspace.choose_open()
-    reply = resume(workspace, reader=host)
-    if not header and not reply.data["recovered"]["requests"]:
+    program, header = program or spec.programs[0], None if source else workspace.choose_open()
+    reply = resume(workspace, reader=host, source=source)
+    if not (header or source or reply.data["recovered"]["requests"]):
         no_task()
-    if not header and not dry_run:
+    if not (header or source or dry_run):
         with workspace.store.lock():
             header = start_from_conversation(workspace, "") or no_task()
         reply = resume(workspace, reader=host)
     named = f" the task {header.name}" if header else " this work"
     intro = f"{OWN_MARK} The user asks you to take over{named} from another agent."
-    steps = "Run `onward verify`, tell the user in five lines where it stands, and carry on."
+    steps = "Run `onward verify`, tell" if header or not source else "Tell"
+    steps += " the user in five lines where it stands, and carry on."
     message = f"{intro} {steps}\n\n{reply.text}"
     if program.lower().endswith((".cmd", ".bat")):  # cmd.exe would cut the text and run its signs
-        message = f"{intro} Run onward resume, then carry on."
+        place = f" --from {cites.parse(source)}" if source else ""
+        message = f"{intro} Run onward resume{place}, then carry on."
     if header and not dry_run:
         with suppress(OnwardError):  # for the new agent's start hook
             workspace.local.write("handoffs", host, {"task": header.id, "date": dates.now()})

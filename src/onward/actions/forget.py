@@ -7,6 +7,8 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.base.text import clip, listing, one_line
+from onward.conversations import index
+from onward.conversations.project import Project
 from onward.errors import OnwardError
 from onward.experiments import ledgers
 from onward.model import FORGOTTEN, SOURCES, Check, Entry, Header, Said, Task
@@ -48,6 +50,7 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
     for store in (*workspace.other_stores, workspace.store):
         with store.lock():
             unread += _erase_in(store, erase, traces, last=owner)
+    index.forget(Project(workspace.store))
     with workspace.store.lock(), workspace.store.edit(owner, why=FORGET) as task:
         task.marks[record.id] = FORGOTTEN
     if isinstance(record, Entry) and record.origin in workspace.store.task_names():

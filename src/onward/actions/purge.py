@@ -5,7 +5,7 @@ import shutil
 
 from onward.base import fs
 from onward.base.text import count
-from onward.store.state import FOR_USER
+from onward.store.state import FOR_USER, IN_CACHE
 from onward.tasks.workspace import Ask, Reply, Workspace
 
 
@@ -25,7 +25,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
             with fs.writing(folder):
                 shutil.rmtree(folder)
         identity.forget()
-    for remove in filter(None, (state.purge for state in FOR_USER.values())):
+    for remove in filter(None, (state.purge for state in (FOR_USER | IN_CACHE).values())):
         remove(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
     hint = " `onward uninstall` takes the hooks out too."

@@ -13,7 +13,6 @@ from onward.model import Header, Json
 from onward.repo import git
 from onward.tasks import gathering
 from onward.tasks.elsewhere import choice, in_other_trees, newer_notes, open_elsewhere
-from onward.tasks.sources import from_path
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import Gathered, Review, judge
 
@@ -29,7 +28,7 @@ def resume(
     take_up: bool = True,
     reader: str | None = None,
 ) -> Reply:
-    """With `source`, that transcript, notes file or folder is read instead.
+    """With `source`, that cite, transcript, notes file or folder is read instead.
 
     With it, or without `take_up`, nothing is written. `reader` is the conversation that the brief
     is for, if it is not this one.
@@ -48,7 +47,9 @@ def resume(
         return choice(workspace, tasks)
     take_up = take_up and not (tasks and tasks[0].finished)
     if source is not None:
-        given = from_path(workspace, source)
+        from onward.tasks import sources  # with the index of conversations
+
+        given = sources.gather(workspace, source, reader)
     else:
         given = (
             _saved(workspace, tasks[0], take_up, reader)

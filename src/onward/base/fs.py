@@ -94,10 +94,11 @@ def safe_name(key: str) -> str:
 
 
 def user_folder(kind: str) -> str:
-    """Onward's own folder for this user's "config" or "data"."""
+    """Onward's own folder for this user's "config", "data" or "cache"."""
     variable, windows, default = {
         "config": ("XDG_CONFIG_HOME", "APPDATA", "~/.config"),
         "data": ("XDG_DATA_HOME", "LOCALAPPDATA", "~/.local/share"),
+        "cache": ("XDG_CACHE_HOME", "LOCALAPPDATA", "~/.cache"),
     }[kind]
     base = os.environ.get(variable) or (os.name == "nt" and os.environ.get(windows))
     return os.path.join(base or os.path.expanduser(default), "onward")

@@ -25,14 +25,13 @@ DAY_END = {"hour": 23, "minute": 59, "second": 59}
 
 NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
+_OWN = r"^(?:(?:\+|in )?(\d{1,5}) ?(d(?:ays?)?|w(?:eeks?|ks?)?)\b(?: ago)?|[a-z]{3,9}(?=$|,? \d+:))"
 
 
 def typed(text: str, *, is_ahead: bool) -> str:
     """The value of any option that takes a date. A deadline without a year lies ahead."""
     now = datetime.now()
-    plain = re.sub(
-        r"^(?:(?:\+|in )(\d{1,5}) ?(d|w)[a-z]*|[a-z]{3,9}(?=$|,? \d+:))", _own, text.strip().lower()
-    )
+    plain = re.sub(_OWN, lambda found: _own(found, is_ahead), text.strip().lower())
     has_day = ":" not in plain[:3]
     if not (moment := past(plain, now + timedelta(YEAR_AHEAD * (is_ahead and has_day)))):
         raise UsageError(
@@ -42,14 +41,18 @@ def typed(text: str, *, is_ahead: bool) -> str:
     return moment.astimezone().strftime(dates.MINUTE) if ":" in text else as_local(moment)
 
 
-def _own(found: re.Match[str]) -> str:
-    """The forms that dateutil lacks: +3d, tomorrow, and a weekday that is never today."""
+def _own(found: re.Match[str], is_ahead: bool) -> str:
+    """The forms that dateutil lacks: +3d, 3 days ago, tomorrow, and a weekday that is never today."""
     today, word = date.today(), found[0]
-    ahead = [
-        (n - today.weekday()) % 7 or 7 for n, day in enumerate(WEEKDAYS) if day.startswith(word)
-    ]
+    sign = 1 if is_ahead or word.startswith(("+", "in ")) else -1
+    days = (n - today.weekday() for n, day in enumerate(WEEKDAYS) if day.startswith(word))
+    ahead = [sign * (sign * each % 7 or 7) for each in days]
     ahead += [NEAR_DAYS[word]] if word in NEAR_DAYS else []
-    ahead += [int(found[1]) * (7 if found[2] == "w" else 1)] if found[1] else []
+    ahead += (
+        [(-1 if word.endswith("ago") else sign) * int(found[1]) * (7 if found[2][0] == "w" else 1)]
+        if found[1]
+        else []
+    )
     return (today + timedelta(ahead[0])).isoformat() if ahead else word
 
 

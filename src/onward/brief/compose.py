@@ -131,6 +131,8 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
     see = (
         "`onward show`"
         if named and not (review.given.is_borrowed or review.given.origin)
+        else "add `--budget 20000`"
+        if review.given.is_borrowed
         else "`onward resume --budget 20000`"
     )
     text = f"Left out: {total} ({see}). " if left_out.total() else ""

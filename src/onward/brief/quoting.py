@@ -3,6 +3,7 @@
 from onward.base import dates
 from onward.base.text import clip, ends, one_line, size
 from onward.brief.wording import inline, quoted
+from onward.conversations import cites
 from onward.conversations.episodes import REPLY, Move
 from onward.conversations.records import Conversation, Turn
 from onward.hosts import events, table
@@ -32,13 +33,9 @@ def ending(conversation: Conversation, reader: str = "") -> str:
 
 
 def cite(first: Turn, last: Turn | None = None) -> str:
-    """ID:N or ID:A-B. An id that begins with a time needs more of it to be told from others."""
-    id = first.said.conversation.partition(":")[2]
-    is_timed = id[14:15] == "7" or id.startswith("ses_")
+    id = inline(cites.short(first.said.conversation.partition(":")[2]))
     same = last and last.said.conversation == first.said.conversation and last.number > first.number
-    return f"{inline(id[: 13 if is_timed else 8])}:{first.number}" + (
-        f"-{last.number}" if last and same else ""
-    )
+    return str(cites.Cite(id, first.number, last.number if last and same else None))
 
 
 def short(text: str, limit: int) -> str:

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from onward.base import dates
 from onward.base.text import code, ends, listing, one_line, sentence, size
-from onward.brief import focus, quoting
+from onward.brief import quoting, standing
 from onward.brief.budget import Bullet, Rank
 from onward.brief.choose import Choice, Past
 from onward.brief.wording import Wording, inline, quoted
-from onward.conversations import episodes, words
+from onward.conversations import cites, episodes, words
 from onward.conversations.episodes import Episode, Move
 from onward.conversations.records import DEAD_END, SUMMED_NOW, Conversation
 from onward.language import prompts, replies, shell
@@ -182,7 +182,7 @@ def _plan(episode: Episode) -> Iterator[Bullet]:
 
 def history(choice: Choice) -> Iterator[Bullet]:
     since = " since the notes" * bool(choice.review.task.name)
-    section = f"Earlier requests{since} (history, with conversation:turn)"
+    section = f"Earlier requests{since} (history: `onward read ID:TURN`)"
     every = [*choice.history[:1], *choice.history[1:][-MOST_PAST:]]
     wanted = [wish for past in every for wish in past.wishes][-MOST_WISHES:]
     for age, past in zip(range(len(every), 0, -1), every, strict=True):
@@ -207,7 +207,9 @@ def history(choice: Choice) -> Iterator[Bullet]:
         ]
         yield Bullet(section, "earlier request", lines, 0 if past is every[0] else age)
     if paths := _files(choice)[1]:
-        yield Bullet(section, "edit list", _edited(paths, Rank.REQUESTS, 4), -1)
+        way = " (`onward recall --at PATH`)"
+        lines = [(rank, text + way) for rank, text in _edited(paths, Rank.REQUESTS, 4)]
+        yield Bullet(section, "edit list", lines, -1)
 
 
 def _line(move: Move, limit: int) -> str:
@@ -228,11 +230,10 @@ def _past(said: Sequence[str], past: Past, outcome: str) -> str:
 
 def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[Bullet]:
     for age, conversation in enumerate(reversed(earlier)):
-        episode = episodes.current(episodes.episodes(conversation.turns))
-        about = focus.goal(episode).text if episode else ""
-        text = f"{quoting.ending(conversation)}, was last on {quoted(quoting.short(about, LINE))}"
+        id = inline(cites.short(conversation.key.partition(":")[2]))
+        about = quoted(standing.about(conversation, LINE))
+        text = f"{quoting.ending(conversation)}, was last on {about} ({id})"
         rules = [rule for said in conversation.prompts for rule in prompts.rules(said.text)][-3:]
         text += "".join(f" Rule: {quoted(rule)}" for rule in rules if rule not in text)
-        command = code(f"onward resume --from '{inline(conversation.path)}'")
-        lines = [(Rank.CONTEXT, text), (Rank.AGED, f"{text} More: {command}")]
-        yield Bullet("Earlier conversations here", "earlier conversation", lines, age)
+        section = "Earlier conversations here (`onward resume --from ID` picks one up)"
+        yield Bullet(section, "earlier conversation", [(Rank.CONTEXT, text)], age)

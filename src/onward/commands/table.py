@@ -29,12 +29,12 @@ EVERY_DAY = {
             **WHICH,
             "[--short]": "only the five lines",
             "[--budget BYTES]": "the most to print (default: 4000)",
-            "source: [--from PATH]": "read this transcript or these notes, and write nothing",
+            "source: [--from PATH|CITE]": "this conversation, transcript or notes; writes nothing",
         },
-        ["resume", "resume sqlalchemy-2 --short"],
+        ["resume", "resume sqlalchemy-2 --short", "resume --from 3f9c1a2e:14"],
         access="writes",
         advice="It recovers a crashed conversation even if nothing was saved. Give folder only if "
-        "the project is not the server's own; it is then kept for later calls.",
+        "the project is not the server's own; it is then kept for later calls. from: a cite.",
     ),
     "start": Command(
         "begin a task, adopting what this conversation has done so far",
@@ -140,6 +140,7 @@ TASKS = {
         "start another agent here, with the brief as its first message",
         {
             "host: --in HOST": "claude-code, codex, gemini-cli, opencode, copilot or cursor",
+            "source: [--from CITE]": "hand over this conversation, as it stood at that turn",
             "[--dry-run]": "only print the command and the message",
             **TASK,
             "options: [OPTION...]": "for the host, after --",
@@ -150,14 +151,37 @@ TASKS = {
 }
 LOOKING_BACK = {
     "recall": Command(
-        "search every task, with its timeline and experiments, and the project's memory",
+        "search the notes of every task, and what was said in past conversations",
         {
-            "QUERY": "words, a path or an identifier",
-            "[--limit N]": "how many results (default: 10)",
+            "[QUERY]": "words, a path or an identifier",
+            "[--at PATH]": "the notes about this file or folder, and the turns that edited it",
+            "[--limit N]": "how many notes, and how many turns (default: 10 and 5)",
             "[--all-projects]": "your other projects too",
         },
-        ["recall 'target encoding leak'", "recall src/db.py --all-projects --limit 5"],
+        ["recall 'target encoding leak'", "recall --at src/db.py", "recall pandas --all-projects"],
         access="reads",
+        advice="at: a path, for why it is as it is.",
+    ),
+    "conversations": Command(
+        "list the conversations in every agent, with what each is about and how it stands",
+        {
+            "[--all-projects]": "your other projects too",
+            "[--host HOST]": "only this agent's",
+            "[--since DATE]": "only those that went on after that: 2027-01-31, yesterday",
+            "[--limit N]": "how many (default: 20)",
+        },
+        ["conversations", "conversations --all-projects --since yesterday"],
+        access="reads",
+    ),
+    "read": Command(
+        "print turns of a past conversation",
+        {
+            "CITE": "ID, ID:N or ID:A-B, from a brief, `recall` or `conversations`",
+            "[--budget BYTES]": "the most to print (default: 4000)",
+        },
+        ["read 3f9c1a2e:14", "read 3f9c1a2e:12-16 --budget 20000"],
+        access="reads",
+        advice="cite: ID, ID:N or ID:A-B.",
     ),
     "log": Command(
         "print a task's timeline",

@@ -5,14 +5,14 @@ import os
 import time
 import zlib
 from bisect import bisect_right
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from onward import __version__
 from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
-from onward.conversations import forks, transcript, turns
+from onward.conversations import catalog, forks, transcript, turns
 from onward.conversations.records import MESSAGE, Conversation, Edit, Turn
 from onward.errors import OnwardError
 from onward.hosts import reading, table
@@ -34,6 +34,11 @@ class Transcripts:
         self._read: dict[str, transcript.Reading] = {}
         self._unsaved: set[str] = set()
         self.problems: list[str] = []
+
+    @cached_property
+    def roots(self) -> list[str]:
+        """Where this work tree is, and where it was before a rename."""
+        return [self._store.root, *self._store.vault.identity.former_roots()]
 
     def find(
         self,
@@ -61,10 +66,11 @@ class Transcripts:
         found: list[Conversation] = []
         helpers: list[Conversation] = []
         unrecognised: list[str] = []
-        is_here = cache(lambda folder: locate.belongs_to(folder, self._store.root))
-        candidates = self._candidates(since, named, old, only)
-        for _, host, source in sorted(candidates, key=lambda each: each[0], reverse=True):
-            is_named = f"{host}:{source.id}" in (*named, *old)
+        is_here = cache(lambda folder: any(locate.belongs_to(folder, r) for r in self.roots))
+        for each in catalog.listed(self.roots, [*named, *old], self._report, only):
+            if each.modified < since and each.key not in old:
+                continue
+            host, source, is_named = each.host, each.source, each.key in (*named, *old)
             try:
                 folder = printable(source.cwd or transcript.starting_folder(source.path))
                 if folder and not is_named and not is_here(folder):
@@ -102,7 +108,15 @@ class Transcripts:
             limit = reading.MAX_LINE_BYTES >> 20
             self._report(f"Skipped {main.oversized} record(s) over {limit} MB in {source.path}")
         helpers = [helper._replace(parent=main.key) for helper in helpers]
-        return _localised(_with_helpers(main, helpers), self._store.root)
+        return _localised(_with_helpers(main, helpers), self.roots)
+
+    def read_until(self, source: Source, host: str, events: int) -> Conversation:
+        """As it stood after that many events."""
+        form = table.load(host).transcripts
+        assert form  # or it would not have been found
+        builder = partial(turns.Until, events)
+        progress = transcript.read(source, host, form, self._scrub, None, builder).progress
+        return _localised(turns.as_it_stands(progress), self.roots)
 
     def all_read(self) -> list[Conversation]:
         """Those of subagents too, and those in which nothing was recognised."""
@@ -118,24 +132,6 @@ class Transcripts:
                 self._unsaved.clear()
                 self._local.prune("transcripts", time.time() - CACHE_DAYS * dates.DAY)
 
-    def _candidates(
-        self, since: float, named: Collection[str], old: Collection[str], only: str
-    ) -> Iterator[tuple[float, str, Source]]:
-        for host, reader in table.readers():
-            ids = {key.partition(":")[2] for key in (*named, *old) if key.startswith(f"{host}:")}
-            ids = {id for id in ids if os.path.basename(id) == id}
-            try:
-                sources = list(reader.find(self._store.root, ids)) if only in ("", host) else []
-            except OSError as error:
-                self._report(f"Skipped the transcripts of {table.title(host)}: {error}")
-                continue
-            for source in sources:
-                with suppress(OSError):
-                    info = os.stat(source.path)
-                    modified = source.modified or info.st_mtime
-                    if info.st_size and (modified >= since or f"{host}:{source.id}" in old):
-                        yield modified, host, source
-
     def _read_one(self, source: Source, host: str, reader: Form, cached: bool) -> Conversation:
         path = source.path
         earlier = self._read.get(path) if cached else None
@@ -150,8 +146,7 @@ class Transcripts:
 
     @cached_property
     def _scrub(self) -> Scrub:
-        traces, scrub = self._local.traces(), self._store.scrub
-        return (lambda text: forgotten.without(scrub(text), traces)) if traces else scrub
+        return forgotten.sieve(self._store.config.redact, self._local.traces())
 
     def _version(self, path: str) -> int:
         """A cache is good for one file, one release, and one set of private strings."""
@@ -187,12 +182,15 @@ def _began_after(errand: Turn, turn: Turn, following: Turn) -> bool:
     return following.number > turn.number + 1 and errand.said.date > turn.remark(MESSAGE).date > ""
 
 
-def _localised(conversation: Conversation, root: str) -> Conversation:
+def _localised(conversation: Conversation, roots: list[str]) -> Conversation:
     """For a conversation held elsewhere, the folder where it began stands for the root."""
     absolute = [os.path.dirname(e.path) for e in conversation.edits if os.path.isabs(e.path)]
     cwd = conversation.cwd or (os.path.commonpath(absolute) if absolute else "")
     start = cwd.replace("\\", "/").rstrip("/")
+    root, *former = roots
     here = not start or locate.belongs_to(start, root)
+    if not here and (was := next((each for each in former if fs.within(start, each)), "")):
+        start, cwd = was, root + start[len(was) :]
 
     @cache
     def shorten(path: str) -> str | None:

@@ -3,7 +3,7 @@
 import json
 import os
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain, islice
 from typing import Any, NamedTuple
@@ -72,7 +72,12 @@ def starting_folder(path: str) -> str:
 
 
 def read(
-    source: Source, host: str, form: Transcripts, scrub: Scrub, earlier: Reading | None = None
+    source: Source,
+    host: str,
+    form: Transcripts,
+    scrub: Scrub,
+    earlier: Reading | None = None,
+    builder: Callable[[Progress], turns.Builder] = turns.Builder,
 ) -> Reading:
     """Read what was added since `earlier`, which is returned itself if nothing was."""
     path, info = source.path, os.stat(source.path)
@@ -93,7 +98,8 @@ def read(
     beside = list(form.beside(path)) if form.beside else []
     places = [event for event in beside if isinstance(event, events.Place)]
     happened = chain(places, happened, (event for event in beside if event not in places))
-    progress = turns.advance(earlier.progress, happened, scrub, is_dated=form.is_dated)
+    (building := builder(earlier.progress)).take(happened)
+    progress = building.result(scrub, form.is_dated)
     conversation = progress.conversation
     conversation = conversation._replace(oversized=conversation.oversized + stream.oversized)
     offset = info.st_size if is_compressed else stream.offset

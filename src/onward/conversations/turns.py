@@ -5,9 +5,10 @@ Redaction and the reading of words wait for the end, and are done only for the l
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from functools import lru_cache
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import NamedTuple
 
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip
@@ -66,16 +67,6 @@ class Progress(NamedTuple):
     marks_ends: bool = False  # the host marked the end of the last turn that ended in a reply
 
 
-def advance(
-    progress: Progress, happened: Iterable[Event], scrub: Scrub, *, is_dated: bool
-) -> Progress:
-    builder = _Builder(progress)
-    for event in happened:
-        if handle := _HANDLERS.get(type(event)):
-            handle(builder, event)
-    return builder.result(scrub, is_dated)
-
-
 def as_it_stands(progress: Progress) -> Conversation:
     """With what only holds if no record follows: calls that never ended, prompts never given."""
     conversation = progress.conversation
@@ -102,7 +93,9 @@ def as_it_stands(progress: Progress) -> Conversation:
     return conversation._replace(turns=tuple(turns))
 
 
-class _Builder:
+class Builder:
+    """The one place that numbers turns. `talk.py` builds on it, so that cites agree."""
+
     def __init__(self, progress: Progress) -> None:
         self.about = progress.conversation._asdict()
         self.host = progress.conversation.key.partition(":")[0]
@@ -119,6 +112,12 @@ class _Builder:
         self.settled = len(self.turns)  # those before this one hold no new text
         self.thinned = max(self.settled - keeping.WHOLE_TURNS, 0)
         self._reopen()
+
+    def take(self, happened: Iterable[Event]) -> None:
+        handlers = {kind: getattr(self, name) for kind, name in _HANDLERS.items()}
+        for event in happened:
+            if handle := handlers.get(type(event)):
+                handle(event)
 
     def _reopen(self) -> None:
         """Make the last turn the one that is being built."""
@@ -225,7 +224,7 @@ class _Builder:
             ):  # some hosts tell it only once
                 self.about["branch"] = branch
             if check := shell.checking(command, event.output):
-                key = turn.number, _joined(_joined(cwd, call.folder), check.folder), check.command
+                key = turn.number, joined(joined(cwd, call.folder), check.folder), check.command
                 self.log.ran(key, (event.date, check, event.exit_code, event.output[-MAX_OUTPUT:]))
 
     def edited(self, event: events.Edited) -> None:
@@ -234,7 +233,7 @@ class _Builder:
     def _edit(self, paths: Iterable[str], cwd: str, date: str) -> None:
         self.is_aside, self.turn.worked = False, True
         for path in paths:
-            self.turn.edits[_joined(cwd, path)] = date
+            self.turn.edits[joined(cwd, path)] = date
 
     def plan(self, event: events.Plan) -> None:
         plans = (t.plan for t in reversed(self.turns) if t.has_plan)
@@ -326,8 +325,8 @@ class _Builder:
                 keeper.date(call.date),
                 number,
                 scrub(call.command[: keeping.MAX_TEXT]),
-                _joined(cwd, call.folder),
-                tuple(scrub(_joined(cwd, path)) for path in call.paths),
+                joined(cwd, call.folder),
+                tuple(scrub(joined(cwd, path)) for path in call.paths),
                 scrub(call.errand[: keeping.MAX_OPENING]),
             )
             for call, number, cwd in self.calls.values()
@@ -338,30 +337,42 @@ class _Builder:
         return Progress(conversation, self.count, self.cwd, calls, self.marks, queue, *flags)
 
 
-_HANDLERS: dict[type, Callable[[_Builder, Any], None]] = {
-    events.Session: _Builder.session,
-    events.Place: _Builder.place,
-    events.Prompt: _Builder.prompt,
-    events.Queue: _Builder.queued,
-    events.Notice: _Builder.notice,
-    events.Reply: _Builder.reply,
-    events.Call: _Builder.call,
-    events.Result: _Builder.result_of_call,
-    events.Edited: _Builder.edited,
-    events.Plan: _Builder.plan,
-    events.Proposal: _Builder.proposal,
-    events.Compaction: _Builder.compaction,
-    events.Recap: _Builder.recap,
-    events.Mark: _Builder.mark,
-    events.Rollback: _Builder.rollback,
-    events.End: _Builder.end,
-    events.Close: _Builder.closed,
-    events.Unknown: _Builder.count_unknown,
+class Until(Builder):
+    """For a conversation as it stood after so many events."""
+
+    def __init__(self, most: int, progress: Progress) -> None:
+        super().__init__(progress)
+        self._most = most
+
+    def take(self, happened: Iterable[Event]) -> None:
+        super().take(islice(happened, self._most))
+        self.queue = ()
+
+
+_HANDLERS: dict[type, str] = {
+    events.Session: "session",
+    events.Place: "place",
+    events.Prompt: "prompt",
+    events.Queue: "queued",
+    events.Notice: "notice",
+    events.Reply: "reply",
+    events.Call: "call",
+    events.Result: "result_of_call",
+    events.Edited: "edited",
+    events.Plan: "plan",
+    events.Proposal: "proposal",
+    events.Compaction: "compaction",
+    events.Recap: "recap",
+    events.Mark: "mark",
+    events.Rollback: "rollback",
+    events.End: "end",
+    events.Close: "closed",
+    events.Unknown: "count_unknown",
 }
 
 
 @lru_cache(maxsize=4096)
-def _joined(folder: str, path: str) -> str:
+def joined(folder: str, path: str) -> str:
     """With forward slashes, since the transcript may come from another system than this."""
     if ":\\" in (folder[1:3], path[1:3]):
         folder, path = folder.replace("\\", "/"), path.replace("\\", "/")

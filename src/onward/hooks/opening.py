@@ -9,8 +9,9 @@ from onward.base import dates, fs
 from onward.brief import compose, focus, quoting
 from onward.brief.choose import choose
 from onward.brief.wording import inline, quoted
-from onward.conversations import activity, episodes
+from onward.conversations import activity, catalog, episodes
 from onward.conversations.records import Conversation
+from onward.errors import OnwardError
 from onward.hooks.delivery import Delivery
 from onward.hosts import events, spec, table
 from onward.model import Header
@@ -39,7 +40,8 @@ def greet(
     start = hook.payload.event
     compacted = not isinstance(start, events.Start) or start.after == "compact"
     session.compacted = False
-    with suppress(OSError):
+    with suppress(OSError, OnwardError):
+        catalog.remember(hook.host, hook.payload.transcript)
         sessions.prune()
     reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:

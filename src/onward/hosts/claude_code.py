@@ -47,9 +47,9 @@ REFUSAL = "The user doesn't want to"
 SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
-    projects = spec.expand(f"{HOME}/projects")
-    wanted, missing, elsewhere = _letters(root)[:SLUG_LENGTH], set(ids), []
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
+    missing, elsewhere = set(ids), []
     for slug in fs.names_in(projects):
         folder = os.path.join(projects, slug)
         if not _letters(slug).startswith(wanted):
@@ -227,7 +227,7 @@ class Reader(spec.Reader):
         elif name == "ExitPlanMode":
             self.calls[id] = "plan"
             return events.Proposal(given.get("plan", ""))
-        return Call()
+        return Call(tool=name, given=given)
 
     def _user(self, record: Json) -> Iterator[Event]:
         content = record["message"]["content"]
@@ -405,7 +405,13 @@ HOST = spec.Host(
         warns_before=True,
     ),
     allow=_allow,
-    transcripts=spec.Transcripts(find=find, recognises=recognises, reader=Reader, helpers=helpers),
+    transcripts=spec.Transcripts(
+        places=lambda: spec.homes(f"{HOME}/projects"),
+        find=find,
+        recognises=recognises,
+        reader=Reader,
+        helpers=helpers,
+    ),
     launch=[],
     obstacle=_obstacle,
     mcp_conversation=_mcp_conversation,

@@ -9,7 +9,7 @@ from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterator, Sequence
 
     from onward.model import Json
 
@@ -20,15 +20,20 @@ TRUST_STEP = (
 )
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
     """Nothing in a file's name tells its project, so every file is a candidate."""
-    # An undo carries the thread on in a new file, rollout-<time>-<thread>_<part>.
-    latest = {_ids(path)[0]: path for path in sorted(_files(spec.expand(f"{HOME}/sessions")))}
+    # An undo or a new page carries the thread on in a new file, rollout-<time>-<thread>_<part>.
+    paths = sorted(_files(sessions, _archive(sessions)), key=os.path.basename)
+    latest = {_ids(path)[0]: path for path in paths}
     return (spec.Source(path, id) for id, path in latest.items())
 
 
-def _files(sessions: str) -> Iterator[str]:
-    for folder, _, names in os.walk(sessions):
+def _archive(sessions: str) -> str:
+    return os.path.join(os.path.dirname(sessions), "archived_sessions")
+
+
+def _files(*tops: str) -> Iterator[str]:
+    for folder, _, names in (found for top in tops for found in os.walk(top)):
         yield from (f"{folder}{os.sep}{n}" for n in names if n.endswith((".jsonl", ".jsonl.zst")))
 
 
@@ -41,9 +46,11 @@ def base(path: str, first: Json) -> tuple[str, int, bool] | None:
     """Neither a fork nor an undo copies the history: each names the file that holds it."""
     if not (history := first.get("payload", {}).get("history_base")):
         return None
-    folders = [os.path.dirname(path), spec.expand(f"{HOME}/sessions")]
-    folders.append(spec.expand(f"{HOME}/archived_sessions"))
-    files = (each for folder in folders for each in _files(folder) if each != path)
+    home = path.rpartition(f"sessions{os.sep}")[0].removesuffix("archived_")
+    sessions = f"{home}sessions" if home else spec.expand(f"{HOME}/sessions")
+    files = (
+        each for each in _files(os.path.dirname(path), sessions, _archive(sessions)) if each != path
+    )
     found = next((each for each in files if _ids(each)[-1] == history["thread_id"]), "")
     is_undo = _ids(found)[0] == first["payload"]["id"]
     return (found, int(history["end_byte_offset"]), is_undo) if found else None
@@ -87,7 +94,11 @@ HOST = spec.Host(
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
     ),
     transcripts=spec.Transcripts(
-        find=find, recognises=codex_records.recognises, reader=codex_records.Reader, base=base
+        places=lambda: spec.homes(f"{HOME}/sessions"),
+        find=find,
+        recognises=codex_records.recognises,
+        reader=codex_records.Reader,
+        base=base,
     ),
     launch=[],
     hides_skills=True,

@@ -194,7 +194,7 @@ class Reader(spec.Reader):
         if name == "apply_patch":
             return self._begin(id, [item.get("input") or json.loads(item["arguments"])["input"]])
         if name not in (*SHELL_TOOLS, "write_stdin", "update_plan", "request_user_input"):
-            return Call()
+            return Call(tool=name, given=item.get("arguments"))
         given = item.get("action") or json.loads(item["arguments"])
         if name == "update_plan":
             return events.todo_list((step["step"], step["status"]) for step in given["plan"])

@@ -12,7 +12,7 @@ from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterator, Sequence
 
     from onward.hosts.events import Event
     from onward.model import Json
@@ -26,8 +26,7 @@ FAMILIES = frozenset(
 NOBODY_THERE = "The user is not available"
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
-    sessions = spec.expand(f"{HOME}/session-state")
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
     for id in fs.names_in(sessions):
         yield spec.Source(os.path.join(sessions, id, "events.jsonl"), id)
 
@@ -80,6 +79,8 @@ class Reader(spec.Reader):
             yield Call(id, errand=data["arguments"]["description"])
         elif tool == "ask_user":
             self.questions[id] = data["arguments"].get("question") or data["arguments"]["message"]
+        else:
+            yield Call(tool=tool, given=given)
 
     def _complete(self, data: Json) -> Iterator[Event]:
         id, output = data["toolCallId"], (data.get("result") or {}).get("content", "")
@@ -174,6 +175,7 @@ HOST = spec.Host(
         is_caller=lambda payload: "COPILOT_CLI" in os.environ,
     ),
     transcripts=spec.Transcripts(
+        places=lambda: spec.homes(f"{HOME}/session-state"),
         find=find,
         recognises=lambda record: record.get("type") in ("session.start", "user.message"),
         reader=Reader,

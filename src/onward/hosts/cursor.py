@@ -13,7 +13,7 @@ from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterator, Sequence
 
     from onward.hosts.events import Event
     from onward.model import Json
@@ -21,14 +21,19 @@ if TYPE_CHECKING:
 ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
-    """No record names the folder, so only a conversation begun at the root can be recognised."""
-    slug = "".join(c if c.isascii() and c.isalnum() else "-" for c in root.lstrip("/"))
-    folder = spec.expand(f"~/.cursor/projects/{slug}/agent-transcripts")
-    for name in fs.names_in(folder):
-        id = name.removesuffix(".jsonl")
-        parts = [name] if name != id else [id, f"{id}.jsonl"]  # the CLI's place, and the editor's
-        yield spec.Source(os.path.join(folder, *parts), id, root)
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    """No record names the folder, so only a conversation begun at a root can be recognised."""
+    slugs = {_folded(root): root for root in roots if root}
+    for slug in fs.names_in(projects):
+        folder, root = os.path.join(projects, slug, "agent-transcripts"), slugs.get(_folded(slug))
+        for name in fs.names_in(folder) if root else ():
+            id = name.removesuffix(".jsonl")
+            parts = [name] if name != id else [id, f"{id}.jsonl"]  # the CLI's, and the editor's
+            yield spec.Source(os.path.join(folder, *parts), id, root or "")
+
+
+def _folded(path: str) -> str:
+    return "-".join("".join(c if c.isascii() and c.isalnum() else " " for c in path).split())
 
 
 class Reader(spec.Reader):
@@ -58,7 +63,7 @@ def _call(call: Json) -> Iterator[Event]:
     elif call["name"] in ("Write", "StrReplace", "Delete"):
         yield events.Edited([given["path"]])
     else:
-        yield Call()
+        yield Call(tool=call["name"], given=given)
 
 
 def _reply(event: str, meaning: str, text: str) -> Json:
@@ -100,6 +105,7 @@ HOST = spec.Host(
         is_caller=lambda payload: "cursor_version" in payload or "CURSOR_VERSION" in os.environ,
     ),
     transcripts=spec.Transcripts(
+        places=lambda: [spec.expand("~/.cursor/projects")],
         find=find,
         recognises=lambda record: "role" in record and "message" in record and "type" not in record,
         reader=Reader,

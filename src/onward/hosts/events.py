@@ -76,7 +76,7 @@ class Reply(Event):
 
 
 class Call(Event):
-    """A tool begins: a command, an edit of `paths`, a subagent's errand, or none of these."""
+    """A tool begins: a command, an edit of `paths`, a subagent's errand, or some other `tool`."""
 
     def __init__(
         self,
@@ -86,10 +86,12 @@ class Call(Event):
         folder: str | None = "",
         paths: Iterable[str] = (),
         errand: str = "",
+        tool: str = "",
+        given: object = None,
     ) -> None:
         self.id, self.command, self.folder, self.errand = id, command, folder or "", errand
-        self.paths = tuple(paths)
-        "".join((id, command, self.folder, errand, *self.paths))  # which fails unless all are text
+        self.paths, self.tool, self.given = tuple(paths), tool, given
+        "".join((id, command, self.folder, errand, tool, *self.paths))  # fails unless all are text
 
 
 class Result(Event):

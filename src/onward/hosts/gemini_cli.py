@@ -14,7 +14,7 @@ from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Collection, Iterator, Sequence
 
     from onward.hosts.events import Event
     from onward.model import Json
@@ -25,12 +25,11 @@ AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 REMEMBERED_IDS = 500
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
-    projects = spec.expand(f"{HOME}/tmp")
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
     for slug in fs.names_in(projects):
         chats = os.path.join(projects, slug, "chats")
-        cwd = _project_of(chats) or (root if _is_hash_of(slug, root) else "")
-        for name in fs.names_in(chats) if cwd.startswith(root) else ():
+        cwd = _project_of(chats) or next((r for r in roots if _is_hash_of(slug, r)), "")
+        for name in fs.names_in(chats) if cwd and cwd.startswith(tuple(roots)) else ():
             path = os.path.join(chats, name)
             if name.startswith("session-") and (
                 id := re.search(r'"sessionId": ?"(.+?)"', _head(path))
@@ -131,7 +130,7 @@ class Reader(spec.Reader):
             for at, answer in json.loads(_output(call))["answers"].items():
                 yield Prompt(answer, question=given["questions"][int(at)]["question"])
         else:
-            yield Call()
+            yield Call(tool=name, given=given)
         if status == "cancelled":
             yield End(events.INTERRUPTED)
 
@@ -182,6 +181,7 @@ HOST = spec.Host(
         compaction_mark=b'"removeIds":',
     ),
     transcripts=spec.Transcripts(
+        places=lambda: spec.homes(f"{HOME}/tmp"),
         find=find,
         recognises=lambda record: "sessionId" in record and "projectHash" in record,
         reader=Reader,

@@ -6,20 +6,20 @@ from __future__ import annotations
 import json
 import os
 
+from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Prompt, Result
 from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator
+    from collections.abc import Callable, Collection, Iterator, Sequence
 
     from onward.hosts.events import Event
     from onward.model import Json
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
-# It also holds credentials, so only the tables of conversations are ever named.
-DATABASE = "{XDG_DATA_HOME:~/.local/share}/opencode/opencode.db"
+DATA = "{XDG_DATA_HOME:~/.local/share}/opencode"
 FEEDBACK = "use this specific tool call with the following feedback: "
 OTHER_PARTS = (
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
@@ -27,8 +27,17 @@ OTHER_PARTS = (
 )  # fmt: skip
 
 
-def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
-    database = spec.expand(DATABASE)
+def databases() -> Iterator[str]:
+    """A build from another channel has opencode-<channel>.db, and OPENCODE_DB names any file."""
+    for folder in spec.homes(DATA):
+        names = (n for n in fs.names_in(folder) if n.startswith("opencode") and n.endswith(".db"))
+        yield from (os.path.join(folder, name) for name in names)
+    if named := os.environ.get("OPENCODE_DB"):
+        yield os.path.join(spec.expand(DATA), named)
+
+
+def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    """It also holds credentials, so only the tables of conversations are ever named."""
     if not os.path.isfile(database):
         return
     from onward.hosts.database import query
@@ -36,9 +45,9 @@ def find(root: str, ids: Collection[str]) -> Iterator[spec.Source]:
     latest = "SELECT max(time_updated) FROM message WHERE session_id = session.id"
     sql = (
         f"SELECT id, directory, max(time_updated, coalesce(({latest}), 0)) FROM session "
-        f"WHERE instr(directory, ?) = 1 OR id IN ({','.join('?' * len(ids))})"
+        f"WHERE {'instr(directory, ?) = 1 OR ' * len(roots)}id IN ({','.join('?' * len(ids))})"
     )
-    for id, folder, modified in query(database, sql, root, *ids):
+    for id, folder, modified in query(database, sql, *roots, *ids):
         yield spec.Source(database, id, folder, modified / 1000)
 
 
@@ -139,7 +148,8 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
     elif tool == "todowrite":
         yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
     else:
-        yield Call(id, errand=given.get("description", "") if tool == "task" else "")
+        errand = given.get("description", "") if tool == "task" else ""
+        yield Call(id, errand=errand, tool=tool, given=given)
     if status in ("completed", "error"):
         is_refused = status == "error" and tool != "bash"
         yield Result(id, details.get("exit"), state.get("output", ""), is_refused=is_refused)
@@ -170,6 +180,7 @@ HOST = spec.Host(
         plugin="opencode.js",
     ),
     transcripts=spec.Transcripts(
+        places=databases,
         find=find,
         recognises=lambda record: "info" in record and "messages" in record,
         reader=Reader,

@@ -38,6 +38,11 @@ def expand(path: str) -> str:
     return os.path.normpath(os.path.expanduser(path))
 
 
+def homes(path: str) -> list[str]:
+    """Where the variable in such a path puts it, and where it lies without."""
+    return [expand(path), expand("{:" + path.partition(":")[2])]
+
+
 def hook_command(host: str, event: str = "") -> str:
     """Some hosts block the user if a hook's program is missing, as it may be for a teammate."""
     return " ".join(filter(None, ("onward hook", host, event, "2>/dev/null || true")))
@@ -83,8 +88,9 @@ class Description:
 
 
 class Transcripts(Description):
-    # Those in a project, and those with these ids wherever they are.
-    find: Callable[[str, Collection[str]], Iterable[Source]]
+    places: Callable[[], Iterable[str]]  # the folders or databases that hold them
+    # In one such place: those that may lie under these roots, and those with these ids.
+    find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
     recognises: Callable[[Json], bool]  # whether only this host writes such a record
     reader: type[Reader]
     helpers: Callable[[str], list[str]] | None = None  # the files of a conversation's subagents

@@ -1,33 +1,32 @@
 """The search index: a cache in SQLite that follows the files, task by task."""
 
+import json
 import os
 import sqlite3
-from collections.abc import Callable, Sequence
-from contextlib import closing, suppress
-from typing import NamedTuple, TypeVar
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import NamedTuple
 
 from onward.errors import OnwardError
 from onward.model import derived_id
 from onward.recall import documents, terms
+from onward.recall.cache import MEMORY
 from onward.recall.documents import Document
 from onward.store.notes import Store
 
 FILE = "index-1.sqlite"  # a new form of the index gets a new name
-MEMORY = ":memory:"
-NOT_DAMAGE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL")
 CANDIDATES = 500
 TASK_WEIGHT = 0.5  # of a whole task's score, in that of each of its entries
-SCHEMA = """
+SCHEMA = f"""
 create table if not exists tasks (number integer primary key, root, name, stamp, problems);
 create table if not exists documents (
     number integer primary key, task, kind, text, why, id, source, date, entry);
 create index if not exists by_task on documents (task);
 create index if not exists by_id on documents (id);
-create virtual table if not exists document_words using fts5 (words, tokenize = '{0}');
-create virtual table if not exists task_words using fts5 (words, tokenize = '{0}');
-""".format("porter unicode61 remove_diacritics 2")
-
-Value = TypeVar("Value")
+create virtual table if not exists document_words using fts5 (
+    words, tokenize = '{terms.TOKENIZER}');
+create virtual table if not exists task_words using fts5 (words, tokenize = '{terms.TOKENIZER}');
+"""
 
 
 class Hit(NamedTuple):
@@ -76,6 +75,15 @@ class Index:
             (query, CANDIDATES),
         )
         return {number: score + TASK_WEIGHT * tasks.get(task, 0) for number, task, score in best}
+
+    def naming(self, path: str) -> dict[int, float]:
+        """Those that name the path or have an anchor at it, with the latest scoring highest."""
+        found = self._database.execute(
+            "select number from documents where instr(text || why || entry, ?) or instr(entry, ?) "
+            "order by date desc limit ?",
+            (path, json.dumps(path)[1:-1], CANDIDATES),
+        )
+        return {number: 1 / at for at, (number,) in enumerate(found, 1)}
 
     def texts(self) -> dict[int, str]:
         return dict(
@@ -136,25 +144,3 @@ def cache_path(store: Store, name: str) -> str:
             if not any(entry.is_symlink() for entry in os.scandir(folder)):
                 return os.path.join(folder, name)
     return MEMORY
-
-
-def using(path: str, schema: str, work: Callable[[sqlite3.Connection], Value]) -> Value:
-    """In the cache; in a new one, if that is damaged; in memory, if none can be written."""
-
-    def attempt(place: str) -> Value:
-        with closing(sqlite3.connect(place, timeout=3)) as database:
-            database.executescript(f"pragma trusted_schema = 0; pragma secure_delete = 1; {schema}")
-            return work(database)
-
-    for _ in range(2 * (path != MEMORY)):
-        try:
-            return attempt(path)
-        except (sqlite3.Error, ValueError, TypeError) as error:
-            if getattr(error, "sqlite_errorname", "").startswith(NOT_DAMAGE):
-                break
-            with suppress(OSError):
-                os.unlink(path)
-    try:
-        return attempt(MEMORY)
-    except sqlite3.Error as error:
-        raise OnwardError(f"the search failed ({error}): Python's SQLite must have FTS5") from None

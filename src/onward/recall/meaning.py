@@ -19,6 +19,7 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import derived_id
 from onward.recall import index
+from onward.recall.cache import using
 
 # The ONNX build of sentence-transformers/all-MiniLM-L6-v2: 90 MB, English, Apache-2.0.
 MODEL, DIMENSIONS = "Xenova/all-MiniLM-L6-v2", 384
@@ -34,7 +35,7 @@ Vectors = NDArray[numpy.float32]
 def likeness(model: str, query: str, texts: dict[int, str], path: str) -> dict[int, float]:
     if not texts:
         return {}
-    vectors = index.using(path, SCHEMA, lambda cache: _vectors(cache, model, [*texts.values()]))
+    vectors = using(path, SCHEMA, lambda kept: _vectors(kept, model, [*texts.values()]))
     scores, numbers = vectors @ _embed(model, [query])[0], list(texts)
     best = numpy.argsort(-scores)[: index.CANDIDATES]
     return {numbers[at]: float(scores[at]) for at in best if scores[at] >= LEAST_LIKENESS}
@@ -52,7 +53,7 @@ def _vectors(database: sqlite3.Connection, model: str, texts: list[str]) -> Vect
     is_quiet = len(missing) <= BATCH or not sys.stderr.isatty()
     for at in track(
         range(0, len(missing), BATCH),
-        "Embedding the notes",
+        "Embedding",
         console=Console(stderr=True),
         disable=is_quiet,
     ):

@@ -1,12 +1,15 @@
 """One project's best answers to a query."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from onward.base import fs
 from onward.model import Entry, from_json
 from onward.recall import index
+from onward.recall.cache import using
 from onward.recall.index import Hit, Index
 from onward.store.notes import Store
 
@@ -22,20 +25,25 @@ class Result(NamedTuple):
 
 
 def search(
-    stores: Sequence[Store], query: str, limit: int, likeness: Likeness | None = None
+    stores: Sequence[Store], query: str, limit: int, likeness: Likeness | None = None, at: str = ""
 ) -> tuple[list[Result], list[str]]:
-    """In the work trees of one project. Also returns what could not be read."""
+    """In the work trees of one project. With `at`, only what speaks of that path.
+
+    Also returns what could not be read.
+    """
 
     def work(database: sqlite3.Connection) -> tuple[list[Result], list[str]]:
         (found := Index(database)).refresh(stores)
-        scores = _normalised(found.search(query))
-        if likeness:
+        scores = _normalised(found.search(query)) if query else found.naming(at)
+        if likeness and query:
             cache = index.cache_path(stores[0], "vectors.sqlite")
             for number, score in _normalised(likeness(query, found.texts(), cache)).items():
                 scores[number] = scores.get(number, 0) + score
-        return _results(found, scores, limit), found.problems()
+        if at and query:
+            scores = {number: scores[number] for number in found.naming(at).keys() & scores.keys()}
+        return _results(found, scores, limit, at), found.problems()
 
-    return index.using(index.cache_path(stores[0], index.FILE), index.SCHEMA, work)
+    return using(index.cache_path(stores[0], index.FILE), index.SCHEMA, work)
 
 
 def _normalised(scores: dict[int, float]) -> dict[int, float]:
@@ -43,7 +51,7 @@ def _normalised(scores: dict[int, float]) -> dict[int, float]:
     return {number: score / best for number, score in scores.items()}
 
 
-def _results(found: Index, scores: dict[int, float], limit: int) -> list[Result]:
+def _results(found: Index, scores: dict[int, float], limit: int, at: str) -> list[Result]:
     results: dict[object, Result] = {}
     for number in sorted(scores, key=scores.__getitem__, reverse=True):
         if len(results) == limit:
@@ -53,10 +61,19 @@ def _results(found: Index, scores: dict[int, float], limit: int) -> list[Result]
             # What `finish` carried into the project's memory is still its task's.
             task = hit.task or entry.origin
             own = hit._replace(task=task, score=scores[number])
-            results.setdefault(
-                (task, entry.kind, entry.text), Result(own, entry, _correction(found, entry))
-            )
+            # Runs of one check differ in little but their numbers.
+            text = re.sub(r"[\d.]+", "", entry.text) if entry.kind == "event" else entry.text
+            if not at or _speaks_of(entry, at):
+                result = Result(own, entry, _correction(found, entry))
+                results.setdefault((task, entry.kind, text), result)
     return list(results.values())
+
+
+def _speaks_of(entry: Entry, path: str) -> bool:
+    is_named = re.search(
+        rf"(?<![\w/.-]){re.escape(path)}(?![\w-]|\.\w)", f"{entry.text} {entry.why}"
+    )
+    return bool(is_named) or any(fs.within(anchor.path, path) for anchor in entry.anchors)
 
 
 def _entry(hit: Hit) -> Entry:

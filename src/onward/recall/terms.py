@@ -14,6 +14,7 @@ STOP_WORDS = frozenset(
     which while who whom why will with would you your""".split()
 )
 MOST_TERMS = 60
+TOKENIZER = "porter unicode61 remove_diacritics 2"
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _CAMEL = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 

@@ -65,6 +65,12 @@ def shared_folder(root: str) -> str:
     return common if trees == "worktrees" else ""
 
 
+def main_tree(root: str) -> str:
+    """What stands for all the work trees of a repository."""
+    shared = shared_folder(root)
+    return shared.removesuffix(f"{os.sep}.git") if shared else root
+
+
 def other_work_trees(root: str) -> list[str]:
     marker = os.path.join(root, ".git")
     if not (os.path.isfile(marker) or os.path.isdir(os.path.join(marker, "worktrees"))):

@@ -2,12 +2,24 @@
 
 import re
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import partial
 
+from onward.base.redact import Scrub, scrub
 from onward.model import derived_id
 
 GONE = "[forgotten]"
 _WORD = r"[0-9A-Za-z_]+|\w"  # each Chinese or Japanese sign counts as a word
+
+
+def sieve(literals: Sequence[str], traces: Mapping[str, str]) -> Scrub:
+    """Takes out both secrets and forgotten texts. No closure, so another process can be sent it."""
+    return partial(_sifted, literals, traces)
+
+
+def _sifted(literals: Sequence[str], traces: Mapping[str, str], text: str) -> str:
+    text = scrub(text, literals)
+    return without(text, traces) if traces else text
 
 
 def trace(text: str) -> dict[str, str]:

@@ -39,6 +39,7 @@ class Identity:
         if tree_of(path) != self._root:
             os.makedirs(path, mode=0o700, exist_ok=True)
             _write(path, "origin", self.origin())
+            _write(path, "former", "\n".join(self.former_roots()))
             _write(path, "root", self._root)
         has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
         token = os.path.join(self._root, TOKEN)
@@ -54,6 +55,14 @@ class Identity:
         folder, machine = self.folder(), os.uname().nodename if hasattr(os, "uname") else ""
         began = (folder and tree_of(folder)) or self._root
         return (folder and _line(folder, "origin")) or derived_id(machine, began)
+
+    def former_roots(self) -> list[str]:
+        """Where it lay before. If a folder is still there, this is a copy of that project."""
+        if not (folder := self.folder()):
+            return []
+        earlier = fs.read_bytes(os.path.join(folder, "former")).decode("utf-8", "replace")
+        every = dict.fromkeys([*earlier.split("\n"), tree_of(folder)])
+        return [root for root in every if os.path.isabs(root) and not os.path.exists(root)]
 
     def forget(self) -> None:
         if self._git_folders:

@@ -45,12 +45,15 @@ IN_PROJECT = {
     "guards.json": State("hooks, and any change to a task"),
     "headers.json": State("any command"),
 }
+# In the user's cache folder. `forget` cuts the text out of it.
+IN_CACHE = {"conversations": State("recall", purge=projects.delete_index)}
 # In the user's data folder. None of it holds the text of a note, except the vaults.
 FOR_USER = {
     "sessions": State("hooks", "reminders count from zero again", purge=sessions.delete),
     "projects": State(
         "any change", "`recall --all-projects` misses some", purge=projects.unregister
     ),
+    "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State("any change, without git", "those projects' versions and snapshots are lost"),
     "key": State("check", "`verify` runs no check until you have run it again"),
     "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),

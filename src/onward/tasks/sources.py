@@ -1,23 +1,47 @@
-"""Review what is no task here: a transcript, a copied task, or another tool's notes."""
+"""Review what is no task here: a conversation, a copied task, or another tool's notes."""
 
 import os
 from contextlib import suppress
 
 from onward.base import fs
 from onward.base.text import listing
-from onward.conversations import transcript
+from onward.conversations import cites, talk, transcript
 from onward.errors import OnwardError
 from onward.hosts.spec import Source
 from onward.layouts import find
 from onward.repo import locate
 from onward.store.markdown import FILE_DATA
 from onward.store.notesfile import NotesFile
-from onward.tasks import gathering
+from onward.tasks import gathering, reach
 from onward.tasks.workspace import Workspace
 from onward.verify.review import Gathered
 
 
-def from_path(workspace: Workspace, source: str) -> Gathered:
+def gather(workspace: Workspace, source: str, reader: str | None = None) -> Gathered:
+    """The MCP server lives outside any sandbox, so it is given no path to read."""
+    is_path = os.path.lexists(workspace.real_path(source)) or not cites.is_cite(source)
+    if is_path and not workspace.served_from:
+        return _from_path(workspace, source)
+    cite = cites.parse(source)
+    try:
+        project, _, listed = reach.cited(workspace, cite)
+    except OnwardError as error:
+        raise OnwardError(f"{source} is not a file or folder, and {error}") from None
+    if not listed:
+        raise OnwardError(f"its transcript has gone: `onward read {cite}` prints what was said")
+    if cite.last is None:
+        conversation = project.transcripts.read(listed.source, listed.host)
+    else:
+        ends = talk.read(listed, str, with_tools=True).ends
+        reach.check_turns(cite, sorted(ends.keys() - {0}) if cite.last else [0])
+        end = ends[max(number for number in ends if number <= cite.last)]
+        conversation = project.transcripts.read_until(listed.source, listed.host, end)
+    if not conversation.has_content:
+        reach.check_turns(cite, [])
+    return gathering.of_conversation(workspace, conversation, is_borrowed=True, reader=reader)
+
+
+def _from_path(workspace: Workspace, source: str) -> Gathered:
     path = workspace.existing(source)
     if os.path.isdir(path):
         path = _task_in(path) or path

@@ -45,6 +45,7 @@ class Workspace:
     """`task` names the task to work on; `conversation` defaults to the one of this shell.
 
     Notes that an accident has damaged are repaired first, unless they are wanted `as_found`.
+    `served_from` is the folder in which an MCP server was started.
     """
 
     def __init__(
@@ -54,6 +55,7 @@ class Workspace:
         conversation: str = "",
         *,
         as_found: bool = False,
+        served_from: str = "",
     ) -> None:
         if not os.path.isdir(folder):
             raise OnwardError(f"{folder} is not a folder: give one that exists")
@@ -61,7 +63,8 @@ class Workspace:
         self.root = _root_of(self.folder)
         self.here = fs.relative(self.folder, self.root) or ""
         self.task_name = task
-        self._conversation = conversation or table.current_conversation()
+        self.caller = conversation or table.current_conversation()  # its id may be hidden
+        self.served_from = served_from
         self.store = Store(self.root)
         self.local = Local(self.store)
         self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
@@ -76,9 +79,9 @@ class Workspace:
 
         The transcript may lag, and then a prompt that a hook has seen since tells instead.
         """
-        host, colon, id = self._conversation.partition(":")
+        host, colon, id = self.caller.partition(":")
         if id or not colon:
-            return self._conversation
+            return self.caller
         latest = self.transcripts.find(only=host, most=1)
         written = dates.seconds(latest[0].ended) if latest else 0
         if id := sessions.last_prompted(host, self.root, since=written):
@@ -119,8 +122,7 @@ class Workspace:
 
     def sift(self, text: str) -> str:
         """A text from elsewhere, without secrets and without what was forgotten here."""
-        text, traces = self.store.scrub(text), self.local.traces()
-        return forgotten.without(text, traces) if traces else text
+        return forgotten.sieve(self.store.config.redact, self.local.traces())(text)
 
     def required(self, text: str, what: str) -> str:
         if cleaned := self.clean(text, what):
