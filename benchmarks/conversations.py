@@ -3,7 +3,7 @@
     python -m benchmarks.conversations [--questions FILE] [--semantic]
     python -m benchmarks.conversations --speed MEGABYTES [--peers]
 
-A question counts if its answer is in what `read` prints for one of the first five hits, with all the
+A question counts if its answer is in what `read` prints for one of the first five hits, with all
 conversations in one project. FILE is a JSON list of {"file", "question", "answer": [phrases]}; by
 default the exam's are asked. For the speed, the public transcripts are copied into ten projects.
 """

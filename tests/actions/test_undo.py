@@ -60,3 +60,10 @@ def test_a_save_that_cannot_be_read_is_one_change(task):
     assert "onward undo" in task.error("show", "migrate")
     task.onward("undo")
     assert task.texts() == ["Amounts are in cents"]
+
+
+def test_the_first_note_in_an_empty_memory_can_be_taken_back(task):
+    task.write(".onward/memory.md", "")
+    task.note("rule", "Squash all commits", "--project")
+    task.onward("undo")
+    assert task.texts() == []

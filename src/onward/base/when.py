@@ -42,7 +42,7 @@ def typed(text: str, *, is_ahead: bool) -> str:
 
 
 def _own(found: re.Match[str], is_ahead: bool) -> str:
-    """The forms that dateutil lacks: +3d, 3 days ago, tomorrow, and a weekday that is never today."""
+    """The forms that dateutil lacks: +3d, 3d ago, tomorrow, and a weekday that is never today."""
     today, word = date.today(), found[0]
     sign = 1 if is_ahead or word.startswith(("+", "in ")) else -1
     days = (n - today.weekday() for n, day in enumerate(WEEKDAYS) if day.startswith(word))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping
 from operator import itemgetter
 
+from onward.base import fs
 from onward.base.redact import Scrub
 from onward.errors import OnwardError
 from onward.experiments import scores
@@ -37,7 +38,7 @@ def try_load(store: Store, task: str) -> Ledger:
 def save(store: Store, task: str, ledger: Ledger, why: str) -> None:
     """The caller holds the lock."""
     file = f"tasks/{task}/experiments.md"
-    if not os.path.exists(path := store.path(*file.split("/"))):
+    if not fs.read_bytes(path := store.path(*file.split("/")), 1):
         store.replace(path, render(Ledger()))  # a version to undo the first row to
         store.vault.keep(file, why)
     store.review(file)

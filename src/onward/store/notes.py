@@ -169,7 +169,7 @@ class Store:
         projects.register(self.root)
         if create and not os.path.exists(self.path("tasks")):
             self._offer_profile()
-        if name == PROJECT and not os.path.exists(self._notes_path(name)):
+        if name == PROJECT and not fs.read_bytes(self._notes_path(name), 1):
             self._write(self._open(name))  # a version to undo the first entry to
             self.vault.keep(file, why)
         self.review(file)
