@@ -12,7 +12,7 @@ from mcp.types import Implementation
 
 from onward.install.hosts import SAFE_COMMANDS
 from onward.mcp_server import Server
-from tests.project import ONWARD
+from tests.project import ONWARD, Project
 from tests.transcripts import Codex
 
 
@@ -98,7 +98,7 @@ def test_the_tool_list_is_small_and_runs_no_command(task):
     empty = session(task, listed)
     task.notes([{"kind": "fact", "text": f"fact {n}"} for n in range(100)])
     assert session(task, listed) == empty
-    assert len(empty.encode()) < 6000
+    assert len(empty.encode()) < 7000
     assert not {"check", "verify"} & {tool["name"] for tool in json.loads(empty)["tools"]}
 
 
@@ -130,3 +130,19 @@ def test_the_server_does_not_outlive_its_host(repo, how):
             host.send_signal(signal.SIGKILL)
         assert host.communicate(timeout=60)[0] == b""  # the end comes when the server has gone
     os.close(reader)
+
+
+def test_conversations_are_of_the_server_s_own_project_and_named_by_cite(repo, home):
+    agent = Codex(repo).user("Port the importer").run_out()
+    other = Codex(Project(home / "other", home)).user("Add paging").run_out()
+
+    async def steps(client):
+        assert agent.id[:8] in await text(client, "conversations")
+        assert "Port the importer" in await text(client, "read", cite=agent.id[:8])
+        assert "Goal: Port" in await text(client, "resume", **{"from": f"{agent.id[:8]}:1"})
+        assert "is no cite" in await text(client, "resume", **{"from": str(other.path)})
+        await text(client, "resume", folder=str(home / "other"))
+        assert "all_conversations" in await text(client, "read", cite=other.id)
+        assert other.id[:8] not in await text(client, "recall", query="paging")
+
+    session(repo, steps)

@@ -26,7 +26,7 @@ def test_subagents_edit_for_their_parent_but_do_not_speak_for_the_user(repo):
     assert report["recovered"]["requests"] == ["Claude's request", "Codex's request"]
     assert report["recovered"]["files"] == ["by_claude.py", "by_codex.py"]
     assert "Goal: Codex's request" in report["brief"]
-    assert "## Earlier conversations here\n- Claude Code" in report["brief"]
+    assert "picks one up)\n- Claude Code" in report["brief"]
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])

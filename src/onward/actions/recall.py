@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from functools import partial
 from importlib.util import find_spec
+from typing import Any
 
 from onward.base import dates, fs
 from onward.brief.wording import inline, quoted
@@ -32,39 +33,43 @@ def recall(
     workspace: Workspace,
     query: str = "",
     *,
-    limit: int | None = None,
+    limit: int = LIMIT,
+    turns: int = TURNS,
     all_projects: bool = False,
     at: str = "",
 ) -> Reply:
     if not (query or at):
         raise UsageError("the query is empty: give some words, or --at PATH")
     query, path = query and workspace.required(query, "the query"), at and _inside(workspace, at)
-    if limit is not None and limit < 1:
+    if limit < 1:
         raise UsageError("the limit must be 1 or more")
     likeness, problems = _likeness(workspace) if query else (None, [])
-    most = limit or LIMIT
     results, unread = search(
-        [workspace.store, *workspace.other_stores], query, most, likeness, path
+        [workspace.store, *workspace.other_stores], query, limit, likeness, path
     )
     if all_projects and not path:
-        results += _elsewhere(workspace, query, most, likeness, problems)
+        results += _elsewhere(workspace, query, limit, likeness, problems)
         # Scores of two indexes do not compare, so what holds more of the query comes first.
         results.sort(
             key=lambda r: (_coverage(query, f"{r.entry.text} {r.entry.why}"), r.hit.score),
             reverse=True,
         )
     finders: dict[str, anchors.Finder] = {}
-    rows = [_row(workspace, result, finders) for result in results[:most]]
-    theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, most)
-    rows = _merged(rows, theirs, most)
+    rows = [_row(workspace, result, finders) for result in results[:limit]]
+    theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, limit)
+    rows = _merged(rows, theirs, limit)
     known = [f"{row['text']} {row['why'] or ''}" for row in rows]
-    asked = Query(query, path, limit or TURNS, likeness, workspace.conversation, known)
-    turns = _said(workspace, asked, all_projects and not path, problems)
+    asked = Query(query, path, turns, likeness, workspace.conversation, known)
+    hits = _said(workspace, asked, all_projects and not path, problems)
     lines = [_line(workspace, row) for row in rows]
-    lines += [SAID] * bool(turns) + [_turn_line(workspace, turn) for turn in turns]
+    lines += [SAID] * bool(hits) + [_turn_line(workspace, hit) for hit in hits]
     problems += [*unread, *refusals]
-    data = {"results": rows, "conversations": turns, "semantic": bool(likeness)}
+    data = {"results": rows, "conversations": hits, "semantic": bool(likeness)}
     return Reply("\n".join(lines) or "Nothing found.", data | {"problems": problems}, 0, problems)
+
+
+def run(workspace: Workspace, **given: Any) -> Reply:
+    return recall(workspace, **given, turns=given.get("limit", TURNS))
 
 
 def _inside(workspace: Workspace, typed: str) -> str:

@@ -111,7 +111,7 @@ def _hits(found: Index, project: Project, query: Query, scores: dict[int, float]
         rows = {row.number: row for row in found.rows(number - 1, number + 1)}
         row = rows[number]
         text = _excerpt(row, query.text)
-        own = _stems(text.partition(": ")[2])
+        own = _stems(re.sub(r"\b(?:User|Agent): ", "", text))
         if not own or any(len(own & other) >= REPEAT * len(own) for other in told):
             continue
         told.append(own)
@@ -168,4 +168,4 @@ def _excerpt(row: Row, query: str) -> str:
 
 def _stems(text: str) -> set[str]:
     words = terms.indexed(text).split()
-    return {word[:5] for word in words if word not in terms.STOP_WORDS} or set(words)
+    return {w[:5] if w.isalpha() else w for w in words if w not in terms.STOP_WORDS} or set(words)

@@ -112,7 +112,7 @@ class _Listener(turns.Builder):
 
     def call(self, event: events.Call) -> None:
         super().call(event)
-        if self._with_tools and (line := _line(event)):
+        if self._with_tools and (line := _line(event, self.cwd)):
             self._say(TOOL, line, event.date)
             lines = self._exchange(event.date).lines
             if lines[-1] == (TOOL, line) and event.id:
@@ -157,10 +157,11 @@ def _bare(turn: Turn) -> Turn:
     return Turn(turn.number, ending=turn.ending)
 
 
-def _line(call: events.Call) -> str:
+def _line(call: events.Call, cwd: str) -> str:
+    paths = ", ".join(turns.joined(cwd, path) for path in call.paths)
     if call.command or call.paths or call.errand:
         verb = "Run" if call.command else "Edit" if call.paths else "Subagent:"
-        return f"{verb} {call.command or ', '.join(call.paths) or call.errand}".strip()[:5_000]
+        return f"{verb} {call.command or paths or call.errand}".strip()[:5_000]
     given = call.given
     with suppress(ValueError):
         given = json.loads(given) if isinstance(given, str) else given

@@ -1,0 +1,178 @@
+import subprocess
+from unittest import mock
+
+import pytest
+
+from onward import api
+from onward.conversations import intake
+from tests.hooked import Hooked
+from tests.project import ONWARD, Project
+from tests.transcripts import FORMATS, Claude, Codex, OpenCode
+
+USER_CONFIG = "../.config/onward/config.toml"
+
+
+def found(project, *query, **options):
+    return project.json("recall", *query, **options)["conversations"]
+
+
+def turns(project, *query, **options):
+    return [hit["cite"].partition(":")[2] for hit in found(project, *query, **options)]
+
+
+def index_file(project):
+    (path,) = project.home.glob(".cache/onward/conversations/*/index-*")
+    return path
+
+
+@pytest.mark.parametrize("host", FORMATS)
+def test_it_follows_a_conversation_as_it_grows(repo, host):
+    agent = host(repo).user("Why is the export slow?").say("Profiling the serializer.")
+    assert turns(repo, "serializers") == ["1"]
+    agent.run("pytest", "OUTPUT of the run").noise().finish("The cause is an unindexed join.")
+    agent.user("Leave my ssh config alone").edit("app/db.py").finish("Understood.")
+    assert turns(repo, "serializer") == turns(repo, "unindexed") == ["1"]
+    assert turns(repo, "ssh config") == turns(repo, "--at", "app/db.py") == ["2"]
+    assert turns(repo, "NOISE OUTPUT") == []
+
+
+@pytest.mark.parametrize(
+    "query", ["parseInvoice", "invoice", "app/jobs/retry_queue.py", "E0502", "缓存", "キャッシュ"]
+)
+def test_identifiers_paths_errors_and_other_scripts_are_found(repo, query):
+    agent = Claude(repo).user("Add paging").finish("Added.").user("Why does it fail?")
+    agent.say("parseInvoice in app/jobs/retry_queue.py gives error[E0502].")
+    agent.finish("因为缓存过期了。キャッシュです。")
+    assert turns(repo, query) == ["2"]
+
+
+def test_what_only_repeats_is_folded_away(task):
+    task.note("rule", "Never touch the billing tables")
+    Claude(task).user("Never touch the billing tables").finish("Understood.")
+    Codex(task).user("Resume").finish(task.onward("resume"))
+    for _ in range(2):
+        Claude(task).user("Who owns billing?").finish("The payments team does.")
+    asking = Claude(task).user("What did we say about billing and SQLAlchemy?")
+    (hit,) = found(task, "billing SQLAlchemy", agent=asking)
+    assert hit["text"] == "User: Who owns billing? Agent: The payments team does."
+
+
+def test_a_turn_that_is_taken_back_later_is_marked(repo):
+    agent = Claude(repo).user("Add paging").finish("Added.").user("Drop the ledger").finish("Gone.")
+    assert "TAKEN BACK" not in repo.onward("recall", "ledger")
+    agent.rewind(1).user("Add sorting").finish("Added.")
+    assert "TAKEN BACK" in repo.onward("recall", "ledger")
+
+
+def test_at_gives_the_notes_on_a_file_and_the_turns_that_edited_it(task):
+    task.note("decision", "One session for each request", "--at", "app/db.py:1-3")
+    task.note("fact", "Nothing in app/db.pyi is used")
+    agent = Claude(task).user("Pool the connections").edit("app/db.py").finish("They are pooled.")
+    agent.user("Fix the title").edit("README.md").finish("Fixed.").user("Add a timeout")
+    helper = Claude(task)
+    helper.id, helper.path = agent.id, agent.path.with_suffix("") / "subagents/agent-1.jsonl"
+    helper.path.parent.mkdir(parents=True)
+    helper.edit("app/db.py", isSidechain=True)
+    answer = task.json("recall", "--at", "db.py", cwd="app")
+    assert [each["text"] for each in answer["results"]] == ["One session for each request"]
+    assert turns(task, "--at", "app") == ["3", "1"]
+    assert turns(task, "connections", "--at", "app/db.py") == ["1"]
+
+
+def test_it_is_private_and_forget_and_purge_reach_it(task):
+    task.write(USER_CONFIG, "keep_conversations = true\n")
+    agent = Claude(task).user("The password is hunter2x9 and the client is Zebracorp Ltd")
+    assert "hunter" not in found(task, "client")[0]["text"]
+    assert index_file(task).stat().st_mode & 0o077 == 0
+    agent.path.unlink()
+    assert "Zebracorp" in task.onward("read", agent.id)
+    task.onward("forget", task.note("fact", "the client is Zebracorp Ltd"), "--yes")
+    assert b"zebracorp" not in index_file(task).read_bytes()
+    assert "[forgotten]" in task.onward("read", agent.id)
+    task.onward("purge", "--yes")
+    assert not list(task.home.glob(".cache/onward/conversations/*"))
+
+
+def test_it_follows_a_rewrite_a_deletion_and_the_settings(repo):
+    agent = Claude(repo).user("Add paging for Acme").finish("Added.")
+    assert found(repo, "Acme")
+    repo.write(".onward/config.toml", 'redact = ["Acme"]\n')
+    assert not found(repo, "acme")
+    assert b"acme" not in index_file(repo).read_bytes()
+    agent.path.write_text(agent.path.read_text().replace("paging", "sorting"))
+    assert (turns(repo, "paging"), turns(repo, "sorting")) == ([], ["1"])
+    repo.write(".onward/config.toml", "index_conversations = false\n")
+    assert not found(repo, "sorting")
+    assert not list(repo.home.glob(".cache/onward/conversations/*"))
+    repo.write(".onward/config.toml", "")
+    assert found(repo, "sorting")
+    agent.path.unlink()
+    assert not found(repo, "sorting")
+
+
+def test_it_answers_when_damaged_or_unwritable(repo):
+    Claude(repo).user("Add paging").finish("Added.")
+    assert found(repo, "paging")
+    index_file(repo).write_bytes(index_file(repo).read_bytes()[:5_000])
+    assert found(repo, "paging")
+    assert found(repo, "paging", env={"XDG_CACHE_HOME": str(repo.root / "README.md")})
+
+
+def test_an_interrupted_build_carries_on(repo, monkeypatch):
+    for name in ("paging", "sorting", "caching"):
+        Claude(repo).user(f"Add {name}").finish("Added.")
+    real = intake._take
+    monkeypatch.setattr("onward.conversations.index.COMMIT_SECONDS", -1)
+
+    def twice(job):
+        if take.call_count == 3:
+            raise KeyboardInterrupt
+        return real(job)
+
+    monkeypatch.setattr(intake, "_take", take := mock.Mock(side_effect=twice))
+    with pytest.raises(KeyboardInterrupt):
+        api.recall("paging", folder=repo.root)
+    assert api.recall("paging", folder=repo.root).data["conversations"]
+    assert take.call_count == 4
+
+
+def test_builds_at_once_on_several_cores_do_no_harm(repo):
+    for number in range(6):
+        agent = Claude(repo).user(f"Add feature{number}").run("ls", "x" * 2**21).finish("Added.")
+    options = {"cwd": repo.root, "env": repo.environment, "stdout": subprocess.PIPE}
+    builds = [subprocess.Popen([ONWARD, "recall", "feature5"], **options) for _ in range(3)]
+    assert all(agent.id[:8].encode() in build.communicate()[0] for build in builds)
+    assert "Add feature5\nAgent:\n> Added.\n" in repo.onward("read", agent.id).replace(
+        "- Run ls\n", ""
+    )
+    assert len(found(repo, "feature0 feature5")) == 2
+
+
+def test_an_agent_finds_nothing_of_another_project(repo, home):
+    agent = Claude(repo).user("Add paging")
+    Codex(Project(home / "other", home)).user("Port the importer").finish("Ported.")
+    assert not found(repo, "importer")
+    assert found(repo, "importer", "--all-projects")
+    assert not found(repo, "importer", "--all-projects", agent=agent)
+    assert not found(repo, "importer", "-C", home / "other", agent=agent)
+
+
+def test_a_second_profile_is_found_once_a_hook_has_run_in_it(repo, home):
+    agent = Claude(repo).user("Port the importer").run_out()
+    (home / ".claude").rename(home / "work")
+    assert not found(repo, "importer")
+    Hooked(repo).start(env={"CLAUDE_CONFIG_DIR": str(home / "work")})
+    assert found(repo, "importer")[0]["cite"] == f"{agent.id[:8]}:1"
+
+
+def test_an_archived_thread_and_a_database_by_any_name_are_found(repo, home):
+    thread = Codex(repo).user("Port the importer").finish("Ported.")
+    (home / ".codex/archived_sessions").mkdir()
+    thread.path.rename(home / ".codex/archived_sessions" / thread.path.name)
+    assert found(repo, "importer")
+    path = OpenCode(repo).user("Add paging").finish("Added.").path
+    path = path.rename(path.with_name("opencode-nightly.db"))
+    assert found(repo, "paging")
+    path.rename(path.with_name("mine.sqlite"))
+    assert not found(repo, "paging")
+    assert found(repo, "paging", env={"OPENCODE_DB": "mine.sqlite"})
