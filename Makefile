@@ -38,6 +38,9 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.ledger
 	$(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.recall --semantic
+	$(BIN)/python -m benchmarks.conversations
+	$(BIN)/python -m benchmarks.conversations --speed 300 --peers
+	$(BIN)/python -m benchmarks.conversations --speed 3000
 	$(BIN)/python -m benchmarks.guard
 	$(BIN)/python -m benchmarks.large_transcript
 	$(BIN)/python -m benchmarks.redaction

@@ -8,6 +8,7 @@ import pytest
 from tests import showcase
 from tests.cli.test_run import in_terminal
 from tests.project import Project
+from tests.transcripts import Claude
 
 HOSTILE = "</script><img src=x onerror=\"document.title='x'\"> `<b>` {{ 7*7 }} $\\frac$"
 
@@ -102,3 +103,11 @@ def test_plots(task):
     assert {"best so far", "$oof$ <b> against lb", "#3: 900"} <= set(texts)
     with open(task.json("experiment", "plot")["path"], "rb") as file:
         assert file.read(4) == b"\x89PNG"
+
+
+def test_a_task_lists_its_conversations(task):
+    agent = Claude(task).user("Convert <the> refunds").edit("app/db.py")
+    task.onward("report", "--out", "page.html")
+    assert f"Convert &lt;the&gt; refunds <code>onward read {agent.id[:8]}<" in task.read(
+        "page.html"
+    )

@@ -133,8 +133,7 @@ def _elsewhere(
 
 
 def _coverage(query: str, text: str) -> int:
-    found = {word[:5] for word in terms.words(text)}
-    return len(found & {word[:5] for word in terms.words(query) if word not in terms.STOP_WORDS})
+    return len(terms.stems(query) & terms.stems(text))
 
 
 def _row(workspace: Workspace, result: Result, finders: dict[str, anchors.Finder]) -> Json:

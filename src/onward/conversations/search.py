@@ -100,7 +100,7 @@ def _hits(found: Index, project: Project, query: Query, scores: dict[int, float]
     keys, hits = found.keys(), list[Hit]()
     ids = [key.partition(":")[2] for key in keys]
     used, digests = set(_asking(found, keys.get(query.asker))), set[int]()
-    told = [_stems(text) for text in query.known]
+    told = [terms.stems(text) for text in query.known]
     for number in sorted(scores, key=lambda n: (scores[n], n), reverse=True):
         if len(hits) == query.limit:
             break
@@ -111,7 +111,7 @@ def _hits(found: Index, project: Project, query: Query, scores: dict[int, float]
         rows = {row.number: row for row in found.rows(number - 1, number + 1)}
         row = rows[number]
         text = _excerpt(row, query.text)
-        own = _stems(re.sub(r"\b(?:User|Agent): ", "", text))
+        own = terms.stems(re.sub(r"\b(?:User|Agent): ", "", text))
         if not own or any(len(own & other) >= REPEAT * len(own) for other in told):
             continue
         told.append(own)
@@ -144,14 +144,14 @@ def _span(number: int, rows: dict[int, Row], matching: set[int]) -> list[int]:
 
 def _excerpt(row: Row, query: str) -> str:
     """The sentence with most of the query in it, and what follows. Else the request and answer."""
-    wanted = _stems(query)
+    wanted = terms.stems(query)
     parts = [
         (who, part)
         for who, text in row.exchange.lines
         for sentence in sentences(intake.without_briefs(text))
         for part in re.findall(rf"\S.{{0,{EXCERPT // 2}}}(?!\S)|\S{{1,{EXCERPT // 6}}}", sentence)
     ]
-    stems = [_stems(part) & wanted for _, part in parts]
+    stems = [terms.stems(part) & wanted for _, part in parts]
     rarity = {stem: 1 + 1 / max(sum(stem in each for each in stems), 1) for stem in wanted}
     weights = [sum(rarity[stem] for stem in each) for each in stems]
     if not any(weights):
@@ -164,8 +164,3 @@ def _excerpt(row: Row, query: str) -> str:
         if size(text) > EXCERPT:
             break
     return clip(text, EXCERPT)
-
-
-def _stems(text: str) -> set[str]:
-    words = terms.indexed(text).split()
-    return {w[:5] if w.isalpha() else w for w in words if w not in terms.STOP_WORDS} or set(words)

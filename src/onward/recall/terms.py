@@ -16,19 +16,24 @@ STOP_WORDS = frozenset(
 MOST_TERMS = 60
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
-_CAMEL = r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+# Each pattern opens with its rarest sign and then looks back, which is many times as fast.
+_CAMEL = r"[A-Z](?:(?<=[a-z\d].)|(?<=[A-Z].)(?=[a-z]{2}))"
 
 
 def words(text: str) -> list[str]:
     """In their order. An identifier gives its parts, and CJK text every two signs."""
-    text = _spelt(text)
-    if not text.islower():
-        text = re.sub(_CAMEL, " ", text)
-    return re.findall(r"[^\W_]+", text.lower())
+    return re.findall(r"[^\W_]+", _spelt(text).lower())
 
 
 def indexed(text: str) -> str:
-    return " ".join([*words(text), *_compounds(text)])
+    """For SQLite to cut into words."""
+    return " ".join([_spelt(text), *_compounds(text)])
+
+
+def stems(text: str) -> set[str]:
+    """Roughly, to tell how alike two texts are."""
+    every = [*words(text), *_compounds(text)]
+    return {w[:5] if w.isalpha() else w for w in every if w not in STOP_WORDS} or set(every)
 
 
 def query(text: str) -> str:
@@ -50,9 +55,10 @@ def is_cjk(word: str) -> bool:
 
 def _compounds(text: str) -> list[str]:
     """`PostgreSQL` and `re-submit` are also one word each, as people type them in a query."""
-    found = re.findall(r"[A-Za-z\d]+", text) if not text.islower() else ()
-    whole = [word for word in found if not word[1:].islower() and re.search(_CAMEL, word)]
-    whole += re.findall(r"\b[A-Za-z]{1,20}-[a-z]{1,20}\b", text) if "-" in text else []
+    is_camel = re.compile(_CAMEL).search
+    text = " ".join([chunk for chunk in text.split() if "-" in chunk or not chunk[1:].islower()])
+    whole = [word for word in re.findall(r"[A-Za-z\d]+", text) if is_camel(word)]
+    whole += re.findall(r"\b[A-Za-z]{1,20}-[a-z]{1,20}\b", text)
     return [word.lower().replace("-", "") for word in whole]
 
 
@@ -61,10 +67,10 @@ def _spelt(text: str) -> str:
         text = unicodedata.normalize("NFKC", text).replace("’", "'")
         text = re.sub(f"[{_CJK}]+", _pairs, text)
     if "'" in text:
-        text = re.sub(r"(?<=\w)'s\b|(?<=\w)'(?=(?:t|re|ve|ll|d|m)\b)", "", text)
-    if "+" in text or "#" in text:
+        text = re.sub(r"'(?<=\w')(?:s\b|(?=(?:t|re|ve|ll|d|m)\b))", "", text)
+    if "++" in text or re.search("#(?<=[CFcf]#)", text):
         text = re.sub(r"\b([A-Za-z]{1,7})(\+\+|(?<=\b[CFcf])#)", _named, text)
-    return text
+    return re.sub(_CAMEL, lambda capital: " " + capital[0], text)
 
 
 def _pairs(run: re.Match[str]) -> str:

@@ -10,11 +10,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from onward.base import dates
-from onward.base.text import count
+from onward.base.text import clip, count
 from onward.brief import experiments, headline
 from onward.brief.choose import choose
 from onward.brief.compose import BACKGROUND, URGENT
 from onward.brief.wording import Wording
+from onward.conversations import cites
 from onward.experiments import analysis, scores
 from onward.experiments.ledgers import format_params
 from onward.hosts import table
@@ -45,6 +46,33 @@ class Card:
         )
         self.checks = list(map(self.wording.check, review.checks))
         self.groups = groups([e for e in review.entries if e.id not in review.shared])
+
+        self.conversations = _conversations(review, events)
+
+
+class Visit(NamedTuple):
+    """A conversation that worked on a task."""
+
+    date: str  # of the last sign of it
+    key: str
+    cite: str
+    request: str  # its latest, where the transcript was read
+
+
+def _conversations(review: Review, events: Sequence[Event]) -> list[Visit]:
+    said = sorted(review.given.activity.said, key=lambda each: each.date)
+    requests = {each.conversation: clip(each.text, 200) for each in said}
+    signs = [(each.date, each.conversation) for each in events] + [
+        (s.date, s.conversation) for s in said
+    ]
+    latest = {key: date for date, key in sorted(signs) if table.title(key)}
+    return sorted(
+        (
+            Visit(date, key, cites.short(key.partition(":")[2]), requests.get(key, ""))
+            for key, date in latest.items()
+        ),
+        reverse=True,
+    )
 
 
 class Group(NamedTuple):
