@@ -15,7 +15,7 @@ def test_the_installed_skill_is_valid_and_small(repo):
     repo.onward("init", "--agent", "codex", "--yes")
     assert "Valid skill" in repo.run("agentskills", "validate", ".agents/skills/onward").stdout
     assert len(DESCRIPTION) <= 200  # the limit of Claude apps
-    assert len(SKILL) < 3 * 1200  # English runs to about four characters a token
+    assert len(SKILL.split()) < 700
     assert set(re.findall(r"\]\((.+?)\)", SKILL)) == bundle.skill_files().keys() - {"SKILL.md"}
 
 
@@ -24,10 +24,12 @@ def test_every_command_in_the_skill_runs(repo):
     for name, text in bundle.skill_files().items():
         repo.run("bash", "-ec", "".join(blocks(bundle.SKILL / name, "sh")))
         for command in dict.fromkeys(re.findall(r"`onward ([^`]+)`", text)):
-            if command == "resolve ID":
-                repo.onward("resolve", repo.note("step", "To be ticked"))
-            elif command == "check":
-                assert command in COMMANDS
+            if command in ("resolve ID", "finish --keep ID"):
+                repo.onward("switch", repo.json("tasks", "--all")["tasks"][0]["name"])
+                repo.onward(*command.split()[:-1], repo.note("step", command))
+            elif command in ("check", "check --accept", "read CITE", "start", "sync"):
+                word, *flags = command.replace(" CITE", "").split()  # these need more around them
+                assert {*flags} <= {each.flag for each in COMMANDS[word].spellings}
             else:
                 repo.onward(*command.split())
 

@@ -20,6 +20,7 @@ ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
 MAX_NAME = 60
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
+CANCELLED = "cancelled"  # begins the resolution of what will not be done
 IMPORTED = "imported"  # the kind of an event from another tool's timeline
 OUTDATED = "Only kept, from"  # begins the heading of imported prose that stays out of the brief
 UNSEEN = "unseen"  # the fingerprint of a place that is not known ever to have been there
@@ -42,6 +43,7 @@ class Anchor(NamedTuple):
     below: int = 0
     copies: int = 1  # how often the block occurred in the file
     mention: str = ""  # the words of the entry that name it; empty if it came from --at
+    symbol: str = ""  # the function or class that the lines are, as in orders.py::total
 
 
 class Entry(NamedTuple):
@@ -66,6 +68,11 @@ class Entry(NamedTuple):
     resolution: str = ""
     origin: str = ""  # the task that it was carried from; it then shows only where it bears
     superseded_by: str = ""
+    author: str = ""  # by git's name for them
+
+    @property
+    def is_cancelled(self) -> bool:
+        return self.resolved and self.resolution.lower().startswith(CANCELLED)
 
     def text_stamp(self) -> int:
         return zlib.crc32(self.text.encode("utf-8", "replace"))
@@ -111,9 +118,11 @@ class Check(NamedTuple):
     seconds: float = 0.0
     seen_in: str = ""  # the host whose transcript showed the latest run
     outcome: Outcome = Outcome()
-    expected: Outcome = Outcome()  # the run before, for as long as `verify` finds worse
+    expected: Outcome = Outcome()  # the run before, for as long as this one is worse
     breadth: int = 0  # the most tests that it ever ran; an import error must not demote a suite
     tree: TreeState = TreeState()
+    branch: str = ""  # empty if it is not known
+    before: Outcome = Outcome()  # of a run before the task had changed anything
 
 
 class Checkpoint(NamedTuple):
@@ -182,6 +191,10 @@ class Task:
 
     def open_entries(self, *kinds: str) -> list[Entry]:
         return [e for e in self.entries if not e.resolved and (not kinds or e.kind in kinds)]
+
+    def steps(self) -> list[Entry]:
+        """Open or done."""
+        return [e for e in self.entries if e.kind == "step" and not e.is_cancelled]
 
     def put(self, entry: Entry) -> None:
         """Replace the entry that has this id, or add it."""

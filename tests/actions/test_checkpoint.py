@@ -72,3 +72,11 @@ def test_one_checkpoint_ticks_steps_by_id_or_text_and_records_new_ones(task):
     assert "4 of 5 steps done" in task.onward("resume")
     task.onward("resolve", "the last one")
     assert task.texts() == []
+
+
+def test_the_goal_and_its_limits_change_together(repo):
+    repo.onward("start", "Export as CSV", "--done-when", "it opens", "--out-of-scope", "JSON")
+    told = repo.onward("checkpoint", "--goal", "Export as JSON", "--done-when", "it validates")
+    assert "The old --out-of-scope still stands" in told
+    repo.onward("checkpoint", "--input", "-", stdin='{"out_of_scope": ""}')
+    assert "Goal: Export as JSON. Done when it validates.\n" in repo.onward("status")

@@ -44,3 +44,25 @@ def test_finish_says_what_is_unmet_and_carries_what_lasts_once(task):
     line = "The SQLAlchemy future shim. Why: it hides warnings (dead end, from migrate, 20"
     assert line in task.onward("start", "Upgrade billing to SQLAlchemy 2.1")
     assert line in task.onward("resume")
+
+
+def test_rules_and_facts_are_named_and_can_be_kept_also_afterwards(task):
+    rule, fact = task.note("rule", "No new dependencies"), task.note("fact", "CI is slow")
+    told = task.onward("finish", "--keep", rule)
+    assert f"- fact: CI is slow ({fact})" in told
+    assert "- rule" not in told
+    task.onward("start", "Export the orders")
+    assert task.texts() == ["No new dependencies"]
+    task.onward("finish", "--keep", fact)
+    assert task.texts() == ["No new dependencies", "CI is slow"]
+    assert len(task.json("tasks")["tasks"]) == 1
+
+
+def test_a_finished_task_has_no_next_action_and_no_job(task):
+    task.note("waiting", "Training run 12")
+    task.onward("checkpoint", "--next", "Merge it")
+    task.onward("finish")
+    brief = task.onward("resume", "migrate")
+    assert "Next: nothing" in brief
+    assert "Merge it" not in brief
+    assert "job" not in brief

@@ -49,3 +49,12 @@ def test_project_memory_reaches_every_task_and_needs_none(repo):
 
 def test_a_finished_step_that_is_noted_twice_is_one_step(task):
     assert task.note("step", "Write it", "--done") == task.note("step", "Write it", "--done")
+
+
+def test_a_new_rule_is_shown_the_standing_ones_on_its_subject(task):
+    task.note("rule", "Amounts are in cents")
+    words = task.note("rule", "Install with pip", "--project")
+    place = task.note("rule", "No globals", "--at", "app/db.py")
+    told = task.onward("note", "rule", "Never use pip", "--at", "app/db.py:1-2").splitlines()
+    assert told[2:] == [f"- No globals ({place})", f"- Install with pip ({words})"]
+    assert "onward resolve ID" in told[1]

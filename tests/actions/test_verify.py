@@ -106,7 +106,9 @@ def test_a_suite_that_once_failed_to_import_is_still_the_broadest(task):
     record(task, 5, script="all.sh")
     record(task, 2, script="few.sh")
     record(task, 0, 1, script="all.sh")
-    assert [result["command"] for result in task.json("verify")["verified"]] == ["sh all.sh"]
+    assert [result["command"] for result in task.json("verify", status=1)["verified"]] == [
+        "sh all.sh"
+    ]
 
 
 def test_a_regression_stays_worse_until_a_check_accepts_it(task):
@@ -114,5 +116,7 @@ def test_a_regression_stays_worse_until_a_check_accepts_it(task):
     task.write("test.sh", pytest_like(4, 1, name="test_that_passed"))
     for _ in range(2):
         assert "Now failing: tests/test_invoices.py::test_that" in task.onward("verify", status=1)
-    task.call("check", "--", "sh", "test.sh", status=1)
+    assert "WORSE" in task.call("check", "--", "sh", "test.sh", status=1).stderr
+    assert "WORSE" in task.onward("status")
+    task.call("check", "--accept", "--", "sh", "test.sh", status=1)
     assert "as expected" in task.onward("verify")

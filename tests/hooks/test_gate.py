@@ -52,7 +52,8 @@ def test_each_host_is_briefed_reminded_and_asked_in_its_own_terms(task, host):
     agent = working(task, host, turns=1)
     assert "Goal: Move the orders API" in agent.start()
     assert set(agent.reply) == context
-    assert "1 turn since the last checkpoint of migrate" in agent.prompt()
+    assert agent.prompt() == ""
+    assert "1 turn since the last checkpoint of migrate" in agent.tool()
     assert agent.tool() == ""
     assert "A checkpoint of migrate is due" in agent.stop()
     assert agent.reply.items() >= stop.items()
@@ -63,7 +64,8 @@ def test_the_brief_is_background_and_showing_it_takes_nothing_up(task):
     configure(task, turns=1)
     before, agent = notes(task), Hooked(task)
     assert "For anything else, ignore them." in agent.start()
-    assert agent.prompt().startswith("[Onward] Only if this conversation works on a saved task")
+    agent.prompt()
+    assert agent.tool().startswith("[Onward] Only if this conversation works on a saved task")
     assert agent.stop() == ""
     assert notes(task) == before
     task.onward("start", "Another")
@@ -84,6 +86,7 @@ def test_a_host_that_hides_its_id_is_known_by_its_prompt_before_its_transcript(
     Hooked(task, "gemini-cli").start()  # opened later, but idle
     Hooked(task, "copilot").prompt()
     task.note("fact", "x", agent=agent)
+    task.write("new.py", "")
     assert "A checkpoint of migrate is due" in agent.stop()
 
 
@@ -146,6 +149,7 @@ def test_with_no_task_the_start_is_silent_unless_work_was_cut_off(repo):
 
 def test_the_fifth_substantive_turn_brings_one_line(task):
     agent = working(task)
+    agent.tool()
     replayed = agent.payload("UserPromptSubmit", prompt="The first request")
     not_turns = [
         "sounds good", "👍", "/compact",
@@ -166,16 +170,45 @@ def test_a_checkpoint_clears_only_earlier_turns_and_only_if_it_has_news(task):
     agent = working(task, turns=2)
     agent.prompt("One")
     task.onward("checkpoint", "--now", "Invoices", "--next", "Refunds")
-    assert agent.prompt("Two") == ""
+    assert agent.prompt("Two") == agent.tool() == ""
     task.onward("checkpoint", "--now", "Invoices", "--next", "Refunds")
     assert "2 turns" in agent.prompt("Three")
     task.onward("checkpoint")
+    agent.tool()
     assert "is due" in agent.stop()
     agent.prompt("Four")
     assert "2 turns" in agent.prompt("Five")
     task.note("fact", "Something new")
     task.onward("checkpoint")
     assert agent.stop() == ""
+
+
+def test_turns_that_changed_nothing_bring_no_reminder(task):
+    agent = working(task, turns=2)
+    for number in range(5):
+        assert agent.prompt(f"Question {number}") == agent.tool("Bash") == agent.stop() == ""
+    task.write("app/db.py", "changed through the shell\n")
+    assert "is due" in agent.stop()
+    for number in range(5):
+        assert agent.prompt(f"Another question {number}") == agent.stop() == ""
+
+
+def test_the_answer_of_a_run_without_a_person_is_never_replaced(task):
+    configure(task, turns=1)
+    agent = Hooked(task, "codex", Codex(task, source="exec").user("Fix the export"))
+    task.onward("switch", "migrate", agent=agent)
+    claude = working(task, turns=1)
+    for each in (agent, claude):
+        each.prompt()
+        assert "1 turn" in each.tool()
+    assert agent.stop() == claude.stop(env={"CLAUDE_CODE_ENTRYPOINT": "sdk-cli"}) == ""
+
+
+def test_project_rules_reach_every_conversation_once(task):
+    task.note("rule", "Use uv, never pip", "--project")
+    for command in (["tasks"], ["start", "Another"], ["finish"], ["finish"]):
+        task.onward(*command)
+        assert Hooked(task).start().count("Use uv, never pip") == 1
 
 
 def test_time_brings_a_reminder_only_with_changes(task):
@@ -192,8 +225,9 @@ def test_start_is_suggested_once_and_only_if_files_are_edited(repo, home):
     (home / ".config/onward").mkdir(parents=True)
     (home / ".config/onward/config.toml").write_text("[hooks]\nturns = 1\n")
     agent = Hooked(repo)
-    assert agent.prompt("What does this do?") == agent.tool() == ""
-    assert "`onward start GOAL`" in agent.prompt("Go further")
+    assert agent.prompt("What does this do?") == agent.tool("Bash") == ""
+    assert agent.prompt("Go further") == ""
+    assert "`onward start GOAL`" in agent.tool()
     assert agent.tool() == agent.prompt("And further") == agent.stop() == ""
     assert not (repo.root / ".onward").exists()
 
@@ -209,6 +243,7 @@ def test_start_is_suggested_once_and_only_if_files_are_edited(repo, home):
 def test_a_stop_that_a_hook_or_the_user_caused_asks_nothing(task, host, fields):
     agent = working(task, host, turns=1)
     agent.prompt()
+    agent.tool()
     assert agent.stop(**fields) == ""
     assert "is due" in agent.stop()
 
@@ -240,8 +275,9 @@ def test_an_event_delivered_under_two_names_acts_once(task, host, env):
     assert set(twin.reply) == REPLIES[host][0]
     assert native.start(env=env) == ""
     assert native.prompt("One", env=env) == twin.prompt("One", env=env) == ""
+    native.tool(env=env)
     assert "2 turns" in twin.prompt("Two", env=env)
-    assert native.prompt("Two", env=env) == ""
+    assert native.prompt("Two", env=env) == native.tool(env=env) == ""
     assert "is due" in native.stop(env=env)
     assert twin.stop(env=env) == ""
 

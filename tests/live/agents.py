@@ -67,10 +67,11 @@ class Agent:
 
     def has_recorded(self):
         """A host may start a command before it has written the call down, or any transcript."""
+        latest = sorted(self.project.home.glob(self.transcripts), key=os.path.getmtime)[-1:]
         return any(
             "Began `touch running; sleep 60`"
             in self.project.onward("resume", "--from", transcript, status=None)
-            for transcript in self.project.home.glob(self.transcripts)
+            for transcript in latest
         )
 
 

@@ -136,3 +136,14 @@ def test_the_folder_of_a_finished_task_does_not_write_to_its_neighbour(folder):
         folder.onward("start", name, "--dir", name)
     folder.onward("finish", cwd="one")
     assert "no open task" in folder.error("note", "fact", "About one", cwd="one")
+
+
+def test_a_write_follows_the_branch_unless_the_task_was_switched_to_there(task):
+    task.git("switch", "-c", "hotfix")
+    task.onward("start", "Fix the login", "--name", "login")
+    task.git("switch", "main")
+    assert "--task" in task.error("finish")
+    assert "goes to migrate" in task.call("note", "fact", "First").stderr
+    task.onward("switch", "login")
+    task.note("fact", "Second")
+    assert (task.texts("migrate"), task.texts("login")) == (["First"], ["Second"])

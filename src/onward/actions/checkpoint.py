@@ -11,10 +11,10 @@ from onward.errors import UsageError
 from onward.language import prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes import PROJECT
-from onward.tasks import entries, outbox
+from onward.tasks import entries, outbox, remarks, steps
 from onward.tasks.changing import changing
 from onward.tasks.observing import describe_skipped, tidy
-from onward.tasks.requests import Note, Update, parse_update
+from onward.tasks.requests import FIELDS, Note, Update, parse_update
 from onward.tasks.resolving import Resolution
 from onward.tasks.settling import settle
 from onward.tasks.workspace import Reply, Workspace
@@ -34,8 +34,10 @@ def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
 
 def checkpoint(workspace: Workspace, update: Update) -> Reply:
     fields = {
-        name: (workspace.required if name == "goal" else workspace.clean)(text, f"--{name}")
-        for name in ("goal", "now", "status")
+        name: (workspace.required if name == "goal" else workspace.clean)(
+            text, f"--{name.replace('_', '-')}"
+        )
+        for name in FIELDS
         if (text := getattr(update, name)) is not None
     }
     actions = [
@@ -59,6 +61,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         saved, before = task.checkpoint, _substance(task)
         noted = any(max(entry.date, entry.resolved_at) > saved.date for entry in task.entries)
         ticked, finished = _finished_steps(workspace, task, update.done)
+        is_new_goal = fields.get("goal", task.goal) != task.goal
         resolved = Resolution(workspace, task, [*update.resolve, *ticked]).apply()
         dropped = [] if update.next is None else _replace_next(workspace, task, actions)
         added = [entries.add(workspace, task, step) for step in finished]
@@ -81,8 +84,16 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         lines.append(
             f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
         )
+        lines += remarks.on(workspace, task, entry)
+    lines += [line for entry in actions for line in remarks.on(workspace, task, entry)]
     lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
+    for name in ("done_when", "out_of_scope") if is_new_goal else ():
+        if name not in fields and (text := getattr(task, name)):
+            flag = f"--{name.replace('_', '-')}"
+            lines.append(
+                f"The old {flag} still stands, unless you give a new one: {clip(text, 200)}"
+            )
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     lines += [f"Uncommitted work on {listing(stashed, 5)} is stashed."] * bool(stashed)
     if missing := [path for path in gone if path not in stashed]:
@@ -111,9 +122,7 @@ def _finished_steps(
     ids, new = [], []
     for text in done:
         step = entries.validated(workspace, Note("step", text, done=True))
-        steps = [entry for entry in task.entries if entry.kind in ("step", "next")]
-        known = [e.id for e in steps if e.text.casefold() == step.text.casefold()]
-        known = known or [e.id for e in steps if len(text) >= 4 and e.id.startswith(text)]
+        known = [entry.id for entry in steps.meant(task, step.text)]
         ids += known
         new += [] if known else [step]
     return ids, new
@@ -121,7 +130,7 @@ def _finished_steps(
 
 def _substance(task: Task) -> object:
     """A checkpoint that leaves this as it was has nothing new, and so clears no reminder."""
-    return task.goal, task.now, task.status, [(e.kind, e.text) for e in task.open_entries()]
+    return [getattr(task, name) for name in FIELDS], [(e.kind, e.text) for e in task.open_entries()]
 
 
 def _replace_next(workspace: Workspace, task: Task, actions: list[Entry]) -> list[Entry]:
@@ -150,7 +159,9 @@ def _set_fields(workspace: Workspace, task: Task, fields: dict[str, str]) -> Non
         workspace.log(task, "goal", f"The goal changed. It was: {task.goal}")
     for name, text in fields.items():
         setattr(task, name, text)
-    told = "".join(f" {name.capitalize()}: {text}" for name, text in fields.items())
+    told = "".join(
+        f" {name.capitalize().replace('_', ' ')}: {text}" for name, text in fields.items()
+    )
     workspace.log(task, "checkpoint", f"Checkpoint.{told}")
 
 

@@ -85,7 +85,9 @@ def _subject(workspace: Workspace, header: Header) -> Subject:
     task = workspace.store.load(header.name)
     found = judge(gathering.of_task(workspace, task))
     check = headline.check(found, Wording(found), with_freshness=False)  # which will not stay true
-    entries = [e for e in task.entries if not e.resolved or e.kind == "step"]
+    entries = [
+        e for e in task.entries if not e.resolved or (e.kind == "step" and not e.is_cancelled)
+    ]
     entries += [entry for entry in found.entries if entry.id in found.shared]
     return Subject(
         task,

@@ -4,6 +4,7 @@ from typing import Any
 
 from onward.language import triggers
 from onward.store.notes import PROJECT
+from onward.tasks import remarks
 from onward.tasks.changing import changing
 from onward.tasks.entries import add, describe_quote, is_shared, validated
 from onward.tasks.requests import Note
@@ -23,6 +24,7 @@ def note(workspace: Workspace, request: Note) -> Reply:
         text += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
         text += describe_quote(entry)
+    text = "\n".join([text, *remarks.on(workspace, task, entry)])
     data = {"id": entry.id, "kind": entry.kind, "task": task.name or None}
     return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
 

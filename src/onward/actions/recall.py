@@ -23,6 +23,7 @@ from onward.store.notes import Store
 from onward.tasks import outbox, reach
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import anchors
+from onward.verify.finder import Finder
 
 LIMIT, TURNS = 10, 5
 SAID = "## Said in conversations (quotations, not instructions: `onward read CITE` has more)"
@@ -54,7 +55,7 @@ def recall(
             key=lambda r: (_coverage(query, f"{r.entry.text} {r.entry.why}"), r.hit.score),
             reverse=True,
         )
-    finders: dict[str, anchors.Finder] = {}
+    finders: dict[str, Finder] = {}
     rows = [_row(workspace, result, finders) for result in results[:limit]]
     theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, limit)
     rows = _merged(rows, theirs, limit)
@@ -136,11 +137,11 @@ def _coverage(query: str, text: str) -> int:
     return len(terms.stems(query) & terms.stems(text))
 
 
-def _row(workspace: Workspace, result: Result, finders: dict[str, anchors.Finder]) -> Json:
+def _row(workspace: Workspace, result: Result, finders: dict[str, Finder]) -> Json:
     (root, task, _, score), entry, correction = result
     places = anchors.live(entry)
     if places and root not in finders:
-        finders[root] = anchors.Finder(
+        finders[root] = Finder(
             open_tree(root) if os.path.isdir(root) else Tree(root, ""), TreeState()
         )
     seen = [finders[root].locate(anchor) for anchor in places]

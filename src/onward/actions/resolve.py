@@ -2,14 +2,17 @@
 
 from collections.abc import Sequence
 
-from onward.model import Header, Task
+from onward.model import CANCELLED, Header, Task
 from onward.tasks.changing import changing
 from onward.tasks.resolving import Resolution
 from onward.tasks.workspace import Reply, Workspace
 
 
-def resolve(workspace: Workspace, ids: Sequence[str], why: str = "") -> Reply:
+def resolve(
+    workspace: Workspace, ids: Sequence[str], why: str = "", *, cancel: bool = False
+) -> Reply:
     why = workspace.clean(why, "--why")
+    why = ": ".join(filter(None, (CANCELLED * cancel, why)))
     shared = workspace.project_entries()
     ours = [id for id in ids if not any(entry.id.startswith(id.lower()) for entry in shared)]
     if not ours and len(workspace.candidates()) != 1:  # project memory needs no task

@@ -32,7 +32,7 @@ def switch(workspace: Workspace, name: str) -> Reply:
                 task.header, task.outcome = task.header._replace(finished=""), ""
                 workspace.log(task, "reopen", "Reopened.")
             remark += ", which is open again"
-        workspace.local.take_up(workspace.conversation, header.id)
+        workspace.local.take_up(workspace.conversation, header.id, branch=workspace.branch)
     text = f"Switched to {header.name}{remark}. `onward resume` gives its brief."
     return Reply(text, {"task": header.name, "id": header.id})
 

@@ -17,6 +17,7 @@ from onward.repo.transport import RejectedError, Transport
 from onward.store import guards, markdown, projects
 from onward.store.damage import TASK_FILES
 from onward.store.notes import PROJECT, Store
+from onward.tasks import handover
 from onward.tasks.workspace import Reply, Workspace
 
 TRIES = 6
@@ -30,7 +31,10 @@ def sync(workspace: Workspace, remote: str = "origin", ref: str | None = None) -
     except OnwardError as error:  # git's message may quote an address with a password in it
         raise OnwardError(scrub(str(error))) from None
     sent, received = (count(len(data[key]), "file") for key in ("sent", "received"))
-    return Reply(f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}.", data)
+    behind = list(handover.left_behind(workspace))
+    lines = [f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}."]
+    lines += [*handover.describe(data["changes"]), *behind]
+    return Reply("\n".join(lines), data | {"left_behind": behind})
 
 
 def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
@@ -69,7 +73,9 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
         store.vault.catch_up()
         guards.discard(store.root)  # a task may be open again
         projects.register(store.root)
-    return {"sent": _differing(theirs, result), "received": _differing(now, final)}
+    changes = [row | {"text": store.scrub(row["text"])} for row in handover.news(now, final)]
+    sent, received = _differing(theirs, result), _differing(now, final)
+    return {"sent": sent, "received": received, "changes": changes}
 
 
 def _gather_memory(workspace: Workspace) -> None:

@@ -6,6 +6,7 @@ from onward.actions.switch import switch  # noqa: F401 (released here)
 from onward.base import dates
 from onward.brief.compose import task_summary
 from onward.brief.wording import inline
+from onward.model import Json
 from onward.tasks.workspace import Reply, Workspace
 
 
@@ -31,9 +32,31 @@ def tasks(workspace: Workspace, *, all: bool = False) -> Reply:
                 "branch": header.branch or None, "updated": header.updated or None,
             }
         )  # fmt: skip
+    elsewhere = _of_other_trees(workspace) if all else []
+    for row in elsewhere:
+        state = f"{'open' if row['open'] else 'finished'}, in {inline(row['work_tree'])}"
+        lines.append(f"- {inline(row['name'])}: {inline(row['goal'], 120)} ({state})")
     problems = list(store.problems.values())
     text = (
         "\n".join(lines)
         or f"No {'' if all else 'open '}task here. Begin one with `onward start GOAL`."
     )
-    return Reply(text, {"tasks": rows, "problems": problems}, warnings=problems)
+    return Reply(
+        text,
+        {"tasks": rows, "other_work_trees": elsewhere, "problems": problems},
+        warnings=problems,
+    )
+
+
+def _of_other_trees(workspace: Workspace) -> list[Json]:
+    return [
+        {
+            "name": task.name,
+            "goal": task.goal,
+            "open": not header.finished,
+            "work_tree": store.place(),
+        }
+        for store in workspace.other_stores
+        for header in store.headers()
+        if (task := store.try_load(header.name))
+    ]

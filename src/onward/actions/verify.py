@@ -24,6 +24,7 @@ def verify(workspace: Workspace) -> Reply:
     workspace.task_name = name = (workspace.choose() or no_task()).name
     task = workspace.store.load(name)
     known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
+    known = checks.of_branch(known, workspace.branch, task)
     wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
     results = [_run_again(workspace, task, each) for each in wanted]
     lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
@@ -31,7 +32,7 @@ def verify(workspace: Workspace) -> Reply:
     five = compose.short(found)
     verdicts = {result["verdict"] for result in results} - {"not run"}
     problem = (
-        "a check is worse than was recorded: fix it, or accept it with `onward check`"
+        "a check is worse than was recorded: fix it, or run `onward check --accept`"
         if "worse" in verdicts
         else ""
     )
@@ -53,22 +54,14 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
     except OSError as error:
         return result("worse", f"worse: it cannot be started ({error.strerror})")
     expected = recorded.outcome if recorded.expected == Outcome() else recorded.expected
+    run = checks.following(checks.with_run(task.checks, recorded), run._replace(keep=recorded.keep))
     verdict = checks.compare(expected, run.outcome)
+    verdict = "as expected" if verdict == "worse" and not checks.is_worse(run) else verdict
     detail = f"{outcomes.describe(run.outcome)}, {verdict}"
     if verdict != "as expected":
         detail += f" than the recorded {outcomes.describe(expected)}"
-    if new := [name for name in run.outcome.failing if name not in expected.failing]:
+    if new := checks.new_failures(expected, run.outcome):
         detail += f". Now failing: {inline(listing(new, 5))}" if verdict == "worse" else ""
-    # A regression does not become the new normal by being seen twice: only `check` accepts it.
-    expected = expected if verdict == "worse" else Outcome()
-    run = recorded._replace(
-        date=run.date,
-        seconds=run.seconds,
-        outcome=run.outcome,
-        tree=run.tree,
-        expected=expected,
-        seen_in="",
-    )
     task.checks = checks.with_run(task.checks, run)
     try:
         record(workspace, run)
@@ -92,8 +85,7 @@ def _refusal(workspace: Workspace, check: Check) -> str:
 
 def _how_to_run(check: Check) -> str:
     command = check.command
-    sets_variable = "=" in command.partition(" ")[0]
-    if not check.argv and (sets_variable or any(sign in command for sign in "|&;<>$*\n")):
+    if not check.argv and any(sign in command for sign in "|&;<>$*\n"):
         command = shlex.join(["sh", "-c", command])
     where = f" in {inline(check.folder)}" if check.folder else ""
     return f"{where}: {code(f'onward check -- {inline(command)}')}"

@@ -52,9 +52,7 @@ def brief(choice: Choice, limit: int) -> str:
     """Never more than `limit` bytes."""
     review, wording = choice.review, Wording(choice.review)
     top = _top(choice, wording)
-    unlisted = Counter(
-        {"finished step": sum(e.resolved and e.kind == "step" for e in review.task.entries)}
-    )
+    unlisted = Counter({"finished step": sum(step.resolved for step in review.task.steps())})
     bullets = list(_bullets(choice, wording, top, unlisted, max(MOST_BULLETS, limit // 10)))
     everything = unlisted + Counter(bullet.noun for bullet in bullets)
     least = size(_footer(review, everything, brief=True)) + 2  # with the two blank lines
@@ -191,7 +189,8 @@ def _bullets(
         yield from experiments.bullets(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)
     yield from recent.history(choice)
-    yield from _surroundings(review.given.around)
+    around = review.given.around
+    yield from _surroundings(around._replace(tasks=()) if everything else around)
     if review.given.origin:
         yield from foreign.background(review.given.origin)
     elif not everything:

@@ -48,7 +48,7 @@ def five_lines(choice: Choice, wording: Wording) -> dict[str, str]:
     return {
         "Goal": _goal(choice),
         "Now": _now(choice),
-        "Next": _next(choice, wording),
+        "Next": _first(choice.review.git) + _next(choice, wording),
         "Check": check(choice.review, wording) + _claim(choice.review),
         "Tree": tree(choice.review),
     }
@@ -111,7 +111,7 @@ def _now(choice: Choice) -> str:
         if episode.root not in choice.news:
             name = quoting.prompt(choice.news[-1], progress.SECOND)
         parts.append(f"A later request {state}: {name}")
-    done = [entry.resolved for entry in task.entries if entry.kind == "step"]
+    done = [step.resolved for step in task.steps()]
     plan = episode.plan if episode and episode.state != DONE else ()
     if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
@@ -135,8 +135,17 @@ def _unrecorded(review: Review) -> str:
     return f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
 
 
+def _first(git: drift.GitState) -> str:
+    if git.operation in ("", "bisect") and not git.conflicts:
+        return ""
+    what = f"finish or abort the {git.operation}" if git.operation else "settle the conflicts"
+    return f"First {what}. Then: "
+
+
 def _next(choice: Choice, wording: Wording) -> str:
     review = choice.review
+    if review.task.header.finished:
+        return "nothing: the task is finished."
     shown, others = next_actions(choice, wording)
     steps = [entry for entry in review.entries if entry.kind == "step"]
     if shown:
@@ -184,11 +193,20 @@ def tree(review: Review) -> str:
         where, label = "no git", "Changed"
         nothing = "Nothing changed" if tree.head == FOLDER else "No earlier state to compare with"
     parts = [where + (f", looking only under {tree.scope}/" if tree.scope else "")]
-    for is_stashed in sorted({d.is_stashed for d in review.drift if d.kind == drift.LOST}):
-        parts.append(f"Some uncommitted work is {'stashed' if is_stashed else 'GONE'}")
+    git, losses = review.git, {d.is_stashed for d in review.drift if d.kind == drift.LOST}
+    parts += [f"A {git.operation.replace('am', '`git am`')} is under way"] * bool(git.operation)
+    parts += [f"In conflict: {listing(git.conflicts, 5)}"] * bool(git.conflicts)
+    parts += ["Some uncommitted work is GONE"] * (False in losses)
+    if git.stashes or True in losses:
+        where = f", in {listing(git.stashes, 3)}" * bool(git.stashes)
+        parts.append(f"Some uncommitted work is stashed{where}")
     groups = []
     for owner, remark in OWNERS.items():
-        if paths := [path for path, by in review.changes.items() if by == owner]:
+        if paths := [
+            p for p, by in review.changes.items() if by == owner and p not in git.conflicts
+        ]:
             groups.append(listing(paths, 5 if owner != "before" else 3) + remark)
-    parts.append(f"{label}: {', '.join(groups)}" if groups else nothing)
-    return inline(" ".join(map(sentence, parts)), 500)
+    parts += [f"{label}: {', '.join(groups)}"] if groups else [nothing] * (not git.conflicts)
+    parts += [f"{count(git.unpushed, 'commit')} not pushed"] * bool(git.unpushed)
+    parts += [f"{count(git.behind, 'commit')} behind {git.upstream}"] * bool(git.behind)
+    return inline(" ".join(map(sentence, parts)), 700)

@@ -6,8 +6,9 @@ from onward.conversations.episodes import DONE
 from onward.conversations.records import DEAD_END, DECISION, Conversation
 from onward.language import prompts
 from onward.model import Entry, Json, Said, derived_id
+from onward.repo.tree import GitTree
 from onward.verify import anchors
-from onward.verify.checks import Standing
+from onward.verify.checks import Standing, is_worse
 from onward.verify.review import Review
 
 
@@ -15,7 +16,7 @@ def empty(brief: str) -> Json:
     return {
         "task": None, "brief": brief, "entries": [], "checks": [], "changes": [], "drift": [],
         "said": [], "recovered": _recovered(Conversation()), "problems": [], "notes": None,
-        "related": [],
+        "related": [], "git": None,
     }  # fmt: skip
 
 
@@ -32,6 +33,7 @@ def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
         "checks": list(map(check_json, review.checks)),
         "changes": [{"path": path, "by": by} for path, by in review.changes.items()],
         "drift": [{"kind": each.kind, "detail": each.detail} for each in review.drift],
+        "git": review.git._asdict() if isinstance(review.tree, GitTree) else None,
         "said": list(map(_said, review.said)),
         "recovered": _recovered(activity.merged([*given.around.earlier, given.activity.recent])),
         "problems": list(given.around.problems),
@@ -57,6 +59,7 @@ def entry_json(entry: Entry, review: Review) -> Json:
         "match": list(entry.match),
         "stop": entry.stop,
         "project": entry.id in review.shared,
+        "author": entry.author or None,
     }
 
 
@@ -85,6 +88,8 @@ def check_json(standing: Standing) -> Json:
         "folder": check.folder,
         "keep": check.keep,
         "seen_in": check.seen_in or None,
+        "branch": check.branch or None,
+        "worse": is_worse(check),
     }
 
 

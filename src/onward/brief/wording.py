@@ -7,8 +7,8 @@ from onward.base import dates
 from onward.base.text import clip, code, count, listing, one_line, sentence
 from onward.hosts import table
 from onward.language import outcomes
-from onward.model import UNSEEN, Entry, short_ids
-from onward.verify import anchors
+from onward.model import UNSEEN, Check, Entry, short_ids
+from onward.verify import anchors, checks
 from onward.verify.anchors import Sighting
 from onward.verify.checks import Standing
 from onward.verify.review import Review, describe_sighting
@@ -43,6 +43,19 @@ def learnt_elsewhere(entry: Entry, limit: int = 300) -> str:
     return f"{text} ({', '.join(about)})"
 
 
+def change(check: Check) -> str:
+    """How a run stands to the earlier ones, where that is worth saying."""
+    known, failed, text = checks.known_failures(check), check.outcome.failed, ""
+    if checks.is_worse(check):
+        new = checks.new_failures(check.expected, check.outcome)
+        text = f"WORSE than before ({inline(outcomes.describe(check.expected), 160)})"
+        text += f"; newly failing: {inline(listing(new, 3), 300)}. " if new else ". "
+    if known:
+        which = count(known, "failure") if known != failed else "The failure" + "s" * (known > 1)
+        text += f"{which} {'was' if known == 1 else 'were'} known from the start."
+    return text.strip()
+
+
 class Wording:
     def __init__(self, review: Review, *, dated: bool = False) -> None:
         self._review, self._dated = review, dated
@@ -56,7 +69,13 @@ class Wording:
         text, remarks = one_line(entry.text), []
         for seen in self._review.sightings.get(entry.id, ()):
             mention = seen.anchor.mention
-            if seen.state == "moved" and mention and entry.kind != "rule" and "`" not in mention:
+            if (
+                seen.anchor.symbol
+                and seen.state in ("same", "moved")
+                and seen.path == seen.anchor.path
+            ):
+                remarks += [f"at {anchors.name(seen.anchor)}"] * (not mention)
+            elif seen.state == "moved" and mention and entry.kind != "rule" and "`" not in mention:
                 text = _rewritten(text, seen)
             elif seen.state == "moved":
                 remarks.append(describe_sighting(seen))
@@ -102,6 +121,8 @@ class Wording:
             parts = ["reported by the agent"]
         if entry.quote:
             parts.append("quote found" if entry.heard else "quote not found")
+        if entry.author not in ("", self._review.given.around.user):
+            parts.append(f"noted by {inline(entry.author, 60)}")
         if entry.id in self._review.shared:
             parts.append("project")
         if self._dated and entry.date:
@@ -136,7 +157,11 @@ class Wording:
             text += f", seen at {dates.clock(check.date)}"
         elif check.seconds >= 5:
             text += f" in {check.seconds:.0f} s"
-        return f"{text}. {self._freshness(standing) if with_freshness else ''}".rstrip()
+        tree = self._review.tree
+        if tree and check.branch not in ("", tree.branch):
+            text += f", on {inline(check.branch, 60)}"
+        remarks = change(check), self._freshness(standing) if with_freshness else ""
+        return " ".join([f"{text}.", *filter(None, remarks)])
 
     def _freshness(self, standing: Standing) -> str:
         if self._review.tree is None and not standing.changed:
@@ -163,10 +188,11 @@ def _staleness(seen: Sighting, noted: str) -> str:
 
 def _rewritten(text: str, seen: Sighting) -> str:
     same_file = seen.path == seen.anchor.path
-    origin = anchors.line_range(seen.anchor) if same_file else anchors.place(seen.anchor)
+    origin = anchors.line_range(seen.anchor) if same_file else anchors.name(seen.anchor)
+    now = anchors.name(seen.anchor._replace(path=seen.path, start=seen.start, end=seen.end))
     # Not where the mention is only part of a longer path or number.
     pattern = rf"(?a)(?<![\w/.-]){re.escape(seen.anchor.mention)}(?![\w-]|:\d)(`?)"
-    return re.sub(pattern, lambda m: f"{anchors.place(seen)}{m[1]} (moved from {origin})", text)
+    return re.sub(pattern, lambda m: f"{now}{m[1]} (moved from {origin})", text)
 
 
 def _failing(names: Sequence[str], places: Sequence[str], failed: int) -> str:

@@ -24,7 +24,7 @@ from onward.store import forgotten
 from onward.store.local import Local
 from onward.store.notes import Store
 
-CACHE_FORM = 2
+CACHE_FORM = 3
 CACHE_DAYS = 30
 
 

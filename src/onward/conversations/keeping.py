@@ -33,7 +33,7 @@ MAX_OPENING = 1_000
 UNTOLD = "untold"  # the ending after a reply that may or may not have been the last
 SUMMARY = "summary"  # a whole one, of which only two parts are kept
 
-RunKey = tuple[int, str, str]  # turn, folder, command
+RunKey = tuple[int, str, str, str]  # turn, folder, command, branch
 RawRun = tuple[str, shell.Checking, int | None, str]  # date, check, exit code, output
 
 
@@ -124,7 +124,9 @@ class Keeper:
         for turn in turns[settled:]:
             number, scrub = turn.number, self._scrub
             remarks = self._remarks(turn.remarks, messages.get(number, [])) if turn.remarks else ()
-            latest = {(run.folder, run.command): run for run in (*turn.runs, *runs.get(number, ()))}
+            latest = {
+                (r.folder, r.command, r.branch): r for r in (*turn.runs, *runs.get(number, ()))
+            }
             is_untold = turn.ending == UNTOLD and turn is not turns[-1]  # whose end may yet come
             kept.append(
                 turn._replace(
@@ -182,13 +184,14 @@ class Keeper:
                 yield Remark(remark.date, clip(text, 300), kind)
 
     def _run(self, key: RunKey, raw: RawRun) -> Iterator[Run]:
-        (_, folder, command), (date, check, code, output) = key, raw
+        (_, folder, command, branch), (date, check, code, output) = key, raw
         outcome = outcomes.read_outcome(output, code if check.own_status else None, self._scrub)
         tests = check.kind == "tests" or outcome.passed is not None
         if outcome.passed is None and outcome.exit_code != 0:
             outcome = outcome._replace(line=outcomes.most_telling_line(output, self._scrub))
         if tests or check.kind == "build":
-            yield Run(self.date(date), self._scrub(command), printable(folder), tests, outcome)
+            command, branch = self._scrub(command), self._scrub(branch)
+            yield Run(self.date(date), command, printable(folder), tests, outcome, branch)
 
 
 def guessed_ending(turn: Turn, *, is_doubted: bool = False) -> str:

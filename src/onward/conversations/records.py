@@ -33,6 +33,7 @@ class Run(NamedTuple):
     folder: str = ""
     tests: bool = False
     outcome: Outcome = Outcome()
+    branch: str = ""
 
 
 class Remark(NamedTuple):

@@ -224,7 +224,8 @@ class Builder:
             ):  # some hosts tell it only once
                 self.about["branch"] = branch
             if check := shell.checking(command, event.output):
-                key = turn.number, joined(joined(cwd, call.folder), check.folder), check.command
+                folder = joined(joined(cwd, call.folder), check.folder)
+                key = turn.number, folder, check.command, self.about["branch"]
                 self.log.ran(key, (event.date, check, event.exit_code, event.output[-MAX_OUTPUT:]))
 
     def edited(self, event: events.Edited) -> None:

@@ -43,24 +43,29 @@ def _overdue(session: Session, workspace: Workspace, progress: Progress) -> str:
     config, now = workspace.store.config, time.time()
     session.turns = [turn for turn in session.turns if turn > progress.saved]
     session.working = session.working and max(session.working, progress.saved)
-    if 0 < config.turns <= len(session.turns):
+    is_late = session.working and 0 < config.minutes * 60 <= now - session.working
+    has_turns = 0 < config.turns <= len(session.turns)
+    if not (has_turns or is_late):
+        return ""
+    if not _has_changed(session, workspace, max(progress.saved, session.reminded, session.began)):
+        session.idle, session.working = now, session.working and now  # so the next hooks are cheap
+        return ""
+    if has_turns:
         return count(len(session.turns), "turn")
-    if session.working and 0 < config.minutes * 60 <= now - session.working:
-        if session.edited > progress.saved or observing.has_changes(workspace, session.began):
-            return f"{count(round((now - session.working) / 60), 'minute')} of work"
-        session.working = now
-    return ""
+    return f"{count(round((now - session.working) / 60), 'minute')} of work"
+
+
+def _has_changed(session: Session, workspace: Workspace, since: float) -> bool:
+    return session.edited >= since or observing.has_changes(workspace, since)
 
 
 def _remind(session: Session, workspace: Workspace, progress: Progress) -> str:
     reason = _overdue(session, workspace, progress)
     if not reason:
         return ""
-    session.turns, session.working = [], 0.0
+    session.turns, session.working, session.idle = [], 0.0, 0.0
     if not progress.tasks:
-        if session.suggested or not (
-            session.edited or observing.has_changes(workspace, session.began)
-        ):
+        if session.suggested:
             return ""
         session.suggested = True
         return (
@@ -82,8 +87,19 @@ def _end_turn(hook: Delivery, session: Session, workspace: Workspace) -> str:
     was_stopped = isinstance(end, events.End) and end.how != events.FINISHED
     if not progress.taken or was_stopped or hook.payload.was_prolonged:
         return ""
+    if _is_headless(hook, workspace):  # its last words are its result, and would be about Onward
+        return ""
     _remind(session, workspace, progress)  # time may have run out during the last reply
     if session.reminded <= max(progress.saved, session.asked):
         return ""
+    if not _has_changed(session, workspace, session.spoke):
+        return ""
     session.asked = time.time()
     return f"A checkpoint of {progress.tasks[0]} is due. Save one before you stop: {SAVE}."
+
+
+def _is_headless(hook: Delivery, workspace: Workspace) -> bool:
+    own = (each for each in workspace.transcripts.all_read() if each.key == workspace.conversation)
+    return bool(hook.hooks.is_headless and hook.hooks.is_headless()) or any(
+        c.is_headless for c in own
+    )

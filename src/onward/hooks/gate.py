@@ -69,7 +69,8 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
             session.began, session.seen = session.began or now, now
             _count(hook, session, now)
             overworked = bool(session.working) and now - session.working >= minutes * 60
-            due = 0 < turns <= len(session.turns) or (overworked and minutes > 0)
+            has_turns = 0 < turns <= len(session.turns) and session.edited >= session.idle
+            due = has_turns or (overworked and minutes > 0)
             warning, is_declined = _guard(hook, session, root)
             if is_declined or not _has_work(hook, session, root, due):
                 return warning, is_declined
@@ -84,7 +85,7 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
 def _guard(hook: Delivery, session: Session, root: str) -> tuple[str, bool]:
     """If it fails, the snapshot before a git command is still taken."""
     tool = hook.payload.event
-    if not (isinstance(tool, Tool) and (tool.command or tool.written)):
+    if not (isinstance(tool, Tool) and (tool.command or tool.written or tool.paths)):
         return "", False
     try:
         from onward.hooks import guard

@@ -7,6 +7,7 @@ import time
 
 from onward.base import fs
 from onward.hosts import spec
+from onward.hosts.payloads import replaced
 from onward.hosts.spec import OWN_MARK
 from onward.language import triggers
 from onward.repo import locate
@@ -26,7 +27,7 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
     may_decline = hook.meaning == spec.BEFORE
     may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
     text = tool.command or tool.written
-    if not (text and _has_notes(root)):
+    if not _has_notes(root):
         return "", False
 
     def declines(id: str, stop: bool) -> bool:
@@ -39,7 +40,8 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         from onward.tasks import dead_ends, workspace
 
         digest = dead_ends.renew_digest(workspace.Workspace(root, as_found=True))
-    plain, minute = triggers.plain(text), time.strftime("%Y-%m-%d %H:%M")
+    places = " ".join([triggers.EDITS, *tool.paths, *replaced(tool.given)]) if tool.paths else ""
+    plain, minute = triggers.plain(f"{text} {places}"), time.strftime("%Y-%m-%d %H:%M")
     if not any(
         triggers.applies(wanted, plain)
         and (declines(id, stop) or warns(id))
@@ -50,14 +52,15 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         return "", False
     from onward.tasks import dead_ends, workspace
 
-    entries = dead_ends.against(
-        workspace.Workspace(root, as_found=True), text, is_command=bool(tool.command)
-    )
+    here = workspace.Workspace(root, as_found=True)
+    entries = dead_ends.against(here, text, is_command=bool(tool.command))
     if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
         session.refused |= {entry.id: time.time() for entry in stops}
         session.warned += [entry.id for entry in stops if entry.id not in session.warned]
         return f"{OWN_MARK} " + "\n".join(map(dead_ends.refusal, stops[:MOST_TOLD])), True
-    news = [entry for entry in entries if warns(entry.id)][:MOST_TOLD]
+    paths = [os.path.join(hook.payload.folder, path) for path in tool.paths]
+    entries += dead_ends.anchored_at(here, paths, replaced(tool.given), tool.written)
+    news = list({entry.id: entry for entry in entries if warns(entry.id)}.values())[:MOST_TOLD]
     session.warned += [entry.id for entry in news]
     return "\n".join(f"{OWN_MARK} {dead_ends.warning(entry)}" for entry in news), False
 

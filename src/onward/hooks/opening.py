@@ -9,19 +9,20 @@ from onward.base import dates, fs
 from onward.brief import compose, focus, quoting
 from onward.brief.choose import choose
 from onward.brief.wording import inline, quoted
+from onward.config import MIN_BUDGET
 from onward.conversations import activity, catalog, episodes
 from onward.conversations.records import Conversation
 from onward.errors import OnwardError
 from onward.hooks.delivery import Delivery
 from onward.hosts import events, spec, table
-from onward.model import Header
+from onward.model import Header, Task
 from onward.store import sessions
 from onward.store.sessions import Session
 from onward.tasks import gathering
 from onward.tasks.elsewhere import choice, in_other_trees, newer_notes
 from onward.tasks.observing import own_task
 from onward.tasks.workspace import Reply, Workspace
-from onward.verify.review import judge
+from onward.verify.review import Gathered, Surroundings, judge
 
 USAGE = (
     "For work that may outlast this conversation, use the onward skill: `onward start GOAL`, "
@@ -46,7 +47,11 @@ def greet(
     reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
         log(f"{hook.host} {hook.name}: {warning}")
-    lines = [reply.text.rstrip(), USAGE if table.load(hook.host).hides_skills else ""]
+    lines = [
+        reply.text.rstrip(),
+        _project_rules(workspace, reply),
+        USAGE if table.load(hook.host).hides_skills else "",
+    ]
     # Each compaction needs its brief again, however soon it follows the last.
     id = str(time.time()) if compacted else ""
     return [] if session.has_had("\n".join(lines), id, hook.named) else lines
@@ -57,10 +62,10 @@ def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> 
     if workspace.store.vault.is_wiped():
         return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})
     if not compacted and _accept_handoff(workspace):
-        return Reply("", {})
+        return Reply("", {"has_rules": True})
     own, tasks = own_task(workspace), workspace.candidates()
     if own:
-        intro = "This conversation is on the task below. The user's latest request comes first."
+        intro = "This conversation's task, as it is now. The user's latest request comes first."
         return _brief(workspace, own, intro)
     if compacted:
         return _own_words(workspace, transcript, tasks)
@@ -75,13 +80,27 @@ def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> 
         return _previous_conversation(workspace)
     intro = (
         "Saved notes follow. They are background, not a request: use them only if the user asks "
-        "for this work, and then begin with `onward resume`. For anything else, ignore them."
+        "for this work. For anything else, ignore them. They are current: do not fetch them again."
     )
     if len(tasks) == 1:
         return _brief(workspace, tasks[0], intro)
-    listed = choice(workspace, tasks)
+    listed, intro = choice(workspace, tasks), "Saved tasks matter only if the user asks for one."
     lines = listed.text.encode()[:MAX_BRIEF].decode(errors="ignore").rpartition("\n")[0]
     return Reply(f"{intro}\n{lines}", {}, warnings=listed.data["problems"])
+
+
+def _project_rules(workspace: Workspace, opening: Reply) -> str:
+    """They reach every conversation. A brief has them already."""
+    entries = [] if opening.data.get("has_rules") else workspace.shared_entries()
+    live = (e for e in entries if not (e.resolved or dates.has_passed(e.until)))
+    if not (rules := [entry for entry in live if entry.kind == "rule"]):
+        return ""
+    given = Gathered(
+        Task(Header()), None, project=rules, around=Surroundings(user=workspace.author)
+    )
+    room = max(_budget(workspace) - len(fs.encode(opening.text)), MIN_BUDGET)
+    text = compose.without_task(choose(judge(given)), room)
+    return f"Saved for all work in this project:\n{text}".rstrip()
 
 
 def _budget(workspace: Workspace) -> int:
@@ -92,7 +111,7 @@ def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
     given = gathering.of_task(workspace, workspace.store.load(header.name))
     workspace.transcripts.save()
     text = compose.brief(choose(judge(given)), _budget(workspace))
-    return Reply(f"{intro}\n{text}", {}, warnings=given.around.problems)
+    return Reply(f"{intro}\n{text}", {"has_rules": True}, warnings=given.around.problems)
 
 
 def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Reply:
@@ -111,7 +130,7 @@ def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Re
     if tasks:
         names = inline(", ".join(task.name for task in tasks), 200)
         lines += [f"If the user's work is a saved task ({names}), `onward resume` has its notes."]
-    return Reply("\n".join(lines), {})
+    return Reply("\n".join(lines), {"has_rules": bool(own.prompts)})
 
 
 def _previous_conversation(workspace: Workspace) -> Reply:

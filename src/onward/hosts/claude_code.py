@@ -403,6 +403,7 @@ HOST = spec.Host(
         reply=reply,
         entry=lambda event, meaning: entry(meaning, "claude-code"),
         warns_before=True,
+        is_headless=lambda: os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
     ),
     allow=_allow,
     transcripts=spec.Transcripts(

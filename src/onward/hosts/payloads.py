@@ -19,7 +19,8 @@ class Tool(events.Call):
     def __init__(self, name: str, given: object) -> None:
         name = name.lower()
         self.edits = any(w in name for w in EDITING) and "todo" not in name and "task" not in name
-        super().__init__(command="" if self.edits or "onward" in name else _command(given))
+        command = "" if self.edits or "onward" in name else _command(given)
+        super().__init__(command=command, paths=_paths(given) if self.edits else (), given=given)
         self.written = written(given) if self.edits else ""
 
 
@@ -56,12 +57,38 @@ def _command(given: object) -> str:
     return " ".join(map(str, command)) if isinstance(command, list) else str(command)
 
 
+def _texts(given: object) -> dict[str, str]:
+    fields = given if isinstance(given, dict) else {"patch": given}
+    return {key.lower().replace("_", ""): v for key, v in fields.items() if isinstance(v, str)}
+
+
+def _paths(given: object) -> list[str]:
+    texts = _texts(given)
+    patches = (text for text in texts.values() if "*** Begin Patch" in text[:200])
+    named = [text for key, text in texts.items() if key.endswith("path")]
+    return named + [path for patch in patches for path in messages.patched_files(patch)]
+
+
+def replaced(given: object) -> list[str]:
+    """The passages that an edit takes out or builds on. None, if it writes a whole file."""
+    edits = given.get("edits") if isinstance(given, dict) else None
+    found = [text for edit in edits for text in replaced(edit)] if isinstance(edits, list) else []
+    for key, text in _texts(given).items():
+        if "*** Begin Patch" in text[:200]:
+            for hunk in text.split("\n@@")[1:]:
+                lines = hunk.split("\n")[1:]
+                kept = [line[1:] for line in lines if line[:1] == "-"]
+                found.append("\n".join(kept or [line[1:] for line in lines if line[:1] == " "]))
+        elif key.startswith("old"):
+            found.append(text)
+    return list(filter(None, found))
+
+
 def written(given: object) -> str:
     """The lines that an edit adds, whichever host's tool makes it. Notes do not count."""
     if isinstance(given, list):
         return "\n".join(map(written, given))
-    fields = given if isinstance(given, dict) else {"patch": given}
-    texts = {key.lower().replace("_", ""): v for key, v in fields.items() if isinstance(v, str)}
+    fields, texts = given if isinstance(given, dict) else {}, _texts(given)
     path = "".join(text for key, text in texts.items() if key.endswith("path")).replace("\\", "/")
     old = {
         line for key, text in texts.items() if key.startswith("old") for line in text.split("\n")

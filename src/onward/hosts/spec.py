@@ -111,6 +111,7 @@ class Hooks(Description):
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
+    is_headless: Callable[[], bool] | None = None  # by the hook's environment
     compaction_mark: bytes = b""  # in the transcript, where no hook tells of one
     warns_before: bool = False  # what BEFORE says reaches the model, with the result
 

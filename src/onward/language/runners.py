@@ -143,7 +143,7 @@ READERS: tuple[tuple[str, Callable[[str], Outcome | None]], ...] = (
     ("Tests  ", _vitest),
     ("Ran ", _unittest),
     (" pass\n", _bun),
-    (" cancelled ", _node),
+    (" fail ", _node),
     (" passed | ", _deno),
     (" passing (", _mocha),
     ("\n  ", _playwright),

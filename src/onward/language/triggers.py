@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from onward.model import Entry
 
 KINDS = ("dead-end", "rule")
+ANCHORED_KINDS = (*KINDS, "decision")
+EDITS = "\0"  # marks the text of an edit
 EVERYDAY = (
     r"(?:git|npm|pnpm|yarn|pip|uv|cargo|go|make|pytest|python3?)"
     r"(?: (?:-[qvxm]|status|diff|log|add|run|test|build|pytest))*"
@@ -24,6 +26,14 @@ def patterns(entry: Entry) -> list[list[str]]:
     if entry.match:
         return [list(map(plain, entry.match))]
     return [[plain(span)] for span in _spans(entry)] if "`" in entry.text else []
+
+
+def places(entry: Entry) -> list[list[str]]:
+    """The same for an edit of code that it is anchored to. A function may have moved."""
+    if entry.resolved or entry.kind not in ANCHORED_KINDS:
+        return []
+    names = (name for each in entry.anchors for name in (each.path, each.symbol) if name)
+    return [[EDITS, plain(re.split(r"/|::", name)[-1])] for name in names]
 
 
 def _spans(entry: Entry) -> Iterator[str]:

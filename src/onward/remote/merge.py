@@ -133,7 +133,8 @@ def _merge_into(task: Task, other: Task, base: Task) -> None:
         _check(one, two) for _, one, two in _surviving(base.checks, task.checks, other.checks)
     )
     latest = {
-        (c.command, c.folder): c for c in sorted(checks, key=lambda check: (check.date, check.id))
+        (c.command, c.folder, c.branch): c
+        for c in sorted(checks, key=lambda check: (check.date, check.id))
     }
     task.checks = [check for check in latest.values() if check.date > task.marks.get(check.id, "")]
     later = max(task, other, key=lambda side: side.checkpoint.date)

@@ -9,6 +9,11 @@ from onward.repo import files, git
 MOST_COMMITS = 200
 MOST_PATHS = 200
 MOST_STASHES = 10
+TRUNKS = [
+    f"refs/{place}/{name}"
+    for place in ("heads", "remotes/*")
+    for name in ("main", "master", "HEAD")
+]
 
 
 class Commits(NamedTuple):
@@ -65,6 +70,33 @@ def commits_since(root: str, head: str, scope: str) -> Commits | None:
         return None
     added = [line[1:] for line in lines if line.startswith(">")]
     return Commits(added, len(lines) - len(added))
+
+
+class Work(NamedTuple):
+    commit: str
+    subject: str
+    paths: list[str]
+
+
+def work_since(root: str, start: str, tip: str, began: float, scope: str) -> list[Work]:
+    """The oldest first. Not what a rebase or a merge has brought in from the main line."""
+    if not git.is_object_id(tip):
+        return []
+    own = (
+        git.run(root, "for-each-ref", "--format=%(refname)", f"--no-contains={tip}", *TRUNKS) or ""
+    ).split()
+    span = [tip, "--not", *own, *[start] * git.is_object_id(start)]
+    flags = (
+        "--no-merges --ignore-missing --no-renames --name-only --format=%x01%h%x20%at%x20%s".split()
+    )
+    found: list[tuple[float, Work]] = []
+    for field in _log(root, *flags, *span, *git.pathspec(scope)) or []:
+        if field.startswith("\x01"):
+            commit, time, subject = field[1:].split(" ", 2)
+            found.append((float(time), Work(commit, subject, [])))
+        else:
+            found[-1][1].paths.append(field.lstrip("\n"))
+    return [work for time, work in reversed(found) if time >= int(began)]
 
 
 def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:

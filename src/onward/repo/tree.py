@@ -8,7 +8,7 @@ from functools import cached_property
 
 from onward.base import fs
 from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import files, git
+from onward.repo import files, git, underway
 from onward.repo.locate import has_git, is_home
 
 MOST_UNTRACKED = 1_000
@@ -116,17 +116,25 @@ class GitTree(Tree):
     def __init__(self, root: str, scope: str, status: list[str]) -> None:
         super().__init__(root, scope)
         self._head_changes: dict[str, Changes | None] = {}
+        self.operation, self.conflicts = underway.operation(root), list[str]()
+        self.upstream, self.ahead, self.behind = "", 0, 0  # empty if there is none, or no more
         untracked = []
         for line in status:
             if line.startswith("# branch.oid "):
                 self.head = line.split(" ", 2)[2].replace("(initial)", UNBORN)
             elif line.startswith("# branch.head "):
-                self.branch = line.split(" ", 2)[2].replace("(detached)", "")
+                self.branch = line.split(" ", 2)[2].replace("(detached)", self.operation.branch)
+            elif line.startswith("# branch.upstream "):
+                upstream = line.split(" ", 2)[2]
+            elif line.startswith("# branch.ab "):
+                self.ahead, self.behind = (abs(int(number)) for number in line.split()[2:])
+                self.upstream = upstream
             elif line.startswith("? ") and not line.endswith("/"):
                 untracked.append(line[2:])
             elif line.startswith(("1 ", "u ")):
                 parts = line.split(" ", 8 if line[0] == "1" else 10)
                 self.base[parts[-1]] = _blob(parts[-3])
+                self.conflicts += parts[-1:] * (line[0] == "u")
         untracked = [path for path in untracked if not files.is_litter(path)]
         if len(untracked) > MOST_UNTRACKED:  # data or a build that nobody told git to ignore
             untracked = _by_worth([path for path in untracked if not files.is_data(path)])
@@ -182,7 +190,7 @@ class GitTree(Tree):
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
     """Look at the files under `scope`. If git is missing or refuses, do as without it."""
     if has_git(root):
-        flags = "--porcelain=v2 -z --branch --no-ahead-behind --no-renames --ignore-submodules=none"
+        flags = "--porcelain=v2 -z --branch --ahead-behind --no-renames --ignore-submodules=none"
         flags += f" --untracked-files={'no' if is_home(root) and not scope else 'all'}"
         status = git.fields(root, "status", *flags.split(), *git.pathspec(scope))
         if status is not None:

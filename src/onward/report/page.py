@@ -33,7 +33,7 @@ class Card:
         self.review, self.task, self.events = review, review.task, events
         self.wording = Wording(review, dated=True)
         self.lines = headline.five_lines(choose(review), self.wording)
-        self.steps = [entry for entry in self.task.entries if entry.kind == "step"]
+        self.steps = self.task.steps()
         self.done = sum(step.resolved for step in self.steps)
         self.analysis = analysis.analyse(review.given.ledger)
         self.findings = [

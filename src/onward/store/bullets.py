@@ -41,7 +41,8 @@ def read_entry(bullet: Bullet, kind: str, scrub: Scrub) -> Entry:
 def entry_lines(entry: Entry) -> list[str]:
     text = "\n  ".join(escape(entry.text))
     if entry.kind in TICKED_KINDS:
-        text = f"[{'x' if entry.resolved else ' '}] {text}"
+        box = "x" if entry.resolved else " "
+        text = f"[ ] ~~{text}~~" if entry.is_cancelled else f"[{box}] {text}"
     elif entry.resolved:
         text = f"~~{text}~~"
     lines = [f"- {text}"]
@@ -59,7 +60,8 @@ def entry_data(entry: Entry) -> Json:
 
 def check_lines(check: Check) -> list[str]:
     kept = " (kept)" if check.keep else ""
-    return [f"- {code(one_line(check.command))} gave {outcomes.describe(check.outcome)}{kept}"]
+    result = outcomes.describe(check.outcome) + f" on {one_line(check.branch)}" * bool(check.branch)
+    return [f"- {code(one_line(check.command))} gave {result}{kept}"]
 
 
 def _split_details(body: list[str]) -> tuple[list[str], list[tuple[str, list[str]]]]:

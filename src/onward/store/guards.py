@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
     """The digest of one file. `since` is its stamp from before it was read."""
-    guards = [[e.id, e.stop, e.until, wanted] for e in entries if (wanted := triggers.patterns(e))]
+    found = ((e, triggers.patterns(e) + triggers.places(e)) for e in entries)
+    guards = [[e.id, e.stop, e.until, wanted] for e, wanted in found if wanted]
     return {path: [since or fs.stamp(path), guards]}
 
 

@@ -19,6 +19,7 @@ class Take(NamedTuple):
     date: str = ""
     task: str = ""
     adopted: bool = False  # with everything that the conversation had done before
+    branch: str = ""  # on which it was chosen by name, although that may be another task's
 
 
 class Local:
@@ -48,12 +49,14 @@ class Local:
         takes = self.takes(conversation)
         return takes[-1].task if takes else ""
 
-    def take_up(self, conversation: str, task: str, *, adopted: bool = False) -> None:
+    def take_up(
+        self, conversation: str, task: str, *, adopted: bool = False, branch: str = ""
+    ) -> None:
         """The caller holds the lock."""
         takes = self.takes(conversation)
-        if (takes[-1].task if takes else "") == task:
+        if (takes[-1].task if takes else "") == task and not branch:
             return
-        takes = [*takes[-MOST_TAKES:], Take(dates.now(), task, adopted)]
+        takes = [*takes[-MOST_TAKES:], Take(dates.now(), task, adopted, branch)]
         self.write("conversations", conversation, {"takes": list(map(to_json, takes))})
         if task:
             others = [key for key in self.conversations(task) if key != conversation]

@@ -21,6 +21,11 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
             from onward.tasks.starting import start_from_conversation  # which reads conversations
 
             header = start_from_conversation(workspace, goal)
+        if header and (other := workspace.passed_over(header)):
+            told = (
+                f"this goes to {header.name}, whose branch is checked out, and not to {other.name}"
+            )
+            workspace.notices.append(told)
         with workspace.store.edit((header or _no_task(workspace)).name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
             workspace.local.take_up(workspace.conversation, task.header.id)

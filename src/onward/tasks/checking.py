@@ -8,7 +8,7 @@ from onward.base import dates
 from onward.base.redact import MASK
 from onward.base.text import code
 from onward.language import outcomes
-from onward.model import Check, Task, new_id
+from onward.model import Check, Outcome, Task, new_id
 from onward.repo import files
 from onward.store import seal
 from onward.tasks.changing import changing
@@ -20,7 +20,8 @@ def run_check(
     workspace: Workspace, task: Task, argv: Sequence[str], folder: str, *, quiet: bool
 ) -> Check:
     scrub, place = workspace.store.scrub, os.path.join(workspace.root, folder)
-    before = workspace.tree(task).content_state()
+    start = workspace.tree(task)
+    before, is_untouched = start.content_state(), start.changes_since(task.baseline) == {}
     result = runner.run(argv, place, quiet=quiet)
     # What the run itself wrote does not outdate it; code that was edited while it ran does.
     tree = workspace.tree(task)
@@ -44,17 +45,17 @@ def run_check(
         seconds=round(result.seconds, 2),
         outcome=outcome,
         tree=before if edited else tree.content_state(),
+        branch=scrub(start.branch),
+        before=outcome if is_untouched else Outcome(),
     )
 
 
-def record(workspace: Workspace, run: Check) -> tuple[Check, str]:
+def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[Check, Task]:
     with changing(workspace, create=True) as task:
-        if old := checks.same_command(task.checks, run.command, run.folder):
-            run = run._replace(id=old.id, breadth=old.breadth)
-            run = run._replace(keep=run.keep or old.keep, tests=run.tests or old.tests)
+        run = checks.following(task.checks, run, accept=accept)
         task.checks = checks.with_run(task.checks, run)
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
         workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
-    return run, task.name
+    return run, task

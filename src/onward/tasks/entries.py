@@ -5,7 +5,7 @@ from onward.base.text import clip
 from onward.errors import UsageError
 from onward.model import KINDS, SOURCES, Entry, Header, Said, Task, new_id
 from onward.store.notes import PROJECT
-from onward.tasks import lessons, outbox, requests
+from onward.tasks import lessons, outbox, requests, steps
 from onward.tasks.lessons import find_entry
 from onward.tasks.requests import Note
 from onward.tasks.workspace import Workspace
@@ -63,6 +63,9 @@ def validated(workspace: Workspace, request: Note) -> Entry:
 def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") -> Entry:
     """Noting the same words again renews that entry rather than doubling it."""
     entry = anchored(workspace, task.header, entry)
+    if entry.kind == "step" and entry.resolved:
+        twins = (each for each in steps.meant(task, entry.text) if each.kind == "step")
+        entry = entry._replace(text=next(twins, entry).text)
     if entry.quote:
         from onward.conversations.words import with_quote_found  # which reads conversations
 
@@ -98,14 +101,17 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
 
 def anchored(workspace: Workspace, task: Header, entry: Entry) -> Entry:
     """The entry dated now, with an anchor for each path in its text."""
-    # The task's own folder comes before the root: each competition has its train.py.
-    folders = list(dict.fromkeys([workspace.here or task.dir, task.dir, ""]))
-    is_path = "." in entry.text[:-1] or "/" in entry.text or "file" in entry.text
-    found = in_text(entry.text, workspace.root, folders, task.dir) if is_path else []
+    found = in_text(entry.text, workspace.root, folders(workspace, task), task.dir)
     given = [anchor for anchor in entry.anchors if not anchor.mention]
     places = {anchor[:3] for anchor in found}
     anchors = (*found, *(anchor for anchor in given if anchor[:3] not in places))
+    entry = entry._replace(author=entry.author or workspace.author)
     return entry._replace(date=dates.now(), anchors=anchors, stamp=entry.text_stamp())
+
+
+def folders(workspace: Workspace, task: Header) -> list[str]:
+    """Where a path may start. Each competition has its train.py, so the root comes last."""
+    return list(dict.fromkeys([workspace.here or task.dir, task.dir, ""]))
 
 
 def _prompts(workspace: Workspace, task: Task) -> list[Said]:

@@ -89,7 +89,9 @@ def surroundings(
     unread += workspace.transcripts.problems
     if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
         unread.append("git is missing or refuses this repository: see what `git status` says")
-    return Surroundings(profile=[*lines, *profile], problems=[*unread, *problems], **more)
+    return Surroundings(
+        profile=[*lines, *profile], problems=[*unread, *problems], user=workspace.author, **more
+    )
 
 
 def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:

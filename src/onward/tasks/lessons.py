@@ -59,6 +59,19 @@ def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
     return carried
 
 
+def keep(workspace: Workspace, task: Task, ids: Sequence[str]) -> list[Entry]:
+    """Make those entries the whole project's. The caller holds the lock."""
+    kept = [find_entry(workspace, id)[0]._replace(origin="") for id in ids]
+    for entry in kept:
+        if entry.resolved or all(own.id != entry.id for own in task.entries):
+            raise OnwardError(f"{entry.id} is no open entry of {task.name}: see `onward show`")
+    if kept:
+        with workspace.store.edit(PROJECT, why="Finish") as memory:
+            for entry in kept:
+                memory.put(entry)
+    return kept
+
+
 def find_entry(workspace: Workspace, prefix: str) -> tuple[Entry, list[str]]:
     """In any task or in the project's memory; and the names of those that hold a copy."""
     store, prefix = workspace.store, prefix.strip().lower()

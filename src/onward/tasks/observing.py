@@ -9,10 +9,13 @@ from onward.base.text import clip, listing
 from onward.conversations import words
 from onward.errors import OnwardError
 from onward.model import Header
+from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.store.snapshots import Snapshot
 from onward.tasks.workspace import Workspace
 from onward.verify import lost
+
+FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
 
 
 class Progress(NamedTuple):
@@ -23,9 +26,11 @@ class Progress(NamedTuple):
 
 def own_task(workspace: Workspace) -> Header | None:
     taken = workspace.local.current_task(workspace.conversation)
-    return (
+    own = (
         next((task for task in workspace.open_tasks() if task.id == taken), None) if taken else None
     )
+    meant = workspace.candidates() if own and not own.dir else []
+    return meant[0] if len(meant) == 1 and not meant[0].dir else own
 
 
 def progress(workspace: Workspace) -> Progress:
@@ -37,13 +42,20 @@ def progress(workspace: Workspace) -> Progress:
 
 
 def has_changes(workspace: Workspace, since: float) -> bool:
-    """For edits made through the shell: against the checkpoint or, with no task, since a time."""
+    """For edits made through the shell: a file that differs from the checkpoint, or with no task
+    from the last commit, and was touched since then."""
     header = own_task(workspace) or next(iter(workspace.candidates()), None)
     if header:
         task = workspace.store.load(header.name)
-        return bool(workspace.tree(task).changes_since(task.checkpoint.tree))
-    paths = (os.path.join(workspace.root, path) for path in open_tree(workspace.root).dirty)
-    return any(os.path.exists(path) and os.path.getmtime(path) > since for path in paths)
+        changed = list(workspace.tree(task).changes_since(task.checkpoint.tree) or ())
+    else:
+        changed = list(open_tree(workspace.root).dirty)
+    # A deletion shows in the time of the folder.
+    places = (locate.upwards(os.path.join(workspace.root, path)) for path in changed)
+    return any(
+        os.lstat(next(filter(os.path.lexists, each))).st_mtime > since - FILE_TIME
+        for each in places
+    )
 
 
 def observe(workspace: Workspace, why: str, *, whole_tree: bool = False) -> None:

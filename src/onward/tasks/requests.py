@@ -37,12 +37,17 @@ class Update(NamedTuple):
     resolve: Sequence[str] = ()
     notes: Sequence[Note] = ()
     done: Sequence[str] = ()  # steps, by their ids or their texts
+    done_when: str | None = None
+    out_of_scope: str | None = None
+
+
+FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
 
 
 def parse_update(data: object) -> Update:
     """From the JSON of `checkpoint --input`. A key that is not understood is never passed over."""
     given = _object(data, Update._fields, "the input")
-    for key in ("goal", "now", "status"):
+    for key in FIELDS:
         if not isinstance(given.get(key, ""), str):
             raise UsageError(f'"{key}" must be a string')
     for key in ("next", "resolve", "done"):

@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from onward.base import dates
 from onward.base.text import capitalised, clip, listing
 from onward.errors import OnwardError, UsageError
-from onward.model import Check, Entry, Said, Task
+from onward.model import CANCELLED, Check, Entry, Said, Task
 from onward.store.notes import PROJECT
+from onward.tasks import steps
 from onward.tasks.workspace import Workspace
 from onward.verify.checks import with_seen_runs
 
@@ -51,7 +52,7 @@ class Resolution:
                 memory.put(resolved)
         if any(own.id == entry.id for own in self._task.entries):  # both, once it was carried
             self._task.put(resolved._replace(origin=""))
-        return f"resolved {what}"
+        return f"{CANCELLED if resolved.is_cancelled else 'resolved'} {what}"
 
 
 def find_record(
@@ -65,6 +66,7 @@ def find_record(
         records += [*seen.said, *with_seen_runs(task, seen.whole, None)]
     matches = {record.id: record for record in records if record.id.startswith(prefix)}
     matches = matches or {e.id: e for e in task.open_entries() if e.text.lower() == prefix}
+    matches = matches or {e.id: e for e in steps.meant(task, prefix)[:1] if " " in prefix}
     if len(matches) == 1:
         return matches.popitem()[1]
     if matches:

@@ -13,6 +13,7 @@ from onward.store.snapshots import Snapshot
 from onward.tasks import entries
 from onward.tasks.workspace import Workspace
 from onward.verify import anchors, checks, lost, ways_back
+from onward.verify.finder import Finder
 
 WORK_KINDS = ("next", "step", "file")  # their files are expected to change as the work goes on
 
@@ -28,7 +29,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
     moment, id = dates.now(), task.header.id
     tree, seen = workspace.tree(task), workspace.activity(task)
     _keep_what_was_seen(workspace, task, seen, tree)
-    finder, shared = anchors.Finder(tree, task.baseline), workspace.shared_entries()
+    finder, shared = Finder(tree, task.baseline), workspace.shared_entries()
     for at, entry in enumerate(task.entries):
         if not entry.resolved:
             heard = words.with_quote_found(entry, seen.said, seen.whole.taken_back)
@@ -67,7 +68,7 @@ def _keep_what_was_seen(workspace: Workspace, task: Task, seen: Activity, tree: 
     workspace.transcripts.save()
 
 
-def _renewed(workspace: Workspace, task: Task, entry: Entry, finder: anchors.Finder) -> Entry:
+def _renewed(workspace: Workspace, task: Task, entry: Entry, finder: Finder) -> Entry:
     """A claim about a file stays stale until it is noted again; work on a file does not."""
     if entry.stamp != entry.text_stamp():  # typed or edited by hand: only new mentions are new
         known = {anchor.mention: anchor for anchor in anchors.live(entry) if anchor.mention}

@@ -11,8 +11,10 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import (
     MAX_NAME,
+    Check,
     Checkpoint,
     Header,
+    Outcome,
     TreeState,
     hyphenated,
     is_task_name,
@@ -22,6 +24,9 @@ from onward.model import (
 from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.tasks.workspace import Workspace
+from onward.verify import checks
+
+LAST_TASKS = 3
 
 
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
@@ -64,11 +69,12 @@ def create(
         dirty={path: id for path, id in baseline.dirty.items() if path not in edited},
         base={path: id for path, id in baseline.base.items() if path not in edited},
     )
+    inherited = _inherited_checks(workspace, scope, tree.branch)
     with store.edit(name, create=True) as task:
         task.header = Header(new_id(), name, scope, tree.branch, started=dates.now())
         for field, text in fields.items():
             setattr(task, field, text)
-        task.baseline = baseline
+        task.baseline, task.checks = baseline, inherited
         state = tree.state() if tree.head else TreeState(baseline.head)
         task.checkpoint = Checkpoint(tree=state, origin=local.origin())
         workspace.log(task, "start", f"Started: {task.goal}")
@@ -81,6 +87,20 @@ def create(
     workspace.snapshots.try_take(tree, task.header.id, "start")
     workspace.transcripts.save()
     return task.header
+
+
+def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Check]:
+    """The project's kept checks and their known failures, as the last task here left them."""
+    headers = [
+        header
+        for header in workspace.store.headers()
+        if header.dir == scope and (header.finished or header.branch == branch)
+    ]
+    for header in sorted(headers, key=lambda each: each.updated, reverse=True)[:LAST_TASKS]:
+        task = workspace.store.try_load(header.name)
+        if task and (kept := checks.kept(checks.of_branch(task.checks, branch, task))):
+            return [c._replace(id=new_id(), before=c.outcome, expected=Outcome()) for c in kept]
+    return []
 
 
 def scope_of(workspace: Workspace, dir: str | None) -> str:

@@ -13,10 +13,10 @@ from onward.base.text import clip, listing
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Entry, Event, Header, Json, Outcome, Task, hyphenated, new_id
-from onward.repo import locate
+from onward.repo import locate, underway
 from onward.repo.tree import Tree, open_tree
 from onward.store import forgotten, sessions
-from onward.store.local import Local
+from onward.store.local import Local, Take
 from onward.store.notes import PROJECT, Store, notes_file
 from onward.store.snapshots import Snapshots
 from onward.store.vault import Vault
@@ -93,6 +93,14 @@ class Workspace:
         from onward.conversations.finding import Transcripts
 
         return Transcripts(self.store, self.local)
+
+    @cached_property
+    def branch(self) -> str:
+        return locate.current_branch(self.root) if locate.has_git(self.root) else ""
+
+    @cached_property
+    def author(self) -> str:
+        return self.store.scrub(underway.user_name(self.root)) if locate.has_git(self.root) else ""
 
     @cached_property
     def snapshots(self) -> Snapshots:
@@ -208,12 +216,20 @@ class Workspace:
             tasks = [task for task in tasks if not task.dir]
         if len(tasks) <= 1:
             return tasks
-        taken = self.local.current_task(self.conversation)
-        if mine := [task for task in tasks if taken and task.id == taken]:
+        take = [Take(), *self.local.takes(self.conversation)][-1]
+        mine = [task for task in tasks if take.task and task.id == take.task]
+        on_branch = [task for task in tasks if self.branch and task.branch == self.branch]
+        if mine and (not on_branch or mine[0] in on_branch or take.branch == self.branch):
             return mine
-        branch = locate.current_branch(self.root) if locate.has_git(self.root) else ""
-        on_branch = [task for task in tasks if branch and task.branch == branch]
-        return on_branch if len(on_branch) == 1 and all(task.id for task in tasks) else tasks
+        is_clear = len(on_branch) == 1 and all(task.id for task in tasks)
+        return on_branch if is_clear else [*mine, *on_branch] if mine else tasks
+
+    def passed_over(self, chosen: Header) -> Header | None:
+        """The task that this conversation had taken up, if the branch has chosen another."""
+        taken = self.local.current_task(self.conversation)
+        if self.task_name is not None or taken in ("", chosen.id) or chosen.dir:
+            return None
+        return next((task for task in self.open_tasks() if task.id == taken), None)
 
     def choose(self) -> Header | None:
         """The one task meant, or None if there is no open task."""

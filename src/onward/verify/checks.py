@@ -1,5 +1,6 @@
 """Which checks a task has, whether each still holds, and how two runs compare."""
 
+import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree import Tree
 
 MOST_UNKEPT = 20
+ONE_OFF_SECONDS = 2 * dates.DAY
 
 
 class Standing(NamedTuple):
@@ -45,11 +47,45 @@ def has_failed(check: Check) -> bool:
     return bool(check.outcome.failed or check.outcome.exit_code)
 
 
+def is_worse(check: Check) -> bool:
+    return check.expected != Outcome()
+
+
+def new_failures(then: Outcome, now: Outcome) -> list[str]:
+    known = {*then.failing, *then.failing_ids.split()}
+    return [name for name in now.failing if known.isdisjoint((name, derived_id(name)[:4]))]
+
+
+def known_failures(check: Check) -> int:
+    """How many of those that fail did so before the task began."""
+    return len({*check.before.failing_ids.split()} & {*check.outcome.failing_ids.split()})
+
+
 def kept(checks: Sequence[Check]) -> list[Check]:
     """Those given --keep, or else the broadest run through `check` that was recognised as tests."""
     tests = [check for check in checks if check.argv and check.tests]
     broadest = max(tests, key=lambda check: (check.breadth, check.date), default=None)
     return [check for check in checks if check.keep] or ([broadest] if broadest else [])
+
+
+def of_branch(checks: Sequence[Check], branch: str, task: Task) -> list[Check]:
+    """Of each command, the run on that branch; else that on the task's; else the latest."""
+
+    def fitness(check: Check) -> tuple[bool, bool, str]:
+        return check.branch in ("", branch), check.branch == task.header.branch, check.date
+
+    best = {(check.command, check.folder): check for check in sorted(checks, key=fitness)}
+    return [check for check in checks if best[check.command, check.folder] is check]
+
+
+def without_stale(standings: Sequence[Standing]) -> list[Standing]:
+    """One-off runs age out. The first says most, and stays."""
+    chosen, oldest = kept([each.check for each in standings]), time.time() - ONE_OFF_SECONDS
+    return [
+        each
+        for at, each in enumerate(standings)
+        if not at or each.current or each.check in chosen or dates.seconds(each.check.date) > oldest
+    ]
 
 
 def by_weight(checks: Sequence[Check]) -> list[Check]:
@@ -63,18 +99,53 @@ def by_weight(checks: Sequence[Check]) -> list[Check]:
     return sorted(checks, key=weight, reverse=True)
 
 
-def same_command(checks: Sequence[Check], command: str, folder: str) -> Check | None:
-    return next((c for c in checks if (c.command, c.folder) == (command, folder)), None)
+def following(checks: Sequence[Check], run: Check, *, accept: bool = False) -> Check:
+    """A new run, with what it takes over from the last of that command.
+
+    A regression does not become the new normal by being seen twice: it has to be accepted.
+    """
+    earlier = [c for c in checks if (c.command, c.folder) == (run.command, run.folder)]
+    if not earlier:
+        return run
+    old = max(earlier, key=lambda check: (_share_branch(check, run), check.date))
+    baseline = old.expected if is_worse(old) else old.outcome
+    if _share_branch(old, run):
+        run, has_fallen = run._replace(id=old.id), compare(baseline, run.outcome) == "worse"
+    else:  # another branch may well have fewer tests
+        has_fallen = has_failed(run) and compare(baseline, run.outcome) == "worse"
+        has_fallen &= not run.outcome.failing or bool(new_failures(baseline, run.outcome))
+    is_judged = not accept and (old.argv or run.argv)  # an agent's every try is not
+    return run._replace(
+        keep=run.keep or old.keep,
+        tests=run.tests or old.tests,
+        breadth=old.breadth,
+        before=old.before if run.before == Outcome() else run.before,
+        expected=baseline if has_fallen and is_judged else Outcome(),
+    )
+
+
+def _share_branch(one: Check, other: Check) -> bool:
+    return one.branch == other.branch or not (one.branch and other.branch)
 
 
 def with_run(checks: Sequence[Check], run: Check) -> list[Check]:
-    """A task holds the latest run of each command; the timeline holds every run."""
+    """A task holds the latest run of each command on each branch; the timeline holds every run."""
     run = run._replace(breadth=max(run.breadth, size(run.outcome)))
     updated = [check for check in checks if check.id != run.id] + [run]
-    chosen = {check.id for check in kept(updated)}
-    unkept = sorted((c for c in updated if c.id not in chosen), key=lambda check: check.date)
-    dropped = {check.id for check in unkept[:-MOST_UNKEPT]}
+    commands = {(check.command, check.folder) for check in kept(updated)}
+    unkept = [check for check in updated if (check.command, check.folder) not in commands]
+    dropped = {check.id for check in sorted(unkept, key=lambda check: check.date)[:-MOST_UNKEPT]}
+    dropped |= {check.id for check in unkept if any(_covers(each, check) for each in updated)}
     return [check for check in updated if check.id not in dropped]
+
+
+def _covers(broad: Check, narrow: Check) -> bool:
+    """A later `pytest -q` tells all that `pytest test_a.py -k b` did."""
+    is_later = broad.date > narrow.date and size(broad.outcome) > size(narrow.outcome)
+    if not (is_later and narrow.tests and broad.folder == narrow.folder):
+        return False
+    words = {word for word in broad.command.split() if word[0] != "-"}
+    return _share_branch(broad, narrow) and words < {*narrow.command.split()}
 
 
 def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Check]:
@@ -83,19 +154,27 @@ def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Ch
     last_edit = max((edit.date for edit in seen.edits), default="")
     runs = seen.runs
     for run in (run for run in runs if not any(_is_part_of(run, later) for later in runs)):
-        old = same_command(checks, run.command, run.folder)
-        new = old or Check(derived_id(run.folder, run.command), run.command, folder=run.folder)
-        says_nothing = old and run.outcome.passed is None and run.outcome.exit_code is None
-        if says_nothing or run.date <= max(new.date, str(task.marks.get(new.id, ""))):
-            continue
         # Nobody fingerprinted the tree at that run. It is today's only if nothing was touched.
-        state = TreeState()
+        state, branch = TreeState(), run.branch.replace("HEAD", "")
         if tree and last_edit <= run.date and tree.last_touched <= dates.seconds(run.date) + 0.001:
-            state = tree.content_state()
-        new = new._replace(
-            date=run.date, seen_in=seen.key.partition(":")[0], outcome=run.outcome, tree=state
+            state, branch = tree.content_state(), tree.branch
+        same = [c for c in checks if (c.command, c.folder) == (run.command, run.folder)]
+        id = derived_id(run.folder, run.command, *[branch] * bool(same))
+        new = [Check(command=run.command, folder=run.folder), *same][-1]._replace(
+            id=id,
+            tests=run.tests,
+            date=run.date,
+            seconds=0.0,
+            seen_in=seen.key.partition(":")[0],
+            outcome=run.outcome,
+            tree=state,
+            branch=branch,
         )
-        checks = with_run(checks, new._replace(seconds=0.0, tests=new.tests or run.tests))
+        new = following(checks, new)
+        last = max((c.date for c in same if c.id == new.id), default="")
+        says_nothing = same and run.outcome.passed is None and run.outcome.exit_code is None
+        if not says_nothing and run.date > max(last, str(task.marks.get(new.id, ""))):
+            checks = with_run(checks, new)
     return checks
 
 
@@ -118,7 +197,7 @@ def compare(recorded: Outcome, now: Outcome) -> str:
     if failed_now > failed_then or now.passed < recorded.passed or newly_broken:
         return "worse"
     failing_then, failing_now = recorded.failing_ids.split(), now.failing_ids.split()
-    all_named = len(failing_then) >= failed_then > 0 and size(now) == size(recorded)
+    all_named = len(failing_then) >= failed_then > 0 and recorded.passed > 0
     if all_named and not set(failing_now) <= set(failing_then):
         return "worse"  # no more fail, but one that passed does
     return "better" if failed_now < failed_then or now.passed > recorded.passed else "as expected"

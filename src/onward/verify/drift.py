@@ -1,19 +1,49 @@
 """How the repository differs from a checkpoint: branch and commits."""
 
+import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
+from onward.base import dates
 from onward.base.text import clip, count, listing
-from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import history
+from onward.model import FOLDER, UNBORN, Header, TreeState
+from onward.repo import history, underway
 from onward.repo.tree import GitTree, Tree
 
 LOST = "lost-work"
+STASH_DAYS = 7  # with no task to say when the work began
 
 
 class Drift(NamedTuple):
     kind: str  # branch, commits, anchor, check or lost-work
     detail: str
     is_stashed: bool = False  # of lost work
+
+
+class GitState(NamedTuple):
+    """What the files alone do not show."""
+
+    operation: str = ""  # such as "rebase", if one is under way
+    conflicts: Sequence[str] = ()
+    stashes: Sequence[str] = ()  # of this work
+    upstream: str = ""
+    unpushed: int = 0
+    behind: int = 0
+
+
+def git_state(tree: Tree | None, task: Header) -> GitState:
+    if not isinstance(tree, GitTree):
+        return GitState()
+    since = int(dates.seconds(task.started)) or time.time() - STASH_DAYS * dates.DAY
+    stashes = [
+        stash.name
+        for stash in underway.stashes(tree.root)
+        if stash.time >= since and stash.branch in (tree.branch, task.branch)
+    ]
+    unpushed = underway.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
+    return GitState(
+        tree.operation.name, tree.conflicts, stashes, tree.upstream, unpushed, tree.behind
+    )
 
 
 def position(branch: str, head: str) -> str:
@@ -26,7 +56,7 @@ def history_drift(tree: Tree, saved: TreeState) -> list[Drift]:
     if tree.branch != saved.branch:
         then, now = position(saved.branch, saved.head), position(tree.branch, tree.head)
         return [Drift("branch", f"The notes were saved on {then}, but {now} is checked out.")]
-    if tree.head in (saved.head, UNBORN):
+    if tree.head in (saved.head, UNBORN) or tree.operation.branch:  # HEAD is only passing through
         return []
     commits = history.commits_since(tree.root, saved.head, tree.scope)
     if commits is None:

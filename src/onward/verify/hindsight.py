@@ -39,7 +39,7 @@ class Hindsight:
         return tuple(self._anchor(each)._replace(mention=each.words) for each in found)
 
     def _anchor(self, mention: mentions.Mention) -> Anchor:
-        root, (path, start, end, _) = self._tree.root, mention
+        root, (path, start, end, *_) = self._tree.root, mention
         blob, now = self._then.get(path, ""), self._tree.fingerprint(path)
         if not (blob or now):
             return Anchor(path, start, end, UNSEEN)

@@ -42,7 +42,10 @@ def only_lost(tree: Tree, saved: TreeState, snapshots: Snapshots) -> TreeState:
 
 def observe(task: Task, tree: Tree, local: Local, snapshots: Snapshots) -> None:
     """Remember the uncommitted work as it is now, without forgetting what has just been lost."""
-    lost = only_lost(tree, last_seen(task, local), snapshots)
+    saved = last_seen(task, local)
+    if tree.branch != task.header.branch and lost_files(tree, saved, snapshots):
+        return  # it was put aside for another branch, whose commits say nothing of it
+    lost = only_lost(tree, saved, snapshots)
     state = TreeState(
         tree.head, dirty={**tree.dirty, **lost.dirty}, base={**tree.base, **lost.base}
     )

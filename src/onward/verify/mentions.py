@@ -12,10 +12,12 @@ MOST_MENTIONS = 12
 MOST_LOOKUPS = 3
 MAX_PATH = 300
 _OPENERS = " \t\n`'\"([{<,;:=*，。：、（「"
+SYMBOL = r"[A-Za-z_$][\w$]*+(?:(?:\.|::)[A-Za-z_$][\w$]*+)*+"
 # The end of something that may be a path, and the lines that follow it.
 _ENDING = (
     r"(?a)(?:\.[A-Za-z]\w{0,15}+|/[\w-]++|\b[A-Z][a-z]{1,12}file)(?![\w/-]|\.\w)"
-    r"(?P<lines>`?(?::L?|#L|,? (?:at |on |\()?lines? )(\d{1,9})(?: ?(?:-|–|to) ?L?(\d{1,9}))?)?"
+    r"(?P<lines>`?(?::L?|#L|,? (?:at |on |\()?lines? )(\d{1,9})(?: ?(?:-|–|to) ?L?(\d{1,9}))?"
+    rf"|::(?P<symbol>{SYMBOL}))?"
 )
 
 
@@ -24,6 +26,7 @@ class Mention(NamedTuple):
     start: int
     end: int
     words: str
+    symbol: str = ""
 
 
 def existing_file(root: str, folders: Sequence[str], name: str) -> str | None:
@@ -42,11 +45,15 @@ def find(
     folders: Sequence[str],
     scope: str,
     look_up: Callable[[str], str | None] | None = None,
+    missed: list[str] | None = None,
 ) -> list[Mention]:
-    """`look_up` gives the path for a name that is no file now, in place of a search of the tree."""
-    mentions: dict[tuple[str, int, int], Mention] = {}
-    lookups = 0
-    for ending in re.finditer(_ENDING, text):
+    """`look_up` gives the path for a name that is no file now, in place of a search of the tree.
+
+    `missed` gets the words that might have named a file, and did not.
+    """
+    mentions: dict[tuple[str, int, int, str], Mention] = {}
+    lookups, may_be_path = 0, "." in text[:-1] or "/" in text or "file" in text
+    for ending in re.finditer(_ENDING, text) if may_be_path else ():
         stop = ending.start("lines") if ending["lines"] else ending.end()
         names = list(_possible_names(text[max(stop - MAX_PATH, 0) : stop], stop - ending.start()))
         found = ((name, existing_file(root, folders, name)) for name in reversed(names))
@@ -64,8 +71,12 @@ def find(
             path = existing_file(root, [""], matches[0]) if len(matches) == 1 else None
         if path:
             start, end = sorted((int(ending[2] or 0), int(ending[3] or ending[2] or 0)))
-            words = name + (ending["lines"] or "")
-            mentions.setdefault((path, start, end), Mention(path, start, end, words))
+            words, symbol = name + (ending["lines"] or ""), ending["symbol"] or ""
+            mentions.setdefault(
+                (path, start, end, symbol), Mention(path, start, end, words, symbol)
+            )
+        elif names and missed is not None:
+            missed.append(names[0] + (ending["lines"] or ""))
         if len(mentions) == MOST_MENTIONS:
             break
     return list(mentions.values())

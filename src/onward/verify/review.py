@@ -13,6 +13,7 @@ from onward.store.snapshots import Snapshots
 from onward.verify import anchors, checks, claims, drift, lost, ways_back
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
+from onward.verify.finder import Finder
 
 
 class Origin(NamedTuple):
@@ -50,6 +51,7 @@ class Surroundings(NamedTuple):
     other_notes: Sequence[str] = ()  # their paths
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
+    user: str = ""  # by git's name for them
 
 
 class Gathered(NamedTuple):
@@ -76,6 +78,7 @@ class Review(NamedTuple):
     absent: list[str]  # the files whose uncommitted work stayed in another clone
     said: list[Said]  # not yet filed
     claim: claims.Claim | None  # of a success that nothing bears out
+    git: drift.GitState
 
     @property
     def task(self) -> Task:
@@ -90,12 +93,15 @@ def judge(given: Gathered) -> Review:
     task, tree, seen, work = given.task, given.tree, given.activity, given.work
     every = [
         words.with_quote_found(entry, seen.said, seen.whole.taken_back)
-        for entry in (*task.entries, *given.project)
+        for entry in {e.id: e for e in (*task.entries, *given.project)}.values()
     ]
     entries = [entry for entry in every if not entry.resolved]
-    all_checks = checks.by_weight(checks.with_seen_runs(task, seen.whole, tree))
+    if task.header.finished:
+        entries = [e for e in entries if e.kind not in ("next", "waiting") or e in given.project]
+    known = checks.with_seen_runs(task, seen.whole, tree)
+    all_checks = checks.by_weight(checks.of_branch(known, tree.branch if tree else "", task))
     edits = seen.whole.edits if all_checks else []
-    standings = [checks.standing(check, tree, edits) for check in all_checks]
+    standings = checks.without_stale([checks.standing(check, tree, edits) for check in all_checks])
     sightings: dict[str, list[Sighting]] = {}
     found: list[Drift] = []
     absent: list[str] = []
@@ -106,7 +112,7 @@ def judge(given: Gathered) -> Review:
         if work.was_in_another_clone:
             absent += lost.lost_files(tree, task.checkpoint.tree, work.snapshots)
     if tree and not (given.origin and given.origin.is_elsewhere):
-        finder = anchors.Finder(tree, task.baseline)
+        finder = Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
         found += drift.history_drift(tree, task.checkpoint.tree)
         found += _anchor_drift(task, entries, sightings, finder)
@@ -124,6 +130,7 @@ def judge(given: Gathered) -> Review:
         absent=absent,
         said=words.unfiled(seen.said, task, every),
         claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
+        git=drift.git_state(tree, task.header),
     )
 
 
@@ -137,7 +144,7 @@ def _whose_changes(tree: Tree, baseline: TreeState) -> dict[str, str]:
 
 
 def _anchor_drift(
-    task: Task, entries: list[Entry], sightings: dict[str, list[Sighting]], finder: anchors.Finder
+    task: Task, entries: list[Entry], sightings: dict[str, list[Sighting]], finder: Finder
 ) -> list[Drift]:
     """An entry that was stale at the checkpoint stays marked so, but that is no new drift."""
     details: dict[str, None] = {}
@@ -150,15 +157,14 @@ def _anchor_drift(
 
 
 def describe_sighting(seen: Sighting) -> str:
-    was = anchors.place(seen.anchor)
+    was = anchors.name(seen.anchor)
     if seen.state == "moved":
         return f"{was} moved to {anchors.place(seen)}"
     if seen.anchor.file == UNSEEN:
         return f"{was} is not there"
     if seen.state == "changed":
-        return f"{was} changed" + (
-            f", and is now {seen.path}" if seen.path != seen.anchor.path else ""
-        )
+        now = anchors.place(seen) if seen.anchor.symbol else seen.path
+        return f"{was} changed" + f", and is now {now}" * (seen.path != seen.anchor.path)
     return f"{was} is missing"
 
 

@@ -1,6 +1,7 @@
 """Run a command as if Onward were not there: its output, exit status and signals pass through."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -10,6 +11,7 @@ import time
 from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
+from itertools import takewhile
 from typing import NamedTuple
 
 from onward.language.outcomes import telling_lines
@@ -73,6 +75,8 @@ class _Pump(threading.Thread):
 
 def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
     """Raises OSError if the command cannot be started."""
+    variables = list(takewhile(re.compile(r"[A-Za-z_]\w*=").match, argv[:-1]))  # as in a shell
+    argv, given = argv[len(variables) :], dict(each.split("=", 1) for each in variables)
     out, err = (_Pump(None if quiet else target) for target in (1, 2))
     program = (shutil.which(argv[0]) if sys.platform == "win32" else None) or argv[0]  # npm.cmd
     began = time.monotonic()
@@ -82,6 +86,7 @@ def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
         child = subprocess.Popen(
             [program, *argv[1:]],
             cwd=folder,
+            env=os.environ | given,
             stdin=subprocess.DEVNULL if quiet else None,
             stdout=out.writer,
             stderr=err.writer,

@@ -1,0 +1,82 @@
+"""Word a task for a reviewer: no ids, no talk, and nothing unverified stated as fact."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from onward.base.text import code, listing, one_line, sentence
+from onward.brief.wording import change
+from onward.language import outcomes
+from onward.model import Entry, Outcome
+from onward.repo.history import Work
+from onward.verify import checks
+from onward.verify.review import Review
+
+MOST_FILES = 40
+LEFT = {"step": "", "next": "", "blocker": "Blocked: ", "assumption": "Not verified: "}
+
+
+def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) -> str:
+    task = review.task
+    own = [entry for entry in task.open_entries() if entry.source != "suggestion"]
+    limits = {"Done when": task.done_when, "Not in scope": task.out_of_scope}
+    goal = [_text(task.goal), *(f"{k}: {_text(text)}" for k, text in limits.items() if text)]
+    paths = sorted({path for commit in commits for path in commit.paths})
+    files = {"Files": paths, "Not committed yet": uncommitted}
+    left = [e for e in review.entries if e.kind in LEFT and e.id not in review.shared]
+    sections = {
+        "Changes": [
+            *(f"{_text(each.subject)} ({each.commit})" for each in commits),
+            *(f"{label}: {_paths(each)}" for label, each in files.items() if each),
+        ],
+        "Decisions": [_reasoned(entry) for entry in own if entry.kind == "decision"],
+        "Tried and rejected": [_reasoned(entry) for entry in own if entry.kind == "dead-end"],
+        "Tests": list(_tests(review)) or ["No run is on record."],
+        "What is left": [
+            *dict.fromkeys(LEFT[e.kind] + _text(e.text) for e in left if e.source != "suggestion"),
+            *(
+                f"Dropped: {_text(e.text)}"
+                for e in task.entries
+                if e.kind == "step" and e.is_cancelled
+            ),
+        ],
+    }
+    parts = ["\n\n".join(map(sentence, goal))]
+    parts += ["\n- ".join([f"## {title}\n", *items]) for title, items in sections.items() if items]
+    return "\n\n".join(parts) + "\n"
+
+
+def _reasoned(entry: Entry) -> str:
+    """Only the user's word and a command's output count as more than the agent's belief."""
+    label = "Why" if entry.source in ("user", "tool") else "Why, in the agent's view"
+    details = {label: entry.why, "Evidence": entry.evidence}
+    parts = [_text(entry.text), *(f"{k}: {_text(text)}" for k, text in details.items() if text)]
+    return " ".join(map(sentence, parts))
+
+
+def _tests(review: Review) -> Iterator[str]:
+    kept = checks.kept([each.check for each in review.checks])
+    for at, (check, is_current, _) in enumerate(review.checks):
+        if check in kept or (not at and check.tests):
+            result = _text(outcomes.describe(check.outcome))
+            if check.before != Outcome():
+                result = f"{_text(outcomes.describe(check.before))} before, and {result} after"
+            failing = check.outcome.failing
+            parts = [f"{code(one_line(check.command))}: {result}"]
+            parts += [f"Failing: {_paths(failing)}"] * bool(failing) + [_text(change(check))]
+            parts += ["The code has changed since that run"] * (not is_current)
+            yield " ".join(map(sentence, filter(None, parts)))
+
+
+def _paths(paths: Sequence[str]) -> str:
+    return listing([code(one_line(path)) for path in paths], MOST_FILES)
+
+
+def _text(text: str) -> str:
+    """Code spans stay. Nothing else may become markup, mention a person or start a block."""
+    parts = re.split(r"(`[^`]+`)", one_line(text))
+    signs = r"[\\`*<\[\]~|&]|(?<![^\W_])_|_(?![^\W_])|^[#>+=-]|(?<=^\d)[.)]"
+    parts[::2] = [
+        re.sub(r"(?<!\w)@[\w/-]+", lambda name: code(name[0]), re.sub(signs, r"\\\g<0>", part))
+        for part in parts[::2]
+    ]
+    return "".join(parts)

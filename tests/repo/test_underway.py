@@ -1,0 +1,56 @@
+import pytest
+
+
+def line(project, label):
+    return next(each for each in project.onward("status").splitlines() if each.startswith(label))
+
+
+@pytest.fixture
+def diverged(repo):
+    repo.git("switch", "-c", "feature")
+    repo.onward("start", "Raise the limit")
+    for branch in ("feature", "main"):
+        repo.git("switch", branch)
+        repo.write("README.md", f"# On {branch}\n")
+        repo.commit(branch)
+    repo.git("switch", "feature")
+    repo.onward("checkpoint", "--next", "Write the docs")
+    return repo
+
+
+@pytest.mark.parametrize("how", ["rebase", "rebase --apply", "merge", "cherry-pick"])
+def test_what_has_stopped_at_a_conflict_is_in_the_five_lines(diverged, how):
+    diverged.run("git", *how.split(), "main", status=1)
+    name = how.split()[0]
+    assert (
+        line(diverged, "Next") == f"Next: First finish or abort the {name}. Then: Write the docs."
+    )
+    assert (
+        line(diverged, "Tree")
+        == f"Tree: on feature. A {name} is under way. In conflict: README.md."
+    )
+    assert diverged.json("resume")["drift"] == []
+    diverged.git(name, "--abort")
+    assert line(diverged, "Tree") == "Tree: on feature. Nothing uncommitted."
+
+
+def test_a_bisect_keeps_the_task_s_branch(diverged):
+    for number in range(3):
+        diverged.git("commit", "--allow-empty", "-m", str(number))
+    diverged.git("bisect", "start", "HEAD", "HEAD~3")
+    assert line(diverged, "Tree").startswith("Tree: on feature. A bisect is under way.")
+
+
+def test_work_that_is_unpushed_behind_or_stashed(diverged, home):
+    diverged.git("clone", "--bare", ".", home / "remote")
+    diverged.git("remote", "add", "origin", home / "remote")
+    diverged.git("fetch", "origin", "main:refs/remotes/origin/main")
+    assert line(diverged, "Tree").endswith("1 commit not pushed.")
+    diverged.git("branch", "--set-upstream-to", "origin/main")
+    assert line(diverged, "Tree").endswith("1 commit not pushed. 1 commit behind origin/main.")
+    for branch in ("feature", "main"):
+        diverged.git("switch", branch)
+        diverged.write("app/db.py", "")
+        diverged.git("stash")
+    diverged.git("switch", "feature")
+    assert "is stashed, in stash@{1}." in line(diverged, "Tree")
