@@ -58,7 +58,8 @@ def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model
     assert ("onward start GOAL" if host is Codex else "Saves and resumes tasks") in first
     assert "of work since the last checkpoint of calc" in last
     # Under `opencode run`, the process ends before a prompt from the plugin is answered.
-    assert ("A checkpoint of calc is due" in last) == (host is not OpenCode)
+    # Claude Code and Codex show that nobody is there, and then their answer is left alone.
+    assert ("A checkpoint of calc is due" in last) == (host not in (OpenCode, ClaudeCode, Codex))
     assert len(model.requests) <= 7, "the stop was refused more than once"
     assert "Saved over MCP" in saved.texts()
     assert f"- {host.title}: configured (skill, hooks, " in saved.onward("doctor")

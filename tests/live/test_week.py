@@ -85,7 +85,8 @@ def test_a_week(calc, model, host):
     calc.git("stash", "pop")
     brief = stage(
         "Move sub into a module of its own",
-        "tail -2 calc.py > minus.py && sed -i '3,$d' calc.py && echo 'from minus import sub' >> calc.py",
+        "tail -2 calc.py > minus.py && sed -i '3,$d' calc.py",
+        "echo 'from minus import sub' >> calc.py",
     )
     assert "minus.py::sub (moved from calc.py::sub)" in brief["Next"]
     assert "stash" not in brief["Tree"]
