@@ -15,9 +15,9 @@ lint: .venv/ready
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The page in a browser, and search by meaning. Needs chromium, and downloads a model.
+# The page in a browser, search by meaning, and the real trackers. Needs chromium, and downloads a model.
 test-extras: .venv/ready
-	$(BIN)/pytest -q -m 'browser or model'
+	$(BIN)/pytest -q -m 'browser or model or ml'
 
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
@@ -36,6 +36,7 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.ledger
+	$(BIN)/python -m benchmarks.noise
 	$(BIN)/python -m benchmarks.recall
 	$(BIN)/python -m benchmarks.recall --semantic
 	$(BIN)/python -m benchmarks.conversations

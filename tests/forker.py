@@ -62,7 +62,7 @@ def serve():
 
     for module in pkgutil.walk_packages(onward.__path__, "onward."):
         # The libraries of the last two would settle on the real home folder for their caches.
-        if not module.name.endswith((".__main__", ".mcp_server", ".plots", ".meaning")):
+        if not module.name.endswith((".__main__", ".mcp_server", ".drawing", ".meaning")):
             importlib.import_module(module.name)
     for line in open(os.dup(0), encoding="utf-8"):  # noqa: SIM115 (sys.stdin is left to the child)
         if not (child := os.fork()):

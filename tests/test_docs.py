@@ -80,3 +80,9 @@ def test_a_layout_and_a_host_are_each_one_module_and_one_line(task, home):
     assert "journal" in task.onward("export", "--help", env=env)
     task.onward("init", "--agent", "acme", "--yes", env=env)
     assert "onward" in task.read(".acme/mcp.json")
+
+
+def test_the_week_runs_as_written(repo):
+    printed = repo.run("bash", "-ec", "".join(blocks("docs/week.md", "sh"))).stdout
+    assert "Resolved step" in printed
+    assert "- Dropped: Support semicolons" in printed

@@ -55,7 +55,9 @@ def test_a_task_from_start_to_finish_over_stdio(repo):
 def test_every_pre_approved_command_is_offered_and_none_reads_a_given_file(task):
     async def steps(client):
         tools = {tool.name: tool.input_schema for tool in (await client.list_tools()).tools}
-        assert {name.split()[0] for name in SAFE_COMMANDS} == tools.keys() - {"experiments"}
+        assert {name.split()[0] for name in SAFE_COMMANDS} == {
+            "experiment" if name == "experiments" else name.partition("_")[0] for name in tools
+        }
         assert "not an argument" in await text(client, "resume", source="/etc/hostname")
         assert "not an argument" in await text(client, "checkpoint", input="/etc/hostname")
         await text(client, "note", kind="blocker", text="No database", source="", task="")
@@ -98,7 +100,7 @@ def test_the_tool_list_is_small_and_runs_no_command(task):
     empty = session(task, listed)
     task.notes([{"kind": "fact", "text": f"fact {n}"} for n in range(100)])
     assert session(task, listed) == empty
-    assert len(empty.encode()) < 7000
+    assert len(empty.encode()) < 8000
     assert not {"check", "verify"} & {tool["name"] for tool in json.loads(empty)["tools"]}
 
 

@@ -27,9 +27,17 @@ def test_every_command_in_the_skill_runs(repo):
             if command in ("resolve ID", "finish --keep ID"):
                 repo.onward("switch", repo.json("tasks", "--all")["tasks"][0]["name"])
                 repo.onward(*command.split()[:-1], repo.note("step", command))
-            elif command in ("check", "check --accept", "read CITE", "start", "sync"):
-                word, *flags = command.replace(" CITE", "").split()  # these need more around them
-                assert {*flags} <= {each.flag for each in COMMANDS[word].spellings}
+            elif command in (
+                "check",
+                "check --accept",
+                "read CITE",
+                "start",
+                "sync",
+                "experiment run",
+            ):
+                word, _, flag = command.replace(" CITE", "").partition(" --")  # they need more
+                assert not flag or flag in COMMANDS[word].arguments
+                assert word in COMMANDS
             else:
                 repo.onward(*command.split())
 

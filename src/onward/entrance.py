@@ -42,7 +42,7 @@ def enter(
             as_found=as_found,
             served_from=served_from,
         )
-        notices = workspace.notices
+        notices, workspace.tell = workspace.notices, tell
         return action(workspace, **values)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)

@@ -37,7 +37,7 @@ RESUME = (
 # The tool `experiment` adds one or, given n, sets that one.
 NAMES = {"experiment add": "experiment", "experiment set": "", "experiment list": "experiments"}
 TOOLS = {
-    NAMES.get(name, name): name
+    NAMES.get(name, name.replace(" ", "_")): name
     for name in COMMANDS
     if COMMANDS[name].access and NAMES.get(name) != ""
 }

@@ -69,6 +69,8 @@ class Entry(NamedTuple):
     origin: str = ""  # the task that it was carried from; it then shows only where it bears
     superseded_by: str = ""
     author: str = ""  # by git's name for them
+    process: str = ""  # of a job, as `processes.identify` gives it
+    log: str = ""  # its path from the root
 
     @property
     def is_cancelled(self) -> bool:

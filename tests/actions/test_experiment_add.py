@@ -20,23 +20,20 @@ def test_the_brief_and_add_say_what_the_numbers_do(task):
     assert "already tried (1 time): #2 Stacker (oof 10.38, lb 19545)" in task.onward(
         "experiment", "add", " stacker"
     )
-    assert add(task, "Other words", more=["--param", "LR=1e-3"])["tried"] == [1]
+    assert add(task, "baseline", "lb=pending", more=["--param", "LR=1e-3"])["tried"] == [1]
     brief = task.onward("resume")
     for line in (
         "Best of 4 by lb (lower is better): #1",
         "Latest: #4",
         "Outlier: #2",
-        "Waiting for a score (lb): #4 Other words, #3",
+        "Waiting for a score (lb): #4 baseline\n",
     ):
         assert line in brief
 
 
-def test_the_manual_runs_as_written(folder):
-    folder.write("submissions.csv", "fileName,date,description,status,publicScore,privateScore\n")
-    fake = "kaggle() { cat submissions.csv; }\n"
-    folder.run("bash", "-ec", fake + blocks("docs/experiments.md", "sh")[0])
+def test_the_page_on_python_runs_as_written(folder):
     folder.run("python", "-c", "".join(blocks("docs/python.md", "python")))
-    assert len(rows(folder)) == 2
+    assert rows(folder)[0]["folds"] == {"oof": [0.131, 0.128, 0.130]}
 
 
 @pytest.mark.parametrize(("date", "is_warned"), [("2099-03-02", True), ("2026-03-02", False)])

@@ -53,7 +53,7 @@ def test_the_page_shows_every_task_and_works_by_keyboard_and_on_a_phone(chromium
         "Outlier",
     ):
         assert fact in text
-    assert (page.locator("svg").count(), page.locator("g.passes rect").count()) == (4, 4)
+    assert (page.locator("svg").count(), page.locator("g.of-passes rect").count()) == (4, 4)
     page.keyboard.type("/shim")
     assert page.locator("h2:visible").all_inner_texts() == ["sqlalchemy-2"]
     assert page.locator(".item:visible").count() == 2  # the dead end, and its line on the timeline

@@ -49,7 +49,7 @@ Done when: it opens in a spreadsheet.
 
 ## Tests
 
-- `sh .git/suite.sh`: 8 passed, 1 failed before, and 12 passed after.
+- `sh .git/suite.sh`: 8 passed, 1 failed at the start, and 12 passed now.
 
 ## What is left
 

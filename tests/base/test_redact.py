@@ -163,3 +163,10 @@ def test_strings_from_either_config_are_dropped(task, home):
     (home / ".config/onward/config.toml").write_text('redact = ["Bluebird"]\n')
     task.note("fact", "Acme Corp calls it Bluebird")
     assert task.texts() == ["[redacted] calls it [redacted]"]
+
+
+def test_a_huge_word_is_judged_by_its_start(monkeypatch):
+    judged = []
+    monkeypatch.setattr("onward.base.redact._is_random", judged.append)
+    scrub("g9532v" * 5_000 + "W" + "32vcg95" * 5_000)
+    assert list(map(len, judged)) == [300]

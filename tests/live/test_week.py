@@ -117,7 +117,7 @@ def test_a_week(calc, model, host):
     assert "Next: Open a pull request." in colleague.onward("status")
 
     summary = calc.onward("summary")
-    assert "0 passed, 2 failed before, and 2 passed after" in summary
+    assert "0 passed, 2 failed at the start, and 2 passed now" in summary
     assert "Using eval" in summary
     assert "Raise in add" not in summary
     (rule,) = calc.json("finish")["ended"]

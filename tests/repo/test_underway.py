@@ -50,7 +50,22 @@ def test_work_that_is_unpushed_behind_or_stashed(diverged, home):
     assert line(diverged, "Tree").endswith("1 commit not pushed. 1 commit behind origin/main.")
     for branch in ("feature", "main"):
         diverged.git("switch", branch)
-        diverged.write("app/db.py", "")
+        diverged.write("app/db.py", "import pool\n")
         diverged.git("stash")
     diverged.git("switch", "feature")
     assert "is stashed, in stash@{1}." in line(diverged, "Tree")
+
+
+def test_a_stash_that_was_applied_is_no_longer_told_of(diverged):
+    diverged.write("app/db.py", "import pool\n")
+    diverged.write("new.py", "import queue\n")
+    diverged.git("stash", "-u")
+    assert "stashed" in line(diverged, "Tree")
+    diverged.git("stash", "apply")
+    diverged.commit("Pool")
+    assert "stashed" not in line(diverged, "Tree")
+
+
+def test_verify_waits_for_the_conflicts_to_be_settled(diverged):
+    diverged.run("git", "merge", "main", status=1)
+    assert "conflicts in README.md" in diverged.error("verify")

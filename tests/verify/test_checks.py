@@ -67,3 +67,10 @@ def test_the_next_task_has_the_command_and_its_known_failures(task):
     task.onward("start", "Export the orders")
     assert "The failure was known from the start. Current." in task.onward("status")
     assert "as expected" in task.onward("verify")
+
+
+def test_another_option_hides_no_regression(task):
+    run(task, 9)
+    assert "WORSE" in run(task, 8, 1, "--tb=no")
+    run(task, 9)
+    assert results(task) == [(9, 0)]

@@ -97,3 +97,17 @@ def test_a_patch_is_an_edit_too(orders):
         "PreToolUse", tool_name="apply_patch", tool_input={"command": patch}
     )
     assert "must stay pure" in told
+
+
+@pytest.mark.parametrize("flags", [[], ["--project"]])
+def test_recall_follows_it_too(orders, flags):
+    orders.note("decision", "orders.py::total sums in cents", *flags)
+    orders.write("orders.py", OTHER)
+    orders.write("money.py", f"CENTS = 100\n{TOTAL}")
+    orders.commit("Move it")
+    orders.onward("finish")
+    assert "sums in cents [money.py moved]" in orders.onward("recall", "--at", "money.py")
+
+
+def test_a_constant_is_found_where_no_function_has_its_name():
+    assert symbols.find("a.py", b"x = WORDS\nWORDS = [\n    1,\n]\n", "WORDS") == (2, 4)

@@ -19,7 +19,7 @@ from onward.tasks.resolving import Resolution
 from onward.tasks.settling import settle
 from onward.tasks.workspace import Reply, Workspace
 
-MOST_NEXT = 3
+MOST_NEXT, MOST_PLANNED = 3, 15
 
 
 def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
@@ -94,6 +94,11 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
             lines.append(
                 f"The old {flag} still stands, unless you give a new one: {clip(text, 200)}"
             )
+    if is_new_goal and (old := task.open_entries("step", *["next"] * (update.next is None))):
+        lines.append(
+            "Planned for the old goal. Drop what no longer fits: `onward resolve ID --cancel`"
+        )
+        lines += [f"- {e.kind}: {clip(e.text, 100)} ({e.id})" for e in old[:MOST_PLANNED]]
     lines += [describe_skipped(snapshot)] if snapshot.skipped else []
     lines += [f"Uncommitted work on {listing(stashed, 5)} is stashed."] * bool(stashed)
     if missing := [path for path in gone if path not in stashed]:

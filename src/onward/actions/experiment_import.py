@@ -1,28 +1,52 @@
 """Fill the ledgers from another tool's log of experiments."""
 
 import sys
+from collections.abc import Collection, Mapping, Sequence
 from datetime import datetime
+from functools import partial
 
 from onward.base import fs
 from onward.base.text import count, listing
 from onward.brief.experiments import describe
+from onward.brief.wording import inline
 from onward.errors import OnwardError, UsageError
-from onward.experiments import ledgers, logs, tables
+from onward.experiments import ledgers, logs, tables, trackers
 from onward.experiments.joining import Joined, join, tagged
 from onward.model import Header, Json, hyphenated
 from onward.tasks import experimenting
 from onward.tasks.workspace import Reply, Workspace
 
 
-def run(workspace: Workspace, file: str = "-") -> Reply:
+def run(
+    workspace: Workspace, file: str = "-", scores: Sequence[str] = (), settings: Sequence[str] = ()
+) -> Reply:
     if file == "-" and sys.stdin.isatty():
         raise UsageError("name a file, or pipe a table in")
-    return import_log(workspace, *workspace.read(file, fs.MAX_TABLE_BYTES, OnwardError))
+    told = {name.casefold(): "metrics" for name in scores} | {
+        n.casefold(): "params" for n in settings
+    }
+    table = trackers.read(workspace.real_path(file), file) if file != "-" else None
+    if table is None:
+        return import_log(workspace, *workspace.read(file, fs.MAX_TABLE_BYTES, OnwardError), told)
+    sifted = [list(map(workspace.sift, row)) for row in (table.header, *table.rows)]
+    log = logs.read([tables.Table(sifted[0], sifted[1:])], datetime.now(), name=file, told=told)
+    return _join(workspace, log, 0, file, told)
 
 
-def import_log(workspace: Workspace, text: str, name: str = "the input") -> Reply:
+def import_log(
+    workspace: Workspace, text: str, name: str = "the input", told: Mapping[str, str] = {}
+) -> Reply:
     """`text` is the content of a table in any of the known forms."""
-    log, passed = _read(workspace.sift(text), name)
+    return _join(workspace, *_read(workspace.sift(text), name, told), name, told)
+
+
+def _join(
+    workspace: Workspace, log: logs.Log, passed: int, name: str, chosen: Collection[str]
+) -> Reply:
+    if unknown := sorted({*chosen} - {column.casefold() for column in log.columns}):
+        raise OnwardError(
+            f"{name} has no column {unknown[0]}: it has {listing(list(log.columns), 20)}"
+        )
     lines, reports = [], list[Json]()
     with workspace.store.lock():
         shares = _by_task(workspace, log.found)
@@ -41,16 +65,29 @@ def import_log(workspace: Workspace, text: str, name: str = "the input") -> Repl
                 {"task": header.name, "added": added, "updated": updated, "unjoined": unjoined}
             )
     if passed:
-        lines.append(f"Passed over {count(passed, 'table')} without scores.")
-    data = {"rows": len(log.found), "tasks": reports}
+        lines.append(f"Passed over {count(passed, 'table')} without scores of runs.")
+    uses = {
+        use: [c for c in log.columns if log.columns[c] == use]
+        for use in (logs.SCORE, logs.SETTING, logs.LEFT_OUT)
+    }
+    if log.found:
+        lines += [f"{use}: {inline(listing(names, 30))}" for use, names in uses.items() if names]
+        lines.append("--score NAME and --setting NAME overrule that.")
+    data = {
+        "rows": len(log.found),
+        "tasks": reports,
+        "scores": uses[logs.SCORE],
+        "settings": uses[logs.SETTING],
+    }
     return Reply("\n".join(lines) or f"{name} holds no experiment.", data, warnings=log.remarks)
 
 
-def _read(text: str, name: str) -> tuple[logs.Log, int]:
+def _read(text: str, name: str, told: Mapping[str, str]) -> tuple[logs.Log, int]:
     """With the number of tables that were passed over."""
     found = tables.read(text, name, logs.is_known)
-    log = logs.read(found, datetime.now(), only_scored=True) if len(found) > 1 else None
-    log = log if log and log.found else logs.read(found, datetime.now())
+    read = partial(logs.read, found, datetime.now(), name=name, told=told)
+    log = read(only_scored=True) if len(found) > 1 else None
+    log = log if log and log.found else read()
     if not (log.taken or "No submissions found" in text or text.strip().endswith("[]")):
         cause = (
             "holds no table with a header and a column of scores" if text.strip() else "is empty"

@@ -4,7 +4,7 @@ from typing import Any
 
 from onward.base.text import count
 from onward.brief import experiments as wording
-from onward.experiments import analysis, choosing, ledgers, spreadsheet
+from onward.experiments import analysis, choosing, ledgers, scores, spreadsheet
 from onward.experiments.choosing import Query
 from onward.model import Json
 from onward.tasks import experimenting
@@ -27,9 +27,15 @@ def list_experiments(
     for name, ledger in tables.items():
         found = analysis.analyse(ledger)
         findings = [f"- {text}" for _, text in wording.findings(ledger, found)]
+        unscored = [
+            row.n
+            for row in ledger.rows
+            if row.metrics.get(found.public or found.main, scores.PENDING).lower() == scores.PENDING
+            and not scores.was_rejected(row.verdict)
+        ]
         total, ledger.rows = len(ledger.rows), choosing.chosen(ledger, query)
         outliers = {pair.row.id for pair in found.outliers}
-        data["summaries"][name] = _summary(found)
+        data["summaries"][name] = _summary(found, unscored)
         data["experiments"] += [
             experimenting.as_json(row, ledger, name) | {"outlier": row.id in outliers}
             for row in ledger.rows
@@ -50,10 +56,11 @@ def run(workspace: Workspace, csv: bool = False, **query: Any) -> Reply:
     return list_experiments(workspace, Query(**query), csv=csv)
 
 
-def _summary(found: analysis.Analysis) -> Json:
+def _summary(found: analysis.Analysis, unscored: list[int]) -> Json:
     return {
         "metric": found.main or None, "direction": found.direction if found.main else None,
-        "best": found.best and found.best.n, "waiting": [row.n for row in found.waiting],
+        "best": found.best and found.best.n, "waiting": unscored,
+        "pending": [row.n for row in found.waiting],
         "pairs": len(found.pairs), "correlation": found.correlation,
         "outliers": [pair.row.n for pair in found.outliers],
     }  # fmt: skip

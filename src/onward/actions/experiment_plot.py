@@ -7,7 +7,7 @@ from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
 from onward.experiments import ledgers
 from onward.experiments.analysis import analyse
-from onward.report import charts
+from onward.report import charts, drawing
 from onward.tasks.workspace import Reply, Workspace
 
 
@@ -29,9 +29,7 @@ def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Repl
         )
     if not (drawn := charts.of_ledger(ledger, analyse(ledger), *names)):
         raise OnwardError(f"{header.name} has no score to plot yet: see `onward experiment list`")
-    from onward.report import plots  # Matplotlib is slow to load
-
-    fs.replace_file(path, plots.draw(header.name, drawn, form))
+    fs.replace_file(path, drawing.picture(header.name, drawn, form))
     return Reply(f"Plotted {header.name} to {out or path}.", {"task": header.name, "path": path})
 
 

@@ -4,10 +4,9 @@ from typing import Any
 
 from onward.brief import experiments as wording
 from onward.errors import UsageError
-from onward.experiments import choosing, ledgers
 from onward.tasks.experimenting import (
     Details,
-    owners,
+    located,
     reply_for,
     save,
     told,
@@ -26,11 +25,7 @@ def update(
     if details == Details() and change is None:
         raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
     with workspace.store.lock():
-        # A score may come in after its task was finished.
-        is_tag = str(which).startswith("exp-")
-        header = (is_tag and owners(workspace).get(str(which)[4:])) or workspace.choose_to_read()
-        ledger = ledgers.load(workspace.store, header.name)
-        old = choosing.find(ledger, str(which), header.name)
+        header, ledger, old = located(workspace, which)
         row = with_details(ledger, old._replace(change=change or old.change), details)
         ledger.rows[ledger.rows.index(old)] = row
         save(workspace, header, ledger, told(row))

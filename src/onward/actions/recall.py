@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Sequence
-from functools import partial
+from collections.abc import Callable, Sequence
+from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -23,6 +23,7 @@ from onward.store.notes import Store
 from onward.tasks import outbox, reach
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import anchors
+from onward.verify.anchors import Sighting
 from onward.verify.finder import Finder
 
 LIMIT, TURNS = 10, 5
@@ -45,8 +46,14 @@ def recall(
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
     likeness, problems = _likeness(workspace) if query else (None, [])
+    locate = _locator()
     results, unread = search(
-        [workspace.store, *workspace.other_stores], query, limit, likeness, path
+        [workspace.store, *workspace.other_stores],
+        query,
+        limit,
+        likeness,
+        path,
+        lambda result: [seen.path for seen in locate(result)],
     )
     if all_projects and not path:
         results += _elsewhere(workspace, query, limit, likeness, problems)
@@ -55,8 +62,7 @@ def recall(
             key=lambda r: (_coverage(query, f"{r.entry.text} {r.entry.why}"), r.hit.score),
             reverse=True,
         )
-    finders: dict[str, Finder] = {}
-    rows = [_row(workspace, result, finders) for result in results[:limit]]
+    rows = [_row(workspace, result, locate) for result in results[:limit]]
     theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, limit)
     rows = _merged(rows, theirs, limit)
     known = [f"{row['text']} {row['why'] or ''}" for row in rows]
@@ -137,14 +143,21 @@ def _coverage(query: str, text: str) -> int:
     return len(terms.stems(query) & terms.stems(text))
 
 
-def _row(workspace: Workspace, result: Result, finders: dict[str, Finder]) -> Json:
+def _locator() -> Callable[[Result], list[Sighting]]:
+    """Code is followed from where the note's task began."""
+    trees = cache(lambda root: open_tree(root) if os.path.isdir(root) else Tree(root, ""))
+
+    @cache
+    def finder(root: str, name: str) -> Finder:
+        task = Store(root).try_load(name) if name in Store(root).task_names() else None
+        return Finder(trees(root), task.baseline if task else TreeState())
+
+    return lambda found: [finder(*found.hit[:2]).locate(a) for a in anchors.live(found.entry)]
+
+
+def _row(workspace: Workspace, result: Result, locate: Callable[[Result], list[Sighting]]) -> Json:
     (root, task, _, score), entry, correction = result
-    places = anchors.live(entry)
-    if places and root not in finders:
-        finders[root] = Finder(
-            open_tree(root) if os.path.isdir(root) else Tree(root, ""), TreeState()
-        )
-    seen = [finders[root].locate(anchor) for anchor in places]
+    seen = locate(result)
     scrub = workspace.store.scrub  # the index may be a stranger's
     return {
         "task": task or None, "kind": entry.kind, "text": scrub(entry.text),

@@ -6,14 +6,14 @@ from typing import NamedTuple
 
 from onward.actions.snapshots import snapshots  # noqa: F401 (released here)
 from onward.base import fs
-from onward.base.text import listing, one_line
-from onward.errors import OnwardError
-from onward.experiments import ledgers
-from onward.experiments.choosing import find
+from onward.base.text import count, listing, one_line
+from onward.errors import OnwardError, UsageError
 from onward.model import Task
-from onward.repo import files, history
+from onward.repo import files
 from onward.repo.tree import Tree, open_tree
 from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
+from onward.tasks import experimenting
+from onward.tasks.code import Code
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import lost
 
@@ -24,9 +24,13 @@ class _Work(NamedTuple):
     missed: list[str]  # changed since, with no copy kept
 
 
-def restore(workspace: Workspace, snapshot: str | None = None, *, dry_run: bool = False) -> Reply:
+def restore(
+    workspace: Workspace, snapshot: str | None = None, *, dry_run: bool = False, to: str = ""
+) -> Reply:
     """With no `snapshot`, only the work that has been lost; with one, all that it holds. It may
     also be an experiment's number or tag, for the code that ran."""
+    if to:
+        return _copy_out(workspace, snapshot, to, dry_run)
     store = workspace.store
     with store.lock():
         task = None if snapshot else store.load(workspace.choose_to_read().name)
@@ -85,34 +89,46 @@ def _names_experiment(workspace: Workspace, name: str) -> bool:
     return is_number or name.startswith(("exp-", "#"))
 
 
+def _experiment(workspace: Workspace, name: str) -> tuple[Task, Code]:
+    header, _, row = experimenting.located(workspace, name)
+    return workspace.store.load(header.name), Code(workspace, row, header.dir)
+
+
 def _of_experiment(workspace: Workspace, name: str) -> _Work:
-    """Its commit, with its snapshot over that. Files made since stay."""
-    task = workspace.store.load(workspace.choose_to_read().name)
-    row, tree = (
-        find(ledgers.load(workspace.store, task.name), name, task.name),
-        workspace.tree(task),
-    )
-    held = next((s for s in workspace.snapshots.newest_first() if s.id == row.snapshot), Snapshot())
-    then = history.files_at(workspace.root, row.commit)
-    if (row.snapshot and not held.id) or (row.commit and not then) or not (held.id or then):
-        raise OnwardError(
-            f"the code of experiment {row.n} is not all here: it was imported or run in another "
-            "clone, or its commit is gone. `onward snapshots` lists what is kept"
-        )
+    """Files made since stay."""
+    task, code = _experiment(workspace, name)
+    tree, held = workspace.tree(task), code.held
     wanted, contents = dict(held.files), {}
-    for path, (mode, blob) in then.items():
-        is_same = blob.startswith(tree.contents.get(path) or "gone")
-        is_own = fs.within(path, tree.scope) and not (path in held.dirty or files.is_notes(path))
-        if (
-            is_own
-            and not is_same
-            and (content := history.content(workspace.root, blob)) is not None
-        ):
-            kind = {"120000": LINK, "100755": PROGRAM}.get(mode, FILE)
-            wanted[path], contents[path] = f"{kind}:{files.content_id(content)}", content
+    for path, id in code.committed.items():
+        is_same = id[2:].startswith(tree.contents.get(path) or "gone")
+        if not is_same and (content := code.content(path)) is not None:
+            wanted[path], contents[path] = f"{id[0]}:{files.content_id(content)}", content
     changed = [path for path in held.skipped if held.dirty.get(path) != tree.fingerprint(path)]
     missed = [path for path in changed if path in held.dirty and not files.is_data(path)]
     return _Work(wanted, contents, missed)
+
+
+def _copy_out(workspace: Workspace, name: str | None, to: str, dry_run: bool) -> Reply:
+    """The work tree stays as it is."""
+    folder = workspace.real_path(to)
+    if not name:
+        raise UsageError("--to needs an experiment's number or a snapshot's id")
+    if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
+        raise OnwardError(f"{to} is not an empty folder: name a new one")
+    code = _experiment(workspace, name)[1] if _names_experiment(workspace, name) else None
+    ids = code.ids if code else {p: id for p, id in _asked_for(workspace, name).files.items() if id}
+    written, missed = [], list(code.held.skipped if code else ())
+    for path, id in sorted(ids.items()):
+        content = code.content(path) if code else workspace.snapshots.content(id)
+        if content is None or not _may_write(folder, path):
+            missed.append(path)
+            continue
+        written.append(path)
+        if not dry_run:
+            _put_back(os.path.join(folder, path), id, content)
+    text = f"{'Would write' if dry_run else 'Wrote'} {count(len(written), 'file')} to {to}."
+    problems = [f"no copy is kept of {listing(missed, 5)}"] * bool(missed)
+    return Reply(text, {"restored": written, "missed": missed, "previous": None}, 0, problems)
 
 
 def _lost(workspace: Workspace, task: Task, tree: Tree) -> _Work:

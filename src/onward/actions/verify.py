@@ -26,6 +26,10 @@ def verify(workspace: Workspace) -> Reply:
     known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
     known = checks.of_branch(known, workspace.branch, task)
     wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
+    if conflicts := getattr(workspace.tree(task), "conflicts", []):
+        raise OnwardError(
+            f"settle the conflicts in {listing(conflicts, 3)} first: no test can pass"
+        )
     results = [_run_again(workspace, task, each) for each in wanted]
     lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
     found = choose(judge(gathering.of_task(workspace, task)))
@@ -78,7 +82,8 @@ def _refusal(workspace: Workspace, check: Check) -> str:
         return "a secret was redacted from it. Pass secrets through the environment instead"
     folder = fs.confined(workspace.root, check.folder)
     is_as_shown = check.command == shlex.join(check.argv)
-    if folder and is_as_shown and seal.is_sealed(check.argv, folder, check.seal):
+    seals = (check.seal, *workspace.local.read("seals", "own"))
+    if folder and is_as_shown and any(seal.is_sealed(check.argv, folder, each) for each in seals):
         return ""
     return f"nothing proves that you ran it here. If you trust it, run it{_how_to_run(check)}"
 

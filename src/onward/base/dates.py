@@ -50,6 +50,12 @@ def ago(moment: str) -> str:
     return "moments ago"
 
 
+def span(seconds: float) -> str:
+    if seconds < 120:
+        return f"{seconds:.0f} s"
+    return f"{seconds / 60:.0f} min" if seconds < 7_200 else f"{seconds / 3_600:.1f} h"
+
+
 def clock(moment: str) -> str:
     """Local time, with only as much of the date as differs from today's."""
     epoch = seconds(moment)

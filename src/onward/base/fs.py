@@ -233,6 +233,24 @@ def lock(folder: str, spare: str, timeout: float = LOCK_SECONDS) -> Iterator[Non
         os.close(descriptor)
 
 
+def hold(path: str) -> int:
+    """Lock a file for as long as this descriptor, or a child's copy of it, is open."""
+    with writing(path):
+        os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
+        return _acquire(path, os.O_RDWR | os.O_CREAT, BRIEFLY)
+
+
+def is_held(path: str) -> bool:
+    """Raises OSError if that cannot be told."""
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        return not _try_lock(
+            descriptor, is_shared=True
+        )  # so that two who ask do not see each other
+    finally:
+        os.close(descriptor)
+
+
 def _acquire(path: str, flags: int, timeout: float) -> int:
     descriptor = os.open(path, flags, 0o600)
     deadline = time.monotonic() + timeout
@@ -250,7 +268,7 @@ def _acquire(path: str, flags: int, timeout: float) -> int:
     return descriptor
 
 
-def _try_lock(descriptor: int) -> bool:
+def _try_lock(descriptor: int, *, is_shared: bool = False) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
@@ -259,7 +277,7 @@ def _try_lock(descriptor: int) -> bool:
         else:
             import fcntl
 
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):
         return False
     return True

@@ -23,6 +23,7 @@ Scrub = Callable[[str], str]
 MASK = "[redacted]"
 NAMES = (*PASSWORDS, *KEYS)
 _WAYS_IN = ("cred", "log", "sign", "account", "sudo")  # followed by a user's name as often
+LONGEST_JUDGED = 300  # characters of a word, since the time grows with their square
 NEARBY = 90  # characters after a name, in which a sentence may give its value
 _NAMED_VALUE = (
     rf"(?ai)(?P<name>{NAME})(?=(?P<tail>(?:_[a-z0-9]{{1,12}}){{0,2}})"
@@ -108,7 +109,7 @@ def _random_words(text: str) -> Iterator[tuple[int, int]]:
                 lead + word[:4],
             )
             is_mixed = not (word.islower() or word.isupper()) and len(lead + word) >= 28
-            if is_mixed and _is_random(word) and not is_id:
+            if is_mixed and _is_random(word[:LONGEST_JUDGED]) and not is_id:
                 yield start - len(lead.rpartition(":")[2]), start + len(word)
 
 

@@ -5,8 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from onward.base import dates
+from onward.base.processes import UNKNOWN
 from onward.base.text import count, listing, size
-from onward.brief import budget, foreign, headline, quoting, recent
+from onward.brief import budget, foreign, headline, jobs, quoting, recent
 from onward.brief.budget import Bullet, Rank
 from onward.brief.choose import Choice
 from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
@@ -20,7 +21,7 @@ URGENT = {
     "rule": ("Rules", "rule", Rank.RULES),
     "permission": ("Permissions", "permission", Rank.STANDING),
     "blocker": ("Blockers", "blocker", Rank.STANDING),
-    "waiting": ("Running jobs", "running job", Rank.STANDING),
+    "waiting": (jobs.SECTION, "job", Rank.STANDING),
     "next": ("Further actions", "next action", Rank.STANDING),
 }
 BACKGROUND = {
@@ -166,6 +167,13 @@ def _bullets(
     partial = [e for e in shown if everything or e.why or size(wording.text(e)) > headline.NEXT]
     by_kind["next"] = [*partial, *further]
 
+    watched = {entry.id for entry in review.entries if entry.process}
+    noted = [
+        job
+        for job in review.given.jobs
+        if job.entry and (job.log or job.state != UNKNOWN or job.entry in watched)
+    ]
+
     def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[Bullet]:
         for kind, (heading, noun, rank) in kinds.items():
             found = by_kind.get(kind, [])
@@ -176,10 +184,16 @@ def _bullets(
                 continue
             for at, entry in enumerate(kept):
                 urgency = at if kind in IN_ORDER else len(kept) - at
-                yield Bullet(heading, noun, _wordings(wording, entry, rank), urgency)
+                state = "".join(
+                    f" Now: {jobs.state(job)}" for job in noted if job.entry == entry.id
+                )
+                lines = [(each, line + state) for each, line in _wordings(wording, entry, rank)]
+                yield Bullet(heading, noun, lines, urgency)
 
     yield from _drift(review)
     yield from entries(URGENT)
+    yield from jobs.of_runs(review.given.jobs)
+    yield from jobs.seen(review.given.activity.recent) if not review.task.header.finished else ()
     yield from _long_fields(review, everything)
     yield from recent.bullets(choice, wording, "\n".join(top))
     yield from _checks(review, wording, everything)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from onward.base import dates
 from onward.base.text import count, listing, sentence, size
-from onward.brief import progress, quoting
+from onward.brief import jobs, progress, quoting
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording, inline, quoted
 from onward.conversations.episodes import DONE
@@ -121,11 +121,8 @@ def _now(choice: Choice) -> str:
         parts.append(
             f"{count(kinds['rule'], 'rule')} {'applies' if kinds['rule'] == 1 else 'apply'}"
         )
-    parts += [
-        count(kinds[k], noun)
-        for k, noun in (("blocker", "blocker"), ("waiting", "running job"))
-        if kinds[k]
-    ]
+    parts += [count(kinds["blocker"], "blocker")] * bool(kinds["blocker"])
+    parts += jobs.tally(given.jobs) or [count(kinds["waiting"], "job")] * bool(kinds["waiting"])
     return " ".join(map(sentence, parts))
 
 

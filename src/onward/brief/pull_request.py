@@ -8,7 +8,7 @@ from onward.brief.wording import change
 from onward.language import outcomes
 from onward.model import Entry, Outcome
 from onward.repo.history import Work
-from onward.verify import checks
+from onward.verify import anchors, checks
 from onward.verify.review import Review
 
 MOST_FILES = 40
@@ -23,6 +23,7 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
     paths = sorted({path for commit in commits for path in commit.paths})
     files = {"Files": paths, "Not committed yet": uncommitted}
     left = [e for e in review.entries if e.kind in LEFT and e.id not in review.shared]
+    own, left = ([_placed(entry, review) for entry in each] for each in (own, left))
     sections = {
         "Changes": [
             *(f"{_text(each.subject)} ({each.commit})" for each in commits),
@@ -32,7 +33,10 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
         "Tried and rejected": [_reasoned(entry) for entry in own if entry.kind == "dead-end"],
         "Tests": list(_tests(review)) or ["No run is on record."],
         "What is left": [
-            *dict.fromkeys(LEFT[e.kind] + _text(e.text) for e in left if e.source != "suggestion"),
+            *dict.fromkeys(
+                "Suggested: " * (e.source == "suggestion") + LEFT[e.kind] + _text(e.text)
+                for e in left
+            ),
             *(
                 f"Dropped: {_text(e.text)}"
                 for e in task.entries
@@ -43,6 +47,15 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
     parts = ["\n\n".join(map(sentence, goal))]
     parts += ["\n- ".join([f"## {title}\n", *items]) for title, items in sections.items() if items]
     return "\n\n".join(parts) + "\n"
+
+
+def _placed(entry: Entry, review: Review) -> Entry:
+    """With the places that it names as they are now."""
+    for seen in review.sightings.get(entry.id, ()):
+        if seen.anchor.mention and (seen.state == "moved" or seen.path != seen.anchor.path):
+            now = anchors.name(seen.anchor._replace(path=seen.path, start=seen.start, end=seen.end))
+            entry = entry._replace(text=entry.text.replace(seen.anchor.mention, now))
+    return entry
 
 
 def _reasoned(entry: Entry) -> str:
@@ -59,7 +72,7 @@ def _tests(review: Review) -> Iterator[str]:
         if check in kept or (not at and check.tests):
             result = _text(outcomes.describe(check.outcome))
             if check.before != Outcome():
-                result = f"{_text(outcomes.describe(check.before))} before, and {result} after"
+                result = f"{_text(outcomes.describe(check.before))} at the start, and {result} now"
             failing = check.outcome.failing
             parts = [f"{code(one_line(check.command))}: {result}"]
             parts += [f"Failing: {_paths(failing)}"] * bool(failing) + [_text(change(check))]

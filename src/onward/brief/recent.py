@@ -131,7 +131,7 @@ def _work(choice: Choice, episode: Episode, section: str) -> Iterator[Bullet]:
         )
         yield Bullet(section, "command", [(Rank.REQUESTS, f"Last ran {', then '.join(ran)}")])
     for command in commands[-1:] if episode.state == episodes.OPEN else ():
-        if command.unfinished and not _is_idle(command.text):
+        if command.unfinished and not (command.is_detached or _is_idle(command.text)):
             text = f"Began {code(inline(command.text, 150))}; its outcome is unknown"
             yield Bullet(section, "command", [(Rank.RECENT, text)])
     if paths := [edit.path for edit in episode.turns[-1].begun]:

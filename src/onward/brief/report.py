@@ -16,7 +16,7 @@ def empty(brief: str) -> Json:
     return {
         "task": None, "brief": brief, "entries": [], "checks": [], "changes": [], "drift": [],
         "said": [], "recovered": _recovered(Conversation()), "problems": [], "notes": None,
-        "related": [], "git": None,
+        "related": [], "git": None, "jobs": [],
     }  # fmt: skip
 
 
@@ -34,6 +34,11 @@ def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
         "changes": [{"path": path, "by": by} for path, by in review.changes.items()],
         "drift": [{"kind": each.kind, "detail": each.detail} for each in review.drift],
         "git": review.git._asdict() if isinstance(review.tree, GitTree) else None,
+        "jobs": [
+            {"state": job.state, "experiment": job.row and job.row.n, "entry": job.entry or None}
+            | {"log": job.log or None, "last_line": job.last_line or None}
+            for job in given.jobs
+        ],
         "said": list(map(_said, review.said)),
         "recovered": _recovered(activity.merged([*given.around.earlier, given.activity.recent])),
         "problems": list(given.around.problems),

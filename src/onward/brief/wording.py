@@ -140,7 +140,9 @@ class Wording:
             return f"Given {day}, {state} {until}"
         age = dates.seconds(dates.now()) - dates.seconds(entry.date)
         new_sitting = entry.conversation == table.TERMINAL and age > TERMINAL_SITTING
-        if new_sitting or entry.conversation != self._review.given.reader:
+        given = self._review.given
+        is_foreign = entry.author not in ("", given.around.user)
+        if new_sitting or is_foreign or entry.conversation != given.reader:
             return f"It was given earlier ({day}): ask again before relying on it"
         return f"Given {day}, in this conversation"
 
@@ -183,6 +185,8 @@ def _staleness(seen: Sighting, noted: str) -> str:
         f"stale: {what}; it was there when {when}"
         if seen.state == "missing"
         else f"stale: {what} after {when}"
+        if seen.path == seen.anchor.path
+        else f"stale: {what}"
     )
 
 

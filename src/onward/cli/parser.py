@@ -47,8 +47,14 @@ def parse(argv: Sequence[str]) -> tuple[str, Json]:
     # The counter keeps the manners of the script that it replaces.
     kind = argparse.ArgumentParser if name == "counter" else Parser
     parser = _fill(kind(f"onward {name}", formatter_class=Formatter), name)
-    found, unknown = parser.parse_known_args([*options, *rest])
+    # Its options follow a text in its place, which argparse would take for the command's start.
+    cut = rest.index("--") if name == "experiment run" and "--" in rest else len(rest)
+    found, unknown = parser.parse_known_args([*options, *rest[:cut]])
     given = {key: value for key, value in vars(found).items() if value is not None}
+    if name == "experiment run":
+        unknown, given["argv"] = [*given["argv"], *unknown], rest[cut + 1 :]
+        if unknown and not given["argv"]:
+            parser.error("put -- before the command")
     if name == "recall":  # a query may be `rm -rf`
         given["query"] = " ".join([*given["query"], *(w for w in unknown if w[:2] != "--")])
         unknown = [word for word in unknown if word.startswith("--")]
@@ -75,7 +81,7 @@ def build() -> argparse.ArgumentParser:
 def _top(family: str = "") -> Parser:
     lines = [ABOUT]
     for title, commands in GROUPS.items():
-        rows = [f"    {n:19}{c.summary}" for n, c in commands.items() if n.startswith(family)]
+        rows = [f"    {n:22}{c.summary}" for n, c in commands.items() if n.startswith(family)]
         lines += ["", f"{title}:", *rows] * bool(rows)
     usage = "onward [-C DIR] COMMAND ..."
     parser = Parser("onward", usage, "\n".join(lines), MORE, formatter_class=Formatter)

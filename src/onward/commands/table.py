@@ -15,7 +15,9 @@ CONSENT = {"[--yes]": "make the changes without asking", "[--dry-run]": "only sh
 DETAILS = {
     "metrics: [--metric NAME=VALUE...]": "a score, such as oof=0.8123",
     "params: [--param NAME=VALUE...]": "a setting, such as lr=0.03",
-    "[--verdict TEXT]": "such as keep, discard or crash",
+    "folds: [--folds NAME=VALUE...]": "a score for each fold, such as oof=0.81,0.83,0.80",
+    "[--verdict TEXT]": "such as keep, crash or 'discard: it leaks'",
+    "[--submitted]": "it has just gone to the leaderboard",
     "[--lower NAME...]": "for this metric, lower is better",
     "[--higher NAME...]": "for this metric, higher is better",
     "[--date DATE]": "when it ran, if not now",
@@ -65,6 +67,8 @@ EVERY_DAY = {
             "[--match TEXT...]": "warn of a command or edit that has every such text",
             "[--stop]": "decline such a call until the user has spoken",
             "[--done]": "a step that is finished already",
+            "[--pid N]": "of a waiting job, to tell whether it still runs",
+            "[--log PATH]": "its log, whose last line the brief shows",
             "[--supersedes ID]": "the older entry that this one corrects",
             **TASK,
         },
@@ -224,6 +228,57 @@ EXPERIMENTS = {
         access="writes",
         advice="With n, give that one a later score. lower, higher: for which that is better.",
     ),
+    "experiment run": Command(
+        "run a command as an experiment, keeping its code, log, scores and exit status",
+        {
+            "CHANGE": "what is different about it",
+            **{
+                usage: help
+                for usage, help in DETAILS.items()
+                if usage.startswith(("params", "[--lower", "[--higher"))
+            },
+            "scores: [--score NAME...]": "take the last NAME=VALUE or NAME: VALUE of its output",
+            "[--detach]": "return at once; the run outlives you, and records its own end",
+            **TASK,
+            "argv: [PROGRAM...]": "the command, after --",
+        },
+        ["experiment run 'Deeper trees' --param depth=8 --score oof --detach -- python train.py"],
+        has_json=False,
+    ),
+    "experiment objective": Command(
+        "set the metric that ranks the experiments",
+        {
+            "[NAME]": "the metric; with none, print the present one",
+            "[--lower]": "lower is better",
+            "[--higher]": "higher is better",
+            "[--quota N]": "the submissions that a day allows",
+            **TASK,
+        },
+        ["experiment objective oof --lower --quota 5"],
+        access="writes",
+    ),
+    "experiment show": Command(
+        "print one experiment, and how its run stands",
+        {"which: N|TAG": "its number or its tag", **TASK},
+        ["experiment show 17"],
+        access="reads",
+    ),
+    "experiment diff": Command(
+        "compare two experiments: settings, code, and whether the gain is more than noise",
+        {
+            "first: A": "a number or a tag",
+            "second: B": "the one to judge against A",
+            "[--metric NAME]": "by this score, rather than the objective",
+            **TASK,
+        },
+        ["experiment diff 12 17"],
+        access="reads",
+    ),
+    "experiment remove": Command(
+        "take an experiment out of the ledger",
+        {"which: N|TAG": "its number or its tag", **TASK},
+        ["experiment remove 17"],
+    ),
     "experiment set": Command(
         "give an experiment a score or a verdict; earlier scores are kept",
         {"which: N|TAG": "its number or its tag", "[--change TEXT]": "a new text", **DETAILS},
@@ -244,9 +299,14 @@ EXPERIMENTS = {
         access="reads",
     ),
     "experiment import": Command(
-        "take experiments from Kaggle, MLflow, Weights & Biases or any table",
-        {"[FILE]": "CSV, TSV or Markdown; - for stdin", **TASK},
-        ["experiment import results.tsv", "experiment import -"],
+        "take experiments from Kaggle, MLflow, Optuna, Weights & Biases or any table",
+        {
+            "[FILE]": "a table, mlflow.db, mlruns, an Optuna database, trainer_state.json, or -",
+            "scores: [--score NAME...]": "take this column for a score",
+            "settings: [--setting NAME...]": "take this column for a setting",
+            **TASK,
+        },
+        ["experiment import mlflow.db", "experiment import results.tsv --setting width"],
     ),
     "experiment plot": Command(
         "plot the scores over time, and local scores against the leaderboard",
@@ -273,9 +333,10 @@ GOING_BACK = {
         {
             "[SNAPSHOT]": "all of this snapshot, or the code of the experiment with this number",
             "[--dry-run]": "only say what would be written",
+            "[--to DIR]": "write it all into this new folder, and leave the work tree alone",
             **TASK,
         },
-        ["restore --dry-run", "restore k7f2", "restore 17"],
+        ["restore --dry-run", "restore k7f2", "restore 17 --to ../run-17"],
     ),
     "forget": Command(
         "remove an entry's text from every file and version on this machine",

@@ -23,6 +23,7 @@ class Command(NamedTuple):
     text: str = ""
     exit_code: int | None = None
     unfinished: bool = False
+    is_detached: bool = False  # the host runs it in the background, and has not told of its end
 
 
 class Run(NamedTuple):

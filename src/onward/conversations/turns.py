@@ -44,12 +44,13 @@ class OpenCall(NamedTuple):
     folder: str = ""
     paths: tuple[str, ...] = ()
     errand: str = ""
+    is_detached: bool = False
 
     def as_event(self) -> events.Call:
         call = events.Call(
             self.id, command=self.command, folder=self.folder, paths=self.paths, errand=self.errand
         )
-        call.date = self.date
+        call.date, call.is_detached = self.date, self.is_detached
         return call
 
 
@@ -73,7 +74,11 @@ def as_it_stands(progress: Progress) -> Conversation:
     turns = list(conversation.turns)
     for at in range(max(len(turns) - keeping.WHOLE_TURNS, 0), len(turns)) if progress.calls else ():
         calls = [call for call in progress.calls if call.turn == turns[at].number]
-        begun = (Command(c.date, clip(c.command, 500), None, True) for c in calls if c.command)
+        begun = (
+            Command(c.date, clip(c.command, 500), None, True, c.is_detached)
+            for c in calls
+            if c.command
+        )
         is_cut = turns[at].ending != FINISHED
         turns[at] = turns[at]._replace(
             commands=(*turns[at].commands, *begun),
@@ -329,6 +334,7 @@ class Builder:
                 joined(cwd, call.folder),
                 tuple(scrub(joined(cwd, path)) for path in call.paths),
                 scrub(call.errand[: keeping.MAX_OPENING]),
+                call.is_detached,
             )
             for call, number, cwd in self.calls.values()
         )

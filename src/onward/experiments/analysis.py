@@ -2,15 +2,18 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from statistics import correlation, median
 from typing import NamedTuple
 
-from onward.experiments import scores
-from onward.model import Experiment, Ledger
+from onward.experiments import noise, objective, scores
+from onward.experiments.noise import Group
+from onward.experiments.objective import direction
+from onward.model import MINOR_WORDS, Experiment, Ledger
 
 LEAST_PAIRS = 5  # for a rank correlation, and for a line to be far off
 MAGNITUDE = 50  # times apart, for scores that should be alike
+SAME_IDEA = 0.6  # of the words of two changes
 SPREADS = 6  # off the line, in robust standard deviations
 
 
@@ -21,32 +24,28 @@ class Pair(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    main: str  # the metric that ranks the experiments; empty if none has a number
+    main: str  # the metric that ranks the experiments; empty if none does
     local: str  # such as OOF, if there is one
     public: str
     direction: str
     is_assumed: bool  # nothing said which way is better
-    best: Experiment | None
-    best_local: Experiment | None  # where that is another one
+    is_set: bool  # the user has chosen the objective
+    ranked: list[Group]  # by the main metric, the best first
+    ranked_locally: list[Group]
     waiting: list[Experiment]
     pairs: list[Pair]
     correlation: float | None
     outliers: list[Pair]
 
+    @property
+    def best(self) -> Experiment | None:
+        return self.ranked[0].rows[0] if self.ranked else None
 
-def public_metric(names: Iterable[str]) -> str:
-    return next(
-        (n for n in names if _has(n, scores.PUBLIC_WORDS) and not _has(n, {"private", "rank"})), ""
-    )
-
-
-def direction(ledger: Ledger, name: str) -> str:
-    """As given, else by its name, else that of its counterpart: OOF and LB are one measure."""
-    pair = (_local_metric(ledger.metrics), public_metric(ledger.metrics))
-    names = [name, *(pair if name in pair else ())]
-    ways = (way for n in names for way in (ledger.metrics.get(n), scores.usual_direction(n)) if way)
-    given = (way for n in names if (way := ledger.metrics.get(n)))
-    return next(given, "") or next(ways, "")
+    @property
+    def best_local(self) -> Experiment | None:
+        """Where that is another one."""
+        first = self.ranked_locally[0].rows if self.ranked_locally else []
+        return first[0] if first and self.best not in first else None
 
 
 def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
@@ -64,73 +63,66 @@ def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
     return found
 
 
-def analyse(ledger: Ledger) -> Analysis:
-    local, public = _local_metric(ledger.metrics), public_metric(ledger.metrics)
-    others = sorted(ledger.metrics, key=lambda name: _has(name, scores.RESOURCE_WORDS))
-    values = {name: scored(ledger, name) for name in filter(None, (public, local))}
-    main = next(
-        (
-            n
-            for n in (public, local, *others)
-            if n and (values.get(n) or values.setdefault(n, scored(ledger, n)))
-        ),
-        "",
-    )
-    at_home = {row.id: number for row, number in values.get(local, ())}
-    pairs = [
-        Pair(row, at_home[row.id], n) for row, n in values.get(public, ()) if row.id in at_home
+def ranked(ledger: Ledger, name: str, without: Collection[str] = ()) -> list[Group]:
+    """Those that may be called the best, with the seeds of a change as one."""
+    verdicts = set(filter(scores.may_be_best, {row.verdict for row in ledger.rows}))
+    found = [
+        (r, n) for r, n in scored(ledger, name) if r.verdict in verdicts and r.id not in without
     ]
-    outliers, way = _outliers(pairs), direction(ledger, main)
+    found = [(row, n) for row, n in found if not row.params.get("fold", "").isdigit()]
+    sign = 1 if direction(ledger, name) == scores.LOWER else -1
+    found.sort(key=lambda each: sign * each[1])
+    return sorted(noise.groups(found, name), key=lambda group: sign * group.mean)
+
+
+def analyse(ledger: Ledger) -> Analysis:
+    local, public = objective.local(ledger), objective.public(ledger.metrics)
+    main, way, is_set = objective.of(ledger)
+    at_home = {row.id: number for row, number in scored(ledger, local)} if public else {}
+    pairs = [
+        Pair(row, at_home[row.id], n) for row, n in scored(ledger, public) if row.id in at_home
+    ]
+    outliers = _outliers(pairs)
     # Where nobody said which way is better, a wild result is more likely a fault than a record.
     wild = {pair.row.id for pair in outliers}
-    doubtful = set() if way else wild
-    best = _best([each for each in values.get(main, ()) if each[0].id not in doubtful], way)
-    best_local = _best(
-        [each for each in values.get(local, ()) if each[0].id not in wild], direction(ledger, local)
-    )
-    awaited = public or main
+    order = ranked(ledger, main, () if way else wild)
     waiting = [
         row
         for row in ledger.rows
-        if row.metrics.get(awaited, "pending").lower() == "pending"
-        and not (row.verdict and scores.was_rejected(row.verdict))
+        if row.metrics.get(public or main, "").lower() == scores.PENDING
+        and not scores.was_rejected(row.verdict)
     ]
     return Analysis(
-        main, local, public, way or scores.HIGHER, not way, best,
-        None if best_local is best else best_local, waiting, pairs, _spearman(pairs), outliers,
+        main, local, public, way or scores.HIGHER, not way, is_set, order,
+        order if local == main else ranked(ledger, local, wild),
+        waiting, pairs, _spearman(pairs), outliers,
     )  # fmt: skip
 
 
 def earlier_tries(ledger: Ledger, new: Experiment) -> list[Experiment]:
-    """Those with the same change, in any letter case, or with the same parameters."""
-    change = new.change.casefold().split()
-    wanted = {name.casefold(): _setting(text) for name, text in new.params.items()}
+    """True repeats, and discarded runs of the same idea. A shared seed makes no repeat."""
+    change, own = new.change.casefold().split(), noise.settings(new, with_seed=True)
+    words, knobs = _stems(new.change), noise.settings(new)
+    rejections = set(filter(scores.was_rejected, {row.verdict for row in ledger.rows}))
 
-    def is_alike(params: Mapping[str, str]) -> bool:
-        same = (wanted.get(name.casefold()) == _setting(text) for name, text in params.items())
-        return len(params) == len(wanted) > 0 and all(same)
+    def is_try(row: Experiment) -> bool:
+        if row.verdict in rejections and not scores.has_failed(row.verdict):
+            theirs = _stems(row.change)
+            if len(words & theirs) > SAME_IDEA * len(words | theirs):
+                return True
+        is_same = row.change.casefold().split() == change
+        if not (own and row.params):
+            return is_same
+        is_kin = is_same or (
+            len(knobs) > 1 and len(row.params) >= len(own) and words & _stems(row.change)
+        )
+        return bool(is_kin) and noise.settings(row, with_seed=True) == own
 
-    return [r for r in ledger.rows if r.change.casefold().split() == change or is_alike(r.params)]
-
-
-def _setting(text: str) -> str | float:
-    """So that 1e-3 is 0.001."""
-    number = scores.value(text) if text[-1:].isdigit() else None
-    return text.casefold() if number is None else number
-
-
-def _has(name: str, words: Iterable[str]) -> bool:
-    return not set(scores.words(name)).isdisjoint(words)
-
-
-def _local_metric(names: Iterable[str]) -> str:
-    found = [n for n in names if _has(n, scores.LOCAL_WORDS) and not _has(n, {"std", "time"})]
-    return min(found, key=lambda name: not _has(name, ("oof", "cv")), default="")
+    return list(filter(is_try, ledger.rows))
 
 
-def _best(found: Sequence[tuple[Experiment, float]], way: str) -> Experiment | None:
-    choose = min if way == scores.LOWER else max
-    return choose(found, key=lambda each: each[1])[0] if found else None
+def _stems(change: str) -> set[str]:
+    return {word[:5] for word in scores.words(change) if word not in MINOR_WORDS}
 
 
 def _outliers(pairs: Sequence[Pair]) -> list[Pair]:

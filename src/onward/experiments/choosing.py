@@ -1,12 +1,13 @@
 """Pick rows of a ledger: one by its name, or many by filters and an order."""
 
+import math
 import re
 from collections.abc import Collection
 from typing import NamedTuple
 
 from onward.base.text import clip, listing
 from onward.errors import OnwardError
-from onward.experiments import analysis, scores
+from onward.experiments import analysis, objective, scores
 from onward.model import Experiment, Ledger
 
 SORTABLE = ("n", "date", "change")
@@ -53,9 +54,10 @@ def chosen(ledger: Ledger, query: Query) -> list[Experiment]:
     if key in SORTABLE:
         return sorted(rows, key=lambda row: getattr(row, key))[: query.limit]
     name = next((each for each in ledger.metrics if each.casefold() == key), key)
-    sign = 1 if analysis.direction(ledger, name) == scores.LOWER else -1
+    sign = 1 if objective.direction(ledger, name) == scores.LOWER else -1
     places = {row.id: sign * number for row, number in analysis.scored(ledger, name)}
-    return sorted(rows, key=lambda row: places.get(row.id, float("inf")))[: query.limit]
+    rows.sort(key=lambda row: (not scores.may_be_best(row.verdict), places.get(row.id, math.inf)))
+    return rows[: query.limit]
 
 
 def _comparison(test: str) -> tuple[str, str, str]:

@@ -6,8 +6,9 @@ from itertools import chain
 from typing import NamedTuple
 
 from onward.experiments import scores
-from onward.experiments.analysis import public_metric
 from onward.experiments.logs import PENDING, PRIVATE, PUBLIC, Found
+from onward.experiments.noise import SUBMITTED
+from onward.experiments.objective import public as public_metric
 from onward.model import Experiment, Ledger
 
 PASSING_STATES = ("", "running", "scheduled", "pending", "error")  # a later report replaces these
@@ -49,6 +50,8 @@ def join(ledger: Ledger, rows: Sequence[Found], directions: Mapping[str, str]) -
             continue
         elif new.id and not found.is_submission:  # from Onward's own CSV, whose tag is key enough
             new = new._replace(keys=())
+        if found.is_submission and not _was_refused(found) and old.id != key and new.date:
+            old = old._replace(params={**old.params, SUBMITTED: new.date})
         ledger.rows[at] = _updated(old, new)
         outdated |= {old.id} if _is_behind(new, ledger.rows[at]) else set()
     for name, direction in directions.items():
@@ -96,9 +99,9 @@ def _resubmitted(old: Experiment, new: Experiment, public: str) -> Experiment:
     """A second submission of one experiment has a score, and so a row, of its own."""
     theirs = (public, PRIVATE, PRIVATE.lower())
     metrics = {name: cell for name, cell in old.metrics.items() if name not in theirs}
-    return old._replace(
-        id=new.keys[0], n=0, date=new.date, metrics={**metrics, **new.metrics}, keys=()
-    )
+    params = {name: text for name, text in old.params.items() if name != SUBMITTED}
+    metrics |= new.metrics
+    return old._replace(id=new.keys[0], n=0, date=new.date, metrics=metrics, params=params, keys=())
 
 
 def _is_behind(new: Experiment, joined: Experiment) -> bool:
@@ -153,7 +156,7 @@ def _updated(old: Experiment, new: Experiment) -> Experiment:
     return old._replace(
         date=old.date or new.date,
         metrics=metrics,
-        params={**new.params, **old.params},
+        params={**old.params, **new.params} if old.id in new.keys else {**new.params, **old.params},
         verdict=new.verdict if is_passing or (new.verdict and old.id in new.keys) else old.verdict,
         commit=old.commit or new.commit,
         keys=tuple(dict.fromkeys(key for key in (*old.keys, *new.keys) if key != old.id)),

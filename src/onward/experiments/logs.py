@@ -3,13 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import UTC, datetime
 from typing import NamedTuple
 
 from onward.base import when
 from onward.base.redact import names_secret, scrub_value
-from onward.experiments import ledgers, scores, spreadsheet
+from onward.experiments import ledgers, scores, shapes, spreadsheet
 from onward.experiments.tables import Table
 from onward.language import table as language
 from onward.model import Experiment, derived_id
@@ -26,14 +26,14 @@ ROLES = {
     "value": "metricvalue",
 }
 PLUMBING = ("experimentid", "artifacturi", "endtime", "sourcetype", "user", "snapshot")
-SCORE_WORDS = frozenset(language.names("score"))
-SCORE_WORDS |= scores.LOWER_WORDS | scores.HIGHER_WORDS | scores.LOCAL_WORDS | scores.PUBLIC_WORDS
+SCORE_WORDS = scores.SCORE_WORDS - {"value", "objective"}  # any table of settings has those
 PARAMETER_WORDS = frozenset(
     """lr rate seed batch bs epoch epochs depth fold folds n num dropout wd decay alpha beta gamma
     lambda momentum layers dim hidden leaves estimators warmup max min temperature id commit
     version""".split()
 )
 TOTAL = language.pattern("total")
+SCORE, SETTING, LEFT_OUT = "Scores", "Settings", "Left out"
 ORDINARY_ENDS = ("complete", "completed", "finished")
 
 
@@ -48,6 +48,7 @@ class Log(NamedTuple):
     directions: dict[str, str]  # for every metric
     taken: list[Table]
     remarks: list[str]
+    columns: dict[str, str]  # what each was taken for: SCORE, SETTING or LEFT_OUT
 
 
 def is_known(heading: str) -> bool:
@@ -55,19 +56,35 @@ def is_known(heading: str) -> bool:
     return len(heading) < 40 and (_plain(heading) in roles or _is_score(heading))
 
 
-def read(tables: Iterable[Table], near: datetime, *, only_scored: bool = False) -> Log:
-    """`only_scored` passes over a table in which no heading sounds like a score."""
-    log, last = Log([], {}, [], []), None
+def read(
+    tables: Iterable[Table],
+    near: datetime,
+    *,
+    only_scored: bool = False,
+    name: str = "the log",
+    told: Mapping[str, str] = {},
+) -> Log:
+    """`only_scored` passes over a table in which no heading sounds like a score.
+
+    `told` has the columns that the user has called "metrics" or "params".
+    """
+    log, last, read = Log([], {}, [], [], {}), None, []
     for given in tables:
         table = given if given.header else last and _continued(last, given)
-        if not table or not (columns := _Columns(table, near)).is_log(only_scored):
+        plain, remarks = shapes.plain(table, name) if table else (None, [])
+        if not plain or not (columns := _Columns(plain, near, told)).is_log(only_scored):
             last = last if not given.header else None
             continue
         last = table
-        log.taken.append(given)
-        log.directions.update({n: way for n, way in columns.metrics.values() if way})
-        log.found.extend(columns.experiments())
-        log.remarks.extend(columns.remarks[:3])
+        read.append((given, columns, remarks))
+    has_runs = any(columns.names_runs for _, columns, _ in read)
+    for given, columns, remarks in read:
+        if columns.names_runs or not has_runs:  # else it breaks a run down, as by class
+            log.taken.append(given)
+            log.directions.update({n: way for n, way in columns.metrics.values() if way})
+            log.found.extend(columns.experiments())
+            log.remarks.extend([*remarks, *columns.remarks[:3]])
+            log.columns.update(columns.uses())
     return log._replace(found=list(_keyed(log.found)))
 
 
@@ -93,8 +110,13 @@ def _continued(above: Table, loose: Table) -> Table | None:
 
 
 class _Columns:
-    def __init__(self, table: Table, near: datetime) -> None:
+    def __init__(self, table: Table, near: datetime, told: Mapping[str, str]) -> None:
         self._header, self._near = [name.strip("*` ") for name in table.header], near
+        for place, heading in enumerate(self._header):
+            bare = re.sub(r"^(?:metrics|params)\.", "", heading)
+            if group := told.get(ledgers.split_heading(bare)[0].casefold()):
+                self._header[place] = f"{group}.{bare}"
+        self._left_out: list[str] = []
         width = len(self._header)
         self.remarks: list[str] = []
         rows = ([*map(_bare, self._fitted(row)), *[""] * width][:width] for row in table.rows)
@@ -118,10 +140,17 @@ class _Columns:
         for at in range(width):
             if at not in self._roles.values():
                 self._place(at)
+        self.names_runs = bool(self._roles.keys() - {"params", "metric", "value"})
         texts = (at for at in self._params if not self._is_numeric(at))
         if "change" not in self._roles and (first := next(texts, None)) is not None:
             self._roles["change"] = first
             del self._params[first]
+
+    def uses(self) -> dict[str, str]:
+        filled = {at for row in self._rows for at, cell in enumerate(row) if cell}
+        found = {name: SCORE for at, (name, _) in self.metrics.items() if at in filled}
+        found |= {name: SETTING for at, name in self._params.items() if at in filled}
+        return found | dict.fromkeys(self._left_out, LEFT_OUT)
 
     def is_log(self, only_scored: bool) -> bool:
         names = [name for at, (name, _) in self.metrics.items() if self._is_numeric(at)]
@@ -199,6 +228,8 @@ class _Columns:
         return row
 
     def _fits(self, role: str, at: int) -> bool:
+        if role == "tag":  # Onward's own, and not any column of that name
+            return all(row[at].lower().startswith("exp-") or not row[at] for row in self._rows)
         if role == "n":
             return all(row[at].isdigit() or not row[at] for row in self._rows)
         if self._names[at] in ("change", "description", "date", "timestamp"):
@@ -215,6 +246,7 @@ class _Columns:
         if group not in ("metrics", "params", "tags"):
             group, name = "", heading
         if plain in PLUMBING or (name.startswith("mlflow.") and "note" not in name):
+            self._left_out.append(heading)
             return
         name, direction = ledgers.split_heading(name.replace("mlflow.note.content", "note"))
         if hint := re.search(r"(?i) ?\((lower|higher) is better\)", name):

@@ -1,6 +1,8 @@
 """What a cell of an experiment table says: a number, how it moved, and which way is better."""
 
 import re
+from collections.abc import Sequence
+from statistics import fmean
 
 from onward.language import table
 
@@ -12,10 +14,17 @@ FAILURE = (
     r"(?:crash(?:ed|es)?|fail(?:ed|s|ure)?|error(?:ed|s)?|killed|oom)\b(?! rate|.*\bke(?:ep|pt))"
 )
 REJECTIONS = ("discard", "reject", "revert")
+RUNNING, PENDING = "running", "pending"
+UNFINISHED = (RUNNING, "pruned", "waiting", "scheduled", "unfinished", "incomplete", "died")
+LEAK = r"(?!keep|kept)(?!.*\b(?:no|not|without|fix\w*|remov\w*)\b).*\bleak"
+DIGITS = 5  # on the screen; the files have them all
 # Words in a metric's name.
-LOWER_WORDS, HIGHER_WORDS, RESOURCE_WORDS, LOCAL_WORDS, PUBLIC_WORDS = (
-    frozenset(table.names(key)) for key in ("lower", "higher", "resource", "local", "public")
+LOWER_WORDS, HIGHER_WORDS, RESOURCE_WORDS, LOCAL_WORDS, PUBLIC_WORDS, ASIDE_WORDS = (
+    frozenset(table.names(key))
+    for key in ("lower", "higher", "resource", "local", "public", "aside")
 )
+SCORE_WORDS = frozenset(table.names("score")) | LOWER_WORDS | HIGHER_WORDS
+SCORE_WORDS |= LOCAL_WORDS | PUBLIC_WORDS
 _NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
     r"\s*(?:%|(?i:[kmg]i?b)|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"
@@ -77,6 +86,29 @@ def joined(cell: str, other: str) -> str:
     return cell
 
 
+def with_folds(numbers: Sequence[float], mean: str = "") -> str:
+    return f"{mean or repr(fmean(numbers))} (folds {' '.join(map(repr, numbers))})"
+
+
+def folds(cell: str) -> list[float]:
+    """Of the latest value."""
+    found = re.search(r"\(folds ([^()]+)\)$", cell)
+    numbers = [value(text.rstrip(",")) for text in found[1].split()] if found else []
+    return [] if None in numbers else [number for number in numbers if number is not None]
+
+
+def rounded(text: str) -> str:
+    """Its numbers with no more digits than a person can use. Whole numbers stay."""
+
+    def shorter(found: re.Match[str]) -> str:
+        whole = len(found[0].partition(".")[0].lstrip("0"))
+        return f"{float(found[0]):.{max(DIGITS, whole)}g}"
+
+    return re.sub(
+        r"(?<![\w.])(?=[\d.]{8})\d{1,30}\.\d{1,40}(?:e[-+]?\d{1,2})?(?![\w.])", shorter, text
+    )
+
+
 def words(name: str) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
 
@@ -94,4 +126,9 @@ def has_failed(verdict: str) -> bool:
 
 
 def was_rejected(verdict: str) -> bool:
-    return has_failed(verdict) or verdict.lower().lstrip("*❌ ").startswith(REJECTIONS)
+    plain = verdict.lower().lstrip("*❌ ")
+    return has_failed(verdict) or plain.startswith(REJECTIONS) or bool(re.match(LEAK, plain))
+
+
+def may_be_best(verdict: str) -> bool:
+    return not (was_rejected(verdict) or verdict.lower().startswith(UNFINISHED))

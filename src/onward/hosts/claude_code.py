@@ -210,7 +210,7 @@ class Reader(spec.Reader):
         id, name, given = block["id"], block["name"], block["input"]
         if name in ("Bash", "PowerShell"):
             self.calls[id] = "background" if given.get("run_in_background") else "command"
-            return Call(id, command=given["command"])
+            return Call(id, command=given["command"], is_detached=self.calls[id] == "background")
         if name in EDIT_TOOLS:
             self.calls[id] = "edit"
             return Call(id, paths=[given.get("file_path") or given["notebook_path"]])
@@ -296,7 +296,7 @@ class Reader(spec.Reader):
             status = re.match(r"(?:Error: )?Exit code (\d{1,9})", output) if failed else None
             code = int(status[1]) if status else None if failed or details.get("exitMeaning") else 0
             yield Result(id, code, output)
-        elif call == "errand" and details.get("isAsync"):
+        elif (call == "errand" and details.get("isAsync")) or (call == "background" and not failed):
             self.calls[id] = call
         elif call == "plan" and not failed:
             yield events.Proposal(details.get("plan") or "", is_approved=True)

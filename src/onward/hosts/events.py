@@ -88,7 +88,9 @@ class Call(Event):
         errand: str = "",
         tool: str = "",
         given: object = None,
+        is_detached: bool = False,
     ) -> None:
+        self.is_detached = is_detached  # its result comes only when it has ended
         self.id, self.command, self.folder, self.errand = id, command, folder or "", errand
         self.paths, self.tool, self.given = tuple(paths), tool, given
         "".join((id, command, self.folder, errand, tool, *self.paths))  # fails unless all are text

@@ -267,7 +267,7 @@ NAMES = {
     "task": "competition task",
     "n": "n no index idx id",
     # Words in a metric's name.
-    "score": "score metric result private test",
+    "score": "score metric result private test value objective",
     "lower": """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity
         nll wer cer fid brier crps latency time runtime duration elapsed seconds ms memory mem vram
         size cost rank""",
@@ -275,6 +275,7 @@ NAMES = {
         reward kappa qwk ndcg mrr gini elo throughput""",
     "resource": """memory mem vram time runtime duration elapsed seconds size cost rank files count
         rows""",
-    "local": "oof cv val valid validation local holdout",
+    "local": "oof cv val valid validation local holdout eval dev",
+    "aside": "train training tr std stdev sd step steps epoch epochs number trial index private",
     "public": "lb public leaderboard live",
 }

@@ -80,6 +80,23 @@ def only_reads(command: str) -> bool:
     return all(words[0] in (*READS, *MOVES) for words in parts) and not changes_something(command)
 
 
+def submits(command: str) -> bool:
+    own = without_onward(command) if "submit" in command else ""
+    return bool(re.search(r"\bkaggle (?:-\S+ )*c(?:ompetitions)? submit\b(?! (?:-h|--help))", own))
+
+
+def detaches(command: str) -> bool:
+    """Whether it leaves a process running: with `&` and no `wait` or `kill`, or by such a tool."""
+    if not re.search(r"&(?<![&>]&)(?![&>])|tmux|screen|sbatch|setsid", command):
+        return False
+    parts = re.findall(f"(?s){_SEGMENT}", re.sub(_HEREDOC, r"\2", command[:5_000]))
+    starts = [part.strip() for part in parts]
+    is_left = "&" in parts and not any(s.startswith(("wait", "kill", "pkill")) for s in starts)
+    return is_left or any(
+        re.match(r"tmux new\S* .*-d|screen -d|sbatch |setsid ", s) for s in starts
+    )
+
+
 def commits(command: str) -> bool:
     return "git commit" in command
 

@@ -108,7 +108,7 @@ def _is_page(path: str) -> bool:
 
 def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[Finding], logs.Log]:
     findings: list[Finding] = []
-    whole = logs.Log([], {}, [], [])
+    whole = logs.Log([], {}, [], [], {})
     for path, given in texts.items():
         name, exact = folder + os.path.basename(path), page.is_signed(given)
         text = given if exact else outline.unwrapped(given)
@@ -119,7 +119,7 @@ def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[
             findings += reader.read(text, name, near, exact=exact)
         elif stem(path) == "profile":
             continue
-        elif not (log := logs.read(tables.read(given, path, logs.is_known), near)).taken:
+        elif not (log := logs.read(tables.read(given, path, logs.is_known), near, name=name)).taken:
             findings.append(
                 Finding(PROSE, outline.Block(outline.CODE, given), Context(name, False))
             )

@@ -26,7 +26,7 @@ class Notes:
         self.task = Task(Header(name=name))
         self.is_named = is_named  # by the notes themselves, so a task of that name is this one
         self.events: list[Event] = []
-        self.log = logs.Log([], {}, [], [])
+        self.log = logs.Log([], {}, [], [], {})
         self.background: list[str] = []  # the prose that is not known to be out of date
         self.commands: set[str] = set()  # the ids of the facts that say how to run something
         self.ids: set[str] = set()

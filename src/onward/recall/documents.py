@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.experiments import ledgers
+from onward.experiments import ledgers, scores
 from onward.model import Entry, Ledger, Task, to_json
 from onward.store import markdown
 from onward.store.damage import TASK_FILES
@@ -75,7 +75,7 @@ def _has_more(entry: Entry) -> bool:
 
 def _in_ledger(ledger: Ledger) -> Iterator[Document]:
     for row in ledger.rows:
-        results = [f"{name} {cell}" for name, cell in row.metrics.items()]
+        results = [f"{name} {scores.rounded(cell)}" for name, cell in row.metrics.items()]
         settings = [f"{name}={value}" for name, value in row.params.items()]
         about = ", ".join(filter(None, [f"No. {row.n}", *results, *settings, row.verdict]))
         yield Document("experiment", row.change, about, row.id, date=row.date)

@@ -77,10 +77,10 @@ class Index:
         return {number: score + TASK_WEIGHT * tasks.get(task, 0) for number, task, score in best}
 
     def naming(self, path: str) -> dict[int, float]:
-        """Those that name the path or have an anchor at it, with the latest scoring highest."""
+        """Those that name the path, or whose lines may be there now. The latest scores highest."""
         found = self._database.execute(
             "select number from documents where instr(text || why || entry, ?) or instr(entry, ?) "
-            "order by date desc limit ?",
+            """or instr(entry, '"block"') order by date desc limit ?""",
             (path, json.dumps(path)[1:-1], CANDIDATES),
         )
         return {number: 1 / at for at, (number,) in enumerate(found, 1)}

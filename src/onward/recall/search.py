@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
@@ -24,13 +24,27 @@ class Result(NamedTuple):
     correction: Entry | None  # the entry that has superseded it
 
 
+Where = Callable[[Result], Iterable[str]]
+
+
 def search(
-    stores: Sequence[Store], query: str, limit: int, likeness: Likeness | None = None, at: str = ""
+    stores: Sequence[Store],
+    query: str,
+    limit: int,
+    likeness: Likeness | None = None,
+    at: str = "",
+    where: Where = lambda result: (),
 ) -> tuple[list[Result], list[str]]:
-    """In the work trees of one project. With `at`, only what speaks of that path.
+    """In the work trees of one project. With `at`, only what speaks of that path, or of code
+    that is there now, as `where` tells.
 
     Also returns what could not be read.
     """
+
+    def fits(result: Result) -> bool:
+        return (
+            not at or _speaks_of(result.entry, at) or any(fs.within(p, at) for p in where(result))
+        )
 
     def work(database: sqlite3.Connection) -> tuple[list[Result], list[str]]:
         (found := Index(database)).refresh(stores)
@@ -41,7 +55,7 @@ def search(
                 scores[number] = scores.get(number, 0) + score
         if at and query:
             scores = {number: scores[number] for number in found.naming(at).keys() & scores.keys()}
-        return _results(found, scores, limit, at), found.problems()
+        return _results(found, scores, limit, fits), found.problems()
 
     return using(index.cache_path(stores[0], index.FILE), index.SCHEMA, work)
 
@@ -51,7 +65,9 @@ def _normalised(scores: dict[int, float]) -> dict[int, float]:
     return {number: score / best for number, score in scores.items()}
 
 
-def _results(found: Index, scores: dict[int, float], limit: int, at: str) -> list[Result]:
+def _results(
+    found: Index, scores: dict[int, float], limit: int, fits: Callable[[Result], bool]
+) -> list[Result]:
     results: dict[object, Result] = {}
     for number in sorted(scores, key=scores.__getitem__, reverse=True):
         if len(results) == limit:
@@ -63,8 +79,8 @@ def _results(found: Index, scores: dict[int, float], limit: int, at: str) -> lis
             own = hit._replace(task=task, score=scores[number])
             # Runs of one check differ in little but their numbers.
             text = re.sub(r"[\d.]+", "", entry.text) if entry.kind == "event" else entry.text
-            if not at or _speaks_of(entry, at):
-                result = Result(own, entry, _correction(found, entry))
+            text += entry.id * (entry.kind == "experiment")  # each seed has its own score
+            if fits(result := Result(own, entry, _correction(found, entry))):
                 results.setdefault((task, entry.kind, text), result)
     return list(results.values())
 

@@ -44,6 +44,12 @@ def is_litter(path: str) -> bool:
     return not LITTER.isdisjoint(path.split("/")) or fs.is_draft(path)
 
 
+def is_log(path: str) -> bool:
+    return suffix(path) in ("log", "out", "err") or "log" in path.lower().replace("s/", ".").split(
+        "."
+    )
+
+
 def is_notes(path: str) -> bool:
     """Onward's own, or where it exports to: saving notes must not count as changing the code."""
     folder, _, name = path.rpartition("/")

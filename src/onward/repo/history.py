@@ -4,6 +4,7 @@ import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from onward.base import fs
 from onward.repo import files, git
 
 MOST_COMMITS = 200
@@ -52,6 +53,10 @@ def files_at(root: str, commit: str) -> dict[str, tuple[str, str]]:
     lines = git.fields(root, "ls-tree", "-rz", commit) if git.is_object_id(commit) else None
     entries = (line.split("\t", 1) for line in lines or ())
     return {path: (info[:6], info.split()[2]) for info, path in entries}
+
+
+def exists(root: str, commit: str) -> bool:
+    return git.is_object_id(commit) and git.run(root, "cat-file", "-e", commit) is not None
 
 
 def content(root: str, blob: str) -> bytes | None:
@@ -112,6 +117,23 @@ def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:
         for line in git.fields(root, "ls-tree", "-rz", f"{stash}^3", *spec) or []:  # the untracked
             info, path = line.split("\t", 1)
             yield Version(stash, path, info.split()[2], f"{stash}^3")
+
+
+def added_by(root: str, stash: str) -> dict[str, set[bytes]]:
+    """The lines that it adds, by path. Its untracked files count whole."""
+    flags = "-r -p -U0 --no-ext-diff --no-textconv --no-renames --no-prefix".split()
+    patches = ((f"{stash}^", stash), ("--root", f"{stash}^3"))
+    text = "".join(
+        git.run(root, "-c", "core.quotePath=false", "diff-tree", *flags, *each) or ""
+        for each in patches
+    )
+    found: dict[str, set[bytes]] = {}
+    for patch in f"\n{text}".split("\ndiff --git ")[1:]:
+        path, *lines = patch.partition("\n+++ ")[2].split("\n")
+        found[path.rstrip("\t")] = {
+            fs.encode(line[1:].strip()) for line in lines if line[:1] == "+"
+        }
+    return found
 
 
 def would_collide(root: str, stash: str, dirty: Collection[str]) -> bool:

@@ -20,7 +20,7 @@ from onward.experiments import analysis, scores
 from onward.experiments.ledgers import format_params
 from onward.hosts import table
 from onward.model import Entry, Event
-from onward.report import charts, svg
+from onward.report import charts, drawing
 from onward.verify.review import Review
 
 MOST_ROWS = 500  # of a list or a table: the latest
@@ -39,11 +39,14 @@ class Card:
         self.findings = [
             text for _, text in experiments.findings(review.given.ledger, self.analysis)
         ]
+        best = [self.analysis.best] if self.analysis.best else []
+        self.rows = [
+            *best,
+            *(r for r in review.given.ledger.rows[: -MOST_ROWS - 1 : -1] if r not in best),
+        ]
         self.outliers = {pair.row.id for pair in self.analysis.outliers}
-        self.check_charts = list(map(svg.lay_out, charts.of_checks(events)))
-        self.score_charts = list(
-            map(svg.lay_out, charts.of_ledger(review.given.ledger, self.analysis))
-        )
+        self.check_charts = charts.of_checks(events)
+        self.score_charts = charts.of_ledger(review.given.ledger, self.analysis)
         self.checks = list(map(self.wording.check, review.checks))
         self.groups = groups([e for e in review.entries if e.id not in review.shared])
 
@@ -103,9 +106,11 @@ def render(
         "ago": dates.ago,
         "local": dates.local,
         "agent": _agent,
-        "params": format_params,
+        "params": lambda params: scores.rounded(format_params(params)),
+        "short": experiments.short,
+        "drawn": lambda chart: Markup(drawing.as_svg(chart)),
     }
-    jinja.globals |= {"count": count, "svg": svg, "MOST": MOST_ROWS, "scores": scores}
+    jinja.globals |= {"count": count, "MOST": MOST_ROWS, "scores": scores}
     style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))
     return jinja.get_template("page.html").render(
         project=project,

@@ -193,6 +193,12 @@ def _copy(tree: Tree, path: str, objects: str, room: int) -> tuple[str, int]:
             return f"{LINK}:{_store(os.fsencode(os.readlink(full)), objects)}", 0
         if not stat.S_ISREG(info.st_mode):
             raise _NotCopiedError("it is not a file")
+        if (
+            path.endswith(".ipynb")
+            and info.st_size > MAX_FILE_BYTES
+            and (cells := _code_cells(full))
+        ):
+            return f"{FILE}:{_store(cells, objects)}", len(cells)
         if info.st_size > min(MAX_FILE_BYTES, room):
             limit = MAX_FILE_BYTES if info.st_size > MAX_FILE_BYTES else MAX_SNAPSHOT_BYTES
             raise _NotCopiedError(f"over the limit of {limit >> 20} MB")
@@ -205,6 +211,17 @@ def _copy(tree: Tree, path: str, objects: str, room: int) -> tuple[str, int]:
     except OnwardError as error:
         raise _NotCopiedError(_cause(error)) from None
     return f"{PROGRAM if info.st_mode & stat.S_IXUSR else FILE}:{id}", info.st_size
+
+
+def _code_cells(notebook: str) -> bytes:
+    """The notebook without its outputs. Empty if it is none."""
+    with suppress(ValueError, KeyError, TypeError, AttributeError), open(notebook, "rb") as file:
+        data = json.load(file)
+        data.get("metadata", {}).pop("widgets", None)
+        for cell in data["cells"]:
+            cell.update({"outputs": [], "execution_count": None} if "outputs" in cell else {})
+        return fs.encode(json.dumps(data, indent=1, ensure_ascii=False) + "\n")
+    return b""
 
 
 def _store(content: bytes, objects: str) -> str:

@@ -30,6 +30,8 @@ IN_PROJECT = {
     "takers": State("taking up a task", "work from another folder is not found", True),
     "forgotten": State("forget", "a transcript can bring a forgotten text back", True),
     "synced": State("sync", "the next sync brings deleted tasks back", True),
+    "seals": State("check", "after a colleague's run, `verify` asks you to run the check", True),
+    "runs": State("experiment run", "logs are lost, and a live run reads 'cannot tell'"),
     "recovered": State("resume", "`start` does not adopt the recovered conversation"),
     "handoffs": State("continue", "the new agent gets the brief twice"),
     "imports": State("import", "notes whose goal was reworded become a second task"),

@@ -15,6 +15,8 @@ from onward.tasks.changing import changing
 from onward.tasks.workspace import Workspace
 from onward.verify import checks, runner
 
+MOST_SEALS = 200
+
 
 def run_check(
     workspace: Workspace, task: Task, argv: Sequence[str], folder: str, *, quiet: bool
@@ -54,6 +56,10 @@ def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[C
     with changing(workspace, create=True) as task:
         run = checks.following(task.checks, run, accept=accept)
         task.checks = checks.with_run(task.checks, run)
+        if run.seal and run.seal not in (seals := workspace.local.read("seals", "own")):
+            workspace.local.write(
+                "seals", "own", dict.fromkeys([*seals, run.seal][-MOST_SEALS:], 1)
+            )
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"

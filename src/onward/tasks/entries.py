@@ -1,14 +1,17 @@
 """Make an entry of a request, and add it to a task."""
 
-from onward.base import dates
+import re
+
+from onward.base import dates, fs, processes
 from onward.base.text import clip
 from onward.errors import UsageError
-from onward.model import KINDS, SOURCES, Entry, Header, Said, Task, new_id
+from onward.model import KINDS, SOURCES, Entry, Header, Json, Said, Task, new_id
 from onward.store.notes import PROJECT
 from onward.tasks import lessons, outbox, requests, steps
 from onward.tasks.lessons import find_entry
 from onward.tasks.requests import Note
 from onward.tasks.workspace import Workspace
+from onward.verify import jobs
 from onward.verify.anchors import given, in_text
 
 MOST_TO_SEARCH = 10  # conversations, for a quote
@@ -57,7 +60,21 @@ def validated(workspace: Workspace, request: Note) -> Entry:
         stop=request.stop,
         resolved=request.done,
         resolved_at=dates.now() if request.done else "",
+        **_job(workspace, request, kind),
     )
+
+
+def _job(workspace: Workspace, request: Note, kind: str) -> Json:
+    if kind != "waiting":
+        if request.pid or request.log:
+            raise UsageError("--pid and --log are for a job: use the kind waiting")
+        return {}
+    log = fs.relative(workspace.real_path(request.log), workspace.root) if request.log else ""
+    if log is None or (log and not jobs.may_read(workspace.root, log)):
+        raise UsageError("--log must be a file inside the project, and not one named like a secret")
+    named = re.search(r"(?i)\bpid[ =:]+(\d{1,8})\b", request.text)
+    pid = request.pid or (int(named[1]) if named else 0)
+    return {"log": log, "process": processes.identify(pid) if pid else ""}
 
 
 def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") -> Entry:

@@ -1,7 +1,8 @@
 """Put what was given of an experiment into a task's ledger."""
 
 import os
-from collections.abc import Mapping, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.base import dates
@@ -9,13 +10,14 @@ from onward.base.redact import scrub_value
 from onward.base.text import clip
 from onward.brief import experiments as wording
 from onward.errors import UsageError
-from onward.experiments import analysis, ledgers, scores
+from onward.experiments import analysis, choosing, ledgers, noise, objective, scores, submissions
 from onward.model import Experiment, Header, Json, Ledger
 from onward.tasks import requests
 from onward.tasks.starting import start_from_conversation
 from onward.tasks.workspace import MAX_TEXT, Reply, Workspace, no_task
 
 MAX_NAME = 80
+WARNINGS = ("WARNING", "Not copied")  # how the lines begin that a script is warned of
 
 
 class Details(NamedTuple):
@@ -27,6 +29,8 @@ class Details(NamedTuple):
     lower: Sequence[str] = ()
     higher: Sequence[str] = ()
     date: str = ""
+    folds: Mapping[str, object] = {}
+    submitted: bool = False
 
 
 def owners(workspace: Workspace) -> dict[str, Header]:
@@ -35,6 +39,14 @@ def owners(workspace: Workspace) -> dict[str, Header]:
     return {
         row.id: each for each in store.headers() for row in ledgers.try_load(store, each.name).rows
     }
+
+
+def located(workspace: Workspace, which: str | int) -> tuple[Header, Ledger, Experiment]:
+    """A score may come in after its task was finished."""
+    is_tag = str(which).startswith("exp-")
+    header = (is_tag and owners(workspace).get(str(which)[4:])) or workspace.choose_to_read()
+    ledger = ledgers.load(workspace.store, header.name)
+    return header, ledger, choosing.find(ledger, str(which), header.name)
 
 
 def task_for_experiments(workspace: Workspace) -> Header:
@@ -68,21 +80,24 @@ def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
         "date": row.date or None, "params": dict(row.params), "commit": row.commit or None,
         "history": {name: scores.history(cell) for name, cell in row.metrics.items()},
         "snapshot": row.snapshot or None,
+        "folds": {name: folds for name, cell in cells.items() if (folds := scores.folds(cell))},
     }  # fmt: skip
 
 
 def reply_for(
     header: Header, ledger: Ledger, row: Experiment, lines: list[str], more: Json
 ) -> Reply:
-    public = analysis.public_metric(ledger.metrics)
+    public = objective.setting(ledger, objective.OBJECTIVE) or objective.public(ledger.metrics)
     # A long ledger is worth analysing only once the row has the score that ranks it.
     found = analysis.analyse(ledger if not public or public in row.metrics else Ledger())
     if any(pair.row is row for pair in found.outliers):
         lines.append(
             f"WARNING: its {found.public} is far off for its {found.local}. Check the submission."
         )
-    elif found.best is row and len(ledger.rows) > 1:
-        lines.append(f"It is the best so far by {wording.measure(found)}.")
+    elif found.ranked[1:] and row in found.ranked[0].rows:
+        lines.append(_lead(found))
+    if (quota := submissions.quota(ledger)) and row in (sent := submissions.today(ledger)):
+        lines.append(f"That makes {len(sent)} of {quota} submissions today (UTC).")
     if dates.seconds(row.date) > dates.seconds(dates.now()) + dates.DAY:
         lines.append(f"WARNING: its date, {row.date}, is in the future.")
     texts = [
@@ -97,7 +112,19 @@ def reply_for(
         if way and not any(n in r.metrics for r in ledger.rows)
     )
     lines += [f"{name} has a direction, but no score yet." for name in unused]
-    return Reply("\n".join(lines), as_json(row, ledger, header.name) | more)
+    warnings = [line for line in lines if line.startswith(WARNINGS)]
+    return Reply(
+        "\n".join(lines), as_json(row, ledger, header.name) | {"warnings": warnings} | more
+    )
+
+
+def _lead(found: analysis.Analysis) -> str:
+    first, second = found.ranked[:2]
+    compared, rival = noise.compare(second, first, found.direction), f"#{second.rows[0].n}"
+    if compared.verdict == noise.NOISE:
+        return f"It is within noise of {rival}: ahead by {wording.gain(compared)}."
+    lead = f"ahead of {rival} by {wording.gain(compared)}"
+    return f"It is the best so far by {wording.measure(found)}, {lead}."
 
 
 def validated(workspace: Workspace, details: Details) -> Details:
@@ -116,14 +143,28 @@ def validated(workspace: Workspace, details: Details) -> Details:
     lower, higher = (tuple(map(name, names)) for names in (details.lower, details.higher))
     if both := set(map(str.lower, lower)) & set(map(str.lower, higher)):
         raise UsageError(f"{both.pop()} is given as both lower and higher: choose one")
+    metrics = {name(key): value(key, given) for key, given in details.metrics.items()}
+    for key, given in details.folds.items():
+        metrics[name(key)] = scores.with_folds(_folds(key, given), metrics.get(name(key), ""))
     return Details(
-        {name(key): value(key, given) for key, given in details.metrics.items()},
+        metrics,
         {name(key, is_metric=False): value(key, given) for key, given in details.params.items()},
         details.verdict and workspace.clean(details.verdict, "--verdict"),
         lower,
         higher,
         requests.date(details.date, is_ahead=False),
+        submitted=details.submitted,
     )
+
+
+def _folds(name: str, given: object) -> list[float]:
+    texts = re.split(r"[,;\s]+", given.strip("[] ")) if isinstance(given, str) else given
+    numbers = (
+        [scores.value(_as_text(each)) for each in texts] if isinstance(texts, Iterable) else []
+    )
+    if len(numbers) < 2 or None in numbers:
+        raise UsageError(f"the folds of {clip(name, 40)} must be two numbers or more: 0.81,0.83")
+    return [number for number in numbers if number is not None]
 
 
 def _as_text(value: object) -> str:
@@ -139,7 +180,15 @@ def with_details(ledger: Ledger, row: Experiment, details: Details) -> Experimen
     for name, cell in details.metrics.items():
         column = ledger.column(name)
         is_blank = str(cell).lower() in scores.BLANKS - {"nan"}
-        metrics[column] = scores.moved(metrics.get(column, ""), "" if is_blank else str(cell))
+        old = metrics.get(column, "")
+        is_fuller = scores.folds(str(cell)) and scores.is_same(old, str(cell))
+        metrics[column] = (
+            str(cell) if is_fuller else scores.moved(old, "" if is_blank else str(cell))
+        )
+    public = objective.public(ledger.metrics)
+    if details.submitted or (metrics.get(public) == scores.PENDING != row.metrics.get(public)):
+        metrics.setdefault(ledger.column(public or "lb"), scores.PENDING)
+        params[noise.SUBMITTED] = dates.local(dates.now(), dates.MINUTE)
     for direction, names in ((scores.LOWER, details.lower), (scores.HIGHER, details.higher)):
         ledger.metrics |= {ledger.column(name): direction for name in names}
     return row._replace(

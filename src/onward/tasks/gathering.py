@@ -16,7 +16,7 @@ from onward.repo.tree import GitTree, Tree, open_tree
 from onward.store import sessions
 from onward.tasks import lessons
 from onward.tasks.workspace import Workspace
-from onward.verify import lost
+from onward.verify import jobs, lost
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 
 LIVE_SECONDS = 600
@@ -27,7 +27,10 @@ def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> G
     if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
         task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
     tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
-    others = lessons.neighbours(workspace, task)
+    others, ledger = (
+        lessons.neighbours(workspace, task),
+        ledgers.try_load(workspace.store, task.name),
+    )
     work = Whereabouts(
         lost.last_seen(task, local), workspace.snapshots, lost.is_from_elsewhere(task, local)
     )
@@ -38,7 +41,8 @@ def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> G
         workspace.shared_entries(),
         reader=workspace.conversation if reader is None else reader,
         work=work,
-        ledger=ledgers.try_load(workspace.store, task.name),
+        ledger=ledger,
+        jobs=list(jobs.every(workspace.store, task, ledger)),
         around=surroundings(
             workspace,
             tree,

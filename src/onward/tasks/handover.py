@@ -22,10 +22,11 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
             tree = workspace.tree(task)
             own = [path for path, id in tree.dirty.items() if task.baseline.dirty.get(path) != id]
             parts += [f"uncommitted work on {listing(own, 5)}"] * bool(own)
-            stashes = drift.git_state(tree, header).stashes
+            stashes = drift.git_state(tree, header, task.baseline).stashes
             parts += [f"work in {listing(stashes, 3)}"] * bool(stashes)
         if parts:
-            yield f"Only the notes of {header.name} travel. Still here alone: {'; '.join(parts)}."
+            what = "; ".join(parts)
+            yield f"Code does not go with the notes. Of {header.name}, still here: {what}."
 
 
 def news(before: Bundle, after: Bundle) -> list[Json]:

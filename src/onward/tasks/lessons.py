@@ -5,11 +5,12 @@ from collections.abc import Sequence
 from onward.base import dates
 from onward.base.text import clip, listing, plain
 from onward.errors import OnwardError
-from onward.model import Entry, Task
+from onward.model import Entry, Task, derived_id
 from onward.store.notes import PROJECT
 from onward.tasks.workspace import Workspace
 
 RAISED = ("lesson", "dead-end")
+MOST_DISCARDS = 30  # those with a reason before those without
 MOST_NEIGHBOURS = 8  # keeps `resume` cheap; what finished tasks have learnt is in the memory
 
 
@@ -46,7 +47,7 @@ def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
         key for entry in known for key in (entry.id, (entry.kind, plain(entry.text)))
     }
     marks, carried = workspace.store.load(PROJECT).marks, []
-    for entry in task.open_entries(*RAISED, "decision"):
+    for entry in (*task.open_entries(*RAISED, "decision"), *_discards(workspace, task)):
         is_lasting = entry.kind != "decision" or not (entry.until or entry.source == "suggestion")
         keys = {entry.id, (entry.kind, plain(entry.text))}
         if is_lasting and taken.isdisjoint(keys) and entry.id not in marks:
@@ -57,6 +58,20 @@ def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
         with workspace.store.edit(PROJECT, why="Finish") as memory:
             memory.entries += carried
     return carried
+
+
+def _discards(workspace: Workspace, task: Task) -> list[Entry]:
+    """The experiments that were given up for a reason, as dead ends."""
+    from onward.experiments import ledgers, scores  # which `note` has no use for
+
+    found = []
+    for row in ledgers.try_load(workspace.store, task.name).rows:
+        if scores.was_rejected(row.verdict) and not scores.has_failed(row.verdict):
+            results = [f"{name} {cell.partition(' (')[0]}" for name, cell in row.metrics.items()]
+            about = scores.rounded(", ".join([f"experiment {row.n}", *results[:3]]))
+            why = f"{row.verdict} ({about})"
+            found.append(Entry(derived_id(row.id), "dead-end", row.change, why, date=dates.now()))
+    return sorted(found, key=lambda entry: len(entry.why.partition(" (")[0]) > 10)[-MOST_DISCARDS:]
 
 
 def keep(workspace: Workspace, task: Task, ids: Sequence[str]) -> list[Entry]:

@@ -25,6 +25,8 @@ class Note(NamedTuple):
     stop: bool = False
     supersedes: str = ""  # the id of an older entry that this one corrects
     done: bool = False
+    pid: int = 0
+    log: str = ""
 
 
 class Update(NamedTuple):

@@ -69,6 +69,7 @@ class Workspace:
         self.local = Local(self.store)
         self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
         self.notices = self.store.vault.notices  # for the user, whatever the action comes to
+        self.tell: Callable[[str], object] = self.notices.append  # a door may say it at once
         self._as_found = as_found
         if not as_found:
             self.store.repair()

@@ -127,7 +127,13 @@ def of_lines(anchor: Anchor, lines: list[bytes], start: int, end: int) -> Anchor
 
 
 def live(entry: Entry) -> list[Anchor]:
-    """Without those whose mention a person has since edited out of the text."""
+    """Without those whose mention a person has since edited out of the text.
+
+    What a job writes is meant to change, so of its files only code counts.
+    """
+    if entry.kind == "waiting":
+        code = (each for each in entry.anchors if files.suffix(each.path) in files.CODE_SUFFIXES)
+        entry = entry._replace(anchors=tuple(code))
     if entry.stamp == entry.text_stamp():
         return list(entry.anchors)
     return [

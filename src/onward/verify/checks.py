@@ -105,20 +105,25 @@ def following(checks: Sequence[Check], run: Check, *, accept: bool = False) -> C
     A regression does not become the new normal by being seen twice: it has to be accepted.
     """
     earlier = [c for c in checks if (c.command, c.folder) == (run.command, run.folder)]
-    if not earlier:
+    kin = [
+        c
+        for c in checks
+        if c.tests and run.argv and (_operands(c), c.folder) == (_operands(run), run.folder)
+    ]
+    if not (earlier or kin):
         return run
-    old = max(earlier, key=lambda check: (_share_branch(check, run), check.date))
+    old = max(earlier or kin, key=lambda check: (_share_branch(check, run), check.date))
     baseline = old.expected if is_worse(old) else old.outcome
-    if _share_branch(old, run):
+    if earlier and _share_branch(old, run):
         run, has_fallen = run._replace(id=old.id), compare(baseline, run.outcome) == "worse"
-    else:  # another branch may well have fewer tests
+    else:  # another branch, or another option, may well have fewer tests
         has_fallen = has_failed(run) and compare(baseline, run.outcome) == "worse"
         has_fallen &= not run.outcome.failing or bool(new_failures(baseline, run.outcome))
     is_judged = not accept and (old.argv or run.argv)  # an agent's every try is not
     return run._replace(
-        keep=run.keep or old.keep,
+        keep=run.keep or (old.keep and bool(earlier)),
         tests=run.tests or old.tests,
-        breadth=old.breadth,
+        breadth=old.breadth * bool(earlier),
         before=old.before if run.before == Outcome() else run.before,
         expected=baseline if has_fallen and is_judged else Outcome(),
     )
@@ -141,11 +146,14 @@ def with_run(checks: Sequence[Check], run: Check) -> list[Check]:
 
 def _covers(broad: Check, narrow: Check) -> bool:
     """A later `pytest -q` tells all that `pytest test_a.py -k b` did."""
-    is_later = broad.date > narrow.date and size(broad.outcome) > size(narrow.outcome)
+    is_later = broad.date > narrow.date and size(broad.outcome) >= size(narrow.outcome)
     if not (is_later and narrow.tests and broad.folder == narrow.folder):
         return False
-    words = {word for word in broad.command.split() if word[0] != "-"}
-    return _share_branch(broad, narrow) and words < {*narrow.command.split()}
+    return _share_branch(broad, narrow) and _operands(broad) <= _operands(narrow)
+
+
+def _operands(check: Check) -> set[str]:
+    return {word for word in check.command.split() if word[0] != "-"}
 
 
 def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Check]:

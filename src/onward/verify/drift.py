@@ -4,13 +4,14 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.base import dates
+from onward.base import dates, fs
 from onward.base.text import clip, count, listing
 from onward.model import FOLDER, UNBORN, Header, TreeState
-from onward.repo import history, underway
+from onward.repo import files, history, underway
 from onward.repo.tree import GitTree, Tree
 
 LOST = "lost-work"
+APPLIED = 0.7  # of a stash's lines
 STASH_DAYS = 7  # with no task to say when the work began
 
 
@@ -31,19 +32,33 @@ class GitState(NamedTuple):
     behind: int = 0
 
 
-def git_state(tree: Tree | None, task: Header) -> GitState:
+def git_state(tree: Tree | None, task: Header, baseline: TreeState) -> GitState:
     if not isinstance(tree, GitTree):
         return GitState()
     since = int(dates.seconds(task.started)) or time.time() - STASH_DAYS * dates.DAY
     stashes = [
         stash.name
         for stash in underway.stashes(tree.root)
-        if stash.time >= since and stash.branch in (tree.branch, task.branch)
+        if stash.time >= since
+        and stash.branch in (tree.branch, task.branch)
+        and not _is_applied(tree, stash.name, baseline)
     ]
     unpushed = underway.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
     return GitState(
         tree.operation.name, tree.conflicts, stashes, tree.upstream, unpushed, tree.behind
     )
+
+
+def _is_applied(tree: GitTree, stash: str, baseline: TreeState) -> bool:
+    """`git stash apply` leaves the stash behind. Its lines may since have moved or changed."""
+    added = history.added_by(tree.root, stash)
+    wanted = set().union(*added.values()) - {b""}
+    paths = [*added, *(tree.changes_since(baseline) or ())][: history.MOST_PATHS]
+    contents = (
+        fs.read_bytes(fs.confined(tree.root, p) or "", files.MAX_SOURCE_BYTES) for p in paths
+    )
+    here = {line.strip() for content in contents for line in content.splitlines()}
+    return len(wanted & here) > APPLIED * len(wanted)
 
 
 def position(branch: str, head: str) -> str:

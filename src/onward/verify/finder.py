@@ -4,7 +4,7 @@ import os
 import re
 import zlib
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 
 from onward.base import fs
 from onward.model import Anchor, TreeState
@@ -58,6 +58,11 @@ class Finder:
 
     def _by_name(self, anchor: Anchor) -> Sighting | None:
         others = (path for path in self._changed_files(anchor) if self._is_new_in(path, anchor))
+        if self._changes is None:  # so any file may have it, and only its very lines can tell
+            alike = (p for p in self._tree.contents if files.suffix(p) == files.suffix(anchor.path))
+            others = (
+                path for path in islice(alike, MOST_NEW_FILES) if self._search(anchor, path)[0]
+            )
         for path in chain([anchor.path], others):
             if self.fingerprint(path) and (at := defined(self._tree.root, path, anchor.symbol)):
                 is_same = digest(self._lines(path)[at[0] - 1 : at[1]]) == anchor.block

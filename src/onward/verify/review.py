@@ -14,6 +14,7 @@ from onward.verify import anchors, checks, claims, drift, lost, ways_back
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
 from onward.verify.finder import Finder
+from onward.verify.jobs import Job
 
 
 class Origin(NamedTuple):
@@ -65,6 +66,7 @@ class Gathered(NamedTuple):
     ledger: Ledger = Ledger()
     origin: Origin | None = None
     around: Surroundings = Surroundings()
+    jobs: Sequence[Job] = ()
 
 
 class Review(NamedTuple):
@@ -130,7 +132,7 @@ def judge(given: Gathered) -> Review:
         absent=absent,
         said=words.unfiled(seen.said, task, every),
         claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
-        git=drift.git_state(tree, task.header),
+        git=drift.git_state(tree, task.header, task.baseline),
     )
 
 

@@ -9,7 +9,7 @@ import sys
 import threading
 import time
 from collections import deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from typing import NamedTuple
@@ -31,9 +31,9 @@ class Result(NamedTuple):
 class _Pump(threading.Thread):
     """Copies one stream of the child to `target`, keeping the telling lines."""
 
-    def __init__(self, target: int | None) -> None:
+    def __init__(self, target: int | None, log: int | None) -> None:
         super().__init__(daemon=True)
-        self.target, self.waiting = target, False
+        self.target, self.log, self.waiting = target, log, False
         self.lines: deque[str] = deque(maxlen=MOST_LINES)
         self.reader, self.writer = _channel(target)
 
@@ -63,6 +63,9 @@ class _Pump(threading.Thread):
             self.waiting = False
 
     def _write(self, chunk: bytes) -> bool:
+        if self.log is not None:
+            with suppress(OSError):  # a full disk must not stop the training
+                os.write(self.log, chunk)
         while chunk and self.target is not None:
             try:
                 chunk = chunk[os.write(self.target, chunk) :]
@@ -73,11 +76,19 @@ class _Pump(threading.Thread):
         return True
 
 
-def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
-    """Raises OSError if the command cannot be started."""
+def run(
+    argv: Sequence[str],
+    folder: str,
+    *,
+    quiet: bool = False,
+    log: int | None = None,
+    lock: int | None = None,
+    environment: Mapping[str, str] = os.environ,
+) -> Result:
+    """Raises OSError if the command cannot be started. The command shares `lock`."""
     variables = list(takewhile(re.compile(r"[A-Za-z_]\w*=").match, argv[:-1]))  # as in a shell
     argv, given = argv[len(variables) :], dict(each.split("=", 1) for each in variables)
-    out, err = (_Pump(None if quiet else target) for target in (1, 2))
+    out, err = (_Pump(None if quiet else target, log) for target in (1, 2))
     program = (shutil.which(argv[0]) if sys.platform == "win32" else None) or argv[0]  # npm.cmd
     began = time.monotonic()
     out.start()
@@ -86,7 +97,8 @@ def run(argv: Sequence[str], folder: str, *, quiet: bool = False) -> Result:
         child = subprocess.Popen(
             [program, *argv[1:]],
             cwd=folder,
-            env=os.environ | given,
+            env={**environment, **given},
+            pass_fds=[lock] if lock is not None and sys.platform != "win32" else [],
             stdin=subprocess.DEVNULL if quiet else None,
             stdout=out.writer,
             stderr=err.writer,

@@ -44,6 +44,10 @@ def find(path: str, content: bytes, name: str) -> tuple[int, int] | None:
         if _name(node)[-1:] == [own] and {*outer} <= {*context, *_name(node), *_receiver(node)}:
             whole = node.parent if node.parent and node.parent.type in WRAPPERS else node
             return whole.start_point.row + 1, whole.end_point.row + 1
+    for line in () if outer else tree.root_node.named_children:  # a constant, in Python or Ruby
+        left = (line.named_child(0) if line.type == "expression_statement" else line) or line
+        if _words(left.child_by_field_name("left")) == [own]:
+            return line.start_point.row + 1, line.end_point.row + 1
     return None
 
 
