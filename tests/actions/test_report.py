@@ -111,3 +111,11 @@ def test_a_task_lists_its_conversations(task):
     assert f"Convert &lt;the&gt; refunds <code>onward read {agent.id[:8]}<" in task.read(
         "page.html"
     )
+
+
+def test_a_plot_numbers_its_points_and_keeps_a_discard_from_flattening_it(task):
+    task.onward("experiment", "add", "Ridge", "--folds", "oof=0.80,0.82")
+    task.onward("experiment", "add", "Leak", "--metric", "oof=99", "--verdict", "discard")
+    task.onward("experiment", "plot", "--out", "a.svg")
+    texts = {text.strip() for text in ElementTree.parse(task.root / "a.svg").getroot().itertext()}
+    assert {"#1", "#2: 99", "discarded", "0.81"} <= texts

@@ -110,7 +110,12 @@ def rounded(text: str) -> str:
 
 
 def words(name: str) -> list[str]:
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower())
+    return re.findall(
+        r"[^\W_]+",
+        re.sub(
+            r"(?<=[a-z])(?=[A-Z\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?=[A-Za-z])", " ", name
+        ).lower(),
+    )
 
 
 def usual_direction(name: str) -> str:

@@ -40,7 +40,6 @@ STYLE = """
 {id} .axis.y text {{ text-anchor: end }}
 {id} .axis .line {{ stroke: {line}; fill: none }}
 {id} .series .line {{ fill: none; stroke-width: 2 }}
-{id} .ci {{ fill: none; stroke-opacity: 0.5 }}
 {id} text.label {{ font-size: 10px }}
 {id} text.value, {id} .tooltip {{ display: none }}
 """
@@ -105,6 +104,11 @@ def _drawn(chart: Chart, inks: Mapping[str, str]) -> ElementTree.Element:
             show_dots=not is_line,
             dots_size=3.5 if is_few else 2,
         )
+    # pygal has no error bars for a scatter plot, so they are a line with gaps.
+    uncertain = [point for point in points if point.error][-MOST_POINTS:]
+    bars = [xy for p in uncertain for xy in ((p.x, p.y - p.error), (p.x, p.y + p.error), None)]
+    if bars:
+        graph.add(None, bars, show_dots=False)
     return _finished(graph, chart, shown, inks)
 
 
@@ -131,6 +135,7 @@ def _finished(
             ElementTree.SubElement(mark, "title").text = f"{point.label}: {point.y:.5g}"
         for group in groups:
             group.set("class", f"{group.get('class')} of-{series.style}")
+    style += f"{id} .color-{len(shown)} {{ stroke: {inks['accent']}; stroke-opacity: 0.3 }}"
     ElementTree.SubElement(root, "style").text = style
     root.attrib |= {"role": "img", "aria-label": f"{chart.title}. {chart.remark}"}
     return root
@@ -140,8 +145,6 @@ def _value(point: Point, *, is_marked: bool) -> dict[str, object]:
     value: dict[str, object] = {"value": (point.x, point.y)}
     if is_marked and point.mark:
         value["label"] = point.mark
-    if point.error and is_marked:
-        value["ci"] = {"low": point.y - point.error, "high": point.y + point.error}
     return value
 
 
