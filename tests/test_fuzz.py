@@ -14,10 +14,10 @@ from hypothesis import strategies as st
 from onward import api
 from onward.actions.resume import resume
 from onward.actions.show import show
+from onward.base import jsonc
 from onward.base.redact import scrub
 from onward.errors import OnwardError
 from onward.experiments import ledgers
-from onward.install import jsonc
 from onward.language import outcomes
 from onward.store.notesfile import NotesFile
 from onward.tasks.workspace import Workspace

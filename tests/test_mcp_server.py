@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 from mcp import Client, StdioServerParameters
-from mcp.types import Implementation
+from mcp.types import Implementation, ListRootsResult
 
 from onward.install.hosts import SAFE_COMMANDS
 from onward.mcp_server import Server
@@ -148,3 +148,16 @@ def test_conversations_are_of_the_server_s_own_project_and_named_by_cite(repo, h
         assert other.id[:8] not in await text(client, "recall", query="paging")
 
     session(repo, steps)
+
+
+def test_a_server_started_at_home_works_in_the_project_that_the_client_names(repo):
+    async def roots(context):
+        return ListRootsResult(roots=[{"uri": repo.root.as_uri()}])
+
+    async def steps(client):
+        await text(client, "start", goal="Move the orders table")
+
+    stdio = StdioServerParameters(command=ONWARD, args=["mcp"], cwd=repo.home, env=repo.environment)
+    session(repo, steps, stdio, list_roots_callback=roots, mode="legacy")
+    assert "Goal: Move the orders table" in repo.onward("resume")
+    assert not (repo.home / ".onward").exists()

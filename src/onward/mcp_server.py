@@ -7,15 +7,27 @@ import threading
 import time
 from contextlib import suppress
 from typing import Any
+from urllib.request import url2pathname
 
-from anyio import to_thread
+from anyio import move_on_after, to_thread
+from mcp import MCPError
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
+from mcp.types import (
+    CallToolResult,
+    ClientCapabilities,
+    ListRootsRequest,
+    ListRootsResult,
+    RootsCapability,
+    TextContent,
+    Tool,
+    ToolAnnotations,
+)
 
 from onward import __version__
 from onward.actions.resume import resume
+from onward.base import fs
 from onward.base.redact import printable
 from onward.base.text import capitalised, sentence
 from onward.commands.arguments import Argument, checked
@@ -24,6 +36,7 @@ from onward.entrance import enter
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.model import KINDS, Json, new_id
+from onward.repo.locate import NOTES_FOLDER, find_root, is_home
 from onward.tasks.workspace import Workspace
 
 INSTRUCTIONS = (
@@ -50,6 +63,7 @@ OWN_ARGUMENTS = {
 }
 DEFAULTS: dict[str, Json] = {"experiments": {"limit": 30}, "log": {"limit": 50}}
 CLEARED_IF_EMPTY = ("now", "status", "next")  # any other empty value is as good as none
+ROOTS_SECONDS = 5
 TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
 
 
@@ -104,6 +118,11 @@ class Server(MCPServer[Any]):
         )
         self._folder, self._anonymous = folder, f"mcp:{new_id()}"
         self._started_in = os.path.realpath(folder)
+        # As an editor starts a server of the user's, whichever project is open.
+        self._is_homeless = not any(
+            os.path.exists(os.path.join(find_root(self._started_in), mark))
+            for mark in (".git", NOTES_FOLDER)
+        ) or is_home(self._started_in)
         self.resource("onward://brief", mime_type="text/markdown")(self.brief)
         self.prompt("resume")(self.resume_prompt)
 
@@ -115,6 +134,8 @@ class Server(MCPServer[Any]):
     ) -> CallToolResult:
         if name not in TOOLS:
             raise ToolError(f"there is no tool {name}: use {', '.join(TOOLS)}")
+        if context and self._is_homeless:
+            await self._move_to_root(context)
         try:
             text = await to_thread.run_sync(
                 self._call, name, arguments, self._conversation(context)
@@ -122,6 +143,18 @@ class Server(MCPServer[Any]):
         except OnwardError as error:
             raise ToolError(str(error)) from error
         return CallToolResult(content=[TextContent(type="text", text=text)])
+
+    async def _move_to_root(self, call: Context[Any, Any]) -> None:
+        """To the project that the client has open, if it names any: the first with tasks."""
+        self._is_homeless, roots = False, []
+        if call.session.check_client_capability(ClientCapabilities(roots=RootsCapability())):
+            with suppress(MCPError), move_on_after(ROOTS_SECONDS):
+                roots = (await call.session.send_request(ListRootsRequest(), ListRootsResult)).roots
+        paths = (os.path.realpath(url2pathname(root.uri.path or "")) for root in roots)
+        folders = list(filter(os.path.isdir, paths))
+        folders.sort(key=lambda folder: not os.path.isdir(os.path.join(folder, NOTES_FOLDER)))
+        if folders and all(fs.relative(self._started_in, each) is None for each in folders):
+            self._folder = self._started_in = folders[0]
 
     def brief(self) -> str:
         """Where the task stands. Reading it does not take the task up."""

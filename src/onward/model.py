@@ -170,6 +170,7 @@ class Header(NamedTuple):
     started: str = ""
     updated: str = ""
     finished: str = ""
+    plan: str = ""  # the path of the planning tool's checklist that it follows
 
 
 class Task:

@@ -59,3 +59,18 @@ def test_a_host_that_was_never_set_up_is_nothing_to_fix(repo, home):
     repo.onward("init", "--agent", "amp", "--yes")
     hosts, _, findings = repo.onward("doctor").partition("## To fix")
     assert ("Kiro" in hosts, "Kiro" in findings) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("host", "file", "setting"),
+    [
+        ("gemini-cli", ".gemini/settings.json", '{"hooksConfig": {"enabled": false}} // why'),
+        ("copilot", ".copilot/settings.json", '{"disableAllHooks": true}'),
+        ("claude-code", ".claude/settings.json", '{"disableAllHooks" : true}'),
+    ],
+)
+def test_doctor_sees_hooks_that_the_user_turned_off(repo, host, file, setting):
+    repo.onward("init", "--agent", host, "--yes")
+    (repo.home / file).parent.mkdir(exist_ok=True)
+    (repo.home / file).write_text(setting)
+    assert f"{file} turns all hooks off" in repo.call("doctor", status=1).stdout

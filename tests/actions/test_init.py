@@ -7,8 +7,8 @@ from contextlib import suppress
 
 import pytest
 
+from onward.base import jsonc
 from onward.hosts.table import HOSTS
-from onward.install import jsonc
 from tests.hooked import Hooked
 from tests.project import BIN, ONWARD, Project
 
@@ -180,11 +180,11 @@ def test_installed_hooks_run_through_a_shell_and_spare_a_teammate_without_onward
         ".cursor/hooks.json",
     )
     texts = "".join(map(project.read, (*files, ".github/hooks/onward.json")))
-    commands = set(re.findall(r'"(onward hook [^"]+)"', texts))
+    commands = set(map(json.loads, re.findall(r'(?m)("onward hook .+"),?$', texts)))
     assert len(commands) == 21
     for command in commands:
         done = project.run("/bin/sh", "-c", command, env={"PATH": "/nowhere"})
-        assert done.stdout + done.stderr == ""
+        assert (done.stderr, bool(done.stdout)) == ("", "cursor preToolUse" in command)
     for command in (c for c in commands if "tart" in c or len(c.split()) == 6):
         payload = json.dumps(Hooked(project).payload("SessionStart"))
         reply = json.loads(project.run("/bin/sh", "-c", command, stdin=payload).stdout)
@@ -215,3 +215,15 @@ def test_only_a_dry_run_shows_every_changed_line(repo):
     assert '+    "onward": {' in repo.onward("init", "--agent", "claude-code", "--dry-run")
     _, *files, total = repo.onward("init", "--agent", "claude-code", "--yes").splitlines()
     assert ({line[0] for line in files}, total) == ({"-"}, f"Changed {len(files)} files.")
+
+
+@pytest.mark.parametrize(
+    ("agents", "rules"),
+    [("opencode", "CLAUDE.md"), ("all", "CLAUDE.md"), ("codex,junie", ".junie/guidelines.md")],
+)
+def test_no_new_file_hides_the_users_rules(repo, agents, rules):
+    repo.write(rules, "Never push to main.\n")
+    done = repo.call("init", "--agent", agents, "--instructions", "--yes")
+    assert "onward resume" in repo.read(rules)
+    assert not (repo.root / "AGENTS.md").exists()
+    assert ("AGENTS.md was not created" in done.stderr) == (agents != "opencode")

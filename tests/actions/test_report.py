@@ -118,4 +118,5 @@ def test_a_plot_numbers_its_points_and_keeps_a_discard_from_flattening_it(task):
     task.onward("experiment", "add", "Leak", "--metric", "oof=99", "--verdict", "discard")
     task.onward("experiment", "plot", "--out", "a.svg")
     texts = {text.strip() for text in ElementTree.parse(task.root / "a.svg").getroot().itertext()}
-    assert {"#1", "#2: 99", "discarded", "0.81"} <= texts
+    assert {"#1", "#2: 99", "discarded"} <= texts
+    assert not {"10", "20", "50"} & texts, "the axis reaches the discard"

@@ -19,7 +19,7 @@ REPLIES = {
     "claude-code": ({"hookSpecificOutput"}, {"decision": "block"}),
     "codex": ({"hookSpecificOutput"}, {"decision": "block"}),
     "gemini-cli": ({"hookSpecificOutput"}, {"decision": "deny"}),
-    "copilot": ({"additionalContext"}, {"decision": "block"}),
+    "copilot": ({"additionalContext", "hookSpecificOutput"}, {"decision": "block"}),
     "cursor": ({"additional_context"}, {}),
     "opencode": ({"text"}, {}),
 }
@@ -386,3 +386,21 @@ def test_the_task_follows_the_agent_into_a_submodule_or_a_second_root(task, home
     task.git("init", "vendored")
     assert "Goal: Move" in agent.start("compact", cwd=str(task.root / "vendored"))
     assert "Goal: Move" in Hooked(task, "cursor").start(workspace_roots=[str(home), str(task.root)])
+
+
+def test_copilot_in_vs_code_finds_the_brief_under_its_own_name_for_the_event(task):
+    agent, sent = Hooked(task, "copilot"), {"session_id": "v1", "cwd": str(task.root)}
+    agent.deliver(sent | {"hook_event_name": "SessionStart"}, "copilot", "sessionStart")
+    nested = agent.reply["hookSpecificOutput"]
+    assert nested["hookEventName"] == "SessionStart"
+    assert "Goal: Move the orders API" in nested["additionalContext"]
+
+
+@pytest.mark.parametrize("trouble", [{}, {"ONWARD": "off"}, {"PATH": "/nowhere"}, {"BAD": "{"}])
+def test_cursors_gate_always_gets_an_answer(repo, trouble):
+    repo.onward("init", "--agent", "cursor", "--yes")
+    [hook] = json.loads(repo.read(".cursor/hooks.json"))["hooks"]["preToolUse"]
+    sent = trouble.get("BAD") or json.dumps(Hooked(repo, "cursor").payload("preToolUse"))
+    env = repo.environment | trouble
+    said = subprocess.check_output(hook["command"], shell=True, input=sent, text=True, env=env)
+    assert json.loads(said) == {"permission": "allow"}

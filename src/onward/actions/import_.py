@@ -71,6 +71,7 @@ def _import(workspace: Workspace, source: other_notes.Foreign, notes: Notes, is_
                 task.checkpoint = theirs.checkpoint._replace(origin=workspace.local.origin())
                 if not isinstance(source.tree, GitTree):
                     task.baseline = open_tree(workspace.root, header.dir).baseline()
+            task.header = task.header._replace(plan=theirs.header.plan or task.header.plan)
             goal, report["added"] = task.goal, _merge(task, notes, logged)
             if goal not in ("", task.goal):
                 workspace.log(task, "goal", f"The goal changed. It was: {goal}")

@@ -7,7 +7,7 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.install import hosts
 from onward.install.hosts import Scope
-from onward.install.pieces import INSTRUCTION
+from onward.install.pieces import INSTRUCTION, Piece
 from onward.install.plan import Plan
 from onward.tasks.consent import NOT_ON_PATH, carry_out, shown
 from onward.tasks.workspace import Ask, Reply, Workspace
@@ -35,7 +35,7 @@ def init(
             f"found no agent in use: name one with --agent ({', '.join(table.HOSTS)})"
         )
     plan, scope = Plan(), Scope(workspace.root, user)
-    lines = [piece for name in names for piece in hosts.instructions(name, scope)]
+    lines, withheld = _lines(names, scope)
     if (
         ask
         and not (instructions or yes or dry_run)
@@ -53,4 +53,20 @@ def init(
     if reply.data["applied"] and steps:
         reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
     missing = [] if shutil.which("onward") else [NOT_ON_PATH]
-    return reply._replace(data=reply.data | {"agents": names}, warnings=[*reply.warnings, *missing])
+    warnings = [*reply.warnings, *missing, *(withheld if instructions else ())]
+    return reply._replace(data=reply.data | {"agents": names}, warnings=warnings)
+
+
+def _lines(names: Sequence[str], scope: Scope) -> tuple[list[Piece], list[str]]:
+    """The lines of instructions, and a word on each whose new file would hide the user's rules."""
+    lines, withheld, readers = [], {}, [*names, *hosts.in_use(scope.root)]
+    for line in (line for name in names for line in hosts.instructions(name, scope)):
+        if hidden := hosts.hidden_by(line.path, readers, scope):
+            new, old = shown(line.path, scope.root), shown(hidden[1], scope.root)
+            withheld[new] = (
+                f"{new} was not created, because {table.title(hidden[0])} would stop reading "
+                f"{old}. To share those rules, move them to {new} and run this again."
+            )
+        else:
+            lines.append(line)
+    return lines, list(withheld.values())

@@ -4,12 +4,13 @@ from onward.base import dates
 from onward.brief import pull_request
 from onward.repo import git, history
 from onward.tasks import gathering
+from onward.tasks.following import follow
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import judge
 
 
 def summary(workspace: Workspace) -> Reply:
-    task = workspace.store.load(workspace.choose_to_read().name)
+    task = follow(workspace, workspace.store.load(workspace.choose_to_read().name))
     review, header = judge(gathering.of_task(workspace, task)), task.header
     is_here = workspace.branch == header.branch and not header.finished
     ref = "HEAD" if is_here else f"refs/heads/{header.branch}"

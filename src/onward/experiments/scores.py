@@ -98,14 +98,14 @@ def folds(cell: str) -> list[float]:
 
 
 def rounded(text: str) -> str:
-    """Its numbers with no more digits than a person can use. Whole numbers stay."""
+    """Its numbers with no more digits than a person can use. Whole and short ones stay."""
 
     def shorter(found: re.Match[str]) -> str:
         whole = len(found[0].partition(".")[0].lstrip("0"))
         return f"{float(found[0]):.{max(DIGITS, whole)}g}"
 
     return re.sub(
-        r"(?<![\w.])(?=[\d.]{8})\d{1,30}\.\d{1,40}(?:e[-+]?\d{1,2})?(?![\w.])", shorter, text
+        r"(?<![\w.])(?=[\d.]{9})\d{1,30}\.\d{1,40}(?:e[-+]?\d{1,2})?(?![\w.])", shorter, text
     )
 
 

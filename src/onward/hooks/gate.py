@@ -12,7 +12,7 @@ import time
 
 from onward.base import fs
 from onward.hooks.delivery import Delivery, read_payload
-from onward.hosts import events, spec
+from onward.hosts import events, spec, table
 from onward.hosts.payloads import Tool
 from onward.repo import locate
 from onward.store import sessions
@@ -27,18 +27,25 @@ DEFAULTS = [1.0, 5.0, 30.0]  # on, turns, minutes: those of config.Config
 
 def run(arguments: list[str]) -> int:
     host, name = [*arguments, "", ""][:2]
-    root = ""
+    root, reply = "", None
     try:
-        if os.environ.get("ONWARD", "").lower() in sessions.OFF:
-            return 0
-        hook = Delivery(host, name, read_payload())
-        root = locate.find_root(os.path.realpath(hook.payload.folder))
-        text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
-        if text:
-            meaning = spec.DECLINE if is_declined else hook.meaning
-            print(json.dumps(hook.hooks.reply(hook.name, meaning, text)), flush=True)
+        hooks = table.load(host).hooks if host in table.HOSTS else None
+        reply = hooks.silence.get(name) if hooks else None
+        if os.environ.get("ONWARD", "").lower() not in sessions.OFF:
+            hook = Delivery(host, name, read_payload())
+            reply = hook.hooks.silence.get(hook.name)
+            root = locate.find_root(os.path.realpath(hook.payload.folder))
+            text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
+            if text:
+                meaning = spec.DECLINE if is_declined else hook.meaning
+                reply = hook.hooks.reply(hook.name, meaning, text)
     except Exception as error:
         _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
+    if reply:
+        try:  # noqa: SIM105  # contextlib takes too long to import
+            print(json.dumps(reply), flush=True)
+        except OSError:
+            pass
     return 0
 
 

@@ -376,11 +376,9 @@ def _mcp_conversation(meta: Json) -> str:
 
 
 def _obstacle(hooks_file: str) -> str:
-    user_file = spec.expand(f"{HOME}/settings.json")
-    for path in (hooks_file.replace("settings.json", "settings.local.json"), hooks_file, user_file):
-        if os.path.isfile(path) and re.search(r'"disableAllHooks":\s*true', fs.read_text(path)):
-            return f"{path} turns all hooks off: remove disableAllHooks"
-    return ""
+    local = hooks_file.replace("settings.json", "settings.local.json")
+    files = [local, hooks_file, spec.expand(f"{HOME}/settings.json")]
+    return spec.turned_off(files, "disableAllHooks", True)
 
 
 EVENTS = {
@@ -395,7 +393,7 @@ HOST = spec.Host(
     programs=["claude"],
     skills=Place(".claude/skills", f"{HOME}/skills"),
     instructions=["CLAUDE.md", "AGENTS.md", "CLAUDE.md"],  # a new CLAUDE.md would hide AGENTS.md
-    user_instructions=f"{HOME}/CLAUDE.md",
+    user_instructions=[f"{HOME}/CLAUDE.md"],
     server=spec.Server(file=Place(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
     hooks=spec.Hooks(
         file=Place(".claude/settings.json", f"{HOME}/settings.json"),

@@ -77,7 +77,8 @@ def _obstacle(hooks_file: str) -> str:
 HOST = spec.Host(
     marks=[".codex", HOME],
     programs=["codex"],
-    user_instructions=f"{HOME}/AGENTS.md",
+    instructions=["AGENTS.override.md", "AGENTS.md"],
+    user_instructions=[f"{HOME}/AGENTS.override.md", f"{HOME}/AGENTS.md"],
     server=spec.Server(
         file=Place(".codex/config.toml", f"{HOME}/config.toml"),
         key="mcp_servers",

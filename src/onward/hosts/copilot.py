@@ -24,6 +24,13 @@ FAMILIES = frozenset(
     system tool tool_search""".split()
 )
 NOBODY_THERE = "The user is not available"
+IN_VS_CODE = {
+    spec.START: "SessionStart",
+    spec.PROMPT: "UserPromptSubmit",
+    spec.DECLINE: "PreToolUse",
+    spec.TOOL: "PostToolUse",
+    spec.STOP: "Stop",
+}
 
 
 def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
@@ -130,11 +137,20 @@ def _main(kind: str, data: Json) -> Iterator[Event]:
 
 
 def _reply(event: str, meaning: str, text: str) -> Json:
+    """The CLI reads the top level. VS Code runs the same file, and reads what is nested."""
+    said = {"additionalContext": text}
     if meaning == spec.STOP:
-        return {"decision": "block", "reason": text}
-    if meaning == spec.DECLINE:  # only where it runs Claude Code's hooks
-        return {"permissionDecision": "deny", "permissionDecisionReason": text}
-    return {"additionalContext": text}
+        said = {"decision": "block", "reason": text}
+    elif meaning == spec.DECLINE:  # only where it runs Claude Code's hooks
+        said = {"permissionDecision": "deny", "permissionDecisionReason": text}
+    return said | {"hookSpecificOutput": {"hookEventName": IN_VS_CODE.get(meaning), **said}}
+
+
+def _obstacle(hooks_file: str) -> str:
+    own = (spec.expand(f"{HOME}/{name}.json") for name in ("settings", "config"))
+    near = os.path.join(os.path.dirname(os.path.dirname(hooks_file)), "copilot")
+    files = [hooks_file, *(os.path.join(near, f"settings{x}.json") for x in (".local", "")), *own]
+    return spec.turned_off(files, "disableAllHooks", True)
 
 
 def _entry(event: str, meaning: str) -> Json:
@@ -183,4 +199,5 @@ HOST = spec.Host(
     ),
     launch=["-i"],
     afterwards="trust this folder when Copilot asks",
+    obstacle=_obstacle,
 )

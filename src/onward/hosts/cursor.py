@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 
@@ -19,6 +20,8 @@ if TYPE_CHECKING:
     from onward.model import Json
 
 ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
+# The editor refuses every call of a tool unless this hook answers.
+SILENCE: dict[str, Json] = {"preToolUse": {"permission": "allow"}}
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
@@ -75,7 +78,8 @@ def _reply(event: str, meaning: str, text: str) -> Json:
 
 
 def _entry(event: str, meaning: str) -> Json:
-    entry = {"command": spec.hook_command("cursor", event), "timeout": 10}
+    otherwise = f"echo '{json.dumps(SILENCE[event])}'" if event in SILENCE else "true"
+    entry = {"command": spec.hook_command("cursor", event, otherwise), "timeout": 10}
     return entry | ({"loop_limit": 1} if meaning == spec.STOP else {})
 
 
@@ -101,6 +105,7 @@ HOST = spec.Host(
             "generation_id": "prompt_id",
             "loop_count": "stop_hook_active",
         },
+        silence=SILENCE,
         required={"version": 1},
         is_caller=lambda payload: "cursor_version" in payload or "CURSOR_VERSION" in os.environ,
     ),

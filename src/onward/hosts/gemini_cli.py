@@ -160,11 +160,15 @@ def _entry(event: str, meaning: str) -> Json:
     return {"hooks": [hook]}
 
 
+def _obstacle(hooks_file: str) -> str:
+    return spec.turned_off([hooks_file, spec.expand(SETTINGS.user)], "hooksConfig.enabled", False)
+
+
 HOST = spec.Host(
     marks=[".gemini", f"{HOME}/projects.json"],  # ~/.gemini alone may be Antigravity's
     programs=["gemini"],
     instructions=["GEMINI.md"],
-    user_instructions=f"{HOME}/GEMINI.md",
+    user_instructions=[f"{HOME}/GEMINI.md"],
     server=spec.Server(file=SETTINGS),
     hooks=spec.Hooks(
         file=SETTINGS,
@@ -189,4 +193,5 @@ HOST = spec.Host(
     ),
     launch=["-i"],
     afterwards="trust this folder when Gemini CLI asks",
+    obstacle=_obstacle,
 )

@@ -164,6 +164,8 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
 HOST = spec.Host(
     marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
     programs=["opencode"],
+    instructions=["AGENTS.md", "CLAUDE.md", "AGENTS.md"],
+    user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
     server=spec.Server(
         file=Place("opencode.json", f"{CONFIG}/opencode.json"),
         key="mcp",

@@ -43,9 +43,24 @@ def homes(path: str) -> list[str]:
     return [expand(path), expand("{:" + path.partition(":")[2])]
 
 
-def hook_command(host: str, event: str = "") -> str:
+def hook_command(host: str, event: str = "", otherwise: str = "true") -> str:
     """Some hosts block the user if a hook's program is missing, as it may be for a teammate."""
-    return " ".join(filter(None, ("onward hook", host, event, "2>/dev/null || true")))
+    return " ".join(filter(None, ("onward hook", host, event, f"2>/dev/null || {otherwise}")))
+
+
+def turned_off(files: Iterable[str], setting: str, off: object) -> str:
+    """Why no hook runs, if the first of these files that has the setting `a.b` has it at `off`."""
+    from onward.base import fs, jsonc
+
+    for path in filter(os.path.isfile, files):
+        try:
+            value = jsonc.load(fs.read_text(path))
+            for key in setting.split("."):
+                value = value[key]
+        except (ValueError, LookupError, TypeError):
+            continue
+        return f"{path} turns all hooks off: remove {setting}" if value == off else ""
+    return ""
 
 
 class Place:
@@ -109,6 +124,7 @@ class Hooks(Description):
     entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
     plugin: str = ""  # or else the bundled file that is installed instead
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
+    silence: Mapping[str, Json] = {}  # the output at those events that must have one
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
     is_headless: Callable[[], bool] | None = None  # by the hook's environment
@@ -132,7 +148,7 @@ class Host(Description):
     programs: Sequence[str] = ()  # the first is distinctive enough to show that too
     skills: Place = Place(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
     instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists
-    user_instructions: str = ""
+    user_instructions: list[str] = []  # noqa: RUF012
     server: Server | None = None
     hooks: Hooks | None = None
     transcripts: Transcripts | None = None

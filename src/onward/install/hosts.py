@@ -3,9 +3,10 @@
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from onward.base import fs
 from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
 from onward.install import bundle
@@ -51,11 +52,29 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
 
 def instructions(name: str, scope: Scope, *, every: bool = False) -> list[Piece]:
     """In the file that the host reads; with `every`, in each that it might have."""
-    host = table.load(name)
-    names = [spec.Place(file, host.user_instructions) for file in host.instructions]
-    paths = list(filter(None, map(scope.path, names)))
+    paths = _instruction_files(name, scope)
     chosen = paths if every else [*filter(os.path.exists, paths), *paths[-1:]][:1]
     return [Instruction(path) for path in chosen]
+
+
+def hidden_by(new: str, names: Iterable[str], scope: Scope) -> tuple[str, str] | None:
+    """One of these hosts, and the user's rules that it would stop reading once `new` exists."""
+    for name in names:
+        paths = _instruction_files(name, scope)
+        read = next(filter(os.path.isfile, paths), "")
+        if (
+            read
+            and new in paths[: paths.index(read)]
+            and Instruction(read).remove(fs.read_text(read))
+        ):
+            return name, read
+    return None
+
+
+def _instruction_files(name: str, scope: Scope) -> list[str]:
+    host = table.load(name)
+    files = host.user_instructions if scope.user else host.instructions
+    return [scope.path(spec.Place(file, file)) for file in files]
 
 
 def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:

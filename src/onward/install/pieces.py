@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from onward.install import bundle, jsonc, toml
-from onward.install.jsonc import Path
+from onward.base import jsonc
+from onward.base.jsonc import Path
+from onward.install import bundle, toml
 
 INSTRUCTION = (
     "If asked to resume or continue earlier work, run `onward resume` first. In long tasks, "

@@ -7,7 +7,7 @@ from typing import Any
 
 import tomlkit
 
-from onward.install.jsonc import Path
+from onward.base.jsonc import Path
 
 load = tomllib.loads
 

@@ -139,7 +139,14 @@ CUES = {
 HEADINGS = {
     # What no longer holds, and is only kept.
     "old": """archived?, superseded, obsolete, outdated, historical, previous handoffs?,
-        older notes, template$""",
+        older notes, template$, old$, stale$, no longer \\w+, ^(old|original) (next|plan|todo)""",
+    # An earlier state of the work, of which only rules, decisions and the like still hold.
+    "past": r"""^(previous(ly)?|prior|earlier|former|older|past)(?! (attempts|approaches))( \w+)*,
+        (previous|earlier|prior)$, (session|handoff) history, ^history$""",
+    # What is not part of the task in hand.
+    "later": r"""after (this|that|the current)( \w+)?$, future( \w+)?$, ^(for )?later$, someday,
+        nice to haves?, post (mvp|launch|v\d), deferred( \w+)?$, parking lot, parked, icebox,
+        long(er)? term, stretch goals?, low(er)? priority""",
     "done_when": """done when, definition of done, (pass|success|acceptance|exit|done) criteria,
         acceptance checks, what (success|done) looks like""",
     "out_of_scope": "out of (current )?scope, not in scope, non goals?",
@@ -166,7 +173,7 @@ HEADINGS = {
         coming soon, stubbed, not implemented, half (done|finished),
         needs (work|doing|\w* ?implementation), (highest|top|first) priority,
         ^first (steps?|things?|move), ^your (first|next) \w+,
-        ^before (merg|releas|launch|ship|deploy)\w*, left to, future work,
+        ^before (merg|releas|launch|ship|deploy)\w*, left to,
         (needs?|yet) to be done, to be created, upcoming, whats missing""",
     "rule": r"""(hard |key )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge,
         do nots?, donts?, never, not touched, guardrails?, invariants?, caveats?, warnings?,
@@ -186,7 +193,7 @@ HEADINGS = {
     "goal": r"""(overall |main |current |sprint |project |primary |immediate )?goals?,
         (main |current )?objectives?, mission, ^(\w+ )?intent$, ^purpose$,
         ^(the |your )?(task|job|ask)$, (original|user) request, ^problem( statement)?$,
-        what we(re| are) (doing|building)""",
+        (what|why) we(re| are) (doing|building), ^motivation$""",
     "now": r"""current (sub ?task|task|phase|focus|work|\w+ focus|step), in progress, working on,
         ^(right )?now$, active (task|work), in flight, stopping point""",
     # What the project is, which stands in for a goal.
@@ -240,19 +247,26 @@ PATTERNS = {
     "definition": r"(?-i:^(?!(?:It|There|That|Here) )[^.,:;]{2,60}"
     r"(?: is|(?<=[*`]),| =) (?:an?|the) [\w*-]+ .{10})",
     "about the file": r"\bthis (?:file|doc\w*|note|hand-?off)|hand-?(?:off|over)"
-    r"|\b(?:next|new|fresh) (?:agent|session|chat)|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$"
+    r"|\b(?:next|new|fresh|later|future|another) (?:\w+ )?(?:agent|session|chat|conversation)"
+    r"|^\W*(?:paste|read)\b|\b20\d\d-\d\d-\d\d\W*$"
     r"|^\W*(?:last )?updated\b|\bcheckpoint for\b",
     # Whole lines.
-    "finished": r"\W{0,2}\[(?:done|completed?|✓)\]|~~.*~~|.*(?:[—–-] |\*\*|\()(?-i:DONE)\b"
+    "finished": r"\W{0,2}[\[(](?:done|completed?|resolved|fixed|closed|✓)\b[^\]()]{0,30}[\])]"
+    r"|\W{0,2}~~.*~~|\W{0,4}(?:resolved|fixed|closed)\**[:：]"
+    r"|(?:.*(?:[—–:→-] |\*\*|[(\[✅] ?))?(?-i:DONE|RESOLVED|FIXED|CLOSED)\b(?! (?-i:[A-Z]{2}))"
+    r"|.*[—–→-] \**(?:now )?(?:done|resolved|fixed)\W*(?:$|(?:in|by|on|via) )"
     r"|.*[✅✔]\W*$|.*\((?:skipped|fixed|resolved)(?: (?:in|by|for|per) [^()]*)?\)\W*$",
-    "nothing": r"(?:none|0$|nothing(?: failed)?|no blockers?|n/?a|tbd|unchanged)(?: (?:known|yet"
-    r"|currently|identified|found|remaining|in progress|so far|at \w+ \w*|right now)){0,2}"
+    "nothing": r"(?:none|0$|nothing(?: failed|(?: \w+){0,2} block(?:ing|s|ed)[\w -]{0,40})?"
+    r"|(?:there are |currently )?no (?:\w+ ){0,2}(?:block(?:ers?|ing \w+)|issues)"
+    r"(?: (?:for|to) [\w -]{1,40})?|n/?a|tbd|unchanged)(?: (?:known|yet|active|open"
+    r"|currently|identified|found|remain\w*|in progress|so far|at \w+ \w*|right now)){0,2}"
     r"[\W_]*(?:[—–(;,.-].*)?",
     # Words.
     "example": r"e\.g\.",
     "if resuming": r"if resuming|workstream\W",
     "phase": "phase",
-    "complete": "complete|done",
+    "sitting": "session|iteration|update|entry|day|hand-?off|checkpoint|status",
+    "complete": "complete|done|resolved|fixed",
     "total": "(?:grand )?totals?:?|sum|average",
 }
 

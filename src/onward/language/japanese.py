@@ -40,7 +40,9 @@ CUES = {
 }
 
 HEADINGS = {
-    "old": "アーカイブ",
+    "old": "アーカイブ, 旧$",
+    "past": "^(前回|以前|過去).*",
+    "later": "将来, 後回し",
     "done_when": "完了条件",
     "out_of_scope": "対象外",
     "dead-end": r"失敗した\w*, 試したこと",
@@ -70,6 +72,7 @@ HEADINGS = {
 PATTERNS = {
     "goal": r"[がは]\w{0,4}目標",
     "about the file": "引き継",
+    "finished": r".*[（(](?:解決|修正|対応)済み?\W*$|\W{0,2}[\[【](?:解決|修正|対応)済み?[\]】]",
     "nothing": r"(?:特?に?なし|変更なし)\W*",
     "total": "総計|合計",
     "document": "引き継ぎ(?:書|メモ)?",

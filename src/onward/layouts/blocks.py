@@ -12,7 +12,7 @@ from onward.store import cells
 
 WORK = ("next", "todo", "step", "done", "blocker", "goal")  # in these, only a rule is looked for
 # Under these headings, only some lines that introduce a list give it another topic.
-OVERRULED_BY = {"done": (*LASTING, "next", "todo"), "file": (*LASTING, "next", "command")}
+OVERRULED_BY = {"done": (*LASTING, "next", "todo", "later"), "file": (*LASTING, "next", "command")}
 TELLING_OF_CHECKS = (PROSE, "done", "fact", "status", "summary")
 # What a table's Status column makes of a row.
 ROW_STATES = {
@@ -47,11 +47,13 @@ def read_block(block: Block, context: Context) -> Iterator[Finding]:
         yield Finding(EVENT, block, context)
         if not is_of_phase and block.form not in (CODE, COMMENT) and not _says_nothing(said.text):
             yield from _from_log(Finding(topic, said, context, is_echo=True))
+    elif topic == "later" and not (context.is_old or context.is_past):
+        yield Finding(PROSE, block, context)
     elif (
         context.is_old
-        or context.is_past
+        or (context.is_past and topic not in LASTING)
         or is_of_phase
-        or topic == "old"
+        or topic in ("old", "past")
         or block.form == COMMENT
         or _says_nothing(said.text)
     ):
@@ -100,6 +102,8 @@ def _topic(block: Block, context: Context) -> str:
         return topic if topic in ("command", "branch") else "command" if is_check else PROSE
     if topic == "blocker" and block.form == ITEM and meaning.is_order(block.text):
         return "todo"  # as under "Known issues"
+    if topic in vocabulary.NOT_CURRENT:
+        return topic
     if block.ticked is not None and topic not in ("next", "todo", "blocker", "done_when", "done"):
         return "todo" if topic in ("goal", "now") else "step"
     is_lead = block.form == TEXT and outline.is_lead_in(block.text) and len(block.text) < 80

@@ -10,9 +10,10 @@ from onward.base import fs, when
 from onward.base.redact import Scrub
 from onward.errors import OnwardError
 from onward.experiments import logs, tables
-from onward.layouts import notes, outline, page, reader
+from onward.layouts import features, notes, order, outline, page, reader
 from onward.layouts.find import NoteSet
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
+from onward.layouts.plans import Feature
 
 MAX_BYTES, MOST_LINES = 2**20, 20_000
 NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
@@ -33,6 +34,8 @@ def load(found: NoteSet, scrub: Scrub) -> list[Reading]:
     texts, problems = _texts(found.files, scrub)
     if not texts:
         raise OnwardError(f"the notes are unrecognised, because {problems[0]}")
+    if found.feature:
+        return [_reading([texts], problems, found.feature)]
     groups = {_task_of(texts): [texts]}
     for files in found.earlier:
         earlier, unread = _texts(files, scrub)
@@ -70,11 +73,16 @@ def _task_of(texts: dict[str, str]) -> str:
     return name[1] if name and "\n## If Resuming " not in whole else ""
 
 
-def _reading(sessions: list[dict[str, str]], problems: list[str]) -> Reading:
+def _reading(
+    sessions: list[dict[str, str]], problems: list[str], feature: Feature | None = None
+) -> Reading:
     texts = sessions[0]
     near = datetime.fromtimestamp(max(map(os.path.getmtime, texts)))
     near = _stated_day(texts, near) or near
-    findings, log = _findings(texts, near, "")
+    if feature:
+        findings, log = list(features.read(feature, texts, near)), logs.Log([], {}, [], [], {})
+    else:
+        findings, log = _findings(texts, near, "")
     live = [each for each in findings if not each.context.is_old]
     is_own = all(page.is_untouched(text) for path, text in texts.items() if _is_page(path))
     is_own &= any(map(page.is_signed, texts.values()))
@@ -116,7 +124,7 @@ def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[
             log = logs.read(tables.in_markdown(text), near, only_scored=True)
             taken = {number for table in log.taken for number in table.lines}
             text = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
-            findings += reader.read(text, name, near, exact=exact)
+            findings += order.with_later_ticks(list(reader.read(text, name, near, exact=exact)))
         elif stem(path) == "profile":
             continue
         elif not (log := logs.read(tables.read(given, path, logs.is_known), near, name=name)).taken:

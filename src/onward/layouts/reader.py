@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from onward.base import when
 from onward.language import meaning, table
-from onward.layouts import cues, outline, vocabulary
+from onward.layouts import cues, order, outline, vocabulary
 from onward.layouts.blocks import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
 from onward.layouts.outline import BREAK, ITEM, TEXT, Block, Section
@@ -42,13 +41,18 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
             own = context._replace(topic="") if block is not blocks[0] else own
         else:
             yield from (read_exact if context.exact else read_block)(block, own)
-    latest = _latest_parts(section.sections, near)
+    latest = order.latest_parts(section.sections, near)
     for inner in section.sections:
-        near = _date_of(inner.title, near) or near
+        near = order.date_of(inner.title, near) or near
         below = _below(context, inner, near, is_alone=len(section.sections) == 1)
         if not (context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)):
             below = below._replace(is_past=True)
-        if context.topic in ("next", "todo", "dead-end") and (item := _as_item(inner.title)):
+        is_current = not (below.is_past or below.topic == "later")
+        if (
+            is_current
+            and context.topic in ("next", "todo", "dead-end")
+            and (item := _as_item(inner.title))
+        ):
             # The heading is the entry, with its first words; the rest is detail.
             first = [block.text for block in inner.blocks[:1] if block.form == TEXT]
             del inner.blocks[: len(first)]
@@ -73,7 +77,7 @@ def _in_heading(section: Section, context: Context) -> Iterator[Finding]:
 
 def _below(context: Context, section: Section, near: datetime, *, is_alone: bool) -> Context:
     title = section.title
-    moment, stream = _date_of(title, near), vocabulary.workstream(title)
+    moment, stream = order.date_of(title, near), vocabulary.workstream(title)
     topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
     is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
@@ -84,6 +88,13 @@ def _below(context: Context, section: Section, near: datetime, *, is_alone: bool
         and topic not in ("done", "next", "todo")
         and (topic in ("goal", "about") or not vocabulary.of_label(title))
     )
+    is_timed = not (is_title or stream or context.exact)
+    if is_timed and topic == "past":
+        return context._replace(
+            topic=vocabulary.beneath_time(title), titles=(*context.titles, title), is_past=True
+        )
+    is_piece = is_piece and topic != "later"
+    topic = "later" if context.topic == "later" and topic not in vocabulary.LASTING else topic
     return context._replace(
         topic=context.topic if is_title or is_piece or stream or moment else topic or context.topic,
         titles=(*context.titles, title),
@@ -97,8 +108,8 @@ def _as_item(title: str) -> str:
     """A heading that is numbered or gives an order, without its number."""
     if numbered := re.match(r"\d+[.)、] (.*)", title):
         return numbered[1]
-    order = re.sub(r"^\w+: ", "", title)
-    return title if meaning.is_order(order) and len(order.split()) > 2 else ""
+    bare = re.sub(r"^\w+: ", "", title)
+    return title if meaning.is_order(bare) and len(bare.split()) > 2 else ""
 
 
 def _is_bare_phase(section: Section, context: Context) -> bool:
@@ -140,35 +151,14 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     return joined
 
 
-def _date_of(title: str, near: datetime) -> datetime | None:
-    title = re.sub(r"(?i)^\W*(?:session|update|checkpoint|entry)\W*", "", title)
-    is_dated = when.leading(title) or re.match(r"\d\d?[:：]\d\d", title)
-    return when.past(title, near) if is_dated else None
-
-
-def _latest_parts(sections: list[Section], near: datetime) -> dict[int, bool]:
-    """Of sections that follow one another, by date or as sprints do, which one is the latest."""
-    parts = []
-    for at, section in enumerate(sections):
-        moment = _date_of(section.title, near)
-        near = moment or near
-        number = re.search(
-            rf"(?:(?i:sprint|round|wave)|{PHASE}) ?(\d{{1,4}}|[A-Z]\b)", section.title, re.A
-        )
-        if moment or (number and vocabulary.of_heading(section.title) == "goal"):
-            parts.append(
-                (moment.timestamp() if moment else 0, number[1].zfill(4) if number else "", at)
-            )
-    if len(parts) > 1 and parts[0][0] > parts[-1][0]:  # the newest is on top
-        parts = [(date, number, -at) for date, number, at in parts]
-    latest = max(parts, default=None)
-    return {id(sections[abs(part[2])]): part is latest for part in parts}
-
-
 def _is_finished(section: Section, context: Context) -> bool:
-    """A phase of a plan that says so of itself."""
+    """A phase of a plan, a piece of work or a blocker that says so of itself."""
+    if cues.box(section.title) and vocabulary.of_heading(section.title) not in vocabulary.LASTING:
+        return True
     states = (vocabulary.labelled(block.text) for block in section.blocks)
-    is_phase = context.topic in ("step", "todo") or re.match(rf"\W*{PHASE}", section.title)
+    is_phase = context.topic in ("step", "todo", "next", "blocker") or re.match(
+        rf"\W*{PHASE}", section.title
+    )
     return bool(is_phase) and (
         any(topic == "status" and re.match(rf"\W*{COMPLETE}", rest) for topic, rest in states)
         or bool(re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", section.title))

@@ -9,6 +9,7 @@ from onward.language import chinese, table
 SYNONYMS = table.data("HEADINGS", (*table.SPOKEN, *table.HEADINGS_ONLY))
 SIMPLIFIED = str.maketrans(chinese.SPELLINGS)
 LASTING = ("rule", "dead-end", "decision", "lesson")
+NOT_CURRENT = ("old", "past", "later")
 HEAD = ("branch", "updated", "started", "place", "name")
 _WORKSTREAM = rf"^\W*{table.pattern('if resuming')}\s*(.{{1,60}}?)[\s:：*]*$"
 _LABEL = r"[^\w`\"'(\[]{0,6}([^\W_][^:：`.。\n]{0,60}?)[*_ ]{0,4}[:：](?!//)(?:\*\*|__)?\s*"
@@ -21,13 +22,20 @@ PLACEHOLDER = (
 
 
 def of_heading(title: str, *, remarks: bool = True) -> str:
-    """A remark in brackets counts only where the rest says nothing, or to say that it is old."""
-    if _pattern("old", whole=False).search(_plain(title)):
-        return "old"
+    """A remark in brackets counts only where the rest says nothing, or to say it is not current."""
+    if timed := next(
+        (t for t in NOT_CURRENT if _pattern(t, whole=False).search(_plain(title))), ""
+    ):
+        return timed
     texts = map(_plain, (re.sub(r"[(（].*", "", title), title if remarks else ""))
     return next(
         (t for text in texts for t in SYNONYMS if _pattern(t, whole=False).search(text)), ""
     )
+
+
+def beneath_time(title: str) -> str:
+    """The topic that lasts in a heading such as "Earlier decisions"."""
+    return next((t for t in LASTING if _pattern(t, whole=False).search(_plain(title))), "")
 
 
 def of_label(label: str) -> str:

@@ -6,6 +6,7 @@ from typing import NoReturn
 
 from onward.errors import OnwardError
 from onward.model import Task
+from onward.tasks.following import follow
 from onward.tasks.workspace import Workspace, no_task
 
 
@@ -29,7 +30,7 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
         with workspace.store.edit((header or _no_task(workspace)).name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
             workspace.local.take_up(workspace.conversation, task.header.id)
-            yield task
+            yield follow(workspace, task)
 
 
 def _no_task(workspace: Workspace) -> NoReturn:

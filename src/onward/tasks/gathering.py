@@ -14,7 +14,7 @@ from onward.model import Header, Task
 from onward.repo import locate
 from onward.repo.tree import GitTree, Tree, open_tree
 from onward.store import sessions
-from onward.tasks import lessons
+from onward.tasks import following, lessons
 from onward.tasks.workspace import Workspace
 from onward.verify import jobs, lost
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
@@ -26,6 +26,7 @@ CLOCK_SLACK = 60  # seconds
 def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
     if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
         task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
+    following.follow(workspace, task)
     tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
     others, ledger = (
         lessons.neighbours(workspace, task),

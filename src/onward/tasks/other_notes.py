@@ -13,6 +13,7 @@ from onward.experiments.joining import join
 from onward.layouts import load
 from onward.layouts.find import NoteSet
 from onward.layouts.notes import Notes
+from onward.layouts.plans import Feature
 from onward.model import (
     UNSEEN,
     Checkpoint,
@@ -47,6 +48,8 @@ def read(workspace: Workspace, found: NoteSet) -> Foreign:
         hindsight = Hindsight(tree, found.files, reading.updated)
         for notes in reading.streams:
             _settle(workspace, notes, reading, hindsight, tree)
+            if found.feature:
+                _tie(notes, found.feature, workspace)
     streams = [notes for reading in readings for notes in reading.streams]
     inside = fs.relative(found.path, workspace.root)
     anchors = [a for notes in streams for entry in notes.task.entries for a in entry.anchors]
@@ -93,6 +96,17 @@ def _settle(
             resolved_at=date if entry.resolved else "",
         )
     notes.events = [event._replace(date=event.date or date) for event in notes.events]
+
+
+def _tie(notes: Notes, feature: Feature, workspace: Workspace) -> None:
+    """To its checklist and, if it is checked out, to its branch. A feature has no own folder."""
+    path, header = feature.files.get(feature.plan.checklist), notes.task.header
+    is_here = feature.is_of_branch(workspace.branch, None)
+    notes.task.header = header._replace(
+        plan=(path and fs.relative(path, workspace.root)) or "",
+        branch=workspace.branch if is_here else header.branch,
+        dir="",
+    )
 
 
 def gather(

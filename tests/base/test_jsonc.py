@@ -3,7 +3,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onward.install import jsonc
+from onward.base import jsonc
 
 VALUES = st.recursive(
     st.none() | st.integers() | st.text('a"/\\*,}', max_size=4),
