@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-extras test-hosts hosts generate bench
+.PHONY: demo test lint test-extras test-hosts test-windows hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -22,6 +22,14 @@ test-extras: .venv/ready
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
 	$(ISOLATE) $(BIN)/pytest -q -m host -n 2
+
+# The Windows build of Python under Wine. Needs wine and micromamba.
+test-windows: .venv/ready .windows/python.exe
+	rm -f .windows/wheels/onward-*
+	$(BIN)/pip wheel -q --no-deps -w .windows/wheels .
+	$(BIN)/pip download -q --platform win_amd64 --python-version 3.11 --only-binary :all: \
+		-d .windows/wheels .windows/wheels/onward-*.whl pywin32 colorama
+	$(BIN)/pytest -q -m windows
 
 hosts: .venv/ready .hosts/package.json
 	rm -rf .hosts/wheels
@@ -56,6 +64,9 @@ bench: .venv/ready
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements-dev.txt -e .
 	touch $@
+
+.windows/python.exe:
+	micromamba create -y -q -p $(CURDIR)/.windows --platform win-64 -c conda-forge python=3.11
 
 .hosts/package.json: tests/live/package.json
 	mkdir -p .hosts

@@ -4,7 +4,7 @@ import json
 import threading
 import uuid
 
-import httpx
+import httpx2
 import pytest
 
 from onward.actions.checkpoint import checkpoint
@@ -35,7 +35,7 @@ def test_the_stand_in_answers_as_the_real_server_did(server):
     recording = json.loads(
         (SHARED / "integrations/automem-exchanges.json").read_text(encoding="utf-8")
     )
-    with httpx.Client(base_url=server.variables["AUTOMEM_API_URL"]) as client:
+    with httpx2.Client(base_url=server.variables["AUTOMEM_API_URL"]) as client:
         for exchange in (recording["exchanges"][at] for at in RECORDED):
             request, real, server.setup = (
                 exchange["request"],
@@ -138,7 +138,7 @@ def test_against_a_real_server(task):
     assert task.call("checkpoint", env=env).stderr == ""
     task.onward("purge")
     (found,) = [r for r in task.json("recall", word, env=env)["results"] if word in r["text"]]
-    httpx.delete(f"{url}/memory/{found['id']}", headers={"X-API-Key": token}).raise_for_status()
+    httpx2.delete(f"{url}/memory/{found['id']}", headers={"X-API-Key": token}).raise_for_status()
 
 
 def test_a_lesson_that_was_withdrawn_here_does_not_come_back(task, server):

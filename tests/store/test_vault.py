@@ -27,6 +27,7 @@ def test_the_vault_grows_with_the_changes_not_with_the_size(task):
     task.notes(
         [{"kind": "fact", "text": f"An entry of some length, number {n}"} for n in range(500)]
     )
+    task.onward("show")  # which fills the cache of a large task
     before = len(every_byte(task))
     for number in range(20):
         note(Workspace(task.root), Note("fact", f"One more, {number}"))

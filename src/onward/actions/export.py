@@ -118,7 +118,7 @@ def _new_session(base: str) -> str:
 
 
 def _write(workspace: Workspace, folder: str, files: Mapping[str, str]) -> list[str]:
-    if fs.relative(folder, workspace.root) is not None and os.path.realpath(folder) != folder:
+    if fs.relative(folder, workspace.root) is not None and not fs.is_direct(folder):
         raise OnwardError(
             f"{folder} is, or lies under, a symbolic link: give another place with --to"
         )

@@ -88,7 +88,7 @@ def _remember(workspace: Workspace, review: Review) -> None:
         store.log_unless_repeated(review.task.name, event)
         if seen.recent.turns or seen.whole.taken_back:
             workspace.local.set_said(review.task.header.id, words.worth_keeping(seen.said))
-        store.vault.catch_up()
+        store.catch_up_lightly()
     workspace.transcripts.save()
 
 

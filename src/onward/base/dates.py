@@ -74,7 +74,9 @@ def local(moment: str, form: str = "%Y-%m-%d") -> str:
 
 def has_passed(deadline: str) -> bool:
     """A deadline without a time lasts to the end of its day."""
-    return bool(seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
+    return (
+        bool(deadline and seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
+    )
 
 
 def end_of(deadline: str) -> str:

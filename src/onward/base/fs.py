@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager, suppress
 
 from onward.errors import OnwardError
@@ -27,10 +27,16 @@ DRAFT = ".onward-"
 
 def relative(path: str, root: str) -> str | None:
     """`path` as seen from `root`, with forward slashes; None if it lies outside."""
-    if path == root:
+    ours, above = os.path.normcase(path), os.path.normcase(root)
+    if ours == above:
         return ""
-    prefix = root.rstrip(os.sep) + os.sep
-    return path[len(prefix) :].replace(os.sep, "/") if path.startswith(prefix) else None
+    prefix = above.rstrip(os.sep) + os.sep
+    return path[len(prefix) :].replace(os.sep, "/") if ours.startswith(prefix) else None
+
+
+def is_direct(path: str) -> bool:
+    """Whether this absolute path passes through no link, and has no `..` in it."""
+    return os.path.normcase(os.path.realpath(path)) == os.path.normcase(path)
 
 
 def within(path: str, folder: str) -> bool:
@@ -67,14 +73,14 @@ def is_alike(path: str, copy: str) -> bool:
     return stamp(path).split(":")[::2] == stamp(copy).split(":")[::2]
 
 
-def files_under(folder: str) -> list[str]:
-    """Paths from `folder`, with forward slashes. Links are passed over."""
+def files_under(folder: str, but: Container[str] = ()) -> list[str]:
+    """Paths from `folder`, with forward slashes. Links and those in `but` are passed over."""
     found, folders = [], [""]
     for below in folders:
         with suppress(OSError), os.scandir(os.path.join(folder, below)) as entries:
             for entry in entries:
                 if entry.is_dir(follow_symlinks=False):
-                    folders.append(f"{below}{entry.name}/")
+                    folders += [] if (name := below + entry.name) in but else [f"{name}/"]
                 elif not entry.is_symlink():
                     found.append(below + entry.name)
     return found
@@ -85,7 +91,7 @@ def has_links(folder: str, root: str) -> bool:
     inside = (
         os.path.join(at, n) for at, folders, names in os.walk(folder) for n in folders + names
     )
-    return confined(root, folder) != folder or any(map(os.path.islink, inside))
+    return not (confined(root, folder) and is_direct(folder)) or any(map(os.path.islink, inside))
 
 
 def safe_name(key: str) -> str:

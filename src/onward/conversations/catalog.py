@@ -1,7 +1,7 @@
 """List the transcripts that may be a project's, in every place where a host keeps them."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -34,9 +34,13 @@ class Listed(NamedTuple):
 
 
 def listed(
-    roots: Sequence[str], keys: Collection[str], report: Callable[[str], object], only: str = ""
+    roots: Sequence[str],
+    keys: Collection[str],
+    report: Callable[[str], object],
+    only: str = "",
+    but: Container[str] = (),
 ) -> list[Listed]:
-    """The latest first. Those with these keys are there wherever they began."""
+    """The latest first, `but` for some paths. Those with these keys are there in any case."""
     found: list[Listed] = []
     for host, form in table.readers():
         ids = {key.partition(":")[2] for key in keys if key.startswith(f"{host}:")}
@@ -44,7 +48,10 @@ def listed(
         places = (*form.places(), *profiles.places(host)) if only in ("", host) else ()
         for place in dict.fromkeys(map(os.path.realpath, dict.fromkeys(places))):
             try:
-                found += _measured(host, list(form.find(place, roots, ids)))
+                found += _measured(
+                    host,
+                    [s for s in form.find(place, roots, ids) if s.path not in but or s.id in ids],
+                )
             except OSError as error:
                 report(f"Skipped the transcripts of {table.title(host)}: {error}")
     return sorted(found, key=lambda each: each.modified, reverse=True)

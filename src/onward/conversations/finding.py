@@ -26,6 +26,7 @@ from onward.store.notes import Store
 
 CACHE_FORM = 3
 CACHE_DAYS = 30
+FEW, MOST_ELSEWHERE = 20, 10_000  # transcripts of other projects
 
 
 class Transcripts:
@@ -33,12 +34,19 @@ class Transcripts:
         self._store, self._local = store, local
         self._read: dict[str, transcript.Reading] = {}
         self._unsaved: set[str] = set()
+        self._newly_elsewhere: list[str] = []
         self.problems: list[str] = []
 
     @cached_property
     def roots(self) -> list[str]:
         """Where this work tree is, and where it was before a rename."""
         return [self._store.root, *self._store.vault.identity.former_roots()]
+
+    @cached_property
+    def _elsewhere(self) -> set[str]:
+        """The transcripts that had to be opened to learn that they are of other projects."""
+        saved = self._local.read("transcripts", "elsewhere")
+        return set(str(saved.get("paths")).split("\n") if saved.get("roots") == self.roots else ())
 
     def find(
         self,
@@ -67,13 +75,14 @@ class Transcripts:
         helpers: list[Conversation] = []
         unrecognised: list[str] = []
         is_here = cache(lambda folder: any(locate.belongs_to(folder, r) for r in self.roots))
-        for each in catalog.listed(self.roots, [*named, *old], self._report, only):
+        for each in catalog.listed(self.roots, [*named, *old], self._report, only, self._elsewhere):
             if each.modified < since and each.key not in old:
                 continue
             host, source, is_named = each.host, each.source, each.key in (*named, *old)
             try:
                 folder = printable(source.cwd or transcript.starting_folder(source.path))
                 if folder and not is_named and not is_here(folder):
+                    self._newly_elsewhere += [] if source.cwd else [source.path]
                     continue
                 conversation = self.read(source, host) if folder or is_named else Conversation()
             except (OSError, OnwardError) as error:
@@ -128,6 +137,9 @@ class Transcripts:
             for path in self._unsaved:
                 saved = transcript.to_cache(self._read[path]) | {"version": self._version(path)}
                 self._local.write("transcripts", derived_id(path), saved)
+            if len(self._newly_elsewhere) > FEW:
+                paths = "\n".join([*self._elsewhere, *self._newly_elsewhere][-MOST_ELSEWHERE:])
+                self._local.write("transcripts", "elsewhere", {"roots": self.roots, "paths": paths})
             if self._unsaved:
                 self._unsaved.clear()
                 self._local.prune("transcripts", time.time() - CACHE_DAYS * dates.DAY)
@@ -189,7 +201,9 @@ def _localised(conversation: Conversation, roots: list[str]) -> Conversation:
     start = cwd.replace("\\", "/").rstrip("/")
     root, *former = roots
     here = not start or locate.belongs_to(start, root)
-    if not here and (was := next((each for each in former if fs.within(start, each)), "")):
+    if not here and (
+        was := next((each for each in former if fs.relative(start, each) is not None), "")
+    ):
         start, cwd = was, root + start[len(was) :]
 
     @cache

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
@@ -56,11 +57,11 @@ def identify(path: str) -> str | None:
 
 def starting_folder(path: str) -> str:
     """Where the conversation began, from as little of the file as will tell."""
-    with suppress(ValueError), reading.opened(path) as file:
+    with suppress(ValueError), open(path, "rb", buffering=0) as file:
         # Most transcripts are of other projects, so their first record is not even parsed.
-        first = file.readline(1000).decode("utf-8", "ignore")
-        if '"session' in first[:150] and (rest := first.partition('"cwd":')[2].lstrip()):
-            return str(json.JSONDecoder().raw_decode(rest)[0])
+        first = file.read(2000).partition(b"\n")[0]
+        if b'"session' in first and (found := re.search(rb'"cwd": ?("(?:[^"\\]|\\.)+")', first)):
+            return str(json.loads(found[1]))
     for record in _first_records(path):
         with suppress(*ODD_RECORD):
             about = record.get("payload") or record.get("data", {}).get("context") or record

@@ -1,8 +1,8 @@
 """What a cell of an experiment table says: a number, how it moved, and which way is better."""
 
+import math
 import re
 from collections.abc import Sequence
-from statistics import fmean
 
 from onward.language import table
 
@@ -87,7 +87,9 @@ def joined(cell: str, other: str) -> str:
 
 
 def with_folds(numbers: Sequence[float], mean: str = "") -> str:
-    return f"{mean or repr(fmean(numbers))} (folds {' '.join(map(repr, numbers))})"
+    return (
+        f"{mean or repr(math.fsum(numbers) / len(numbers))} (folds {' '.join(map(repr, numbers))})"
+    )
 
 
 def folds(cell: str) -> list[float]:

@@ -26,7 +26,7 @@ DEFAULTS = [1.0, 5.0, 30.0]  # on, turns, minutes: those of config.Config
 
 
 def run(arguments: list[str]) -> int:
-    host, name = [*arguments, "", ""][:2]
+    host, name = [*(word.strip(";") for word in arguments), "", ""][:2]
     root, reply = "", None
     try:
         hooks = table.load(host).hooks if host in table.HOSTS else None

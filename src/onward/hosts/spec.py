@@ -45,7 +45,10 @@ def homes(path: str) -> list[str]:
 
 def hook_command(host: str, event: str = "", otherwise: str = "true") -> str:
     """Some hosts block the user if a hook's program is missing, as it may be for a teammate."""
-    return " ".join(filter(None, ("onward hook", host, event, f"2>/dev/null || {otherwise}")))
+    command = f"onward hook {host} {event}".rstrip()
+    if os.name == "nt":  # for PowerShell, cmd and Git Bash alike; cmd passes the end on as words
+        return f"{command} ; exit 0"
+    return f"{command} 2>/dev/null || {otherwise}"
 
 
 def turned_off(files: Iterable[str], setting: str, off: object) -> str:

@@ -17,7 +17,9 @@ INSTRUCTION = (
     "save progress with `onward checkpoint`. <!-- onward -->"
 )
 # Hosts drop keys that they do not know, so a hook is recognised by its command alone.
-_OUR_PROGRAM = re.compile(r"""(?:[^;&|]*[/\\])?onward(?:\.exe)?["']?(?: hook [^;&]*)?$""")
+_OUR_PROGRAM = re.compile(
+    r"""(?:[^;&|]*[/\\])?onward(?:\.exe)?["']?(?: hook [^;&]*(?:; exit 0)?)?$"""
+)
 _OUR_COMMAND = re.compile(r"""(?:^|[\s/\\"'])onward(?:\.exe)?["']? hook """)
 
 

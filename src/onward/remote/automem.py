@@ -7,7 +7,7 @@ import time
 from typing import Any
 from urllib.parse import quote
 
-import httpx
+import httpx2
 
 from onward.errors import OnwardError
 from onward.model import Json
@@ -76,7 +76,7 @@ class AutoMem:
             raise
 
     def _call(self, method: str, path: str, **given: Any) -> Json:
-        """In a thread, because a timeout of httpx begins anew with every byte that trickles in."""
+        """In a thread, because a timeout of httpx2 begins anew with every byte that trickles in."""
         replies: queue.Queue[tuple[int, bytes] | Exception] = queue.Queue()
         seconds = max(self._deadline - time.monotonic(), 0)
 
@@ -97,10 +97,10 @@ class AutoMem:
         return _parsed(*reply)
 
     def _request(self, method: str, path: str, seconds: float, given: Json) -> tuple[int, bytes]:
-        url, body = httpx.URL(self._url + path), b""
+        url, body = httpx2.URL(self._url + path), b""
         headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
         options: Json = {"timeout": seconds, "trust_env": url.host not in LOOPBACK}  # no proxy
-        with httpx.stream(method, url, headers=headers, **options, **given) as response:
+        with httpx2.stream(method, url, headers=headers, **options, **given) as response:
             for chunk in response.iter_bytes():
                 if len(body := body + chunk) > MAX_REPLY_BYTES:
                     break

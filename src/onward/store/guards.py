@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 
 def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
     """The digest of one file. `since` is its stamp from before it was read."""
-    found = ((e, triggers.patterns(e) + triggers.places(e)) for e in entries)
+    telling = (e for e in entries if e.match or e.anchors or "`" in e.text)
+    found = ((e, triggers.patterns(e) + triggers.places(e)) for e in telling)
     guards = [[e.id, e.stop, e.until, wanted] for e, wanted in found if wanted]
     return {path: [since or fs.stamp(path), guards]}
 
@@ -41,7 +42,7 @@ def is_current(root: str, digest: Json) -> bool:
 
 
 def write(root: str, digest: Json) -> None:
-    if os.path.realpath(path := _path(root)) == path:
+    if fs.is_direct(path := _path(root)):
         with suppress(OnwardError):  # then each hook reads the notes, which is only slower
             fs.write_json(path, digest)
 

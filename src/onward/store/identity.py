@@ -43,7 +43,7 @@ class Identity:
             _write(path, "root", self._root)
         has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
         token = os.path.join(self._root, TOKEN)
-        if has_notes and not self._git_folders and os.path.realpath(token) == token:
+        if has_notes and not self._git_folders and fs.is_direct(token):
             if not _line(path, "token"):
                 _write(path, "token", new_id() + new_id())
             if _line(self._root, TOKEN) != _line(path, "token"):

@@ -91,7 +91,12 @@ def _step(version: Version, before: str) -> str:
 def _pieces(text: str) -> list[str]:
     """Lines, and the members of the long lines of machine data."""
     lines = text.splitlines(keepends=True)
-    return [p for line in lines for p in (_members(line) if len(line) > 400 else (line,))]
+    pieces: list[str] = []
+    done = 0
+    for at in [at for at, line in enumerate(lines) if len(line) > 400]:
+        pieces += lines[done:at] + _members(lines[at])
+        done = at + 1
+    return pieces + lines[done:]
 
 
 def _members(line: str) -> list[str]:
@@ -104,14 +109,21 @@ def _delta(newer: str, older: str) -> Delta:
     if older.endswith("\n") and newer.startswith(older):  # as a ledger grows
         return [[0, len(_pieces(older))]]
     source = _pieces(newer)
-    places = {piece: at for at, piece in reversed(list(enumerate(source)))}
-    delta: Delta = []
-    for piece in _pieces(older):
-        run = delta[-1] if delta else ""
-        if isinstance(run, list) and source[sum(run) : sum(run) + 1] == [piece]:
-            run[1] += 1
-        else:
-            delta.append([places[piece], 1] if piece in places else piece)
+    target, delta, at = _pieces(older), Delta(), 0
+    places = dict(zip(reversed(source), range(len(source) - 1, -1, -1), strict=True))
+    while at < len(target):
+        if (start := places.get(target[at])) is None:
+            delta.append(target[at])
+            at += 1
+            continue
+        length = 1
+        for stride in (256, 1):
+            while (part := target[at + length : at + length + stride]) and (
+                part == source[start + length : start + length + stride]
+            ):
+                length += len(part)
+        delta.append([start, length])
+        at += length
     return delta
 
 

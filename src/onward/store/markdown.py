@@ -78,7 +78,10 @@ def read_data(text: str, key: str) -> object:
     if start < 0:
         return None
     line = text[start + 1 :].partition("\n")[0]
-    return _file_data(line, text.count("\n", 0, start) + 2).get(key)
+    try:
+        return _file_data(line, 0).get(key)
+    except DamageError:  # only now is it worth counting the lines
+        return _file_data(line, text.count("\n", 0, start) + 2)
 
 
 def parse(text: str, topic_of: Callable[[str], str]) -> Document:
@@ -110,7 +113,10 @@ def parse(text: str, topic_of: Callable[[str], str]) -> Document:
 
 def conflict_line(text: str) -> int:
     """The number of the first line that a merge left a marker on, or 0."""
-    starts = [at for mark in ("<<<<<<<", ">>>>>>>") if (at := f"\n{text}".find(f"\n{mark}")) >= 0]
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return 0
+    lines = f"\n{text}"
+    starts = [at for mark in ("<<<<<<<", ">>>>>>>") if (at := lines.find(f"\n{mark}")) >= 0]
     return text.count("\n", 0, min(starts)) + 1 if starts else 0
 
 

@@ -1,6 +1,7 @@
 """The `.onward` folder of one work tree."""
 
 import os
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -10,14 +11,15 @@ from onward.base import dates, fs, redact
 from onward.errors import OnwardError
 from onward.model import Event, Header, Task
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import guards, headers, projects, timeline
+from onward.store import guards, headers, projects, settled, timeline
 from onward.store.damage import MEMORY_FILE, TASK_FILES
 from onward.store.headers import Stamped
 from onward.store.identity import tree_of
-from onward.store.notesfile import NotesFile, read_header
+from onward.store.notesfile import NotesFile, read_header, read_state
 from onward.store.vault import Vault
 
 PROJECT = ""  # the name under which project memory is read and edited
+GLANCE = 0.5  # seconds
 PROFILE = """\
 # Profile
 
@@ -41,6 +43,7 @@ class Store:
         self.is_removed = is_removed  # then `root` is the vault that its work tree left
         self.folder = os.path.join(root, NOTES_FOLDER)
         self.problems: dict[str, str] = {}  # by name, the tasks that could not be read
+        self._looked, self._is_writer = 0.0, False
 
     def path(self, *parts: str) -> str:
         """Notes may come from a stranger, whose links must not lead Onward to other files."""
@@ -61,6 +64,7 @@ class Store:
     @contextmanager
     def lock(self, timeout: float = fs.LOCK_SECONDS) -> Iterator[None]:
         with fs.lock(self.root, self.path("local", "lock"), timeout):
+            self._is_writer |= timeout != fs.BRIEFLY  # which is for bookkeeping
             self.vault.begin_change()
             yield
 
@@ -116,11 +120,15 @@ class Store:
         return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
 
     def headers(self) -> list[Header]:
-        """A file is read again only once it has changed."""
+        """A file is read again only once it has changed. A command that changes no task looks at
+        the finished ones only once."""
         folder, known, has_news = self.path("tasks"), self._headers, False
-        self._headers = {}
+        self._headers, is_fresh = {}, not self._is_writer and time.time() - self._looked < GLANCE
+        self._looked = self._looked if is_fresh else time.time()
         for name in sorted(fs.names_in(folder)):
-            if stamp := fs.stamp(f"{folder}/{name}/task.md"):
+            if is_fresh and name in known and known[name][1].finished:
+                self._headers[name] = known[name]
+            elif stamp := fs.stamp(f"{folder}/{name}/task.md"):
                 if known.get(name, ("",))[0] != stamp:
                     known[name] = stamp, self.header(name)
                     has_news |= bool(known[name][1].finished)
@@ -128,6 +136,11 @@ class Store:
         if has_news:
             headers.write(self._headers_path, self._headers)
         return [header for _, header in self._headers.values()]
+
+    def catch_up_lightly(self) -> None:
+        """The vault, at a cost that does not grow with the finished tasks."""
+        self.headers()
+        self.vault.catch_up({n: stamp for n, (stamp, h) in self._headers.items() if h.finished})
 
     @cached_property
     def _headers(self) -> Stamped:
@@ -139,6 +152,10 @@ class Store:
 
     def load(self, name: str) -> Task:
         return self._open(name).task
+
+    def load_state(self, name: str) -> Task:
+        path = self._notes_path(name)
+        return read_state(self.read(path), name, path)
 
     def try_load(self, name: str) -> Task | None:
         try:
@@ -233,7 +250,8 @@ class Store:
         path = self._notes_path(name)
         if (create or name == PROJECT) and not os.path.exists(path):
             return NotesFile(f"# {name or 'Project memory'}\n", name, path, self.scrub)
-        return NotesFile(self.read(path), name, path, self.scrub)
+        cache = settled.Cache(self.path("local", "parsed", f"{name}.json"), self.config.redact)
+        return NotesFile(self.read(path), name, path, self.scrub, cache)
 
     def read(self, path: str) -> str:
         try:

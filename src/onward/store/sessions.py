@@ -122,7 +122,7 @@ def log_path(root: str) -> str:
     """In the project once it has a task, unless a link there could lead somewhere else."""
     local = os.path.join(root, ".onward", "local", "hooks.log")
     has_tasks = root and os.path.isdir(os.path.join(root, ".onward", "tasks"))
-    is_plain = has_tasks and os.path.realpath(local) == local
+    is_plain = has_tasks and fs.is_direct(local)
     return local if is_plain else os.path.join(fs.user_folder("data"), "hooks.log")
 
 

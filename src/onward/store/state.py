@@ -45,6 +45,7 @@ IN_PROJECT = {
     "recall": State("recall"),
     "pictures": State("report, experiment plot"),
     "guards.json": State("hooks, and any change to a task"),
+    "parsed": State("any command, for a large task"),
     "headers.json": State("any command"),
 }
 # In the user's cache folder. `forget` cuts the text out of it.

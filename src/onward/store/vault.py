@@ -5,12 +5,13 @@ stands in, until a command or hook outside the sandbox catches up. The caller ho
 """
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
+from onward.model import derived_id
 from onward.repo import locate
 from onward.store import damage
 from onward.store.identity import Identity
@@ -19,6 +20,9 @@ from onward.store.state import IN_PROJECT
 
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
 OUTSIDE = "Changed outside Onward"
+
+
+MANY_TASKS = 20  # finished ones, from which it pays to pass over them
 
 
 class Vault:
@@ -36,7 +40,7 @@ class Vault:
         with suppress(OSError, OnwardError):
             if os.access(path := self.identity.claim(), os.W_OK):
                 return path
-        return self.spare if os.path.realpath(self.spare) == self.spare else ""
+        return self.spare if fs.is_direct(self.spare) else ""
 
     def readable(self) -> list[str]:
         """The spare, whose content is the newer, and then the vault."""
@@ -64,7 +68,7 @@ class Vault:
         """Bring the copy of one file under `.onward` up to date, as Onward itself has left it."""
         path = os.path.join(self.notes, name)
         try:
-            if not self.writable or os.path.realpath(path) != path:
+            if not self.writable or not fs.is_direct(path):
                 return
             self._absorb_spare()
             journal, is_there = Journal(self.writable), os.path.isfile(path)
@@ -108,26 +112,37 @@ class Vault:
             if not fs.is_alike(os.path.join(self.notes, name), self._copy(name)):
                 self.review(name)
 
-    def catch_up(self) -> None:
-        """Review whatever was edited by hand, written in a sandbox or deleted since last time."""
+    def catch_up(self, finished: Mapping[str, str] = {}) -> None:
+        """Review whatever was edited by hand, written in a sandbox or deleted since last time.
+
+        `finished` has such tasks' stamps. While none has changed, their folders are passed over.
+        """
         self.repair(())
         if not os.path.isdir(self.notes) or not self.writable:
             return
         copies = Journal(self.writable).copies
         local = (f"local/{kind}" for kind, state in IN_PROJECT.items() if state.is_in_vault)
+        seen, stamps = (
+            os.path.join(self.writable, "finished"),
+            fs.encode(derived_id(repr(finished))),
+        )
+        same = finished if fs.read_bytes(seen) == stamps else {}
         tops = [
             f"{top}/{name}"
             for top in ("tasks", *local)
-            for name in fs.files_under(os.path.join(self.notes, top))
+            for name in fs.files_under(
+                os.path.join(self.notes, top), same if top == "tasks" else ()
+            )
         ]
-        for name in sorted({*tops, *VERSIONED, *fs.files_under(copies)}):
-            if not fs.is_alike(os.path.join(self.notes, name), os.path.join(copies, name)):
-                self.review(name)
+        kept = fs.files_under(copies, {f"tasks/{name}" for name in same})
+        self.review_changed(sorted({*tops, *VERSIONED, *kept}))
+        if len(finished) > MANY_TASKS and not same:
+            fs.replace_file(seen, stamps, flush=False)
 
     def is_wiped(self) -> bool:
         """All of `.onward` has gone, or a part that nobody would remove on purpose."""
         folder = self.identity.folder()
-        is_plain = folder and os.path.realpath(self.notes) == self.notes
+        is_plain = folder and fs.is_direct(self.notes)
         return bool(is_plain) and damage.is_half_removed(self.notes, Journal(folder).copies)
 
     def needs_repair(self, names: Iterable[str]) -> bool:
@@ -158,10 +173,10 @@ class Vault:
     def _damage(self, name: str) -> str:
         path = os.path.join(self.notes, name)
         how = damage.of_file(path, self._copy(name))
-        return how if how and os.path.realpath(path) == path else ""
+        return how if how and fs.is_direct(path) else ""
 
     def _put_back(self, name: str) -> None:
-        if os.path.realpath(path := os.path.join(self.notes, name)) == path:
+        if fs.is_direct(path := os.path.join(self.notes, name)):
             mode = 0o600 if name.startswith("local/") else 0o666
             fs.replace_file(path, fs.read_bytes(self._copy(name)), mode=mode)
 

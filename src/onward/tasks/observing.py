@@ -36,7 +36,7 @@ def own_task(workspace: Workspace) -> Header | None:
 def progress(workspace: Workspace) -> Progress:
     own = own_task(workspace)
     headers = [own] if own else workspace.candidates()
-    tasks = [workspace.store.load(header.name) for header in headers[:5]]
+    tasks = [workspace.store.load_state(header.name) for header in headers[:5]]
     saved = (dates.seconds(task.checkpoint.news or task.header.started) for task in tasks)
     return Progress([clip(task.name, 60) for task in tasks], bool(own), max(saved, default=0))
 
@@ -46,7 +46,7 @@ def has_changes(workspace: Workspace, since: float) -> bool:
     from the last commit, and was touched since then."""
     header = own_task(workspace) or next(iter(workspace.candidates()), None)
     if header:
-        task = workspace.store.load(header.name)
+        task = workspace.store.load_state(header.name)
         changed = list(workspace.tree(task).changes_since(task.checkpoint.tree) or ())
     else:
         changed = list(open_tree(workspace.root).dirty)
@@ -62,7 +62,7 @@ def observe(workspace: Workspace, why: str, *, whole_tree: bool = False) -> None
     """Keep the uncommitted work and the user's words, in case of a crash or a git reset."""
     own = own_task(workspace)
     headers = [own] if own else workspace.candidates()
-    task = workspace.store.load(headers[0].name) if len(headers) == 1 else None
+    task = workspace.store.load_state(headers[0].name) if len(headers) == 1 else None
     with workspace.store.lock(fs.BRIEFLY):
         if task:
             tree, said = workspace.tree(task), workspace.activity(task).said
@@ -85,7 +85,7 @@ def describe_skipped(snapshot: Snapshot) -> str:
 def tidy(workspace: Workspace) -> None:
     """Bring the vault up to date and within its cap. It is never required, so this cannot fail."""
     with suppress(OnwardError, OSError), workspace.store.lock(fs.BRIEFLY):
-        workspace.store.vault.catch_up()
+        workspace.store.catch_up_lightly()
         if workspace.snapshots.is_over_cap():
             workspace.snapshots.prune(_needed(workspace))
 
@@ -95,6 +95,6 @@ def _needed(workspace: Workspace) -> set[str]:
     local, states = workspace.local, []
     for header in workspace.open_tasks():
         states += [local.state(kind, header.id).tree for kind in ("observed", "dropped")]
-        states.append(workspace.store.load(header.name).checkpoint.tree)
+        states.append(workspace.store.load_state(header.name).checkpoint.tree)
     holders = (workspace.snapshots.holding(state.dirty).values() for state in states)
     return {snapshot.id for found in holders for snapshot in found}
