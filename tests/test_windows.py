@@ -74,7 +74,8 @@ def machine(tmp_path_factory):
     machine = Machine(tmp_path_factory.mktemp("windows"))
     [wheel] = (WINDOWS / "wheels").glob("onward-*.whl")
     install = ["python.exe", "-m", "pip", "install", "--no-index", "-f", windows_path(wheel.parent)]
-    machine.run("python.exe", "-m", "ensurepip")
+    if not (WINDOWS / "Scripts/pip3.exe").exists():
+        machine.run("python.exe", "-m", "ensurepip")
     machine.run(*install, "--force-reinstall", "--no-deps", "onward")
     machine.run(*install, "onward")
     yield machine
@@ -120,7 +121,7 @@ def test_lost_work_is_restored_byte_for_byte(pc):
     pc.onward("checkpoint", "--now", "Converting")
     (pc.root / "app/new.py").unlink()
     assert "app/new.py" in pc.onward("resume")
-    pc.onward("restore", "--yes")
+    pc.onward("restore")
     assert (pc.root / "app/new.py").read_bytes() == before
 
 
@@ -202,14 +203,14 @@ def test_a_detached_run_records_its_score_and_is_plotted(pc):
     run = ["experiment", "run", "更宽", "--score", "oof", "--detach"]
     pc.onward(*run, "--", "python.exe", "train.py")
     assert any("0.81" in pc.onward("experiment", "list") for _ in range(30))
-    pc.onward("experiment", "plot", "--out", "a.png")
-    assert (pc.root / "a.png").read_bytes().startswith(b"\x89PNG")
+    pc.onward("experiment", "plot", "--out", "a.svg")
+    assert "0.81" in (pc.root / "a.svg").read_text()
     pc.onward("report", "--out", "page.html")
     assert "更宽" in (pc.root / "page.html").read_text()
 
 
 def test_notes_go_out_and_plans_come_in(pc):
-    pc.onward("export", "agent")
+    pc.onward("export", "--layout", "agent")
     assert "订单" in (pc.root / ".agent/plan.md").read_text()
     pc.onward("skill", "--zip", "skill.zip")
     assert "onward/SKILL.md" in zipfile.ZipFile(pc.root / "skill.zip").namelist()
@@ -222,6 +223,8 @@ def test_notes_go_out_and_plans_come_in(pc):
 
 
 def test_the_mcp_server_answers(pc):
+    if not (pc.drive / "windows/system32/bcryptprimitives.dll").exists():
+        pytest.skip("this Wine is too old for libraries written in Rust, which the MCP SDK has")
     hello = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},

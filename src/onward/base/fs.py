@@ -21,7 +21,7 @@ MAX_NOTES_BYTES = 32 * 2**20
 MAX_TABLE_BYTES = 16 * 2**20  # of one to import, whose ledger must then fit too
 LOCK_SECONDS = 20.0
 BRIEFLY = 2.0  # for bookkeeping, which is not worth a longer wait
-RENAME_TRIES = 5
+RENAME_TRIES = 25 if sys.platform == "win32" else 1  # for six seconds in all
 DRAFT = ".onward-"
 
 
@@ -275,15 +275,16 @@ def _acquire(path: str, flags: int, timeout: float) -> int:
 
 
 def _try_lock(descriptor: int, *, is_shared: bool = False) -> bool:
-    try:
-        if sys.platform == "win32":
-            import msvcrt
+    if sys.platform == "win32":
+        import msvcrt
 
+        with suppress(OSError):
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        else:
-            import fcntl
+            return True
+    else:
+        import fcntl
 
+        with suppress(BlockingIOError, PermissionError):
             fcntl.flock(descriptor, (fcntl.LOCK_SH if is_shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
-        return False
-    return True
+            return True
+    return False
