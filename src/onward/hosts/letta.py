@@ -1,0 +1,210 @@
+"""Letta Code. Only its local backend keeps transcripts on this machine, as
+`~/.letta/lc-local-backend/conversations/<key>/messages.jsonl`. It has no rewind.
+
+Its command hooks do not run at the start under `letta -p`, and those around a tool name no
+conversation. So a mod calls Onward, and mods exist only for a user, not for a project.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from onward.base import fs
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Result
+from onward.hosts.spec import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+
+    from onward.hosts.events import Event
+    from onward.model import Json
+
+HOME = "{LETTA_CONFIG_DIR:~/.letta}"
+DEFAULT = "default"  # every agent has a conversation of this name, so that goes by the agent's id
+# A result is seldom marked as an error, so its words must tell what became of the call.
+EDITED = r'(?:\{"message":")?Success'
+NOT_RUN = (
+    "Error: request to call tool denied", "Error: Tool execution denied",
+    "Foreground `sleep` is blocked", "This command is blocked",
+)  # fmt: skip
+NO_EXIT_CODE = (
+    "Command is still running", "Command running in background", "Command timed out",
+    "Terminated by signal",
+)  # fmt: skip
+LEFT_OPEN = ("The agent harness automatically closed", "Turn did not complete")  # after a crash
+INTERRUPTION = "Interrupted by user"
+SKILL = r"(?s)<skill-content name=.*</skill-content>"
+
+
+def places() -> Iterator[str]:
+    for store in (
+        os.environ.get("LETTA_LOCAL_BACKEND_DIR"),
+        *spec.homes(f"{HOME}/lc-local-backend"),
+    ):
+        if store:
+            yield os.path.join(store, "conversations")
+
+
+def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    """Not those of subagents: they name no parent, and many begin with a copy of its prompts."""
+    agents = os.path.join(os.path.dirname(folder), "agents")
+    records = (fs.read_json(os.path.join(agents, name)) for name in fs.names_in(agents))
+    helpers = [each.get("id") for each in records if "role:subagent" in str(each.get("tags"))]
+    for name in fs.names_in(folder):
+        about = fs.read_json(os.path.join(folder, name, "conversation.json"))
+        id, agent = about.get("id", name), about.get("agent_id", name)
+        if not about.get("hidden") and agent not in helpers:
+            path = os.path.join(folder, name, "messages.jsonl")
+            yield spec.Source(path, str(agent if id == DEFAULT else id))
+
+
+def recognises(record: Json) -> bool:
+    """The form is pi's, so only the ids tell."""
+    id = str(record.get("id"))
+    return record.get("type") == "session" and (id == DEFAULT or id.startswith("local-conv-"))
+
+
+class Reader(spec.Reader):
+    def __init__(self) -> None:
+        self.seen: list[str] = []  # a message that has changed is written again, under its id
+
+    def events(self, record: Json) -> Iterator[Event]:
+        kind = record["type"]
+        if kind == "session":
+            yield events.Session("" if record["id"] == DEFAULT else record["id"])
+            yield events.Place(record.get("cwd"))
+        elif kind == "compaction":
+            yield events.Compaction(record["summary"])
+        elif kind == "message":
+            yield from self._message(record["message"])
+        else:
+            yield events.Unknown(kind)
+
+    def _message(self, message: Json) -> Iterator[Event]:
+        id, role = message["id"], message["role"]
+        if id not in self.seen:
+            self.seen = [*self.seen[-199:], id]
+        elif role == "user" or id != self.seen[-1]:
+            return
+        if role == "user":
+            yield from _user(message)
+        elif role == "assistant":
+            yield from _assistant(message)
+        elif role == "toolResult":
+            yield from _result(message)
+        else:
+            yield events.Unknown(role)
+
+
+def _texts(message: Json) -> list[str]:
+    return [block["text"] for block in message["content"] if block["type"] == "text"]
+
+
+def _user(message: Json) -> Iterator[Event]:
+    about, texts = message.get("metadata", {}), _texts(message)
+    if about.get("conversation_id") == DEFAULT:
+        yield events.Session(about["agent_id"])
+    if "compaction" in about:  # in a fork, which has it as a message
+        yield events.Compaction(about["compaction"]["summary"])
+        return
+    reminders = [
+        t for t in texts if re.fullmatch(r"(?s)<system-reminder>.*</system-reminder>\s*", t)
+    ]
+    for reminder in reminders:
+        # A conversation can be taken up in another folder.
+        if folder := re.search(r"(?m)^- \*\*Current working directory\*\*: (.+)", reminder):
+            yield events.Place(folder[1])
+    typed = "\n".join(re.sub(SKILL, "", text) for text in texts if text not in reminders)
+    yield messages.from_user_role(typed)
+
+
+def _assistant(message: Json) -> Iterator[Event]:
+    reason = message.get("stopReason")
+    calls = [block for block in message["content"] if block["type"] == "toolCall"]
+    yield events.Reply("\n".join(_texts(message)), reason == "stop" and not calls)
+    for call in calls:
+        yield from messages.read_or_count(_call, call)
+    if reason == "aborted":
+        yield End(events.INTERRUPTED)
+    elif reason == "error":
+        yield messages.end_by_error(message.get("errorMessage", ""))
+    elif reason == "stop" and not calls:
+        yield End(events.FINISHED)
+
+
+def _call(call: Json) -> Iterator[Event]:
+    id, tool, given = call["id"], call["name"], call["arguments"]
+    if tool == "Bash":
+        yield Call(id, command=given["command"])
+    elif tool == "exec_command":
+        yield Call(id, command=given["cmd"], folder=given.get("workdir"))
+    elif tool in ("Edit", "Write"):
+        yield Call(id, paths=[given["file_path"]])
+    elif tool == "ApplyPatch":
+        yield Call(id, paths=messages.patched_files(given["input"]))
+    elif tool == "UpdatePlan":
+        yield events.todo_list((step["step"], step["status"]) for step in given["plan"])
+    else:
+        errand = given.get("description", "") if tool == "Agent" else ""
+        yield Call(id, errand=errand, tool=tool, given=given)
+
+
+def _result(message: Json) -> Iterator[Event]:
+    id, tool, output = message["toolCallId"], message["toolName"], "\n".join(_texts(message))
+    if output.startswith(INTERRUPTION):
+        yield End(events.INTERRUPTED)
+    elif output.startswith(LEFT_OPEN):
+        return
+    elif output.startswith(NOT_RUN):
+        yield Result(id, is_refused=True)
+    elif tool in ("Edit", "Write", "ApplyPatch"):
+        yield Result(id, is_refused=not re.match(EDITED, output))
+    elif tool == "Bash":
+        if told := re.match(r"Exit code: (-?\d{1,9})\n?", output):
+            yield Result(id, int(told[1]), output[told.end() :])
+        elif output.startswith(NO_EXIT_CODE):
+            yield Result(id, None, output)
+        else:  # a user's denial is marked as an error, and holds only their reason
+            yield Result(id, 0, output, is_refused=bool(message.get("isError")))
+    elif tool == "exec_command":
+        head, _, rest = output.partition("\nOutput:\n")
+        told = re.search(r"(?m)^Process exited with code (-?\d{1,9})", head)
+        yield Result(id, told and int(told[1]), rest, is_refused=not head.startswith("Chunk ID"))
+    elif tool in ("TaskCreate", "TaskUpdate") and output.startswith("{"):
+        tasks = json.JSONDecoder().raw_decode(output)[0]["tasks"]  # a mod may add to it
+        yield events.todo_list((task["subject"], task["status"]) for task in tasks)
+    else:
+        yield Result(id)
+        if moved := tool == "SetWorkingDirectory" and re.match(r".*? changed to (.+)\.\n", output):
+            yield events.Place(moved[1])
+
+
+HOST = spec.Host(
+    marks=[".letta", HOME],
+    programs=["letta"],
+    skills=Place(spec.SHARED_SKILLS, f"{HOME}/skills"),
+    hooks=spec.Hooks(
+        file=Place(user=f"{HOME}/mods/onward.js"),
+        events={
+            meaning: meaning
+            for meaning in (
+                spec.START,
+                spec.PROMPT,
+                spec.BEFORE,
+                spec.TOOL,
+                spec.COMPACT,
+                spec.STOP,
+            )
+        },
+        reply=lambda event, meaning, text: {"refusal" if meaning == spec.DECLINE else "text": text},
+        warns_before=True,
+        plugin="letta.js",
+    ),
+    transcripts=spec.Transcripts(places=places, find=find, recognises=recognises, reader=Reader),
+    afterwards="the brief comes by a mod, which only `onward init --agent letta --user` installs",
+    launch=["-p"],  # its interactive mode takes no first message
+)
