@@ -1,0 +1,227 @@
+"""Factory Droid. Its transcripts are `~/.factory/sessions/<folder, with dashes>/<id>.jsonl`."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+
+from onward.base import fs
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Notice, Result
+from onward.hosts.spec import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+
+    from onward.hosts.events import Event
+    from onward.model import Json
+
+HOME = "{FACTORY_HOME_OVERRIDE:~}/.factory"
+EVENTS = {
+    "SessionStart": spec.START,
+    "UserPromptSubmit": spec.PROMPT,
+    "PreToolUse": spec.BEFORE,
+    "PostToolUse": spec.TOOL,
+    "PreCompact": spec.COMPACT,
+    "Stop": spec.STOP,
+    "SessionEnd": spec.CLOSE,
+}
+EDIT_TOOLS = ("Create", "Edit", "MultiEdit")
+ENDINGS = {
+    "completed": events.FINISHED,
+    "spec_handoff": events.FINISHED,
+    "cancelled": events.INTERRUPTED,
+    "permission_rejected": events.INTERRUPTED,
+    "process_exit": events.CUT_OFF,
+    "no_approver_available": events.CUT_OFF,
+    "model_usage_exhausted": events.USAGE_LIMIT,
+    "model_rate_limited": events.USAGE_LIMIT,
+}
+INTERRUPTIONS = ("Request interrupted by user", "Request cancelled by user")
+APPROVAL = "The user has approved your implementation plan."
+OWN_COMMAND = '{"type":"bash_result"'  # one that the user ran with `!`
+STEP = r"(?m)^\s*(?:\d+[.)]|[-*])?\s*(?:\[(completed|in_progress|pending|[xX ]?)\])?\s*(\S.*)"
+
+
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    starts = tuple(map(_letters, roots))
+    for name in fs.names_in(sessions):
+        folder = os.path.join(sessions, name)
+        is_near = _letters(name).startswith(starts)
+        for file in fs.names_in(folder) if is_near else [f"{id}.jsonl" for id in ids]:
+            if file.endswith(".jsonl"):
+                yield spec.Source(os.path.join(folder, file), file.removesuffix(".jsonl"))
+
+
+def _letters(path: str) -> str:
+    """All that a path and its folder's name have in common on every system."""
+    return "".join(filter(str.isalnum, path))
+
+
+def _session(start: Json, *, is_headless: bool = False) -> events.Session:
+    """A rewind, a fork and /compact each begin a new file, which names the old as its parent."""
+    caller = start.get("callingSessionId") or ""
+    origin = "" if caller else start.get("parent") or ""
+    return events.Session(start["id"], parent=caller, fork_of=origin, is_headless=is_headless)
+
+
+def read_settings(path: str) -> Iterator[Event]:
+    """Only the file beside a transcript tells that `droid exec` began it."""
+    tags = fs.read_json(f"{path.removesuffix('.jsonl')}.settings.json").get("tags")
+    if isinstance(tags, list) and {"name": "exec"} in tags:
+        try:
+            with open(path, "rb") as file:
+                yield _session(json.loads(file.readline(2**20)), is_headless=True)
+        except messages.ODD_RECORD:
+            return
+
+
+class Reader(spec.Reader):
+    def __init__(self) -> None:
+        self.commands: list[str] = []  # the ids of open calls: a result does not name its tool
+        self.questions: list[str] = []
+
+    def events(self, record: Json) -> Iterator[Event]:
+        kind = record["type"]
+        if kind == "session_start":
+            yield _session(record)
+            yield events.Place(record.get("cwd"))
+        elif kind == "message":
+            yield from self._message(record["message"])
+        elif kind == "agent_turn_outcome":
+            yield End(ENDINGS.get(record["reason"], events.API_ERROR))
+        elif kind == "compaction_state":
+            # The other kind is the whole history written out for another vendor's model.
+            if record.get("summaryKind", "llm_summary") == "llm_summary":
+                yield events.Compaction(record["summaryText"])
+        elif kind != "todo_state":  # which repeats the call of TodoWrite
+            yield events.Unknown(kind)
+
+    def _message(self, message: Json) -> Iterator[Event]:
+        content, visibility = message["content"], message.get("visibility", "both")
+        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        text = messages.text_of([block for block in blocks if block["type"] == "text"])
+        if message["role"] == "assistant" and visibility != "user_only":
+            calls = [block for block in blocks if block["type"] == "tool_use"]
+            yield events.Reply(text, not calls)
+            for call in calls:
+                yield from messages.read_or_count(self._call, call)
+            return
+        for block in blocks:
+            if block["type"] == "tool_result":
+                yield from self._result(block)
+        if text in INTERRUPTIONS:
+            yield End(events.INTERRUPTED)
+        elif text and visibility != "user_only" and "hookEventName" not in message:
+            if APPROVAL in text and text.startswith("<system-reminder>"):
+                yield events.Proposal("", is_approved=True)
+            if message.get("userMessageSource") == "automation":
+                yield Notice(is_aside=True)
+            elif visibility == "llm_only" or message["role"] != "user":
+                yield Notice()
+            else:
+                yield messages.from_user_role(text, (OWN_COMMAND,))
+
+    def _call(self, call: Json) -> Iterator[Event]:
+        id, tool, given = call["id"], call["name"], call["input"]
+        if tool == "Execute":
+            self.commands = [*self.commands[-99:], id]
+            yield Call(id, command=given["command"])
+        elif tool in EDIT_TOOLS:
+            yield Call(id, paths=[given["file_path"]])
+        elif tool == "ApplyPatch":
+            yield Call(id, paths=messages.patched_files(given["input"]))
+        elif tool == "Task":
+            yield Call(id, errand=given["description"])
+        elif tool == "TodoWrite":
+            yield _plan(given["todos"])
+        elif tool == "ExitSpecMode":
+            yield events.Proposal(given["plan"])
+        else:
+            self.questions = [*self.questions[-9:], id] if tool == "AskUser" else self.questions
+            yield Call(tool=tool, given=given)
+
+    def _result(self, block: Json) -> Iterator[Event]:
+        id, output = block["tool_use_id"], messages.text_of(block.get("content"))
+        code = None
+        if id in self.commands:
+            self.commands.remove(id)
+            if told := re.search(r"\[Process exited with code (-?\d{1,9})\]", output[-4000:]):
+                code, output = int(told[1]), output.rpartition(told[0])[0]
+        elif id in self.questions:
+            self.questions.remove(id)
+            for question, answer in re.findall(r"\[question\] (.*)\n\[answer\] (.*)", output):
+                yield events.Prompt(answer, question=question)
+        # A command that failed is an error too, but it did run.
+        yield Result(id, code, output, is_refused=bool(block.get("is_error")) and code is None)
+
+
+def _plan(todos: str | list[Json]) -> events.Plan:
+    if isinstance(todos, list):
+        return events.todo_list((todo["content"], todo["status"]) for todo in todos)
+    return events.todo_list(
+        (text, "completed" if mark in ("x", "X") else mark.strip() or "pending")
+        for mark, text in re.findall(STEP, todos)
+    )
+
+
+def _reply(event: str, meaning: str, text: str) -> Json:
+    if meaning == spec.STOP:
+        return {"decision": "block", "reason": text}
+    if meaning == spec.DECLINE:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def _entry(event: str, meaning: str) -> Json:
+    hook = {"type": "command", "command": spec.hook_command("factory-droid"), "timeout": 10}
+    tools = "|".join(["Execute", *EDIT_TOOLS, "ApplyPatch"])
+    return ({"matcher": tools} if meaning in (spec.BEFORE, spec.TOOL) else {}) | {"hooks": [hook]}
+
+
+def _tell_shell(id: str) -> None:
+    """Its shell does not know the conversation, but takes variables from the hook at the start."""
+    if (path := os.environ.get("CLAUDE_ENV_FILE")) and re.fullmatch(r"[\w-]+", id):
+        with open(path, "a", encoding="utf-8") as file:
+            file.write(f"\nexport ONWARD_DROID_SESSION={id}\n")
+
+
+def _obstacle(settings: str) -> str:
+    """Event by event, hooks.json takes the place of settings.json. So Onward does not write to
+    it, which would silence the user's hooks."""
+    path = os.path.join(os.path.dirname(settings), "hooks.json")
+    theirs = fs.read_json(path)
+    if hidden := [e for e in EVENTS if e in theirs and "onward hook" not in str(theirs[e])]:
+        return f"{path} hides Onward's hooks for {', '.join(hidden)}: copy them from {settings}"
+    return ""
+
+
+HOST = spec.Host(
+    marks=[".factory", HOME],
+    programs=["droid"],
+    skills=Place(".factory/skills", f"{HOME}/skills"),
+    server=spec.Server(
+        file=Place(".factory/mcp.json", f"{HOME}/mcp.json"),
+        entry={"type": "stdio", **spec.STDIO_SERVER},
+    ),
+    hooks=spec.Hooks(
+        file=Place(".factory/settings.json", f"{HOME}/settings.json"),
+        events=EVENTS,
+        reply=_reply,
+        entry=_entry,
+        renames={"calling_session_id": "agent_id"},
+        tell_shell=_tell_shell,
+    ),
+    transcripts=spec.Transcripts(
+        places=lambda: spec.homes(f"{HOME}/sessions"),
+        find=find,
+        recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
+        reader=Reader,
+        beside=read_settings,
+    ),
+    launch=[],
+    obstacle=_obstacle,
+)
