@@ -109,6 +109,15 @@ class Model(ThreadingHTTPServer):
 
 
 class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """Some hosts use only a model that the server lists."""
+        if not self.path.endswith("/v1/models"):
+            self.send_error(404)
+            return
+        self.send_response(200)
+        self.end_headers()
+        self.wfile.write(json.dumps({"data": [{"id": "script"}]}).encode())
+
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         encode = FORMATS.get(re.split("[/:]", self.path.partition("?")[0])[-1])

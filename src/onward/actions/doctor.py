@@ -115,7 +115,9 @@ def _line(standing: Standing) -> str:
 
 
 def _host(standing: Standing, root: str) -> str:
-    host, fix = table.load(standing.name), f"run `onward init --agent {standing.name}`"
+    host = table.load(standing.name)
+    where = " --user" if host.hooks and not host.hooks.file.project else ""
+    fix = f"run `onward init --agent {standing.name}{where}`"
     scopes, trial = (Scope(root), Scope(root, user=True)), Plan()
     pieces = [(scope, list(hosts.pieces(standing.name, scope))) for scope in scopes]
     for scope, found in pieces:

@@ -35,6 +35,12 @@ def run(arguments: list[str]) -> int:
             hook = Delivery(host, name, read_payload())
             reply = hook.hooks.silence.get(hook.name)
             root = locate.find_root(os.path.realpath(hook.payload.folder))
+            if (
+                hook.meaning == spec.START
+                and hook.hooks.tell_shell
+                and not hook.payload.in_subagent
+            ):
+                hook.hooks.tell_shell(hook.payload.session)
             text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
             if text:
                 meaning = spec.DECLINE if is_declined else hook.meaning

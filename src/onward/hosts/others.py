@@ -52,11 +52,6 @@ JUNIE = Host(
     instructions=[".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md", "AGENTS.md"],
     server=Server(file=_both(".junie/mcp/mcp.json")),
 )
-FACTORY_DROID = Host(
-    marks=[".factory", "~/.factory"],
-    skills=_both(".factory/skills"),
-    server=Server(file=_both(".factory/mcp.json"), entry={"type": "stdio", **STDIO_SERVER}),
-)
 DEVIN = Host(
     marks=[".devin", "~/.config/devin", "~/.codeium/windsurf"],
     skills=Place(".devin/skills", "~/.config/devin/skills"),
@@ -75,9 +70,4 @@ MISTRAL_VIBE = Host(
 OPENHANDS = Host(
     marks=[".openhands", "~/.openhands"],
     server=Server(file=Place(user="~/.openhands/mcp.json")),
-)
-LETTA = Host(
-    marks=[".letta", "~/.letta"],
-    programs=["letta"],
-    skills=Place(SHARED_SKILLS, "~/.letta/skills"),
 )

@@ -131,6 +131,7 @@ class Hooks(Description):
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
     is_headless: Callable[[], bool] | None = None  # by the hook's environment
+    tell_shell: Callable[[str], None] | None = None  # at the start, the conversation's id
     compaction_mark: bytes = b""  # in the transcript, where no hook tells of one
     warns_before: bool = False  # what BEFORE says reaches the model, with the result
 

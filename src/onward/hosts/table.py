@@ -28,11 +28,11 @@ HOSTS = {
     "amp": ("Amp", "others.AMP", ""),
     "roo-code": ("Roo Code", "others.ROO_CODE", ""),
     "junie": ("JetBrains Junie", "others.JUNIE", ""),
-    "factory-droid": ("Factory Droid", "others.FACTORY_DROID", ""),
+    "factory-droid": ("Factory Droid", "factory_droid", "ONWARD_DROID_SESSION"),
     "devin": ("Devin", "others.DEVIN", ""),
     "mistral-vibe": ("Mistral Vibe", "others.MISTRAL_VIBE", ""),
     "openhands": ("OpenHands", "others.OPENHANDS", ""),
-    "letta": ("Letta", "others.LETTA", ""),
+    "letta": ("Letta", "letta", "LETTA_CONVERSATION_ID?"),
 }
 
 

@@ -42,8 +42,8 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
         folder = os.path.join(skills, "onward")
         for file, text in bundle.skill_files().items():
             yield Piece("skill", os.path.join(folder, os.path.normpath(file)), text, folder)
-    if host.hooks:
-        yield from _hooks(host.hooks, path := scope.path(host.hooks.file))
+    if host.hooks and (path := scope.path(host.hooks.file)):
+        yield from _hooks(host.hooks, path)
         for rule in host.allow(SAFE_COMMANDS) if host.allow else ():
             yield Listed("permissions", path, ["permissions", "allow"], rule)
     if host.server and (path := scope.path(host.server.file)):
