@@ -30,6 +30,11 @@ def test_what_is_not_current_is_kept_out(repo, stale):
     assert current(repo, HEAD + NEXT + stale) == ["Add the totals row"]
 
 
+def test_headings_that_number_steps_are_the_steps(repo):
+    text = "## What you need to do\n### Step 1 — Sum the rows\n### Step 2: Tax\n"
+    assert current(repo, HEAD + text) == ["Sum the rows", "Tax"]
+
+
 def test_what_only_sounds_stale_stays(repo):
     text = (
         "## Blockers\n- The fixed rate is not resolved\n## Earlier decisions\n- CSV is the format"

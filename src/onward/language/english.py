@@ -168,14 +168,15 @@ HEADINGS = {
         ^p[01]( active| urgent)?$, follow ?ups?, work plan, action items?, unfinished,
         ^(for the )?next (session|agent|time|phase|up), ^(how )?to (resume|continue),
         resume (steps|instructions), ^(pick(ing)? up|start|continue)( from)? here, to pick up,
-        ^to (go|finish|ship|release|get)\b, ^do (this|these|next|now|first), what to do,
+        ^to (go|finish|ship|release|get)\b, ^do (this|these|next|now|first),
+        what (you need )?to do, where to (start|begin)( \w+)*,
         still open, what remains, loose ends, open (threads|loops), known gaps, ^planned( \w+)?$,
         coming soon, stubbed, not implemented, half (done|finished),
         needs (work|doing|\w* ?implementation), (highest|top|first) priority,
         ^first (steps?|things?|move), ^your (first|next) \w+,
         ^before (merg|releas|launch|ship|deploy)\w*, left to,
         (needs?|yet) to be done, to be created, upcoming, whats missing""",
-    "rule": r"""(hard |key )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge,
+    "rule": r"""(hard |key |working )?rules?, constraints?, watch ?outs?, gotchas?, key knowledge,
         do nots?, donts?, never, not touched, guardrails?, invariants?, caveats?, warnings?,
         cautions?, (user )?preferences?, safety( points)?, conventions, important notes?,
         ^important$, must not, non negotiables?, to (preserve|keep|avoid|remember|know),
@@ -192,7 +193,7 @@ HEADINGS = {
         design choices, trade ?offs?""",
     "goal": r"""(overall |main |current |sprint |project |primary |immediate )?goals?,
         (main |current )?objectives?, mission, ^(\w+ )?intent$, ^purpose$,
-        ^(the |your )?(task|job|ask)$, (original|user) request, ^problem( statement)?$,
+        ^(the |your )?(task|job|ask)$, (original|user) (request|prompt), ^active issue$, ^problem( statement)?$,
         (what|why) we(re| are) (doing|building), ^motivation$""",
     "now": r"""current (sub ?task|task|phase|focus|work|\w+ focus|step), in progress, working on,
         ^(right )?now$, active (task|work), in flight, stopping point""",
@@ -252,7 +253,7 @@ PATTERNS = {
     r"|^\W*(?:last )?updated\b|\bcheckpoint for\b",
     # Whole lines.
     "finished": r"\W{0,2}[\[(](?:done|completed?|resolved|fixed|closed|✓)\b[^\]()]{0,30}[\])]"
-    r"|\W{0,2}~~.*~~|\W{0,4}(?:resolved|fixed|closed)\**[:：]"
+    r"|\W{0,2}~~|\W{0,4}(?:resolved|fixed|closed)\**[:：]"
     r"|(?:.*(?:[—–:→-] |\*\*|[(\[✅] ?))?(?-i:DONE|RESOLVED|FIXED|CLOSED)\b(?! (?-i:[A-Z]{2}))"
     r"|.*[—–→-] \**(?:now )?(?:done|resolved|fixed)\W*(?:$|(?:in|by|on|via) )"
     r"|.*[✅✔]\W*$|.*\((?:skipped|fixed|resolved)(?: (?:in|by|for|per) [^()]*)?\)\W*$",

@@ -106,7 +106,7 @@ def _below(context: Context, section: Section, near: datetime, *, is_alone: bool
 
 def _as_item(title: str) -> str:
     """A heading that is numbered or gives an order, without its number."""
-    if numbered := re.match(r"\d+[.)、] (.*)", title):
+    if numbered := re.match(r"(?:\d+[.)、]|Step \d+ ?[.:—–-]) (.*)", title):
         return numbered[1]
     bare = re.sub(r"^\w+: ", "", title)
     return title if meaning.is_order(bare) and len(bare.split()) > 2 else ""
