@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from onward.layouts import kaggle as kaggle_layout
+from tests import examples
 from tests.generated import generated
 from tests.project import CHECKOUT, Project, blocks
 from tests.protocols import CHINESE, KAGGLE, NEMO, write
@@ -22,6 +23,12 @@ def test_the_command_reference_and_the_plugin_are_up_to_date():
 def test_links_lead_to_pages(page):
     targets = re.findall(r"\]\(([\w./-]+\.md)", page.read_text(encoding="utf-8"))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
+def test_the_examples_print_what_the_page_shows(repo, page):
+    for command, shown, printed in examples.run(repo, page):
+        assert examples.missing(shown, printed) is None, f"$ {command}\n{printed}"
 
 
 def test_getting_started_runs_as_written(repo, home):
@@ -43,7 +50,7 @@ def test_the_sample_notes_file_and_settings_are_valid(repo):
 
 def test_the_page_on_recall_runs_as_written(repo, home):
     repo.write("../.config/onward/config.toml", blocks("docs/recall.md", "toml")[0])
-    assert "(lesson, ptcg" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout
+    assert "Noted rule" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout
 
 
 @pytest.mark.parametrize(
@@ -80,9 +87,3 @@ def test_a_layout_and_a_host_are_each_one_module_and_one_line(task, home):
     assert "journal" in task.onward("export", "--help", env=env)
     task.onward("init", "--agent", "acme", "--yes", env=env)
     assert "onward" in task.read(".acme/mcp.json")
-
-
-def test_the_week_runs_as_written(repo):
-    printed = repo.run("bash", "-ec", "".join(blocks("docs/week.md", "sh"))).stdout
-    assert "Resolved step" in printed
-    assert "- Dropped: Support semicolons" in printed

@@ -40,7 +40,7 @@ class Transcripts:
     @cached_property
     def roots(self) -> list[str]:
         """Where this work tree is, and where it was before a rename."""
-        return [self._store.root, *self._store.vault.identity.former_roots()]
+        return [self._store.root, *self._store.vault.identity.other_names()]
 
     @cached_property
     def _elsewhere(self) -> set[str]:

@@ -28,7 +28,7 @@ class Project:
     @cached_property
     def roots(self) -> list[str]:
         identities = [store.vault.identity for store in self.stores]
-        former = [root for identity in identities for root in identity.former_roots()]
+        former = [root for identity in identities for root in identity.other_names()]
         removed = map(tree_of, identities[0].of_removed_trees())
         return list(filter(None, [*(store.root for store in self.stores), *former, *removed]))
 

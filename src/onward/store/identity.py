@@ -64,6 +64,14 @@ class Identity:
         every = dict.fromkeys([*earlier.split("\n"), tree_of(folder)])
         return [root for root in every if os.path.isabs(root) and not os.path.exists(root)]
 
+    def other_names(self) -> list[str]:
+        """Its former places, and its path with composed accents, as hosts record it on a Mac."""
+        if self.root.isascii():
+            return self.former_roots()
+        from unicodedata import normalize
+
+        return [*self.former_roots(), *{normalize("NFC", self.root)} - {self.root}]
+
     def forget(self) -> None:
         if self._git_folders:
             with suppress(OSError):
