@@ -1,5 +1,7 @@
 """OpenCode. It has no command hooks, so a small plugin calls Onward. Its conversations lie in one
-SQLite database, and `opencode export` prints one as a JSON document."""
+SQLite database, and `opencode export` prints one as a JSON document.
+
+Version 2 copies them into tables of its own, and leaves those of version 1 in use beside them."""
 
 from __future__ import annotations
 
@@ -13,10 +15,13 @@ from onward.hosts.spec import Place
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterator, Sequence
+    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+    from typing import Any
 
     from onward.hosts.events import Event
     from onward.model import Json
+
+    Piece = tuple[float, Json, Callable[[Json], Iterator[Event]]]
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
 DATA = "{XDG_DATA_HOME:~/.local/share}/opencode"
@@ -25,59 +30,119 @@ OTHER_PARTS = (
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
     "compaction", "subtask",
 )  # fmt: skip
+# Each version's table of conversations, and that of their messages.
+TABLES = {"session": "message", "session_v2": "session_message"}
+FIRST_OF_KILO = 7  # a fork, whose exports differ only in the number of its version
 
 
-def databases() -> Iterator[str]:
-    """A build from another channel has opencode-<channel>.db, and OPENCODE_DB names any file."""
-    for folder in spec.homes(DATA):
-        names = (n for n in fs.names_in(folder) if n.startswith("opencode") and n.endswith(".db"))
+def databases(data: str = DATA, variable: str = "OPENCODE_DB") -> Iterator[str]:
+    """A build from another channel has opencode-<channel>.db, and the variable names any file."""
+    for folder in spec.homes(data):
+        starts = ("opencode", os.path.basename(folder))
+        names = (n for n in fs.names_in(folder) if n.startswith(starts) and n.endswith(".db"))
         yield from (os.path.join(folder, name) for name in names)
-    if named := os.environ.get("OPENCODE_DB"):
-        yield os.path.join(spec.expand(DATA), named)
+    if named := os.environ.get(variable):
+        yield os.path.join(spec.expand(data), named)
 
 
-def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
-    """It also holds credentials, so only the tables of conversations are ever named."""
-    if not os.path.isfile(database):
-        return
+def _query(database: str, sql: str, *values: object) -> list[Any]:
     from onward.hosts.database import query
 
-    latest = "SELECT max(time_updated) FROM message WHERE session_id = session.id"
-    sql = (
-        f"SELECT id, directory, max(time_updated, coalesce(({latest}), 0)) FROM session "
-        f"WHERE {'instr(directory, ?) = 1 OR ' * len(roots)}id IN ({','.join('?' * len(ids))})"
-    )
-    for id, folder, modified in query(database, sql, *roots, *ids):
-        yield spec.Source(database, id, folder, modified / 1000)
+    return query(database, sql, *values)
+
+
+def _tables(database: str) -> set[str]:
+    return {name for (name,) in _query(database, "SELECT name FROM sqlite_master")}
+
+
+def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str, str, str]]:
+    """The time, id, folder and table of each, the latest last.
+
+    The database also holds credentials, so only the tables of conversations are ever named.
+    """
+    found = []
+    for table in _tables(database) & TABLES.keys():
+        latest = f"SELECT max(time_updated) FROM {TABLES[table]} WHERE session_id = {table}.id"
+        columns = f"max(time_updated, coalesce(({latest}), 0)), id, directory, '{table}'"
+        found += _query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
+    return sorted(found)
+
+
+def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[spec.Source]:
+    if not os.path.isfile(database):
+        return ()
+    where = f"{'instr(directory, ?) = 1 OR ' * len(roots)}id IN ({','.join('?' * len(ids))})"
+    return {
+        id: spec.Source(database, id, folder, modified / 1000)
+        for modified, id, folder, _ in _sessions(database, where, *roots, *ids)
+    }.values()
 
 
 def export(database: str, id: str) -> Json:
     """As `opencode export` would. With no id, the latest conversation."""
-    from onward.hosts.database import query
+    found = _sessions(database, "id = ?1 OR (?1 = '' AND parent_id IS NULL)", id)
+    if not found:
+        return {"info": {}, "messages": []}
+    _, id, folder, table = found[-1]
+    columns = _query(database, "SELECT name FROM pragma_table_info(?)", table)
+    newer = ", ".join(name if (name,) in columns else "NULL" for name in ("revert", "path"))
+    info: Json = {"id": id, "directory": folder}
+    sql = f"SELECT parent_id, {newer} FROM {table} WHERE id = ?"
+    for parent, revert, subpath in _query(database, sql, id):
+        info |= {"parentID": parent, "revert": _parsed(revert), "subpath": subpath}
+    read = _messages if table == "session" else _messages_2
+    return {"info": info, "messages": list(read(database, id))}
 
-    columns = [row[0] for row in query(database, "SELECT name FROM pragma_table_info('session')")]
-    undone = "revert" if "revert" in columns else "NULL"
-    sql = (
-        f"SELECT id, directory, parent_id, {undone} FROM session "
-        "WHERE id = ?1 OR (?1 = '' AND parent_id IS NULL) ORDER BY time_updated DESC LIMIT 1"
-    )
-    found: dict[str, Json] = {}
-    info = {}
-    for *row, revert in query(database, sql, id):
-        info = dict(zip(("id", "directory", "parentID"), row, strict=True))
-        info["revert"] = json.loads(revert or "null")
+
+def _parsed(text: str | None) -> Json:
+    """Empty for a row that is damaged, so that the others are still read."""
+    try:
+        return dict(json.loads(text or ""))
+    except (ValueError, TypeError):
+        return {}
+
+
+def _messages(database: str, session: str) -> Iterable[Json]:
     sql = (
         "SELECT m.id, m.data, p.data FROM message m LEFT JOIN part p ON p.message_id = m.id "
         "WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"
     )
-    for message, about, part in query(database, sql, info.get("id")):
-        try:
-            if message not in found:
-                found[message] = {"info": json.loads(about) | {"id": message}, "parts": []}
-            found[message]["parts"].append(json.loads(part))
-        except (ValueError, TypeError):
-            continue
-    return {"info": info, "messages": list(found.values())}
+    found: dict[str, Json] = {}
+    for id, about, data in _query(database, sql, session):
+        if id not in found and (info := _parsed(about)):
+            found[id] = {"info": info | {"id": id}, "parts": []}
+        if id in found and (part := _parsed(data)):
+            found[id]["parts"].append(part)
+    return found.values()
+
+
+def _messages_2(database: str, session: str) -> Iterator[Json]:
+    """A message holds its own content, unless that has rows in `session_part`."""
+    parts: dict[str, list[Json]] = {}
+    sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
+    for id, data in _query(database, sql, session) if "session_part" in _tables(database) else ():
+        parts.setdefault(id, []).append(_parsed(data))
+    sql = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
+    for id, kind, data in _query(database, sql, session):
+        if message := _parsed(data):
+            yield (
+                message | {"id": id, "type": kind} | ({"content": parts[id]} if id in parts else {})
+            )
+
+
+def writer_of_database(path: str) -> str:
+    tables = _tables(path)
+    if not tables & TABLES.keys():
+        return ""
+    names = (os.path.basename(path), *tables)
+    return "kilo" if any(name.startswith("kilo") for name in names) else "opencode"
+
+
+def writer_of_export(record: Json) -> str:
+    if not (isinstance(record.get("info"), dict) and "messages" in record):
+        return ""
+    major = str(record["info"].get("version")).partition(".")[0]
+    return "kilo" if major.isdecimal() and int(major[:9]) >= FIRST_OF_KILO else "opencode"
 
 
 class Reader(spec.Reader):
@@ -85,10 +150,12 @@ class Reader(spec.Reader):
         from onward.base import dates
 
         info = record["info"]
+        subpath = info.get("subpath") or ""
         yield events.Session(info["id"], parent=info.get("parentID") or "")
-        yield events.Place(info.get("directory"))
+        yield events.Place(info.get("location", info).get("directory"))
         for message in record["messages"]:
-            for milliseconds, part, read in _pieces(message):
+            pieces = _pieces(message) if "info" in message else _pieces_2(message, subpath)
+            for milliseconds, part, read in pieces:
                 date = dates.stamp(milliseconds / 1000)
                 yield from events.at(date, messages.read_or_count(read, part))
         # What was undone stays in the database until the next prompt.
@@ -96,7 +163,7 @@ class Reader(spec.Reader):
             yield events.Rollback(undone["messageID"])
 
 
-def _pieces(message: Json) -> Iterator[tuple[float, Json, Callable[[Json], Iterator[Event]]]]:
+def _pieces(message: Json) -> Iterator[Piece]:
     """What happened in a message, each with its time and its reader."""
     info = message["info"]
     moment = info["time"]["created"]
@@ -114,12 +181,16 @@ def _words(message: Json) -> Iterator[Event]:
     shown = [p for p in message["parts"] if not (p.get("synthetic") or p.get("ignored"))]
     text = messages.text_of([part for part in shown if part["type"] == "text"])
     if info["role"] == "user":
-        if text[:1] == text[-1:] == '"' and '"' not in text[1:-1].replace('\\"', ""):
-            text = text[1:-1].replace('\\"', '"')  # `opencode run` adds the quotes
-        yield events.Mark(info.get("id", ""))
-        yield messages.from_user_role(text)
+        yield from _prompt(info.get("id", ""), text)
     else:
         yield events.Compaction(text) if info.get("summary") is True else events.Reply(text)
+
+
+def _prompt(id: str, text: str) -> Iterator[Event]:
+    if text[:1] == text[-1:] == '"' and '"' not in text[1:-1].replace('\\"', ""):
+        text = text[1:-1].replace('\\"', '"')  # `opencode run` adds the quotes
+    yield events.Mark(id)
+    yield messages.from_user_role(text)
 
 
 def _end(info: Json) -> Iterator[Event]:
@@ -141,17 +212,20 @@ def _part(part: Json) -> Iterator[Event]:
 
 def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
     given, status, details = state["input"], state["status"], state.get("metadata") or {}
-    if tool == "bash":
+    is_command = tool in ("bash", "shell")
+    if is_command:
         yield Call(id, command=given["command"], folder=given.get("workdir"))
     elif tool in ("edit", "write", "multiedit"):
-        yield Call(id, paths=[given["filePath"]])
+        yield Call(id, paths=[given.get("filePath") or given["path"]])
+    elif "patchText" in given:
+        yield Call(id, paths=messages.patched_files(given["patchText"]))
     elif tool == "todowrite":
         yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
     else:
-        errand = given.get("description", "") if tool == "task" else ""
+        errand = given.get("description", "") if tool in ("task", "subagent") else ""
         yield Call(id, errand=errand, tool=tool, given=given)
     if status in ("completed", "error"):
-        is_refused = status == "error" and tool != "bash"
+        is_refused = status == "error" and not is_command
         yield Result(id, details.get("exit"), state.get("output", ""), is_refused=is_refused)
     if tool == "question":
         for asked, answers in zip(given["questions"], details.get("answers", ()), strict=False):
@@ -161,32 +235,100 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
         yield Prompt(feedback, is_mid_turn=True)
 
 
-HOST = spec.Host(
-    marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
-    programs=["opencode"],
-    instructions=["AGENTS.md", "CLAUDE.md", "AGENTS.md"],
-    user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
-    server=spec.Server(
-        file=Place("opencode.json", f"{CONFIG}/opencode.json"),
-        key="mcp",
-        entry={"type": "local", "command": ["onward", "mcp"], "enabled": True},
-    ),
-    hooks=spec.Hooks(
-        file=Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js"),
-        events={
-            meaning: meaning
-            for meaning in (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
-        },
+def _pieces_2(message: Json, subpath: str) -> Iterator[Piece]:
+    def changed(snapshot: Json) -> Iterator[Event]:
+        """By shell commands too. Its paths start at the root of the repository."""
+        if files := snapshot.get("files"):
+            yield events.Edited(os.path.relpath(file, subpath or ".") for file in files)
+
+    moment = message["time"]["created"]
+    yield moment, message, _message_2
+    if message["type"] == "assistant":
+        for part in message["content"]:
+            times = part.get("time", {})
+            yield (
+                (moment := times.get("completed") or times.get("created") or moment),
+                part,
+                _part_2,
+            )
+        yield moment, message.get("snapshot", {}), changed
+        yield message["time"].get("completed") or moment, message, _end_2
+
+
+def _message_2(message: Json) -> Iterator[Event]:
+    kind = message["type"]
+    if kind == "user":
+        yield from _prompt(message["id"], message["text"])
+    elif kind == "assistant":
+        shown = [part for part in message["content"] if part.get("type") == "text"]
+        yield events.Reply(messages.text_of(shown))
+    elif kind in ("synthetic", "system", "skill", "shell"):  # the last is the user's own command
+        yield events.Notice(is_aside=message.get("text", "").startswith(spec.OWN_MARK))
+    elif kind == "compaction":
+        if message["status"] == "completed":
+            yield events.Compaction(message["summary"])
+    elif kind == "location-switched":
+        yield events.Place(message["location"]["directory"])
+    elif kind == "idle":
+        yield from _end_2(message)
+    elif kind not in ("agent-switched", "model-switched"):
+        yield events.Unknown(kind)
+
+
+def _end_2(message: Json) -> Iterator[Event]:
+    error, outcome = message.get("error", {}), message.get("outcome")
+    if outcome == "interrupted" or error.get("type") == "aborted":
+        yield End(events.INTERRUPTED)
+    elif error or outcome == "failed":
+        yield messages.end_by_error(json.dumps(error))
+    elif outcome == "succeeded" or message.get("finish") == "stop":
+        yield End(events.FINISHED)
+
+
+def _part_2(part: Json) -> Iterator[Event]:
+    if part["type"] not in ("tool", "text", "reasoning"):
+        yield events.Unknown(part["type"])
+    elif part["type"] == "tool" and (state := part["state"])["status"] != "streaming":
+        details = state.get("metadata", {})
+        state = state | {"output": messages.text_of(state.get("content"))}
+        # A command that was cancelled or sent to the background has begun, and that is all.
+        if "shellID" in details and "exit" not in details:
+            state["status"] = "running"
+        yield from _tool(part["id"], part["name"], state)
+
+
+def hooks(file: Place) -> spec.Hooks:
+    meanings = (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
+    return spec.Hooks(
+        file=file,
+        events={meaning: meaning for meaning in meanings},
         reply=lambda event, meaning, text: {"refusal" if meaning == spec.DECLINE else "text": text},
         warns_before=True,
         plugin="opencode.js",
-    ),
-    transcripts=spec.Transcripts(
-        places=databases,
+    )
+
+
+def server(file: Place) -> spec.Server:
+    entry = {"type": "local", "command": ["onward", "mcp"], "enabled": True}
+    return spec.Server(file=file, key="mcp", entry=entry)
+
+
+def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.Transcripts:
+    return spec.Transcripts(
+        places=places,
         find=find,
-        recognises=lambda record: "info" in record and "messages" in record,
+        recognises=lambda record: writer_of_export(record) == host,
+        owns=lambda path: writer_of_database(path) == host,
         reader=Reader,
         export=export,
-    ),
+    )
+
+
+HOST = spec.Host(
+    marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
+    programs=["opencode"],
+    server=server(Place("opencode.json", f"{CONFIG}/opencode.json")),
+    hooks=hooks(Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
+    transcripts=transcripts("opencode", databases),
     launch=["--prompt"],
 )

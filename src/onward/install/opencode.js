@@ -1,9 +1,11 @@
-// Connects OpenCode to Onward. If the `onward` command is missing, slow or failing, it does nothing.
+// Connects OpenCode 1 and 2, and Kilo, to Onward. If the `onward` command is missing, slow or
+// failing, it does nothing.
 import { spawnSync } from "node:child_process"
 
-const TOOLS = ["bash", "edit", "write", "multiedit", "apply_patch"]
+const HOST = /kilo\/plugins\/[^/]*$/.test(import.meta.url) ? "kilo" : "opencode"
+const TOOLS = ["bash", "shell", "edit", "write", "multiedit", "apply_patch", "patch"]
 
-export const Onward = async ({ client, directory }) => {
+function connect(directory) {
   const briefs = new Map()
   const compacted = new Set()
   const subagents = new Set()
@@ -16,56 +18,114 @@ export const Onward = async ({ client, directory }) => {
     try {
       const input = JSON.stringify({ session_id: session, cwd: directory, ...details })
       const options = { cwd: directory, input, encoding: "utf8", timeout: 10000 }
-      return JSON.parse(spawnSync("onward", ["hook", "opencode", event], options).stdout) ?? {}
+      return JSON.parse(spawnSync("onward", ["hook", HOST, event], options).stdout) ?? {}
     } catch {
       return {}
     }
   }
 
   return {
-    // It runs before every request, so the brief is kept until a compaction outdates it.
+    ask,
+    subagents,
+    // It is wanted before every request, so it is kept until a compaction outdates it.
+    brief(session) {
+      const source = compacted.has(session) ? "compact" : "startup"
+      if (!briefs.has(session)) briefs.set(session, ask("start", session, { source }))
+      return briefs.get(session)
+    },
+    outdate(session) {
+      compacted.add(session)
+      briefs.delete(session)
+    },
+    before(session, call, tool, input) {
+      if (!TOOLS.includes(tool)) return
+      const { text, refusal } = reply("before", session, { tool_name: tool, tool_input: input })
+      if (refusal) throw new Error(refusal)
+      if (text) warnings.set(call, text)
+    },
+    after(session, call, tool) {
+      if (!TOOLS.includes(tool)) return ""
+      const texts = [warnings.get(call), ask("tool", session, { tool_name: tool })]
+      warnings.delete(call)
+      return texts.filter(Boolean).join("\n")
+    },
+  }
+}
+
+// OpenCode 1 and Kilo.
+export const Onward = async ({ client, directory }) => {
+  const onward = connect(directory)
+  return {
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
-      if (!briefs.has(sessionID)) {
-        const source = compacted.has(sessionID) ? "compact" : "startup"
-        briefs.set(sessionID, ask("start", sessionID, { source }))
-      }
-      if (briefs.get(sessionID)) output.system.push(briefs.get(sessionID))
+      const brief = onward.brief(sessionID)
+      if (brief) output.system.push(brief)
     },
     "chat.message": async ({ sessionID }, { message, parts }) => {
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       const prompt = typed.map((part) => part.text).join("\n")
-      const text = prompt && ask("prompt", sessionID, { prompt, prompt_id: message.id })
+      const text = prompt && onward.ask("prompt", sessionID, { prompt, prompt_id: message.id })
       if (!text) return
       const id = `${parts.at(-1).id}onward`
       parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
     },
     "tool.execute.before": async ({ tool, sessionID, callID }, { args }) => {
-      if (!TOOLS.includes(tool)) return
-      const { text, refusal } = reply("before", sessionID, { tool_name: tool, tool_input: args })
-      if (refusal) throw new Error(refusal)
-      if (text) warnings.set(callID, text)
+      onward.before(sessionID, callID, tool, args)
     },
     "tool.execute.after": async ({ tool, sessionID, callID }, output) => {
-      if (!TOOLS.includes(tool)) return
-      const reminder = ask("tool", sessionID, { tool_name: tool })
-      const text = [warnings.get(callID), reminder].filter(Boolean).join("\n")
-      warnings.delete(callID)
+      const text = onward.after(sessionID, callID, tool)
       if (text) output.output += `\n\n${text}`
     },
     "shell.env": async ({ sessionID }, output) => {
-      if (sessionID) output.env.ONWARD_OPENCODE_SESSION = sessionID
+      if (sessionID) output.env[`ONWARD_${HOST.toUpperCase()}_SESSION`] = sessionID
     },
     event: async ({ event: { type, properties } }) => {
       const id = properties?.sessionID
-      if (type === "session.created" && properties.info?.parentID) subagents.add(properties.info.id)
-      if (type === "session.compacted") {
-        compacted.add(id)
-        briefs.delete(id)
-      }
-      const text = type === "session.idle" && ask("stop", id)
+      if (type === "session.created" && properties.info?.parentID) onward.subagents.add(properties.info.id)
+      if (type === "session.compacted") onward.outdate(id)
+      const text = type === "session.idle" && onward.ask("stop", id)
       if (text) {
         client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text }] } }).catch(() => {})
       }
     },
   }
 }
+
+// OpenCode 2. Version 1 and Kilo may call this too, with a context that has no such hooks.
+async function setup({ location, session, tool }) {
+  if (!session?.hook || !tool?.hook) return
+  const onward = connect(location.directory)
+  const met = new Set()
+  const say = (sessionID, text, more) => text && session.synthetic({ sessionID, text, ...more }).catch(() => {})
+
+  async function meet(sessionID) {
+    if (met.has(sessionID)) return
+    met.add(sessionID)
+    const info = await session.get({ sessionID }).catch(() => {})
+    if (info?.parentID) onward.subagents.add(sessionID)
+  }
+
+  await session.hook("prompt", async ({ sessionID, messageID, prompt }) => {
+    await meet(sessionID)
+    const text = onward.ask("prompt", sessionID, { prompt: prompt.text, prompt_id: messageID })
+    await say(sessionID, text, { resume: false })
+  })
+  await session.hook("context", async ({ sessionID, system }) => {
+    await meet(sessionID)
+    const text = onward.brief(sessionID)
+    if (text) system.push({ type: "text", text })
+  })
+  await session.hook("compaction", ({ sessionID }) => onward.outdate(sessionID))
+  await tool.hook("execute.before", (call) => onward.before(call.sessionID, call.id, call.tool, call.input))
+  await tool.hook("execute.after", (call) => {
+    const text = call.status === "completed" && onward.after(call.sessionID, call.id, call.tool)
+    if (!text) return
+    const { content = [] } = call.result
+    const blocks = typeof content === "string" ? [{ type: "text", text: content }] : content
+    call.result = { ...call.result, content: [...blocks, { type: "text", text }] }
+  })
+  await session.hook("experimental.idle", async ({ sessionID }) => {
+    await say(sessionID, onward.ask("stop", sessionID))
+  })
+}
+
+export default { id: "onward", server: Onward, setup }
