@@ -1,0 +1,208 @@
+"""Qwen Code. Its transcripts are `~/.qwen/projects/<slug of the folder>/chats/<id>.jsonl`.
+
+It began as a fork of Gemini CLI, whose messages it keeps, but its hooks are Claude Code's.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+
+from onward.base import fs
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Notice, Prompt, Result
+from onward.hosts.spec import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+
+    from onward.hosts.events import Event
+    from onward.model import Json
+
+HOME = "{QWEN_HOME:~/.qwen}"
+SETTINGS = Place(".qwen/settings.json", f"{HOME}/settings.json")
+SHELL, EDIT_TOOLS = "run_shell_command", ("edit", "write_file", "notebook_edit")
+HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
+AFTER_SUMMARY = "\n\nResume the prior task using the summary above."
+# How the host's own records begin that say nothing of the work.
+BOOKKEEPING = (
+    "agent_", "at_command", "attribution_snapshot", "background_task_completed",
+    "branch_checkpoint", "custom_title", "file_history_snapshot", "goal_", "managed_session",
+    "omni_recall", "parent_session", "session_", "slash_command", "user_text_elements",
+)  # fmt: skip
+
+
+def places() -> list[str]:
+    moved = f"{{QWEN_RUNTIME_DIR:{spec.expand(HOME)}}}"
+    return [os.path.join(home, "projects") for home in (spec.expand(moved), *spec.homes(HOME))]
+
+
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    wanted = tuple(map(_letters, roots))
+    for slug in fs.names_in(projects):
+        chats, is_near = os.path.join(projects, slug, "chats"), _letters(slug).startswith(wanted)
+        for name in fs.names_in(chats) if is_near or ids else ():
+            id, _, suffix = name.partition(".")  # other files of a conversation lie beside it
+            if suffix == "jsonl" and (is_near or id in ids):
+                yield spec.Source(os.path.join(chats, name), id)
+
+
+def _letters(path: str) -> str:
+    return re.sub("[^a-zA-Z0-9]", "", path).lower()
+
+
+def helpers(path: str) -> list[str]:
+    chats, name = os.path.split(path)
+    folder = os.path.join(os.path.dirname(chats), "subagents", name.removesuffix(".jsonl"))
+    return [os.path.join(folder, name) for name in fs.names_in(folder) if name.endswith(".jsonl")]
+
+
+def recognises(record: Json) -> bool:
+    message = record.get("message")
+    return "parentUuid" in record and isinstance(message, dict) and "parts" in message
+
+
+class Reader(spec.Reader):
+    def __init__(self) -> None:
+        self.place: list[str | None] = []
+
+    def events(self, record: Json) -> Iterator[Event]:
+        kind, subtype = record["type"], record.get("subtype", "")
+        details = record.get("systemPayload") or {}
+        if not self.place:
+            id, origin = record["sessionId"], record.get("forkedFrom", {}).get("sessionId", "")
+            yield events.Session(id, parent=id if record.get("isSidechain") else "", fork_of=origin)
+        if (place := [record.get("cwd"), record.get("gitBranch")]) != self.place:
+            self.place = place
+            yield events.Place(*place)
+        parts = record.get("message", {}).get("parts", ())
+        if kind == "user":
+            yield from _user(record, subtype, details, parts)
+        elif kind == "assistant":
+            calls = [part["functionCall"] for part in parts if "functionCall" in part]
+            words = "".join(part.get("text", "") for part in parts if not part.get("thought"))
+            yield events.Reply(words, is_final=not calls)
+            for call in calls:
+                yield from messages.read_or_count(_call, call)
+        elif kind == "tool_result":
+            for part in parts:
+                if "functionResponse" in part:
+                    yield from _result(part["functionResponse"], record.get("toolCallResult") or {})
+        elif subtype == "rewind":
+            yield events.Rollback(record["parentUuid"] or "")
+        else:
+            yield from _system(subtype or kind, details)
+
+
+def _user(record: Json, subtype: str, details: Json, parts: Sequence[Json]) -> Iterator[Event]:
+    if subtype not in ("", "mid_turn_user_message", "realtime_message"):
+        yield Notice(is_aside=subtype == "cron")
+        return
+    if not subtype:  # a rewind hangs where the prompt hung that it takes back
+        yield events.Mark(record["parentUuid"] or "")
+    typed = details.get("displayText", "")
+    if not typed or "[Pasted Content " in typed:
+        sent = [part for part in parts if not part.get("text", "").startswith(HOOK_CONTEXT)]
+        typed = messages.text_of(sent).partition("--- Content from referenced")[0]
+    yield messages.from_user_role(typed, is_mid_turn=subtype == "mid_turn_user_message")
+
+
+def _call(call: Json) -> Iterator[Event]:
+    id, name, given = call.get("id", ""), call["name"], call.get("args", {})
+    if name == "tool_call":  # the way to the tools that the model has to look up first
+        name, given = given["name"], given.get("arguments", {})
+    if name == SHELL:
+        yield Call(id, command=given["command"], folder=given.get("directory"))
+    elif name in EDIT_TOOLS:
+        yield Call(id, paths=[given.get("file_path") or given["notebook_path"]])
+    elif name == "todo_write":
+        yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
+    elif name == "exit_plan_mode":
+        yield events.Proposal(given["plan"])
+    else:
+        errand = given.get("description", "") if name == "agent" else ""
+        yield Call(id, errand=errand, tool=name, given=given)
+
+
+def _result(answer: Json, outcome: Json) -> Iterator[Event]:
+    id, response = answer.get("id", ""), answer["response"]
+    text = str(response.get("output") or response.get("error") or "")
+    shown = display if isinstance(display := outcome.get("resultDisplay"), dict) else {}
+    # A command that fails is an "error" too, and a subagent's records have only the text.
+    if ran := re.match(
+        r"(?s)Command: .*?\nOutput: (.*)\nError: .*?\nExit Code: (-?\d{1,9})?", text
+    ):
+        yield Result(id, ran[2] and int(ran[2]), ran[1])
+    elif shown.get("type") == "shell_result":
+        yield Result(id, shown.get("exitCode"), shown.get("output", ""))
+    else:
+        yield Result(id, is_refused="error" in response)
+    if shown.get("type") == "ask_user_question_answers":
+        yield from (Prompt(each["answer"], question=each["question"]) for each in shown["answers"])
+    elif shown.get("type") == "plan_summary" and text.startswith("User approved"):
+        yield events.Proposal(shown["plan"], is_approved=True)
+    if outcome.get("status") == "cancelled":
+        yield End(events.INTERRUPTED)
+
+
+def _system(subtype: str, details: Json) -> Iterator[Event]:
+    if subtype == "chat_compression":
+        # One that only drops old results of tools has no summary.
+        first = messages.text_of(details["compressedHistory"][0]["parts"])
+        yield events.Compaction(first.rpartition(AFTER_SUMMARY)[0])
+    elif subtype == "ui_telemetry":
+        event = details["uiEvent"]
+        # Only the agent's own turns are numbered so: not a subagent's, or a request for a title.
+        is_own = re.fullmatch(r"[^#]+#{8}\d+", event.get("prompt_id", ""))
+        if event["event.name"] == "qwen-code.api_error" and is_own:
+            yield messages.end_by_error(f"{event.get('error_type')} {event.get('error_message')}")
+    elif subtype == "turn_result":  # only under an editor or `qwen serve`
+        if details["state"] == "cancelled":
+            yield End(events.INTERRUPTED)
+        elif details["state"] == "error":
+            yield messages.end_by_error(details["error"]["message"])
+    elif subtype == "goal_state" and details.get("cause") in ("create", "replace", "edit"):
+        yield Prompt(details["snapshot"]["goal"]["objective"])
+    elif not subtype.startswith(BOOKKEEPING):
+        yield events.Unknown(subtype)
+
+
+def _reply(event: str, meaning: str, text: str) -> Json:
+    from onward.hosts.claude_code import reply  # only when there is something to say
+
+    return reply(event, meaning, text)
+
+
+def _entry(event: str, meaning: str) -> Json:
+    # Older versions count in milliseconds, and the present ones take 1000 or more to mean that.
+    hook = {"type": "command", "command": spec.hook_command("qwen-code"), "timeout": 10_000}
+    tools = {"matcher": f"^({'|'.join((SHELL, *EDIT_TOOLS))})$"}
+    return (tools if meaning in (spec.BEFORE, spec.TOOL) else {}) | {"hooks": [hook]}
+
+
+HOST = spec.Host(
+    marks=[".qwen", "QWEN.md", HOME],
+    programs=["qwen"],
+    instructions=["QWEN.md", "AGENTS.md"],
+    user_instructions=f"{HOME}/QWEN.md",
+    server=spec.Server(file=SETTINGS),
+    hooks=spec.Hooks(
+        file=SETTINGS,
+        events={
+            "SessionStart": spec.START,
+            "UserPromptSubmit": spec.PROMPT,
+            "PreToolUse": spec.BEFORE,
+            "PostToolUse": spec.TOOL,
+            "PostToolUseFailure": spec.TOOL,  # which a command that fails is
+            "Stop": spec.STOP,
+            "SessionEnd": spec.CLOSE,
+        },
+        reply=_reply,
+        entry=_entry,
+    ),
+    transcripts=spec.Transcripts(
+        places=places, find=find, recognises=recognises, reader=Reader, helpers=helpers
+    ),
+    launch=["-i"],
+)
