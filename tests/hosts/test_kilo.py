@@ -59,3 +59,11 @@ def test_its_files_are_told_from_opencode_s(repo, home, database):
             json.dumps({"info": {"version": version}, "messages": []})
         )
         assert identify(str(home / "export.json")) == host
+
+
+@pytest.mark.parametrize("host", ["kilo", "opencode"])
+def test_no_new_agents_md_hides_the_team_s_claude_md(repo, host):
+    repo.write("CLAUDE.md", "Never push to main.\n")
+    repo.onward("init", "--agent", host, "--instructions", "--yes")
+    assert "onward resume" in repo.read("CLAUDE.md")
+    assert not (repo.root / "AGENTS.md").exists()

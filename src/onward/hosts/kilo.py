@@ -9,6 +9,7 @@ DATA = "{XDG_DATA_HOME:~/.local/share}/kilo"
 HOST = spec.Host(
     marks=[".kilo", ".kilocode", "kilo.json", "kilo.jsonc", CONFIG],
     programs=["kilocode", "kilo"],  # the second is also an editor's name
+    instructions=opencode.INSTRUCTIONS,
     server=opencode.server(Place("kilo.json", f"{CONFIG}/kilo.json")),
     # The plugin tells by its folder which host has loaded it.
     hooks=opencode.hooks(Place(".kilo/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),

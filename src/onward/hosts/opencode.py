@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
 DATA = "{XDG_DATA_HOME:~/.local/share}/opencode"
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "AGENTS.md")  # a new AGENTS.md would hide CLAUDE.md
 FEEDBACK = "use this specific tool call with the following feedback: "
 OTHER_PARTS = (
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
@@ -327,6 +328,7 @@ def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.Transcri
 HOST = spec.Host(
     marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
     programs=["opencode"],
+    instructions=INSTRUCTIONS,
     server=server(Place("opencode.json", f"{CONFIG}/opencode.json")),
     hooks=hooks(Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
     transcripts=transcripts("opencode", databases),
