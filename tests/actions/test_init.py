@@ -56,7 +56,7 @@ def test_all_hosts_install_once_and_uninstall_byte_for_byte(repo, home, flags):
     assert everything(home) == before
     report = repo.json("init", "--agent", "all", "--instructions", "--yes", *flags)
     assert report["agents"] == list(HOSTS)
-    assert len(HOSTS) == 17
+    assert len(HOSTS) == 19
     installed = everything(home)
     assert all(
         path.startswith("project/") != bool(flags) for path in installed.keys() - before.keys()

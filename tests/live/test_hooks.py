@@ -45,6 +45,8 @@ def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model
     agent.install("--user")
     agent.wait_for_the_mcp_server()
     saved.write(".onward/config.toml", "[hooks]\nturns = 1\nminutes = 0.0001\n")
+    saved.write("draft.txt", "A reminder needs a change, and one since the conversation began.")
+    saved.run("touch", "-d", "1 hour", "draft.txt")
     last = agent.ask(
         "Work on the calc task",
         agent.use("note", {"kind": "fact", "text": "Saved over MCP"}),

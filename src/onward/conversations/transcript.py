@@ -47,7 +47,7 @@ def from_cache(data: Json) -> Reading | None:
 def identify(path: str) -> str | None:
     """The host that wrote this file, going by its content."""
     if reading.starts_with(path, reading.SQLITE_MARK):
-        return next(host for host, reader in table.readers() if reader.export)
+        return next((host for host, form in table.readers() if form.owns and form.owns(path)), None)
     for record in _first_records(path):
         for host, reader in table.readers():
             if reader.recognises(record):

@@ -77,7 +77,8 @@ def _letters(path: str) -> str:
 
 
 def recognises(record: Json) -> bool:
-    return record.get("type") in ("user", "assistant") and isinstance(record.get("message"), dict)
+    message = record.get("message") if record.get("type") in ("user", "assistant") else None
+    return isinstance(message, dict) and "parts" not in message  # as Qwen Code's have
 
 
 class Reader(spec.Reader):

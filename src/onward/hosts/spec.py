@@ -117,6 +117,7 @@ class Transcripts(Description):
     # that file's bytes count, and whether the rest was taken back.
     base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
     export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
+    owns: Callable[[str], bool] | None = None  # whether a database is this host's
     is_dated: bool = True  # whether its records tell their time
 
 

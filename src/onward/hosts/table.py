@@ -17,7 +17,9 @@ TERMINAL = "terminal"  # the one conversation of everybody whose host is not kno
 # so the hosts that are more often started that way come first.
 HOSTS = {
     "codex": ("Codex", "codex", "CODEX_SESSION_ID CODEX_THREAD_ID"),
-    "opencode": ("OpenCode", "opencode", "ONWARD_OPENCODE_SESSION OPENCODE?"),
+    "kilo": ("Kilo", "kilo", "ONWARD_KILO_SESSION KILO?"),  # it sets OPENCODE too
+    "opencode": ("OpenCode", "opencode", "OPENCODE_SESSION_ID ONWARD_OPENCODE_SESSION OPENCODE?"),
+    "qwen-code": ("Qwen Code", "qwen_code", "QWEN_CODE_SESSION_ID QWEN_CODE?"),
     "gemini-cli": ("Gemini CLI", "gemini_cli", "GEMINI_CLI?"),
     "copilot": ("GitHub Copilot", "copilot", "COPILOT_AGENT_SESSION_ID COPILOT_CLI?"),
     "claude-code": ("Claude Code", "claude_code", "CLAUDE_CODE_SESSION_ID"),

@@ -1,6 +1,7 @@
 """Work out the changes to the user's files, show them, and only then make them."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -12,6 +13,8 @@ from onward.install import bundle
 from onward.install.hosts import Scope
 from onward.install.pieces import Piece
 from onward.model import derived_id
+
+_STAMPS = r'\s*\{(?:\s*"\$(?:schema|version)":[^,{}]*,?){1,2}\s*\}\s*'
 
 
 class Change:
@@ -86,6 +89,8 @@ class Plan:
                 and not change.pieces[0].folder
             ):
                 change.after = receipt["original"]
+            elif receipt.get("original", "") is None and re.fullmatch(_STAMPS, change.after or ""):
+                change.after = None  # Onward made it, and the host has only stamped it since
 
     def apply(self, *, removing: bool = False) -> None:
         made = [
