@@ -1,4 +1,4 @@
-"""The manual's `console` blocks: commands after a `$`, and lines that they print. `…` is any text."""
+"""The manual's `console` blocks: commands after `$`, and what they print. `…` is any text."""
 
 import os
 import re

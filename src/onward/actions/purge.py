@@ -23,8 +23,11 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     with store.lock():
         for folder in folders:  # the vault first, or it would bring the notes back
             with fs.writing(folder):
-                shutil.rmtree(folder)
+                shutil.rmtree(folder, ignore_errors=folder == store.path())
         identity.forget()
+    if os.path.isdir(store.path()):  # Windows keeps the lock's own file until now
+        with fs.writing(store.path()):
+            shutil.rmtree(store.path())
     for remove in filter(None, (state.purge for state in (FOR_USER | IN_CACHE).values())):
         remove(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."

@@ -329,6 +329,7 @@ HOST = spec.Host(
     marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
     programs=["opencode"],
     instructions=INSTRUCTIONS,
+    user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
     server=server(Place("opencode.json", f"{CONFIG}/opencode.json")),
     hooks=hooks(Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
     transcripts=transcripts("opencode", databases),

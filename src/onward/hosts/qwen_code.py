@@ -185,7 +185,7 @@ HOST = spec.Host(
     marks=[".qwen", "QWEN.md", HOME],
     programs=["qwen"],
     instructions=["QWEN.md", "AGENTS.md"],
-    user_instructions=f"{HOME}/QWEN.md",
+    user_instructions=[f"{HOME}/QWEN.md"],
     server=spec.Server(file=SETTINGS),
     hooks=spec.Hooks(
         file=SETTINGS,

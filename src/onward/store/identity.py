@@ -66,11 +66,11 @@ class Identity:
 
     def other_names(self) -> list[str]:
         """Its former places, and its path with composed accents, as hosts record it on a Mac."""
-        if self.root.isascii():
+        if self._root.isascii():
             return self.former_roots()
         from unicodedata import normalize
 
-        return [*self.former_roots(), *{normalize("NFC", self.root)} - {self.root}]
+        return [*self.former_roots(), *{normalize("NFC", self._root)} - {self._root}]
 
     def forget(self) -> None:
         if self._git_folders:
