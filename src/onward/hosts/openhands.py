@@ -1,0 +1,200 @@
+"""OpenHands CLI. A conversation is a folder, `~/.openhands/conversations/<id>`, that holds
+`base_state.json` and a file for each event."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from onward.base import fs
+from onward.hosts import events, messages, spec
+from onward.hosts.events import Call, End, Notice, Result
+from onward.hosts.spec import Place
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Iterator, Sequence
+
+    from onward.hosts.events import Event
+    from onward.model import Json
+
+HOME = "{OPENHANDS_PERSISTENCE_DIR:~/.openhands}"
+USER_HOOKS = "~/.openhands/hooks.json"  # which that variable does not move
+STATE, HELPERS = "base_state.json", "subagents"
+# It records these as the user's, with nothing but their words to tell them by.
+OWN_TEXTS = (
+    r"Your last response did not include a function call|The task appears incomplete \(iteration"
+    r"|Parameter '\w+' is (?:not allowed|expected to be)|Missing required parameters for function '"
+    r"|Function '[^']*' not found in available tools"
+)
+BOOKKEEPING = frozenset(
+    """SystemPromptEvent HookExecutionEvent ConversationStateUpdateEvent CondensationRequest
+    CondensationSummaryEvent LLMCompletionLogEvent StreamingDeltaEvent TokenEvent""".split()
+)
+# No conversation starts if an MCP tool has the name of one of its own, or an argument `kind`.
+RENAMED = {"finish": {"name": "onward_finish"}, "note": {"arguments": {"kind": {"name": "type"}}}}
+SERVER = {**spec.STDIO_SERVER, "tools": RENAMED}
+STATUSES = {"todo": "pending", "done": "completed"}
+
+
+def places() -> list[str]:
+    named = os.environ.get("OPENHANDS_CONVERSATIONS_DIR")
+    return [*filter(None, [named]), *spec.homes(f"{HOME}/conversations")]
+
+
+def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+    for name in fs.names_in(place):
+        folder = os.path.join(place, name)
+        try:
+            state = fs.read_json(path := os.path.join(folder, STATE))
+            modified = os.path.getmtime(os.path.join(folder, "events"))
+            yield spec.Source(path, _id(folder), str(state["workspace"]["working_dir"]), modified)
+        except (OSError, *messages.ODD_RECORD):
+            continue
+        yield from find(os.path.join(folder, HELPERS), roots, ids)
+
+
+def _id(folder: str) -> str:
+    """As its hooks and `--resume` spell it. The folder's name lacks the hyphens."""
+    return re.sub(r"^(.{8})(.{4})(.{4})(.{4})(.{12})$", r"\1-\2-\3-\4-\5", os.path.basename(folder))
+
+
+def assemble(path: str) -> Iterator[Json]:
+    """The state also holds the model's settings and secrets, so only two keys are taken from it."""
+    state, folder = fs.read_json(path), os.path.dirname(path)
+    above, name = os.path.split(os.path.dirname(folder))
+    about = {key: state.get(key) for key in ("id", "workspace")}
+    yield {"kind": "State", "parent": _id(above) if name == HELPERS else "", **about}
+    log = os.path.join(folder, "events")
+    names = (name for name in fs.names_in(log) if name.startswith("event-"))
+    for name in sorted(
+        names, key=lambda name: (len(name), name)
+    ):  # the number may outgrow 5 digits
+        if record := fs.read_json(os.path.join(log, name)):
+            yield record
+
+
+class Reader(spec.Reader):
+    """The CLI has no rewind. Its times are local, and do not say so."""
+
+    def events(self, record: Json) -> Iterator[Event]:
+        from onward.base import dates
+
+        if record["kind"] == "State":
+            yield events.Session(record["id"], parent=record["parent"])
+            yield events.Place(record["workspace"]["working_dir"])
+        else:
+            yield from events.at(dates.normalised(record["timestamp"]), _happened(record))
+
+
+def _happened(record: Json) -> Iterator[Event]:
+    kind = record["kind"]
+    if kind == "MessageEvent":
+        yield from _message(record)
+    elif kind == "ActionEvent":
+        yield events.Reply(messages.text_of(record["thought"]))  # what it says beside a call
+        yield from _action(record["tool_call_id"], record["tool_name"], record.get("action"))
+    elif kind == "ObservationEvent":
+        yield from _observation(record["tool_call_id"], record["observation"])
+    elif kind in ("UserRejectObservation", "AgentErrorEvent"):
+        yield Result(record["tool_call_id"], is_refused=True)
+    elif kind == "Condensation":
+        yield events.Compaction(record.get("summary"))
+    elif kind == "PauseEvent":
+        yield End(events.INTERRUPTED)
+    elif kind == "ConversationErrorEvent":
+        yield messages.end_by_error(f"{record['code']} {record['detail']}")
+    elif kind not in BOOKKEEPING:
+        yield events.Unknown(kind)
+
+
+def _message(record: Json) -> Iterator[Event]:
+    """What hooks and skills add to a prompt lies apart from it, in `extended_content`."""
+    text = messages.text_of(record["llm_message"]["content"])
+    if record["source"] == "agent":
+        yield from (events.Reply(text, True), End(events.FINISHED)) if text.strip() else ()
+    elif record["source"] != "user":
+        yield Notice(is_aside=spec.OWN_MARK in text)
+    else:
+        yield Notice() if re.match(OWN_TEXTS, text) else messages.from_user_role(text)
+
+
+def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
+    if given is None:  # the call was not valid
+        yield Call()
+    elif tool == "terminal" and not given.get("is_input"):
+        yield Call(id, command=given["command"])
+    elif tool == "file_editor" and given["command"] != "view":
+        yield Call(id, paths=[given["path"]])
+    elif tool == "task_tracker" and given["command"] == "plan":
+        steps = ((step["title"], step["status"]) for step in given["task_list"])
+        yield events.todo_list((title, STATUSES.get(state, state)) for title, state in steps)
+    elif tool == "task":
+        yield Call(id, errand=given.get("description") or given["prompt"])
+    elif tool == "finish":
+        yield from (events.Reply(given["message"], True), End(events.FINISHED))
+    else:
+        yield Call() if tool == "think" else Call(tool=tool, given=given)
+
+
+def _observation(id: str, seen: Json) -> Iterator[Event]:
+    if seen["kind"] != "TerminalObservation":
+        yield Result(id, is_refused=bool(seen.get("is_error")))
+        return
+    code = seen.get("exit_code")  # -1 for a command that is still running
+    output = messages.text_of(seen["content"])
+    yield Result(id, None if code == -1 else code, output, is_refused=bool(seen.get("is_error")))
+    yield events.Place(seen.get("metadata", {}).get("working_dir"))  # one shell runs them all
+
+
+def _keys(path: str, event: str) -> list[str]:
+    """It takes several spellings. But beside "hooks" it ignores the rest of the file, it fails on
+    an event that is spelled in two ways, and a project's file hides the user's."""
+    if not os.path.exists(path) and os.path.exists(spec.expand(USER_HOOKS)):
+        return []
+    file, snake = fs.read_json(path), re.sub(r"\B([A-Z])", r"_\1", event).lower()
+    is_wrapped = "hooks" in file or not file
+    table = file.get("hooks") if is_wrapped else file
+    return ["hooks"] * is_wrapped + [snake if isinstance(table, dict) and snake in table else event]
+
+
+def _reply(event: str, meaning: str, text: str) -> Json:
+    if meaning in (spec.STOP, spec.DECLINE):
+        return {"decision": "deny", "reason": text}
+    return {"additionalContext": text}
+
+
+def _entry(event: str, meaning: str) -> Json:
+    command = spec.hook_command("openhands", event)
+    return {"hooks": [{"type": "command", "command": command, "timeout": 10}]}
+
+
+HOST = spec.Host(
+    marks=[".openhands", HOME],
+    programs=["openhands"],
+    server=spec.Server(file=Place(user=f"{HOME}/mcp.json"), entry=SERVER),
+    hooks=spec.Hooks(
+        file=Place(".openhands/hooks.json", USER_HOOKS),
+        # No SessionEnd: with any hook there, the CLI leaves with a traceback.
+        events={
+            "UserPromptSubmit": spec.PROMPT,
+            "PreToolUse": spec.BEFORE,
+            "PostToolUse": spec.TOOL,  # only to count: the model is never given its answer
+            "Stop": spec.STOP,
+        },
+        reply=_reply,
+        entry=_entry,
+        keys=_keys,
+        renames={"working_dir": "cwd", "message": "prompt"},
+        greets_at=spec.PROMPT,  # it drops what SessionStart says
+    ),
+    transcripts=spec.Transcripts(
+        places=places,
+        find=find,
+        recognises=lambda record: "execution_status" in record and "workspace" in record,
+        reader=Reader,
+        assemble=assemble,
+    ),
+    launch=["--task"],
+    afterwards=f"if you have a {USER_HOOKS}, add the hooks there with `onward init --user`",
+)
