@@ -82,7 +82,7 @@ def read(
 ) -> Reading:
     """Read what was added since `earlier`, which is returned itself if nothing was."""
     path, info = source.path, os.stat(source.path)
-    if earlier and _checksum(path, earlier.offset) != earlier.checksum:
+    if earlier and (form.assemble or _checksum(path, earlier.offset) != earlier.checksum):
         earlier = None
     if earlier and earlier.offset == info.st_size:
         return earlier
@@ -93,6 +93,8 @@ def read(
     stream = _Stream(form, earlier, dates.stamp(info.st_mtime))
     if form.export and reading.starts_with(path, reading.SQLITE_MARK):
         happened = stream.of_records([(form.export(path, source.id), 0)])
+    elif form.assemble:
+        happened = stream.of_records((record, 0) for record in form.assemble(path))
     else:
         happened = stream.of_file(path)
     # Where a conversation began comes first. Its plan belongs to the turn that it has reached.

@@ -85,6 +85,8 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
             has_turns = 0 < turns <= len(session.turns) and session.edited >= session.idle
             due = has_turns or (overworked and minutes > 0)
             warning, is_declined = _guard(hook, session, root)
+            if hook.meaning == hook.hooks.greets_at and not session.greeted:
+                session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
             if is_declined or not _has_work(hook, session, root, due):
                 return warning, is_declined
             from onward.hooks import answers
@@ -117,6 +119,8 @@ def _count(hook: Delivery, session: Session, now: float) -> None:
         session.closed = now
     elif isinstance(event, events.Start) and event.after == "clear":
         sessions.close_latest(hook.host, session.root, hook.payload.session)
+    elif isinstance(event, events.End) and spec.PROMPT not in hook.hooks.events.values():
+        session.refused = dict.fromkeys(session.refused, -1.0)  # the user will have had a say
     elif isinstance(event, Tool) and hook.meaning == spec.TOOL:
         session.working = session.working or now
         session.edited = now if event.edits else session.edited

@@ -57,17 +57,3 @@ DEVIN = Host(
     skills=Place(".devin/skills", "~/.config/devin/skills"),
     server=Server(file=Place(".devin/mcp_config.json", "~/.config/devin/mcp_config.json")),
 )
-MISTRAL_VIBE = Host(
-    marks=[".vibe", "{VIBE_HOME:~/.vibe}"],
-    server=Server(
-        file=Place(".vibe/config.toml", "{VIBE_HOME:~/.vibe}/config.toml"),
-        key="mcp_servers",
-        entry={"name": "onward", "transport": "stdio", **STDIO_SERVER},
-        listed=True,
-        create=False,
-    ),
-)
-OPENHANDS = Host(
-    marks=[".openhands", "~/.openhands"],
-    server=Server(file=Place(user="~/.openhands/mcp.json")),
-)

@@ -20,6 +20,7 @@ class Tool(events.Call):
         name = name.lower()
         self.edits = any(w in name for w in EDITING) and "todo" not in name and "task" not in name
         command = "" if self.edits or "onward" in name else _command(given)
+        self.edits &= _command(given) != "view"  # an editor that also shows files
         super().__init__(command=command, paths=_paths(given) if self.edits else (), given=given)
         self.written = written(given) if self.edits else ""
 

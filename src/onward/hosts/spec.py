@@ -79,7 +79,7 @@ class Source:
     def __init__(self, path: str, id: str, cwd: str = "", modified: float = 0) -> None:
         self.path, self.id = path, id
         self.cwd = cwd  # if it is known without reading the transcript
-        self.modified = modified  # given only for a conversation in a database
+        self.modified = modified  # given only for a conversation in a database, or in many files
 
 
 class Reader:
@@ -118,6 +118,8 @@ class Transcripts(Description):
     base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
     export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
     owns: Callable[[str], bool] | None = None  # whether a database is this host's
+    # The records of a conversation that is spread over many files, from the one that stands for it.
+    assemble: Callable[[str], Iterable[Json]] | None = None
     is_dated: bool = True  # whether its records tell their time
 
 
@@ -127,6 +129,9 @@ class Hooks(Description):
     reply: Callable[[str, str, str], Json]  # from that name, its meaning and a text to the output
     entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
     plugin: str = ""  # or else the bundled file that is installed instead
+    # From the file and a name to where that item's list is, if not there. Empty to leave it out.
+    keys: Callable[[str, str], list[str]] | None = None
+    greets_at: str = ""  # where no START reaches the model: the first of these stands in for it
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
     silence: Mapping[str, Json] = {}  # the output at those events that must have one
     required: Mapping[str, object] = {}  # what else the file must hold

@@ -32,8 +32,8 @@ HOSTS = {
     "junie": ("JetBrains Junie", "others.JUNIE", ""),
     "factory-droid": ("Factory Droid", "factory_droid", "ONWARD_DROID_SESSION"),
     "devin": ("Devin", "others.DEVIN", ""),
-    "mistral-vibe": ("Mistral Vibe", "others.MISTRAL_VIBE", ""),
-    "openhands": ("OpenHands", "others.OPENHANDS", ""),
+    "mistral-vibe": ("Mistral Vibe", "mistral_vibe", "VIBE_APP_SERVER_BIN?"),
+    "openhands": ("OpenHands", "openhands", ""),
     "letta": ("Letta", "letta", "LETTA_CONVERSATION_ID?"),
 }
 

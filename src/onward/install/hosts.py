@@ -84,7 +84,8 @@ def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
     for key, value in hooks.required.items():
         yield Required("hooks", path, [key], value)
     for event, meaning in hooks.events.items():
-        yield Hook("hooks", path, ["hooks", event], hooks.entry(event, meaning))
+        if keys := hooks.keys(path, event) if hooks.keys else ["hooks", event]:
+            yield Hook("hooks", path, [*keys], hooks.entry(event, meaning))
 
 
 def _server(server: spec.Server, path: str, scope: Scope) -> Iterator[Piece]:

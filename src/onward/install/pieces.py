@@ -161,6 +161,8 @@ class Hook(Listed):
             yield from Hook("", self.path, [*self.keys, at, "hooks"], None).found(data)
 
     def is_ours(self, item: Any) -> bool:
+        if (name := _get(self.content, ["name"])) and _get(item, ["name"]) != name:
+            return False  # the hooks of all events share one list
         commands = (item.get(key) for key in ("command", "bash")) if isinstance(item, dict) else ()
         return any(_OUR_COMMAND.search(str(command)) for command in commands)
 

@@ -39,6 +39,7 @@ class Session:
         self.idle = 0.0  # when those turns were last found to have changed nothing
         self.reminded = self.asked = 0.0
         self.suggested = False  # `onward start`
+        self.greeted = False  # by a hook that stands in for the start
         self.compacted = False  # and not yet briefed again
         self.offset = 0  # how far its transcript has been searched for a compaction
         self.spoke = 0.0  # the user's latest prompt, however slight
