@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-extras test-hosts test-windows hosts generate bench
+.PHONY: demo test lint test-extras test-hosts test-more-hosts test-windows hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -22,6 +22,10 @@ test-extras: .venv/ready
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
 	$(ISOLATE) $(BIN)/pytest -q -m host -n 2
+
+# Seven more, which take too long for CI. Needs npm, micromamba and uv.
+test-more-hosts: hosts .hosts-more/ready
+	$(ISOLATE) $(BIN)/pytest -q -m more_hosts
 
 # The Windows build of Python under Wine. Needs wine and micromamba.
 test-windows: .venv/ready .windows/python.exe
@@ -63,6 +67,16 @@ bench: .venv/ready
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements-dev.txt -e .
+	touch $@
+
+.hosts-more/ready: tests/live/more/package.json
+	mkdir -p .hosts-more
+	cp $< .hosts-more/package.json
+	micromamba create -y -q -p $(CURDIR)/.hosts-more/node -c conda-forge nodejs=22
+	PATH=$(CURDIR)/.hosts-more/node/bin:$$PATH npm install --prefix .hosts-more --no-package-lock --no-audit --no-fund
+	for host in mistral-vibe==3.0.2 openhands==1.16.0; do \
+		uv venv -q --clear -p 3.12 .hosts-more/$${host%=*=*} && uv pip install -q -p .hosts-more/$${host%=*=*} $$host || exit; \
+	done
 	touch $@
 
 .windows/python.exe:

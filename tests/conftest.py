@@ -1,4 +1,5 @@
 import os
+import shutil
 
 import pytest
 from hypothesis import settings
@@ -29,10 +30,21 @@ def folder(home):
     return Project(home / "project", home)
 
 
+@pytest.fixture(scope="session")
+def pristine(tmp_path_factory):
+    home = tmp_path_factory.mktemp("pristine")
+    project = Project(home / "project", home)
+    project.init()
+    for sample in project.root.glob(".git/hooks/*.sample"):
+        sample.unlink()
+    return project.root
+
+
 @pytest.fixture
-def repo(folder):
+def repo(folder, pristine):
     """A repository with one commit and no task."""
-    folder.init()
+    shutil.copytree(pristine, folder.root, dirs_exist_ok=True, copy_function=shutil.copy)
+    folder.git("update-index", "--refresh")
     return folder
 
 

@@ -6,6 +6,7 @@ fifth as much. Tests of start-up itself run the installed command instead.
 
 import atexit
 import functools
+import gc
 import importlib
 import json
 import os
@@ -14,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import traceback
+from datetime import datetime
 from pathlib import Path
 
 STREAMS = ("stdin", "stdout", "stderr")
@@ -55,6 +57,19 @@ def become(argv, cwd, env, folder):
         return 1
 
 
+def warm_up():
+    """Compile the patterns and index the cue words once, rather than in every child."""
+    from onward.base.redact import scrub
+    from onward.language import meaning, replies
+    from onward.layouts import reader
+
+    sample = "The password is x. Next I will fix `app/db.py`, and never push. 不要。Shall I?"
+    for function in (scrub, replies.statements, meaning.is_rule, meaning.is_small_talk):
+        function(sample)
+    list(reader.read(f"# Notes\n## Odd\n- {sample}", "a.md", datetime.now(), exact=False))
+    gc.freeze()
+
+
 def serve():
     import clevercsv  # noqa: F401 (half a second, which no test should pay again)
 
@@ -64,6 +79,7 @@ def serve():
         # The libraries of the last two would settle on the real home folder for their caches.
         if not module.name.endswith((".__main__", ".mcp_server", ".drawing", ".meaning")):
             importlib.import_module(module.name)
+    warm_up()
     for line in open(os.dup(0), encoding="utf-8"):  # noqa: SIM115 (sys.stdin is left to the child)
         if not (child := os.fork()):
             status = become(*json.loads(line))

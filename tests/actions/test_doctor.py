@@ -73,4 +73,4 @@ def test_doctor_sees_hooks_that_the_user_turned_off(repo, host, file, setting):
     repo.onward("init", "--agent", host, "--yes")
     (repo.home / file).parent.mkdir(exist_ok=True)
     (repo.home / file).write_text(setting)
-    assert f"{file} turns all hooks off" in repo.call("doctor", status=1).stdout
+    assert f"{file} turns all hooks off" in repo.onward("doctor")

@@ -21,7 +21,7 @@ MAX_NOTES_BYTES = 32 * 2**20
 MAX_TABLE_BYTES = 16 * 2**20  # of one to import, whose ledger must then fit too
 LOCK_SECONDS = 20.0
 BRIEFLY = 2.0  # for bookkeeping, which is not worth a longer wait
-RENAME_TRIES = 25 if sys.platform == "win32" else 1  # for six seconds in all
+RENAME_TRIES = 25 if sys.platform == "win32" else 5  # 25 take six seconds
 DRAFT = ".onward-"
 
 

@@ -160,7 +160,7 @@ TASKS = {
     "continue": Command(
         "start another agent here, with the brief as its first message",
         {
-            "host: --in HOST": "claude-code, codex, gemini-cli, opencode, copilot or cursor",
+            "host: --in HOST": "an agent, such as claude-code, codex, gemini-cli or opencode",
             "source: [--from CITE]": "hand over this conversation, as it stood at that turn",
             "[--dry-run]": "only print the command and the message",
             **TASK,

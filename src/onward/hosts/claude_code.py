@@ -390,6 +390,7 @@ EVENTS = {
     "Stop": spec.STOP,
 }
 HOST = spec.Host(
+    tried="2.1.358",
     marks=[".claude", "CLAUDE.md", HOME],
     programs=["claude"],
     skills=Place(".claude/skills", f"{HOME}/skills"),
@@ -406,6 +407,7 @@ HOST = spec.Host(
     ),
     allow=_allow,
     transcripts=spec.Transcripts(
+        usual_place="~/.claude/projects",
         places=lambda: spec.homes(f"{HOME}/projects"),
         find=find,
         recognises=recognises,

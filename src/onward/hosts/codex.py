@@ -75,6 +75,7 @@ def _obstacle(hooks_file: str) -> str:
 
 
 HOST = spec.Host(
+    tried="0.177.3",
     marks=[".codex", HOME],
     programs=["codex"],
     instructions=["AGENTS.override.md", "AGENTS.md"],
@@ -95,6 +96,7 @@ HOST = spec.Host(
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.codex/sessions",
         places=lambda: spec.homes(f"{HOME}/sessions"),
         find=find,
         recognises=codex_records.recognises,

@@ -163,6 +163,7 @@ def _entry(event: str, meaning: str) -> Json:
 
 
 HOST = spec.Host(
+    tried="the CLI, 1.0.102",
     marks=[".github/copilot-instructions.md", HOME],
     programs=["copilot"],
     server=spec.Server(
@@ -191,6 +192,7 @@ HOST = spec.Host(
         is_caller=lambda payload: "COPILOT_CLI" in os.environ,
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.copilot/session-state",
         places=lambda: spec.homes(f"{HOME}/session-state"),
         find=find,
         recognises=lambda record: record.get("type") in ("session.start", "user.message"),

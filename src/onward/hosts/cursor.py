@@ -110,6 +110,7 @@ HOST = spec.Host(
         is_caller=lambda payload: "cursor_version" in payload or "CURSOR_VERSION" in os.environ,
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.cursor/projects",
         places=lambda: [spec.expand("~/.cursor/projects")],
         find=find,
         recognises=lambda record: "role" in record and "message" in record and "type" not in record,

@@ -200,6 +200,7 @@ def _obstacle(settings: str) -> str:
 
 
 HOST = spec.Host(
+    tried="0.215.0",
     marks=[".factory", HOME],
     programs=["droid"],
     skills=Place(".factory/skills", f"{HOME}/skills"),
@@ -216,6 +217,7 @@ HOST = spec.Host(
         tell_shell=_tell_shell,
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.factory/sessions",
         places=lambda: spec.homes(f"{HOME}/sessions"),
         find=find,
         recognises=lambda record: record.get("type") == "session_start" and "owner" in record,

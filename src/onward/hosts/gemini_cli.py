@@ -165,6 +165,7 @@ def _obstacle(hooks_file: str) -> str:
 
 
 HOST = spec.Host(
+    tried="0.72.0",
     marks=[".gemini", f"{HOME}/projects.json"],  # ~/.gemini alone may be Antigravity's
     programs=["gemini"],
     instructions=["GEMINI.md"],
@@ -185,6 +186,7 @@ HOST = spec.Host(
         compaction_mark=b'"removeIds":',
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.gemini/tmp",
         places=lambda: spec.homes(f"{HOME}/tmp"),
         find=find,
         recognises=lambda record: "sessionId" in record and "projectHash" in record,

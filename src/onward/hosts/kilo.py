@@ -7,6 +7,7 @@ CONFIG = "{XDG_CONFIG_HOME:~/.config}/kilo"
 DATA = "{XDG_DATA_HOME:~/.local/share}/kilo"
 
 HOST = spec.Host(
+    tried="7.7.9",
     marks=[".kilo", ".kilocode", "kilo.json", "kilo.jsonc", CONFIG],
     programs=["kilocode", "kilo"],  # the second is also an editor's name
     instructions=opencode.INSTRUCTIONS,

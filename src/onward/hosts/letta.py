@@ -184,6 +184,7 @@ def _result(message: Json) -> Iterator[Event]:
 
 
 HOST = spec.Host(
+    tried="0.34.98",
     marks=[".letta", HOME],
     programs=["letta"],
     skills=Place(spec.SHARED_SKILLS, f"{HOME}/skills"),
@@ -204,7 +205,13 @@ HOST = spec.Host(
         warns_before=True,
         plugin="letta.js",
     ),
-    transcripts=spec.Transcripts(places=places, find=find, recognises=recognises, reader=Reader),
+    transcripts=spec.Transcripts(
+        usual_place="~/.letta/lc-local-backend",
+        places=places,
+        find=find,
+        recognises=recognises,
+        reader=Reader,
+    ),
     afterwards="the brief comes by a mod, which only `onward init --agent letta --user` installs",
     launch=["-p"],  # its interactive mode takes no first message
 )

@@ -224,6 +224,7 @@ def _entry(event: str, meaning: str) -> Json:
 
 
 HOST = spec.Host(
+    tried="3.0.2",
     marks=[".vibe", HOME],
     programs=["vibe"],
     server=spec.Server(
@@ -242,6 +243,7 @@ HOST = spec.Host(
         greets_at=spec.TOOL,  # it has no hook at the start, nor at a prompt
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.vibe/logs/session",
         places=places,
         find=find,
         recognises=lambda record: str(record.get("store_format")).startswith(STORE_FORMAT),

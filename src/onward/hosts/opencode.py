@@ -316,6 +316,7 @@ def server(file: Place) -> spec.Server:
 
 def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.Transcripts:
     return spec.Transcripts(
+        usual_place=f"~/.local/share/{host}",
         places=places,
         find=find,
         recognises=lambda record: writer_of_export(record) == host,
@@ -326,6 +327,7 @@ def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.Transcri
 
 
 HOST = spec.Host(
+    tried="1.19.5 and 2.2.5",
     marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
     programs=["opencode"],
     instructions=INSTRUCTIONS,

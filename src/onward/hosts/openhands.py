@@ -170,6 +170,7 @@ def _entry(event: str, meaning: str) -> Json:
 
 
 HOST = spec.Host(
+    tried="1.16.0",
     marks=[".openhands", HOME],
     programs=["openhands"],
     server=spec.Server(file=Place(user=f"{HOME}/mcp.json"), entry=SERVER),
@@ -189,6 +190,7 @@ HOST = spec.Host(
         greets_at=spec.PROMPT,  # it drops what SessionStart says
     ),
     transcripts=spec.Transcripts(
+        usual_place="~/.openhands/conversations",
         places=places,
         find=find,
         recognises=lambda record: "execution_status" in record and "workspace" in record,

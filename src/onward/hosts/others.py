@@ -2,7 +2,7 @@
 
 import sys
 
-from onward.hosts.spec import SHARED_SKILLS, STDIO_SERVER, Host, Place, Server
+from onward.hosts.spec import SHARED_SKILLS, Host, Place, Server
 
 
 def _both(path: str) -> Place:

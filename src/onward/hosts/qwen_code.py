@@ -182,6 +182,7 @@ def _entry(event: str, meaning: str) -> Json:
 
 
 HOST = spec.Host(
+    tried="0.24.4",
     marks=[".qwen", "QWEN.md", HOME],
     programs=["qwen"],
     instructions=["QWEN.md", "AGENTS.md"],
@@ -202,7 +203,12 @@ HOST = spec.Host(
         entry=_entry,
     ),
     transcripts=spec.Transcripts(
-        places=places, find=find, recognises=recognises, reader=Reader, helpers=helpers
+        usual_place="~/.qwen/projects",
+        places=places,
+        find=find,
+        recognises=recognises,
+        reader=Reader,
+        helpers=helpers,
     ),
     launch=["-i"],
 )

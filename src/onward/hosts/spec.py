@@ -106,6 +106,7 @@ class Description:
 
 
 class Transcripts(Description):
+    usual_place: str  # for the manual
     places: Callable[[], Iterable[str]]  # the folders or databases that hold them
     # In one such place: those that may lie under these roots, and those with these ids.
     find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
@@ -155,6 +156,7 @@ class Server(Description):
 
 class Host(Description):
     marks: Sequence[str]  # folders, in the project or the home, that show that it is in use
+    tried: str = ""  # the version that the tests run; empty if it was only read about
     programs: Sequence[str] = ()  # the first is distinctive enough to show that too
     skills: Place = Place(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
     instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists

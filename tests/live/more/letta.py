@@ -7,6 +7,7 @@ from tests.live.model import Turn
 from tests.project import CHECKOUT
 
 BIN = CHECKOUT / ".hosts-more/node_modules/.bin"
+NODE = CHECKOUT / ".hosts-more/node/bin"  # it needs version 22
 SLOW = "timeout 60 tail -f calc.py"
 
 
@@ -15,9 +16,9 @@ class Letta(Agent):
     transcripts = ".letta/lc-local-backend/conversations/*/messages.jsonl"
 
     def configure(self):
-        assert (BIN / "letta").exists(), "install @letta-ai/letta-code and node@22 in .hosts-more"
+        assert (BIN / "letta").exists(), "run `make test-more-hosts`"
         self.variables = {
-            "PATH": os.pathsep.join([str(BIN), self.project.environment["PATH"]]),  # a newer Node
+            "PATH": os.pathsep.join(map(str, [NODE, BIN, self.project.environment["PATH"]])),
             "DISABLE_AUTOUPDATER": "1",
         }
         self.flags = ["--backend", "local", "-m", "openai-compatible/script", "--yolo"]
