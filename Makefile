@@ -23,7 +23,7 @@ test-extras: .venv/ready
 test-hosts: hosts
 	$(ISOLATE) $(BIN)/pytest -q -m host -n 2
 
-# Seven more, which take too long for CI. Needs npm, micromamba and uv.
+# Seven more, which take too long for CI. Needs micromamba.
 test-more-hosts: hosts .hosts-more/ready
 	$(ISOLATE) $(BIN)/pytest -q -m more_hosts
 
@@ -75,7 +75,8 @@ bench: .venv/ready
 	micromamba create -y -q -p $(CURDIR)/.hosts-more/node -c conda-forge nodejs=22
 	PATH=$(CURDIR)/.hosts-more/node/bin:$$PATH npm install --prefix .hosts-more --no-package-lock --no-audit --no-fund
 	for host in mistral-vibe==3.0.2 openhands==1.16.0; do \
-		uv venv -q --clear -p 3.12 .hosts-more/$${host%=*=*} && uv pip install -q -p .hosts-more/$${host%=*=*} $$host || exit; \
+		place=$(CURDIR)/.hosts-more/$${host%=*=*}; \
+		micromamba create -y -q -p $$place -c conda-forge python=3.12 pip && $$place/bin/pip install -q $$host || exit; \
 	done
 	touch $@
 

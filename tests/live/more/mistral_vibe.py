@@ -1,4 +1,4 @@
-"""`uv venv -p 3.12 .hosts-more/mistral-vibe`; into that, install `mistral-vibe==3.0.2`."""
+"""Mistral Vibe against the scripted model."""
 
 import json
 import subprocess

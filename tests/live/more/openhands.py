@@ -1,4 +1,4 @@
-"""`uv venv -p 3.12 .hosts-more/openhands`; into that, install `openhands==1.16.0`."""
+"""OpenHands against the scripted model."""
 
 import shutil
 
