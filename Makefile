@@ -63,6 +63,7 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.limits
 	$(BIN)/python -m benchmarks.peers
+	$(BIN)/python -m benchmarks.peers_exam
 
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv

@@ -270,3 +270,12 @@ def test_a_new_clone_is_told_of_sync(repo, home):
     assert "onward sync" not in repo.onward("resume")
     repo.git("clone", ".", str(home / "other"))
     assert "onward sync" in Project(home / "other", home).onward("resume")
+
+
+def test_sync_names_the_rules_that_were_only_said(task):
+    task.git("init", "-q", "--bare", task.home / "hub.git")
+    task.git("remote", "add", "origin", task.home / "hub.git")
+    Claude(task).user("Convert the refunds. Never touch the legacy tables.").edit("app/db.py")
+    assert 'not yet filed: "Never touch the legacy tables."' in task.onward("sync")
+    task.note("rule", "Leave them", "--quote", "Never touch the legacy tables")
+    assert "not yet filed" not in task.onward("sync")

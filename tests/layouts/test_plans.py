@@ -125,3 +125,8 @@ def test_only_the_boxes_that_are_work_are_steps():
 def test_a_broken_list_of_stories_names_its_fault(repo, text, cause):
     repo.write("prd.json", text)
     assert cause in repo.error("resume", "--from", "prd.json")
+
+
+def test_a_file_that_a_step_is_to_create_is_no_drift(repo):
+    repo.write("specs/post/tasks.md", "- [ ] T1 Add the scale in app/scale.py\n")
+    assert repo.json("resume")["drift"] == []

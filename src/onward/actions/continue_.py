@@ -48,7 +48,9 @@ def handoff(
         reply = resume(workspace, reader=host)
     named = f" the task {header.name}" if header else " this work"
     intro = f"{OWN_MARK} The user asks you to take over{named} from another agent."
-    steps = "Run `onward verify`, tell" if header or not source else "Tell"
+    steps = (
+        "Run `onward verify`, tell" if reply.data["checks"] and (header or not source) else "Tell"
+    )
     steps += " the user in five lines where it stands, and carry on."
     message = f"{intro} {steps}\n\n{reply.text}"
     if program.lower().endswith((".cmd", ".bat")):  # cmd.exe would cut the text and run its signs

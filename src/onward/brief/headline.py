@@ -128,7 +128,8 @@ def _now(choice: Choice) -> str:
 
 def _unrecorded(review: Review) -> str:
     edited = [edit.path for edit in reversed(review.given.activity.recent.edits)]
-    text = "no progress has been saved yet"
+    has_next = review.task.open_entries("next")
+    text = "not described" if has_next else "no progress has been saved yet"
     return f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
 
 

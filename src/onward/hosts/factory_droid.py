@@ -7,7 +7,7 @@ import os
 import re
 
 from onward.base import fs
-from onward.hosts import events, messages, spec
+from onward.hosts import claude_code, events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
 from onward.hosts.spec import Place
 
@@ -167,15 +167,6 @@ def _plan(todos: str | list[Json]) -> events.Plan:
     )
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
-    if meaning == spec.STOP:
-        return {"decision": "block", "reason": text}
-    if meaning == spec.DECLINE:
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
-        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-
-
 def _entry(event: str, meaning: str) -> Json:
     hook = {"type": "command", "command": spec.hook_command("factory-droid"), "timeout": 10}
     tools = "|".join(["Execute", *EDIT_TOOLS, "ApplyPatch"])
@@ -211,7 +202,7 @@ HOST = spec.Host(
     hooks=spec.Hooks(
         file=Place(".factory/settings.json", f"{HOME}/settings.json"),
         events=EVENTS,
-        reply=_reply,
+        reply=claude_code.reply,
         entry=_entry,
         renames={"calling_session_id": "agent_id"},
         tell_shell=_tell_shell,

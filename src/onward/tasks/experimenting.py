@@ -54,11 +54,9 @@ def task_for_experiments(workspace: Workspace) -> Header:
     if header := workspace.choose_open():
         return header
     goal = f"Experiments in {os.path.basename(workspace.folder)}"
-    return (
-        start_from_conversation(workspace, "")
-        or start_from_conversation(workspace, goal)
-        or no_task()
-    )
+    header = start_from_conversation(workspace, "") or start_from_conversation(workspace, goal)
+    workspace.notices += [f"no task was open, so {header.name} was started"] if header else []
+    return header or no_task()
 
 
 def save(workspace: Workspace, header: Header, ledger: Ledger, what: str) -> None:
@@ -109,7 +107,7 @@ def reply_for(
     unused = (
         n
         for n, way in ledger.metrics.items()
-        if way and not any(n in r.metrics for r in ledger.rows)
+        if way and row.metrics and not any(n in r.metrics for r in ledger.rows)
     )
     lines += [f"{name} has a direction, but no score yet." for name in unused]
     warnings = [line for line in lines if line.startswith(WARNINGS)]

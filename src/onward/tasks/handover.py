@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from onward.base.text import clip, count, listing
-from onward.model import Json
+from onward.base.text import clip, count, listing, plain
+from onward.conversations import words
+from onward.language import prompts
+from onward.model import Json, Task
 from onward.remote.bundle import Bundle, SharedTask
 from onward.repo import underway
 from onward.store.notesfile import FIELDS, NotesFile
@@ -27,6 +29,18 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
         if parts:
             what = "; ".join(parts)
             yield f"Code does not go with the notes. Of {header.name}, still here: {what}."
+        if task and (said := _unfiled_rules(workspace, task)):
+            yield (
+                f"Rules that were only said are not sent. Of {header.name}, not yet filed: "
+                f"{listing(said, 3)}. To share one: onward note rule TEXT --quote WORDS"
+            )
+
+
+def _unfiled_rules(workspace: Workspace, task: Task) -> list[str]:
+    entries = [*task.entries, *workspace.shared_entries()]
+    left = words.unfiled(workspace.activity(task).said, task, entries)
+    rules = (rule for said in left for rule in prompts.rules(said.text))
+    return [f'"{clip(rule, 120)}"' for rule in rules if plain(rule) not in plain(task.goal)]
 
 
 def news(before: Bundle, after: Bundle) -> list[Json]:

@@ -107,6 +107,9 @@ def _tie(notes: Notes, feature: Feature, workspace: Workspace) -> None:
         branch=workspace.branch if is_here else header.branch,
         dir="",
     )
+    for at, entry in enumerate(notes.task.entries):  # a plan names files that it has yet to create
+        anchors = tuple(anchor for anchor in entry.anchors if anchor.file != UNSEEN)
+        notes.task.entries[at] = entry._replace(anchors=anchors)
 
 
 def gather(

@@ -1,16 +1,18 @@
+"""The trials of the first five hosts, for those that work in the same way."""
+
 import pytest
 
 from tests.live import test_crash, test_hooks
+from tests.live.more.kilo import Kilo
 from tests.live.more.opencode_2 import OpenCode2
+from tests.live.more.qwen_code import QwenCode
 from tests.live.test_hooks import RULE
 
-pytestmark = pytest.mark.more_hosts
+pytestmark = [pytest.mark.more_hosts, pytest.mark.parametrize("host", [Kilo, OpenCode2, QwenCode])]
 
 
-def test_killed_in_its_third_request(calc, model):
-    test_crash.test_a_host_killed_in_its_third_request_is_resumed_in_that_one(
-        calc, model, OpenCode2
-    )
+def test_killed_in_its_third_request(calc, model, host):
+    test_crash.test_a_host_killed_in_its_third_request_is_resumed_in_that_one(calc, model, host)
 
 
 @pytest.mark.parametrize(
@@ -20,8 +22,8 @@ def test_killed_in_its_third_request(calc, model):
         test_crash.test_notes_written_from_the_host_s_shell_belong_to_its_conversation,
     ],
 )
-def test_recovery(calc, model, test):
-    test(calc, model, OpenCode2)
+def test_recovery(calc, model, host, test):
+    test(calc, model, host)
 
 
 @pytest.mark.parametrize(
@@ -32,20 +34,22 @@ def test_recovery(calc, model, test):
         test_hooks.test_a_repeated_dead_end_is_warned_of_and_a_stop_does_not_run,
     ],
 )
-def test_after_init(calc, model, test):
+def test_after_init(calc, model, host, test):
+    if host is Kilo and "reminders" in test.__name__:
+        pytest.skip("test_kilo.py has its own")
     calc.onward("start", "Make calc add and subtract", "--name", "calc")
     calc.note("rule", RULE)
-    test(calc, model, OpenCode2)
+    test(calc, model, host)
 
 
-def test_a_rule_survives_a_compaction(calc, model):
-    test_hooks.test_a_rule_survives_compactions_word_for_word(calc, model, OpenCode2, 1)
+def test_a_rule_survives_a_compaction(calc, model, host):
+    test_hooks.test_a_rule_survives_compactions_word_for_word(calc, model, host, 1)
 
 
-def test_uninstall_leaves_nothing_after_a_run(calc, model):
+def test_uninstall_leaves_nothing_after_a_run(calc, model, host):
     calc.onward("start", "Make calc add and subtract", "--name", "calc")
     calc.note("rule", RULE)
-    agent = OpenCode2(calc, model)
+    agent = host(calc, model)
     agent.install()
     assert agent.ask("Go").count(RULE) == 1
     calc.onward("uninstall", "--yes")
