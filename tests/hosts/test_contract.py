@@ -6,6 +6,7 @@ import sys
 
 import pytest
 
+from onward.hooks.delivery import BORROWERS
 from onward.hosts import spec, table
 from tests.project import CHECKOUT
 
@@ -53,6 +54,10 @@ def test_it_can_be_continued_in_and_finds_nothing_in_an_empty_home(task, name):
     assert [s for place in form.places() for s in form.find(place, [str(task.root)], ["x"])] == []
     assert not any(map(form.recognises, ODD))
     assert json.dumps(vars(form.reader()))  # which is stored between readings
+
+
+def test_each_host_that_runs_claude_codes_hooks_is_asked():
+    assert {name for name in HOOKED if table.load(name).hooks.is_caller} == set(BORROWERS)
 
 
 def test_no_two_hosts_claim_one_recorded_transcript():

@@ -1,5 +1,7 @@
 import subprocess
 
+import pytest
+
 from onward.base import processes
 from tests.transcripts import Claude, Codex
 
@@ -53,3 +55,19 @@ def test_a_background_command_counts_until_the_host_tells_of_its_end(repo):
     id = agent.path.read_text().partition('"tool_use_id": "')[2][:36]
     agent.user(f"<task-notification><tool-use-id>{id}</tool-use-id></task-notification>")
     assert "in the background" not in repo.onward("resume")
+
+
+@pytest.mark.parametrize(
+    ("command", "age"),
+    [
+        ("'{}' | & lint.exe --all", 0),
+        ("cat > a.ts << 'EOF'\n" + "type A = B & C\n" * 2000 + "EOF", 0),
+        ("nohup python deep.py &", 8 * 86400),
+    ],
+    ids=["PowerShell", "a long here-document", "last week's"],
+)
+def test_what_is_no_job_in_the_background(repo, command, age):
+    Codex(repo, age=age).user("Improve the score").run(command).edit("app/db.py")
+    brief = repo.onward("resume")
+    assert "Improve the score" in brief
+    assert "in the background" not in brief

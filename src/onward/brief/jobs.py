@@ -1,5 +1,6 @@
 """Word the jobs: runs, `waiting` notes, and what a transcript shows to have been started."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -21,6 +22,7 @@ STATES = {
     processes.UNKNOWN: "cannot tell from here whether it runs",
 }
 MOST_SEEN, MOST_ENDED = 6, 2
+LONGEST_JOB = 7 * dates.DAY  # after which one seen in a transcript is taken to be over
 SEEN_SECONDS = 2 * dates.DAY  # before the conversation's end
 
 
@@ -61,6 +63,8 @@ def seen(recent: Conversation) -> Iterator[Bullet]:
         if shell.submits(command.text):
             outcome = "its outcome is unknown" if command.unfinished else "do not send it again"
             lines[text + when] = f"Submitted at {when} with {text}; {outcome}"
+        elif dates.seconds(command.date) < time.time() - LONGEST_JOB:
+            continue
         elif command.is_detached or shell.detaches(command.text):
             lines[text] = f"Started {text} in the background at {when}; it may still be running"
     for at, line in enumerate(list(lines.values())[-MOST_SEEN:]):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable
-from itertools import pairwise
+from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from onward.model import Ledger
 
 # Lines above the table, so that people can edit them and a sync merges them.
 OBJECTIVE, QUOTA = "Objective", "Submissions a day"
+MOST_JUDGED = 200  # kept runs, which are enough to show a direction
 ALIKE = 0.5  # of the public score: a local one that is nearer than that is the same measure
 
 
@@ -80,13 +81,14 @@ def direction(ledger: Ledger, name: str) -> str:
     names = list(filter(None, [name, *(kin if name in kin else ())]))
     given = (ledger.metrics.get(each, "") for each in names)
     ways = (*given, *map(scores.usual_direction, names))
-    return next(filter(None, ways), "") or _by_verdicts(ledger, name)
+    return next(filter(None, ways), "") or (name and _by_verdicts(ledger, name))
 
 
 def _by_verdicts(ledger: Ledger, name: str) -> str:
     """A loop that keeps only what improves shows the way by what it has kept."""
     rows = (row for row in ledger.rows if row.verdict.lower().startswith(("keep", "kept")))
-    kept = [n for row in rows if (n := scores.value(row.metrics.get(name, ""))) is not None]
+    numbers = (scores.value(row.metrics.get(name, "")) for row in rows)
+    kept = list(islice((n for n in numbers if n is not None), MOST_JUDGED))
     rises = {b > a for a, b in pairwise(kept) if a != b}
     has_choice = len(kept) > 2 or any(scores.was_rejected(row.verdict) for row in ledger.rows)
     return (

@@ -1,6 +1,7 @@
 """What has gone to the leaderboard: how much today, which two to pick, and how it ended."""
 
 import time
+from itertools import islice
 from typing import NamedTuple
 
 from onward.base import dates
@@ -37,11 +38,12 @@ def quota(ledger: Ledger) -> int:
 def picks(ledger: Ledger, found: Analysis) -> list[Pick]:
     """One trusts the local score and one the public, since either may mislead."""
     sent = {row.id for row in made(ledger)} - {pair.row.id for pair in found.outliers}
+    known = {found.local: found.ranked_locally, found.main: found.ranked}
 
     def in_order(metric: str) -> list[Pick]:
-        groups = analysis.ranked(ledger, metric) if sent else []
+        groups = known[metric] if metric in known else analysis.ranked(ledger, metric)
         firsts = (next((r for r in group.rows if r.id in sent), None) for group in groups)
-        return [Pick(row, metric, at) for at, row in enumerate(filter(None, firsts), 1)]
+        return [Pick(row, metric, at) for at, row in enumerate(islice(filter(None, firsts), 2), 1)]
 
     local, public = in_order(found.local), in_order(found.public)
     chosen: dict[str, Pick] = {}

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 STDIN_SECONDS = 2
 MAX_PAYLOAD_BYTES = 64 * 2**20
 CLAUDE_CODE = "claude-code"
+BORROWERS = ("codex", "copilot", "cursor")  # of its hooks; named here, to load no other host
 # Claude Code's names, which other hosts also use when they run its hooks.
 CLAUDE_EVENTS = {
     "SessionStart": spec.START,
@@ -100,8 +101,8 @@ def _caller(named: str, payload: Json) -> str:
     # Claude Code may itself have been started from another host's shell.
     if named != CLAUDE_CODE or os.environ.get("CLAUDE_CODE_SESSION_ID") == session:
         return named
-    for name, (_, module, _) in table.HOSTS.items():
-        hooks = table.load(name).hooks if "." not in module else None
+    for name in BORROWERS:
+        hooks = table.load(name).hooks
         if hooks and hooks.is_caller and hooks.is_caller(payload):
             return name
     return named

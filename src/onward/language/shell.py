@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 _WRAPPER = (
@@ -89,9 +90,12 @@ def detaches(command: str) -> bool:
     """Whether it leaves a process running: with `&` and no `wait` or `kill`, or by such a tool."""
     if not re.search(r"&(?<![&>]&)(?![&>])|tmux|screen|sbatch|setsid", command):
         return False
-    parts = re.findall(f"(?s){_SEGMENT}", re.sub(_HEREDOC, r"\2", command[:5_000]))
-    starts = [part.strip() for part in parts]
-    is_left = "&" in parts and not any(s.startswith(("wait", "kill", "pkill")) for s in starts)
+    # A here-document that is left has lost its end, as a long command does.
+    code = re.sub(_HEREDOC, r"\2", command[:5_000]).partition("<<")[0]
+    starts = [part.strip() for part in re.findall(f"(?s){_SEGMENT}", code)]
+    # With no command before it, the sign is PowerShell's way to call one.
+    is_left = any(sign == "&" and before.strip("|;&") for before, sign in pairwise(starts))
+    is_left = is_left and not any(s.startswith(("wait", "kill", "pkill")) for s in starts)
     return is_left or any(
         re.match(r"tmux new\S* .*-d|screen -d|sbatch |setsid ", s) for s in starts
     )

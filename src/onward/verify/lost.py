@@ -62,7 +62,7 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
     lost, replaced, edited = {}, {}, {}
     for path, work in saved.dirty.items():
         base = saved.base.get(path, "")
-        if work == base or not fs.confined(tree.root, path):
+        if work in (base, tree.dirty.get(path)) or not fs.confined(tree.root, path):
             continue
         now = tree.fingerprint(path)
         if now == work or (not now and work in changed.values()):
