@@ -1,6 +1,6 @@
 """A made-up project with something in every part of the report.
 
-python -m tests.showcase [FOLDER]    writes its screenshots; docs/report.png is the light one
+python -m tests.showcase [FOLDER]    writes its screenshots; docs/report.png is the light top
 """
 
 import random
