@@ -48,11 +48,11 @@ SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
-    wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
+    wanted = tuple(spec.letters(root)[:SLUG_LENGTH] for root in roots)
     missing, elsewhere = set(ids), []
     for slug in fs.names_in(projects):
         folder = os.path.join(projects, slug)
-        if not _letters(slug).startswith(wanted):
+        if not spec.letters(slug).startswith(wanted):
             elsewhere.append(folder)
             continue
         for name in fs.names_in(folder):
@@ -69,11 +69,6 @@ def helpers(path: str) -> list[str]:
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
     names = (name for name in fs.files_under(folder) if os.path.basename(name) != "journal.jsonl")
     return [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
-
-
-def _letters(path: str) -> str:
-    # Which signs become dashes has changed between versions; the letters and digits have not.
-    return "".join(filter(str.isalnum, path.encode("ascii", "ignore").decode())).lower()
 
 
 def recognises(record: Json) -> bool:

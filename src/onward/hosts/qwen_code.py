@@ -39,17 +39,16 @@ def places() -> list[str]:
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
-    wanted = tuple(map(_letters, roots))
+    wanted = tuple(map(spec.letters, roots))
     for slug in fs.names_in(projects):
-        chats, is_near = os.path.join(projects, slug, "chats"), _letters(slug).startswith(wanted)
+        chats, is_near = (
+            os.path.join(projects, slug, "chats"),
+            spec.letters(slug).startswith(wanted),
+        )
         for name in fs.names_in(chats) if is_near or ids else ():
             id, _, suffix = name.partition(".")  # other files of a conversation lie beside it
             if suffix == "jsonl" and (is_near or id in ids):
                 yield spec.Source(os.path.join(chats, name), id)
-
-
-def _letters(path: str) -> str:
-    return re.sub("[^a-zA-Z0-9]", "", path).lower()
 
 
 def helpers(path: str) -> list[str]:

@@ -43,6 +43,11 @@ def homes(path: str) -> list[str]:
     return [expand(path), expand("{:" + path.partition(":")[2])]
 
 
+def letters(path: str) -> str:
+    """What a path shares with the folder named after it, whichever signs became dashes."""
+    return "".join(filter(str.isalnum, path.encode("ascii", "ignore").decode())).lower()
+
+
 def hook_command(host: str, event: str = "", otherwise: str = "true") -> str:
     """Some hosts block the user if a hook's program is missing, as it may be for a teammate."""
     command = f"onward hook {host} {event}".rstrip()

@@ -13,9 +13,9 @@ from onward.experiments import logs, tables
 from onward.layouts import features, notes, order, outline, page, reader
 from onward.layouts.find import NoteSet
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
-from onward.layouts.plans import Feature
+from onward.layouts.plans import MAX_BYTES, Feature
 
-MAX_BYTES, MOST_LINES = 2**20, 20_000
+MOST_LINES = 20_000
 NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
 
 

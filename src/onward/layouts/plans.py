@@ -10,7 +10,7 @@ from onward.errors import OnwardError
 from onward.layouts import checklists
 from onward.layouts.checklists import Checklist
 
-MAX_BYTES = 2**20
+MAX_BYTES = 2**20  # of any file of another tool
 
 
 class Plan(NamedTuple):
