@@ -15,7 +15,7 @@ INTERFACE, READINGS = (
     for name in ("interface", "readings")
 )
 # Worked out at each reading, from the repository or the clock, and so not stored.
-JUDGED = ("brief", "changes", "drift", "recovered", "related", "state", "current")
+JUDGED = ("brief", "changes", "drift", "git", "recovered", "related", "state", "current")
 
 
 def test_every_command_and_flag_is_still_offered(folder):
