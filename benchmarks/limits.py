@@ -10,8 +10,8 @@ from onward.base import fs
 from onward.hooks.delivery import MAX_PAYLOAD_BYTES
 from onward.hosts.reading import MAX_LINE_BYTES
 from onward.layouts import load
+from onward.repo.crowds import MOST_UNTRACKED
 from onward.repo.files import MAX_MANIFEST_FILES
-from onward.repo.tree import MOST_UNTRACKED
 from onward.store.snapshots import MAX_SNAPSHOT_BYTES
 from onward.tasks.workspace import MAX_TEXT
 from tests.hooked import Hooked

@@ -5,7 +5,7 @@ import json
 from onward import __version__
 from onward.base.text import capitalised, sentence
 from onward.commands.table import COMMANDS
-from onward.hosts import claude_code, spec, table
+from onward.hosts import claude_code, codex, spec, table
 from onward.install import bundle
 from onward.store.state import FOR_USER, IN_CACHE, IN_PROJECT
 from tests.project import CHECKOUT
@@ -101,10 +101,11 @@ def state():
 def plugin():
     """One tree that both Claude Code and Codex install."""
     about = {"name": "onward", "description": "Working memory for coding agents"}
-    hooks = {
-        event: [claude_code.entry(meaning, "claude-code")]
-        for event, meaning in claude_code.EVENTS.items()
-    }
+    claude, hooks = claude_code.HOST.hooks, {}
+    for event, meaning in (claude.events | codex.HOST.hooks.events).items():
+        entry = claude.entry(event, meaning)
+        more = [entry | {"matcher": claude.more_tools}] if "matcher" in entry else []
+        hooks[event] = [entry, *more]
     documents = {
         ".claude-plugin/marketplace.json": about
         | {"owner": {"name": "Onward"}, "plugins": [about | {"source": "./plugin"}]},

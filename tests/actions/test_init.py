@@ -91,7 +91,6 @@ def test_each_host_gets_what_it_supports_beside_what_was_there(repo):
     assert '"theme": "dark", // why\r\n' in repo.read(".gemini/settings.json")
     assert jsonc.load(repo.read("opencode.jsonc"))["mcp"]["onward"]["command"] == ["onward", "mcp"]
     assert "onward" in json.loads(repo.read(".amp/settings.json"))["amp.mcpServers"]
-    assert "preToolUse" not in repo.read(".github/hooks/onward.json")
     skills = {path.parts[-4] for path in repo.root.glob("*/skills/onward/SKILL.md")}
     assert skills == {".agents", ".claude", ".devin", ".factory", ".junie", ".kiro", ".roo"}
     assert repo.read("AGENTS.md") == "# Ours"
@@ -181,7 +180,7 @@ def test_installed_hooks_run_through_a_shell_and_spare_a_teammate_without_onward
     )
     texts = "".join(map(project.read, (*files, ".github/hooks/onward.json")))
     commands = set(map(json.loads, re.findall(r'(?m)("onward hook .+"),?$', texts)))
-    assert len(commands) == 21
+    assert len(commands) == 22
     for command in commands:
         done = project.run("/bin/sh", "-c", command, env={"PATH": "/nowhere"})
         assert (done.stderr, bool(done.stdout)) == ("", "cursor preToolUse" in command)

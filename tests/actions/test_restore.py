@@ -1,6 +1,10 @@
+import json
+import stat
+
 import pytest
 
-from onward.store import snapshots
+from onward import api
+from onward.store import copies, snapshots
 from tests.actions.test_experiment_add import add
 
 
@@ -32,3 +36,86 @@ def test_code_that_was_too_large_to_keep_is_named(task):
     assert "Not copied: big.ipynb" in task.onward("experiment", "add", "A")
     task.write("big.ipynb", "changed")
     assert "cannot restore big.ipynb" in task.error("restore", "1")
+
+
+def notebook(source, output_bytes, letter="x"):
+    output = {"output_type": "stream", "name": "stdout", "text": [letter * output_bytes]}
+    cell = {"cell_type": "code", "source": [source], "execution_count": 1, "outputs": [output]}
+    return json.dumps({"cells": [cell], "metadata": {}, "nbformat": 4})
+
+
+def mode(project, path):
+    return stat.S_IMODE((project.root / path).stat().st_mode)
+
+
+@pytest.mark.parametrize("has_git", [True, False])
+def test_a_notebook_loses_no_outputs_to_an_experiment_s_copy(folder, has_git):
+    if has_git:
+        folder.init()
+    folder.write("study.ipynb", notebook("fit(4)", 3_000_000))
+    assert "only its cells are kept" in folder.onward("experiment", "add", "First")
+    folder.write("study.ipynb", rerun := notebook("fit(4)", 3_000_000, "y"))
+    assert folder.json("restore", "1")["restored"] == []
+    assert folder.read("study.ipynb") == rerun
+    folder.write("study.ipynb", later := notebook("fit(8)", 3_000_000))
+    reply = folder.json("restore", "1")
+    assert "fit(4)" in folder.read("study.ipynb")
+    folder.onward("restore", reply["previous"])
+    assert folder.read("study.ipynb") == later
+
+
+def test_a_lost_notebook_comes_back_whole_or_is_said_not_to(task, monkeypatch):
+    task.write("small.ipynb", small := notebook("fit()", 3_000_000))
+    task.write("large.ipynb", notebook("fit()", 5_000_000))
+    monkeypatch.setattr(copies, "MAX_FILE_BYTES", 4 * 2**20)
+    api.checkpoint(folder=task.root)
+    assert task.json("snapshots")["snapshots"][0]["files"] == ["small.ipynb"]
+    task.git("clean", "-f")
+    assert "of large.ipynb, only the cells" in task.onward("resume")
+    assert "Restored: large.ipynb (its cells, without outputs)" in task.onward("restore")
+    assert task.read("small.ipynb") == small
+
+
+def test_what_cannot_be_kept_first_is_not_overwritten(task, monkeypatch):
+    task.write("table.txt", "first\n")
+    id = task.json("checkpoint")["snapshot"]
+    task.write("table.txt", large := "x" * 2 * 2**20)
+    monkeypatch.setattr(copies, "MAX_SNAPSHOT_BYTES", 2**20)
+    reply = api.restore(id, folder=task.root)
+    assert (reply.status, reply.data["missed"]) == (1, ["table.txt"])
+    assert "cannot be kept first" in reply.warnings[0]
+    assert task.read("table.txt") == large
+
+
+def test_files_and_folders_come_back_no_more_open_than_they_were(task):
+    modes = {"token.json": 0o600, "run.sh": 0o750, "keys/plain.txt": 0o644, "keys": 0o700}
+    for path in list(modes)[:3]:
+        task.write(path, f"{path}\n")
+    for path, bits in modes.items():
+        (task.root / path).chmod(bits)
+    id = task.json("checkpoint")["snapshot"]
+    task.git("clean", "-fd")
+    task.onward("restore")
+    assert {path: mode(task, path) for path in modes} == modes
+    task.onward("restore", id, "--to", "../out")
+    assert {path: mode(task, f"../out/{path}") for path in modes} == modes
+    task.write("keys/plain.txt", "now with a key\n")
+    (task.root / "keys/plain.txt").chmod(0o600)
+    task.onward("restore", id)
+    assert (task.read("keys/plain.txt"), mode(task, "keys/plain.txt")) == (
+        "keys/plain.txt\n",
+        0o600,
+    )
+
+
+def test_a_snapshot_without_modes_comes_back_private_and_its_stripped_notebook_is_known(task):
+    task.write("token.json", "{}\n")
+    task.write("study.ipynb", whole := notebook("fit()", 3_000_000))
+    task.onward("experiment", "add", "First")
+    (manifest,) = task.root.glob(".git/onward/*/snapshots/*.json")
+    data = json.loads(manifest.read_text().replace('"c:', '"f:'))
+    kept = ("id", "date", "why", "task", "dirty", "files")  # all that release 0.2 wrote
+    manifest.write_text(json.dumps({key: data[key] for key in kept}))
+    (task.root / "token.json").unlink()
+    assert task.json("restore", "1")["restored"] == ["token.json"]
+    assert (mode(task, "token.json"), task.read("study.ipynb")) == (0o600, whole)

@@ -68,3 +68,61 @@ def test_an_edit_that_git_status_hides_outdates_a_check(task, flag):
     task.onward("check", "--", "true")
     task.write("app/db.py", "raise SystemExit\n")
     assert task.json("resume")["checks"][0]["state"] == "outdated"
+
+
+@pytest.fixture
+def filtered(repo):
+    """Notebooks lose their outputs on the way into git, as with nbstripout."""
+    repo.git("config", "filter.strip.clean", "sed /^output/d")
+    repo.write(".gitattributes", "*.ipynb filter=strip\n")
+    repo.write("train.ipynb", "fit(4)\noutput 0.81\n")
+    repo.commit("Train")
+    repo.git("checkout", "-b", "deeper")
+    repo.onward("start", "Try deeper trees")
+    repo.write("train.ipynb", "fit(8)\noutput 0.84\n")
+    repo.onward("checkpoint")
+    return repo
+
+
+@pytest.mark.parametrize("has_copy", [True, False])
+def test_filtered_work_that_git_holds_is_not_gone(filtered, has_copy):
+    for copy in [] if has_copy else filtered.root.glob(".git/onward/*/objects/*"):
+        copy.unlink()
+    filtered.git("stash")
+    assert "is stashed" in losses(filtered)
+    for command in ("stash pop", "checkout -b other", "commit -am Deeper", "checkout main"):
+        filtered.git(*command.split())
+    assert not losses(filtered)
+
+
+def test_filtered_work_that_was_reset_is_gone(filtered):
+    filtered.git("reset", "--hard")
+    assert "gone from train.ipynb" in losses(filtered)
+
+
+@pytest.mark.parametrize("ref", ["refs/tags/wip", "refs/remotes/origin/wip", "refs/wip/one"])
+def test_work_that_any_ref_holds_is_not_gone(work, ref):
+    work.commit("Wip")
+    work.git("update-ref", ref, "HEAD")
+    work.git("reset", "--hard", "HEAD~")
+    assert not losses(work)
+    work.git("update-ref", "-d", ref)
+    assert "gone from app/db.py" in losses(work)
+
+
+def test_work_that_was_finished_on_its_branch_is_not_gone_on_another(work):
+    work.git("branch", "other")
+    work.edit("app/db.py", "refund_1 = 1", "refund_1 = 100")
+    work.commit("Refunds")
+    work.git("checkout", "other")
+    assert not losses(work)
+
+
+def test_hundreds_of_files_on_another_branch_are_not_gone(task):
+    for number in range(250):
+        task.write(f"locales/{number}.py", f"word = {number}\n")
+    task.onward("checkpoint")
+    task.git("checkout", "-b", "locales")
+    task.commit("Translate")
+    task.git("checkout", "main")
+    assert not losses(task)

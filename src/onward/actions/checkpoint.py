@@ -99,7 +99,7 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
             "Planned for the old goal. Drop what no longer fits: `onward resolve ID --cancel`"
         )
         lines += [f"- {e.kind}: {clip(e.text, 100)} ({e.id})" for e in old[:MOST_PLANNED]]
-    lines += [describe_skipped(snapshot)] if snapshot.skipped else []
+    lines += [describe_skipped(snapshot.skipped)] if snapshot.skipped else []
     lines += [f"Uncommitted work on {listing(stashed, 5)} is stashed."] * bool(stashed)
     if missing := [path for path in gone if path not in stashed]:
         lines.append(

@@ -47,7 +47,7 @@ def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ())
     if dirty := task.checkpoint.tree.head != FOLDER and list(task.checkpoint.tree.dirty):
         text += f" Uncommitted: {listing(dirty, 5)}."
     lines = [f"{text} `onward switch {task.name}` reopens it."]
-    lines += [describe_skipped(snapshot)] if snapshot.skipped else []
+    lines += [describe_skipped(snapshot.skipped)] if snapshot.skipped else []
     lines += [f"- Open step: {inline(step.text, 200)}" for step in steps[:20]]
     live = (
         e

@@ -2,19 +2,26 @@
 
 from onward.base import dates
 from onward.base.text import listing, one_line
-from onward.tasks.observing import describe_skipped
+from onward.store.snapshots import PINNED
+from onward.tasks.observing import describe_skipped, pinned
 from onward.tasks.workspace import Reply, Workspace
 
 
 def snapshots(workspace: Workspace) -> Reply:
-    names = {header.id: header.name for header in workspace.store.headers()}
+    """This work tree's, and then those that removed work trees left."""
     lines, rows = [], []
-    for each in workspace.snapshots.newest_first():
-        about = [dates.local(each.date, dates.MINUTE), each.why, names.get(each.task, "")]
-        text = f"- {each.id}: {', '.join(filter(None, about))}. {listing(list(each.files), 4)}"
-        lines.append(one_line(text + (f". {describe_skipped(each)}" if each.skipped else "")))
-        row = {"id": each.id, "date": each.date, "why": each.why, "task": names.get(each.task)}
-        rows.append(row | {"files": list(each.files), "skipped": dict(each.skipped)})
-    return Reply(
-        "\n".join(lines) or "No snapshot yet: each checkpoint takes one.", {"snapshots": rows}
-    )
+    for store, kept in workspace.every_vault():
+        names = {header.id: header.name for header in store.headers()}
+        place = store.place() if store.is_removed else ""
+        in_use = pinned(store, kept)
+        for each in kept.newest_first():
+            if each.why == PINNED and each.id not in in_use:
+                continue  # its experiment was removed
+            about = [dates.local(each.date, dates.MINUTE), each.why, names.get(each.task), place]
+            parts = [", ".join(filter(None, about)), listing(each.exact(), 4)]
+            parts += [describe_skipped(each.skipped)] if each.skipped else []
+            lines.append(one_line(f"- {each.id}: {'. '.join(filter(None, parts))}"))
+            row = {"id": each.id, "date": each.date, "why": each.why, "task": names.get(each.task)}
+            rows.append(row | {"files": each.exact(), "skipped": dict(each.skipped)})
+    nothing = "No snapshot yet: hooks and checkpoints take one while there is uncommitted work."
+    return Reply("\n".join(lines) or nothing, {"snapshots": rows})

@@ -180,8 +180,12 @@ def is_draft(path: str) -> bool:
     return path.endswith(".tmp") and os.path.basename(path).startswith(DRAFT)
 
 
-def replace_file(path: str, content: bytes, *, mode: int = 0o666, flush: bool = True) -> None:
-    """Readers see the old file or the new one. `mode` is for a file that does not exist yet."""
+def replace_file(
+    path: str, content: bytes, *, mode: int = 0o666, exact_mode: int = 0, flush: bool = True
+) -> None:
+    """Readers see the old file or the new one. `mode` is for a file that does not exist yet, and
+    `exact_mode` for any."""
+    mode = exact_mode or mode
     folder = os.path.dirname(path)
     draft = draft_beside(path)
     with writing(path):
@@ -189,7 +193,7 @@ def replace_file(path: str, content: bytes, *, mode: int = 0o666, flush: bool = 
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
                 with suppress(FileNotFoundError):
-                    os.chmod(draft, stat.S_IMODE(os.stat(path).st_mode))
+                    os.chmod(draft, exact_mode or stat.S_IMODE(os.stat(path).st_mode))
                 file.write(content)
                 if flush:
                     file.flush()

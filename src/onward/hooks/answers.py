@@ -16,13 +16,11 @@ SAVE = "`onward checkpoint --now '…' --next '…'`"
 
 
 def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
-    workspace = Workspace(
-        hook.payload.folder, None, f"{hook.host}:{hook.payload.session}", as_found=True
-    )
+    workspace = Workspace(hook.payload.folder, None, hook.conversation, as_found=True)
     if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
         workspace.store.repair()
-    if hook.meaning == spec.BEFORE:
-        observing.observe(workspace, "before a git command", whole_tree=True)
+    if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):
+        observing.keep_words(workspace)
         return ""
     if hook.meaning == spec.STOP:
         lines = [_end_turn(hook, session, workspace)]
@@ -81,7 +79,7 @@ def _remind(session: Session, workspace: Workspace, progress: Progress) -> str:
 
 
 def _end_turn(hook: Delivery, session: Session, workspace: Workspace) -> str:
-    observing.observe(workspace, "end of a turn")
+    observing.keep_words(workspace)
     progress = observing.progress(workspace)
     end = hook.payload.event
     was_stopped = isinstance(end, events.End) and end.how != events.FINISHED

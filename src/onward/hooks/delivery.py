@@ -28,6 +28,8 @@ CLAUDE_EVENTS = {
     "PostToolUseFailure": spec.TOOL,
     "PreCompact": spec.COMPACT,
     "Stop": spec.STOP,
+    "StopFailure": spec.ABORT,
+    "Interrupt": spec.ABORT,
     "SessionEnd": spec.CLOSE,
 }
 # How the names of events begin that hosts are known to have, and that Onward has no use for.
@@ -40,7 +42,6 @@ UNUSED = (
     "permission",
     "session",
     "stop",
-    "interrupt",
 )
 
 
@@ -94,6 +95,7 @@ class Delivery:
         self.payload = Payload(self.meaning, fields | renamed)
         if not self.payload.session:
             raise ValueError("the payload names no conversation")
+        self.conversation = f"{self.host}:{self.payload.session}"
 
 
 def _caller(named: str, payload: Json) -> str:

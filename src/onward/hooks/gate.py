@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import json
 import os
-import re
 import time
 
 from onward.base import fs
@@ -18,10 +17,8 @@ from onward.repo import locate
 from onward.store import sessions
 from onward.store.sessions import Session
 
-DESTRUCTIVE = (
-    r"\bgit\b[^\n|;&]{0,300}? (?:reset|checkout|restore|clean|stash|switch|rm"
-    r"|read-tree|worktree remove|--abort|--skip)\b"
-)
+ENDINGS = (spec.STOP, spec.ABORT, spec.CLOSE)
+MOST_FOLDERS = 30  # in which a conversation has edited
 DEFAULTS = [1.0, 5.0, 30.0]  # on, turns, minutes: those of config.Config
 
 
@@ -41,6 +38,8 @@ def run(arguments: list[str]) -> int:
                 and not hook.payload.in_subagent
             ):
                 hook.hooks.tell_shell(hook.payload.session)
+            if _needs_snapshot(hook):
+                _keep_work(hook, root)
             text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
             if text:
                 meaning = spec.DECLINE if is_declined else hook.meaning
@@ -53,6 +52,30 @@ def run(arguments: list[str]) -> int:
         except OSError:
             pass
     return 0
+
+
+def _needs_snapshot(hook: Delivery) -> bool:
+    if isinstance(tool := hook.payload.event, Tool):
+        return hook.meaning == spec.BEFORE and _may_destroy(tool)
+    return hook.meaning in (spec.START, *ENDINGS) and not hook.payload.in_subagent
+
+
+def _may_destroy(tool: Tool) -> bool:
+    if "git" not in tool.command.lower():
+        return tool.removes_tree
+    from onward.language import git_commands
+
+    return git_commands.may_destroy(tool.command)
+
+
+def _keep_work(hook: Delivery, root: str) -> None:
+    """If it fails, the hook still answers."""
+    try:
+        from onward.hooks import keeping
+
+        keeping.keep(hook, lambda problem: _log(root, problem))
+    except Exception as error:
+        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
 
 
 def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
@@ -98,7 +121,7 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
 
 
 def _guard(hook: Delivery, session: Session, root: str) -> tuple[str, bool]:
-    """If it fails, the snapshot before a git command is still taken."""
+    """If it fails, the rest of the hook still runs."""
     tool = hook.payload.event
     if not (isinstance(tool, Tool) and (tool.command or tool.written or tool.paths)):
         return "", False
@@ -124,6 +147,9 @@ def _count(hook: Delivery, session: Session, now: float) -> None:
     elif isinstance(event, Tool) and hook.meaning == spec.TOOL:
         session.working = session.working or now
         session.edited = now if event.edits else session.edited
+        folders = [os.path.dirname(os.path.join(hook.payload.folder, p)) for p in event.paths]
+        others = [folder for folder in session.edited_in if folder not in folders]
+        session.edited_in = [*others, *folders][-MOST_FOLDERS:]
     elif isinstance(event, events.Prompt) and not hook.payload.in_subagent:
         from onward.language.meaning import is_small_talk
 
@@ -141,12 +167,12 @@ def _has_tasks(root: str) -> bool:
 def _has_work(hook: Delivery, session: Session, root: str, due: bool) -> bool:
     has_tasks = _has_tasks(root)
     if isinstance(tool := hook.payload.event, Tool) and hook.meaning == spec.BEFORE:
-        return has_tasks and "git" in tool.command and bool(re.search(DESTRUCTIVE, tool.command))
+        return has_tasks and _may_destroy(tool)
     if hook.payload.in_subagent:
         return False
     if hook.meaning in (spec.PROMPT, spec.TOOL):
         return session.compacted or (due and (has_tasks or not session.suggested))
-    return hook.meaning == spec.START or (hook.meaning == spec.STOP and has_tasks)
+    return hook.meaning == spec.START or (hook.meaning in ENDINGS and has_tasks)
 
 
 def _finds_compaction(hook: Delivery, session: Session) -> bool:

@@ -66,8 +66,9 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
 
 
 def _has_notes(root: str) -> bool:
-    """Or another work tree has a vault: its project memory applies here too."""
+    """Or another work tree has: its project memory applies here too."""
     if any(os.path.exists(f"{root}/.onward/{name}") for name in ("tasks", "memory.md")):
         return True
     shared = locate.shared_folder(root)
-    return bool(shared and fs.names_in(os.path.join(shared, "onward")))
+    vaults = fs.names_in(os.path.join(shared, "onward")) if shared else []
+    return any(os.path.isdir(os.path.join(shared, "onward", name, ".onward")) for name in vaults)

@@ -383,6 +383,7 @@ EVENTS = {
     "PreToolUse": spec.BEFORE,
     "PostToolUse": spec.TOOL,
     "Stop": spec.STOP,
+    "SessionEnd": spec.CLOSE,
 }
 HOST = spec.Host(
     tried="2.1.358",
@@ -394,9 +395,10 @@ HOST = spec.Host(
     server=spec.Server(file=Place(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
     hooks=spec.Hooks(
         file=Place(".claude/settings.json", f"{HOME}/settings.json"),
-        events=EVENTS | {"SessionEnd": spec.CLOSE},
+        events=EVENTS | {"StopFailure": spec.ABORT},
         reply=reply,
         entry=lambda event, meaning: entry(meaning, "claude-code"),
+        more_tools="PowerShell|ExitWorktree",
         warns_before=True,
         is_headless=lambda: os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
     ),

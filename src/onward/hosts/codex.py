@@ -88,7 +88,7 @@ HOST = spec.Host(
     # The user's trust is in these very entries, so they must stay the same from release to release.
     hooks=spec.Hooks(
         file=Place(".codex/hooks.json", f"{HOME}/hooks.json"),
-        events=claude_code.EVENTS,
+        events=claude_code.EVENTS | {"Interrupt": spec.ABORT},
         reply=claude_code.reply,
         entry=lambda event, meaning: claude_code.entry(meaning, "codex"),
         renames={"turn_id": "prompt_id"},

@@ -27,6 +27,7 @@ NOBODY_THERE = "The user is not available"
 IN_VS_CODE = {
     spec.START: "SessionStart",
     spec.PROMPT: "UserPromptSubmit",
+    spec.BEFORE: "PreToolUse",
     spec.DECLINE: "PreToolUse",
     spec.TOOL: "PostToolUse",
     spec.STOP: "Stop",
@@ -141,7 +142,7 @@ def _reply(event: str, meaning: str, text: str) -> Json:
     said = {"additionalContext": text}
     if meaning == spec.STOP:
         said = {"decision": "block", "reason": text}
-    elif meaning == spec.DECLINE:  # only where it runs Claude Code's hooks
+    elif meaning == spec.DECLINE:
         said = {"permissionDecision": "deny", "permissionDecisionReason": text}
     return said | {"hookSpecificOutput": {"hookEventName": IN_VS_CODE.get(meaning), **said}}
 
@@ -175,6 +176,7 @@ HOST = spec.Host(
         events={
             "sessionStart": spec.START,
             "userPromptSubmitted": spec.PROMPT,
+            "preToolUse": spec.BEFORE,
             "postToolUse": spec.TOOL,
             "preCompact": spec.COMPACT,
             "agentStop": spec.STOP,

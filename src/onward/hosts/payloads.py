@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from onward.model import Json
 
 EDITING = ("edit", "write", "patch", "replace", "create", "delete")
+FOLDER_KEYS = ("workdir", "cwd", "dirpath", "directory", "workingdirectory")  # of a shell's call
 
 
 class Tool(events.Call):
@@ -23,6 +24,9 @@ class Tool(events.Call):
         self.edits &= _command(given) != "view"  # an editor that also shows files
         super().__init__(command=command, paths=_paths(given) if self.edits else (), given=given)
         self.written = written(given) if self.edits else ""
+        self.removes_tree = name == "exitworktree"
+        texts = _texts(given) if command else {}
+        self.folder = next((texts[key] for key in FOLDER_KEYS if key in texts), "")
 
 
 class Payload:

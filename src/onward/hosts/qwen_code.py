@@ -196,6 +196,7 @@ HOST = spec.Host(
             "PostToolUse": spec.TOOL,
             "PostToolUseFailure": spec.TOOL,  # which a command that fails is
             "Stop": spec.STOP,
+            "StopFailure": spec.ABORT,
             "SessionEnd": spec.CLOSE,
         },
         reply=_reply,

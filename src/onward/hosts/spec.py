@@ -21,6 +21,7 @@ else:
 # What a hook's event means, whatever the host calls it.
 START, PROMPT, BEFORE, TOOL = "start", "prompt", "before", "tool"  # the last two: around a tool
 STOP, COMPACT, CLOSE = "stop", "compact", "close"
+ABORT = "abort"  # in place of STOP, after a usage limit, an error or an interrupt
 DECLINE = "decline"  # in place of BEFORE, for a reply that keeps the tool from running
 
 # Begins all that Onward says to an agent, which some hosts replay as a prompt.
@@ -134,6 +135,7 @@ class Hooks(Description):
     events: Mapping[str, str]  # the host's name for each, and what it means
     reply: Callable[[str, str, str], Json]  # from that name, its meaning and a text to the output
     entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
+    more_tools: str = ""  # a matcher that gets items of its own, so that the first ones can stay
     plugin: str = ""  # or else the bundled file that is installed instead
     # From the file and a name to where that item's list is, if not there. Empty to leave it out.
     keys: Callable[[str, str], list[str]] | None = None

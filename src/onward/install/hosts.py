@@ -10,7 +10,7 @@ from onward.base import fs
 from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
 from onward.install import bundle
-from onward.install.pieces import Hook, Instruction, Listed, Piece, Required, Setting
+from onward.install.pieces import Hook, Instruction, Listed, Piece, Required, Setting, ToolHook
 
 SAFE_COMMANDS = [name for name, command in COMMANDS.items() if command.access]
 
@@ -85,7 +85,10 @@ def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
         yield Required("hooks", path, [key], value)
     for event, meaning in hooks.events.items():
         if keys := hooks.keys(path, event) if hooks.keys else ["hooks", event]:
-            yield Hook("hooks", path, [*keys], hooks.entry(event, meaning))
+            entry = hooks.entry(event, meaning)
+            yield Hook("hooks", path, [*keys], entry)
+            if hooks.more_tools and "matcher" in entry:
+                yield ToolHook("hooks", path, [*keys], entry | {"matcher": hooks.more_tools})
 
 
 def _server(server: spec.Server, path: str, scope: Scope) -> Iterator[Piece]:

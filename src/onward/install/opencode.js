@@ -55,6 +55,7 @@ function connect(directory) {
 // OpenCode 1 and Kilo.
 export const Onward = async ({ client, directory }) => {
   const onward = connect(directory)
+  const finished = new Set() // the sessions whose latest message ends a turn as the model meant to
   return {
     "experimental.chat.system.transform": async ({ sessionID }, output) => {
       const brief = onward.brief(sessionID)
@@ -82,7 +83,14 @@ export const Onward = async ({ client, directory }) => {
       const id = properties?.sessionID
       if (type === "session.created" && properties.info?.parentID) onward.subagents.add(properties.info.id)
       if (type === "session.compacted") onward.outdate(id)
-      const text = type === "session.idle" && onward.ask("stop", id)
+      if (type === "message.updated" && properties.info.role === "assistant") {
+        const { sessionID, finish, error } = properties.info
+        if (finish === "stop" && !error) finished.add(sessionID)
+        else finished.delete(sessionID)
+      }
+      if (type !== "session.idle") return
+      // An agent that the user stopped, or that met a limit, must not be started again.
+      const text = onward.ask("stop", id, { status: finished.delete(id) ? "completed" : "aborted" })
       if (text) {
         client.session.prompt({ path: { id }, body: { parts: [{ type: "text", text }] } }).catch(() => {})
       }

@@ -167,6 +167,17 @@ class Hook(Listed):
         return any(_OUR_COMMAND.search(str(command)) for command in commands)
 
 
+class ToolHook(Hook):
+    """A second group under one event. It is there if a hook of ours covers its first tool."""
+
+    def found(self, data: Any) -> Iterator[Path]:
+        tool = self.content["matcher"].partition("|")[0]
+        for path in super().found(data):
+            matcher = _get(data, [*path[: len(self.keys) + 1], "matcher"])
+            if matcher in (None, "", "*", ".*") or tool in str(matcher):
+                yield path
+
+
 def _comments(text: str) -> int:
     return len(re.findall(r"#|//|/\*", text))
 

@@ -1,8 +1,7 @@
-"""Which files count as a project's source, and fingerprints of their content."""
+"""Which files count as a project's source, which as its data, and which as litter."""
 
 import os
-import stat
-from collections.abc import Iterator
+from typing import NamedTuple
 
 from onward.base import fs
 from onward.layout_table import EXPORTED
@@ -13,13 +12,12 @@ MAX_SOURCE_BYTES = 2**20
 MAX_MANIFEST_FILES = 5_000
 MAX_WALKED_FILES = 100_000
 READ_WHOLE_BYTES = 8 * 2**20
-SAMPLE_BYTES = 32 * 2**10
 
+TRACKERS = frozenset(["wandb", "mlruns", "lightning_logs", "catboost_info"])
 # What tools leave behind. Running the tests must not make their own result outdated.
-LITTER = frozenset(
+LITTER = TRACKERS.union(
     """.git .onward __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv
-    venv node_modules site-packages .ipynb_checkpoints .cache .coverage htmlcov .DS_Store
-    wandb mlruns lightning_logs catboost_info""".split()
+    venv node_modules site-packages .ipynb_checkpoints .cache .coverage htmlcov .DS_Store""".split()
 )
 DATA_FOLDERS = frozenset(
     """data dataset datasets input inputs output outputs models checkpoints weights logs runs
@@ -71,34 +69,21 @@ def content_id(content: bytes) -> str:
     return digest(b"blob %d\0" % len(content) + content).hex()[:FINGERPRINT_LENGTH]
 
 
-def fingerprint(root: str, path: str) -> str:
-    """Empty if there is no such file. A large file is judged by its size and three samples."""
-    full = os.path.join(root, path)
-    try:
-        info = os.lstat(full)
-        if stat.S_ISLNK(info.st_mode):
-            return content_id(os.fsencode(os.readlink(full)))
-        if not stat.S_ISREG(info.st_mode):
-            return ""
-        with open(full, "rb") as file:
-            if info.st_size <= (3 * SAMPLE_BYTES if is_data(path) else READ_WHOLE_BYTES):
-                return content_id(file.read())
-            samples = [b"%d" % info.st_size]
-            for offset in (0, info.st_size // 2, info.st_size - SAMPLE_BYTES):
-                file.seek(offset)
-                samples.append(file.read(SAMPLE_BYTES))
-            return content_id(b"".join(samples))
-    except PermissionError:
-        return "unreadable"
-    except (OSError, ValueError):
-        return ""
+class Walked(NamedTuple):
+    """The files of a folder without git, the shallowest first."""
+
+    source: list[str]
+    other: list[str]  # data, large files and exported notes
+    unwalked: list[str]  # the folders beyond the limit
 
 
-def source_files(root: str, scope: str) -> Iterator[str]:
-    """The small source files under `scope`, the shallowest first, as far as it walks."""
-    folders = [scope]
-    walked = 0
+def walk(root: str, scope: str) -> Walked:
+    """Hidden folders and environments are passed over, as a .gitignore would have it."""
+    found, folders, walked = Walked([], [], []), [scope], 0
     for folder in folders:
+        if walked > MAX_WALKED_FILES:
+            found.unwalked.append(folder)
+            continue
         try:
             with os.scandir(os.path.join(root, folder)) as scan:
                 children = sorted(scan, key=lambda child: child.name)
@@ -113,10 +98,11 @@ def source_files(root: str, scope: str) -> Iterator[str]:
                 continue
             if child.is_dir(follow_symlinks=False):
                 folders += [] if child.name.startswith(".") else [path]
-            elif not (is_data(path.removeprefix(scope)) or is_notes(path)) and _is_small(child):
-                yield path
-        if walked > MAX_WALKED_FILES:
-            return
+            elif is_data(path.removeprefix(scope)) or is_notes(path) or not _is_small(child):
+                found.other.append(path)
+            else:
+                found.source.append(path)
+    return found
 
 
 def _is_small(child: os.DirEntry[str]) -> bool:

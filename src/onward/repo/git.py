@@ -5,6 +5,27 @@ import sys
 
 # Set when Onward is called from a git hook; they would point git at another tree or index.
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+OWN = ("local", "worktree")  # the scopes of a repository's own config
+
+_overrides: dict[str, dict[str, str]] = {}  # by root, the variables that `distrust` has set
+
+
+def distrust(root: str) -> None:
+    """Run no program that this repository's own config names. An agent may have made the
+    repository inside its sandbox, and a hook runs outside."""
+    if root in _overrides:
+        return
+    listed = fields(root, "config", "-z", "--show-scope", "--name-only", "--list") or []
+    own = (key for scope, key in zip(listed[::2], listed[1::2], strict=False) if scope in OWN)
+    keys = ["core.fsmonitor", *(key for key in own if key.startswith("filter."))]
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    _overrides[root] = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+    for at, key in enumerate(keys, first):
+        _overrides[root] |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": ""}
+
+
+def is_distrusted(root: str) -> bool:
+    return root in _overrides
 
 
 def run(root: str, *arguments: str) -> str | None:
@@ -12,7 +33,7 @@ def run(root: str, *arguments: str) -> str | None:
     # Without the flag `git status` rewrites the index, and leaves index.lock behind if killed.
     argv = ["git", "--no-optional-locks", "-C", root, *arguments]
     try:
-        status, output = _spawn(argv, environment())
+        status, output = _spawn(argv, environment() | _overrides.get(root, {}))
     except (OSError, ValueError):
         return None
     return output.decode("utf-8", "surrogateescape") if status == 0 else None

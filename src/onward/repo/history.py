@@ -1,7 +1,8 @@
 """Questions about commits and stashes."""
 
 import os
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from onward.base import fs
@@ -106,8 +107,7 @@ def work_since(root: str, start: str, tip: str, began: float, scope: str) -> lis
 
 def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:
     stashes = paths and _log(root, "--walk-reflogs", "--format=%gd", "refs/stash", "--")
-    spec = git.pathspec(*paths[:MOST_PATHS])
-    for stash in (stashes or [])[:MOST_STASHES]:
+    for stash, spec in product((stashes or [])[:MOST_STASHES], _pathspecs(paths)):
         changes = (
             git.fields(root, "diff-tree", "-r", "-z", "--no-renames", f"{stash}^", stash, *spec)
             or []
@@ -144,32 +144,43 @@ def would_collide(root: str, stash: str, dirty: Collection[str]) -> bool:
     return any(path in dirty for path in changed) or any(is_there)
 
 
-def holds(root: str, version: Version, work: Mapping[str, str]) -> bool:
-    """By content where need be, since git may convert line ends, or name files by SHA-256."""
-    wanted = work.get(version.path)
-    if not wanted or not version.blob.strip("0"):
-        return wanted == version.blob.strip("0")
-    if version.blob.startswith(wanted):
-        return True
-    raw = content(root, version.blob) or b""
-    return wanted in map(files.content_id, (raw, raw.replace(b"\n", b"\r\n")))
+def id_as_stored(root: str, path: str, copy: str) -> str:
+    """The id that the file `copy` would get if it were added as `path`."""
+    return (git.run(root, "hash-object", f"--path={path}", "--", copy) or "").strip()
+
+
+def has_filter(root: str, path: str) -> bool:
+    """Such as Git LFS or nbstripout."""
+    found = git.fields(root, "check-attr", "-z", "filter", "--", path) or [""]
+    return found[-1] not in ("", "unspecified", "unset")
+
+
+def changed_on(root: str, branch: str, head: str) -> set[str]:
+    """The files that this branch has changed since that commit."""
+    if not (branch and git.is_object_id(head)):
+        return set()
+    flags = ["-r", "-z", "--name-only", "--no-renames"]
+    return set(git.fields(root, "diff-tree", *flags, head, f"refs/heads/{branch}", "--") or ())
 
 
 def committed(root: str, paths: Sequence[str], head: str, *, abandoned: bool) -> Iterator[Version]:
-    """What commits since `head` made of these files: on a branch, or else only in the reflog."""
-    if not paths:
-        return
-    live = ["--branches", "HEAD"]
+    """What commits since `head` made of these files: under any ref, or else only in the reflog."""
+    live = ["--exclude=refs/stash", "--all"]
     span = ["--reflog", "--not", *live] if abandoned else [*live, "--not"]
     span += [head] if git.is_object_id(head) else []
-    flags = "--format=%H --raw --no-abbrev --no-renames --full-history --ignore-missing".split()
-    fields = iter(_log(root, *flags, *span, *git.pathspec(*paths[:MOST_PATHS])) or [])
-    commit = ""
-    for field in fields:
-        if field.lstrip().startswith(":"):
-            yield Version(commit, next(fields), field.split()[3])
-        else:
-            commit = field[:12]
+    flags = "--format=%H --raw -m --no-abbrev --no-renames --full-history --ignore-missing".split()
+    for spec in _pathspecs(paths):
+        fields, commit = iter(_log(root, *flags, *span, *spec) or []), ""
+        for field in fields:
+            if field.lstrip().startswith(":"):
+                yield Version(commit, next(fields), field.split()[3])
+            else:
+                commit = field[:12]
+
+
+def _pathspecs(paths: Sequence[str]) -> list[list[str]]:
+    """In parts that fit any system's command line."""
+    return [git.pathspec(*paths[at : at + MOST_PATHS]) for at in range(0, len(paths), MOST_PATHS)]
 
 
 def _log(root: str, *arguments: str) -> list[str] | None:

@@ -20,6 +20,12 @@ def find_root(folder: str) -> str:
     return max(tree, nearest, key=len)  # notes stay where they are if `git init` is run above them
 
 
+def outermost(root: str) -> str:
+    """The work tree that this one is nested in, or else itself."""
+    trees = [folder for folder in upwards(root) if has_git(folder) and not is_home(folder)]
+    return trees[-1] if trees else root
+
+
 def is_home(folder: str) -> bool:
     return folder == os.path.realpath(os.path.expanduser("~"))
 
@@ -66,6 +72,11 @@ def shared_folder(root: str) -> str:
         own = os.fsdecode(file.readline(4096)).removeprefix("gitdir:").strip()
     common, trees = os.path.split(os.path.dirname(os.path.realpath(os.path.join(root, own))))
     return common if trees == "worktrees" else ""
+
+
+def is_linked(root: str) -> bool:
+    """Whether this work tree was made by `git worktree add`."""
+    return os.path.isfile(os.path.join(root, ".git")) and bool(shared_folder(root))
 
 
 def main_tree(root: str) -> str:

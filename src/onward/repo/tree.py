@@ -2,16 +2,18 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
 from onward.base import fs
+from onward.base.text import count
 from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import files, git, underway
-from onward.repo.locate import has_git, is_home
+from onward.repo import crowds, files, git, underway
+from onward.repo.fingerprints import Fingerprints
+from onward.repo.locate import has_git, is_home, is_linked
 
-MOST_UNTRACKED = 1_000
+MOST_NAMED = 100  # of the files that a check depends on besides the source
 
 # Path to (fingerprint then, fingerprint now); an empty one means that there was no such file.
 Changes = dict[str, tuple[str, str]]
@@ -28,21 +30,47 @@ class Tree:
         self.head = self.branch = ""
         self.dirty: dict[str, str] = {}
         self.base: dict[str, str] = {}
-        self.passed_over: list[str] = []  # files beyond the limit, which are not looked at
-        self._fingerprints: dict[str, str] = {}
+        self._fingerprints = Fingerprints(root)
+
+    @cached_property
+    def _walked(self) -> files.Walked:
+        return files.walk(self.root, self.scope)
+
+    @cached_property
+    def _beside_source(self) -> tuple[list[str], list[str]]:
+        return crowds.choose(self._walked.other + self._walked.source[files.MAX_MANIFEST_FILES :])
 
     @cached_property
     def contents(self) -> dict[str, str]:
-        """Every file and its fingerprint."""
-        paths = list(files.source_files(self.root, self.scope))
-        self.passed_over = paths[files.MAX_MANIFEST_FILES :]
-        found = {path: self.fingerprint(path) for path in paths[: files.MAX_MANIFEST_FILES]}
+        """Every source file and its fingerprint."""
+        found = self.fingerprints(self._walked.source[: files.MAX_MANIFEST_FILES])
         return {path: id for path, id in found.items() if id}
 
+    @cached_property
+    def unlisted(self) -> list[str]:
+        """The files that no commit holds, although they do not count as uncommitted work."""
+        return self._beside_source[0]
+
+    @cached_property
+    def passed_over(self) -> list[str]:
+        """The files beyond the limit on their number, which are never read."""
+        return self._beside_source[1]
+
+    def left_out(self) -> dict[str, str]:
+        """What is not looked at, and why."""
+        folders = (crowds.group(f"{folder}/") for folder in self._walked.unwalked)
+        return dict.fromkeys(folders, "too large to search in full") | _crowds(self.passed_over)
+
     def fingerprint(self, path: str) -> str:
-        if path not in self._fingerprints:
-            self._fingerprints[path] = files.fingerprint(self.root, path)
-        return self._fingerprints[path]
+        return self.fingerprints([path])[path]
+
+    def fingerprints(self, paths: Iterable[str]) -> dict[str, str]:
+        found = {path: self._fingerprint(path) for path in paths}
+        self._fingerprints.save()
+        return found
+
+    def _fingerprint(self, path: str) -> str:
+        return self._fingerprints.of(path)
 
     def head_changes(self, head: str) -> Changes | None:
         """From an earlier starting point to this one; None if that one is not known here."""
@@ -66,8 +94,12 @@ class Tree:
 
     @cached_property
     def hidden(self) -> dict[str, str]:
-        """The files that differ although git has been told not to look at them."""
-        return {}
+        """What a check depends on besides the source and the uncommitted work."""
+        paths = [*self.unlisted, *self.passed_over]
+        paths = [path for path in paths if not (files.is_notes(path) or files.is_log(path))]
+        if len(paths) > MOST_NAMED:
+            return crowds.digests(self.root, paths)
+        return self.fingerprints(paths)
 
     def changes_since(self, state: TreeState) -> Changes | None:
         """The files whose content differs from `state`; None if that cannot be worked out."""
@@ -76,7 +108,9 @@ class Tree:
             return None
         changes = {}
         for path in sorted({*state.dirty, *self.dirty, *moved}):
-            if path in state.dirty:
+            if crowds.is_group(path) and path in state.dirty and path in self.hidden:
+                then, now = state.dirty[path], self.hidden[path]
+            elif path in state.dirty:
                 # Compare disk with disk: git's own id differs where it converts line ends.
                 inside = fs.confined(self.root, os.path.dirname(path))
                 then, now = state.dirty[path], self.fingerprint(path) if inside else ""
@@ -118,46 +152,86 @@ class GitTree(Tree):
         self._head_changes: dict[str, Changes | None] = {}
         self.operation, self.conflicts = underway.operation(root), list[str]()
         self.upstream, self.ahead, self.behind = "", 0, 0  # empty if there is none, or no more
-        untracked = []
-        for line in status:
-            if line.startswith("# branch.oid "):
-                self.head = line.split(" ", 2)[2].replace("(initial)", UNBORN)
-            elif line.startswith("# branch.head "):
-                self.branch = line.split(" ", 2)[2].replace("(detached)", self.operation.branch)
-            elif line.startswith("# branch.upstream "):
-                upstream = line.split(" ", 2)[2]
-            elif line.startswith("# branch.ab "):
-                self.ahead, self.behind = (abs(int(number)) for number in line.split()[2:])
-                self.upstream = upstream
-            elif line.startswith("? ") and not line.endswith("/"):
-                untracked.append(line[2:])
-            elif line.startswith(("1 ", "u ")):
-                parts = line.split(" ", 8 if line[0] == "1" else 10)
-                self.base[parts[-1]] = _blob(parts[-3])
-                self.conflicts += parts[-1:] * (line[0] == "u")
+        self.nested: dict[str, GitTree] = {}  # submodules with changes, and clones
+        self._read_branch([line for line in status if line.startswith("# ")])
+        changed = self._read_tracked([line for line in status if line.startswith(("1 ", "u "))])
+        untracked = [line[2:] for line in status if line.startswith("? ")]
+        self._trackers = {folder for path in untracked if (folder := _tracker_folder(path))}
         untracked = [path for path in untracked if not files.is_litter(path)]
-        if len(untracked) > MOST_UNTRACKED:  # data or a build that nobody told git to ignore
-            untracked = _by_worth([path for path in untracked if not files.is_data(path)])
-            self.passed_over = untracked[MOST_UNTRACKED:]
-        self.base = dict.fromkeys(untracked[:MOST_UNTRACKED], "") | self.base
-        self.dirty = {p: self.fingerprint(p) for p in sorted(self.base) if not files.is_notes(p)}
-        self.base = {path: id for path, id in self.base.items() if id}
+        new, self.passed_over = crowds.choose([p for p in untracked if not p.endswith("/")])
+        paths = sorted({*changed, *new})
+        self._notes = [p for p in paths if files.is_notes(p) and not files.is_litter(p)]
+        for path in untracked:
+            if path.endswith("/"):
+                self._add_nested(path[:-1], is_submodule=False)
+        self.dirty = self.fingerprints(path for path in paths if not files.is_notes(path))
+        for folder, inner in self.nested.items():
+            self.dirty |= {f"{folder}/{path}": id for path, id in inner.dirty.items()}
+            self.base |= {f"{folder}/{path}": id for path, id in inner.base.items()}
+            self.passed_over += [f"{folder}/{path}" for path in inner.passed_over]
 
-    def fingerprint(self, path: str) -> str:
-        found = super().fingerprint(path)
-        if path and not found and has_git(submodule := os.path.join(self.root, path)):
-            return open_tree(submodule).digest()
+    def _read_branch(self, lines: list[str]) -> None:
+        headers = dict(line[2:].split(" ", 1) for line in lines)
+        self.head = headers["branch.oid"].replace("(initial)", UNBORN)
+        self.branch = headers["branch.head"].replace("(detached)", self.operation.branch)
+        if "branch.ab" in headers:
+            self.ahead, self.behind = (abs(int(number)) for number in headers["branch.ab"].split())
+            self.upstream = headers["branch.upstream"]
+
+    def _read_tracked(self, lines: list[str]) -> list[str]:
+        """Returns the paths that have changed."""
+        changed = []
+        for line in lines:
+            parts = line.split(" ", 8 if line[0] == "1" else 10)
+            how, submodule, blob, path = parts[1], parts[2], _blob(parts[-3]), parts[-1]
+            if submodule.startswith("S"):
+                self._add_nested(path, is_submodule=True)
+            if path in self.nested and how == ".M" and not submodule.startswith("SC"):
+                continue  # it is at the same commit, and only its own files have changed
+            changed.append(path)
+            if blob:
+                self.base[path] = blob
+            if line[0] == "u":
+                self.conflicts.append(path)
+        return changed
+
+    def _add_nested(self, path: str, *, is_submodule: bool) -> None:
+        folder = os.path.join(self.root, path)
+        is_trusted = not git.is_distrusted(self.root)
+        # A linked work tree has tasks and snapshots of its own.
+        if has_git(folder) and not is_linked(folder):
+            inner = open_tree(folder) if is_submodule and is_trusted else open_nested(folder)
+            if isinstance(inner, GitTree):
+                self.nested[path] = inner
+
+    def _fingerprint(self, path: str) -> str:
+        found = super()._fingerprint(path)
+        if path and not found and has_git(folder := os.path.join(self.root, path)):
+            return (self.nested.get(path) or open_nested(folder)).digest()
         return found
 
     def baseline(self) -> TreeState:
         return TreeState(self.head, self.branch, self.dirty)
 
+    def left_out(self) -> dict[str, str]:
+        trackers = dict.fromkeys(sorted(self._trackers), "a tracker's own folder")
+        return trackers | _crowds(self.passed_over)
+
     @cached_property
-    def hidden(self) -> dict[str, str]:
+    def unlisted(self) -> list[str]:
+        """Exported notes, and edits that git has been told not to look at."""
         lines = git.fields(self.root, "ls-files", "-zvs", *git.pathspec(self.scope)) or []
         unwatched = (line.split("\t", 1) for line in lines if line[0] == "S" or line[0].islower())
-        found = ((path, info.split()[2], self.fingerprint(path)) for info, path in unwatched)
-        return {path: now for path, blob, now in found if not blob.startswith(now)}
+        blobs = {path: info.split()[2] for info, path in unwatched}
+        edited = [p for p, now in self.fingerprints(blobs).items() if not blobs[p].startswith(now)]
+        inner = [
+            f"{folder}/{path}" for folder, tree in self.nested.items() for path in tree.unlisted
+        ]
+        return [*self._notes, *edited, *inner]
+
+    @cached_property
+    def hidden(self) -> dict[str, str]:
+        return super().hidden | self.fingerprints(self.nested)
 
     @cached_property
     def committed(self) -> dict[str, str]:
@@ -190,7 +264,9 @@ class GitTree(Tree):
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
     """Look at the files under `scope`. If git is missing or refuses, do as without it."""
     if has_git(root):
-        flags = "--porcelain=v2 -z --branch --ahead-behind --no-renames --ignore-submodules=none"
+        flags = "--porcelain=v2 -z --branch --ahead-behind --no-renames"
+        # To look into a submodule, git would go by that one's config.
+        flags += f" --ignore-submodules={'dirty' if git.is_distrusted(root) else 'none'}"
         flags += f" --untracked-files={'no' if is_home(root) and not scope else 'all'}"
         status = git.fields(root, "status", *flags.split(), *git.pathspec(scope))
         if status is not None:
@@ -200,29 +276,33 @@ def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> 
     return Tree(root, scope)
 
 
+def open_nested(root: str) -> Tree:
+    """A repository that lies inside the project."""
+    git.distrust(root)
+    return open_tree(root)
+
+
 def files_named(root: str, scope: str, name: str) -> list[str]:
     """The files under `scope` whose path ends in `name`."""
     listed = None
     if has_git(root):
         listed = git.fields(root, "ls-files", "-zco", "--exclude-standard", "--", f"*/{name}")
-    paths = files.source_files(root, scope) if listed is None else listed
+    paths = files.walk(root, scope).source if listed is None else listed
     return [path for path in paths if path.endswith(f"/{name}") and fs.within(path, scope)]
 
 
-def _by_worth(paths: list[str]) -> list[str]:
-    """Code first, and of that what lies in no crowd: tools write hundreds of files, people few."""
-    crowds = Counter(each for path in paths for each in _places(path))
-
-    def crowding(path: str) -> tuple[bool, list[int]]:
-        return files.suffix(path) not in files.CODE_SUFFIXES, [crowds[p] for p in _places(path)]
-
-    return sorted(paths, key=crowding)
+def _crowds(paths: list[str]) -> dict[str, str]:
+    sizes = Counter(map(crowds.group, paths)).most_common()
+    return {name: f"{count(size, 'file')} beyond the limit on their number" for name, size in sizes}
 
 
-def _places(path: str) -> list[str]:
-    """Its top folder, its own folder, and its kind there."""
-    folder = os.path.dirname(path)
-    return [f"{folder.partition('/')[0]}//", f"{folder}/", f"{folder}/*.{files.suffix(path)}"]
+def _tracker_folder(path: str) -> str:
+    """The folder of an experiment tracker that this file lies in, if any."""
+    folders = path.split("/")[:-1]
+    for at, name in enumerate(folders):
+        if name in files.LITTER:
+            return "/".join(folders[: at + 1]) + "/" if name in files.TRACKERS else ""
+    return ""
 
 
 def _blob(object_id: str) -> str:

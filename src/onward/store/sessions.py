@@ -36,6 +36,7 @@ class Session:
         self.turns: list[float] = []  # substantive ones, since the last checkpoint or reminder
         self.working = 0.0  # the first tool call since then
         self.edited = 0.0
+        self.edited_in: list[str] = []  # folders, which may lie in other work trees
         self.idle = 0.0  # when those turns were last found to have changed nothing
         self.reminded = self.asked = 0.0
         self.suggested = False  # `onward start`

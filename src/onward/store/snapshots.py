@@ -1,34 +1,29 @@
-"""Exact copies of uncommitted work, as plain files in the vault. They never leave the machine."""
+"""Copies of uncommitted work, as plain files in the vault. They never leave the machine."""
 
 import json
 import os
-import stat
-from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from functools import cached_property
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.base.text import count
 from onward.errors import OnwardError
-from onward.model import FOLDER, from_json, new_id, to_json
-from onward.repo import files
+from onward.model import FOLDER, TreeState, from_json, new_id, to_json
+from onward.repo import crowds, files
 from onward.repo.tree import Tree
+from onward.store import copies
+from onward.store.copies import CELLS, FILE, Copier
 from onward.store.vault import Vault
 
-MAX_FILE_BYTES = 2 * 2**20
-MAX_SNAPSHOT_BYTES = 100 * 2**20
 MOST_SNAPSHOTS = 200
 MAX_TOTAL_BYTES = 500 * 2**20
-SECRET_NAMES = (
-    ".env", "id_rsa", "id_ecdsa", "id_ed25519", ".netrc", ".npmrc", ".pypirc", ".pgpass",
-    "kaggle.json", "credentials", "secrets.",
-)  # fmt: skip
-SECRET_SUFFIXES = ("env", "pem", "key", "p12", "pfx", "jks", "keystore", "tfvars")
-PROGRAMS = files.CODE_SUFFIXES - {"yaml", "yml", "toml", "cfg", "ini"}
-PINNED = "experiment"  # the reason of a snapshot that no cap counts or drops
-LINK, PROGRAM, FILE = "l", "x", "f"
+LOCK_SECONDS = 5.0
+# Reasons for a snapshot that have rules of their own.
+PINNED = "experiment"  # no cap counts or drops it, for as long as a ledger names it
+BEFORE_RESTORE = "before restore"  # it holds only what was about to be overwritten
+BEFORE_GIT = "before a git command"
+NOT_CODE = "it is not code"  # why a folder's data is not kept with an experiment
 
 
 class Snapshot(NamedTuple):
@@ -37,13 +32,23 @@ class Snapshot(NamedTuple):
     why: str = ""
     task: str = ""
     dirty: Mapping[str, str] = {}  # the tree's fingerprints, by which lost work is looked up
-    files: Mapping[str, str] = {}  # "f:id", "x:id" or "l:id" of a copy; empty for a deletion
+    files: Mapping[str, str] = {}  # the copy of each; empty for a deletion
     skipped: Mapping[str, str] = {}  # and why
+    modes: Mapping[str, int] = {}  # of the files, and of private folders, which end in a slash
+    head: str = ""
+    branch: str = ""
+    base: Mapping[str, str] = {}
 
+    @property
+    def state(self) -> TreeState:
+        return TreeState(self.head, self.branch, self.dirty, self.base)
 
-def is_secret_file(path: str) -> bool:
-    name, kind = os.path.basename(path).lower(), files.suffix(path)
-    return kind in SECRET_SUFFIXES or (name.startswith(SECRET_NAMES) and kind not in PROGRAMS)
+    def is_partial(self, path: str) -> bool:
+        return self.files.get(path, "").startswith(CELLS)
+
+    def exact(self) -> list[str]:
+        """The paths that it can bring back as they were."""
+        return [path for path in self.files if not self.is_partial(path)]
 
 
 class Snapshots:
@@ -53,7 +58,7 @@ class Snapshots:
     def newest_first(self) -> Iterator[Snapshot]:
         for _, path in self._listing:
             with suppress(OSError, ValueError), open(path, "rb") as file:
-                yield from_json(Snapshot, json.load(file))
+                yield _with_cells_marked(from_json(Snapshot, json.load(file)))
 
     @cached_property
     def _listing(self) -> list[tuple[str, str]]:
@@ -62,112 +67,162 @@ class Snapshots:
         return sorted((pair for pair in found if pair[0].endswith(".json")), reverse=True)
 
     def holding(self, work: Mapping[str, str]) -> dict[str, Snapshot]:
-        """For each path, the newest snapshot that has it with this fingerprint."""
-        found: dict[str, Snapshot] = {}
+        """For each path, the newest snapshot that has it with this fingerprint: whole if any has,
+        and else a notebook's cells."""
+        whole: dict[str, Snapshot] = {}
+        partial: dict[str, Snapshot] = {}
         for snapshot in self.newest_first() if work else ():
-            for path in work.keys() - found.keys():
+            for path in work.keys() - whole.keys():
                 if snapshot.dirty.get(path) == work[path] and path in snapshot.files:
-                    found[path] = snapshot
-            if len(found) == len(work):
+                    (partial if snapshot.is_partial(path) else whole).setdefault(path, snapshot)
+            if len(whole) == len(work):
                 break
-        return found
+        return partial | whole
 
-    def restorable(self, work: Mapping[str, str]) -> set[str]:
-        """The paths of which a sound copy is kept."""
-        found = set()
+    def sound_copies(self, work: Mapping[str, str]) -> dict[str, str]:
+        """The copy of each path that has one which can still be read."""
+        found = {}
         for path, snapshot in self.holding(work).items():
             with suppress(OnwardError):
-                if snapshot.files[path]:
-                    self.content(snapshot.files[path])
-                found.add(path)
+                if copy := snapshot.files[path]:
+                    self.content(copy)
+                found[path] = copy
         return found
 
     def content(self, copy: str) -> bytes:
         id = copy.partition(":")[2]
-        for folder in self._vault.readable() if id.isalnum() else ():
-            if files.content_id(content := fs.read_bytes(f"{folder}/objects/{id}")) == id:
+        for place in self.places(id):
+            if files.content_id(content := fs.read_bytes(place)) == id:
                 return content
         raise OnwardError("the vault's copy is missing or damaged: try an earlier snapshot")
 
-    def take(self, tree: Tree, task: str, why: str, also: Iterable[str] = ()) -> Snapshot:
-        """One with the same content as the task's last is not taken again. Raises if it cannot."""
-        folder = self._vault.writable
-        paths = {*_work(tree), *also}
-        copies, skipped, room = {}, {}, MAX_SNAPSHOT_BYTES
-        with fs.writing(folder):
-            for path in sorted(paths, key=lambda path: (files.is_data(path), path)):
-                try:
-                    copies[path], used = _copy(tree, path, os.path.join(folder, "objects"), room)
-                    room -= used
-                except _NotCopiedError as reason:
-                    skipped[path] = str(reason)
-        for top, number in Counter(path.partition("/")[0] for path in tree.passed_over).most_common(
-            5
-        ):
-            skipped[top] = f"{count(number, 'file')} beyond the limit on their number"
-        snapshot = Snapshot(new_id(), dates.now(), why, task, tree.dirty, copies, skipped)
-        last = next((each for each in self.newest_first() if each.task == task), Snapshot())
-        is_same = (last.files, last.skipped) == (copies, skipped) and (
-            why != PINNED or last.why == PINNED
-        )
-        if is_same or not paths:
-            return last if paths else Snapshot()
-        self.add(snapshot)
+    def places(self, id: str) -> list[str]:
+        """The files in the vault that should have the content with this id."""
+        paths = (os.path.join(folder, "objects", id) for folder in self._vault.readable())
+        return list(filter(os.path.isfile, paths)) if id.isalnum() else []
+
+    def take(self, tree: Tree, task: str, why: str) -> Snapshot:
+        """One with the same content as the task's last is not taken again. The vault is never
+        required, so a failure is only told, in `skipped`."""
+        is_code_only = why == PINNED and tree.head in ("", FOLDER)
+        paths = [*_work(tree), *([] if is_code_only else tree.unlisted)]
+        left_out = tree.left_out()
+        if is_code_only:
+            left_out |= dict.fromkeys(map(crowds.group, tree.unlisted), NOT_CODE)
+        if not paths:
+            return Snapshot(skipped=left_out)
+        try:
+            with self._lock():
+                return self._take(tree, Snapshot(why=why, task=task, skipped=left_out), paths)
+        except OnwardError as error:
+            reason = f"no snapshot could be written: {copies.cause(error)}"
+            return Snapshot(skipped=dict.fromkeys(paths, reason))
+
+    def take_before_restore(self, tree: Tree, task: str, paths: Iterable[str]) -> Snapshot:
+        """Each file is copied whole and flushed, or is `skipped`. Raises if none can be."""
+        with self._lock():
+            copier = Copier(tree, self._objects, {}, flush=True)
+            for path in paths:
+                copier.copy(path, copies.MAX_SNAPSHOT_BYTES, or_cells=False)
+            snapshot = _filled(Snapshot(why=BEFORE_RESTORE, task=task), tree, copier)
+            self._write(snapshot)
         return snapshot
 
-    def try_take(self, tree: Tree, task: str, why: str) -> Snapshot:
-        """The vault is never required, so a failure is only told."""
-        try:
-            if self._vault.writable:
-                return self.take(tree, task, why)
-            reason = "the vault cannot be written"
-        except OnwardError as error:
-            reason = f"no snapshot could be written: {_cause(error)}"
-        return Snapshot(skipped=dict.fromkeys(_work(tree), reason))
+    def _take(self, tree: Tree, draft: Snapshot, paths: list[str]) -> Snapshot:
+        last = next((each for each in self.newest_first() if each.task == draft.task), Snapshot())
+        cells = {last.dirty.get(p, ""): last.files[p][2:] for p in last.files if last.is_partial(p)}
+        copier = Copier(tree, self._objects, cells, flush=False)
+        for path in sorted({*paths}, key=lambda path: _worth(tree.root, path)):
+            is_new_data = files.is_data(path) and not tree.base.get(path)
+            is_frugal = is_new_data or draft.why == PINNED
+            limit = copies.MAX_DATA_BYTES if is_frugal else copies.MAX_FILE_BYTES
+            copier.copy(path, limit, or_cells=True)
+        snapshot = _filled(draft, tree, copier)
+        if _can_stand_for(last, snapshot):
+            return last
+        self._write(snapshot)
+        return snapshot
 
-    def add(self, snapshot: Snapshot, contents: Iterable[bytes] = ()) -> None:
-        folder = self._vault.writable
-        for content in contents:
-            _store(content, os.path.join(folder, "objects"))
+    def add(self, snapshot: Snapshot, contents: Iterable[bytes]) -> None:
+        """One from another vault."""
+        with self._lock():
+            for content in contents:
+                copies.store(content, self._objects)
+            self._write(snapshot)
+
+    def _write(self, snapshot: Snapshot) -> None:
         # Names give the order, which must hold even if the clock has been set back.
         newest = "".join(name[:24] for name, _ in self._listing[:1])
         last = newest.replace("_", ":", 2).replace("_", ".")
-        parts = (dates.after(last), *[PINNED] * (snapshot.why == PINNED), snapshot.id)
+        parts = [dates.after(last), *([PINNED] if snapshot.why == PINNED else []), snapshot.id]
         name = "-".join(map(fs.safe_name, parts)) + ".json"
-        fs.write_json(os.path.join(folder, "snapshots", name), to_json(snapshot))
-        self.__dict__.pop("_listing", None)
+        path = os.path.join(self._vault.writable, "snapshots", name)
+        fs.write_json(path, to_json(snapshot), flush=snapshot.why == BEFORE_RESTORE)
+        self._forget_listing()
 
     def is_over_cap(self) -> bool:
         number = sum(PINNED not in name for name, _ in self._listing)
-        return number > MOST_SNAPSHOTS or sum(self._sizes().values()) > MAX_TOTAL_BYTES
+        if number > MOST_SNAPSHOTS:
+            return True
+        return bool(self._listing) and sum(self._sizes().values()) > MAX_TOTAL_BYTES
 
-    def prune(self, protected: Collection[str]) -> None:
-        """Drop the oldest until a tenth of each cap is free, except those with these ids."""
-        sizes, needed, total, kept = self._sizes(), set[str](), 0, 0
-        paths = {
-            name.removesuffix(".json").rpartition("-")[2]: path for name, path in self._listing
-        }
-        for snapshot in sorted(
-            self.newest_first(), key=lambda each: (each.why != PINNED, each.id not in protected)
-        ):
-            ids = {copy.partition(":")[2] for copy in snapshot.files.values()} - needed
-            if snapshot.why != PINNED:
+    def prune(self, pinned: Collection[str], protected: Collection[str]) -> None:
+        """Drop the oldest until a tenth of each cap is free. Those with these ids stay, and the
+        pinned ones do not count."""
+        with self._lock():
+            sizes, needed, total, kept = self._sizes(), set[str](), 0, 0
+            every = list(self.newest_first())
+            every.sort(key=lambda each: (each.id not in pinned, each.id not in protected))
+            dropped = set()
+            for snapshot in every:
+                ids = {copy.partition(":")[2] for copy in snapshot.files.values()} - needed
+                if snapshot.id in pinned:
+                    needed |= ids
+                    continue
                 total, kept = total + sum(sizes.get(id, 0) for id in ids), kept + 1
-            if (
-                snapshot.why == PINNED
-                or snapshot.id in protected
-                or (total < 0.9 * MAX_TOTAL_BYTES and kept <= 0.9 * MOST_SNAPSHOTS)
-            ):
-                needed |= ids
-            elif snapshot.id in paths:
-                os.unlink(paths[snapshot.id])
-        for id in sizes.keys() - needed:
-            os.unlink(os.path.join(self._vault.writable, "objects", id))
+                has_room = total < 0.9 * MAX_TOTAL_BYTES and kept <= 0.9 * MOST_SNAPSHOTS
+                if snapshot.id in protected or (has_room and snapshot.why != PINNED):
+                    needed |= ids
+                else:
+                    dropped.add(snapshot.id)
+            self._remove(dropped, sizes.keys() - needed)
+
+    def delete(self, id: str) -> None:
+        """With the copies that no other snapshot has."""
+        with self._lock():
+            others = (each for each in self.newest_first() if each.id != id)
+            needed = {copy.partition(":")[2] for each in others for copy in each.files.values()}
+            self._remove({id}, self._sizes().keys() - needed)
+
+    def _remove(self, snapshots: Collection[str], objects: Iterable[str]) -> None:
+        for name, path in self._listing:
+            if name.removesuffix(".json").rpartition("-")[2] in snapshots:
+                os.unlink(path)
+        for id in objects:
+            os.unlink(os.path.join(self._objects, id))
+        self._forget_listing()
+
+    def _lock(self) -> AbstractContextManager[None]:
+        """Not the project's lock, for which a snapshot must never have to wait."""
+        vault = self._vault
+        has_notes = os.path.exists(os.path.join(vault.notes, ".gitignore"))
+        if not vault.writable or (vault.writable == vault.spare and not has_notes):
+            raise OnwardError("the vault cannot be written")
+        self._forget_listing()
+        with fs.writing(self._objects):
+            os.makedirs(self._objects, exist_ok=True)
+        return fs.lock(self._objects, f"{self._objects}.lock", LOCK_SECONDS)
+
+    @property
+    def _objects(self) -> str:
+        return os.path.join(self._vault.writable, "objects")
+
+    def _forget_listing(self) -> None:
         self.__dict__.pop("_listing", None)
 
     def _sizes(self) -> dict[str, int]:
-        folder = os.path.join(self._vault.writable, "objects")
-        return {id: os.path.getsize(os.path.join(folder, id)) for id in fs.names_in(folder)}
+        names = fs.names_in(self._objects)
+        return {id: os.path.getsize(os.path.join(self._objects, id)) for id in names}
 
 
 def _work(tree: Tree) -> list[str]:
@@ -175,58 +230,52 @@ def _work(tree: Tree) -> list[str]:
     return [*tree.dirty, *(tree.contents if tree.head in ("", FOLDER) else ())]
 
 
-def _cause(error: OnwardError) -> str:
-    return str(getattr(error.__cause__, "strerror", error))
-
-
-class _NotCopiedError(Exception):
-    pass
-
-
-def _copy(tree: Tree, path: str, objects: str, room: int) -> tuple[str, int]:
-    full = os.path.join(tree.root, path)
-    if is_secret_file(path):
-        raise _NotCopiedError("it may hold secrets")
+def _worth(root: str, path: str) -> tuple[bool, bool, str]:
+    """If room runs out, it does so for data and large files."""
     try:
-        info = os.lstat(full)
-        if stat.S_ISLNK(info.st_mode):
-            return f"{LINK}:{_store(os.fsencode(os.readlink(full)), objects)}", 0
-        if not stat.S_ISREG(info.st_mode):
-            raise _NotCopiedError("it is not a file")
-        if (
-            path.endswith(".ipynb")
-            and info.st_size > MAX_FILE_BYTES
-            and (cells := _code_cells(full))
-        ):
-            return f"{FILE}:{_store(cells, objects)}", len(cells)
-        if info.st_size > min(MAX_FILE_BYTES, room):
-            limit = MAX_FILE_BYTES if info.st_size > MAX_FILE_BYTES else MAX_SNAPSHOT_BYTES
-            raise _NotCopiedError(f"over the limit of {limit >> 20} MB")
-        with open(full, "rb") as file:
-            id = _store(file.read(), objects)
-    except (FileNotFoundError, NotADirectoryError):
-        return "", 0
+        is_large = os.lstat(os.path.join(root, path)).st_size > copies.MAX_DATA_BYTES
     except OSError:
-        raise _NotCopiedError("it cannot be read") from None
-    except OnwardError as error:
-        raise _NotCopiedError(_cause(error)) from None
-    return f"{PROGRAM if info.st_mode & stat.S_IXUSR else FILE}:{id}", info.st_size
+        is_large = False
+    return is_large, files.is_data(path), path
 
 
-def _code_cells(notebook: str) -> bytes:
-    """The notebook without its outputs. Empty if it is none."""
-    with suppress(ValueError, KeyError, TypeError, AttributeError), open(notebook, "rb") as file:
-        data = json.load(file)
-        data.get("metadata", {}).pop("widgets", None)
-        for cell in data["cells"]:
-            cell.update({"outputs": [], "execution_count": None} if "outputs" in cell else {})
-        return fs.encode(json.dumps(data, indent=1, ensure_ascii=False) + "\n")
-    return b""
+def _filled(draft: Snapshot, tree: Tree, copier: Copier) -> Snapshot:
+    return draft._replace(
+        id=new_id(),
+        date=dates.now(),
+        dirty=tree.fingerprints([*copier.files, *copier.skipped]),
+        files=copier.files,
+        skipped={**copier.skipped, **draft.skipped},
+        modes=copier.modes,
+        head=tree.head,
+        branch=tree.branch,
+        base=tree.base,
+    )
 
 
-def _store(content: bytes, objects: str) -> str:
-    id = files.content_id(content)
-    # A power cut may have left an earlier copy empty.
-    if fs.read_bytes(path := os.path.join(objects, id)) != content or not os.path.exists(path):
-        fs.replace_file(path, content, mode=0o600, flush=False)
-    return id
+def _can_stand_for(last: Snapshot, new: Snapshot) -> bool:
+    if last.why == BEFORE_RESTORE or (new.why == PINNED) != (last.why == PINNED):
+        return False
+    partial = [path for path in new.files if new.is_partial(path)]
+    return (
+        (last.files, last.modes, last.skipped) == (new.files, new.modes, new.skipped)
+        and last.head == new.head
+        and all(last.dirty.get(path) == new.dirty[path] for path in partial)
+    )
+
+
+def _with_cells_marked(snapshot: Snapshot) -> Snapshot:
+    """A snapshot without modes was written by release 0.2 or earlier, which did not mark them."""
+    if snapshot.modes:
+        return snapshot
+    stripped = {
+        path: CELLS + copy[1:]
+        for path, copy in snapshot.files.items()
+        if path.endswith(".ipynb")
+        and copy.startswith(FILE)
+        and snapshot.dirty.get(path, copy[2:]) != copy[2:]
+    }
+    return snapshot._replace(
+        files={**snapshot.files, **stripped},
+        skipped={**snapshot.skipped, **dict.fromkeys(stripped, copies.ONLY_CELLS)},
+    )

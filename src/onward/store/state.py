@@ -7,6 +7,7 @@ the rest.
 from collections.abc import Callable
 from typing import NamedTuple
 
+from onward.repo import fingerprints
 from onward.store import projects, sessions
 
 
@@ -48,8 +49,11 @@ IN_PROJECT = {
     "parsed": State("any command, for a large task"),
     "headers.json": State("any command"),
 }
-# In the user's cache folder. `forget` cuts the text out of it.
-IN_CACHE = {"conversations": State("recall", purge=projects.delete_index)}
+# In the user's cache folder. `forget` cuts the text out of the conversations.
+IN_CACHE = {
+    "conversations": State("recall", purge=projects.delete_index),
+    "fingerprints": State("any look at a large file", purge=fingerprints.delete_cache),
+}
 # In the user's data folder. None of it holds the text of a note, except the vaults.
 FOR_USER = {
     "sessions": State("hooks", "reminders count from zero again", purge=sessions.delete),

@@ -9,7 +9,7 @@ from onward.brief import experiments as wording
 from onward.experiments import analysis, ledgers
 from onward.model import Experiment, Header, Ledger, new_id
 from onward.repo import git
-from onward.store.snapshots import PINNED
+from onward.store.snapshots import NOT_CODE, PINNED
 from onward.tasks import experimenting
 from onward.tasks.experimenting import Details
 from onward.tasks.observing import describe_skipped
@@ -67,9 +67,10 @@ def _with_code(
     workspace: Workspace, header: Header, row: Experiment
 ) -> tuple[Experiment, list[str]]:
     tree = workspace.tree(workspace.store.load(header.name))
-    snapshot = workspace.snapshots.try_take(tree, header.id, PINNED)
+    snapshot = workspace.snapshots.take(tree, header.id, PINNED)
     row = row._replace(commit=tree.head[:12] * git.is_object_id(tree.head), snapshot=snapshot.id)
-    return row, [describe_skipped(snapshot)] if snapshot.skipped else []
+    skipped = {path: why for path, why in snapshot.skipped.items() if why != NOT_CODE}
+    return row, [describe_skipped(skipped)] if skipped else []
 
 
 def _reply(

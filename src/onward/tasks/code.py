@@ -4,7 +4,8 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Experiment
 from onward.repo import files, history
-from onward.store.snapshots import FILE, LINK, PROGRAM, Snapshot
+from onward.store.copies import FILE, LINK, PROGRAM
+from onward.store.snapshots import Snapshot
 from onward.tasks.workspace import Workspace
 
 

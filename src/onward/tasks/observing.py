@@ -1,6 +1,8 @@
 """What the hooks see and keep of the work. None of it changes a task."""
 
 import os
+import time
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -8,14 +10,22 @@ from onward.base import dates, fs
 from onward.base.text import clip, listing
 from onward.conversations import words
 from onward.errors import OnwardError
-from onward.model import Header
+from onward.model import Header, Task
 from onward.repo import locate
-from onward.repo.tree import open_tree
-from onward.store.snapshots import Snapshot
+from onward.repo.tree import Tree, open_tree
+from onward.store.journal import Journal
+from onward.store.notes import Store
+from onward.store.snapshots import PINNED, Snapshots
 from onward.tasks.workspace import Workspace
 from onward.verify import lost
 
 FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
+REMOVED_TREE_SECONDS = 30 * dates.DAY
+
+
+class Seen(NamedTuple):
+    task: Task
+    tree: Tree
 
 
 class Progress(NamedTuple):
@@ -58,28 +68,60 @@ def has_changes(workspace: Workspace, since: float) -> bool:
     )
 
 
-def observe(workspace: Workspace, why: str, *, whole_tree: bool = False) -> None:
-    """Keep the uncommitted work and the user's words, in case of a crash or a git reset."""
-    own = own_task(workspace)
-    headers = [own] if own else workspace.candidates()
-    task = workspace.store.load_state(headers[0].name) if len(headers) == 1 else None
-    with workspace.store.lock(fs.BRIEFLY):
-        if task:
-            tree, said = workspace.tree(task), workspace.activity(task).said
-            if not (taken := workspace.snapshots.try_take(tree, task.header.id, why)).id:
-                workspace.notices += [describe_skipped(taken)] * bool(taken.skipped)
-            lost.observe(task, tree, workspace.local, workspace.snapshots)
+def keep_work(workspace: Workspace, why: str) -> Seen | None:
+    """Copy the uncommitted work. With no task, only in git, where a commit bounds it."""
+    task, seen = _task_in_hand(workspace), None
+    if task:
+        seen = Seen(task, workspace.tree(task))
+        _take(workspace, seen.tree, task.header.id, why)
+    if locate.has_git(workspace.root) and not (task and not task.header.dir):
+        tree = open_tree(workspace.root)
+        if tree.head and not (seen and seen.tree.dirty == tree.dirty):
+            _take(workspace, tree, "", why)
+    elif not task and workspace.open_tasks():
+        _take(workspace, open_tree(workspace.root), "", why)
+    return seen
+
+
+def _task_in_hand(workspace: Workspace) -> Task | None:
+    """None also if the notes cannot be read, which must not cost the work."""
+    with suppress(OnwardError):
+        own = own_task(workspace)
+        headers = [own] if own else workspace.candidates()
+        if len(headers) == 1 and fs.confined(workspace.root, headers[0].dir):
+            return workspace.store.load_state(headers[0].name)
+    return None
+
+
+def _take(workspace: Workspace, tree: Tree, task: str, why: str) -> None:
+    taken = workspace.snapshots.take(tree, task, why)
+    if tree.dirty and not taken.id:
+        workspace.notices.append(describe_skipped(taken.skipped))
+
+
+def remember(workspace: Workspace, seen: Seen | None) -> None:
+    """Note what work the task now has, so that its loss can be told. Keep the vault in its cap."""
+    with suppress(OnwardError, OSError):
+        if seen:
+            with workspace.store.lock(fs.BRIEFLY):
+                lost.observe(seen.task, seen.tree, workspace.local, workspace.snapshots)
+        elif not workspace.store.task_names() and workspace.snapshots.is_over_cap():
+            _prune(workspace)
+        _clear_removed_trees(workspace)
+
+
+def keep_words(workspace: Workspace) -> None:
+    """Keep what the user has said of the task, in case its transcript goes."""
+    if task := _task_in_hand(workspace):
+        with workspace.store.lock(fs.BRIEFLY):
+            said = workspace.activity(task).said
             workspace.local.set_said(task.header.id, words.worth_keeping(said))
-        if (headers and not task) or (whole_tree and (not task or task.header.dir)):
-            workspace.snapshots.try_take(open_tree(workspace.root), "", why)
     workspace.transcripts.save()
     tidy(workspace)
 
 
-def describe_skipped(snapshot: Snapshot) -> str:
-    return (
-        f"Not copied: {listing([f'{path} ({why})' for path, why in snapshot.skipped.items()], 5)}."
-    )
+def describe_skipped(skipped: Mapping[str, str]) -> str:
+    return f"Not copied: {listing([f'{path} ({why})' for path, why in skipped.items()], 5)}."
 
 
 def tidy(workspace: Workspace) -> None:
@@ -87,7 +129,25 @@ def tidy(workspace: Workspace) -> None:
     with suppress(OnwardError, OSError), workspace.store.lock(fs.BRIEFLY):
         workspace.store.catch_up_lightly()
         if workspace.snapshots.is_over_cap():
-            workspace.snapshots.prune(_needed(workspace))
+            _prune(workspace)
+
+
+def pinned(store: Store, snapshots: Snapshots) -> set[str]:
+    """The snapshots that hold the code of an experiment. All that may, if that cannot be told."""
+    taken = {each.id for each in snapshots.newest_first() if each.why == PINNED}
+    if not taken or store.vault.is_wiped():
+        return taken
+    from onward.experiments import ledgers  # which few projects use
+
+    try:
+        rows = (row for name in store.task_names() for row in ledgers.load(store, name).rows)
+        return taken & {row.snapshot for row in rows}
+    except OnwardError:
+        return taken
+
+
+def _prune(workspace: Workspace) -> None:
+    workspace.snapshots.prune(pinned(workspace.store, workspace.snapshots), _needed(workspace))
 
 
 def _needed(workspace: Workspace) -> set[str]:
@@ -98,3 +158,15 @@ def _needed(workspace: Workspace) -> set[str]:
         states.append(workspace.store.load_state(header.name).checkpoint.tree)
     holders = (workspace.snapshots.holding(state.dirty).values() for state in states)
     return {snapshot.id for found in holders for snapshot in found}
+
+
+def _clear_removed_trees(workspace: Workspace) -> None:
+    """Agents make and remove work trees all day. One that never had notes leaves only snapshots."""
+    for vault in workspace.store.vault.identity.of_removed_trees(surely=True):
+        age = time.time() - os.path.getmtime(vault)
+        if os.path.isdir(snapshots := os.path.join(vault, "snapshots")):
+            age = time.time() - os.path.getmtime(snapshots)
+        if age > REMOVED_TREE_SECONDS and not os.path.exists(Journal(vault).copies):
+            import shutil
+
+            shutil.rmtree(vault)

@@ -37,7 +37,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
     sightings = (finder.locate(a) for e in (*task.open_entries(), *shared) for a in anchors.live(e))
     stale = {each.path: finder.fingerprint(each.path) for each in sightings if each.state != "same"}
     gone = lost.only_lost(tree, lost.last_seen(task, workspace.local), workspace.snapshots)
-    stashed = ways_back.stashes(tree, gone.dirty)
+    stashed = ways_back.stashes(tree, gone.dirty, workspace.snapshots)
     if gone.dirty:
         # With what earlier checkpoints have passed over, and is still missing.
         older = lost.only_lost(tree, workspace.local.state("dropped", id).tree, workspace.snapshots)
@@ -45,7 +45,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
         workspace.local.set_state("dropped", id, Checkpoint(moment, every))
         how = "is stashed" if stashed.keys() == gone.dirty.keys() else "has gone"
         workspace.log(task, "lost", f"Uncommitted work {how}: {listing(list(gone.dirty), 20)}")
-    snapshot = workspace.snapshots.try_take(tree, id, "checkpoint")
+    snapshot = workspace.snapshots.take(tree, id, "checkpoint")
     task.checkpoint = task.checkpoint._replace(
         date=moment, tree=tree.state(), stale=stale, origin=workspace.local.origin()
     )

@@ -84,7 +84,7 @@ def create(
     local.set_said(
         task.header.id, words.worth_keeping(activity.of_conversation(activity.merged(adopted)).said)
     )
-    workspace.snapshots.try_take(tree, task.header.id, "start")
+    workspace.snapshots.take(tree, task.header.id, "start")
     workspace.transcripts.save()
     return task.header
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Anchor, Entry, Json
-from onward.repo import files
+from onward.repo import files, fingerprints
 from onward.verify import mentions
 
 
@@ -111,7 +111,7 @@ def given(spec: str, root: str, folders: Sequence[str]) -> Anchor:
 
 def capture(root: str, path: str, start: int, end: int) -> Anchor:
     """Lines that the file does not have are left out."""
-    anchor = Anchor(path, file=files.fingerprint(root, path))
+    anchor = Anchor(path, file=fingerprints.of_file(root, path))
     return of_lines(anchor, lines_of(root, path), start, end) if start else anchor
 
 

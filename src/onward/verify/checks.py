@@ -8,7 +8,7 @@ from onward.base import dates
 from onward.conversations.records import Conversation, Edit, Run
 from onward.language import outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
-from onward.repo.tree import Tree
+from onward.repo.tree import GitTree, Tree
 
 MOST_UNKEPT = 20
 ONE_OFF_SECONDS = 2 * dates.DAY
@@ -32,10 +32,9 @@ def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Sta
         ):
             return Standing(check, True)
         return Standing(check, False, [edit.path for edit in edits if edit.date > check.date])
-    changed = [
-        *changes,
-        *sorted(tree.hidden.keys() - check.tree.dirty.keys() - changes.keys() if tree else ()),
-    ]
+    changed = list(changes)
+    if isinstance(tree, GitTree):  # without git, nothing tells new data from a run's output
+        changed += sorted(tree.hidden.keys() - check.tree.dirty.keys() - changes.keys())
     return Standing(check, not changed, changed)
 
 

@@ -10,8 +10,8 @@ from onward.base.text import clip
 from onward.model import Entry, Experiment, Ledger, Task
 from onward.repo import files
 from onward.store import runs
+from onward.store.copies import is_secret_file
 from onward.store.notes import Store
-from onward.store.snapshots import is_secret_file
 
 TAIL = 8_000  # bytes
 LATEST_RUNS = 20

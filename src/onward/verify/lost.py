@@ -1,19 +1,31 @@
 """Which uncommitted work has gone. `ways_back.py` says where to get it."""
 
-from collections.abc import Iterable
+import os
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from itertools import islice
+from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import FOLDER, Checkpoint, Task, TreeState
-from onward.repo import files, history
-from onward.repo.tree import GitTree, Tree
+from onward.repo import files, history, locate
+from onward.repo.tree import GitTree, Tree, open_nested
 from onward.store.local import Local
-from onward.store.snapshots import Snapshots
+from onward.store.snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
+from onward.verify.holders import Holders
 
+MOST_SEARCHED = 20  # snapshots
 MOST_COMPARED = 30  # files, line by line
 FEW_LINES = 3  # fewer say too little to be looked for
 MOST = 0.8  # of the lines, for the work as a whole
+
+
+class Loss(NamedTuple):
+    """Paths, each with the fingerprint of the work that has gone from it."""
+
+    files: Mapping[str, str]
+    replaceable: Mapping[str, str]  # not those that a commit has changed since
 
 
 def last_seen(task: Task, local: Local) -> TreeState:
@@ -29,15 +41,32 @@ def is_from_elsewhere(task: Task, local: Local) -> bool:
     return task.checkpoint.origin not in ("", local.origin())
 
 
+def since(tree: Tree, saved: TreeState, snapshots: Snapshots) -> Loss:
+    lost, moved = lost_files(tree, saved, snapshots), tree.head_changes(saved.head) or {}
+    return Loss(lost, {path: work for path, work in lost.items() if path not in moved})
+
+
+def latest(tree: Tree, newest_first: Iterable[Snapshot], snapshots: Snapshots) -> Loss:
+    """With no task's record to go by: the last loss, which several git commands may have made."""
+    found, judged = Loss({}, {}), set[str]()
+    usual = (each for each in newest_first if each.why not in (BEFORE_RESTORE, PINNED))
+    for snapshot in islice(usual, MOST_SEARCHED):
+        # A file is judged by its newest copy alone.
+        work = {p: id for p, id in snapshot.dirty.items() if p not in judged}
+        work = {path: id for path, id in work.items() if fs.within(path, tree.scope)}
+        judged.update(work)
+        loss = since(tree, snapshot.state._replace(dirty=work), snapshots)
+        found = Loss({**found.files, **loss.files}, {**found.replaceable, **loss.replaceable})
+        if found.files and snapshot.why != BEFORE_GIT:
+            break
+    return found
+
+
 def only_lost(tree: Tree, saved: TreeState, snapshots: Snapshots) -> TreeState:
     """The lost part of `saved`, as it would stand on today's starting point."""
-    lost = lost_files(tree, saved, snapshots)
-    base = {path: id for path in lost if (id := tree.fingerprint(path))}
-    moved = tree.head_changes(saved.head) or {}
-    # Over a file that a commit has changed since, the old work cannot simply be put back.
-    return TreeState(
-        tree.head, dirty={p: id for p, id in lost.items() if p not in moved}, base=base
-    )
+    loss = since(tree, saved, snapshots)
+    base = {path: id for path, id in tree.fingerprints(loss.files).items() if id}
+    return TreeState(tree.head, dirty=loss.replaceable, base=base)
 
 
 def observe(task: Task, tree: Tree, local: Local, snapshots: Snapshots) -> None:
@@ -46,26 +75,58 @@ def observe(task: Task, tree: Tree, local: Local, snapshots: Snapshots) -> None:
     if tree.branch != task.header.branch and lost_files(tree, saved, snapshots):
         return  # it was put aside for another branch, whose commits say nothing of it
     lost = only_lost(tree, saved, snapshots)
-    state = TreeState(
-        tree.head, dirty={**tree.dirty, **lost.dirty}, base={**tree.base, **lost.base}
-    )
+    dirty, base = {**tree.dirty, **lost.dirty}, {**tree.base, **lost.base}
+    state = TreeState(tree.head, tree.branch, dirty, base)
     local.set_state("observed", task.header.id, Checkpoint(dates.now(), state))
 
 
 def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, str]:
-    """Uncommitted work of the checkpoint that is neither here nor on a branch, by fingerprint."""
+    """Uncommitted work of that state that is neither here nor under any ref, by fingerprint."""
     if not saved.dirty or not tree.head or (tree.head == FOLDER != saved.head):
         return {}
+    work = {path: id for path, id in saved.dirty.items() if id != tree.dirty.get(path)}
+    work = {path: id for path, id in work.items() if fs.confined(tree.root, path)}
+    lost: dict[str, str] = {}
+    for folder, paths in _by_repository(tree, work).items():
+        own = saved._replace(dirty={path: work[path] for path in paths})
+        if folder:
+            lost |= _lost_in_nested(tree, folder, own, snapshots)
+        else:
+            lost |= _lost_in(tree, own, snapshots)
+    return dict(sorted(lost.items()))
+
+
+def _by_repository(tree: Tree, paths: Iterable[str]) -> dict[str, list[str]]:
+    """Under the folder of the nested repository that each lies in, or under the empty string."""
+    found: dict[str, list[str]] = {}
+    for path in paths:
+        folders = locate.upwards(os.path.dirname(path)) if isinstance(tree, GitTree) else ()
+        nested = (f for f in folders if f and locate.has_git(os.path.join(tree.root, f)))
+        found.setdefault(next(nested, ""), []).append(path)
+    return found
+
+
+def _lost_in_nested(
+    tree: Tree, folder: str, saved: TreeState, snapshots: Snapshots
+) -> dict[str, str]:
+    """Only its own repository knows whether the work was committed or stashed."""
+    inner = open_nested(os.path.join(tree.root, folder))
+    dirty = {path.removeprefix(f"{folder}/"): id for path, id in saved.dirty.items()}
+    base = {path: saved.base.get(f"{folder}/{path}", "") for path in dirty}
+    lost = _lost_in(inner, TreeState(dirty=dirty, base=base), snapshots)
+    stashed = Holders(inner.root, lost, snapshots).among(history.stashed(inner.root, list(lost)))
+    safe = {version.path for version in stashed}
+    return {f"{folder}/{path}": work for path, work in lost.items() if path not in safe}
+
+
+def _lost_in(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, str]:
     moved = tree.head_changes(saved.head)
     changed = {path: id for path, id in tree.dirty.items() if saved.dirty.get(path) != id}
     changed |= tree.contents if moved is None else {path: now for path, (_, now) in moved.items()}
     lost, replaced, edited = {}, {}, {}
     for path, work in saved.dirty.items():
-        base = saved.base.get(path, "")
-        if work in (base, tree.dirty.get(path)) or not fs.confined(tree.root, path):
-            continue
-        now = tree.fingerprint(path)
-        if now == work or (not now and work in changed.values()):
+        base, now = saved.base.get(path, ""), tree.fingerprint(path)
+        if work in (base, now) or (not now and work in changed.values()):
             continue
         is_committed = moved is None or path in moved
         if now and path not in tree.dirty and is_committed and now != base:
@@ -74,16 +135,30 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
             lost[path] = work
         elif not is_committed:
             edited[path] = work
+    if lost:
+        unwatched = {*tree.unlisted, *tree.passed_over}  # they have only been edited again
+        lost = {path: work for path, work in lost.items() if path not in unwatched}
     lines = _Lines(tree, saved, snapshots, changed)
     lost = {path: work for path, work in lost.items() if not lines.has_moved(path)}
     lost |= {path: work for path, work in edited.items() if lines.was_reset(path)}
-    if isinstance(tree, GitTree):
-        stashed = history.stashed(tree.root, list(replaced))
-        lost |= {v.path: replaced[v.path] for v in stashed if history.holds(tree.root, v, replaced)}
-        kept = history.committed(tree.root, list(lost), saved.head, abandoned=False)
-        for path in {each.path for each in kept if history.holds(tree.root, each, lost)}:
-            del lost[path]
-    return dict(sorted(lost.items()))
+    if isinstance(tree, GitTree) and (lost or replaced):
+        return _not_in_git(tree, saved, lost, replaced, snapshots)
+    return lost
+
+
+def _not_in_git(
+    tree: Tree, saved: TreeState, lost: dict[str, str], replaced: dict[str, str], kept: Snapshots
+) -> dict[str, str]:
+    """Work that a commit has `replaced` is lost only if a stash shows that it was put aside."""
+    root, holders = tree.root, Holders(tree.root, saved.dirty, kept)
+    if lost and saved.branch != tree.branch:
+        for path in lost.keys() & history.changed_on(root, saved.branch, saved.head):
+            replaced[path] = lost.pop(path)
+    for version in holders.among(history.stashed(root, list(replaced))):
+        lost[version.path] = replaced[version.path]
+    for version in holders.among(history.committed(root, list(lost), saved.head, abandoned=False)):
+        lost.pop(version.path, None)
+    return lost
 
 
 class _Lines:

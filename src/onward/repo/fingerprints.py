@@ -1,0 +1,115 @@
+"""Fingerprints of files: of all their bytes, read again only when the file may have changed."""
+
+import hashlib
+import os
+import stat
+import time
+from contextlib import suppress
+from functools import cached_property
+
+from onward.base import fs
+from onward.errors import OnwardError
+from onward.model import Json, derived_id
+from onward.repo.files import FINGERPRINT_LENGTH, content_id
+
+SMALL_BYTES = 64 * 2**10  # as quickly read as looked up
+LARGE_BYTES = 2**20
+MAX_READ_BYTES = 512 * 2**20  # of large files, at one look at a tree
+SETTLED_SECONDS = 2  # on some disks, a second change within this time leaves the same stamp
+UNREAD = "u"  # begins the fingerprint of a file that is known only by its stamp
+
+
+class Fingerprints:
+    """Like git, this takes a file with the same size, times and inode to be unchanged."""
+
+    def __init__(self, root: str) -> None:
+        self._root, self._room = root, MAX_READ_BYTES
+        self._found: dict[str, str] = {}
+        self._has_news = False
+
+    def of(self, path: str) -> str:
+        """Empty if there is no such file."""
+        if path not in self._found:
+            try:
+                self._found[path] = self._work_out(path)
+            except PermissionError:
+                self._found[path] = _by_stamp(fs.stamp(os.path.join(self._root, path)))
+            except (OSError, ValueError):
+                self._found[path] = ""
+        return self._found[path]
+
+    def save(self) -> None:
+        """Keep what was read for the next command, unless a sandbox forbids it."""
+        if not self._has_news:
+            return
+        self._has_news = False
+        with suppress(OnwardError):
+            fs.write_json(_cache_path(self._root), self._still_valid())
+
+    def _work_out(self, path: str) -> str:
+        full = os.path.join(self._root, path)
+        info = os.lstat(full)
+        if stat.S_ISLNK(info.st_mode):
+            return content_id(os.fsencode(os.readlink(full)))
+        if not stat.S_ISREG(info.st_mode):
+            return ""
+        if info.st_size <= SMALL_BYTES:
+            return read_id(full)
+        stamp = fs.stamp(full)
+        known_stamp, _, id = str(self._known.get(path, "")).partition(" ")
+        if known_stamp == stamp:
+            return id
+        if info.st_size > max(self._room, LARGE_BYTES):
+            return self._remember(path, stamp, _by_stamp(stamp))
+        if info.st_size > LARGE_BYTES:
+            self._room -= info.st_size
+        is_settled = time.time() - max(info.st_mtime, info.st_ctime) > SETTLED_SECONDS
+        id = read_id(full)
+        return self._remember(path, stamp, id) if is_settled else id
+
+    def _remember(self, path: str, stamp: str, id: str) -> str:
+        self._known[path], self._has_news = f"{stamp} {id}", True
+        return id
+
+    def _still_valid(self) -> Json:
+        return {
+            path: line
+            for path, line in self._known.items()
+            if str(line).partition(" ")[0] == fs.stamp(os.path.join(self._root, path))
+        }
+
+    @cached_property
+    def _known(self) -> Json:
+        """By path: its stamp, a space and its fingerprint."""
+        return fs.read_json(_cache_path(self._root))
+
+
+def read_id(path: str) -> str:
+    """What `content_id` gives for the bytes of this file, without holding them in memory."""
+    with open(path, "rb") as file:
+        header = b"blob %d\0" % os.fstat(file.fileno()).st_size
+        digest = hashlib.sha1(header, usedforsecurity=False)
+        while chunk := file.read(SMALL_BYTES):
+            digest.update(chunk)
+    return digest.hexdigest()[:FINGERPRINT_LENGTH]
+
+
+def of_file(root: str, path: str) -> str:
+    """The fingerprint of one file."""
+    fingerprints = Fingerprints(root)
+    id = fingerprints.of(path)
+    fingerprints.save()
+    return id
+
+
+def delete_cache(root: str) -> None:
+    with suppress(OSError):
+        os.unlink(_cache_path(root))
+
+
+def _by_stamp(stamp: str) -> str:
+    return UNREAD + content_id(stamp.encode())[1:]
+
+
+def _cache_path(root: str) -> str:
+    return os.path.join(fs.user_folder("cache"), "fingerprints", f"{derived_id(root)}.json")
