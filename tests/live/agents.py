@@ -36,14 +36,15 @@ class Agent:
     def wait_for_the_mcp_server(self):
         """Most hosts do so unasked."""
 
-    def ask(self, prompt, *script, again=False):
+    def ask(self, prompt, *script, again=False, status=0):
         """Returns what the model was sent last. `again` goes on with the latest conversation."""
         self.model.script[:], self.model.requests[:] = script, []
-        self.project.run(*self.command(prompt, again), env=self.variables)
+        self.project.run(*self.command(prompt, again), env=self.variables, status=status)
         return self.model.requests[-1] if self.model.requests else ""
 
-    def kill_during(self, prompt, *script, again=False):
-        """Play the script, begin one more command, and send SIGKILL while that runs."""
+    def kill_during(self, prompt, *script, again=False, first=None):
+        """Play the script, begin one more command, and send SIGKILL while that runs. With a `first`
+        signal, the host gets the time to answer that."""
         marker = self.project.root / "running"
         self.project.write(".git/info/exclude", "running\n")
         self.model.script[:] = [*script, self.run("touch running; sleep 60", "Now sub().")]
@@ -60,10 +61,13 @@ class Agent:
                     assert host.poll() is None, "the host ended before the command began"
                     assert time.monotonic() < deadline
                     time.sleep(0.1)
+                if first:
+                    host.send_signal(first)
+                    host.wait(30)
             finally:
                 with suppress(ProcessLookupError):
                     os.killpg(host.pid, signal.SIGKILL)
-        assert host.returncode == -signal.SIGKILL
+        assert first or host.returncode == -signal.SIGKILL
 
     def has_recorded(self):
         """A host may start a command before it has written the call down, or any transcript."""

@@ -17,6 +17,9 @@ class Turn(NamedTuple):
     context: int = 50  # tokens in use; many make a host compact
 
 
+USAGE_LIMIT = Turn("You have reached your usage limit.")  # sent as the server's refusal
+
+
 def anthropic(turn, request):
     id = uuid.uuid4().hex
     usage = {"input_tokens": turn.context, "output_tokens": 5}
@@ -125,12 +128,25 @@ class Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         request = json.loads(body)
-        reply = encode(self.server.reply_to(request), request)
+        if (turn := self.server.reply_to(request)) is USAGE_LIMIT:
+            self.refuse(turn.words)
+            return
+        reply = encode(turn, request)
         is_stream = isinstance(reply, list)
         text = "".join(event(*each) for each in reply) if is_stream else json.dumps(reply)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream" if is_stream else "application/json")
         self.send_header("Content-Length", str(len(text)))
+        self.end_headers()
+        self.wfile.write(text.encode())
+
+    def refuse(self, message):
+        error = {"type": "rate_limit_error", "message": message}
+        text = json.dumps({"type": "error", "error": error})
+        self.send_response(429)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(text)))
+        self.send_header("x-should-retry", "false")
         self.end_headers()
         self.wfile.write(text.encode())
 

@@ -1,5 +1,7 @@
 """After `onward init`: what reaches the model of each real host."""
 
+import signal
+
 import pytest
 
 from tests.live.agents import EVERY, ClaudeCode, Codex, Copilot, GeminiCli, OpenCode
@@ -89,7 +91,7 @@ def test_a_rule_survives_compactions_word_for_word(calc, model, host, times):
     assert set(requests) == {"Fix calc.py", "What is left?"}
 
 
-@pytest.mark.parametrize("host", [ClaudeCode, Codex, GeminiCli, OpenCode])
+@pytest.mark.parametrize("host", EVERY)
 def test_work_is_copied_just_before_the_agent_destroys_it(saved, model, host):
     agent = host(saved, model)
     agent.install("--user")
@@ -146,12 +148,23 @@ def test_copilot_also_runs_claude_code_s_hooks_but_is_briefed_once(saved, model)
     assert agent.ask("Go").count(RULE) == 1
 
 
-def test_a_teammate_without_onward_is_not_blocked(saved, model):
-    agent = GeminiCli(saved, model)
+@pytest.mark.parametrize("host", [GeminiCli, Copilot])
+def test_a_teammate_without_onward_is_not_blocked(saved, model, host):
+    agent = host(saved, model)
     agent.install()
     agent.variables["PATH"] = saved.environment["PATH"].partition(":")[2]
     sent = agent.ask("Go", agent.run("touch ran"))
     assert RULE not in sent
+    assert (saved.root / "ran").exists()
+
+
+def test_a_hook_that_hangs_does_not_cost_copilot_its_call(saved, model):
+    agent = Copilot(saved, model)
+    agent.install()
+    saved.write("../slow/onward", '#!/bin/sh\n[ "$3" != preToolUse ] || sleep 30\n')
+    (saved.home / "slow/onward").chmod(0o755)
+    agent.variables["PATH"] = f"{saved.home}/slow:{saved.environment['PATH']}"
+    agent.ask("Go", agent.run("touch ran"))
     assert (saved.root / "ran").exists()
 
 
@@ -165,6 +178,8 @@ def test_the_repository_installs_as_a_plugin(saved, model, host, tmp_path):
     if host is Codex:
         agent.trust_hooks()
     assert RULE in agent.ask("Go")
+    agent.kill_during("Go on", agent.run("echo 1 > retry.py"), first=signal.SIGTERM)
+    assert "retry.py" in saved.onward("snapshots")
     assert f"- {host.title}: not configured; hooks seen running" in saved.onward("doctor")
 
 
@@ -193,8 +208,7 @@ def test_a_repeated_dead_end_is_warned_of_and_a_stop_does_not_run(saved, model, 
     assert sent.count("This was tried before") == 2
     assert "it joins strings" in sent.partition("This was tried before")[2]
     assert (saved.root / "cache").exists()
-    if host is not Copilot:  # which has no hook before a tool
-        assert "Not run. A rule bears on this" in sent
-        assert not (saved.root / "submitted").exists()
-        agent.ask("Yes, submit it", agent.run("touch submitted"), again=True)
-        assert (saved.root / "submitted").exists()
+    assert "Not run. A rule bears on this" in sent
+    assert not (saved.root / "submitted").exists()
+    agent.ask("Yes, submit it", agent.run("touch submitted"), again=True)
+    assert (saved.root / "submitted").exists()

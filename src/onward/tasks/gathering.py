@@ -14,12 +14,14 @@ from onward.model import Header, Task
 from onward.repo import locate
 from onward.repo.tree import GitTree, Tree, open_tree
 from onward.store import sessions
+from onward.store.snapshots import BEFORE_RESTORE, Snapshot
 from onward.tasks import following, lessons
 from onward.tasks.workspace import Workspace
 from onward.verify import jobs, lost
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 
 LIVE_SECONDS = 600
+LOSS_SECONDS = 3 * dates.DAY
 CLOCK_SLACK = 60  # seconds
 
 
@@ -73,10 +75,20 @@ def of_conversation(
         tree,
         seen,
         workspace.shared_entries(),
+        work=_work_without_task(workspace, tree),
         reader=workspace.conversation if reader is None else reader,
         is_borrowed=is_borrowed,
         around=surroundings(workspace, tree, **around),
     )
+
+
+def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:
+    """As the hooks last saw it. Once a commit or some days have followed, a loss was meant."""
+    last = next(workspace.snapshots.newest_first(), Snapshot())
+    is_recent = last.head == tree.head and time.time() - dates.seconds(last.date) < LOSS_SECONDS
+    if not is_recent or last.task or last.why == BEFORE_RESTORE:
+        return None
+    return Whereabouts(last.state, workspace.snapshots, False)
 
 
 def surroundings(
