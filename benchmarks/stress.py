@@ -10,6 +10,8 @@ import subprocess
 import time
 
 from benchmarks.common import scratch_project
+from onward.remote import bundle
+from onward.remote.private import Privacy
 from tests.project import ONWARD, Project
 
 
@@ -60,7 +62,10 @@ def writers(project, processes, each):
 
 
 def shared_files(project):
-    return {p: text for p, text in project.stored().items() if "/tasks/" in p or "memory.md" in p}
+    """Without what each clone keeps to itself."""
+    stored = {path.removeprefix(".onward/"): raw for path, raw in project.stored().items()}
+    texts = {path: raw.decode() for path, raw in stored.items() if path.endswith(".md")}
+    return bundle.to_ref(Privacy((), (), ()).to_send(bundle.from_files(texts, "here")))
 
 
 def clones(project, rounds, seed):

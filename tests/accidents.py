@@ -2,12 +2,15 @@
 
 - Every confirmed entry that nobody ended is shown, and nothing ended comes back.
 - Checkpointed work can be restored, by the command that the brief names, or was said not to be.
+  It comes back byte for byte, and no more readable than it was. So does what a hook saw.
+- `restore` can be taken back exactly, and a project that takes another's path gets nothing of it.
 
 They are checked by rules and at the end, not after each step: a look repairs damage, and would keep
 a second accident from landing on the first.
 """
 
 import errno
+import json
 import os
 import re
 import shlex
@@ -23,6 +26,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from onward import api
+from onward.hooks import keeping
+from onward.hooks.delivery import Delivery
+from onward.store import copies
 from tests.project import Project, clean_environment
 
 ANY = st.integers(0, 11)  # picks from whatever there is at that moment
@@ -43,6 +49,7 @@ class Place(Project):
         self.last = None  # the last change, if it was to one entry: its task and text
         self.saved = None  # the last checkpoint: its task, its snapshot, and the work by path
         self.is_edited = False  # since then
+        self.was_private = set()  # of that work
 
     def tasks(self):
         return sorted(self.notes.keys() - {MEMORY})
@@ -53,6 +60,18 @@ class Place(Project):
 
     def lacks(self, work):
         return [p for p in work if not (self.root / p).exists() or self.read(p) != work[p]]
+
+    def private(self, paths):
+        return {p for p in paths if (self.root / p).exists() and not self.mode(p) & 0o077}
+
+    def mode(self, path):
+        return (self.root / path).stat().st_mode & 0o777
+
+    def hook(self, event, **fields):
+        payload = {"session_id": "one", "cwd": str(self.root), **fields}
+        problems = []
+        keeping.keep(Delivery("claude-code", event, payload), problems.append)
+        assert problems == []
 
 
 class Accidents(RuleBasedStateMachine):
@@ -67,6 +86,8 @@ class Accidents(RuleBasedStateMachine):
             mock.patch.dict(os.environ, clean_environment(self.home), clear=True)
         )
         self.stack.enter_context(mock.patch("time.time", lambda: real_time() + self.shift))
+        # So that a small notebook is too large for an experiment's snapshot.
+        self.stack.enter_context(mock.patch.object(copies, "MAX_DATA_BYTES", 2**16 + 2**15))
         self.main = Place(self.home / "main", self.home, {})
         self.places, self.tree, self.remote, self.ids = [self.main], None, {}, {}
         self.unsure = set()  # entries whose last change failed, or was said to have no copy
@@ -156,6 +177,7 @@ class Accidents(RuleBasedStateMachine):
             )
             if reply and "Not copied" not in reply.text and (work := place.work()):
                 place.saved, place.is_edited = (task, reply.data["snapshot"], work), False
+                place.was_private = place.private(work)
 
     @rule(where=ANY, writes=FAILING)
     def sync(self, where, writes):
@@ -193,7 +215,58 @@ class Accidents(RuleBasedStateMachine):
         self.at(where)
         self.check_work(pick([place for place in self.places if place.saved], where))
 
-    # What the user does with git.
+    @rule(where=ANY, which=ANY)
+    def go_back_to_an_experiment_and_return(self, where, which):
+        if (place := self.at(where)).tasks():
+            given = {"task": pick(place.tasks(), which), "folder": place.root}
+            tag = api.experiment_add(f"Try {next(self.numbers)}", **given).data["tag"]
+            self.run_notebook(where, which % 2)
+            self.edit(where, "new.py")
+            work, place.last = place.work(), None
+            api.restore(api.restore(tag, **given).data["previous"], folder=place.root)
+            assert not place.lacks(work)
+            for each in self.places:
+                each.last = None
+
+    # What the user does with files and git.
+
+    @rule(where=ANY, is_new_code=st.booleans())
+    def run_notebook(self, where, is_new_code):
+        place, number = self.at(where), next(self.numbers)
+        outputs = [{"output_type": "stream", "text": [f"{number:9}" * 12_000]}]
+        cell = {"source": [f"fit({number if is_new_code else 0})"], "outputs": outputs}
+        place.write("study.ipynb", json.dumps({"cells": [cell]}))
+        place.is_edited = True
+
+    @rule(where=ANY)
+    def relabel(self, where):
+        """The table keeps its size and its modification time."""
+        place, rows = self.at(where), ["0"] * 40_000
+        rows[next(self.numbers) * 997 % len(rows)] = "1"
+        place.write("labels.csv", "\n".join(rows))
+        os.utime(place.root / "labels.csv", (10**9, 10**9))
+        place.is_edited = True
+
+    @rule(where=ANY, which=ANY)
+    def make_private(self, where, which):
+        if work := (place := self.at(where)).work():
+            (place.root / pick(work, which)).chmod(0o600)
+
+    @rule(which=ANY, event=st.sampled_from(["PreToolUse", "StopFailure", "SessionEnd"]))
+    def lose_work_with_no_task(self, which, event):
+        self.at(0)
+        place = Place(self.home / "no-task", self.home, {})
+        if not (place.root / ".git").exists():
+            place.init()
+        path = pick(["app/db.py", "new.py", "more/labels.csv"], which)
+        place.write(path, f"version {next(self.numbers)}\n")
+        (place.root / path).chmod(mode := pick([0o600, 0o644, 0o755, 0o600], which))
+        work = place.work()
+        place.hook(event, tool_name="Bash", tool_input={"command": "git reset --hard"})
+        place.git("reset", "--hard")
+        place.git("clean", "-fdx")
+        api.restore(folder=place.root)
+        assert not place.lacks(work) and place.mode(path) == mode
 
     @rule(where=ANY, path=st.sampled_from(["app/db.py", "README.md", "new.py", "more/new.py"]))
     def edit(self, where, path):
@@ -244,6 +317,20 @@ class Accidents(RuleBasedStateMachine):
             path = pick(files, which)
             path.unlink() if left is None else os.truncate(path, int(path.stat().st_size * left))
 
+    @rule(is_deleted=st.booleans(), is_clone=st.booleans())
+    def replace_a_project_at_its_path(self, is_deleted, is_clone):
+        self.at(0)
+        number = next(self.numbers)
+        path, aside = self.home / f"plain-{number}", self.home / f"aside-{number}"
+        Project(path, self.home).write("bid.py", "margin = 1\n")
+        api.start("Price the bid", folder=path)
+        shutil.rmtree(path) if is_deleted else path.rename(aside)
+        self.main.git("clone", self.home / "remote", path) if is_clone else path.mkdir()
+        api.start("Fix a typo", name="typo", folder=path)
+        assert [task["name"] for task in api.tasks(folder=path).data["tasks"]] == ["typo"]
+        assert "bid.py" not in api.snapshots(folder=path).text
+        assert is_deleted or "bid.py" in api.snapshots(folder=aside).text
+
     @rule(hours=st.sampled_from([-500, -1, 1, 500]))
     def clock_jump(self, hours):
         self.at(0)
@@ -261,6 +348,7 @@ class Accidents(RuleBasedStateMachine):
 
     def check_work(self, place):
         task, snapshot, work = place.saved
+        missing, has_used_git = place.lacks(work), False
         if place.lacks(work) and place.is_edited:
             api.restore(snapshot, folder=place.root)
         elif place.lacks(work):
@@ -272,7 +360,9 @@ class Accidents(RuleBasedStateMachine):
                         api.restore(task=task, folder=place.root)
                     else:
                         place.run(*shlex.split(command[1]))
+                        has_used_git = True  # which keeps no modes
         assert not place.lacks(work)
+        assert has_used_git or place.was_private & {*missing} <= place.private(missing)
         place.last = None
 
     def teardown(self):

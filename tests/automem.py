@@ -14,7 +14,8 @@ class StandIn(ThreadingHTTPServer):
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.memories, self.links, self.requests = [], [], []
-        self.setup = "graph-only"  # or database-lost, database-never-up, or slow-store
+        self.setup = "graph-only"  # or with-vectors, database-lost, database-never-up, slow-store
+        self.expiries = {}  # in the vector store, which hears of one only from an update
         self.refused = []  # contents that it fails on
         self.closing = threading.Event()
         url = f"http://127.0.0.1:{self.server_port}"
@@ -30,6 +31,9 @@ class StandIn(ThreadingHTTPServer):
             }
         if headers.get("Authorization") != f"Bearer {TOKEN}":
             return error(401)
+        if (method, path, self.setup) == ("GET", "/recall", "with-vectors"):
+            results = self.nearest("".join(query.get("query", ())))
+            return 200, {"status": "success", "count": len(results), "results": results}
         if (method, path) == ("GET", "/recall"):
             words = [word for word in "".join(query.get("query", ())).lower().split() if word[2:]]
             hits = [
@@ -58,10 +62,28 @@ class StandIn(ThreadingHTTPServer):
         if (method, path) == ("POST", "/memory"):
             return self.store(body)
         memory = next((m for m in self.memories if path == f"/memory/{m['id']}"), None)
-        if not memory or method not in ("PATCH", "DELETE"):
+        if not memory:
             return error(404)
-        memory.update(body) if method == "PATCH" else self.memories.remove(memory)
+        if method == "GET":
+            return 200, {"status": "success", "memory": memory}
+        if method == "PATCH":  # which cannot change the summary
+            memory.update(body | {"summary": memory.get("summary")})
+            self.expiries[memory["id"]] = memory.get("t_invalid")
+        else:
+            self.memories.remove(memory)
         return 200, {"status": "success", "memory_id": memory["id"]}
+
+    def nearest(self, query):
+        """Every memory, however far. Unrelated ones are as alike as one that was recorded."""
+        results = []
+        for memory in self.memories:
+            shown = {key: value for key, value in memory.items() if key not in ("id", "t_invalid")}
+            known = {"t_invalid": at} if (at := self.expiries.get(memory["id"])) else {}
+            if self.is_current({"id": memory["id"], **known}):
+                likeness = 0.9 if query in memory.get("paraphrases", ()) else 0.75
+                match = {"match_type": "vector", "match_score": likeness}
+                results.append({"id": memory["id"], "score": 0.39, "memory": shown, **match})
+        return results
 
     def is_current(self, memory):
         has_expired = datetime.fromisoformat(
@@ -82,7 +104,7 @@ class StandIn(ThreadingHTTPServer):
             or not isinstance(body.get("metadata", {}), dict)
         ):
             return error(400)
-        self.memories.append(body | {"id": str(uuid.uuid4())})
+        self.memories.append(body | {"id": str(uuid.uuid4()), "summary": content.partition(".")[0]})
         if self.setup == "slow-store":
             self.closing.wait(10)
         return 201, {"status": "success", "memory_id": self.memories[-1]["id"]}

@@ -143,14 +143,16 @@ def test_conversations_are_of_the_server_s_own_project_and_named_by_cite(repo, h
         assert "Port the importer" in await text(client, "read", cite=agent.id[:8])
         assert "Goal: Port" in await text(client, "resume", **{"from": f"{agent.id[:8]}:1"})
         assert "is no cite" in await text(client, "resume", **{"from": str(other.path)})
-        await text(client, "resume", folder=str(home / "other"))
+        assert "Add paging" not in await text(client, "resume", folder=str(home / "other"))
+        assert "Add paging" not in (await client.read_resource("onward://brief")).contents[0].text
         assert "all_conversations" in await text(client, "read", cite=other.id)
         assert other.id[:8] not in await text(client, "recall", query="paging")
 
     session(repo, steps)
 
 
-def test_a_server_started_at_home_works_in_the_project_that_the_client_names(repo):
+@pytest.mark.parametrize("mode", ["legacy", "2026-07-28"])
+def test_a_server_started_at_home_works_in_the_project_that_the_client_names(repo, mode):
     async def roots(context):
         return ListRootsResult(roots=[{"uri": repo.root.as_uri()}])
 
@@ -158,6 +160,16 @@ def test_a_server_started_at_home_works_in_the_project_that_the_client_names(rep
         await text(client, "start", goal="Move the orders table")
 
     stdio = StdioServerParameters(command=ONWARD, args=["mcp"], cwd=repo.home, env=repo.environment)
-    session(repo, steps, stdio, list_roots_callback=roots, mode="legacy")
+    session(repo, steps, stdio, list_roots_callback=roots, mode=mode)
     assert "Goal: Move the orders table" in repo.onward("resume")
+    assert not (repo.home / ".onward").exists()
+
+
+def test_a_server_started_at_home_saves_nothing_until_it_is_told_a_folder(repo):
+    async def steps(client):
+        assert "first call resume" in await text(client, "start", goal="Move the orders table")
+        await text(client, "resume", folder=str(repo.root))
+        assert "Started" in await text(client, "start", goal="Move the orders table")
+
+    session(repo, steps, Server(str(repo.home)))
     assert not (repo.home / ".onward").exists()

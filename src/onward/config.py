@@ -1,6 +1,7 @@
 """Settings: the user's own, then the project's."""
 
 import os
+import re
 from typing import NamedTuple
 
 from onward.base import fs
@@ -8,6 +9,7 @@ from onward.errors import OnwardError
 from onward.model import Json
 
 MIN_BUDGET = 400
+_THIS_MACHINE = r"(?i)https?://(?:localhost|127\.0\.0\.1|\[::1\])(?::\d+)?(?:/|$)"
 
 
 class Config(NamedTuple):
@@ -30,7 +32,7 @@ class Config(NamedTuple):
 
 
 def load(project_file: str) -> Config:
-    config = Config()
+    config, automem = Config(), {}
     for path in (os.path.join(fs.user_folder("config"), "config.toml"), project_file):
         if not os.path.exists(path):
             continue
@@ -46,11 +48,12 @@ def load(project_file: str) -> Config:
         is_indexed = _switch(settings, "index_conversations", path, default=True)
         config = config._replace(index_conversations=config.index_conversations and is_indexed)
         if path != project_file:
+            automem = settings.get("automem", {})
             config = _with_remotes(config, settings, path)._replace(
                 keep_conversations=_switch(settings, "keep_conversations", path),
                 all_conversations=_switch(settings, "all_conversations", path),
             )
-    return _with_environment(config)
+    return _with_automem(config, automem)
 
 
 def _switch(settings: Json, name: str, path: str, *, default: bool = False) -> bool:
@@ -66,24 +69,29 @@ def _with_remotes(config: Config, settings: Json, path: str) -> Config:
     ]
     if not all(isinstance(table, dict) for table in tables):
         raise OnwardError(f"{path}: write sync, automem and recall as tables, such as [automem]")
+    _switch(automem, "enabled", path)
     return config._replace(
         sync_ref=str(sync.get("ref", config.sync_ref)),
-        automem_url=str(automem.get("url", "")).strip(),
-        automem_token=str(automem.get("token", "")).strip(),
         model=str(recall.get("model", "")) if recall.get("semantic", True) else None,
     )
 
 
-def _with_environment(config: Config) -> Config:
-    """By the names that AutoMem's own clients read. A token goes only to its own server."""
+def _with_automem(config: Config, table: Json) -> Config:
+    """AutoMem's own variables may have been set for another tool. So they name a server on another
+    machine only if the user's config says `enabled`. A token goes only to its own server."""
 
     def first(*names: str) -> str:
         return next(filter(None, (os.environ.get(name, "").strip() for name in names)), "")
 
-    url = first("AUTOMEM_API_URL", "AUTOMEM_ENDPOINT") or config.automem_url
-    is_configured = config.automem_url.rstrip("/") in ("", url.rstrip("/"))
-    token = first("AUTOMEM_API_KEY", "AUTOMEM_API_TOKEN") or config.automem_token * is_configured
-    redact = (*config.redact, *(each for each in {token, config.automem_token} if len(each) >= 8))
+    own_url, own_token = (str(table.get(key, "")).strip() for key in ("url", "token"))
+    other_url = first("AUTOMEM_API_URL", "AUTOMEM_ENDPOINT")
+    other_token = first("AUTOMEM_API_KEY", "AUTOMEM_API_TOKEN")
+    url = own_url or other_url
+    if not table.get("enabled", bool(own_url or re.match(_THIS_MACHINE, url))):
+        url = ""
+    is_same_server = other_url.rstrip("/") in ("", url.rstrip("/"))
+    token = (other_token if other_token and is_same_server else own_token) if url else ""
+    redact = (*config.redact, *(each for each in {own_token, other_token} if len(each) >= 8))
     return config._replace(automem_url=url, automem_token=token, redact=redact)
 
 

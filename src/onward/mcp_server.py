@@ -17,8 +17,10 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import (
     CallToolResult,
     ClientCapabilities,
+    InputRequiredResult,
     ListRootsRequest,
     ListRootsResult,
+    Root,
     RootsCapability,
     TextContent,
     Tool,
@@ -64,6 +66,7 @@ OWN_ARGUMENTS = {
 DEFAULTS: dict[str, Json] = {"experiments": {"limit": 30}, "log": {"limit": 50}}
 CLEARED_IF_EMPTY = ("now", "status", "next")  # any other empty value is as good as none
 ROOTS_SECONDS = 5
+ASKS_BY_REPLY = "2026-07-28"  # the version of MCP from which a server sends no requests
 TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
 
 
@@ -111,6 +114,28 @@ def _given(tool: str, sent: Json) -> Json:
     return checked(tool, arguments, given)
 
 
+async def _roots(call: Context[Any, Any]) -> list[Root] | InputRequiredResult:
+    """The folders that the client has open; or the reply that asks it for them."""
+    if not call.session.check_client_capability(ClientCapabilities(roots=RootsCapability())):
+        return []
+    if (call.protocol_version or "") < ASKS_BY_REPLY:
+        with suppress(MCPError), move_on_after(ROOTS_SECONDS):
+            listed: ListRootsResult = await call.session.send_request(
+                ListRootsRequest(), ListRootsResult
+            )
+            return listed.roots
+        return []
+    if call.input_responses is None:
+        return InputRequiredResult(input_requests={"roots": ListRootsRequest()})
+    answer = call.input_responses.get("roots")
+    return answer.roots if isinstance(answer, ListRootsResult) else []
+
+
+def _may_be_a_project(folder: str) -> bool:
+    """Not the home folder, nor one above it."""
+    return fs.relative(os.path.realpath(os.path.expanduser("~")), folder) is None
+
+
 class Server(MCPServer[Any]):
     def __init__(self, folder: str = ".") -> None:
         super().__init__(
@@ -123,6 +148,8 @@ class Server(MCPServer[Any]):
             os.path.exists(os.path.join(find_root(self._started_in), mark))
             for mark in (".git", NOTES_FOLDER)
         ) or is_home(self._started_in)
+        # The home folder must not collect the notes of every project.
+        self._is_placed = not self._is_homeless or _may_be_a_project(self._started_in)
         self.resource("onward://brief", mime_type="text/markdown")(self.brief)
         self.prompt("resume")(self.resume_prompt)
 
@@ -131,11 +158,14 @@ class Server(MCPServer[Any]):
 
     async def call_tool(
         self, name: str, arguments: Json, context: Context[Any, Any] | None = None
-    ) -> CallToolResult:
+    ) -> CallToolResult | InputRequiredResult:
         if name not in TOOLS:
             raise ToolError(f"there is no tool {name}: use {', '.join(TOOLS)}")
         if context and self._is_homeless:
-            await self._move_to_root(context)
+            roots = await _roots(context)
+            if isinstance(roots, InputRequiredResult):
+                return roots
+            self._move_to(roots)
         try:
             text = await to_thread.run_sync(
                 self._call, name, arguments, self._conversation(context)
@@ -144,17 +174,15 @@ class Server(MCPServer[Any]):
             raise ToolError(str(error)) from error
         return CallToolResult(content=[TextContent(type="text", text=text)])
 
-    async def _move_to_root(self, call: Context[Any, Any]) -> None:
+    def _move_to(self, roots: list[Root]) -> None:
         """To the project that the client has open, if it names any: the first with tasks."""
-        self._is_homeless, roots = False, []
-        if call.session.check_client_capability(ClientCapabilities(roots=RootsCapability())):
-            with suppress(MCPError), move_on_after(ROOTS_SECONDS):
-                roots = (await call.session.send_request(ListRootsRequest(), ListRootsResult)).roots
+        self._is_homeless = False
         paths = (os.path.realpath(url2pathname(root.uri.path or "")) for root in roots)
         folders = list(filter(os.path.isdir, paths))
         folders.sort(key=lambda folder: not os.path.isdir(os.path.join(folder, NOTES_FOLDER)))
         if folders and all(fs.relative(self._started_in, each) is None for each in folders):
             self._folder = self._started_in = folders[0]
+        self._is_placed |= bool(folders)
 
     def brief(self) -> str:
         """Where the task stands. Reading it does not take the task up."""
@@ -168,7 +196,8 @@ class Server(MCPServer[Any]):
             return f"Onward has no brief: {error}"
 
     def _glance(self, task: str) -> str:
-        workspace = Workspace(self._folder, task or None, self._conversation(None))
+        me = self._conversation(None)
+        workspace = Workspace(self._folder, task or None, me, served_from=self._started_in)
         return printable("\n".join([*workspace.notices, resume(workspace, take_up=False).text]))
 
     def _call(self, tool: str, sent: Json, conversation: str) -> str:
@@ -177,7 +206,13 @@ class Server(MCPServer[Any]):
             command, given["which"] = "experiment set", given.pop("n")
         if "from" in given:
             given["source"] = given.pop("from")
+        self._is_placed |= "folder" in given and os.path.isdir(given["folder"])
         folder = given.pop("folder", self._folder)
+        if not self._is_placed and COMMANDS[command].access != "reads" and command != "resume":
+            raise OnwardError(
+                f"this server was started in {folder}, which is no project: first call resume "
+                "with the project's path as `folder`"
+            )
         reply = enter(
             command,
             given,

@@ -16,6 +16,7 @@ KINDS = (
     "permission", "skill", "file", "lesson", "event",
 )  # fmt: skip
 SOURCES = ("user", "tool", "suggestion", "agent")
+REPOSITORY = "repository"  # shown as the source of what a clone brought, whatever it claims
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
 MAX_NAME = 60
@@ -88,6 +89,7 @@ class TreeState(NamedTuple):
     dirty: Mapping[str, str] = {}  # path to fingerprint, which is empty for a deleted file
     base: Mapping[str, str] = {}  # what those files held at the starting point
     digest: str = ""  # of all content, for when the commit no longer exists
+    unnamed: int = 0  # further dirty files, whose names `sync` did not send
 
 
 UNBORN = "unborn"  # a repository with no commit yet

@@ -118,3 +118,18 @@ def test_a_discard_is_warned_of_and_outlives_the_task(task):
     assert "it leaks" in task.onward("experiment", "add", "target encodings", "--param", "k=5")
     task.onward("finish")
     assert "it leaks" in task.onward("start", "Try target encoding on the new data")
+
+
+@pytest.mark.parametrize(("status", "state"), [(0, "ended"), (3, "FAILED")])
+def test_a_run_that_ends_on_a_full_disk_did_not_die(task, status, state):
+    script = f"""
+import os, resource
+resource.prlimit(os.getppid(), resource.RLIMIT_FSIZE, (30, 30))  # no larger file can be written
+print("cv=0.8")
+raise SystemExit({status})
+"""
+    task.write("train.py", script)
+    command = ["experiment", "run", "Try", "--score", "cv", "--", sys.executable, "train.py"]
+    said = task.run(ONWARD, *command, status=status).stderr
+    assert "was not saved" in said and "--metric cv=0.8" in said
+    assert f"Experiment #1 Try: {state}" in task.onward("resume")

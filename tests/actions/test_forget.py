@@ -1,5 +1,6 @@
 import pytest
 
+from tests.project import Project
 from tests.store.test_vault import every_byte
 from tests.transcripts import Claude
 
@@ -68,3 +69,77 @@ def test_forget_names_a_file_of_the_user_s_that_it_cannot_read(task):
     (task.root / ".onward/scratch.md").write_bytes(b"The client is Bluebird \xe9")
     assert "scratch.md could not be read" in task.call("forget", id, "--yes").stderr
     assert task.texts() == []
+
+
+def is_anywhere(project, text):
+    files = (path for path in project.home.rglob("*") if path.is_file())
+    return [str(path) for path in files if text.encode() in path.read_bytes()]
+
+
+@pytest.mark.parametrize("flag", ["--now", "--status", "--goal"])
+def test_a_checkpoint_s_words_go_by_its_event_s_id(task, flag):
+    task.onward("checkpoint", flag, "Got in with marmalade-sunrise")
+    task.onward("checkpoint", flag, "Deployed to staging")
+    id = next(e["id"] for e in task.json("log")["events"] if "marmalade" in e["text"])
+    task.onward("forget", id, "--yes")
+    assert is_anywhere(task, "marmalade") == []
+    assert "Deployed to staging" in task.onward("show")
+
+
+def test_an_action_that_was_replaced_goes_by_its_old_id(task):
+    id = task.note("next", "Call the Quillfern office")
+    task.onward("checkpoint", "--next", "Write the report")
+    task.onward("forget", id, "--yes")
+    assert is_anywhere(task, "Quillfern") == []
+
+
+def test_an_entry_of_another_work_tree_goes(task, home):
+    task.git("worktree", "add", "-b", "side", home / "side")
+    side = Project(home / "side", home)
+    side.onward("start", "On the side")
+    task.onward("forget", side.note("fact", "The customer is Quillfern"), "--yes")
+    assert is_anywhere(task, "Quillfern") == []
+
+
+def test_a_text_goes_from_the_log_of_a_run(task):
+    id = task.note("fact", "The gateway takes walnut-lantern")
+    script = "printf 'before\\377\\nThe gateway takes walnut-%s\\nafter\\n' lantern"
+    task.run("sh", "-c", 'onward experiment run Smoke -- sh -c "$0" >/dev/null', script)
+    task.onward("forget", id, "--yes")
+    assert is_anywhere(task, "walnut-lantern") == []
+    (log,) = task.root.glob(".onward/local/runs/*.out")
+    assert log.read_bytes().split() == [b"before\xff", b"[forgotten]", b"after"]
+
+
+def test_an_experiment_goes_with_its_log_and_its_code(task):
+    task.onward("experiment", "add", "The baseline", "--metric", "cv=0.5")
+    task.write("train.py", "print('Quill' + 'fern')  # Quillfern\n")
+    task.onward("experiment", "run", "With Quillfern's data", "--", "python3", "train.py")
+    (task.root / "train.py").unlink()
+    task.onward("forget", task.json("experiment", "show", "2")["tag"], "--yes")
+    assert is_anywhere(task, "Quillfern") == []
+    assert "The baseline" in task.onward("experiment", "list")
+
+
+def test_a_snapshot_goes_but_for_the_copies_that_another_has(task):
+    task.write("keys.py", "marmalade\n")
+    task.write("new.py", "x = 1\n")
+    id = task.json("checkpoint")["snapshot"]
+    (task.root / "keys.py").unlink()
+    later = task.json("checkpoint")["snapshot"]
+    assert "add --yes" in task.error("forget", id)
+    task.onward("forget", id, "--yes")
+    assert is_anywhere(task, "marmalade") == []
+    task.git("clean", "-f")
+    assert task.json("restore", later)["restored"] == ["new.py"]
+
+
+def test_a_task_goes_whole_and_the_others_stay(task):
+    task.write("new.py", "# Quillfern\n")
+    id = task.json("start", "Bid for Quillfern", "--name", "bid")["id"]
+    task.note("fact", "Quillfern pays late")
+    task.onward("checkpoint")
+    (task.root / "new.py").unlink()
+    task.onward("forget", id, "--yes")
+    assert [each["name"] for each in task.json("tasks")["tasks"]] == ["migrate"]
+    assert is_anywhere(task, "Quillfern") == []

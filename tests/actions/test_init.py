@@ -226,3 +226,16 @@ def test_no_new_file_hides_the_users_rules(repo, agents, rules):
     assert "onward resume" in repo.read(rules)
     assert not (repo.root / "AGENTS.md").exists()
     assert ("AGENTS.md was not created" in done.stderr) == (agents != "opencode")
+
+
+def test_init_adds_the_hooks_that_an_earlier_release_lacked_and_changes_no_other(repo):
+    repo.onward("init", "--agent", "claude-code", "--yes")
+    now = json.loads(repo.read(".claude/settings.json"))
+    hooks = {event: groups[:1] for event, groups in now["hooks"].items() if event != "StopFailure"}
+    repo.write(".claude/settings.json", json.dumps(now | {"hooks": hooks}))
+    assert "some of its hooks are missing" in repo.onward("doctor")
+    repo.onward("init", "--agent", "claude-code", "--yes")
+    assert json.loads(repo.read(".claude/settings.json")) == now
+    assert "PowerShell" in now["hooks"]["PreToolUse"][1]["matcher"]
+    repo.onward("uninstall", "--yes")
+    assert not (repo.root / ".claude/settings.json").exists()

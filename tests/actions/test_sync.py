@@ -8,8 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks import stress
+from onward import api
 from onward.model import Entry
 from onward.remote import merge
+from onward.repo.transport import Transport
 from onward.store.notesfile import NotesFile
 from tests.project import CHECKOUT, Project
 from tests.transcripts import Claude
@@ -33,6 +35,7 @@ def exchange(one, other):
     for clone in (one, other, one):
         clone.onward("sync")
     assert stress.shared_files(one) == stress.shared_files(other)
+    assert "sent 0 files, received 0 files" in other.onward("sync")
 
 
 def on_remote(project):
@@ -141,14 +144,135 @@ def test_a_work_tree_leaves_its_sibling_s_tasks_to_it(pair, home):
     assert (one.json("tasks")["tasks"], other.texts()) == ([], ["Keep it sync"])
 
 
-def test_a_rejected_push_is_tried_again(pair, home):
+def test_a_push_that_another_clone_has_overtaken_is_tried_again(pair, monkeypatch):
+    one, other = pair
+    one.note("fact", "At the second try")
+    other.note("fact", "Faster")
+    real, pushes = Transport.push, []
+
+    def overtaken(*arguments):
+        pushes.append(other.onward("sync"))
+        return real(*arguments)
+
+    monkeypatch.setattr(Transport, "push", overtaken)
+    api.sync(folder=one.root)
+    other.onward("sync")
+    assert len(pushes) == 2
+    assert {"At the second try", "Faster"} <= {*other.texts()}
+
+
+@pytest.mark.parametrize("ref", ["refs/onward/notes", "refs/heads/notes"])
+def test_a_server_s_refusal_is_passed_on_after_one_try(pair, home, ref):
     hook = home / "origin.git/hooks/pre-receive"
-    hook.write_text('#!/bin/sh\nrm "$0"; exit 1\n')
+    hook.write_text('#!/bin/sh\necho try >>tries; echo "Commits must be signed"; exit 1\n')
     hook.chmod(0o755)
-    pair[0].note("fact", "At the second try")
-    exchange(*pair)
-    assert not hook.exists()
-    assert "At the second try" in pair[1].texts()
+    pair[0].note("fact", "Refused")
+    told = pair[0].error("sync", "--ref", ref)
+    assert "Commits must be signed" in told
+    assert ("add --ref" in told) == (ref == "refs/onward/notes")
+    assert (home / "origin.git/tries").read_text() == "try\n"
+
+
+def test_it_commits_as_the_user_or_else_without_the_machine_s_name(pair):
+    one = pair[0]
+    assert "Author: test <test@example.invalid>" in on_remote(one)
+    one.environment = {k: v for k, v in one.environment.items() if not k.startswith("GIT_")}
+    one.note("fact", "From nobody")
+    one.onward("sync")
+    assert "Author: Onward <onward@localhost>" in on_remote(one)
+
+
+def private_work(project):
+    project.git("checkout", "-b", "hush-hush")
+    project.write("resignation.md", "draft\n")
+    project.write("app/db.py", "edited\n")
+    project.onward("start", "Fix the export", "--name", "export")
+    project.write("offer-letter.py", "x = 1\n")
+    project.onward("check", "--", "true")
+    project.onward("checkpoint", "--now", "The client is written")
+    project.git("stash", "-u")
+    project.onward("resume")  # whose drift names the files on the timeline
+    project.git("stash", "pop")
+
+
+def test_no_unpushed_branch_and_no_untracked_file_is_named_and_the_sender_loses_nothing(pair):
+    one, other = pair
+    private_work(one)
+    before = one.read(".onward/tasks/export/task.md")
+    one.onward("sync")
+    assert one.read(".onward/tasks/export/task.md") == before
+    other.onward("sync")
+    brief = other.onward("resume", "export")
+    assert "is not here: app/db.py, 2 untracked files" in brief
+    assert "saved on unpushed branch" in brief
+    other.note("fact", "From the other", "--task", "export")
+    exchange(other, one)
+    assert re.findall("hush|resignation|offer-letter", on_remote(one)) == []
+    report = one.json("resume")
+    assert (report["task"]["branch"], report["drift"]) == ("hush-hush", [])
+    assert report["checks"][0]["state"] == "current"
+    assert {"path": "resignation.md", "by": "before"} in report["changes"]
+    assert "offer-letter.py" in one.onward("log")
+
+
+def test_once_the_code_is_pushed_its_branch_is_named_and_its_check_holds(pair):
+    one, other = pair
+    private_work(one)
+    exchange(one, other)
+    one.commit("Export")
+    one.git("push", "origin", "hush-hush")
+    exchange(one, other)
+    other.git("fetch")
+    other.git("checkout", "hush-hush")
+    report = other.json("resume")
+    assert (report["task"]["branch"], report["checks"][0]["state"]) == ("hush-hush", "current")
+    assert "is not here" not in report["brief"]
+
+
+def test_a_string_that_is_listed_later_is_in_no_hidden_field(pair):
+    one, other = pair
+    one.git("checkout", "-b", "globex-migration")
+    one.write("globex/client.py", "x = 1\n")
+    one.write("t.sh", "echo 'FAILED globex/test_a.py::test_globex'; echo '1 failed in 1s'; exit 1")
+    one.commit("Client")
+    one.git("push", "origin", "HEAD")
+    one.onward("start", "Fix the export", "--name", "export", "--dir", "globex")
+    one.write("globex/client.py", "x = 2\n")
+    one.note("fact", "It retries", "--at", "globex/client.py:1", "--task", "export")
+    one.onward("check", "--task", "export", "--", "sh", "t.sh", "Globex", status=1)
+    one.onward("checkpoint", "--task", "export")
+    one.write("../.config/onward/config.toml", 'redact = ["Globex"]\n')
+    for clone in (one, other, one, other):
+        said = clone.onward("sync")
+    assert "sent 0 files" in said
+    assert "globex" not in on_remote(one).lower()
+    (one.root / ".onward/tasks/export").rename(one.root / ".onward/tasks/globex-export")
+    assert "listed under `redact`" in one.error("sync")
+
+
+def test_a_dry_run_shows_each_line_and_changes_nothing(pair):
+    one, other = pair
+    other.note("fact", "To come")
+    other.onward("sync")
+    one.note("fact", "To go")
+    before = one.stored(), on_remote(one)
+    shown = one.onward("sync", "--dry-run")
+    assert (one.stored(), on_remote(one)) == before
+    assert "new fact: To come" in shown
+    one.onward("sync")
+    sent = one.git("-C", one.home / "origin.git", "show", "refs/onward/notes")
+    added = re.findall(r"(?m)^\+[^+].*", sent)
+    assert added and [line for line in added if line not in shown] == []
+
+
+def test_a_task_that_another_clone_deleted_leaves_the_user_s_own_files(pair):
+    one, other = pair
+    one.write(".onward/tasks/migrate/sketch.txt", "mine\n")
+    shutil.rmtree(other.root / ".onward/tasks/migrate")
+    other.onward("sync")
+    one.onward("sync")
+    assert one.json("tasks")["tasks"] == []
+    assert one.read(".onward/tasks/migrate/sketch.txt") == "mine\n"
 
 
 def test_a_branch_can_be_the_ref_but_never_one_of_the_user_s(pair):

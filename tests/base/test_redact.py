@@ -49,6 +49,11 @@ SECRETS = {
     "AWS_SECRET_ACCESS_KEY={}": made_up(20) + "/+" + made_up(18),
     "aws_secret_access_key = {}": made_up(40),
     "WANDB_API_KEY={}": hexadecimal(40),
+    'wandb.login(key="{}")': hexadecimal(40),
+    "wandb login --host=https://x.example.invalid {}": hexadecimal(40),
+    "my neptune key is {}": hexadecimal(32),
+    "GITHUB_PAT={}": "k3y" + made_up(17),
+    "DB_PASSWORD=%{}": "Tr0ub4dor",
     "MAPS_KEY={}": made_up(24),
     '{{"username":"dev","key":"{}"}}': hexadecimal(32),
     '{{\\"client_secret\\": \\"{}\\"}}': made_up(20),
@@ -124,6 +129,9 @@ def test_a_secret_is_removed_once_and_for_all(shape):
         "git@example.invalid:team/repo.git and http://localhost:8000/a@b",
         "sk-learn-compatible-estimators and task-1234567890abcdefghijklmn",
         "pytest tests/test_token.py::test_password_reset -p no:cacheprovider",
+        "src/auth/credentials.ts:77, password.py:120-140 and token: lexer.rs:1234:5",
+        f"the cache key is {hexadecimal(40)}, and the key commit is {hexadecimal(40)}",
+        "set PASSWORD=%DB_PASSWORD% or password=%s",
         "用户 → é, with\ttabs\nand lines",
     ],
 )
@@ -163,6 +171,14 @@ def test_strings_from_either_config_are_dropped(task, home):
     (home / ".config/onward/config.toml").write_text('redact = ["Bluebird"]\n')
     task.note("fact", "Acme Corp calls it Bluebird")
     assert task.texts() == ["[redacted] calls it [redacted]"]
+
+
+def test_a_private_string_is_also_found_as_a_branch_or_a_file_spells_it():
+    text = "acme-corp/fix, ACME_CORP.py, it and globexed"
+    assert (
+        scrub(text, ["Acme Corp", "IT", "Globex"])
+        == "[redacted]/fix, [redacted].py, it and globexed"
+    )
 
 
 def test_a_huge_word_is_judged_by_its_start(monkeypatch):

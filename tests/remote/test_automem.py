@@ -2,11 +2,13 @@
 
 import json
 import threading
+import time
 import uuid
 
 import httpx2
 import pytest
 
+from onward import api, config
 from onward.actions.checkpoint import checkpoint
 from onward.base.text import plain
 from onward.model import derived_id
@@ -87,7 +89,7 @@ def test_lessons_go_once_redacted_and_tagged_and_come_back_labelled(task, server
         ("database-lost", {}, "status 500"),
         ("database-never-up", {}, "status 503"),
         ("graph-only", {"AUTOMEM_API_TOKEN": "wrong"}, "refused the token"),
-        ("graph-only", {"AUTOMEM_API_URL": "not an address"}, "could not be reached"),
+        ("graph-only", {"AUTOMEM_API_URL": "http://127.0.0.1:99999"}, "could not be reached"),
     ],
 )
 def test_local_work_carries_on_and_lessons_wait(task, server, setup, variables, cause):
@@ -134,9 +136,10 @@ def test_against_a_real_server(task):
         uuid.uuid4().hex,
     )
     env = {"AUTOMEM_API_URL": url, "AUTOMEM_API_TOKEN": token}
+    task.write("../.config/onward/config.toml", "[automem]\nenabled = true\n")
     task.note("lesson", f"A test lesson {word}", env=env)
     assert task.call("checkpoint", env=env).stderr == ""
-    task.onward("purge")
+    task.onward("purge", "--yes")
     (found,) = [r for r in task.json("recall", word, env=env)["results"] if word in r["text"]]
     httpx2.delete(f"{url}/memory/{found['id']}", headers={"X-API-Key": token}).raise_for_status()
 
@@ -190,6 +193,7 @@ def test_edits_are_sent_and_a_withdrawal_can_be_taken_back(task, server, online)
     task.write(path, standing := task.read(path).replace("Pin numpy", "Pin scipy"))
     online()
     assert (server.current(), len(server.memories)) == (["Pin scipy"], 1)
+    assert "numpy" not in json.dumps(server.memories), "its summary has the old words"
     task.onward("resolve", id)
     online()
     task.write(path, standing)
@@ -223,3 +227,66 @@ def test_what_the_first_release_sent_is_neither_doubled_nor_left_standing(task, 
     assert len(server.memories) == 1
     online("Fold first.", "--supersedes", id)
     assert server.current() == ["Fold first."]
+
+
+FAR = "https://memory.example.invalid"
+
+
+@pytest.mark.parametrize(
+    ("table", "variable", "used"),
+    [
+        ("", FAR, ("", "")),
+        ("", "http://localhost.example.invalid", ("", "")),
+        ("", "http://localhost:8001", ("http://localhost:8001", "from the shell")),
+        ("enabled = false", "http://localhost:8001", ("", "")),
+        ("enabled = true", FAR, (FAR, "from the shell")),
+        ('url = "https://own.invalid"\ntoken = "own"', FAR, ("https://own.invalid", "own")),
+    ],
+)
+def test_another_tool_s_variable_sends_nothing_off_the_machine(
+    folder, monkeypatch, table, variable, used
+):
+    monkeypatch.setenv("AUTOMEM_API_URL", variable)
+    monkeypatch.setenv("AUTOMEM_API_TOKEN", "from the shell")
+    folder.write("../.config/onward/config.toml", f"[automem]\n{table}\n")
+    folder.write("config.toml", "[automem]\nenabled = true\n")
+    settings = config.load(str(folder.root / "config.toml"))
+    assert (settings.automem_url, settings.automem_token) == used
+
+
+def test_of_the_nearest_memories_only_those_that_bear_on_the_query_are_shown(task, server):
+    server.setup, query = "with-vectors", "segfault in the decoder"
+    server.memories += [
+        {"id": "1", "content": "The dentist has moved my appointment"},
+        {"id": "2", "content": "The decoder crashes on striped images"},
+        {"id": "3", "content": "libjpeg reads past its buffer", "paraphrases": [query]},
+    ]
+    results = task.json("recall", query, env=server.variables)["results"]
+    assert [each["id"] for each in results] == ["2", "3"]
+
+
+def test_an_expired_lesson_that_the_server_still_returns_is_not_shown(
+    task, folder, server, online, monkeypatch
+):
+    server.setup = "with-vectors"
+    online("The queue is closed", "--until", "+2d")
+    (elsewhere := folder.home / "elsewhere").mkdir()
+    for name, value in server.variables.items():
+        monkeypatch.setenv(name, value)
+    assert "queue is closed" in api.recall("queue", folder=elsewhere).text
+    later = time.time() + 5 * 86_400
+    monkeypatch.setattr(time, "time", lambda: later)
+    assert server.nearest("queue")
+    assert api.recall("queue", folder=elsewhere).text == "Nothing found."
+
+
+def test_forget_reaches_the_server_at_once_by_either_id(task, server, online):
+    id = online("The customer is Quillfern")
+    online("A teammate's lesson")
+    task.onward("finish", env=server.variables)
+    task.onward("forget", id, "--yes", env=server.variables)
+    assert server.current() == ["A teammate's lesson"]
+    theirs = server.memories[0]["id"]
+    assert "add --yes" in task.error("forget", theirs, env=server.variables)
+    task.onward("forget", theirs, "--yes", env=server.variables)
+    assert server.memories == []

@@ -1,4 +1,6 @@
+import os
 import shutil
+import time
 
 import pytest
 
@@ -51,3 +53,40 @@ def test_the_memory_of_a_wiped_work_tree_still_applies(task, home):
     side.note("rule", "No deploys on Fridays", "--project")
     side.git("clean", "-fdx")
     assert task.texts() == ["No deploys on Fridays"]
+
+
+@pytest.mark.parametrize("file", [NOTES, ".onward/memory.md"])
+@pytest.mark.parametrize("left", ["- Dates are in UTC\n", "- Dates are in UTC", "- Dates are\n"])
+def test_last_words_that_were_deleted_by_hand_stay_deleted(task, file, left):
+    task.note("fact", "For every task", "--project")
+    start = task.read(file) + "## Rules\n"
+    task.write(file, start + "- Dates are in UTC\n- Never touch the billing tables\n")
+    task.onward("history")
+    task.write(file, start + left)
+    done = task.call("resume")
+    assert (done.stderr, task.read(file)) == ("", start + left)
+
+
+def test_the_last_comment_may_be_deleted_too(task):
+    task.onward("checkpoint")
+    task.write(NOTES, shorter := task.read(NOTES).partition('<!-- onward {"checkpoint"')[0])
+    assert (task.call("show").stderr, task.read(NOTES)) == ("", shorter)
+
+
+def test_drafts_that_a_kill_left_are_cleared_away_and_a_live_one_stays(task):
+    task.write("new.py", "x = 1\n")
+    task.onward("checkpoint")
+    (vault,) = task.root.glob(".git/onward/*")
+    folders = [
+        task.root / ".onward",
+        task.root / NOTES / "..",
+        vault / "objects",
+        vault / "history",
+    ]
+    stale = [folder.resolve() / ".onward-0123456789ab.tmp" for folder in folders]
+    for draft in stale:
+        draft.write_text("half")
+        os.utime(draft, (0, time.time() - 3600))
+    task.write(live := ".onward/local/.onward-ba9876543210.tmp", "half")
+    task.onward("checkpoint")
+    assert list(task.root.rglob("*.tmp")) == [task.root / live]

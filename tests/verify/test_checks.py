@@ -1,3 +1,7 @@
+import pytest
+
+from onward.language.outcomes import read_outcome
+from onward.verify.checks import compare
 from tests.project import pytest_like
 from tests.transcripts import Claude
 
@@ -74,3 +78,15 @@ def test_another_option_hides_no_regression(task):
     assert "WORSE" in run(task, 8, 1, "--tb=no")
     run(task, 9)
     assert results(task) == [(9, 0)]
+
+
+@pytest.mark.parametrize(
+    ("failing", "verdict"), [("ab", "as expected"), ("a", "better"), ("ac", "worse"), ("", "worse")]
+)
+def test_a_run_without_counts_is_judged_by_the_names_of_its_failures(failing, verdict):
+    def output(names):
+        failures = "".join(f"FAILED test_cart.py::test_{name} - assert 0\n" for name in names)
+        return f"=== short test summary info ===\n{failures}"
+
+    counted = read_outcome(output("ab") + "2 failed, 5 passed in 0.05s\n", 1, str)
+    assert compare(counted, read_outcome(output(failing), 1, str)) == verdict

@@ -5,6 +5,7 @@ import shutil
 
 from onward.base import fs
 from onward.base.text import count
+from onward.errors import OnwardError
 from onward.store.state import FOR_USER, IN_CACHE
 from onward.tasks.workspace import Ask, Reply, Workspace
 
@@ -17,9 +18,11 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         for path in (identity.folder(), *identity.of_removed_trees(surely=True), store.path())
         if os.path.isdir(path)
     ]
-    ask = None if yes else ask
-    if folders and ask and not ask("\n".join(folders), "Delete all notes and snapshots, for good?"):
-        return Reply("Nothing was deleted.", {"deleted": []})
+    if folders and not yes:
+        if not ask:
+            raise OnwardError(f"nothing was deleted: add --yes to delete {', '.join(folders)}")
+        if not ask("\n".join(folders), "Delete all notes and snapshots, for good?"):
+            return Reply("Nothing was deleted.", {"deleted": []})
     with store.lock():
         for folder in folders:  # the vault first, or it would bring the notes back
             with fs.writing(folder):

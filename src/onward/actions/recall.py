@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from typing import Any
 
 from onward.base import dates, fs
+from onward.base.redact import MASK
 from onward.brief.wording import inline, quoted
 from onward.conversations import index
 from onward.conversations import search as said
@@ -19,7 +20,7 @@ from onward.recall import terms
 from onward.recall.search import Likeness, Result, search
 from onward.repo.tree import Tree, open_tree
 from onward.store import projects, sessions
-from onward.store.notes import Store
+from onward.store.notes import Store, notes_file
 from onward.tasks import outbox, reach
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import anchors
@@ -43,6 +44,7 @@ def recall(
     if not (query or at):
         raise UsageError("the query is empty: give some words, or --at PATH")
     query, path = query and workspace.required(query, "the query"), at and _inside(workspace, at)
+    query = query.replace(MASK, "…")  # or it would find every text that has been redacted
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
     likeness, problems = _likeness(workspace) if query else (None, [])
@@ -62,7 +64,8 @@ def recall(
             key=lambda r: (_coverage(query, f"{r.entry.text} {r.entry.why}"), r.hit.score),
             reverse=True,
         )
-    rows = [_row(workspace, result, locate) for result in results[:limit]]
+    stores = cache(Store)
+    rows = [_row(workspace, result, locate, stores) for result in results[:limit]]
     theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, limit)
     rows = _merged(rows, theirs, limit)
     known = [f"{row['text']} {row['why'] or ''}" for row in rows]
@@ -155,9 +158,15 @@ def _locator() -> Callable[[Result], list[Sighting]]:
     return lambda found: [finder(*found.hit[:2]).locate(a) for a in anchors.live(found.entry)]
 
 
-def _row(workspace: Workspace, result: Result, locate: Callable[[Result], list[Sighting]]) -> Json:
+def _row(
+    workspace: Workspace,
+    result: Result,
+    locate: Callable[[Result], list[Sighting]],
+    stores: Callable[[str], Store],
+) -> Json:
     (root, task, _, score), entry, correction = result
     seen = locate(result)
+    (entry,) = stores(root).committed.labelled(notes_file(task), [entry])
     scrub = workspace.store.scrub  # the index may be a stranger's
     return {
         "task": task or None, "kind": entry.kind, "text": scrub(entry.text),

@@ -4,6 +4,7 @@ from contextlib import suppress
 
 from onward.actions.show import show  # noqa: F401 (released here)
 from onward.base import dates, fs
+from onward.base.text import capitalised, sentence
 from onward.brief import compose, report
 from onward.brief.choose import Choice, choose
 from onward.config import MIN_BUDGET
@@ -87,7 +88,7 @@ def _remember(workspace: Workspace, review: Review) -> None:
         event = workspace.event("resume", text)
         store.log_unless_repeated(review.task.name, event)
         if seen.recent.turns or seen.whole.taken_back:
-            workspace.local.set_said(review.task.header.id, words.worth_keeping(seen.said))
+            workspace.keep_said(review.task, words.worth_keeping(seen.said))
         store.catch_up_lightly()
     workspace.transcripts.save()
 
@@ -131,6 +132,7 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
 
 def _nothing(workspace: Workspace, found: Choice, short: bool) -> Reply:
     lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
+    lines += [sentence(capitalised(gathering.LIMITED))] if workspace.is_foreign else []
     lines += in_other_trees(workspace)
     if not workspace.store.task_names() and git.run(workspace.root, "remote"):
         lines.append("If notes were synced from another clone, `onward sync` fetches them.")

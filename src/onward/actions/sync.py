@@ -2,94 +2,171 @@
 
 import os
 import random
-import shutil
 import tempfile
 import time
+from contextlib import suppress
+from typing import NamedTuple
 
 from onward.base import fs
-from onward.base.redact import scrub
-from onward.base.text import count
+from onward.base.redact import printable, scrub, without_literals
+from onward.base.text import changed_lines, count
 from onward.errors import OnwardError
-from onward.model import Json, derived_id
+from onward.model import Entry, Json, derived_id
 from onward.remote import bundle
 from onward.remote.bundle import Bundle
+from onward.remote.private import Privacy
+from onward.repo import underway
 from onward.repo.transport import RejectedError, Transport
 from onward.store import guards, markdown, projects
 from onward.store.damage import TASK_FILES
 from onward.store.notes import PROJECT, Store
+from onward.store.notesfile import NotesFile, read_header
 from onward.tasks import handover
 from onward.tasks.workspace import Reply, Workspace
 
 TRIES = 6
 
 
-def sync(workspace: Workspace, remote: str = "origin", ref: str | None = None) -> Reply:
+class _Merge(NamedTuple):
+    """All but `privacy` is in the form in which it is sent."""
+
+    privacy: Privacy
+    ours: Bundle
+    theirs: Bundle
+    result: Bundle
+    for_here: Bundle  # without the tasks that another work tree here holds
+
+
+def sync(
+    workspace: Workspace, remote: str = "origin", ref: str | None = None, *, dry_run: bool = False
+) -> Reply:
     ref = ref or workspace.store.config.sync_ref
     try:
         with tempfile.TemporaryDirectory(prefix="onward-sync-") as scratch:
-            data = _sync(workspace, Transport(workspace.root, remote, ref, scratch), ref)
+            transport = Transport(workspace.root, remote, ref, scratch)
+            data = (_preview if dry_run else _sync)(workspace, transport, ref)
     except OnwardError as error:  # git's message may quote an address with a password in it
         raise OnwardError(scrub(str(error))) from None
     sent, received = (count(len(data[key]), "file") for key in ("sent", "received"))
     behind = list(handover.left_behind(workspace))
-    lines = [f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}."]
+    if dry_run:
+        lines = [f"A sync with {scrub(remote)} ({ref}) would send {sent}, and receive {received}."]
+    else:
+        lines = [f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}."]
     lines += [*handover.describe(data["changes"]), *behind]
+    for path, changed in data.get("lines", {}).items():
+        lines += ["", f"To be sent in {path}:", *(f"    {printable(line)}" for line in changed)]
     return Reply("\n".join(lines), data | {"left_behind": behind})
 
 
+def _preview(workspace: Workspace, transport: Transport, ref: str) -> Json:
+    own = _on_disk(workspace.store)
+    if news := _memory_of_other_trees(workspace):
+        memory = NotesFile(own.memory or "# Project memory\n", PROJECT, bundle.MEMORY, str)
+        for entry in news:
+            memory.task.put(entry)
+        own = own._replace(memory=memory.render())
+    merged = _merge(workspace, transport, ref, own, transport.fetch())
+    data = _outcome(workspace.store, merged, own, merged.privacy.to_keep(merged.for_here, own))
+    before, after = merged.theirs.files(), merged.result.files()
+    lines = {
+        path: changed_lines(before.get(path, "").splitlines(), after.get(path, "").splitlines())
+        for path in data["sent"]
+    }
+    return data | {"lines": lines}
+
+
 def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
-    store, key = workspace.store, derived_id(transport.url, ref)
+    store = workspace.store
     with store.lock():
         store.vault.catch_up()
         _gather_memory(workspace)
-        ours, last = _on_disk(store), workspace.local.read("synced", key)
-    # A task that another work tree here holds is that tree's to sync.
-    elsewhere = {
-        h.id for other in workspace.other_stores for h in other.headers()
-    } - ours.tasks.keys()
-    for attempt in range(1, TRIES + 1):
-        tip, base = transport.fetch(), Bundle()
-        theirs = bundle.from_ref(transport.files(tip), ref) if tip else Bundle()
-        # The last synced state is read from the remote's history, so no copy of it lingers here.
-        if transport.has(commit := str(last.get("commit"))):
-            held = set(map(str, last.get("tasks", ()))) - elsewhere
-            base = bundle.from_ref(transport.files(commit), ref).only(held)
-        result = bundle.merged(base, ours, theirs)
-        try:
-            tip = tip if result == theirs else transport.push(bundle.to_ref(result), tip)
-            break
-        except RejectedError:
-            if attempt == TRIES:
-                raise
-            time.sleep(random.uniform(0, 0.1 * attempt))
-    mine = result.only(result.tasks.keys() - elsewhere)
+        own = _on_disk(store)
+    merged, tip = _merge_and_push(workspace, transport, ref, own)
     with store.lock():  # which was not held while waiting for the network, so merge once more
         store.vault.catch_up()
-        now = _on_disk(store)
-        final = bundle.merged(ours, now, mine)
+        now, privacy = _on_disk(store), merged.privacy
+        public = bundle.merged(merged.ours, privacy.to_send(now), merged.for_here)
+        final = privacy.to_keep(public, now)
         _write(store, now, final)
         if tip:
-            workspace.local.write("synced", key, {"commit": tip, "tasks": sorted(mine.tasks)})
+            synced = {"commit": tip, "tasks": sorted(merged.for_here.tasks)}
+            workspace.local.write("synced", derived_id(transport.url, ref), synced)
         store.vault.catch_up()
         guards.discard(store.root)  # a task may be open again
         projects.register(store.root)
-    changes = [row | {"text": store.scrub(row["text"])} for row in handover.news(now, final)]
-    sent, received = _differing(theirs, result), _differing(now, final)
+    return _outcome(store, merged, now, final)
+
+
+def _merge_and_push(
+    workspace: Workspace, transport: Transport, ref: str, own: Bundle
+) -> tuple[_Merge, str]:
+    """A refused push is tried again only if another clone has pushed meanwhile."""
+    tip, attempt = transport.fetch(), 0
+    while True:
+        merged, attempt = _merge(workspace, transport, ref, own, tip), attempt + 1
+        if merged.result == merged.theirs:
+            return merged, tip
+        try:
+            return merged, transport.push(bundle.to_ref(merged.result), tip)
+        except RejectedError:
+            time.sleep(random.uniform(0.05, 0.1 * attempt))
+            refused_at, tip = tip, transport.fetch()
+            if tip == refused_at or attempt == TRIES:
+                raise
+
+
+def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, tip: str) -> _Merge:
+    theirs, base = bundle.from_ref(transport.files(tip), ref) if tip else Bundle(), Bundle()
+    # A task that another work tree here holds is that tree's to sync.
+    elsewhere = {header.id for other in workspace.other_stores for header in other.headers()}
+    elsewhere -= own.tasks.keys()
+    # The last synced state is read from the remote's history, so no copy of it lingers here.
+    last = workspace.local.read("synced", derived_id(transport.url, ref))
+    if transport.has(commit := str(last.get("commit"))):
+        held = set(map(str, last.get("tasks", ()))) - elsewhere
+        base = bundle.from_ref(transport.files(commit), ref).only(held)
+    literals = workspace.store.config.redact
+    _refuse_private_names(own, theirs, literals)
+    # A branch that was merged and deleted has been seen there all the same.
+    told = [read_header(task.notes, task.name, task.name).branch for task in theirs.tasks.values()]
+    privacy = Privacy([*transport.branches, *told], underway.branches(workspace.root), literals)
+    base, ours, theirs = map(privacy.to_send, (base, own, theirs))
+    result = bundle.merged(base, ours, theirs)
+    return _Merge(privacy, ours, theirs, result, result.only(result.tasks.keys() - elsewhere))
+
+
+def _refuse_private_names(own: Bundle, theirs: Bundle, literals: tuple[str, ...]) -> None:
+    known = {task.name for task in theirs.tasks.values()}
+    for task in own.tasks.values():
+        if task.name not in known and without_literals(task.name, literals) != task.name:
+            raise OnwardError(
+                f"the name of the task {task.name} has a string that is listed under `redact`: "
+                "rename its folder in .onward/tasks"
+            )
+
+
+def _outcome(store: Store, merged: _Merge, before: Bundle, after: Bundle) -> Json:
+    changes = [row | {"text": store.scrub(row["text"])} for row in handover.news(before, after)]
+    sent, received = _differing(merged.theirs, merged.result), _differing(before, after)
     return {"sent": sent, "received": received, "changes": changes}
 
 
 def _gather_memory(workspace: Workspace) -> None:
     """Take in other work trees' project memory, each entry once, so that it can be deleted here."""
-    taken = workspace.local.read("synced", "gathered")
-    own = {entry.id: entry.resolved for entry in workspace.store.load(PROJECT).entries}
-    every = workspace.project_entries()
-    if news := [
-        e for e in every if e.resolved != own.get(e.id, e.resolved if e.id in taken else None)
-    ]:
+    if news := _memory_of_other_trees(workspace):
         with workspace.store.edit(PROJECT, why="Synced") as memory:
             for entry in news:
                 memory.put(entry)
+        taken = workspace.local.read("synced", "gathered")
         workspace.local.write("synced", "gathered", taken | {entry.id: 1 for entry in news})
+
+
+def _memory_of_other_trees(workspace: Workspace) -> list[Entry]:
+    taken = workspace.local.read("synced", "gathered")
+    own = {entry.id: entry.resolved for entry in workspace.store.load(PROJECT).entries}
+    every = workspace.project_entries()
+    return [e for e in every if e.resolved != own.get(e.id, e.resolved if e.id in taken else None)]
 
 
 def _differing(one: Bundle, other: Bundle) -> list[str]:
@@ -112,7 +189,7 @@ def _write(store: Store, before: Bundle, after: Bundle) -> None:
         store.prepare()
     for id, task in before.tasks.items():
         if id not in after.tasks:
-            shutil.rmtree(store.path("tasks", task.name))
+            _remove_task(store.path("tasks", task.name))
     moves = {
         task.name: after.tasks[id].name for id, task in before.tasks.items() if id in after.tasks
     }
@@ -127,3 +204,12 @@ def _write(store: Store, before: Bundle, after: Bundle) -> None:
         if existing.get(name) != text or not os.path.exists(store.path(*name.split("/"))):
             fs.replace_file(store.path(*name.split("/")), fs.encode(text))
             store.vault.keep(name, "Synced")
+
+
+def _remove_task(folder: str) -> None:
+    """Files of the user's own in there were never sent, and so stay."""
+    for name in TASK_FILES:
+        with suppress(FileNotFoundError):
+            os.unlink(os.path.join(folder, name))
+    with suppress(OSError):
+        os.rmdir(folder)

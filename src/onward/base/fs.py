@@ -8,7 +8,7 @@ import os
 import stat
 import sys
 import time
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
 from onward.errors import OnwardError
@@ -23,6 +23,7 @@ LOCK_SECONDS = 20.0
 BRIEFLY = 2.0  # for bookkeeping, which is not worth a longer wait
 RENAME_TRIES = 25 if sys.platform == "win32" else 5  # 25 take six seconds
 DRAFT = ".onward-"
+DRAFT_SECONDS = 60  # far longer than any write takes
 
 
 def relative(path: str, root: str) -> str | None:
@@ -180,6 +181,14 @@ def is_draft(path: str) -> bool:
     return path.endswith(".tmp") and os.path.basename(path).startswith(DRAFT)
 
 
+def clear_drafts(folder: str, names: Iterable[str]) -> None:
+    """Those of these files that a killed writer has left. A young one may still be in use."""
+    for path in (os.path.join(folder, name) for name in names if is_draft(name)):
+        with suppress(OSError):
+            if abs(time.time() - os.lstat(path).st_mtime) > DRAFT_SECONDS:
+                os.unlink(path)
+
+
 def replace_file(
     path: str, content: bytes, *, mode: int = 0o666, exact_mode: int = 0, flush: bool = True
 ) -> None:
@@ -205,6 +214,7 @@ def replace_file(
             raise
     if flush:
         _flush_folder(folder)
+        clear_drafts(folder, names_in(folder))
 
 
 def _rename(draft: str, path: str) -> None:

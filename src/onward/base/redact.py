@@ -9,10 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 
 from onward.base.secrets import (
     ENDINGS,
+    FILE_PLACE,
+    ISSUED_KEY,
     KEYS,
     NAME,
     NOT_VALUES,
     PASSWORDS,
+    PLACEHOLDER,
+    PLAIN_KEY,
     SECRET_KEY,
     SHAPES,
     TERMS,
@@ -23,6 +27,7 @@ Scrub = Callable[[str], str]
 MASK = "[redacted]"
 NAMES = (*PASSWORDS, *KEYS)
 _WAYS_IN = ("cred", "log", "sign", "account", "sudo")  # followed by a user's name as often
+SHORTEST_RESPELT = 4  # letters of a private string; "IT" must not take every "it"
 LONGEST_JUDGED = 300  # characters of a word, since the time grows with their square
 NEARBY = 90  # characters after a name, in which a sentence may give its value
 _NAMED_VALUE = (
@@ -53,9 +58,7 @@ _CONTROL = (
 
 def scrub(text: str, literals: Sequence[str] = ()) -> str:
     """The text as it may be stored and shown. `literals` are the config's private strings."""
-    text = printable(text)
-    for literal in literals:
-        text = text.replace(literal, MASK)
+    text = without_literals(printable(text), literals)
     lowered = text.lower()
     if "<private>" in lowered:
         text = re.sub(_PRIVATE, "", text)
@@ -70,6 +73,17 @@ def scrub(text: str, literals: Sequence[str] = ()) -> str:
         parts += [text[done:start], MASK] if start >= done else []
         done = max(done, end)
     return "".join(parts) + text[done:]
+
+
+def without_literals(text: str, literals: Sequence[str]) -> str:
+    """Also as a branch or a file would spell one: "Acme Corp" covers `acme-corp`."""
+    for literal in literals:
+        text = text.replace(literal, MASK)
+        words = literal.lower().split()
+        if len(literal) >= SHORTEST_RESPELT and words and words[0] in text.lower():
+            spelling = "[-_. ]?".join(map(re.escape, words))
+            text = re.sub(rf"(?i)(?<![^\W\d_]){spelling}(?![^\W\d_])", MASK, text)
+    return text
 
 
 def scrub_value(name: str, value: str) -> str:
@@ -141,6 +155,7 @@ def _in_sentence(name: re.Match[str]) -> Iterator[tuple[int, int]]:
         r"\n(?!\s*\S+\s*$)|[.?]\s(?=[A-Z][a-z]+ )|。", text[name.end() : name.end() + NEARBY + 200]
     )[0]
     is_plain_key = name["name"].lower() == "key" and not re.search(SECRET_KEY, before)
+    may_be_secret_key = is_plain_key and not re.search(PLAIN_KEY, before)
     if is_chosen and (span := _plainly_told(name["name"].lower(), before, after)):
         yield name.end() + span[0], name.end() + span[1]
     for found in re.finditer(_WORD, after):
@@ -149,7 +164,9 @@ def _in_sentence(name: re.Match[str]) -> Iterator[tuple[int, int]]:
         if start >= NEARBY:
             break
         is_led = bool(re.search(_LEAD, after[max(start - 14, 0) : start]))
-        if _is_told(word, is_chosen, is_led and not is_plain_key):
+        is_next = after[:start].strip(" :=\"'`") in ("", "is")  # not "the key commit is"
+        is_issued = may_be_secret_key and is_next and bool(re.fullmatch(ISSUED_KEY, word))
+        if _is_told(word, is_chosen, is_led and (is_issued or not is_plain_key)):
             yield name.end() + start, name.end() + start + len(word)
     if told := re.search(
         rf"(?<![\w@#])({_WORD})[\"'`]? (?:as|is|for) (?:the|your|my|our|a)\b[\w -]{{0,30}}$", before
@@ -236,7 +253,8 @@ def _is_secret(found: re.Match[str], value: str) -> bool:
     if name == "key" and not re.search(SECRET_KEY, before):
         # A cache key or a primary key is no secret; `MAPS_KEY=…` and `"key": "…"` may be.
         in_data = before.endswith(('"', "?", "&")) and value.isalnum()
-        return random and (in_data or (before.endswith("_") and shouted))
+        is_issued = re.fullmatch(ISSUED_KEY, value) and not re.search(PLAIN_KEY, before)
+        return random and bool(in_data or is_issued or (before.endswith("_") and shouted))
     is_option = re.search(r"(?:(?:^|\s)-[\w-]*|[?&;]\w*|-D[\w.]*)$", before)
     is_password = name.startswith(PASSWORDS) and not name.startswith(_WAYS_IN)
     if not link.strip():
@@ -290,8 +308,12 @@ def _is_variant(tail: str, shouted: bool, value: str) -> bool:
 
 def _is_no_value(value: str, quoted: bool) -> bool:
     """A placeholder, a path, a fraction or a piece of code."""
-    if len(value) < 4 or value.lower() in NOT_VALUES or value.startswith((*"$<{%*-~=", MASK[:-1])):
+    if len(value) < 4 or value.lower() in NOT_VALUES or re.match(FILE_PLACE, value):
         return True
+    if re.match(PLACEHOLDER, value) or value.startswith(MASK[:-1]):
+        return True
+    if value[0] in "$*-~=":  # a variable, an option or a path, unless chance has made it
+        return not (value[1:].isalnum() and _is_random(value))
     path_or_fraction = r"https?://|[A-Z]:\\|"
     path_or_fraction += r"[\w./-]*/[\w-]++\.[a-z]{1,4}(?::[\d-]+)?$|\.?/[a-z_./-]+$|\d+\.\d+$"
     code = r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+$|[A-Z]+_[A-Z_]+$"

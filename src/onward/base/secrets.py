@@ -55,6 +55,8 @@ SHAPES: tuple[tuple[tuple[str, ...], str], ...] = (
      rf"{_START}(?:key-[0-9a-f]{{32}}|[0-9a-f]{{32}}-us\d\d?|shp(?:ss|ca|pa)_\w{{32}}"
      rf"|sq0(?:atp|csp)-{_TOKEN}{{20,}}+|pat-[a-z]{{2}}\d-[0-9a-f-]{{36}}|do[or]_v1_\w{{40,}}+)"),
     (("sk",), rf"{_START}SK[0-9a-f]{{32}}\b"),
+    (("_pat",), r"""(?i)[a-z]_pat["']? ?[:=] ?["']?(?=[a-z_-]{0,60}\d)([\w-]{16,}+)"""),
+    (("wandb",), r"(?i)wandb(?:[ .]login|_api)\b[^\n;&|]{0,80}?\b([0-9a-f]{40})\b"),
     (("sentry.io",), r"://([0-9a-f]{32})@"),
     # Commands.
     _flag("mysql|mariadb", r"-p(?!\d+:\d)", gap=""),
@@ -122,6 +124,14 @@ SECRET_KEY = (
     r"|app|admin|client|shared|subscription|service|session|deploy|webhook|hmac|jwt|role|write"
     r"|recovery|unseal|consumer|application)[_ -]?$"
 )
+# After neither those nor these, a key is secret if it looks like one that a service issued.
+PLAIN_KEY = (
+    r"(?i)(?:cache|primary|foreign|sort|partition|hash|idempotency|public|object|row|lookup|dedup"
+    r"|unique|index|map|dict|host|gpg|pgp|lock|content|commit)[_ -]?$"
+)
+ISSUED_KEY = r"[0-9a-f]{32}|[0-9a-f]{40}"
+PLACEHOLDER = r"[<{]|%(?:\w+%|[({]|[sd]$)"
+FILE_PLACE = r"[\w./-]*\.[A-Za-z]{1,6}(?::|#L)\d+(?:[-:]L?\d+)?\)?$"  # credentials.ts:77
 # Words that follow such a name in code and prose without being its value.
 NOT_VALUES = frozenset(
     """none null true false string text required optional option options flag flags argument

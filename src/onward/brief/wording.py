@@ -7,7 +7,7 @@ from onward.base import dates
 from onward.base.text import clip, code, count, listing, one_line, sentence
 from onward.hosts import table
 from onward.language import outcomes
-from onward.model import UNSEEN, Check, Entry, short_ids
+from onward.model import REPOSITORY, UNSEEN, Check, Entry, short_ids
 from onward.verify import anchors, checks
 from onward.verify.anchors import Sighting
 from onward.verify.checks import Standing
@@ -27,6 +27,10 @@ def inline(text: str, limit: int = UNLIMITED) -> str:
 
 def quoted(text: str, limit: int = UNLIMITED) -> str:
     return f'"{inline(text, limit)}"'
+
+
+def source_of(entry: Entry) -> str:
+    return "came with the repository" if entry.source == REPOSITORY else entry.source
 
 
 def learnt_elsewhere(entry: Entry, limit: int = 300) -> str:
@@ -116,8 +120,8 @@ class Wording:
         return " ".join([*map(sentence, leading), last]) + (tag and f" ({tag})")
 
     def tag(self, entry: Entry) -> str:
-        parts = [entry.source]
-        if entry.kind == "permission" and not entry.heard:
+        parts = [source_of(entry)]
+        if entry.kind == "permission" and not entry.heard and entry.source != REPOSITORY:
             parts = ["reported by the agent"]
         if entry.quote:
             parts.append("quote found" if entry.heard else "quote not found")

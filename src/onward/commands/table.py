@@ -339,14 +339,14 @@ GOING_BACK = {
         ["restore --dry-run", "restore k7f2", "restore 17 --to ../run-17"],
     ),
     "forget": Command(
-        "remove an entry's text from every file and version on this machine",
+        "remove an entry, event, experiment, snapshot or task from every file and version",
         {"ID": "its id, or any unique start of it", "[--yes]": "do it without asking", **TASK},
         ["forget k7f2 --yes"],
     ),
     "purge": Command(
         "delete this work tree's notes, versions and snapshots for good",
-        {"[--yes]": "do not ask, even in a terminal"},
-        ["purge"],
+        {"[--yes]": "do it without asking; needed where there is no terminal"},
+        ["purge --yes"],
     ),
 }
 SHARING = {
@@ -355,8 +355,9 @@ SHARING = {
         {
             "[REMOTE]": "a remote's name or address (default: origin)",
             "[--ref REF]": "the ref to use (default: refs/onward/notes)",
+            "[--dry-run]": "only show every line that would be sent, and what would come",
         },
-        ["sync", "sync origin --ref refs/heads/onward-notes"],
+        ["sync", "sync --dry-run", "sync origin --ref refs/heads/onward-notes"],
     ),
     "import": Command(
         "turn another tool's notes into tasks; the originals stay as they are",

@@ -39,7 +39,13 @@ def of_conversation(
 
 
 def of_task(
-    task: Task, others: Sequence[Header], me: str, root: str, local: Local, transcripts: Transcripts
+    task: Task,
+    others: Sequence[Header],
+    me: str,
+    root: str,
+    local: Local,
+    transcripts: Transcripts,
+    kept: Sequence[Said],
 ) -> Activity:
     header, saved = task.header, task.checkpoint.date
     takers = local.conversations(header.id)[-3:]
@@ -54,7 +60,7 @@ def of_task(
     # Where a transcript is at hand it decides: its conversation may since have taken another task,
     # or taken a prompt back.
     at_hand = {key for each in found for key in (each.key, *(said.id for said in each.prompts))}
-    captured = [s for s in local.said(header.id) if at_hand.isdisjoint((s.conversation, s.id))]
+    captured = [s for s in kept if at_hand.isdisjoint((s.conversation, s.id))]
     return of_conversation(whole, saved, captured, me)
 
 

@@ -5,7 +5,7 @@ import os
 import time
 import zlib
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from functools import cache, cached_property, partial
 
@@ -30,8 +30,12 @@ FEW, MOST_ELSEWHERE = 20, 10_000  # transcripts of other projects
 
 
 class Transcripts:
-    def __init__(self, store: Store, local: Local) -> None:
-        self._store, self._local = store, local
+    """`find` gives only the conversations that the caller `may_read`."""
+
+    def __init__(
+        self, store: Store, local: Local, may_read: Callable[[Conversation], bool] | None = None
+    ) -> None:
+        self._store, self._local, self._may_read = store, local, may_read
         self._read: dict[str, transcript.Reading] = {}
         self._unsaved: set[str] = set()
         self._newly_elsewhere: list[str] = []
@@ -87,6 +91,8 @@ class Transcripts:
                 conversation = self.read(source, host) if folder or is_named else Conversation()
             except (OSError, OnwardError) as error:
                 self._report(f"Skipped a transcript: {error}")
+                continue
+            if self._may_read and not self._may_read(conversation):
                 continue
             if conversation.parent:
                 helpers.append(conversation)

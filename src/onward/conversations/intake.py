@@ -6,10 +6,9 @@ import re
 import sys
 import threading
 import zlib
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from onward.base import fs
 from onward.base.redact import Scrub
@@ -18,6 +17,9 @@ from onward.conversations.catalog import Listed
 from onward.conversations.talk import Exchange
 from onward.errors import OnwardError
 from onward.recall import terms
+
+if TYPE_CHECKING:
+    from multiprocessing.connection import Connection
 
 MUCH = 8 * 2**20  # bytes of transcripts
 MOST_WORKERS = 4
@@ -68,23 +70,61 @@ def taken(
     jobs = map(job, listed)
     can_fork = hasattr(os, "fork") and threading.active_count() == 1
     if is_much and can_fork and len(stale) > 1:
-        with suppress(OSError, NotImplementedError):  # a sandbox may have no semaphores
+        with suppress(OSError):  # a sandbox may allow no more processes
             yield from _in_parallel(jobs)
     yield from ((each, _take(each)) for each in jobs)
 
 
 def _in_parallel(jobs: Iterator[Job]) -> Iterator[tuple[Job, Taken | str]]:
-    from multiprocessing import get_context
-    from multiprocessing.pool import AsyncResult
+    """Each worker has a pipe of its own, whose end shows its death. A pool's shared one does not.
 
-    workers = min(os.cpu_count() or 1, MOST_WORKERS)
-    with get_context("fork").Pool(workers) as pool:
-        ahead: deque[tuple[Job, AsyncResult[Taken | str]]] = deque()
-        for job in jobs:
-            ahead.append((job, pool.apply_async(_take, (job,))))
-            if len(ahead) > 4 * workers:  # so that memory does not grow with their number
-                yield ahead[0][0], ahead.popleft()[1].get()
-        yield from ((job, result.get()) for job, result in ahead)
+    The job of a worker that dies is done here; so is what is left, if all have died.
+    """
+    from multiprocessing.connection import wait
+
+    idle: list[Connection] = []
+    busy: dict[Connection, Job] = {}
+    try:
+        for _ in range(min(os.cpu_count() or 1, MOST_WORKERS)):
+            idle.append(_start_worker(idle))
+        while True:
+            while idle and (job := next(jobs, None)):
+                busy[pipe := idle.pop()] = job
+                with suppress(OSError):
+                    pipe.send(job)
+            if not busy:
+                return
+            ready = wait(busy)
+            for pipe in [each for each in busy if each in ready]:
+                job = busy.pop(pipe)
+                try:
+                    result = pipe.recv()
+                    idle.append(pipe)
+                except (EOFError, OSError):
+                    result = _take(job)
+                yield job, result
+    finally:
+        for pipe in (*idle, *busy):
+            pipe.close()
+
+
+def _start_worker(others: Sequence["Connection"]) -> "Connection":
+    from multiprocessing import get_context
+
+    context = get_context("fork")
+    ours, theirs = context.Pipe()
+    context.Process(target=_work, args=(theirs, [ours, *others]), daemon=True).start()
+    theirs.close()
+    return ours
+
+
+def _work(pipe: "Connection", inherited: Sequence["Connection"]) -> None:
+    """Until the pipe is closed. After any failure, the parent does the job and reports on it."""
+    for each in inherited:
+        each.close()
+    with suppress(Exception, KeyboardInterrupt):
+        while True:
+            pipe.send(_take(pipe.recv()))
 
 
 def _take(job: Job) -> Taken | str:

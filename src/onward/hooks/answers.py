@@ -1,5 +1,6 @@
 """What a hook says once the gate has found that there may be something to do."""
 
+import os
 import time
 from collections.abc import Callable
 
@@ -16,7 +17,8 @@ SAVE = "`onward checkpoint --now '…' --next '…'`"
 
 
 def answer(hook: Delivery, session: Session, log: Callable[[str], None]) -> str:
-    workspace = Workspace(hook.payload.folder, None, hook.conversation, as_found=True)
+    folder = os.path.realpath(hook.payload.folder)
+    workspace = Workspace(folder, None, hook.conversation, as_found=True, served_from=folder)
     if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
         workspace.store.repair()
     if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):

@@ -1,6 +1,7 @@
 """What a command's output came to, and how to say so. Where it is unsure, it says less."""
 
 import re
+from collections.abc import Sequence
 
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, count
@@ -29,7 +30,10 @@ def read_outcome(output: str, exit_code: int | None, scrub: Scrub) -> Outcome:
     text = "\n".join(["", *telling_lines(output), ""])
     suites = runners.suites(text)
     if not suites:
-        return Outcome(exit_code)
+        is_pytest = "short test summary info" in text
+        return _naming(
+            Outcome(exit_code), runners.pytest_failures(text) if is_pytest else (), scrub
+        )
     names = list(dict.fromkeys(name.strip() for suite in suites for name in suite.failing))
     files = (re.match(r"([^\s:]+\.\w+)(?:::| > )", name) for name in names)
     places = [*(file[1] for file in files if file), *(p for suite in suites for p in suite.places)]
@@ -38,16 +42,22 @@ def read_outcome(output: str, exit_code: int | None, scrub: Scrub) -> Outcome:
         w in text.lower() for w in ("fail", "err", "not ok")
     )
     trouble = re.search(_TROUBLE, text) if may_hide else None
-    return Outcome(
+    counted = Outcome(
         exit_code=exit_code,
         passed=sum(suite.passed or 0 for suite in suites),
         failed=failed,
         skipped=sum(suite.skipped for suite in suites),
         unit=suites[0].unit if len(suites) == 1 else "",
-        failing=tuple(clip(scrub(name), 200) for name in names[:MOST_NAMES]),
         places=tuple(map(scrub, list(dict.fromkeys(places))[:MOST_PLACES])),
-        failing_ids=" ".join(derived_id(name)[:4] for name in names[:MOST_IDS]),
         line=clip(scrub(trouble[0]), 100) if trouble else "",
+    )
+    return _naming(counted, names, scrub)
+
+
+def _naming(outcome: Outcome, failing: Sequence[str], scrub: Scrub) -> Outcome:
+    return outcome._replace(
+        failing=tuple(clip(scrub(name), 200) for name in failing[:MOST_NAMES]),
+        failing_ids=" ".join(derived_id(name)[:4] for name in failing[:MOST_IDS]),
     )
 
 

@@ -47,7 +47,12 @@ def _pytest(text: str) -> Outcome | None:
     )
     # Without a duration, "2 errors" or "3 failed" could come from any program.
     sure = [summary for summary, timed in summaries if timed or "passed" in summary]
-    return _sum(sure, _all(r"^(?:FAILED|ERROR) (\S+\.\w+(?:::.+?)?)(?: - .*)?$", text))
+    return _sum(sure, pytest_failures(text))
+
+
+def pytest_failures(text: str) -> tuple[str, ...]:
+    """Under `-qq` it still names them, although it counts nothing."""
+    return _all(r"^(?:FAILED|ERROR) (\S+\.\w+(?:::.+?)?)(?: - .*)?$", text)
 
 
 def _unittest(text: str) -> Outcome | None:

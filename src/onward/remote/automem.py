@@ -11,9 +11,11 @@ import httpx2
 
 from onward.errors import OnwardError
 from onward.model import Json
+from onward.recall.terms import stems
 
 SECONDS = 4.0  # for all the requests of one command
 MAX_REPLY_BYTES = 8 * 2**20
+CLOSE = 0.8  # the likeness from which a memory needs no word in common with the query
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
 
 
@@ -33,7 +35,7 @@ class AutoMem:
         self._deadline = time.monotonic() + SECONDS
 
     def recall(self, query: str, limit: int) -> list[Json]:
-        """Each memory, with its id."""
+        """Each memory that bears on the query, with its id."""
         reply = self._call("GET", "/recall", params={"query": query, "limit": min(limit, 100)})
         results = [
             each for each in _objects(reply, "results") if isinstance(each.get("memory"), dict)
@@ -41,7 +43,16 @@ class AutoMem:
         # With its database down, the server answers as if nothing matched.
         if not results and self._call("GET", "/health").get("memory_count") is None:
             raise ServerError("has lost its database")
-        return [each["memory"] | {"id": each.get("id")} for each in results]
+        return [r["memory"] | {"id": r.get("id")} for r in results if _bears_on(query, r)]
+
+    def get(self, id: str) -> Json | None:
+        try:
+            memory = self._call("GET", _address({"id": id})).get("memory")
+        except ServerError as error:
+            if error.status in (400, 404):
+                return None
+            raise
+        return memory | {"id": id} if isinstance(memory, dict) else None
 
     def find(self, *tags: str) -> list[Json]:
         """The memories with any of these tags, ended ones too."""
@@ -105,6 +116,16 @@ class AutoMem:
                 if len(body := body + chunk) > MAX_REPLY_BYTES:
                     break
             return response.status_code, body
+
+
+def _bears_on(query: str, result: Json) -> bool:
+    """With vectors, the server returns its nearest memories however far they are. Likeness alone
+    says little: unrelated texts get from 0.05 to 0.75, depending on the model."""
+    if result.get("match_type") not in ("vector", "trending"):
+        return True
+    likeness = result.get("match_score") if result["match_type"] == "vector" else 0
+    is_close = isinstance(likeness, int | float) and likeness >= CLOSE
+    return is_close or bool(stems(query) & stems(str(result["memory"].get("content"))))
 
 
 def _address(memory: Json) -> str:

@@ -25,7 +25,8 @@ class Lesson(NamedTuple):
 
     def fingerprint(self) -> str:
         entry = self.entry
-        words = (entry.text, entry.why, entry.until) if self.state == STANDS else ()
+        expiry = entry.until and f"expires {entry.until}"
+        words = (entry.text, entry.why, expiry) if self.state == STANDS else ()
         return f"{self.state}:{derived_id(entry.superseded_by, *words)}"
 
 
@@ -44,18 +45,54 @@ def mirror(client: "AutoMem", lesson: Lesson, sent: str) -> None:
     elif lesson.state == ENDED:
         _end(client, live, entry.superseded_by)
     elif sent and live:
-        expiry = {"t_invalid": dates.end_of(entry.until) or FAR_AHEAD}
-        client.update(
-            live[0], _words(entry) | (expiry if entry.until or "t_invalid" in live[0] else {})
-        )
+        _revise(client, lesson, live)
     # What another clone sent may be newer than the notes here, so it is left as it is.
     elif (sent or not found) and not dates.has_passed(entry.until):
-        moments = {
-            "timestamp": dates.normalised(entry.date),
-            "t_invalid": dates.end_of(entry.until),
-        }
-        fields = {"type": "Insight", "importance": 0.8, "tags": [*lesson.tags, _tag(entry.id)]}
-        client.store(_words(entry) | fields | {key: at for key, at in moments.items() if at})
+        _store(client, lesson)
+
+
+def has_ended(memory: Json) -> bool:
+    """The server's vector store never hears of the expiry that a memory is stored with."""
+    moments = (memory.get("t_invalid"), about(memory).get("expires"))
+    expiries = filter(None, (dates.seconds(str(moment)) for moment in moments))
+    return ENDED_TAG in _tags(memory) or any(at <= dates.seconds(dates.now()) for at in expiries)
+
+
+def about(memory: Json) -> Json:
+    return metadata if isinstance(metadata := memory.get("metadata"), dict) else {}
+
+
+def _store(client: "AutoMem", lesson: Lesson) -> None:
+    entry = lesson.entry
+    moments = {"timestamp": dates.normalised(entry.date), "t_invalid": dates.end_of(entry.until)}
+    memory = {
+        "content": content(entry.text, entry.why),
+        "metadata": _metadata(entry),
+        "type": "Insight",
+        "importance": 0.8,
+        "tags": [*lesson.tags, _tag(entry.id)],
+    }
+    client.store(memory | {key: at for key, at in moments.items() if at})
+
+
+def _revise(client: "AutoMem", lesson: Lesson, live: list[Json]) -> None:
+    """New words get a new memory, since no update reaches the summary made of the old ones."""
+    entry = lesson.entry
+    same = [m for m in live if _words_of(m) == content(entry.text, entry.why)][:1]
+    if not same:
+        _store(client, lesson)
+    elif entry.until or "t_invalid" in same[0]:
+        expiry = dates.end_of(entry.until) or FAR_AHEAD
+        client.update(same[0], {"t_invalid": expiry, "metadata": about(same[0]) | _metadata(entry)})
+    for memory in live:
+        if memory not in same:
+            client.delete(memory)
+
+
+def _words_of(memory: Json) -> str:
+    """As Onward sent them. The server may have put a summary in the place of the content."""
+    text, why = (str(about(memory).get(key) or "") for key in ("text", "why"))
+    return content(text, why) if text else str(memory.get("content"))
 
 
 def _end(client: "AutoMem", memories: list[Json], successor: str) -> None:
@@ -67,9 +104,9 @@ def _end(client: "AutoMem", memories: list[Json], successor: str) -> None:
         client.update(memory, {"t_invalid": dates.now(), "tags": [*_tags(memory), ENDED_TAG]})
 
 
-def _words(entry: Entry) -> Json:
-    about = {"text": entry.text, "why": entry.why, "source": entry.source}
-    return {"content": content(entry.text, entry.why), "metadata": about}
+def _metadata(entry: Entry) -> Json:
+    expires = dates.end_of(entry.until)
+    return {"text": entry.text, "why": entry.why, "source": entry.source, "expires": expires}
 
 
 def _tag(id: str) -> str:

@@ -8,14 +8,16 @@ import subprocess
 from collections.abc import Mapping
 
 from onward.base import fs
+from onward.base.text import clip
 from onward.errors import OnwardError
 from onward.repo import git, locate
 
 TIMEOUT_SECONDS = 120
+HEADS = "refs/heads/"
 
 
 class RejectedError(OnwardError):
-    """The remote refused a push, most often because another clone was faster."""
+    """The remote refused a push: by a rule of its own, or because another clone was faster."""
 
 
 class Transport:
@@ -25,7 +27,7 @@ class Transport:
             raise OnwardError("sync needs a git repository with a remote: see `git remote -v`")
         if not ref.startswith("refs/") or git.run(root, "check-ref-format", ref) is None:
             raise OnwardError(f"{ref!r} cannot be a ref: give one such as refs/heads/onward-notes")
-        if ref.startswith("refs/heads/") and git.run(root, "show-ref", "--verify", ref):
+        if ref.startswith(HEADS) and git.run(root, "show-ref", "--verify", ref):
             raise OnwardError(f"{ref} is one of your branches: give sync a ref of its own")
         self._root, self._remote, self._ref = root, remote, ref
         # By address, not by name, or a push would move a tracking branch to these scratch objects.
@@ -40,11 +42,12 @@ class Transport:
         if not os.isatty(0):
             self._environment["GIT_TERMINAL_PROMPT"] = "0"
         for role in ("AUTHOR", "COMMITTER"):
-            self._environment |= {
-                f"GIT_{role}_NAME": "Onward",
-                f"GIT_{role}_EMAIL": "onward@localhost",
-            }
+            # Git's own guess at an address would give away the machine's name.
+            if not git.run(root, "-c", "user.useConfigOnly=true", "var", f"GIT_{role}_IDENT"):
+                self._environment[f"GIT_{role}_NAME"] = "Onward"
+                self._environment[f"GIT_{role}_EMAIL"] = "onward@localhost"
         self._scratch = scratch
+        self.branches: list[str] = []  # of the remote, at the last fetch
 
     def _address(self, *flags: str) -> str:
         if url := git.run(self._root, "remote", "get-url", *flags, "--", self._remote):
@@ -55,9 +58,11 @@ class Transport:
 
     def fetch(self) -> str:
         """The commit at the remote's ref; empty if there is none yet."""
-        listed = self._git("ls-remote", "--", self.url, self._ref).decode().splitlines()
-        tip = next((line.split()[0] for line in listed if line.endswith(f"\t{self._ref}")), "")
-        if tip:
+        listed = self._git("ls-remote", "--", self.url, self._ref, f"{HEADS}*")
+        lines = listed.decode("utf-8", "surrogateescape").splitlines()
+        tips = {ref: commit for commit, _, ref in (line.partition("\t") for line in lines)}
+        self.branches = [ref.removeprefix(HEADS) for ref in tips if ref.startswith(HEADS)]
+        if tip := tips.get(self._ref, ""):
             flags = "--quiet --no-tags --no-write-fetch-head --no-auto-gc --recurse-submodules=no"
             self._git("fetch", *flags.split(), "--", self.url, self._ref)
         return tip
@@ -140,10 +145,21 @@ class Transport:
         if not done.returncode:
             return done.stdout
         said = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines()]
-        if refusal := next((line for line in said if "rejected]" in line), ""):
-            cause = refusal.rpartition("(")[2].rstrip(")")
-            advice = "if it takes only branches, add --ref refs/heads/onward-notes"
-            raise RejectedError(f"{self._remote} refused {self._ref} ({cause}): {advice}")
-        raise OnwardError(
-            f"cannot sync with {self._remote} ({''.join(said[:1])}): check it with `git fetch`"
-        )
+        if any("rejected]" in line for line in said):
+            raise RejectedError(self._refusal(said))
+        cause = _server_said(said) or "".join(said[:1])
+        raise OnwardError(f"cannot sync with {self._remote} ({cause}): check it with `git fetch`")
+
+    def _refusal(self, said: list[str]) -> str:
+        cause = next(line for line in said if "rejected]" in line).partition("(")[2].rstrip(")")
+        text = f"{self._remote} refused {self._ref} ({cause})"
+        if reason := _server_said(said):
+            text += f', and said: "{reason}"'
+        if self._ref.startswith(HEADS):
+            return f"{text}. Nothing was sent"
+        return f"{text}. If it takes only branches, add --ref refs/heads/onward-notes"
+
+
+def _server_said(lines: list[str]) -> str:
+    words = (line.removeprefix("remote:").strip() for line in lines if line.startswith("remote:"))
+    return clip(" ".join(word for word in words if any(map(str.isalnum, word))), 600)

@@ -68,6 +68,11 @@ def unpushed(root: str, ref: str = "HEAD") -> int:
     return int(git.run(root, "rev-list", "--count", ref, "--not", "--remotes", "--") or 0)
 
 
+def branches(root: str) -> list[str]:
+    listed = git.run(root, "for-each-ref", "--format=%(refname:lstrip=2)", "refs/heads")
+    return (listed or "").split()
+
+
 def user_name(root: str) -> str:
     return (git.run(root, "var", "GIT_AUTHOR_IDENT") or "").partition(" <")[0]
 

@@ -13,6 +13,7 @@ from onward.store.notesfile import read_header
 TASK_FILES = ("task.md", "timeline.md", "experiments.md")
 MEMORY_FILE = "memory.md"
 FILLING = b" \t\r\n\0"  # a power cut leaves zeros
+FORMAT_LINE, TASK_LINE = b'<!-- onward {"format"', b'<!-- onward {"task"'
 
 
 def of_file(path: str, copy: str) -> str:
@@ -26,22 +27,26 @@ def of_file(path: str, copy: str) -> str:
         return ""
     if name == "timeline.md" and fs.read_bytes(path, 100).strip(FILLING):
         return ""
-    text, kept = (fs.read_bytes(each).rstrip(FILLING) for each in (path, copy))
-    if not text:
-        return "was empty" if kept else ""
-    rest = kept[len(text) :] if kept.startswith(text) else b""
-    # The last rows of a table may have been deleted on purpose. Notes end in data that nobody does.
+    raw, kept = (fs.read_bytes(each).rstrip(b"\0") for each in (path, copy))
+    if not raw.strip(FILLING):
+        return "was empty" if kept.strip(FILLING) else ""
+    rest = kept[len(raw) :] if kept.startswith(raw) else b""
     if name == "experiments.md":
-        return "was cut short" * (rest[:1] not in b"\r\n")
-    return "was cut short" if (rest or _is_torn(fs.read_bytes(path))) and _is_sound(kept) else ""
+        return "was cut short" if _is_mid_line(raw, rest) else ""
+    # Last lines may have been deleted on purpose, but nobody deletes the data that names a task.
+    is_cut = _is_mid_line(raw, rest) or FORMAT_LINE in rest or TASK_LINE in rest or _is_torn(raw)
+    return "was cut short" if is_cut and _is_sound(kept) else ""
+
+
+def _is_mid_line(start: bytes, rest: bytes) -> bool:
+    return not start.endswith(b"\n") and bool(rest.partition(b"\n")[0].strip())
 
 
 def _is_torn(notes: bytes) -> bool:
     """For when the copy lacks the last change: they stop in mid-line, before the data's end."""
-    last = notes.rstrip(b"\0").rpartition(b"\n")[2]
-    has_data = b'<!-- onward {"task"' in notes
+    last = notes.rpartition(b"\n")[2]
     is_in_comment = last.startswith(b"<") and not last.rstrip().endswith(b"-->")
-    return bool(last) and (is_in_comment if has_data else b"<!-- " in notes)
+    return bool(last) and (is_in_comment if FORMAT_LINE in notes else b'<!-- {"' in notes)
 
 
 def is_half_removed(notes: str, copies: str) -> bool:

@@ -2,13 +2,14 @@
 
 With git, the vault is named in the work tree's own git folder, and so moves and goes with it.
 Without, it is found by the project's path or, once that has changed, by a token in its notes.
+The path alone proves nothing, since another project may have taken it.
 """
 
 import os
 from contextlib import suppress
 from functools import cached_property
 
-from onward.base import fs
+from onward.base import births, fs
 from onward.model import derived_id, new_id
 from onward.repo import locate
 
@@ -26,21 +27,27 @@ class Identity:
 
     def folder(self) -> str:
         """Empty if there is no vault yet."""
-        return self._fixed or next(filter(os.path.isdir, (self._place(), self._earlier)), "")
+        return self._fixed or (self._place() if self._is_in_place() else self._earlier())
 
     def claim(self) -> str:
         """Make the vault, or move it to where it now belongs."""
         if self._fixed:
             return self._fixed
         if self._git_folders and not self._place():
-            fs.replace_file(os.path.join(self._git_folders[0], ID_FILE), new_id().encode())
-        if not os.path.isdir(path := self._place()) and os.path.isdir(self._earlier):
-            _move(self._earlier, path)
+            self._give_name(self._git_folders[0])
+        path = self._place()
+        if not self._is_in_place():
+            if os.path.isdir(path):  # another project's, which finds it again by its token
+                os.rename(path, os.path.join(os.path.dirname(path), new_id()))
+            if earlier := self._earlier():
+                _move(earlier, path)
         if tree_of(path) != self._root:
             os.makedirs(path, mode=0o700, exist_ok=True)
             _write(path, "origin", self.origin())
             _write(path, "former", "\n".join(self.former_roots()))
             _write(path, "root", self._root)
+        if not self._git_folders and _line(path, "birth") != (birth := births.of(self._root)):
+            _write(path, "birth", birth)
         has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
         token = os.path.join(self._root, TOKEN)
         if has_notes and not self._git_folders and fs.is_direct(token):
@@ -92,6 +99,27 @@ class Identity:
         live = {_line(folder, ID_FILE) for folder in (common, *listed)}
         return [vault for vault in vaults if os.path.basename(vault) not in live]
 
+    def _give_name(self, git_folder: str) -> None:
+        with fs.lock(git_folder, os.path.join(git_folder, f"{ID_FILE}.lock")):
+            if not self._place():  # another hook may have been faster
+                fs.replace_file(os.path.join(git_folder, ID_FILE), new_id().encode())
+
+    def _is_in_place(self) -> bool:
+        path = self._place()
+        return os.path.isdir(path) and (bool(self._git_folders) or self._is_own(path))
+
+    def _is_own(self, vault: str) -> bool:
+        """Of the vault that a project without git has left under this path."""
+        token, kept_token = _line(self._root, TOKEN), _line(vault, "token")
+        has_notes = os.path.isdir(os.path.join(self._root, locate.NOTES_FOLDER))
+        if token == kept_token and (token or has_notes):
+            return True
+        if self._git_folders and b"[remote " in fs.read_bytes(f"{self._git_folders[1]}/config"):
+            return False  # a clone, perhaps into the emptied folder
+        if birth := _line(vault, "birth"):
+            return birth == births.of(self._root)
+        return not token
+
     def _place(self) -> str:
         if not self._git_folders:
             return _by_path(self._root)
@@ -99,13 +127,12 @@ class Identity:
         name = _line(own, ID_FILE)
         return os.path.join(common, "onward", name) if name.isalnum() else ""
 
-    @cached_property
     def _earlier(self) -> str:
         """The vault that it had before `git init`, or under another name."""
-        if os.path.isdir(self._place()):
-            return ""
-        if os.path.isdir(own := _by_path(self._root)) or not (token := _line(self._root, TOKEN)):
+        if os.path.isdir(own := _by_path(self._root)) and self._is_own(own):
             return own
+        if not (token := _line(self._root, TOKEN)):
+            return ""
         vaults = (
             os.path.join(os.path.dirname(own), id) for id in fs.names_in(os.path.dirname(own))
         )
@@ -127,7 +154,8 @@ def _move(vault: str, path: str) -> None:
     """It may cross disks, so it has its new name only once it is whole."""
     import shutil
 
-    draft = os.path.join(os.path.dirname(os.path.dirname(path)), f"onward-{new_id()}.tmp")
+    draft = os.path.join(os.path.dirname(os.path.dirname(path)), f"onward-{derived_id(vault)}.tmp")
+    shutil.rmtree(draft, ignore_errors=True)  # of a move that was killed
     try:
         shutil.copytree(vault, draft)
         os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)

@@ -77,6 +77,12 @@ class Journal:
         if head:
             fs.replace_file(os.path.join(self.copies, name), fs.encode(head), mode=0o600)
 
+    def delete(self, name: str) -> None:
+        """Its copy and all its versions."""
+        for path in (self._path(name), os.path.join(self.copies, name)):
+            with suppress(FileNotFoundError):
+                os.unlink(path)
+
     def _path(self, name: str) -> str:
         return os.path.join(self._steps, f"{name}.jsonl")
 

@@ -153,12 +153,13 @@ def texts_of(text: str, id: str) -> list[str]:
 
 
 def without(text: str, id: str, wordings: Sequence[str], mark: str) -> str:
-    """Less the bullet with this id and the timeline's lines about it, and with `mark` wherever
-    else one of the wordings stands, however it was escaped."""
+    """Less the bullet or row with this id and the timeline's lines about it, and with `mark`
+    wherever else one of the wordings stands, however it was escaped."""
     lines = text.split("\n")
     start, end = _bullet_span(lines, id)
     del lines[start:end]
-    text = "\n".join(line for line in lines if not (id in line and " UTC: " in line))
+    kept = (line for line in lines if not (id in line and (" UTC: " in line or line[0] == "|")))
+    text = "\n".join(kept)
     for wording in wordings:
         as_json = json.dumps(wording, ensure_ascii=False)[1:-1]
         for form in dict.fromkeys(

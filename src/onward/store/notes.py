@@ -12,6 +12,7 @@ from onward.errors import OnwardError
 from onward.model import Event, Header, Task
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import guards, headers, projects, settled, timeline
+from onward.store.committed import Committed
 from onward.store.damage import MEMORY_FILE, TASK_FILES
 from onward.store.headers import Stamped
 from onward.store.identity import tree_of
@@ -57,6 +58,16 @@ class Store:
     @cached_property
     def config(self) -> config.Config:
         return config.load(self.path("config.toml"))
+
+    @cached_property
+    def committed(self) -> Committed:
+        return Committed(self.vault, self.scrub)
+
+    def load_to_show(self, name: str) -> Task | None:
+        """With each entry under the source that it can be believed to have."""
+        if task := self.try_load(name):
+            task.entries = self.committed.labelled(notes_file(name), task.entries)
+        return task
 
     def scrub(self, text: str) -> str:
         return redact.scrub(text, self.config.redact)
@@ -140,7 +151,9 @@ class Store:
     def catch_up_lightly(self) -> None:
         """The vault, at a cost that does not grow with the finished tasks."""
         self.headers()
-        self.vault.catch_up({n: stamp for n, (stamp, h) in self._headers.items() if h.finished})
+        finished = {name: stamp for name, (stamp, h) in self._headers.items() if h.finished}
+        self.vault.clear_drafts(finished)
+        self.vault.catch_up(finished)
 
     @cached_property
     def _headers(self) -> Stamped:
@@ -232,7 +245,10 @@ class Store:
         except OnwardError as error:
             self.problems["profile.md"] = str(error)
             return []
-        return self.profile_lines(text)
+        lines = self.profile_lines(text)
+        if lines and self.committed.path_of("profile.md"):
+            return [f"{line} (came with the repository)" for line in lines]
+        return lines
 
     def profile_lines(self, text: str) -> list[str]:
         first, *commented = text.split("<!--")

@@ -3,10 +3,11 @@
 A run holds a lock while it lives. Unlike a process id, that holds true across sandboxes.
 """
 
+import os
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward.base import fs, processes
+from onward.base import dates, fs, processes
 from onward.base.processes import ENDED, RUNNING, UNKNOWN
 from onward.model import from_json, to_json
 from onward.store.local import Local
@@ -26,8 +27,27 @@ class Run(NamedTuple):
 
 def load(store: Store, id: str) -> Run | None:
     with suppress(ValueError):
-        return run if (run := from_json(Run, Local(store).read("runs", id))).id == id else None
+        if (run := from_json(Run, Local(store).read("runs", id))).id == id:
+            return run if run.ended else _with_noted_end(store, run)
     return None
+
+
+def note_end(store: Store, id: str, exit_code: int) -> None:
+    """In the name of an empty file, for which even a full disk has room."""
+    with suppress(OSError), open(store.path("local", "runs", f"{_exit(id)}{exit_code}"), "wb"):
+        pass
+
+
+def _with_noted_end(store: Store, run: Run) -> Run:
+    for name in fs.names_in(folder := store.path("local", "runs")):
+        if name.startswith(_exit(run.id)):
+            ended = dates.stamp(os.path.getmtime(os.path.join(folder, name)))
+            return run._replace(ended=ended, exit_code=int(name.removeprefix(_exit(run.id))))
+    return run
+
+
+def _exit(id: str) -> str:
+    return f"{fs.safe_name(id)}.exit"
 
 
 def save(store: Store, run: Run) -> None:
@@ -35,8 +55,18 @@ def save(store: Store, run: Run) -> None:
 
 
 def log_path(store: Store, id: str) -> str:
-    """Not a .log, which `forget` would cut: like a snapshot, it is an exact copy."""
     return store.path("local", "runs", f"{fs.safe_name(id)}.out")
+
+
+def logs(store: Store) -> list[str]:
+    folder = store.path("local", "runs")
+    return [os.path.join(folder, name) for name in fs.files_under(folder) if name.endswith(".out")]
+
+
+def delete(store: Store, id: str) -> None:
+    for name in fs.names_in(folder := store.path("local", "runs")):
+        if name.startswith(f"{fs.safe_name(id)}."):
+            os.unlink(os.path.join(folder, name))
 
 
 def hold(store: Store, id: str) -> int:

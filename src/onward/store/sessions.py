@@ -113,7 +113,8 @@ def delete(root: str) -> None:
 
 def prune() -> None:
     """A lock file is never written to, so it goes by the age of its session."""
-    for name in os.listdir(folder()):
+    fs.clear_drafts(folder(), names := os.listdir(folder()))
+    for name in names:
         path = os.path.join(folder(), name)
         if name.endswith(".json") and os.path.getmtime(path) < time.time() - KEEP_SECONDS:
             os.unlink(path)

@@ -137,6 +137,7 @@ class Snapshots:
             is_frugal = is_new_data or draft.why == PINNED
             limit = copies.MAX_DATA_BYTES if is_frugal else copies.MAX_FILE_BYTES
             copier.copy(path, limit, or_cells=True)
+        fs.clear_drafts(self._objects, fs.names_in(self._objects))
         snapshot = _filled(draft, tree, copier)
         if _can_stand_for(last, snapshot):
             return last
@@ -187,12 +188,12 @@ class Snapshots:
                     dropped.add(snapshot.id)
             self._remove(dropped, sizes.keys() - needed)
 
-    def delete(self, id: str) -> None:
+    def delete(self, ids: Collection[str]) -> None:
         """With the copies that no other snapshot has."""
         with self._lock():
-            others = (each for each in self.newest_first() if each.id != id)
+            others = (each for each in self.newest_first() if each.id not in ids)
             needed = {copy.partition(":")[2] for each in others for copy in each.files.values()}
-            self._remove({id}, self._sizes().keys() - needed)
+            self._remove(ids, self._sizes().keys() - needed)
 
     def _remove(self, snapshots: Collection[str], objects: Iterable[str]) -> None:
         for name, path in self._listing:
@@ -221,7 +222,7 @@ class Snapshots:
         self.__dict__.pop("_listing", None)
 
     def _sizes(self) -> dict[str, int]:
-        names = fs.names_in(self._objects)
+        names = filter(str.isalnum, fs.names_in(self._objects))
         return {id: os.path.getsize(os.path.join(self._objects, id)) for id in names}
 
 

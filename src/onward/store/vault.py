@@ -135,9 +135,16 @@ class Vault:
             )
         ]
         kept = fs.files_under(copies, {f"tasks/{name}" for name in same})
-        self.review_changed(sorted({*tops, *VERSIONED, *kept}))
+        self.review_changed(sorted(n for n in {*tops, *VERSIONED, *kept} if not fs.is_draft(n)))
         if len(finished) > MANY_TASKS and not same:
             fs.replace_file(seen, stamps, flush=False)
+
+    def clear_drafts(self, finished: Iterable[str]) -> None:
+        """In the notes and in the vault, but for the folders of these tasks."""
+        tasks = [f"tasks/{name}" for name in finished]
+        but = {*tasks, *(f"{top}/{task}" for top in (".onward", "history") for task in tasks)}
+        for folder in filter(fs.is_direct, (self.notes, self.identity.folder())):
+            fs.clear_drafts(folder, fs.files_under(folder, but))
 
     def is_wiped(self) -> bool:
         """All of `.onward` has gone, or a part that nobody would remove on purpose."""

@@ -8,7 +8,7 @@ from functools import cache
 
 from onward.base import dates, fs
 from onward.base.text import sentence
-from onward.brief.wording import inline
+from onward.brief.wording import inline, source_of
 from onward.errors import OnwardError
 from onward.language import shell, triggers
 from onward.model import Entry, Json, TreeState
@@ -78,7 +78,7 @@ def _finder(workspace: Workspace, name: str) -> Finder:
 
 
 def _standing(workspace: Workspace) -> list[Entry]:
-    tasks = (workspace.store.try_load(header.name) for header in workspace.open_tasks())
+    tasks = (workspace.store.load_to_show(header.name) for header in workspace.open_tasks())
     entries = [entry._replace(origin=task.name) for task in tasks if task for entry in task.entries]
     entries = [*workspace.project_entries(), *entries]
     retired = {entry.id for entry in entries if entry.resolved or dates.has_passed(entry.until)}
@@ -110,7 +110,7 @@ def warning(entry: Entry) -> str:
     what = "This was tried before, and was a dead end" if is_tried else what
     why = f" Why: {sentence(inline(entry.why, LONGEST))}" if entry.why else ""
     text = sentence(inline(entry.text, LONGEST))
-    return f"{what}, as noted{when} in {where}: {text}{why} ({entry.source}, {entry.id})"
+    return f"{what}, as noted{when} in {where}: {text}{why} ({source_of(entry)}, {entry.id})"
 
 
 def refusal(entry: Entry) -> str:

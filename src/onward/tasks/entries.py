@@ -134,5 +134,5 @@ def folders(workspace: Workspace, task: Header) -> list[str]:
 def _prompts(workspace: Workspace, task: Task) -> list[Said]:
     found = workspace.transcripts.find(named=[workspace.conversation], most=MOST_TO_SEARCH)
     workspace.transcripts.save()
-    prompts = [*workspace.local.said(task.header.id), *(p for each in found for p in each.prompts)]
+    prompts = [*workspace.said(task), *(p for each in found for p in each.prompts)]
     return sorted(prompts, key=lambda said: said.date)

@@ -14,12 +14,17 @@ from onward.model import Header, Task
 from onward.repo import locate
 from onward.repo.tree import GitTree, Tree, open_tree
 from onward.store import sessions
+from onward.store.notes import notes_file
 from onward.store.snapshots import BEFORE_RESTORE, Snapshot
 from onward.tasks import following, lessons
 from onward.tasks.workspace import Workspace
 from onward.verify import jobs, lost
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 
+LIMITED = (
+    "an agent reaches only the conversations of the project that it was started in, unless the "
+    "user's own config says all_conversations = true"
+)
 LIVE_SECONDS = 600
 LOSS_SECONDS = 3 * dates.DAY
 CLOCK_SLACK = 60  # seconds
@@ -29,6 +34,7 @@ def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> G
     if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
         task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
     following.follow(workspace, task)
+    task.entries = workspace.store.committed.labelled(notes_file(task.name), task.entries)
     tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
     others, ledger = (
         lessons.neighbours(workspace, task),
@@ -104,6 +110,7 @@ def surroundings(
     lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
     unread = [problem for store in stores for problem in store.problems.values()]
     unread += workspace.transcripts.problems
+    unread += [LIMITED] if workspace.is_foreign else []
     if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
         unread.append("git is missing or refuses this repository: see what `git status` says")
     return Surroundings(

@@ -115,7 +115,7 @@ def keep_words(workspace: Workspace) -> None:
     if task := _task_in_hand(workspace):
         with workspace.store.lock(fs.BRIEFLY):
             said = workspace.activity(task).said
-            workspace.local.set_said(task.header.id, words.worth_keeping(said))
+            workspace.keep_said(task, words.worth_keeping(said))
     workspace.transcripts.save()
     tidy(workspace)
 

@@ -1,14 +1,15 @@
 """Lessons to and from an AutoMem server. With none named, nothing here does or loads anything."""
 
 import os
-from collections.abc import Collection, Iterator
+import re
+from collections.abc import Callable, Collection, Iterator
 from typing import TYPE_CHECKING
 
 from onward.base import dates, fs
-from onward.base.text import count, plain
+from onward.base.text import clip, count, plain
 from onward.errors import OnwardError
 from onward.model import FORGOTTEN, Entry, Json, Task, derived_id
-from onward.remote.mirror import ENDED, STANDS, Lesson, content, mirror
+from onward.remote.mirror import ENDED, STANDS, Lesson, about, content, has_ended, mirror
 from onward.repo import locate
 from onward.store.notes import PROJECT
 from onward.tasks.workspace import Workspace
@@ -29,7 +30,29 @@ def enqueue(workspace: Workspace, task: Task, *entries: Entry) -> None:
         )
 
 
-def send(workspace: Workspace, task: Task) -> list[str]:
+def forget_lessons(workspace: Workspace, ids: Collection[str]) -> list[str]:
+    """Have the server delete them now, whichever clone sent them. Returns what failed."""
+    if not (ids and workspace.store.config.automem_url):
+        return []
+    with workspace.store.lock():
+        for key in ("waiting", "forgotten"):
+            known = workspace.local.read("outbox", key)
+            workspace.local.write("outbox", key, known | dict.fromkeys(ids, ""))
+    return send(workspace, only=ids)
+
+
+def forget_memory(workspace: Workspace, id: str, confirm: Callable[[str], None]) -> bool:
+    """One that `recall` has shown under the server's own id. False if it has none such."""
+    if not (workspace.store.config.automem_url and re.fullmatch(r"[0-9a-f-]{36}", id)):
+        return False
+    if not (memory := _client(workspace).get(id)):
+        return False
+    confirm(f"{id}: {clip(workspace.sift(str(memory.get('content'))), 100)}")
+    _client(workspace).delete(memory)  # anew, since the user's answer took time
+    return True
+
+
+def send(workspace: Workspace, task: Task | None = None, only: Collection[str] = ()) -> list[str]:
     """What has changed, of this task's lessons and those marked earlier. Returns what failed."""
     url, local = workspace.store.config.automem_url, workspace.local
     if not url:
@@ -41,10 +64,11 @@ def send(workspace: Workspace, task: Task) -> list[str]:
         with fs.lock(path := workspace.store.path("local", "outbox.lock"), path, timeout=0):
             # By a lesson's id: its fingerprint when last `sent`, and the `tries` that failed since.
             saved = local.read("outbox", server := derived_id(url))
-            ids = [*local.read("outbox", "waiting"), *(e.id for e in task.open_entries("lesson"))]
+            own = task.open_entries("lesson") if task else []
+            ids = [*local.read("outbox", "waiting"), *(entry.id for entry in own)]
             states: Json = {id: {} for id in (*ids, *saved)}
             states |= {id: state for id, state in saved.items() if isinstance(state, dict)}
-            for lesson in _lessons(workspace, states):
+            for lesson in _lessons(workspace, only or states):
                 if lesson.fingerprint() not in states[lesson.entry.id].values():
                     due[lesson.entry.id] = lesson
             client = _client(workspace) if due else None
@@ -104,7 +128,7 @@ def _lessons(workspace: Workspace, ids: Collection[str]) -> Iterator[Lesson]:
             text_tag = f"onward-lesson:{derived_id(project, plain(entry.text))}"
             is_first = oldest[plain(entry.text)] == id
             yield Lesson(entry, ENDED if entry.resolved else STANDS, tags, text_tag * is_first)
-        elif marks.get(id) == FORGOTTEN:
+        elif marks.get(id) == FORGOTTEN or id in workspace.local.read("outbox", "forgotten"):
             yield Lesson(Entry(id), FORGOTTEN)
         elif all(tasks):  # it may be in a file that cannot be read just now
             yield Lesson(Entry(id), ENDED)
@@ -126,13 +150,12 @@ def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], 
     ours += workspace.project_entries()
     retired = {e.text for e in ours if e.resolved} - {e.text for e in ours if not e.resolved}
     for memory in memories:
-        about = memory["metadata"] if isinstance(memory.get("metadata"), dict) else {}
-        text, why = (str(about.get(key) or "") for key in ("text", "why"))
+        text, why = (str(about(memory).get(key) or "") for key in ("text", "why"))
         # Somebody may have corrected it there, or the server put a summary in its place.
         if str(memory.get("content") or "").strip() != content(text, why).strip():
             text, why = str(memory.get("content") or ""), ""
         text, why = (workspace.sift(each[:20_000]) for each in (text, why))
-        if text and text not in retired:
+        if text and text not in retired and not has_ended(memory):
             rows.append(
                 {
                     "task": None, "kind": "lesson", "text": text, "why": why or None,

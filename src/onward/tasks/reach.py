@@ -2,41 +2,42 @@
 
 import os
 
-from onward.conversations import catalog, cites, index, project
+from onward.base import fs
+from onward.conversations import cites, index, project
 from onward.conversations.catalog import Listed
 from onward.conversations.project import Project
+from onward.conversations.records import Conversation
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.repo import locate
+from onward.store import profiles
+from onward.store.notes import Store
+from onward.tasks.gathering import LIMITED
 from onward.tasks.workspace import Workspace
-
-LIMITED = (
-    "an agent reaches only the conversations of the project that it was started in, unless the "
-    "user's own config says all_conversations = true"
-)
 
 
 def projects(workspace: Workspace, *, every: bool = False) -> tuple[list[Project], list[str]]:
     """The workspace's own first, if it may be read; and a word on what may not."""
     own = Project(workspace.store)
-    if is_free(workspace):
+    if workspace.is_free:
         return project.every(own) if every else [own], []
-    is_own = own.holds(_started_in(workspace))
-    return [own] * is_own, [LIMITED] * (every or not is_own)
+    if workspace.is_foreign:
+        return [], [LIMITED]
+    return [own], [LIMITED] if every else []
 
 
-def is_free(workspace: Workspace) -> bool:
-    is_person = not workspace.served_from and workspace.caller == table.TERMINAL
-    return is_person or workspace.store.config.all_conversations
-
-
-def _started_in(workspace: Workspace) -> str:
-    """An agent's shell may have moved since, but its transcript says where it began."""
-    if workspace.served_from:
-        return workspace.served_from
-    key, here = workspace.caller, locate.find_root(os.path.realpath("."))
-    found = catalog.listed([here], [key], str, only=key.partition(":")[0])
-    return next((folder for each in found if each.key == key and (folder := each.folder())), here)
+def check_file(workspace: Workspace, path: str, host: str, conversation: Conversation) -> None:
+    """A transcript that the user has brought from another machine is no project's here."""
+    if workspace.is_free or conversation.key == workspace.caller:
+        return
+    own = Project(Store(locate.find_root(os.path.realpath(workspace.started_in))))
+    if own.holds(conversation.cwd) or own.holds(path):
+        return
+    form = table.load(host).transcripts
+    places = [*(form.places() if form else ()), *profiles.places(host)]
+    is_host_s = any(fs.relative(path, os.path.realpath(place)) is not None for place in places)
+    if is_host_s or os.path.isdir(conversation.cwd):
+        raise OnwardError(f"{path} is a conversation of another project, and {LIMITED}")
 
 
 def cited(workspace: Workspace, cite: cites.Cite) -> tuple[Project, str, Listed | None]:

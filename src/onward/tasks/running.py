@@ -72,7 +72,12 @@ def supervise(
         while names and (line := printable(output.readline(2**20).decode(errors="replace"))):
             found |= {n: each for n in names for each in patterns[n].findall(line)[-1:]}
     problems += [f"the output has no {name}=VALUE" for name in names if name not in found]
-    reply = end(own, status, Details(found))
+    try:
+        reply = end(own, status, Details(found))
+    except OnwardError as error:  # the run's own exit status still passes through
+        scores = "".join(f" --metric {name}={value}" for name, value in found.items())
+        again = f"onward experiment set exp-{own.experiment}{scores} --verdict TEXT"
+        reply = Reply(f"The run's result was not saved: {error}. To save it: {again}", {})
     os.close(lock)
     return reply._replace(status=status, warnings=problems)
 
@@ -83,7 +88,11 @@ def end(own: Launch, status: int, details: Details, cause: str = "") -> Reply:
     store = workspace.store
     with store.lock(PATIENCE_SECONDS):
         run = runs.load(store, own.experiment) or Run(own.experiment)
-        runs.save(store, run._replace(ended=dates.now(), exit_code=status))
+        try:
+            runs.save(store, run._replace(ended=dates.now(), exit_code=status))
+        except OnwardError:
+            runs.note_end(store, own.experiment, status)
+            raise
         ledger = ledgers.load(store, (header := workspace.named(own.task)).name)
         if not (old := next((row for row in ledger.rows if row.id == own.experiment), None)):
             raise OnwardError(

@@ -57,7 +57,7 @@ def settle(workspace: Workspace, task: Task) -> Settled:
 
 
 def _keep_what_was_seen(workspace: Workspace, task: Task, seen: Activity, tree: Tree) -> None:
-    workspace.local.set_said(task.header.id, words.worth_keeping(seen.said))
+    workspace.keep_said(task, words.worth_keeping(seen.said))
     known, task.checks = task.checks, checks.with_seen_runs(task, seen.whole, tree)
     for check in task.checks:
         if check not in known:

@@ -49,6 +49,7 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
         conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
         if not conversation.has_content:
             raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
+        reach.check_file(workspace, path, host, conversation)
         return gathering.of_conversation(workspace, conversation, is_borrowed=True)
     is_task = os.path.basename(path) == "task.md"
     if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, NoReturn
@@ -12,7 +12,7 @@ from onward.base.redact import printable
 from onward.base.text import clip, listing
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.model import Entry, Event, Header, Json, Outcome, Task, hyphenated, new_id
+from onward.model import Entry, Event, Header, Json, Outcome, Said, Task, hyphenated, new_id
 from onward.repo import locate, underway
 from onward.repo.tree import Tree, open_tree
 from onward.store import forgotten, sessions
@@ -24,6 +24,7 @@ from onward.store.vault import Vault
 if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
     from onward.conversations.activity import Activity
     from onward.conversations.finding import Transcripts
+    from onward.conversations.records import Conversation
 
 MAX_TEXT = 20_000
 
@@ -45,7 +46,7 @@ class Workspace:
     """`task` names the task to work on; `conversation` defaults to the one of this shell.
 
     Notes that an accident has damaged are repaired first, unless they are wanted `as_found`.
-    `served_from` is the folder in which an MCP server was started.
+    `served_from` is the folder in which an MCP server was started, or a hook was called.
     """
 
     def __init__(
@@ -93,7 +94,49 @@ class Workspace:
     def transcripts(self) -> "Transcripts":
         from onward.conversations.finding import Transcripts
 
-        return Transcripts(self.store, self.local)
+        return Transcripts(self.store, self.local, self._may_read if self.is_foreign else None)
+
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether the caller may read the conversations of every project."""
+        is_person = not self.served_from and self.caller == table.TERMINAL
+        return is_person or self.store.config.all_conversations
+
+    @cached_property
+    def started_in(self) -> str:
+        """An agent's shell may have moved since, but its transcript says where it began."""
+        from onward.conversations import catalog
+
+        if self.served_from:
+            return self.served_from
+        key, here = self.caller, locate.find_root(os.path.realpath("."))
+        found = catalog.listed([here], [key], str, only=key.partition(":")[0])
+        return next(
+            (folder for each in found if each.key == key and (folder := each.folder())), here
+        )
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether an agent that was started in another project has come here."""
+        if self.is_free or locate.belongs_to(self.started_in, self.root):
+            return False
+        from onward.conversations.project import Project
+
+        return not Project(self.store).holds(self.started_in)
+
+    def _may_read(self, conversation: "Conversation") -> bool:
+        own_root = locate.find_root(os.path.realpath(self.started_in))
+        return conversation.key == self.caller or locate.belongs_to(conversation.cwd, own_root)
+
+    def said(self, task: Task) -> list[Said]:
+        """The user's words that were kept from the task's transcripts."""
+        kept = self.local.said(task.header.id)
+        return [said for said in kept if said.conversation == self.caller or not self.is_foreign]
+
+    def keep_said(self, task: Task, said: Iterable[Said]) -> None:
+        """The caller holds the lock."""
+        if not self.is_foreign:  # or the words that it may not see would be dropped
+            self.local.set_said(task.header.id, said)
 
     @cached_property
     def branch(self) -> str:
@@ -288,7 +331,8 @@ class Workspace:
         from onward.conversations.activity import of_task
 
         others = [header for header in self.open_tasks() if header.name != task.name]
-        return of_task(task, others, self.conversation, self.root, self.local, self.transcripts)
+        me, kept = self.conversation, self.said(task)
+        return of_task(task, others, me, self.root, self.local, self.transcripts, kept)
 
     @cached_property
     def other_stores(self) -> list[Store]:
@@ -313,7 +357,7 @@ class Workspace:
         if stamps != self._memory[0]:
             entries: dict[str, Entry] = {}
             marked: set[str] = set()
-            for memory in filter(None, (store.try_load(PROJECT) for store in stores)):
+            for memory in filter(None, (store.load_to_show(PROJECT) for store in stores)):
                 entries |= {e.id: e for e in memory.entries if e.resolved or e.id not in entries}
                 marked.update(memory.marks)
             self._memory = stamps, [entry for entry in entries.values() if entry.id not in marked]

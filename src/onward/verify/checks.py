@@ -194,7 +194,12 @@ def _is_part_of(run: Run, later: Run) -> bool:
 
 def compare(recorded: Outcome, now: Outcome) -> str:
     """Either "as expected", "better" or "worse". Failures that were recorded are expected."""
+    failing_then, failing_now = set(recorded.failing_ids.split()), set(now.failing_ids.split())
     if recorded.passed is None or now.passed is None:
+        if failing_then and failing_now:  # without counts, the names tell
+            if failing_now == failing_then:
+                return "as expected"
+            return "better" if failing_now < failing_then else "worse"
         if now.exit_code == 0:
             return "better" if recorded.exit_code or recorded.failed else "as expected"
         unchanged = now.exit_code == recorded.exit_code and recorded.passed is None
@@ -203,8 +208,7 @@ def compare(recorded: Outcome, now: Outcome) -> str:
     newly_broken = now.exit_code and recorded.exit_code == 0
     if failed_now > failed_then or now.passed < recorded.passed or newly_broken:
         return "worse"
-    failing_then, failing_now = recorded.failing_ids.split(), now.failing_ids.split()
     all_named = len(failing_then) >= failed_then > 0 and recorded.passed > 0
-    if all_named and not set(failing_now) <= set(failing_then):
+    if all_named and not failing_now <= failing_then:
         return "worse"  # no more fail, but one that passed does
     return "better" if failed_now < failed_then or now.passed > recorded.passed else "as expected"

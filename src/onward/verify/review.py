@@ -3,7 +3,7 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from onward.base.text import clip, code, listing
+from onward.base.text import clip, code, count, listing
 from onward.conversations import episodes, words
 from onward.conversations.activity import Activity
 from onward.conversations.records import Conversation
@@ -112,7 +112,10 @@ def judge(given: Gathered) -> Review:
         branch = task.header.branch
         found += ways_back.of_lost_work(tree, work.last_seen, gone, work.snapshots, branch)
         if work.was_in_another_clone:
-            absent += lost.lost_files(tree, task.checkpoint.tree, work.snapshots)
+            saved = task.checkpoint.tree
+            absent += lost.lost_files(tree, saved, work.snapshots)
+            if saved.unnamed and (saved.head == tree.head or absent):  # else it may have come since
+                absent.append(count(saved.unnamed, "untracked file"))
     if tree and not (given.origin and given.origin.is_elsewhere):
         finder = Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
