@@ -119,3 +119,12 @@ def test_a_snapshot_without_modes_comes_back_private_and_its_stripped_notebook_i
     (task.root / "token.json").unlink()
     assert task.json("restore", "1")["restored"] == ["token.json"]
     assert (mode(task, "token.json"), task.read("study.ipynb")) == (0o600, whole)
+
+
+def test_a_pointer_of_git_lfs_is_not_written_in_the_place_of_its_file(task):
+    task.write("weights.bin", "version https://git-lfs.github.com/spec/v1\noid sha256:00\nsize 9\n")
+    task.commit("Weights")
+    task.onward("experiment", "add", "First")
+    task.write("weights.bin", "retrained")
+    assert "cannot restore weights.bin" in task.error("restore", "1")
+    assert task.read("weights.bin") == "retrained"

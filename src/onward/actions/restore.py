@@ -19,7 +19,7 @@ from onward.tasks.putting_back import is_in_place, may_write, put_back
 from onward.tasks.workspace import Reply, Workspace
 from onward.verify import lost
 
-NO_COPY = "no copy is kept, see `onward snapshots`"
+NO_COPY = "no copy is kept, as `onward snapshots` shows"
 DAMAGED = "the vault's copy is missing or damaged, so try an earlier snapshot"
 OUTSIDE = "it would lie outside the project's own files"
 IN_THE_WAY = "what is there now cannot be kept first, so move it away, or use --to"
@@ -152,12 +152,15 @@ def _of_experiment(workspace: Workspace, name: str) -> _Work:
     """Files made since stay."""
     task, code = _experiment(workspace, name)
     tree, held = workspace.tree(task), code.held
-    wanted, contents = dict(held.files), {}
+    wanted, contents, uncopied = dict(held.files), {}, []
     for path, id in code.committed.items():
-        is_same = id[2:].startswith(tree.contents.get(path) or "gone")
-        if not is_same and (content := code.content(path)) is not None:
+        if id[2:].startswith(tree.contents.get(path) or "gone"):
+            continue
+        if (content := code.content(path)) is None:
+            uncopied.append(path)
+        else:
             wanted[path], contents[path] = f"{id[0]}:{files.content_id(content)}", content
-    uncopied = [
+    uncopied += [
         path
         for path, then in held.dirty.items()
         if path not in held.files and not files.is_data(path) and then != tree.fingerprint(path)

@@ -8,6 +8,8 @@ from onward.store.copies import FILE, LINK, PROGRAM
 from onward.store.snapshots import Snapshot
 from onward.tasks.workspace import Workspace
 
+LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
 
 class Code:
     def __init__(self, workspace: Workspace, row: Experiment, scope: str) -> None:
@@ -32,8 +34,9 @@ class Code:
         self.ids = {path: id for path, id in {**self.committed, **self.held.files}.items() if id}
 
     def content(self, path: str) -> bytes | None:
-        """None for a large file, or one that it did not have."""
+        """None for a large file, one in Git LFS, or one that it did not have."""
         if self.held.files.get(path):
             return self._workspace.snapshots.content(self.held.files[path])
         blob = self.committed.get(path, "")[2:]
-        return history.content(self._workspace.root, blob) if blob else None
+        content = history.content(self._workspace.root, blob) if blob else None
+        return None if content and content.startswith(LFS_POINTER) else content
