@@ -143,3 +143,29 @@ def test_a_task_goes_whole_and_the_others_stay(task):
     task.onward("forget", id, "--yes")
     assert [each["name"] for each in task.json("tasks")["tasks"]] == ["migrate"]
     assert is_anywhere(task, "Quillfern") == []
+
+
+def event_of(project, words):
+    return next(e["id"] for e in project.json("log")["events"] if words in e["text"])
+
+
+def test_an_event_stands_for_the_record_that_it_tells_of(task):
+    task.note("fact", "The door code is zebra-one")
+    task.onward("check", "--", "echo", "zebra-two")
+    task.onward("experiment", "add", "Try zebra-three")
+    task.onward("checkpoint", "--now", "zebra4")
+    for words in ("zebra-one", "zebra-two", "zebra-three", "zebra4"):
+        task.onward("forget", event_of(task, words), "--yes")
+        assert is_anywhere(task, words) == []
+
+
+def test_a_rule_keeps_the_words_that_it_shares_with_a_checkpoint_or_a_check(task):
+    rules = ["Never run the migration on production", "Run python3 -V before a commit"]
+    for rule in rules:
+        task.note("rule", rule)
+    task.onward("check", "--", "python3", "-V")
+    check = task.json("show")["checks"][0]["id"]
+    task.onward("checkpoint", "--now", "the migration")
+    for id in (check, event_of(task, "Now: the migration")):
+        assert "Other entries also say" in task.onward("forget", id, "--yes")
+    assert (task.texts(), task.json("show")["checks"]) == (rules, [])

@@ -128,3 +128,23 @@ def test_a_pointer_of_git_lfs_is_not_written_in_the_place_of_its_file(task):
     task.write("weights.bin", "retrained")
     assert "cannot restore weights.bin" in task.error("restore", "1")
     assert task.read("weights.bin") == "retrained"
+
+
+def test_a_file_and_a_folder_that_swapped_places_come_back(task):
+    task.run("sh", "-c", "rm -r README.md app/repos; echo file >app/repos")
+    task.write("README.md/index.md", "folder\n")
+    id = task.json("checkpoint")["snapshot"]
+    task.git("reset", "--hard")
+    task.git("clean", "-fd")
+    task.onward("restore", id)
+    assert (task.read("app/repos"), task.read("README.md/index.md")) == ("file\n", "folder\n")
+
+
+def test_a_file_is_private_if_its_private_folder_has_been_made_again_for_all(task):
+    task.write("keys/plain.txt", "key\n")
+    (task.root / "keys").chmod(0o700)
+    task.onward("checkpoint")
+    task.git("clean", "-fd")
+    (task.root / "keys").mkdir(0o755)
+    task.onward("restore")
+    assert mode(task, "keys/plain.txt") == 0o600

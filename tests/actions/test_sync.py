@@ -144,6 +144,19 @@ def test_a_work_tree_leaves_its_sibling_s_tasks_to_it(pair, home):
     assert (one.json("tasks")["tasks"], other.texts()) == ([], ["Keep it sync"])
 
 
+def test_a_task_that_moves_to_another_work_tree_is_in_no_conflict_with_itself(pair, home):
+    one = pair[0]
+    one.onward("checkpoint", "--now", "First")
+    one.onward("sync")
+    one.git("worktree", "add", str(home / "side"))
+    side = Project(home / "side", home)
+    side.onward("switch", "migrate")
+    side.write(FILE, re.sub(r"- Keep it sync.*\n", "", side.read(FILE)))
+    side.onward("checkpoint", "--now", "Second")
+    side.onward("sync")
+    assert (side.texts(), side.json("show")["task"]["now"]) == ([], "Second")
+
+
 def test_a_push_that_another_clone_has_overtaken_is_tried_again(pair, monkeypatch):
     one, other = pair
     one.note("fact", "At the second try")
@@ -169,8 +182,10 @@ def test_a_server_s_refusal_is_passed_on_after_one_try(pair, home, ref):
     pair[0].note("fact", "Refused")
     told = pair[0].error("sync", "--ref", ref)
     assert "Commits must be signed" in told
-    assert ("add --ref" in told) == (ref == "refs/onward/notes")
+    assert "add --ref" not in told
     assert (home / "origin.git/tries").read_text() == "try\n"
+    hook.write_text("#!/bin/sh\nexit 1\n")
+    assert ("add --ref" in pair[0].error("sync", "--ref", ref)) == (ref == "refs/onward/notes")
 
 
 def test_it_commits_as_the_user_or_else_without_the_machine_s_name(pair):

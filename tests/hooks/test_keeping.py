@@ -113,6 +113,8 @@ def test_work_is_kept_however_a_turn_ends(repo, host, event, has_task):
         ("git -C '../the side' clean -fd", {}),
         ("cd ~ && cd the\\ side && git stash -u", {}),
         ('git --work-tree="$HOME/the side" checkout .', {}),
+        ("for each in ../the*; do git -C $each clean -fd; done", {}),
+        ("git worktree remove --force 'the side'", {}),
         ("git clean -fd", {"workdir": "../the side"}),
     ],
 )

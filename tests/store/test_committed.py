@@ -41,3 +41,10 @@ def test_the_user_s_own_rule_stays_theirs_when_it_is_committed(clone):
         "Dates are in UTC 0": "user",
         "Dates are in UTC 1": "user",
     }
+
+
+def test_it_stays_so_once_git_no_longer_tracks_it(clone):
+    clone.onward("checkpoint", "--goal", "Set up")
+    clone.onward("resume")
+    clone.git("rm", "-rq", "--cached", "--force", ".onward")
+    assert clone.json("show")["entries"][0]["source"] == "repository"

@@ -89,3 +89,13 @@ def test_wiped_notes_come_back_in_the_same_folder(folder, home, is_recorded):
         birth.unlink()  # as release 0.2 left it
     shutil.rmtree(folder.root / ".onward")
     assert "Refunds are written" in folder.onward("resume")
+
+
+def test_a_vault_of_release_0_2_goes_to_no_younger_folder(folder, home):
+    snapshot = with_work(folder)
+    for birth in home.glob(".local/share/onward/vaults/*/birth"):
+        birth.unlink()
+    folder.root.rename(home / "old")
+    time.sleep(0.02)
+    assert Project(folder.root, home).json("tasks")["tasks"] == []
+    assert restores(Project(home / "old", home), snapshot)

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 
 import pytest
 
@@ -157,3 +158,14 @@ def test_a_removed_experiment_frees_its_snapshot_and_undo_brings_both_back(task,
     monkeypatch.setattr(snapshots, "MAX_TOTAL_BYTES", 10)
     checkpoint(Workspace(task.root), Update())
     assert b"lr = 1" not in every_byte(task)
+
+
+def test_what_only_the_index_or_a_clone_s_commits_have_is_named(task):
+    task.write("new.py", "staged\n")
+    task.git("add", "new.py")
+    (task.root / "new.py").unlink()
+    Project(task.root / "backend", task.home).init()
+    told = task.onward("checkpoint")
+    assert "backend/.git (its unpushed commits)" in told
+    task.git("reset", "--hard")
+    assert task.git(*re.search("`git (show .+?)`", told)[1].split()) == "staged\n"

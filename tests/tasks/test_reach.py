@@ -39,6 +39,7 @@ def test_with_no_task_it_says_why_and_the_user_can_allow_it(repo, personnel):
 def test_another_project_s_transcript_is_read_only_once_the_user_brings_it(repo, personnel):
     path = personnel.talk.path
     assert "another project" in repo.error("resume", "--from", path, agent=personnel.visitor)
+    assert "is a transcript" in repo.error("import", path, agent=personnel.visitor)
     shutil.copy(path, repo.root / "handed-over.jsonl")
     assert "severance" in repo.onward(
         "resume", "--from", "handed-over.jsonl", agent=personnel.visitor

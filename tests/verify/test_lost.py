@@ -3,6 +3,7 @@ import shlex
 
 import pytest
 
+from tests.hooked import Hooked
 from tests.project import numbered
 
 WORK = numbered("refund", 30)
@@ -126,3 +127,63 @@ def test_hundreds_of_files_on_another_branch_are_not_gone(task):
     task.commit("Translate")
     task.git("checkout", "main")
     assert not losses(task)
+
+
+@pytest.mark.parametrize(
+    "command", ["reset --hard HEAD~", "checkout -f other", "reset --hard other"]
+)
+def test_work_is_gone_although_head_has_moved_across_its_file(repo, command):
+    repo.write("app/db.py", repo.read("app/db.py") + "import sys\n")
+    repo.commit("Second")
+    repo.git("checkout", "-b", "other")
+    repo.edit("app/db.py", "db_1 = 1", "db_1 = 100")
+    repo.commit("Other")
+    repo.git("checkout", "main")
+    repo.onward("start", "Add refunds")
+    repo.write("app/db.py", mine := repo.read("app/db.py") + WORK)
+    repo.onward("checkpoint")
+    repo.git(*command.split())
+    Hooked(repo).stop()
+    assert "gone from app/db.py" in losses(repo)
+    assert "see `git diff`" in repo.onward("restore")
+    assert repo.read("app/db.py") == mine
+
+
+@pytest.mark.parametrize("then", ["status", "checkout main"])
+def test_work_that_was_rewritten_and_committed_on_a_new_branch_is_not_gone(work, then):
+    work.git("checkout", "-b", "refunds")
+    work.edit("app/db.py", WORK, numbered("repayment", 30))
+    work.commit("Repayments")
+    work.git(*then.split())
+    assert not losses(work)
+
+
+def test_a_file_that_has_been_ignored_and_edited_since_is_not_gone(task):
+    task.write("local.py", "first\n")
+    task.onward("checkpoint")
+    task.write(".git/info/exclude", "local.py\n")
+    task.write("local.py", "second\n")
+    assert not losses(task)
+    assert task.json("restore")["restored"] == []
+
+
+def test_the_same_lines_in_a_file_that_always_had_them_hide_no_loss(work):
+    work.write("app/twin.py", work.read("app/db.py"))
+    work.onward("checkpoint")
+    work.git("checkout", "app/db.py")
+    assert "gone from app/db.py" in losses(work)
+
+
+@pytest.mark.parametrize("has_task", [True, False])
+def test_the_conflicts_of_an_aborted_merge_are_nobody_s_work(repo, has_task):
+    for branch in ("other", "main"):
+        repo.git("checkout", "-B", branch, "main")
+        repo.write("README.md", f"{branch}\n")
+        repo.commit(branch)
+    if has_task:
+        repo.onward("start", "Merge")
+    repo.run("git", "merge", "other", status=1)
+    Hooked(repo).stop()
+    repo.git("merge", "--abort")
+    assert not losses(repo)
+    assert repo.json("restore")["restored"] == []

@@ -6,6 +6,7 @@ from collections import Counter
 from onward.actions import export
 from onward.base import dates, fs
 from onward.base.text import count
+from onward.conversations import transcript
 from onward.errors import OnwardError
 from onward.experiments import ledgers
 from onward.experiments.joining import join
@@ -28,7 +29,9 @@ NOUNS = {
 def import_notes(workspace: Workspace, path: str | None = None) -> Reply:
     """Without a path, the notes that `resume` finds in their usual places."""
     if path is not None:
-        found = find.at(workspace.existing(path))
+        if os.path.isfile(real := workspace.existing(path)) and transcript.identify(real):
+            raise OnwardError(f"{path} is a transcript, not notes: use `onward resume --from`")
+        found = find.at(real)
     elif not (found := next(iter(find.in_project(workspace.root)), find.NoteSet("", []))).files:
         raise OnwardError("no other tool's notes are in their usual places here: give their path")
     notes = other_notes.read(workspace, found)

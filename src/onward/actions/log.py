@@ -12,6 +12,10 @@ def log(workspace: Workspace, limit: int | None = None) -> Reply:
     task = workspace.store.load(workspace.choose_to_read().name)
     events = workspace.store.events(task)[-(limit or 0) :]
     lines = [f"# {inline(task.name)} · timeline"]
+    is_committed = workspace.store.committed.path_of(f"tasks/{task.name}/timeline.md")
+    lines += (
+        ["It is committed, so its lines may have come with the repository."] if is_committed else []
+    )
     for event in events:
         origin = (dates.local(event.date, dates.MINUTE), table.title(event.conversation))
         lines.append(f"- {', '.join(filter(None, origin))}: {one_line(event.text)}")

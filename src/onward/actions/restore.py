@@ -9,9 +9,9 @@ from onward.actions.snapshots import snapshots  # noqa: F401 (released here)
 from onward.base.text import count, listing, one_line
 from onward.errors import OnwardError, UsageError
 from onward.model import Task
-from onward.repo import files
+from onward.repo import files, locate
 from onward.repo.tree import Tree, open_tree
-from onward.store.copies import CELLS
+from onward.store import copies
 from onward.store.snapshots import Snapshot, Snapshots
 from onward.tasks import experimenting
 from onward.tasks.code import Code
@@ -31,6 +31,7 @@ class _Work(NamedTuple):
     modes: Mapping[str, int]
     committed: Mapping[str, bytes] = {}  # the contents of those that only a commit has
     uncopied: Sequence[str] = ()
+    overtaken: Sequence[str] = ()  # a commit has changed them since
 
 
 def restore(
@@ -40,26 +41,23 @@ def restore(
     also be an experiment's number or tag, for the code that ran."""
     if to:
         return _copy_out(workspace, snapshot, to, dry_run)
+    root = workspace.root
     with workspace.store.lock():
         task = None if snapshot else _task_meant(workspace)
-        tree = workspace.tree(task) if task else open_tree(workspace.root)
+        tree = workspace.tree(task) if task and not locate.has_git(root) else open_tree(root)
         work = _asked_for(workspace, snapshot) if snapshot else _lost(workspace, task, tree)
         todo, missed = _differing(work, tree)
         undo = Snapshot()
         if todo and not dry_run:
             undo = _keep_first(workspace, tree, task, list(todo))
             missed |= dict.fromkeys(undo.skipped, IN_THE_WAY)
-            todo = {path: content for path, content in todo.items() if path not in missed}
-            for path, content in todo.items():
-                is_public = path in work.committed
-                put_back(
-                    tree.root, path, work.files[path], content, work.modes, is_public=is_public
-                )
-    lines = [_describe(path, work.files[path], dry_run) for path in todo]
-    has_replaced = any(path in tree.dirty and undo.files.get(path) for path in todo)
-    if undo.id and todo and (snapshot or has_replaced):
+            missed |= _write(root, work, {p: todo[p] for p in todo if p not in missed})
+    done = [path for path in todo if path not in missed]
+    lines = [_describe(path, work, dry_run) for path in done]
+    has_replaced = any(path in tree.dirty and undo.files.get(path) for path in done)
+    if undo.id and done and (snapshot or has_replaced):
         lines.append(f"That replaced what was there. `onward restore {undo.id}` takes this back.")
-    data = {"restored": list(todo), "missed": list(missed), "previous": undo.id or None}
+    data = {"restored": done, "missed": list(missed), "previous": undo.id or None}
     problems = [
         f"cannot restore {listing([path for path in missed if missed[path] == cause], 5)}: {cause}"
         for cause in dict.fromkeys(missed.values())
@@ -106,28 +104,50 @@ def _keep_first(workspace: Workspace, tree: Tree, task: Task | None, paths: list
     return workspace.snapshots.take_before_restore(tree, task.header.id if task else "", paths)
 
 
-def _describe(path: str, copy: str, dry_run: bool) -> str:
-    if not copy:
+def _write(root: str, work: _Work, todo: Mapping[str, bytes]) -> dict[str, str]:
+    """Deletions first, since a file and a folder may swap places. Returns what failed, and why."""
+    failed = {}
+    for path in sorted(todo, key=lambda path: bool(work.files[path])):
+        try:
+            is_public = path in work.committed
+            put_back(root, path, work.files[path], todo[path], work.modes, is_public=is_public)
+        except OnwardError as error:
+            failed[path] = copies.cause(error)
+    return failed
+
+
+def _describe(path: str, work: _Work, dry_run: bool) -> str:
+    if not (copy := work.files[path]):
         return f"{'Would delete' if dry_run else 'Deleted'} again: {one_line(path)}"
-    remark = " (its cells, without outputs)" if copy.startswith(CELLS) else ""
-    return f"{'Would restore' if dry_run else 'Restored'}: {one_line(path)}{remark}"
+    line = f"{'Would restore' if dry_run else 'Restored'}: {one_line(path)}"
+    if copy.startswith(copies.CELLS):
+        line += " (its cells, without outputs)"
+    if path in work.overtaken:
+        line += " (without what commits have changed in it since: see `git diff`)"
+    return line
 
 
 def _lost(workspace: Workspace, task: Task | None, tree: Tree) -> _Work:
-    kept, loss = workspace.snapshots, lost.Loss({}, {})
+    kept, gone = workspace.snapshots, dict[str, str]()
     if task:
-        loss = lost.since(tree, lost.last_seen(task, workspace.local), kept)
-    if task and not loss.files:  # then what checkpoints passed over
-        loss = lost.since(tree, workspace.local.state("dropped", task.header.id).tree, kept)
-    if not loss.files:  # then what the hooks saw while no task was in hand
-        others = (each for each in kept.newest_first() if not (task and each.task))
-        loss = lost.latest(tree, others, kept)
-    holders = kept.holding(loss.replaceable)
-    modes = {name: mode for each in holders.values() for name, mode in each.modes.items()}
-    modes = {name: mode for name, mode in modes.items() if name.endswith("/")}
-    modes |= {path: each.modes[path] for path, each in holders.items() if path in each.modes}
-    wanted = {path: holders[path].files[path] for path in sorted(holders)}
-    return _Work(kept, wanted, modes, uncopied=[path for path in loss.files if path not in wanted])
+        own, local = workspace.tree(task) if task.header.dir else tree, workspace.local
+        gone = lost.lost_files(own, lost.last_seen(task, local), kept)
+        gone = gone or lost.lost_files(own, local.state("dropped", task.header.id).tree, kept)
+    if not gone:  # then what the hooks saw while no open task was in hand
+        followed = {header.id for header in workspace.open_tasks()}
+        gone = lost.latest(tree, (s for s in kept.newest_first() if s.task not in followed), kept)
+    holders = dict(sorted(kept.holding(gone).items()))
+    modes: dict[str, int] = {}
+    for path, each in holders.items():
+        names = [path, *(f"{folder}/" for folder in locate.upwards(os.path.dirname(path)))]
+        modes |= {name: each.modes[name] for name in names if name in each.modes}
+    return _Work(
+        kept,
+        {path: each.files[path] for path, each in holders.items()},
+        modes,
+        uncopied=[path for path in gone if path not in holders],
+        overtaken=[p for p, each in holders.items() if p in (tree.head_changes(each.head) or ())],
+    )
 
 
 def _asked_for(workspace: Workspace, prefix: str) -> _Work:

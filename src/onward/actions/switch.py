@@ -49,6 +49,7 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
         if os.path.lexists(target):
             raise OnwardError(f"{target} is in the way of the task from {other.root}: rename it")
         workspace.local.set_said(header.id, Local(other).said(header.id))
+        workspace.local.take_over_syncs(Local(other), header.id)
         workspace.local.set_state("observed", header.id, Checkpoint())  # of an earlier stay here
         os.makedirs(os.path.dirname(target), exist_ok=True)
         theirs = Snapshots(other.vault)

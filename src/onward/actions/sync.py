@@ -126,6 +126,10 @@ def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, ti
     if transport.has(commit := str(last.get("commit"))):
         held = set(map(str, last.get("tasks", ()))) - elsewhere
         base = bundle.from_ref(transport.files(commit), ref).only(held)
+    for id, commit in last.get("moved", {}).items():  # last synced by another work tree
+        if id in own.tasks and transport.has(commit):
+            theirs_then = bundle.from_ref(transport.files(commit), ref).only([id])
+            base = base._replace(tasks={**base.tasks, **theirs_then.tasks})
     literals = workspace.store.config.redact
     _refuse_private_names(own, theirs, literals)
     # A branch that was merged and deleted has been seen there all the same.

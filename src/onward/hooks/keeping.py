@@ -1,5 +1,6 @@
 """The snapshot that a hook takes. It comes first, and waits for no lock, setting or transcript."""
 
+import glob
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -63,6 +64,8 @@ def _other_folders(hook: Delivery, own: str) -> Iterator[str]:
     folders = [session.root, *session.edited_in]
     if isinstance(tool := hook.payload.event, Tool):
         folders = [session.root, *_named_folders(tool, own)]
+        if "worktree" in tool.command:  # which takes a work tree's bare name
+            folders += locate.other_work_trees(locate.find_root(own))
     return (os.path.realpath(folder) for folder in folders if os.path.isdir(folder))
 
 
@@ -74,7 +77,10 @@ def _named_folders(tool: Tool, start: str) -> list[str]:
     for word in list(dict.fromkeys([tool.folder, *words]))[:MOST_WORDS]:
         path = word.removeprefix("-C").replace("\\ ", " ")
         path = os.path.expanduser(os.path.expandvars(path))
-        for folder in [os.path.join(base, path) for base in found]:
+        folders = [os.path.join(base, path) for base in found]
+        if path.count("*") == 1:
+            folders = [match for pattern in folders for match in glob.glob(pattern)]
+        for folder in folders:
             if os.path.isdir(folder) and len(found) < MOST_FOLDERS:
                 found = list(dict.fromkeys([*found, os.path.realpath(folder)]))
     return found

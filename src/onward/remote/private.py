@@ -16,7 +16,7 @@ from onward.store.notesfile import NotesFile
 
 UNPUSHED = "unpushed branch "  # and a short hash; no real branch has a space in its name
 # Events that tell of the work tree, and so name its files and branches.
-LOCAL_EVENT = re.compile(r'(?m)^.* <!-- \{".*"kind":"(?:resume|lost|edits|move)".*\n?')
+LOCAL_EVENT = re.compile(r'(?m)^.* <!-- \{".*"kind":"(?:resume|lost|edits|move|import)".*\n?')
 
 
 class Privacy:

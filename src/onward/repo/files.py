@@ -19,6 +19,8 @@ LITTER = TRACKERS.union(
     """.git .onward __pycache__ .pytest_cache .mypy_cache .ruff_cache .hypothesis .tox .nox .venv
     venv node_modules site-packages .ipynb_checkpoints .cache .coverage htmlcov .DS_Store""".split()
 )
+# What `python -m venv .` puts beside the source.
+ENVIRONMENT = frozenset("bin etc include lib lib64 scripts share".split())
 DATA_FOLDERS = frozenset(
     """data dataset datasets input inputs output outputs models checkpoints weights logs runs
     submissions build dist target env""".split()
@@ -90,7 +92,9 @@ def walk(root: str, scope: str) -> Walked:
         except OSError:
             continue
         if any(child.name in ("pyvenv.cfg", "conda-meta") for child in children):
-            continue
+            if folder != scope:
+                continue
+            children = [child for child in children if child.name.lower() not in ENVIRONMENT]
         walked += len(children)
         for child in children:
             path = f"{folder}/{child.name}" if folder else child.name

@@ -163,6 +163,12 @@ def changed_on(root: str, branch: str, head: str) -> set[str]:
     return set(git.fields(root, "diff-tree", *flags, head, f"refs/heads/{branch}", "--") or ())
 
 
+def changed_by(root: str, commits: Sequence[str]) -> set[str]:
+    flags = "--no-walk --ignore-missing -m --name-only --no-renames --format=".split()
+    ids = list(filter(git.is_object_id, commits))[-MOST_COMMITS:]
+    return {path.strip("\n") for path in (ids and _log(root, *flags, *ids, "--")) or ()}
+
+
 def committed(root: str, paths: Sequence[str], head: str, *, abandoned: bool) -> Iterator[Version]:
     """What commits since `head` made of these files: under any ref, or else only in the reflog."""
     live = ["--exclude=refs/stash", "--all"]

@@ -155,7 +155,7 @@ class Transport:
         text = f"{self._remote} refused {self._ref} ({cause})"
         if reason := _server_said(said):
             text += f', and said: "{reason}"'
-        if self._ref.startswith(HEADS):
+        if self._ref.startswith(HEADS) or (reason and "ref" not in reason.lower()):
             return f"{text}. Nothing was sent"
         return f"{text}. If it takes only branches, add --ref refs/heads/onward-notes"
 

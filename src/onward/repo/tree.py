@@ -30,6 +30,7 @@ class Tree:
         self.head = self.branch = ""
         self.dirty: dict[str, str] = {}
         self.base: dict[str, str] = {}
+        self.conflicts: list[str] = []
         self._fingerprints = Fingerprints(root)
 
     @cached_property
@@ -150,20 +151,25 @@ class GitTree(Tree):
     def __init__(self, root: str, scope: str, status: list[str]) -> None:
         super().__init__(root, scope)
         self._head_changes: dict[str, Changes | None] = {}
-        self.operation, self.conflicts = underway.operation(root), list[str]()
+        self.operation = underway.operation(root)
+        self._left_out: dict[str, str] = {}
+        self._deleted: set[str] = set()
         self.upstream, self.ahead, self.behind = "", 0, 0  # empty if there is none, or no more
         self.nested: dict[str, GitTree] = {}  # submodules with changes, and clones
         self._read_branch([line for line in status if line.startswith("# ")])
         changed = self._read_tracked([line for line in status if line.startswith(("1 ", "u "))])
         untracked = [line[2:] for line in status if line.startswith("? ")]
-        self._trackers = {folder for path in untracked if (folder := _tracker_folder(path))}
+        trackers = filter(None, map(_tracker_folder, untracked))
+        self._left_out |= dict.fromkeys(trackers, "a tracker's own folder")
         untracked = [path for path in untracked if not files.is_litter(path)]
         new, self.passed_over = crowds.choose([p for p in untracked if not p.endswith("/")])
         paths = sorted({*changed, *new})
         self._notes = [p for p in paths if files.is_notes(p) and not files.is_litter(p)]
+        submodules = {*self.nested}
         for path in untracked:
             if path.endswith("/"):
                 self._add_nested(path[:-1], is_submodule=False)
+        self._clones = sorted(self.nested.keys() - submodules)
         self.dirty = self.fingerprints(path for path in paths if not files.is_notes(path))
         for folder, inner in self.nested.items():
             self.dirty |= {f"{folder}/{path}": id for path, id in inner.dirty.items()}
@@ -193,6 +199,11 @@ class GitTree(Tree):
                 self.base[path] = blob
             if line[0] == "u":
                 self.conflicts.append(path)
+            elif how[1] == "D":
+                self._deleted.add(path)
+            if line[0] == "1" and how[0] in "AM" and self._fingerprint(path) in ("", blob):
+                way = f"only staged: `git show {parts[-2][:12]}` prints it"
+                self._left_out[f"the changes to {path}"] = way
         return changed
 
     def _add_nested(self, path: str, *, is_submodule: bool) -> None:
@@ -205,6 +216,8 @@ class GitTree(Tree):
                 self.nested[path] = inner
 
     def _fingerprint(self, path: str) -> str:
+        if path in self._deleted:  # a link in the place of its folder may lead to a namesake
+            return ""
         found = super()._fingerprint(path)
         if path and not found and has_git(folder := os.path.join(self.root, path)):
             return (self.nested.get(path) or open_nested(folder)).digest()
@@ -214,8 +227,9 @@ class GitTree(Tree):
         return TreeState(self.head, self.branch, self.dirty)
 
     def left_out(self) -> dict[str, str]:
-        trackers = dict.fromkeys(sorted(self._trackers), "a tracker's own folder")
-        return trackers | _crowds(self.passed_over)
+        unpushed = (f for f in self._clones if not self.nested[f].upstream or self.nested[f].ahead)
+        commits = {f"{folder}/.git": "its unpushed commits" for folder in unpushed}
+        return self._left_out | commits | _crowds(self.passed_over)
 
     @cached_property
     def unlisted(self) -> list[str]:

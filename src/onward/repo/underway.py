@@ -40,6 +40,25 @@ def own_folder(root: str) -> str:
     return os.path.join(root, named) if named else marker
 
 
+def reflog_length(root: str) -> int:
+    """A moment in the work tree's history that needs no clock. 0 if git keeps no such file."""
+    try:
+        return os.path.getsize(_reflog(root))
+    except OSError:
+        return 0
+
+
+def commits_made(root: str, since: int) -> list[str]:
+    """In this work tree, since its reflog had that length; or ever, if git has shortened it."""
+    raw = fs.read_bytes(_reflog(root))
+    lines = raw[since if since <= len(raw) else 0 :].decode("utf-8", "replace")
+    return re.findall(r"(?m)^\w+ (\w+) .*\t(?:commit|cherry-pick|rebase.* \(continue\))", lines)
+
+
+def _reflog(root: str) -> str:
+    return os.path.join(own_folder(root), "logs", "HEAD")
+
+
 def operation(root: str) -> Operation:
     folder = own_folder(root)
     for sign, name, head in OPERATIONS:

@@ -5,10 +5,11 @@ import os
 import stat
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.repo import files, fingerprints
+from onward.repo import files, fingerprints, locate
 from onward.repo.tree import Tree
 
 MAX_FILE_BYTES = 25 * 2**20
@@ -28,6 +29,8 @@ ONLY_CELLS = "too large with its outputs, so only its cells are kept"
 
 def is_secret_file(path: str) -> bool:
     name, kind = os.path.basename(path).lower(), files.suffix(path)
+    if kind in ("example", "sample", "template"):
+        return False
     return kind in SECRET_SUFFIXES or (name.startswith(SECRET_NAMES) and kind not in PROGRAMS)
 
 
@@ -45,7 +48,7 @@ class Copier:
 
     def __init__(self, tree: Tree, objects: str, cells: Mapping[str, str], *, flush: bool) -> None:
         self._tree, self._objects, self._cells, self._flush = tree, objects, cells, flush
-        self._room = MAX_SNAPSHOT_BYTES
+        self._room, self._is_direct = MAX_SNAPSHOT_BYTES, cache(fs.is_direct)
         self.files: dict[str, str] = {}
         self.modes: dict[str, int] = {}
         self.skipped: dict[str, str] = {}
@@ -65,6 +68,9 @@ class Copier:
         if is_secret_file(path):
             raise OnwardError("it may hold secrets")
         info = os.lstat(full)
+        is_folder = stat.S_ISDIR(info.st_mode) and not locate.has_git(full)
+        if is_folder or not self._is_direct(os.path.dirname(full)):
+            raise FileNotFoundError  # a folder or a link has taken the file's place
         if stat.S_ISLNK(info.st_mode):
             self.files[path] = f"{LINK}:{self._store(os.fsencode(os.readlink(full)))}"
             return
@@ -103,10 +109,10 @@ class Copier:
         return self._store(cells)
 
     def _note_private_folders(self, path: str) -> None:
-        """A file that anyone may read is still private in a folder that only its owner may open."""
+        """A file that anyone may read is still private in a folder that others may not open."""
         while path := os.path.dirname(path):
             mode = os.stat(os.path.join(self._tree.root, path)).st_mode & 0o777
-            if is_private(mode):
+            if not mode & 0o001:
                 self.modes[f"{path}/"] = mode
 
     def _store(self, content: bytes) -> str:

@@ -118,7 +118,8 @@ class Identity:
             return False  # a clone, perhaps into the emptied folder
         if birth := _line(vault, "birth"):
             return birth == births.of(self._root)
-        return not token
+        # Release 0.2 recorded none. A folder that is younger than the vault is not its project.
+        return not token and births.time_of(self._root) <= os.path.getmtime(vault)
 
     def _place(self) -> str:
         if not self._git_folders:

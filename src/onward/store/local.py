@@ -82,6 +82,15 @@ class Local:
     def set_state(self, folder: str, task: str, state: Checkpoint) -> None:
         self.write(folder, task, to_json(state))
 
+    def take_over_syncs(self, other: "Local", task: str) -> None:
+        """Note when each remote last had the task, which has moved here from that work tree."""
+        for name in fs.names_in(other._store.path("local", "synced")):
+            theirs = other.read("synced", key := name.removesuffix(".json"))
+            is_synced = task in theirs.get("tasks", ())
+            if commit := theirs.get("moved", {}).get(task) or (is_synced and theirs.get("commit")):
+                own = self.read("synced", key)
+                self.write("synced", key, own | {"moved": own.get("moved", {}) | {task: commit}})
+
     def origin(self) -> str:
         return self._store.vault.identity.origin()
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import FOLDER, TreeState, from_json, new_id, to_json
-from onward.repo import crowds, files
+from onward.repo import crowds, files, underway
 from onward.repo.tree import Tree
 from onward.store import copies
 from onward.store.copies import CELLS, FILE, Copier
@@ -38,6 +38,8 @@ class Snapshot(NamedTuple):
     head: str = ""
     branch: str = ""
     base: Mapping[str, str] = {}
+    reflog: int = 0  # its length then
+    in_conflict: bool = False
 
     @property
     def state(self) -> TreeState:
@@ -251,6 +253,8 @@ def _filled(draft: Snapshot, tree: Tree, copier: Copier) -> Snapshot:
         head=tree.head,
         branch=tree.branch,
         base=tree.base,
+        reflog=underway.reflog_length(tree.root),
+        in_conflict=bool(tree.conflicts),
     )
 
 
@@ -260,7 +264,7 @@ def _can_stand_for(last: Snapshot, new: Snapshot) -> bool:
     partial = [path for path in new.files if new.is_partial(path)]
     return (
         (last.files, last.modes, last.skipped) == (new.files, new.modes, new.skipped)
-        and last.head == new.head
+        and (last.head, last.in_conflict) == (new.head, new.in_conflict)
         and all(last.dirty.get(path) == new.dirty[path] for path in partial)
     )
 

@@ -2,6 +2,7 @@
 
 import mmap
 import os
+import re
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -32,7 +33,7 @@ def every_wording(target: Target) -> tuple[list[str], list[str]]:
     """What to erase, the longest first, with what the entry said before it was edited; and the
     details, such as a reason, that other records have too, and that are theirs to keep."""
     versions = target.store.vault.versions(notes_file(target.owner))
-    earlier = [markdown.texts_of(each.text, target.id) for each in versions]
+    earlier = [markdown.texts_of(each.text, target.id) for each in versions if target.texts]
     texts = {*target.texts, *(text for wording in earlier for text in wording[:1])}
     details = {*target.details, *(text for wording in earlier for text in wording[1:])}
     details = set(filter(_is_erasable, details)) - texts
@@ -68,7 +69,10 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
         return []
 
     def erase(text: str) -> str:
-        return markdown.without(text, target.id, texts, forgotten.GONE)
+        text = markdown.without(text, target.id, texts, forgotten.GONE)
+        for field in filter(None, target.details):  # a whole line, even if short or shared
+            text = re.sub(rf"(?m)^{re.escape(field)}$", forgotten.GONE, text)
+        return text
 
     local = Local(store)
     traces = {key: shape for text in texts for key, shape in forgotten.trace(text).items()}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onward.base.text import clip, listing
 from onward.errors import OnwardError
 from onward.experiments import ledgers
-from onward.model import Check, Entry, Event, Header, Said, Task
+from onward.model import Check, Entry, Event, Experiment, Header, Said, Task
 from onward.store import markdown
 from onward.store.notes import PROJECT, Store, notes_file
 from onward.tasks.resolving import find_record
@@ -19,6 +19,7 @@ SHORTEST_ID = 4
 # What Onward puts around the user's words in an event of each kind.
 _AROUND = {
     "checkpoint": r"^Checkpoint\.| (?:Goal|Done when|Out of scope|Now|Status): ",
+    "note": r"^Noted \S+ \w+ \(\w+\): ",
     "start": r"^Started: ",
     "finish": r"^Finished\.",
     "goal": r"^The goal changed\. It was: ",
@@ -105,23 +106,40 @@ def _beside_entries(store: Store, task: Task, prefix: str) -> Iterator[Target]:
         return
     if task.header.id.startswith(prefix):
         yield Target(TASK, task.header.id, store, task.name, [f"the whole task {task.name}"])
+    rows = ledgers.try_load(store, task.name).rows
     for event in store.events(task):
         if event.id.startswith(prefix):
-            yield Target(TEXT, event.id, store, task.name, _words_of(event))
-    for row in ledgers.try_load(store, task.name).rows:
-        if row.id.startswith(prefix):
-            yield Target(EXPERIMENT, row.id, store, task.name, [], [row.change, row.verdict])
+            yield _of_event(store, task, rows, event)
+    yield from (_of_row(store, task, row) for row in rows if row.id.startswith(prefix))
 
 
-def _words_of(event: Event) -> list[str]:
+def _of_event(store: Store, task: Task, rows: list[Experiment], event: Event) -> Target:
+    """An event that tells of a record stands for that record, which has the same words."""
+    for entry in task.entries:
+        if f" {entry.id}" in event.text and event.kind in ("note", "resolve"):
+            return _of_record(store, task.name, entry)
+    for check in task.checks if event.kind == "check" else ():
+        if f"{check.command} gave " in event.text.replace("` gave ", " gave "):
+            return _of_record(store, task.name, check)
+    for row in rows if event.kind == "experiment" else ():
+        if event.text.startswith(f"Experiment #{row.n} "):
+            return _of_row(store, task, row)
     parts = re.split(_AROUND[event.kind], event.text) if event.kind in _AROUND else [event.text]
-    return [part.strip() for part in parts if part.strip()]
+    words = [part.strip() for part in parts if part.strip()]
+    if event.kind in ("event", "note"):
+        return Target(TEXT, event.id, store, task.name, words)
+    return Target(TEXT, event.id, store, task.name, [], words)
+
+
+def _of_row(store: Store, task: Task, row: Experiment) -> Target:
+    return Target(EXPERIMENT, row.id, store, task.name, [], [row.change, row.verdict])
 
 
 def _of_record(store: Store, owner: str, record: Entry | Check | Said) -> Target:
-    if not isinstance(record, Entry):
-        text = record.command if isinstance(record, Check) else record.text
-        return Target(TEXT, record.id, store, owner, [text])
+    if isinstance(record, Check):
+        return Target(TEXT, record.id, store, owner, [], [record.command])
+    if isinstance(record, Said):
+        return Target(TEXT, record.id, store, owner, [record.text])
     kind = LESSON if record.kind == "lesson" else TEXT
     return Target(kind, record.id, store, owner, [record.text], details_of(record), record.origin)
 

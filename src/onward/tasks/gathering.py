@@ -92,7 +92,7 @@ def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:
     """As the hooks last saw it. Once a commit or some days have followed, a loss was meant."""
     last = next(workspace.snapshots.newest_first(), Snapshot())
     is_recent = last.head == tree.head and time.time() - dates.seconds(last.date) < LOSS_SECONDS
-    if not is_recent or last.task or last.why == BEFORE_RESTORE:
+    if not is_recent or last.task or last.why == BEFORE_RESTORE or last.in_conflict:
         return None
     return Whereabouts(last.state, workspace.snapshots, False)
 

@@ -44,7 +44,9 @@ def put_back(
         if not copy:  # the work was a deletion
             os.unlink(full)
             return
-        _make_folders(root, os.path.dirname(path), modes)
+        allowed = _make_folders(root, os.path.dirname(path), modes)
+        if os.path.isdir(full) and not os.path.islink(full):
+            os.rmdir(full)  # refused unless it is empty
         if copy.startswith(LINK):
             os.symlink(os.fsdecode(content), draft := fs.draft_beside(full))
             os.replace(draft, full)
@@ -52,7 +54,7 @@ def put_back(
         now = _mode_of(full)
         if now is None and path not in modes:
             now = 0o666 & ~_umask() if is_public else 0o600
-        fs.replace_file(full, content, exact_mode=_mode_for(copy, modes.get(path), now))
+        fs.replace_file(full, content, exact_mode=_mode_for(copy, modes.get(path), now) & allowed)
 
 
 def _mode_for(copy: str, recorded: int | None, now: int | None) -> int:
@@ -70,12 +72,13 @@ def _mode_of(path: str) -> int | None:
     return None
 
 
-def _make_folders(root: str, folder: str, modes: Mapping[str, int]) -> None:
-    if os.path.isdir(full := os.path.join(root, folder)):
-        return
-    if folder:
-        _make_folders(root, os.path.dirname(folder), modes)
-    os.makedirs(full, 0o700 if f"{folder}/" in modes else 0o777)
+def _make_folders(root: str, folder: str, modes: Mapping[str, int]) -> int:
+    """Returns the most that a file in it may allow: less, if a folder is more open than it was."""
+    allowed = _make_folders(root, os.path.dirname(folder), modes) if folder else 0o777
+    full, recorded = os.path.join(root, folder), modes.get(f"{folder}/", 0o777) | 0o700
+    if not os.path.isdir(full):
+        os.makedirs(full, recorded)
+    return allowed & recorded if os.stat(full).st_mode & ~recorded & 0o011 else allowed
 
 
 def _umask() -> int:

@@ -1,11 +1,18 @@
-"""Whether a commit or a stash holds a piece of uncommitted work."""
+"""What git has of a piece of uncommitted work: whether a commit or a stash holds it."""
 
 from collections.abc import Iterable, Mapping
+from functools import cache
 
-from onward.repo import files, history
+from onward.model import TreeState
+from onward.repo import files, history, underway
 from onward.repo.fingerprints import UNREAD
 from onward.repo.history import Version
-from onward.store.snapshots import Snapshots
+from onward.repo.tree import Tree
+from onward.store.snapshots import Snapshot, Snapshots
+
+# What became of a file's work. CARRIED_ON is: most likely edited further, and then committed.
+COMMITTED, STASHED, CARRIED_ON = "committed", "stashed", "carried on"
+DROPPED, UNKNOWN = "dropped", "unknown"
 
 
 class Holders:
@@ -38,3 +45,25 @@ class Holders:
             return True  # nothing can be compared, and a doubt is no reason for an alarm
         raw = history.content(self._root, blob) or b""
         return wanted in map(files.content_id, (raw, raw.replace(b"\n", b"\r\n")))
+
+
+def fates(
+    tree: Tree, saved: TreeState, work: Mapping[str, str], snapshots: Snapshots
+) -> dict[str, str]:
+    """For each file of that state which no longer has its work."""
+    root, paths, holders = tree.root, list(work), Holders(tree.root, work, snapshots)
+    under_refs = list(history.committed(root, paths, saved.head, abandoned=False))
+    found = dict.fromkeys(paths, UNKNOWN)
+    if saved.branch != tree.branch:
+        changed = history.changed_on(root, saved.branch, saved.head)
+        found |= dict.fromkeys(changed & work.keys(), CARRIED_ON)
+    # The reflog tells a commit that was made here from one that a reset or a checkout brought.
+    made_here = cache(lambda since: history.changed_by(root, underway.commits_made(root, since)))
+    still_held = {version.path for version in under_refs}
+    seen = snapshots.holding(work) if saved.head else {}
+    for path in paths:
+        if since := seen.get(path, Snapshot()).reflog:
+            is_carried_on = path in still_held and path in made_here(since)
+            found[path] = CARRIED_ON if is_carried_on else DROPPED
+    found |= {version.path: STASHED for version in holders.among(history.stashed(root, paths))}
+    return found | {version.path: COMMITTED for version in holders.among(under_refs)}

@@ -1,10 +1,9 @@
 """Which uncommitted work has gone. `ways_back.py` says where to get it."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
-from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
@@ -13,19 +12,13 @@ from onward.repo import files, history, locate
 from onward.repo.tree import GitTree, Tree, open_nested
 from onward.store.local import Local
 from onward.store.snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
-from onward.verify.holders import Holders
+from onward.verify import holders
+from onward.verify.holders import DROPPED, STASHED, UNKNOWN, Holders
 
 MOST_SEARCHED = 20  # snapshots
 MOST_COMPARED = 30  # files, line by line
 FEW_LINES = 3  # fewer say too little to be looked for
 MOST = 0.8  # of the lines, for the work as a whole
-
-
-class Loss(NamedTuple):
-    """Paths, each with the fingerprint of the work that has gone from it."""
-
-    files: Mapping[str, str]
-    replaceable: Mapping[str, str]  # not those that a commit has changed since
 
 
 def last_seen(task: Task, local: Local) -> TreeState:
@@ -41,36 +34,31 @@ def is_from_elsewhere(task: Task, local: Local) -> bool:
     return task.checkpoint.origin not in ("", local.origin())
 
 
-def since(tree: Tree, saved: TreeState, snapshots: Snapshots) -> Loss:
-    lost, moved = lost_files(tree, saved, snapshots), tree.head_changes(saved.head) or {}
-    return Loss(lost, {path: work for path, work in lost.items() if path not in moved})
-
-
-def latest(tree: Tree, newest_first: Iterable[Snapshot], snapshots: Snapshots) -> Loss:
+def latest(tree: Tree, newest_first: Iterable[Snapshot], snapshots: Snapshots) -> dict[str, str]:
     """With no task's record to go by: the last loss, which several git commands may have made."""
-    found, judged = Loss({}, {}), set[str]()
+    found, judged = dict[str, str](), set[str]()
     usual = (each for each in newest_first if each.why not in (BEFORE_RESTORE, PINNED))
-    for snapshot in islice(usual, MOST_SEARCHED):
+    for snapshot in islice((each for each in usual if not each.in_conflict), MOST_SEARCHED):
         # A file is judged by its newest copy alone.
-        work = {p: id for p, id in snapshot.dirty.items() if p not in judged}
-        work = {path: id for path, id in work.items() if fs.within(path, tree.scope)}
-        judged.update(work)
-        loss = since(tree, snapshot.state._replace(dirty=work), snapshots)
-        found = Loss({**found.files, **loss.files}, {**found.replaceable, **loss.replaceable})
-        if found.files and snapshot.why != BEFORE_GIT:
+        lost = lost_files(tree, snapshot.state, snapshots)
+        found |= {path: work for path, work in lost.items() if path not in judged}
+        judged.update(snapshot.dirty)
+        if found and snapshot.why != BEFORE_GIT:
             break
     return found
 
 
 def only_lost(tree: Tree, saved: TreeState, snapshots: Snapshots) -> TreeState:
     """The lost part of `saved`, as it would stand on today's starting point."""
-    loss = since(tree, saved, snapshots)
-    base = {path: id for path, id in tree.fingerprints(loss.files).items() if id}
-    return TreeState(tree.head, dirty=loss.replaceable, base=base)
+    lost = lost_files(tree, saved, snapshots)
+    base = {path: id for path, id in tree.fingerprints(lost).items() if id}
+    return TreeState(tree.head, dirty=lost, base=base)
 
 
 def observe(task: Task, tree: Tree, local: Local, snapshots: Snapshots) -> None:
     """Remember the uncommitted work as it is now, without forgetting what has just been lost."""
+    if tree.conflicts:
+        return  # those files are git's work, and nobody misses them after an abort
     saved = last_seen(task, local)
     if tree.branch != task.header.branch and lost_files(tree, saved, snapshots):
         return  # it was put aside for another branch, whose commits say nothing of it
@@ -84,15 +72,13 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
     """Uncommitted work of that state that is neither here nor under any ref, by fingerprint."""
     if not saved.dirty or not tree.head or (tree.head == FOLDER != saved.head):
         return {}
-    work = {path: id for path, id in saved.dirty.items() if id != tree.dirty.get(path)}
-    work = {path: id for path, id in work.items() if fs.confined(tree.root, path)}
+    differing = (path for path, id in saved.dirty.items() if id != tree.dirty.get(path))
     lost: dict[str, str] = {}
-    for folder, paths in _by_repository(tree, work).items():
-        own = saved._replace(dirty={path: work[path] for path in paths})
+    for folder, paths in _by_repository(tree, differing).items():
         if folder:
-            lost |= _lost_in_nested(tree, folder, own, snapshots)
+            lost |= _lost_in_nested(tree, folder, saved, paths, snapshots)
         else:
-            lost |= _lost_in(tree, own, snapshots)
+            lost |= _lost_in(tree, saved, paths, snapshots)
     return dict(sorted(lost.items()))
 
 
@@ -100,65 +86,59 @@ def _by_repository(tree: Tree, paths: Iterable[str]) -> dict[str, list[str]]:
     """Under the folder of the nested repository that each lies in, or under the empty string."""
     found: dict[str, list[str]] = {}
     for path in paths:
-        folders = locate.upwards(os.path.dirname(path)) if isinstance(tree, GitTree) else ()
-        nested = (f for f in folders if f and locate.has_git(os.path.join(tree.root, f)))
-        found.setdefault(next(nested, ""), []).append(path)
+        places = locate.upwards(path) if isinstance(tree, GitTree) else ()
+        nested = next((p for p in places if p and locate.has_git(os.path.join(tree.root, p))), "")
+        if nested != path and fs.confined(tree.root, path):  # a submodule's commit is not lost
+            found.setdefault(nested, []).append(path)
     return found
 
 
 def _lost_in_nested(
-    tree: Tree, folder: str, saved: TreeState, snapshots: Snapshots
+    tree: Tree, folder: str, saved: TreeState, paths: list[str], snapshots: Snapshots
 ) -> dict[str, str]:
     """Only its own repository knows whether the work was committed or stashed."""
-    inner = open_nested(os.path.join(tree.root, folder))
-    dirty = {path.removeprefix(f"{folder}/"): id for path, id in saved.dirty.items()}
-    base = {path: saved.base.get(f"{folder}/{path}", "") for path in dirty}
-    lost = _lost_in(inner, TreeState(dirty=dirty, base=base), snapshots)
+    inner, prefix = open_nested(os.path.join(tree.root, folder)), f"{folder}/"
+    dirty = {p.removeprefix(prefix): id for p, id in saved.dirty.items() if p.startswith(prefix)}
+    state = TreeState(dirty=dirty, base={p: saved.base.get(prefix + p, "") for p in dirty})
+    lost = _lost_in(inner, state, [path.removeprefix(prefix) for path in paths], snapshots)
     stashed = Holders(inner.root, lost, snapshots).among(history.stashed(inner.root, list(lost)))
     safe = {version.path for version in stashed}
-    return {f"{folder}/{path}": work for path, work in lost.items() if path not in safe}
+    return {prefix + path: work for path, work in lost.items() if path not in safe}
 
 
-def _lost_in(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, str]:
+def _lost_in(
+    tree: Tree, saved: TreeState, paths: list[str], snapshots: Snapshots
+) -> dict[str, str]:
     moved = tree.head_changes(saved.head)
     changed = {path: id for path, id in tree.dirty.items() if saved.dirty.get(path) != id}
     changed |= tree.contents if moved is None else {path: now for path, (_, now) in moved.items()}
     lost, replaced, edited = {}, {}, {}
-    for path, work in saved.dirty.items():
-        base, now = saved.base.get(path, ""), tree.fingerprint(path)
+    for path in paths:
+        work, base, now = saved.dirty[path], saved.base.get(path, ""), tree.fingerprint(path)
         if work in (base, now) or (not now and work in changed.values()):
             continue
         is_committed = moved is None or path in moved
-        if now and path not in tree.dirty and is_committed and now != base:
-            replaced[path] = work  # most likely edited further, then committed
+        looks_clean = bool(now) and path not in tree.dirty
+        if looks_clean and is_committed and now != base:
+            replaced[path] = work
+        elif looks_clean and (not base or path in tree.unlisted):
+            continue  # it was edited again, and git does not watch it
         elif path not in tree.dirty or now in (base, ""):
             lost[path] = work
         elif not is_committed:
             edited[path] = work
-    if lost:
-        unwatched = {*tree.unlisted, *tree.passed_over}  # they have only been edited again
-        lost = {path: work for path, work in lost.items() if path not in unwatched}
     lines = _Lines(tree, saved, snapshots, changed)
     lost = {path: work for path, work in lost.items() if not lines.has_moved(path)}
     lost |= {path: work for path, work in edited.items() if lines.was_reset(path)}
-    if isinstance(tree, GitTree) and (lost or replaced):
-        return _not_in_git(tree, saved, lost, replaced, snapshots)
-    return lost
-
-
-def _not_in_git(
-    tree: Tree, saved: TreeState, lost: dict[str, str], replaced: dict[str, str], kept: Snapshots
-) -> dict[str, str]:
-    """Work that a commit has `replaced` is lost only if a stash shows that it was put aside."""
-    root, holders = tree.root, Holders(tree.root, saved.dirty, kept)
-    if lost and saved.branch != tree.branch:
-        for path in lost.keys() & history.changed_on(root, saved.branch, saved.head):
-            replaced[path] = lost.pop(path)
-    for version in holders.among(history.stashed(root, list(replaced))):
-        lost[version.path] = replaced[version.path]
-    for version in holders.among(history.committed(root, list(lost), saved.head, abandoned=False)):
-        lost.pop(version.path, None)
-    return lost
+    if not (isinstance(tree, GitTree) and (lost or replaced)):
+        return lost
+    fates = holders.fates(tree, saved, lost | replaced, snapshots)
+    lost = {path: work for path, work in lost.items() if fates[path] in (DROPPED, STASHED, UNKNOWN)}
+    return lost | {
+        path: work
+        for path, work in replaced.items()
+        if fates[path] == STASHED or (fates[path] == DROPPED and not lines.is_still_there(path))
+    }
 
 
 class _Lines:
@@ -194,6 +174,12 @@ class _Lines:
         is_emptied = len(gone) >= FEW_LINES and len(now - base - work) < len(gone) / 2
         is_gone = bool(base and gone) and len(gone) >= MOST * len(added)
         return is_gone and (is_back or is_emptied) and not self.has_moved(path)
+
+    def is_still_there(self, path: str) -> bool:
+        """In the version that a commit has brought, as after a squash on the server."""
+        base = history.content(self._tree.root, self._saved.base.get(path) or "none") or b""
+        added = self._copy(self._saved.dirty[path]) - _lines(base)
+        return bool(added) and len(added & self._now(path)) >= MOST * len(added)
 
     def _now(self, path: str) -> set[bytes]:
         full = fs.confined(self._tree.root, path) or ""
