@@ -12,7 +12,7 @@ from onward.hosts.reading import MAX_LINE_BYTES
 from onward.layouts import load
 from onward.repo.crowds import MOST_UNTRACKED
 from onward.repo.files import MAX_MANIFEST_FILES
-from onward.store.snapshots import MAX_SNAPSHOT_BYTES
+from onward.store.copies import MAX_SNAPSHOT_BYTES
 from onward.tasks.workspace import MAX_TEXT
 from tests.hooked import Hooked
 from tests.project import ONWARD

@@ -13,7 +13,7 @@ from onward.repo import files, locate
 from onward.repo.tree import Tree, open_tree
 from onward.store import copies
 from onward.store.snapshots import Snapshot, Snapshots
-from onward.tasks import experimenting
+from onward.tasks import experimenting, vaults
 from onward.tasks.code import Code
 from onward.tasks.putting_back import is_in_place, may_write, put_back
 from onward.tasks.workspace import Reply, Workspace
@@ -67,11 +67,10 @@ def restore(
 
 
 def _task_meant(workspace: Workspace) -> Task | None:
-    if not workspace.choose():
-        with suppress(OnwardError):  # the one that this conversation has finished
-            return workspace.store.load(workspace.choose_to_read().name)
-        return None
-    return workspace.store.load(workspace.choose_to_read().name)
+    header = workspace.choose()
+    with suppress(OnwardError):  # with none open, the one that this conversation has finished
+        header = header or workspace.choose_to_read()
+    return workspace.store.load(header.name) if header else None
 
 
 def _differing(work: _Work, tree: Tree) -> tuple[dict[str, bytes], dict[str, str]]:
@@ -153,13 +152,13 @@ def _lost(workspace: Workspace, task: Task | None, tree: Tree) -> _Work:
 def _asked_for(workspace: Workspace, prefix: str) -> _Work:
     if _names_experiment(workspace, prefix):
         return _of_experiment(workspace, prefix)
-    source, snapshot = workspace.snapshot_named(prefix)
+    source, snapshot = vaults.snapshot_named(workspace, prefix)
     return _Work(source, snapshot.files, snapshot.modes)
 
 
 def _names_experiment(workspace: Workspace, name: str) -> bool:
     """A longer number may be the start of a snapshot's id."""
-    is_number = name.isdigit() and (len(name) < 4 or not workspace.snapshots_like(name))
+    is_number = name.isdigit() and (len(name) < 4 or not vaults.snapshots_like(workspace, name))
     return is_number or name.startswith(("exp-", "#"))
 
 
@@ -196,7 +195,9 @@ def _copy_out(workspace: Workspace, name: str | None, to: str, dry_run: bool) ->
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise OnwardError(f"{to} is not an empty folder: name a new one")
     code = _experiment(workspace, name)[1] if _names_experiment(workspace, name) else None
-    source, held = (workspace.snapshots, code.held) if code else workspace.snapshot_named(name)
+    source, held = (
+        (workspace.snapshots, code.held) if code else vaults.snapshot_named(workspace, name)
+    )
     ids = code.ids if code else {path: id for path, id in held.files.items() if id}
     written, missed = [], [path for path in held.skipped if path not in held.files]
     for path, id in sorted(ids.items()):

@@ -8,23 +8,34 @@ from onward.base import fs
 from onward.repo import files
 
 MOST_UNTRACKED = 1_000
+FEW = 10  # files of a kind, which a person may have made
 
 
 def choose(paths: list[str]) -> tuple[list[str], list[str]]:
     """Those to look at, and those to pass over. Tools write hundreds of files, people few."""
     if len(paths) <= MOST_UNTRACKED:
         return paths, []
-    crowds = Counter(place for path in paths for place in _places(path))
+    kinds: dict[tuple[str, str], list[str]] = {}  # the files of one folder with one suffix
+    for path in paths:
+        kinds.setdefault((path.rpartition("/")[0], files.suffix(path)), []).append(path)
+    in_group, in_folder = Counter[str](), Counter[str]()
+    for (folder, _), alike in kinds.items():
+        in_group[group(alike[0])] += len(alike)
+        in_folder[folder] += len(alike)
 
-    def crowding(path: str) -> tuple[bool, list[int]]:
-        is_code = files.suffix(path) in files.CODE_SUFFIXES
-        return not is_code and files.is_data(path), [crowds[place] for place in _places(path)]
+    def crowding(alike: list[str]) -> tuple[bool, int, int, int]:
+        folder = alike[0].rpartition("/")[0]
+        return files.is_data(alike[0]), in_group[group(alike[0])], in_folder[folder], len(alike)
 
-    ranked = sorted(paths, key=crowding)
-    # A part of a data set is of no use, so the rest of it is passed over too.
-    data_sets = {_data_set(path) for path in ranked[MOST_UNTRACKED:] if files.is_data(path)}
-    chosen = [path for path in ranked[:MOST_UNTRACKED] if _data_set(path) not in data_sets]
-    return chosen, sorted({*paths} - {*chosen})
+    chosen: list[str] = []
+    passed_over: list[str] = []
+    for alike in sorted(kinds.values(), key=crowding):
+        room = MOST_UNTRACKED - len(chosen)
+        if files.is_data(alike[0]) and in_group[group(alike[0])] > room and len(alike) > FEW:
+            room = 0  # a part of a data set is of no use
+        chosen += alike[:room]
+        passed_over += alike[room:]
+    return chosen, passed_over
 
 
 def group(path: str) -> str:
@@ -43,13 +54,3 @@ def digests(root: str, paths: Iterable[str]) -> dict[str, str]:
     for path in sorted(paths):
         stamps.setdefault(group(path), []).append(f"{path} {fs.stamp(os.path.join(root, path))}")
     return {name: files.content_id(fs.encode("\0".join(each))) for name, each in stamps.items()}
-
-
-def _data_set(path: str) -> tuple[str, str]:
-    return group(path), files.suffix(path)
-
-
-def _places(path: str) -> list[str]:
-    """Its group, its own folder, and its kind there."""
-    folder = os.path.dirname(path)
-    return [f"{group(path)}/", f"{folder}/", f"{folder}/*.{files.suffix(path)}"]

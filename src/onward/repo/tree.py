@@ -1,6 +1,7 @@
 """The content of a work tree right now, and how it differs from an earlier state."""
 
 import os
+import re
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -234,9 +235,7 @@ class GitTree(Tree):
     @cached_property
     def unlisted(self) -> list[str]:
         """Exported notes, and edits that git has been told not to look at."""
-        lines = git.fields(self.root, "ls-files", "-zvs", *git.pathspec(self.scope)) or []
-        unwatched = (line.split("\t", 1) for line in lines if line[0] == "S" or line[0].islower())
-        blobs = {path: info.split()[2] for info, path in unwatched}
+        blobs = _unwatched(self.root, self.scope)
         edited = [p for p, now in self.fingerprints(blobs).items() if not blobs[p].startswith(now)]
         inner = [
             f"{folder}/{path}" for folder, tree in self.nested.items() for path in tree.unlisted
@@ -303,6 +302,16 @@ def files_named(root: str, scope: str, name: str) -> list[str]:
         listed = git.fields(root, "ls-files", "-zco", "--exclude-standard", "--", f"*/{name}")
     paths = files.walk(root, scope).source if listed is None else listed
     return [path for path in paths if path.endswith(f"/{name}") and fs.within(path, scope)]
+
+
+def _unwatched(root: str, scope: str) -> dict[str, str]:
+    """The files marked assume-unchanged or skip-worktree, each with git's id for it."""
+    flags = git.run(root, "ls-files", "-zv", *git.pathspec(scope)) or ""
+    if not re.search(r"\0[Sa-z]", f"\0{flags}"):  # as is usual, and quicker to learn without ids
+        return {}
+    lines = git.fields(root, "ls-files", "-zvs", *git.pathspec(scope)) or []
+    marked = (line.split("\t", 1) for line in lines if line[0] == "S" or line[0].islower())
+    return {path: info.split()[2] for info, path in marked}
 
 
 def _crowds(paths: list[str]) -> dict[str, str]:

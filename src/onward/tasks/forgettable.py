@@ -11,6 +11,7 @@ from onward.experiments import ledgers
 from onward.model import Check, Entry, Event, Experiment, Header, Said, Task
 from onward.store import markdown
 from onward.store.notes import PROJECT, Store, notes_file
+from onward.tasks import vaults
 from onward.tasks.resolving import find_record
 from onward.tasks.workspace import Workspace
 
@@ -65,7 +66,7 @@ def _here(workspace: Workspace, prefix: str) -> Iterator[Target]:
     with suppress(OnwardError):
         shared = find_record(workspace, Task(Header()), workspace.project_entries(), prefix)
         yield _of_record(store, PROJECT, shared)
-    for holder, snapshots in workspace.every_vault() if len(prefix) >= SHORTEST_ID else ():
+    for holder, snapshots in vaults.every(workspace) if len(prefix) >= SHORTEST_ID else ():
         for each in snapshots.newest_first():
             if each.id.startswith(prefix):
                 about = f"the snapshot of {listing([*each.files], 4)}"

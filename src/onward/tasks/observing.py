@@ -1,7 +1,6 @@
 """What the hooks see and keep of the work. None of it changes a task."""
 
 import os
-import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import NamedTuple
@@ -13,14 +12,11 @@ from onward.errors import OnwardError
 from onward.model import Header, Task
 from onward.repo import locate
 from onward.repo.tree import Tree, open_tree
-from onward.store.journal import Journal
-from onward.store.notes import Store
-from onward.store.snapshots import PINNED, Snapshots
+from onward.tasks import vaults
 from onward.tasks.workspace import Workspace
 from onward.verify import lost
 
 FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
-REMOVED_TREE_SECONDS = 30 * dates.DAY
 
 
 class Seen(NamedTuple):
@@ -106,8 +102,8 @@ def remember(workspace: Workspace, seen: Seen | None) -> None:
             with workspace.store.lock(fs.BRIEFLY):
                 lost.observe(seen.task, seen.tree, workspace.local, workspace.snapshots)
         elif not workspace.store.task_names() and workspace.snapshots.is_over_cap():
-            _prune(workspace)
-        _clear_removed_trees(workspace)
+            vaults.prune(workspace)
+        vaults.clear_removed_trees(workspace)
 
 
 def keep_words(workspace: Workspace) -> None:
@@ -129,44 +125,4 @@ def tidy(workspace: Workspace) -> None:
     with suppress(OnwardError, OSError), workspace.store.lock(fs.BRIEFLY):
         workspace.store.catch_up_lightly()
         if workspace.snapshots.is_over_cap():
-            _prune(workspace)
-
-
-def pinned(store: Store, snapshots: Snapshots) -> set[str]:
-    """The snapshots that hold the code of an experiment. All that may, if that cannot be told."""
-    taken = {each.id for each in snapshots.newest_first() if each.why == PINNED}
-    if not taken or store.vault.is_wiped():
-        return taken
-    from onward.experiments import ledgers  # which few projects use
-
-    try:
-        rows = (row for name in store.task_names() for row in ledgers.load(store, name).rows)
-        return taken & {row.snapshot for row in rows}
-    except OnwardError:
-        return taken
-
-
-def _prune(workspace: Workspace) -> None:
-    workspace.snapshots.prune(pinned(workspace.store, workspace.snapshots), _needed(workspace))
-
-
-def _needed(workspace: Workspace) -> set[str]:
-    """The snapshots that hold the uncommitted work that an open task last had, or has lost."""
-    local, states = workspace.local, []
-    for header in workspace.open_tasks():
-        states += [local.state(kind, header.id).tree for kind in ("observed", "dropped")]
-        states.append(workspace.store.load_state(header.name).checkpoint.tree)
-    holders = (workspace.snapshots.holding(state.dirty).values() for state in states)
-    return {snapshot.id for found in holders for snapshot in found}
-
-
-def _clear_removed_trees(workspace: Workspace) -> None:
-    """Agents make and remove work trees all day. One that never had notes leaves only snapshots."""
-    for vault in workspace.store.vault.identity.of_removed_trees(surely=True):
-        age = time.time() - os.path.getmtime(vault)
-        if os.path.isdir(snapshots := os.path.join(vault, "snapshots")):
-            age = time.time() - os.path.getmtime(snapshots)
-        if age > REMOVED_TREE_SECONDS and not os.path.exists(Journal(vault).copies):
-            import shutil
-
-            shutil.rmtree(vault)
+            vaults.prune(workspace)

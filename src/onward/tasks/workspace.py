@@ -18,7 +18,7 @@ from onward.repo.tree import Tree, open_tree
 from onward.store import forgotten, sessions
 from onward.store.local import Local, Take
 from onward.store.notes import PROJECT, Store, notes_file
-from onward.store.snapshots import Snapshot, Snapshots
+from onward.store.snapshots import Snapshots
 from onward.store.vault import Vault
 
 if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
@@ -149,23 +149,6 @@ class Workspace:
     @cached_property
     def snapshots(self) -> Snapshots:
         return Snapshots(self.store.vault)
-
-    def every_vault(self) -> list[tuple[Store, Snapshots]]:
-        """The snapshots of this work tree, and those that removed ones left."""
-        removed = (store for store in self.other_stores if store.is_removed)
-        return [(self.store, self.snapshots), *((each, Snapshots(each.vault)) for each in removed)]
-
-    def snapshots_like(self, prefix: str) -> list[tuple[Snapshots, Snapshot]]:
-        """Those whose id begins so."""
-        every = ((kept, each) for _, kept in self.every_vault() for each in kept.newest_first())
-        return list({s.id: (kept, s) for kept, s in every if s.id.startswith(prefix)}.values())
-
-    def snapshot_named(self, prefix: str) -> tuple[Snapshots, Snapshot]:
-        if len(found := self.snapshots_like(prefix)) != 1:
-            raise OnwardError(
-                f"{prefix[:40]!r} does not name one snapshot: `onward snapshots` lists them"
-            )
-        return found[0]
 
     def bring_back(self) -> list[str]:
         """Repair the notes, and return what there is to say of that."""
