@@ -5,7 +5,8 @@ import string
 
 import pytest
 
-from onward.base.redact import scrub
+from onward.base.redact import NAMES, scrub
+from onward.model import ID_LETTERS
 from tests.transcripts import Claude, Codex
 
 RANDOM = random.Random(7)
@@ -179,6 +180,14 @@ def test_a_private_string_is_also_found_as_a_branch_or_a_file_spells_it():
         scrub(text, ["Acme Corp", "IT", "Globex"])
         == "[redacted]/fix, [redacted].py, it and globexed"
     )
+
+
+def test_no_id_is_taken_for_a_secret():
+    chance = random.Random(1)
+    starts = [name for name in NAMES if set(name) <= set(ID_LETTERS)] * 200
+    ids = [(start + "".join(chance.choices(ID_LETTERS, k=8)))[:8] for start in starts]
+    texts = [form.format(id) for id in ids for form in ("{}", "exp-{}", "1a2b3c4 snapshot {}")]
+    assert [text for text in texts if scrub(text) != text] == []
 
 
 def test_a_huge_word_is_judged_by_its_start(monkeypatch):
