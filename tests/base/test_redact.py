@@ -182,11 +182,13 @@ def test_a_private_string_is_also_found_as_a_branch_or_a_file_spells_it():
     )
 
 
-def test_no_id_is_taken_for_a_secret():
+def test_no_id_is_taken_for_a_secret_or_for_the_name_of_one():
     chance = random.Random(1)
     starts = [name for name in NAMES if set(name) <= set(ID_LETTERS)] * 200
     ids = [(start + "".join(chance.choices(ID_LETTERS, k=8)))[:8] for start in starts]
-    texts = [form.format(id) for id in ids for form in ("{}", "exp-{}", "1a2b3c4 snapshot {}")]
+    ids += [("".join(chance.choices(ID_LETTERS, k=8)) + end)[-8:] for end in starts]
+    forms = ("exp-{}", "1a2b3c4 snapshot {}", "Noted fact {} (agent): entry-802-221.")
+    texts = [form.format(id) for id in ids for form in forms]
     assert [text for text in texts if scrub(text) != text] == []
 
 

@@ -21,6 +21,7 @@ from onward.base.secrets import (
     SHAPES,
     TERMS,
 )
+from onward.model import ID_LENGTH, ID_LETTERS
 
 Scrub = Callable[[str], str]
 
@@ -142,8 +143,17 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
         elif not (
             value.startswith(MASK[:-1])
             or re.match(r"[A-Za-z_]", text[found.end() : found.end() + 1])
+            or _is_in_own_id(found)
         ):
             yield from _in_sentence(found)
+
+
+def _is_in_own_id(name: re.Match[str]) -> bool:
+    """Chance puts a name such as "pw" or "key" into one of Onward's ids now and then."""
+    before = re.split(r"\W", name.string[max(name.start() - ID_LENGTH, 0) : name.start()])[-1]
+    rest = re.split(r"\W", name.string[name.start() : name.end() + ID_LENGTH])[0]
+    word = before + rest
+    return len(word) == ID_LENGTH and set(word) <= set(ID_LETTERS) and word != name["name"]
 
 
 def _in_sentence(name: re.Match[str]) -> Iterator[tuple[int, int]]:

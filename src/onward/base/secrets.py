@@ -113,8 +113,7 @@ KEYS = (
 )  # fmt: skip
 NAME = (
     r"pass(?:word|wd|phrase|code)s?|(?<=[_.-])pass|(?:(?<=store)|(?<=key)|(?<=ssh)|(?<=require))pass"
-    r"|(?<![a-z])(?:pass(?=[\"']? ?[:=])|pwd|psk|cred(?:s|entials?)|(?-i:PIN)|login(?=[:=]| is)"
-    r"|pw(?![a-z0-9]{6}\b)"  # which would be one of Onward's own ids
+    r"|(?<![a-z])(?:pass(?=[\"']? ?[:=])|pwd|pw|psk|cred(?:s|entials?)|(?-i:PIN)|login(?=[:=]| is)"
     r"|(?:log|sign) in(?= )|account(?=: \S+ /)|sudo asks)"
     r"|2fa|totp|secrets?|token|key|auth(?=[\"']? ?[:=])|(?<=master)auth|"
     + "|".join(name for name in (*PASSWORDS, *KEYS) if not name.isascii())
