@@ -38,7 +38,8 @@ def test_output_streams_while_the_command_runs(task):
 
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP])
 def test_signals_reach_the_command_and_end_onward_alike(task, number):
-    script = "import signal; signal.signal(2, signal.SIG_DFL); print('ready'); signal.pause()"
+    # Under nohup or in a background job, the command would inherit the signal as ignored.
+    script = f"import signal as s; s.signal({number.value}, s.SIG_DFL); print('ready'); s.pause()"
     with spawn(task, script) as process:
         process.stdout.readline()
         process.send_signal(number)
