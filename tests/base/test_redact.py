@@ -188,8 +188,14 @@ def test_no_id_is_taken_for_a_secret_or_for_the_name_of_one():
     ids = [(start + "".join(chance.choices(ID_LETTERS, k=8)))[:8] for start in starts]
     ids += [("".join(chance.choices(ID_LETTERS, k=8)) + end)[-8:] for end in starts]
     forms = ("exp-{}", "1a2b3c4 snapshot {}", "Noted fact {} (agent): entry-802-221.")
+    forms += ("Superseded rule {0} by {0}: use entry-802-221.",)
     texts = [form.format(id) for id in ids for form in forms]
     assert [text for text in texts if scrub(text) != text] == []
+
+
+@pytest.mark.parametrize("lead", ["dbpasswd is", "set mypasswd to", "the pwd2user is"])
+def test_a_name_that_is_spelt_like_an_id_still_names_a_secret(lead):
+    assert scrub(f"{lead} Tr0ub4dor3") == f"{lead} [redacted]"
 
 
 def test_a_huge_word_is_judged_by_its_start(monkeypatch):

@@ -21,7 +21,7 @@ from onward.base.secrets import (
     SHAPES,
     TERMS,
 )
-from onward.model import ID_LENGTH, ID_LETTERS
+from onward.model import ID_LENGTH, ID_LETTERS, KINDS
 
 Scrub = Callable[[str], str]
 
@@ -41,6 +41,10 @@ _NAMED_VALUE = (
     r"""(?:(?P<quote>\\?["'`])(?P<quoted>[^\n]{1,300}?)(?P=quote)|(?P<bare>[^\s"'`]{1,300}+))|)"""
 )
 _WORD = r"[!#-&*+\--:=?-Z^_a-z~]{6,300}+"  # printable ASCII, less quotes, brackets and commas
+_ID = rf"[{ID_LETTERS}]{{{ID_LENGTH}}}\b"
+# Letters alone do not tell an id from a name such as `dbpasswd`, so it must stand as in a timeline.
+# One that begins with "pw" and a digit counts anywhere, or its end would be taken for the value.
+_OWN_IDS = rf"\b(?:{'|'.join(KINDS)}|user's words) {_ID}(?: by {_ID})?|\b(?=pw\d){_ID}"
 # What leads up to a value in a sentence.
 _LEAD = (
     r"""(?i)(?:\b(?:is|was|to|now|still|as|be|use|using|with|and|try|type|enter|it's|its|are"""
@@ -149,11 +153,11 @@ def _named_values(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _is_in_own_id(name: re.Match[str]) -> bool:
-    """Chance puts a name such as "pw" or "key" into one of Onward's ids now and then."""
-    before = re.split(r"\W", name.string[max(name.start() - ID_LENGTH, 0) : name.start()])[-1]
-    rest = re.split(r"\W", name.string[name.start() : name.end() + ID_LENGTH])[0]
-    word = before + rest
-    return len(word) == ID_LENGTH and set(word) <= set(ID_LETTERS) and word != name["name"]
+    """Chance puts a name such as "pw" into an id now and then."""
+    start = max(name.start() - NEARBY, 0)
+    nearby = name.string[start : name.end() + NEARBY]
+    ids = re.finditer(_OWN_IDS, nearby)
+    return any(each.start() <= name.start() - start < each.end() for each in ids)
 
 
 def _in_sentence(name: re.Match[str]) -> Iterator[tuple[int, int]]:
