@@ -23,7 +23,7 @@ from unittest import mock
 
 from benchmarks.common import cost, scratch_project
 from onward import api
-from onward.conversations import transcript
+from onward.conversations import transcript_reader
 from tests.project import ONWARD, SHARED
 
 LEAST_FOUND = 22
@@ -37,8 +37,10 @@ QUIET = "DO_NOT_TRACK AGREP_NO_DAEMON AGREP_NO_FETCH AGREP_NO_SEM_WORKER HF_HUB_
 
 def plant(path, home, root):
     """A copy under a new id, as if the conversation had been held in `root`. Returns its size."""
-    host, id, raw = transcript.identify(str(path)), str(uuid.uuid4()), path.read_bytes()
-    raw = raw.replace(json.dumps(transcript.starting_folder(str(path)))[1:-1].encode(), bytes(root))
+    host, id, raw = transcript_reader.identify(str(path)), str(uuid.uuid4()), path.read_bytes()
+    raw = raw.replace(
+        json.dumps(transcript_reader.starting_folder(str(path)))[1:-1].encode(), bytes(root)
+    )
     if old := re.search(rb'"(?:sessionId|payload":\s?\{"id|session_id)":\s?"([\w-]{36})"', raw):
         raw = raw.replace(old[1], id.encode())
     target = home / {

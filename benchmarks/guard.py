@@ -12,8 +12,8 @@ from pathlib import Path
 
 from benchmarks.common import scratch_project
 from onward.hosts.payloads import Tool
-from onward.tasks.dead_ends import against
-from onward.tasks.workspace import Workspace
+from onward.tasks.dead_end_guard import against
+from onward.workspace.workspace import Workspace
 from tests.project import SHARED
 
 TARGET = 0.01

@@ -7,13 +7,13 @@ import json
 
 from benchmarks.common import CAP, cost, scratch_project
 from onward.base import fs
-from onward.hooks.delivery import MAX_PAYLOAD_BYTES
+from onward.hooks.host_call import MAX_PAYLOAD_BYTES
 from onward.hosts.reading import MAX_LINE_BYTES
 from onward.layouts import load
-from onward.repo.crowds import MOST_UNTRACKED
-from onward.repo.files import MAX_MANIFEST_FILES
-from onward.store.copies import MAX_SNAPSHOT_BYTES
-from onward.tasks.workspace import MAX_TEXT
+from onward.repo.file_kinds import MAX_MANIFEST_FILES
+from onward.repo.many_untracked import MOST_UNTRACKED
+from onward.vault.file_copies import MAX_SNAPSHOT_BYTES
+from onward.workspace.user_input import MAX_TEXT
 from tests.hooked import Hooked
 from tests.project import ONWARD
 from tests.transcripts import Claude

@@ -12,7 +12,7 @@ from statistics import fmean, stdev
 from sklearn import datasets, ensemble, model_selection
 
 from onward.experiments import noise
-from onward.experiments.noise import Group
+from onward.experiments.noise import Variant
 
 SEEDS, MOST_FALSE = range(10), 0.10
 SETS = (
@@ -31,7 +31,7 @@ def folds(model, data, scoring, split):
 
 def verdict(one, other):
     return noise.compare(
-        Group([], [fmean(one)], one), Group([], [fmean(other)], other), "higher"
+        Variant([], [fmean(one)], one), Variant([], [fmean(other)], other), "higher"
     ).verdict
 
 

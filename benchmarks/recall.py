@@ -18,8 +18,8 @@ from unittest import mock
 
 from benchmarks.common import cost, scratch_project
 from onward.actions.recall import recall
-from onward.store.markdown import escape
-from onward.tasks.workspace import Workspace
+from onward.notefiles.markdown import escape
+from onward.workspace.workspace import Workspace
 from tests.project import ONWARD, SHARED
 
 LEAST_HITS, MOST_FLOORS = 0.92, 10

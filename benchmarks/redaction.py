@@ -14,8 +14,8 @@ import time
 from pathlib import Path
 
 from onward.base.redact import NAMES, printable, scrub
-from onward.base.secrets import SHAPES
-from onward.conversations.transcript import identify
+from onward.base.secret_patterns import SHAPES
+from onward.conversations.transcript_reader import identify
 from onward.hosts import events, table
 from tests.project import SHARED
 
@@ -46,7 +46,11 @@ def spoilt():
     for path in (SHARED / "exam" / "transcripts").glob("*"):
         reader = table.load(identify(str(path))).transcripts.reader()
         for record in map(json.loads, path.read_bytes().splitlines()):
-            talk = (e for e in reader.events(record) if isinstance(e, events.Prompt | events.Reply))
+            talk = (
+                e
+                for e in reader.events(record)
+                if isinstance(e, events.Prompt | events.AgentMessage)
+            )
             lines.update(line for each in talk for line in printable(each.text).split("\n"))
     changed = sum(scrub(line) != line for line in lines)
     print(f"Changed {changed} of {len(lines):,} different lines of the exam's talk")

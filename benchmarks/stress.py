@@ -10,8 +10,8 @@ import subprocess
 import time
 
 from benchmarks.common import scratch_project
-from onward.remote import bundle
-from onward.remote.private import Privacy
+from onward.sync import bundle
+from onward.sync.private_details import Privacy
 from tests.project import ONWARD, Project
 
 

@@ -26,9 +26,9 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, precondition, rule
 
 from onward import api
-from onward.hooks import keeping
-from onward.hooks.delivery import Delivery
-from onward.store import copies
+from onward.hooks import snapshot
+from onward.hooks.host_call import HostCall
+from onward.vault import file_copies
 from tests.project import Project, clean_environment
 
 ANY = st.integers(0, 11)  # picks from whatever there is at that moment
@@ -70,7 +70,7 @@ class Place(Project):
     def hook(self, event, **fields):
         payload = {"session_id": "one", "cwd": str(self.root), **fields}
         problems = []
-        keeping.keep(Delivery("claude-code", event, payload), problems.append)
+        snapshot.keep(HostCall("claude-code", event, payload), problems.append)
         assert problems == []
 
 
@@ -87,7 +87,7 @@ class Accidents(RuleBasedStateMachine):
         )
         self.stack.enter_context(mock.patch("time.time", lambda: real_time() + self.shift))
         # So that a small notebook is too large for an experiment's snapshot.
-        self.stack.enter_context(mock.patch.object(copies, "MAX_DATA_BYTES", 2**16 + 2**15))
+        self.stack.enter_context(mock.patch.object(file_copies, "MAX_DATA_BYTES", 2**16 + 2**15))
         self.main = Place(self.home / "main", self.home, {})
         self.places, self.tree, self.remote, self.ids = [self.main], None, {}, {}
         self.unsure = set()  # entries whose last change failed, or was said to have no copy

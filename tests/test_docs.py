@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from onward.layouts import kaggle as kaggle_layout
+from onward.layouts import kaggle_protocol as kaggle_layout
 from tests import examples
 from tests.generated import generated
 from tests.project import CHECKOUT, Project, blocks

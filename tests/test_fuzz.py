@@ -17,10 +17,10 @@ from onward.actions.show import show
 from onward.base import jsonc
 from onward.base.redact import scrub
 from onward.errors import OnwardError
-from onward.experiments import ledgers
+from onward.experiments import ledger_file
 from onward.language import outcomes
-from onward.store.notesfile import NotesFile
-from onward.tasks.workspace import Workspace
+from onward.notefiles.task_file import NotesFile
+from onward.workspace.workspace import Workspace
 from tests.actions.test_resume import migration
 from tests.project import CHECKOUT
 from tests.transcripts import FORMATS, Copilot, Gemini
@@ -145,12 +145,14 @@ def test_the_ledger_reader(task, text):
     path = task.root / ".onward/tasks/migrate/experiments.md"
     path.write_text(text, encoding="utf-8", errors="replace")
     try:
-        ledger = ledgers.parse(text, path.name)
+        ledger = ledger_file.parse(text, path.name)
         api.experiment_list(folder=task.root)
     except OnwardError as error:
         assert path.name in str(error)
     else:
-        assert len(ledgers.parse(ledgers.render(ledger), path.name).rows) == len(ledger.rows)
+        assert len(ledger_file.parse(ledger_file.render(ledger), path.name).rows) == len(
+            ledger.rows
+        )
 
 
 @fuzz

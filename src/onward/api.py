@@ -14,16 +14,16 @@ from os import PathLike, fspath
 from onward.commands.table import COMMANDS, PLUMBING
 from onward.entrance import enter, python_name
 from onward.errors import OnwardError, UsageError
+from onward.experiments import add_row, script_runs
+from onward.experiments.edit_row import Details
 from onward.model import Json
-from onward.tasks import adding, scripts
-from onward.tasks.experimenting import Details
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 Values = Mapping[str, object] | None
 Names = str | Sequence[str]
 TAKING_UP = ("start", "switch", "resume", "finish")
 
-_script = scripts.Script()
+_script = script_runs.Script()
 
 
 def _function(command: str) -> Callable[..., Reply]:
@@ -80,7 +80,7 @@ def log_experiment(
     """
     given = dict(locals())
     given["task"], doubts = _script.origin(fspath(folder), task)
-    if own := adding.launch():
+    if own := add_row.launch():
         given["folder"] = own.root if folder == "." else folder  # the script may have moved
     return _warned(_FUNCTIONS["experiment_add"](**given), doubts)
 
@@ -135,9 +135,9 @@ def run(
     """An experiment whose task and code are fixed now. An exception makes it a crash."""
     ways = ([names] if isinstance(names, str) else names for names in (lower, higher))
     details = Details({}, params or {}, None, next(ways), next(ways))
-    outer = adding.launch()
+    outer = add_row.launch()
     workspace = Workspace(outer.root if outer and folder == "." else fspath(folder), task)
-    with scripts.as_run(workspace, change, details) as reply:
+    with script_runs.as_run(workspace, change, details) as reply:
         yield Run(_warned(reply._replace(warnings=workspace.notices)), workspace.root)
 
 

@@ -7,7 +7,7 @@ from importlib import import_module
 from onward.commands.arguments import checked
 from onward.commands.table import COMMANDS
 from onward.errors import OnwardError
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def python_name(command: str) -> str:

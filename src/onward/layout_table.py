@@ -9,16 +9,16 @@ _SESSION = ("session_state.md", "timeline.md", "handoff.md")
 # own; and the files that it writes there.
 LAYOUTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "nemo": ("nemo.LAYOUT", "session/*", (*_SESSION, "files.md", "experiments.tsv")),
-    "kaggle": ("kaggle.LAYOUT", "sessions/*", (*_SESSION, "experiments.md")),
-    "checkpoint": ("checkpoint.LAYOUT", "", ("checkpoint.md",)),
+    "kaggle": ("kaggle_protocol.LAYOUT", "sessions/*", (*_SESSION, "experiments.md")),
+    "checkpoint": ("session_checkpoint.LAYOUT", "", ("checkpoint.md",)),
     "agent": (
-        "agent.LAYOUT",
+        "handoff_memory.LAYOUT",
         ".agent",
         ("plan.md", "progress.md", "memory.md", "handoff.md", "profile.md"),
     ),
-    "planning-with-files": ("others.PLANNING", "", ()),
-    "memory-bank": ("others.MEMORY_BANK", "", ()),
-    "handoff": ("others.HANDOFF", "", ()),
+    "planning-with-files": ("read_only.PLANNING", "", ()),
+    "memory-bank": ("read_only.MEMORY_BANK", "", ()),
+    "handoff": ("read_only.HANDOFF", "", ()),
 }
 WRITABLE = [name for name, (_, _, files) in LAYOUTS.items() if files]
 EXPORTED = {(folder, file) for _, folder, files in LAYOUTS.values() for file in files}

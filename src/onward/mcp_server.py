@@ -39,7 +39,7 @@ from onward.errors import OnwardError
 from onward.hosts import table
 from onward.model import KINDS, Json, new_id
 from onward.repo.locate import NOTES_FOLDER, find_root, is_home
-from onward.tasks.workspace import Workspace
+from onward.workspace.workspace import Workspace
 
 INSTRUCTIONS = (
     "Onward is working memory for tasks that outlast a conversation. Call resume when the user "
@@ -228,7 +228,7 @@ class Server(MCPServer[Any]):
         about = call.session.client_params if call else None
         client = about.client_info.name.lower() if about else ""
         meta = dict(call.request_context.meta or {}) if call else {}
-        for name, _ in table.readers():
+        for name in table.with_transcripts():
             if name in client:
                 identify = table.load(name).mcp_conversation
                 return f"{name}:{identify(meta) if identify else ''}"

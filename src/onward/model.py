@@ -5,6 +5,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterable, Mapping
+from enum import IntEnum
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
@@ -137,7 +138,7 @@ class Checkpoint(NamedTuple):
     stale: Mapping[str, str] = {}  # anchored files that had drifted already, and what they held
 
 
-class Event(NamedTuple):
+class TimelineEvent(NamedTuple):
     """One line of the timeline."""
 
     id: str = ""
@@ -187,7 +188,7 @@ class Task:
         self.baseline = TreeState()
         self.checkpoint = Checkpoint()
         self.marks: dict[str, str] = {}  # id to date, for what must not come back
-        self.unlogged: list[Event] = []  # not yet appended to the timeline
+        self.unlogged: list[TimelineEvent] = []  # not yet appended to the timeline
         self.prose: list[str] = []  # whatever else a person typed into the file
 
     @property
@@ -340,3 +341,39 @@ def _field(kind: type, name: str, value: Any, default: Any) -> Any:
     elif type(value) is type(default) or (type(value) is int and default in (None, 0.0)):
         return value
     raise ValueError(f"{name!r} has the wrong type")
+
+
+def source_of(entry: Entry) -> str:
+    return "came with the repository" if entry.source == REPOSITORY else entry.source
+
+
+class Job(NamedTuple):
+    state: str  # running, ended, failed, died or "cannot tell"
+    row: Experiment | None = None
+    entry: str = ""  # or else the id of its note
+    since: str = ""  # when it began, or ended
+    log: str = ""
+    last_line: str = ""
+    written: str = ""  # when the log last grew
+
+
+class Rank(IntEnum):
+    """The order of keeping."""
+
+    DRIFT = 1
+    RULES = 2
+    STANDING = 3  # permissions, blockers, running jobs, further next actions
+    INSTRUCTIONS = 4
+    RECENT = 5
+    REQUESTS = 6
+    DEAD_ENDS = 7
+    STEPS = 8
+    DECISIONS = 9
+    SKILLS = 10
+    CONTEXT = 11  # the profile and other tasks
+    DETAIL = 12
+    REST = 13
+    AGED = 14
+    # A conversation always has more to quote. That stops well short of the budget.
+    SPARE = 15
+    LAST = 16

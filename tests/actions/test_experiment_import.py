@@ -4,9 +4,9 @@ from datetime import datetime
 
 import pytest
 
-from onward.experiments import logs, tables
+from onward.experiments import guess_columns, read_tables
 from tests.actions.test_experiment_add import add, rows
-from tests.experiments.test_ledgers import FILE
+from tests.experiments.test_ledger_file import FILE
 from tests.project import SHARED
 
 needs_data = pytest.mark.skipif(not SHARED.exists(), reason=f"no public test data in {SHARED}")
@@ -18,7 +18,9 @@ CLEAN = [
 
 
 def read(text):
-    found = logs.read(tables.read(text, "x", logs.is_known), datetime(2026, 6, 1)).found
+    found = guess_columns.read(
+        read_tables.read(text, "x", guess_columns.is_known), datetime(2026, 6, 1)
+    ).found
     return [(e.date, e.change, e.metrics, e.params) for e, *_ in found]
 
 

@@ -12,8 +12,8 @@ from onward.actions.export import export
 from onward.actions.import_ import import_notes
 from onward.actions.show import show
 from onward.layout_table import WRITABLE
-from onward.tasks.requests import Note, Update
-from onward.tasks.workspace import Workspace
+from onward.tasks.note_input import Note, Update
+from onward.workspace.workspace import Workspace
 from tests.protocols import by_kind
 from tests.transcripts import Claude
 

@@ -1,8 +1,8 @@
 import pytest
 
 from tests.project import Project
-from tests.store.test_vault import every_byte
 from tests.transcripts import Claude
+from tests.vault.test_notes_backup import every_byte
 
 FILE = ".onward/tasks/migrate/task.md"
 

@@ -1,4 +1,4 @@
-from tests.store.test_vault import every_byte
+from tests.vault.test_notes_backup import every_byte
 
 
 def test_purge_removes_everything_for_good(task):

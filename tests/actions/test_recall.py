@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onward.recall import index, terms
+from onward.search import note_index, terms
 from tests.conftest import OUTER
 from tests.project import Project
 
-INDEX = f".onward/local/recall/{index.FILE}"
+INDEX = f".onward/local/recall/{note_index.FILE}"
 NOTES = {
     "The bug is in src/a.py": ["src/a.py"],
     "Port it to C++ later": ["C++"],
@@ -49,8 +49,8 @@ def test_paths_identifiers_signs_and_cjk_are_found(task):
 )
 def test_no_query_is_a_syntax_error(query):
     with sqlite3.connect(":memory:") as database:
-        database.executescript(index.SCHEMA)
-        assert index.Index(database).search(terms.indexed(query) and query) == {}
+        database.executescript(note_index.SCHEMA)
+        assert note_index.Index(database).search(terms.indexed(query) and query) == {}
 
 
 def test_everything_is_searched_and_says_where_it_is_from(task):

@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from onward import api
-from onward.store import copies, snapshots
+from onward.vault import file_copies, snapshots
 from tests.actions.test_experiment_add import add
 
 
@@ -20,8 +20,8 @@ def test_restore_brings_back_the_code_that_ran(folder, has_git, monkeypatch):
         folder.commit("More") if has_git else folder.onward("checkpoint")
         folder.write("notes.txt", str(number))
         folder.onward("checkpoint")
-    from onward.tasks.observing import tidy
-    from onward.tasks.workspace import Workspace
+    from onward.tasks.snapshot_upkeep import tidy
+    from onward.workspace.workspace import Workspace
 
     monkeypatch.setattr(snapshots, "MOST_SNAPSHOTS", 1)
     tidy(Workspace(folder.root))
@@ -67,7 +67,7 @@ def test_a_notebook_loses_no_outputs_to_an_experiment_s_copy(folder, has_git):
 def test_a_lost_notebook_comes_back_whole_or_is_said_not_to(task, monkeypatch):
     task.write("small.ipynb", small := notebook("fit()", 3_000_000))
     task.write("large.ipynb", notebook("fit()", 5_000_000))
-    monkeypatch.setattr(copies, "MAX_FILE_BYTES", 4 * 2**20)
+    monkeypatch.setattr(file_copies, "MAX_FILE_BYTES", 4 * 2**20)
     api.checkpoint(folder=task.root)
     assert task.json("snapshots")["snapshots"][0]["files"] == ["small.ipynb"]
     task.git("clean", "-f")
@@ -80,7 +80,7 @@ def test_what_cannot_be_kept_first_is_not_overwritten(task, monkeypatch):
     task.write("table.txt", "first\n")
     id = task.json("checkpoint")["snapshot"]
     task.write("table.txt", large := "x" * 2 * 2**20)
-    monkeypatch.setattr(copies, "MAX_SNAPSHOT_BYTES", 2**20)
+    monkeypatch.setattr(file_copies, "MAX_SNAPSHOT_BYTES", 2**20)
     reply = api.restore(id, folder=task.root)
     assert (reply.status, reply.data["missed"]) == (1, ["table.txt"])
     assert "cannot be kept first" in reply.warnings[0]

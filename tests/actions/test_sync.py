@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from benchmarks import stress
 from onward import api
 from onward.model import Entry
-from onward.remote import merge
+from onward.notefiles.task_file import NotesFile
 from onward.repo.transport import Transport
-from onward.store.notesfile import NotesFile
+from onward.sync import merge
 from tests.project import CHECKOUT, Project
 from tests.transcripts import Claude
 

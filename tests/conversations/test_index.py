@@ -4,7 +4,7 @@ from unittest import mock
 import pytest
 
 from onward import api
-from onward.conversations import intake
+from onward.search import intake
 from tests.hooked import Hooked
 from tests.project import ONWARD, Project
 from tests.transcripts import FORMATS, Claude, Codex, OpenCode
@@ -122,7 +122,7 @@ def test_an_interrupted_build_carries_on(repo, monkeypatch):
     for name in ("paging", "sorting", "caching"):
         Claude(repo).user(f"Add {name}").finish("Added.")
     real = intake._take
-    monkeypatch.setattr("onward.conversations.index.COMMIT_SECONDS", -1)
+    monkeypatch.setattr("onward.search.turn_index.COMMIT_SECONDS", -1)
 
     def twice(job):
         if take.call_count == 3:

@@ -9,7 +9,7 @@ from tests.transcripts import Claude
 SCRIPT = """
 import os, signal, sys
 from onward import api
-from onward.conversations import intake
+from onward.search import intake
 
 parent, take, intake.MUCH = os.getpid(), intake._take, 0
 

@@ -1,12 +1,12 @@
 import pytest
 
-from onward.experiments import ledgers
+from onward.experiments import ledger_file
 from onward.experiments.analysis import analyse
 
 
 def of(*pairs):
     table = "".join(f"| x | {oof} | {lb} |\n" for oof, lb in pairs)
-    return analyse(ledgers.parse(f"| Change | OOF | LB |\n|-|-|-|\n{table}", ""))
+    return analyse(ledger_file.parse(f"| Change | OOF | LB |\n|-|-|-|\n{table}", ""))
 
 
 def test_correlation_and_outliers():
@@ -20,4 +20,4 @@ def test_correlation_and_outliers():
 
 def test_a_crash_logged_as_zero_is_never_the_best():
     text = "| Change | loss | Verdict |\n|-|-|-|\n| a | 0.9 |\n| b | 0.000000 |\n| c | 0 | Crash |"
-    assert analyse(ledgers.parse(text, "")).best.change == "a"
+    assert analyse(ledger_file.parse(text, "")).best.change == "a"

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from onward.experiments import noise
-from onward.experiments.noise import Group
+from onward.experiments.noise import Variant
 
 
 def log(task, change, *flags):
@@ -18,10 +18,10 @@ def test_both_tests_agree_with_scipy():
     draw = random.Random(1)
     for k in range(2, 30):
         a, b = ([draw.gauss(mean, 1) for _ in range(k)] for mean in (0, 0.8))
-        paired = noise.compare(Group([], [0], a), Group([], [0], b), "higher")
+        paired = noise.compare(Variant([], [0], a), Variant([], [0], b), "higher")
         t = stats.ttest_rel(b, a).statistic / numpy.sqrt(1 + k / (k - 1))
         assert paired.p == pytest.approx(2 * stats.t.sf(abs(t), k - 1))
-        seeds = noise.compare(Group([], a, []), Group([], b, []), "higher")
+        seeds = noise.compare(Variant([], a, []), Variant([], b, []), "higher")
         welch = stats.ttest_ind(a, b, equal_var=False)
         assert seeds.p == pytest.approx(2 * stats.t.sf(abs(welch.statistic), int(welch.df)))
 

@@ -142,7 +142,7 @@ def test_with_nothing_to_say_the_guard_loads_no_notes(task):
     )
     payload = agent.payload("PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     loaded = task.run(sys.executable, "-c", script, stdin=json.dumps(payload)).stdout.split()
-    assert "onward.store.guards" in loaded
+    assert "onward.store.guard_digest" in loaded
     assert not {"typing", "onward.model"} & set(loaded)
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from onward.hooks.delivery import BORROWERS
+from onward.hooks.host_call import BORROWERS
 from onward.hosts import spec, table
 from tests.project import CHECKOUT
 

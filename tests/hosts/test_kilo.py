@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from onward.conversations.transcript import identify
+from onward.conversations.transcript_reader import identify
 from tests.hosts.killed_run import REQUESTS, check_is_found, plant_database, requests, sql
 from tests.transcripts import OpenCode
 

@@ -12,36 +12,7 @@ from pathlib import Path
 from benchmarks.common import scratch_project
 from tests.release import offered, tour
 
-PYTHON = {
-    "api": "log_experiment update_experiment",
-    "errors": "OnwardError UsageError",
-    "experiments.choosing": "Query",
-    "actions.workspace": "Workspace Workspace.bring_back Reply",
-    "actions.start": "start",
-    "actions.note": "note Note",
-    "actions.resolve": "resolve",
-    "actions.checkpoint": "checkpoint",
-    "actions.update": "Update parse_update",
-    "actions.checks": "check verify",
-    "actions.resume": "resume show",
-    "actions.tasks": "tasks switch finish log",
-    "actions.recalling": "recall",
-    "actions.experiments": "add update Details",
-    "actions.ledgers": "list_experiments",
-    "actions.logbooks": "import_log",
-    "actions.reporting": "plot report",
-    "actions.restore": "restore snapshots",
-    "actions.history": "history undo",
-    "actions.erase": "forget purge",
-    "actions.sync": "sync",
-    "actions.importing": "import_notes",
-    "actions.exporting": "export",
-    "actions.counter": "counter",
-    "actions.setup": "init update uninstall skill_zip",
-    "actions.doctor": "doctor",
-    "actions.handoff": "handoff host_environment",
-    "actions.demo": "demo",
-}
+PYTHON = {"api": "log_experiment update_experiment"}
 READINGS = ("show migrate", "show tidy", "log --task migrate", "experiment list --task migrate")
 READINGS += ("tasks --all", "history --task migrate --limit 99", "history --project", "snapshots")
 CACHES = shutil.ignore_patterns(".gitignore", "root", "transcripts")  # they name this machine

@@ -54,35 +54,14 @@ def test_every_mcp_tool_still_takes_its_arguments(repo):
             assert not lost or ("enum" in schema and "string" in takes), (name, argument)
 
 
-@pytest.mark.parametrize("name", INTERFACE["python"])
-def test_a_python_name_still_takes_its_arguments(name):
-    then, now = INTERFACE["python"][name], offered.signature(name)
+@pytest.mark.parametrize("name", ["log_experiment", "update_experiment"])
+def test_a_function_of_the_manual_still_takes_its_arguments(name):
+    then, now = INTERFACE["python"][f"onward.api:{name}"], offered.signature(f"onward.api:{name}")
     positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
     assert [each[:2] for each in now[: len(positional)]] == [each[:2] for each in positional]
     defaults = {name: default for name, _, default in now}
     assert all(name in defaults and old in ("", defaults[name]) for name, _, old in then)
     assert all(default for name, default in defaults.items() if name not in {n for n, *_ in then})
-
-
-def test_the_python_names_still_do_their_work(repo):
-    def call(name, /, *arguments, **options):
-        return offered.find(f"onward.{name}")(*arguments, **options)
-
-    def act(name, /, *arguments, **options):
-        workspace = call("actions.workspace:Workspace", str(repo.root))
-        return call(f"actions.{name}", workspace, *arguments, **options)
-
-    act("start:start", "Migrate", name="migrate")
-    act("note:note", call("actions.note:Note", "dead-end", "The shim"))
-    act("checkpoint:checkpoint", call("actions.update:Update", now="Invoices"))
-    act("experiments:add", "Wider", call("actions.experiments:Details", {"oof": 0.8}))
-    call("api:update_experiment", 1, {"lb": 0.7}, folder=repo.root)
-    rows = act("ledgers:list_experiments", call("experiments.choosing:Query", limit=1)).data
-    assert rows["experiments"][0]["metrics"] == {"oof": 0.8, "lb": 0.7}
-    text, data, status, warnings = act("resume:resume")
-    assert ("The shim" in text, data["task"]["now"], status, [*warnings]) == (1, "Invoices", 0, [])
-    with pytest.raises(offered.find("onward.errors:OnwardError")):
-        act("tasks:switch", "missing")
 
 
 def missing(then, now, path=""):

@@ -11,15 +11,14 @@ import pytest
 from onward.actions.note import note
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.tasks.requests import Note
-from onward.tasks.workspace import Workspace
+from onward.tasks.note_input import Note
+from onward.workspace.workspace import Workspace
 
 WRITER = """
 import sys
-from onward.actions.note import Note, note
-from onward.actions.workspace import Workspace
+from onward import api
 for number in range(50):
-    note(Workspace(), Note("fact", f"writer {sys.argv[1]} entry {number}"))
+    api.note("fact", f"writer {sys.argv[1]} entry {number}")
 """
 KILLED_AT_CALL = """
 import os, sys

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from onward.model import Anchor, Entry
-from onward.store.notesfile import NotesFile
-from onward.store.settled import Cache
+from onward.notefiles.settled import Cache
+from onward.notefiles.task_file import NotesFile
 
 EDITS = [
     ("Fact 77", "Fact seventy-seven"),

@@ -1,4 +1,4 @@
-from onward.store.state import FOR_USER, IN_PROJECT
+from onward.store.state_table import FOR_USER, IN_PROJECT
 from tests.hooked import Hooked
 from tests.release import tour
 

@@ -3,15 +3,16 @@
 from collections.abc import Sequence
 
 from onward.base.text import code
-from onward.brief import report
+from onward.brief import json_form
 from onward.brief.wording import change
 from onward.errors import OnwardError, UsageError
 from onward.language import outcomes
 from onward.model import Check, Header, Outcome, Task
-from onward.tasks.changing import changing
-from onward.tasks.checking import record, run_check
-from onward.tasks.workspace import Reply, Workspace
+from onward.tasks.edit_task import changing
+from onward.tasks.run_check import record, run_check
 from onward.verify import checks
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 NOT_FOUND, NOT_EXECUTABLE = 127, 126  # as in a shell
 
@@ -25,7 +26,7 @@ def check(
         return _accept(workspace)
     if not argv:
         raise UsageError("give the command after --, as in `onward check -- pytest -q`")
-    header = workspace.choose_open()
+    header = task_choice.choose_open(workspace)
     task = workspace.store.load(header.name) if header else Task(Header())
     try:
         run = run_check(workspace, task, argv, workspace.here, quiet=False)
@@ -42,7 +43,10 @@ def check(
     except OnwardError as error:
         message = f"{summary}, but it was not recorded: {error}"
     return Reply(
-        "", report.check_json(checks.Standing(run, True)), run.outcome.exit_code or 0, [message]
+        "",
+        json_form.check_json(checks.CheckStatus(run, True)),
+        run.outcome.exit_code or 0,
+        [message],
     )
 
 

@@ -4,27 +4,34 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from onward.automem import outbox
 from onward.base import dates, fs
 from onward.base.text import capitalised, clip, count, listing
-from onward.conversations import words
+from onward.conversations import user_words
 from onward.errors import UsageError
 from onward.language import prompts
 from onward.model import Entry, Said, Task
-from onward.store.notes import PROJECT
-from onward.tasks import entries, outbox, remarks, steps
-from onward.tasks.changing import changing
-from onward.tasks.observing import describe_skipped, tidy
-from onward.tasks.requests import FIELDS, Note, Update, parse_update
-from onward.tasks.resolving import Resolution
-from onward.tasks.settling import settle
-from onward.tasks.workspace import Reply, Workspace
+from onward.store.notes_folder import PROJECT
+from onward.tasks import add_entry, entry_warnings, match_steps
+from onward.tasks.edit_task import changing
+from onward.tasks.note_input import FIELDS, Note, Update, parse_update
+from onward.tasks.resolve_entry import Resolution
+from onward.tasks.save_checkpoint import settle
+from onward.tasks.snapshot_upkeep import tidy
+from onward.vault.snapshots import describe_skipped
+from onward.workspace import user_input
+from onward.workspace.workspace import Reply, Workspace
 
 MOST_NEXT, MOST_PLANNED = 3, 15
 
 
 def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
     """A flag outranks the same key of the input."""
-    text, name = workspace.read(input, fs.MAX_NOTES_BYTES, UsageError) if input else ("{}", "")
+    text, name = (
+        user_input.read_text(workspace, input, fs.MAX_NOTES_BYTES, UsageError)
+        if input
+        else ("{}", "")
+    )
     try:
         data = json.loads(text)
     except (ValueError, RecursionError) as error:
@@ -34,14 +41,14 @@ def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
 
 def checkpoint(workspace: Workspace, update: Update) -> Reply:
     fields = {
-        name: (workspace.required if name == "goal" else workspace.clean)(
-            text, f"--{name.replace('_', '-')}"
+        name: (user_input.required if name == "goal" else user_input.clean)(
+            workspace, text, f"--{name.replace('_', '-')}"
         )
         for name in FIELDS
         if (text := getattr(update, name)) is not None
     }
     actions = [
-        entries.validated(workspace, Note("next", text))
+        add_entry.validated(workspace, Note("next", text))
         for text in update.next or ()
         if text.strip()
     ]
@@ -51,8 +58,8 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         )
     notes = [
         (
-            entries.is_shared(workspace, request),
-            entries.validated(workspace, request),
+            add_entry.is_shared(workspace, request),
+            add_entry.validated(workspace, request),
             request.supersedes,
         )
         for request in update.notes
@@ -64,12 +71,12 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         is_new_goal = fields.get("goal", task.goal) != task.goal
         resolved = Resolution(workspace, task, [*update.resolve, *ticked]).apply()
         dropped = [] if update.next is None else _replace_next(workspace, task, actions)
-        added = [entries.add(workspace, task, step) for step in finished]
-        added += [entries.add(workspace, task, e, old) for shared, e, old in notes if not shared]
+        added = [add_entry.add(workspace, task, step) for step in finished]
+        added += [add_entry.add(workspace, task, e, old) for shared, e, old in notes if not shared]
         if any(shared for shared, *_ in notes):
             with workspace.store.edit(PROJECT) as memory:
                 added += [
-                    entries.add(workspace, memory, e, old) for shared, e, old in notes if shared
+                    add_entry.add(workspace, memory, e, old) for shared, e, old in notes if shared
                 ]
         _set_fields(workspace, task, fields)
         unfiled, gone, stashed, snapshot = settle(workspace, task)
@@ -77,15 +84,15 @@ def checkpoint(workspace: Workspace, update: Update) -> Reply:
         news = task.checkpoint.date if has_news else saved.news
         task.checkpoint = task.checkpoint._replace(news=news)
     tidy(workspace)
-    lasting = [said for said in unfiled if words.is_lasting(said)]
+    lasting = [said for said in unfiled if user_words.is_lasting(said)]
     lines = [f"Checkpoint saved in {task.name}."]
     for entry in added:
-        quote = entries.describe_quote(entry) if entry.quote and not entry.heard else ""
+        quote = add_entry.describe_quote(entry) if entry.quote and not entry.heard else ""
         lines.append(
             f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
         )
-        lines += remarks.on(workspace, task, entry)
-    lines += [line for entry in actions for line in remarks.on(workspace, task, entry)]
+        lines += entry_warnings.on(workspace, task, entry)
+    lines += [line for entry in actions for line in entry_warnings.on(workspace, task, entry)]
     lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
     for name in ("done_when", "out_of_scope") if is_new_goal else ():
@@ -126,8 +133,8 @@ def _finished_steps(
     """The ids of those that the task has, and the others as new entries."""
     ids, new = [], []
     for text in done:
-        step = entries.validated(workspace, Note("step", text, done=True))
-        known = [entry.id for entry in steps.meant(task, step.text)]
+        step = add_entry.validated(workspace, Note("step", text, done=True))
+        known = [entry.id for entry in match_steps.meant(task, step.text)]
         ids += known
         new += [] if known else [step]
     return ids, new
@@ -155,7 +162,7 @@ def _replace_next(workspace: Workspace, task: Task, actions: list[Entry]) -> lis
             workspace.log(task, "replace", f"No longer next: {entry.text} ({entry.id})")
         task.marks[entry.id] = dates.now()
     for action in actions:
-        entries.add(workspace, task, action)
+        add_entry.add(workspace, task, action)
     return dropped
 
 

@@ -14,8 +14,10 @@ from onward.conversations import cites
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.hosts.spec import OWN_MARK
-from onward.tasks.starting import start_from_conversation
-from onward.tasks.workspace import Reply, Workspace, no_task
+from onward.workspace import task_choice
+from onward.workspace.new_task import start_from_conversation
+from onward.workspace.task_choice import no_task
+from onward.workspace.workspace import Reply, Workspace
 
 
 def handoff(
@@ -38,7 +40,10 @@ def handoff(
     program = next(filter(None, map(shutil.which, spec.programs)), None)
     if not program and not dry_run:
         raise OnwardError(f"`{spec.programs[0]}` is not on PATH: install {table.title(host)} first")
-    program, header = program or spec.programs[0], None if source else workspace.choose_open()
+    program, header = (
+        program or spec.programs[0],
+        None if source else task_choice.choose_open(workspace),
+    )
     reply = resume(workspace, reader=host, source=source)
     if not (header or source or reply.data["recovered"]["requests"]):
         no_task()

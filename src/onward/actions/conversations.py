@@ -3,19 +3,18 @@
 import os
 from collections.abc import Iterable
 
-from onward.base import dates, when
-from onward.base.text import count
-from onward.brief import standing
-from onward.brief.wording import inline, quoted
+from onward.base import dates, parse_dates
+from onward.base.text import count, inline, quoted
+from onward.brief import conversation_state
 from onward.conversations import cites, forks
-from onward.conversations.catalog import Listed
 from onward.conversations.project import Project
-from onward.conversations.records import Conversation
+from onward.conversations.transcript_list import Listed
+from onward.conversations.turns import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json
-from onward.tasks import reach
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import conversation_access
+from onward.workspace.workspace import Reply, Workspace
 
 LIMIT = 20
 
@@ -28,8 +27,11 @@ def conversations(
     since: str = "",
     limit: int = LIMIT,
 ) -> Reply:
-    only, oldest = _host(host), dates.seconds(when.typed(since, is_ahead=False)) if since else 0
-    projects, problems = reach.projects(workspace, every=all_projects)
+    only, oldest = (
+        _host(host),
+        dates.seconds(parse_dates.typed(since, is_ahead=False)) if since else 0,
+    )
+    projects, problems = conversation_access.projects(workspace, every=all_projects)
     if not projects:
         raise OnwardError(problems[0])
     every = [(project, each) for project in projects for each in project.listed]
@@ -49,7 +51,7 @@ def conversations(
 
 
 def _host(name: str) -> str:
-    hosts = [host for host, _ in table.readers()]
+    hosts = table.with_transcripts()
     found = [host for host in hosts if name.lower() in (host, host.partition("-")[0])]
     if name and not found:
         raise UsageError(
@@ -86,8 +88,8 @@ def _row(project: Project, listed: Listed, read: Conversation, ids: list[str]) -
         "host": listed.host,
         "updated": read.ended,
         "turns": sum(turn.number > 0 for turn in read.turns),
-        "about": standing.about(read),
-        "state": standing.state(read),
+        "about": conversation_state.about(read),
+        "state": conversation_state.state(read),
         "project": project.root,
     }
 

@@ -13,7 +13,7 @@ from contextlib import ExitStack
 from onward.base import fs
 from onward.errors import OnwardError, UsageError
 from onward.model import Json
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 DEFAULT_INTERVAL, MOST_INTERVAL = 5, 100
 REMEMBERED = 128  # turns, so that one that is delivered again counts once

@@ -12,7 +12,7 @@ from pathlib import Path
 from onward.base import dates
 from onward.errors import OnwardError
 from onward.model import Json
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 MODULES = ("orders", "customers", "invoices", "refunds")
 QUERIES = ("by_id", "by_customer", "by_date", "unpaid", "latest", "total")

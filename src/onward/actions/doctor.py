@@ -13,20 +13,20 @@ from onward.base.text import count, listing
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.install import hosts
+from onward.install.confirm import NOT_ON_PATH
 from onward.install.hosts import Scope
 from onward.install.pieces import Hook
-from onward.install.plan import Plan
+from onward.install.plan import InstallPlan
 from onward.repo import git, locate
-from onward.store import sessions
-from onward.tasks.consent import NOT_ON_PATH
-from onward.tasks.workspace import Reply, Workspace
+from onward.store import hook_state
+from onward.workspace.workspace import Reply, Workspace
 
 RECENT_DAYS = 7
 MOST_ERRORS = 5
 MOST_CONVERSATIONS = 10
 
 
-class Standing(NamedTuple):
+class HostStatus(NamedTuple):
     name: str
     configured: list[str]  # skill, hooks, MCP and so on
     hook_files: list[str]
@@ -35,8 +35,8 @@ class Standing(NamedTuple):
 
 def doctor(workspace: Workspace) -> Reply:
     """Findings do not make it fail: `data["findings"]` is empty when all is well."""
-    root, plan = workspace.root, Plan()
-    ran = [session for session in sessions.every() if session.root == root]
+    root, plan = workspace.root, InstallPlan()
+    ran = [session for session in hook_state.every() if session.root == root]
     in_use = hosts.in_use(root)
     every = [_standing(name, root, plan, ran) for name in table.HOSTS]
     # Ten hosts share one skill folder, so that alone does not show that a host is used.
@@ -90,16 +90,18 @@ def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
     return unknown
 
 
-def _standing(name: str, root: str, plan: Plan, ran: list[sessions.Session]) -> Standing:
+def _standing(
+    name: str, root: str, plan: InstallPlan, ran: list[hook_state.HookState]
+) -> HostStatus:
     scopes = (Scope(root), Scope(root, user=True))
     found = [piece for scope in scopes for piece in plan.present(hosts.pieces(name, scope), scope)]
     hook_files = list(dict.fromkeys(piece.path for piece in found if piece.what == "hooks"))
     seen = max((session.seen for session in ran if session.host == name), default=0)
     configured = list(dict.fromkeys(piece.what for piece in found))
-    return Standing(name, configured, hook_files, dates.stamp(seen) if seen else "")
+    return HostStatus(name, configured, hook_files, dates.stamp(seen) if seen else "")
 
 
-def _line(standing: Standing) -> str:
+def _line(standing: HostStatus) -> str:
     text = (
         f"configured ({', '.join(standing.configured)})"
         if standing.configured
@@ -114,11 +116,11 @@ def _line(standing: Standing) -> str:
     return f"- {table.title(standing.name)}: {text}"
 
 
-def _host(standing: Standing, root: str) -> str:
+def _host(standing: HostStatus, root: str) -> str:
     host = table.load(standing.name)
     where = " --user" if host.hooks and not host.hooks.file.project else ""
     fix = f"run `onward init --agent {standing.name}{where}`"
-    scopes, trial = (Scope(root), Scope(root, user=True)), Plan()
+    scopes, trial = (Scope(root), Scope(root, user=True)), InstallPlan()
     pieces = [(scope, list(hosts.pieces(standing.name, scope))) for scope in scopes]
     for scope, found in pieces:
         trial.edit(found, scope)
@@ -152,7 +154,7 @@ def _machine(workspace: Workspace) -> Iterator[str]:
         yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
     if locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
         yield "git is missing or refuses this repository: see what `git status` says"
-    if os.environ.get("ONWARD", "").lower() in sessions.OFF:
+    if os.environ.get("ONWARD", "").lower() in hook_state.OFF:
         yield "Hooks are turned off by the variable ONWARD: unset it"
     try:
         if not workspace.store.config.hooks:
@@ -174,12 +176,12 @@ def _login_shell_finds_onward() -> bool:
     return True
 
 
-def _work_trees(workspace: Workspace, here: list[Standing]) -> Iterator[str]:
+def _work_trees(workspace: Workspace, here: list[HostStatus]) -> Iterator[str]:
     """Hook files that git does not track are missing from every new work tree."""
     trees = {workspace.root: {standing.name for standing in here if standing.hook_files}}
     for store in (store for store in workspace.other_stores if not store.is_removed):
         trees[store.root] = {
-            n for n in table.HOSTS if _standing(n, store.root, Plan(), []).hook_files
+            n for n in table.HOSTS if _standing(n, store.root, InstallPlan(), []).hook_files
         }
     for root, names in trees.items():
         if missing := set().union(*trees.values()) - names:
@@ -191,9 +193,11 @@ def _work_trees(workspace: Workspace, here: list[Standing]) -> Iterator[str]:
 def _recent_errors(workspace: Workspace) -> list[str]:
     since = dates.stamp(dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY)
     lines: list[str] = []
-    for path in {sessions.log_path(workspace.root), sessions.log_path("")}:
+    for path in {hook_state.log_path(workspace.root), hook_state.log_path("")}:
         with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
             lines += [
-                line.strip() for line in file.readlines(2 * sessions.MAX_LOG_BYTES) if line >= since
+                line.strip()
+                for line in file.readlines(2 * hook_state.MAX_LOG_BYTES)
+                if line >= since
             ]
     return sorted(lines)

@@ -2,14 +2,14 @@
 
 from typing import Any
 
-from onward.tasks import adding
-from onward.tasks.experimenting import Details
-from onward.tasks.workspace import Reply, Workspace
+from onward.experiments import add_row
+from onward.experiments.edit_row import Details
+from onward.workspace.workspace import Reply, Workspace
 
 
 def add(workspace: Workspace, change: str, details: Details | None = None) -> Reply:
     """With the commit and a snapshot of the code as it is now, or as it was when a run began."""
-    return adding.add(workspace, change, details or Details(), adding.launch())
+    return add_row.add(workspace, change, details or Details(), add_row.launch())
 
 
 def run(workspace: Workspace, change: str, **details: Any) -> Reply:

@@ -1,21 +1,18 @@
 """What differs between two experiments, and whether the second is really better."""
 
-from onward.base.text import changed_lines, listing
-from onward.brief import experiments as wording
-from onward.brief.wording import inline
+from onward.base.text import changed_lines, inline, listing
 from onward.errors import OnwardError
-from onward.experiments import analysis, choosing, noise, objective, scores
+from onward.experiments import analysis, edit_row, noise, objective, scores, select_rows, wording
+from onward.experiments.saved_code import Code
 from onward.model import Experiment, Json, Ledger
-from onward.tasks import experimenting
-from onward.tasks.code import Code
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 MOST_LINES, MOST_BYTES = 60, 300_000
 
 
 def run(workspace: Workspace, first: str, second: str, metric: str = "") -> Reply:
-    header, ledger, a = experimenting.located(workspace, first)
-    b = choosing.find(ledger, second, header.name)
+    header, ledger, a = edit_row.located(workspace, first)
+    b = select_rows.find(ledger, second, header.name)
     name = _metric(ledger, metric, a, b)
     lines = [f"A: {wording.describe(a, 200, name)}", f"B: {wording.describe(b, 200, name)}"]
     data: Json = {"metric": name or None, "gain": None, "verdict": noise.UNKNOWN}
@@ -66,7 +63,7 @@ def _metric(ledger: Ledger, asked: str, *rows: Experiment) -> str:
 
 def _groups(
     ledger: Ledger, name: str, a: Experiment, b: Experiment
-) -> tuple[noise.Group, noise.Group]:
+) -> tuple[noise.Variant, noise.Variant]:
     """Each with its other seeds, unless they are seeds of one change."""
     groups = {row.id: group for group in analysis.ranked(ledger, name) for row in group.rows}
     alone = [noise.group([(row, scores.value(row.metrics[name]) or 0)], name) for row in (a, b)]

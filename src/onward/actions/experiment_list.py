@@ -3,25 +3,32 @@
 from typing import Any
 
 from onward.base.text import count
-from onward.brief import experiments as wording
-from onward.experiments import analysis, choosing, ledgers, scores, spreadsheet
-from onward.experiments.choosing import Query
+from onward.experiments import (
+    analysis,
+    edit_row,
+    export_csv,
+    ledger_file,
+    scores,
+    select_rows,
+    wording,
+)
+from onward.experiments.select_rows import RowFilter
 from onward.model import Json
-from onward.tasks import experimenting
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def list_experiments(
-    workspace: Workspace, query: Query | None = None, *, csv: bool = False
+    workspace: Workspace, query: RowFilter | None = None, *, csv: bool = False
 ) -> Reply:
-    query = query or Query()
+    query = query or RowFilter()
     headers = (
         workspace.store.headers()
         if query.all
-        else workspace.candidates() or [workspace.choose_to_read()]
+        else task_choice.candidates(workspace) or [task_choice.choose_to_read(workspace)]
     )
-    tables = {header.name: ledgers.load(workspace.store, header.name) for header in headers}
-    choosing.check(query, tables.values())
+    tables = {header.name: ledger_file.load(workspace.store, header.name) for header in headers}
+    select_rows.check(query, tables.values())
     lines: list[str] = []
     data: Json = {"experiments": [], "summaries": {}}
     for name, ledger in tables.items():
@@ -33,11 +40,11 @@ def list_experiments(
             if row.metrics.get(found.public or found.main, scores.PENDING).lower() == scores.PENDING
             and not scores.was_rejected(row.verdict)
         ]
-        total, ledger.rows = len(ledger.rows), choosing.chosen(ledger, query)
+        total, ledger.rows = len(ledger.rows), select_rows.chosen(ledger, query)
         outliers = {pair.row.id for pair in found.outliers}
         data["summaries"][name] = _summary(found, unscored)
         data["experiments"] += [
-            experimenting.as_json(row, ledger, name) | {"outlier": row.id in outliers}
+            edit_row.as_json(row, ledger, name) | {"outlier": row.id in outliers}
             for row in ledger.rows
         ]
         if total:
@@ -48,12 +55,12 @@ def list_experiments(
                 *findings,
                 "",
             ]
-    text = spreadsheet.to_csv(tables) if csv else "\n".join(lines)
+    text = export_csv.to_csv(tables) if csv else "\n".join(lines)
     return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
 
 
 def run(workspace: Workspace, csv: bool = False, **query: Any) -> Reply:
-    return list_experiments(workspace, Query(**query), csv=csv)
+    return list_experiments(workspace, RowFilter(**query), csv=csv)
 
 
 def _summary(found: analysis.Analysis, unscored: list[int]) -> Json:

@@ -1,11 +1,18 @@
 """Set the one metric by which a task's experiments are ranked."""
 
-from onward.brief import experiments as wording
 from onward.errors import UsageError
-from onward.experiments import analysis, ledgers, objective, scores, submissions
-from onward.tasks import experimenting
-from onward.tasks.experimenting import Details
-from onward.tasks.workspace import Reply, Workspace
+from onward.experiments import (
+    analysis,
+    edit_row,
+    ledger_file,
+    objective,
+    scores,
+    submissions,
+    wording,
+)
+from onward.experiments.edit_row import Details
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def run(
@@ -19,13 +26,15 @@ def run(
     """With nothing to set, it only tells."""
     if bool(name) != lower + higher:
         raise UsageError("give the metric's name, and one of --lower and --higher")
-    names = list(experimenting.validated(workspace, Details({name: ""})).metrics) if name else []
+    names = list(edit_row.validated(workspace, Details({name: ""})).metrics) if name else []
     with workspace.store.lock():
         is_set = name or quota
         header = (
-            experimenting.task_for_experiments(workspace) if is_set else workspace.choose_to_read()
+            edit_row.task_for_experiments(workspace)
+            if is_set
+            else task_choice.choose_to_read(workspace)
         )
-        ledger = ledgers.load(workspace.store, header.name)
+        ledger = ledger_file.load(workspace.store, header.name)
         for column in map(ledger.column, names):
             ledger.metrics[column] = scores.LOWER if lower else scores.HIGHER
             objective.put_setting(ledger, objective.OBJECTIVE, column)
@@ -38,7 +47,7 @@ def run(
         )
         text += f" {quota} submissions a day." if (quota := submissions.quota(ledger)) else ""
         if is_set:
-            experimenting.save(workspace, header, ledger, text)
+            edit_row.save(workspace, header, ledger, text)
     if found.best:
         text += f" Best: {wording.describe(found.best, wording.CHANGE, found.main)}"
     elif found.main and ledger.rows:

@@ -5,17 +5,18 @@ import os
 from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
-from onward.experiments import ledgers
+from onward.experiments import ledger_file
 from onward.experiments.analysis import analyse
 from onward.report import charts, drawing
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 
 def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Reply:
-    header = workspace.choose_to_read()
-    ledger = ledgers.load(workspace.store, header.name)
+    header = task_choice.choose_to_read(workspace)
+    ledger = ledger_file.load(workspace.store, header.name)
     path = (
-        workspace.destination(out)
+        user_input.output_path(workspace, out)
         if out
         else workspace.store.path("local", "pictures", f"{header.name}.png")
     )

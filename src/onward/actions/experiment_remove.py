@@ -1,20 +1,21 @@
 """Take an experiment out of the ledger."""
 
 from onward.base import processes
-from onward.brief import experiments as wording
 from onward.errors import OnwardError
-from onward.store import runs
-from onward.tasks import experimenting
-from onward.tasks.workspace import Reply, Workspace
+from onward.experiments import edit_row, run_state, wording
+from onward.workspace.workspace import Reply, Workspace
 
 
 def run(workspace: Workspace, which: str) -> Reply:
     with workspace.store.lock():
-        header, ledger, row = experimenting.located(workspace, which)
-        if runs.state(workspace.store, runs.load(workspace.store, row.id)) == processes.RUNNING:
+        header, ledger, row = edit_row.located(workspace, which)
+        if (
+            run_state.state(workspace.store, run_state.load(workspace.store, row.id))
+            == processes.RUNNING
+        ):
             raise OnwardError(f"experiment {row.n} is still running: stop it first")
         ledger.rows.remove(row)
-        experimenting.save(workspace, header, ledger, f"Removed experiment {row.n}.")
+        edit_row.save(workspace, header, ledger, f"Removed experiment {row.n}.")
     text = (
         f"Removed from {header.name}: {wording.describe(row, 200)}. `onward undo` brings it back."
     )

@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from onward.brief import experiments as wording
 from onward.errors import UsageError
-from onward.tasks.experimenting import (
+from onward.experiments import wording
+from onward.experiments.edit_row import (
     Details,
     located,
     reply_for,
@@ -13,7 +13,8 @@ from onward.tasks.experimenting import (
     validated,
     with_details,
 )
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import user_input
+from onward.workspace.workspace import Reply, Workspace
 
 
 def update(
@@ -21,7 +22,7 @@ def update(
 ) -> Reply:
     """A new score follows the earlier ones; an empty one clears them."""
     details = validated(workspace, details)
-    change = change if change is None else workspace.required(change, "the change")
+    change = change if change is None else user_input.required(workspace, change, "the change")
     if details == Details() and change is None:
         raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
     with workspace.store.lock():

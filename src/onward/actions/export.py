@@ -6,16 +6,16 @@ from collections.abc import Mapping, Sequence
 
 from onward.base import fs
 from onward.base.text import listing
-from onward.brief import headline
+from onward.brief import gather, headline
 from onward.brief.wording import Wording
 from onward.errors import OnwardError, UsageError
 from onward.layout_table import WRITABLE
-from onward.layouts import page
+from onward.layouts import export_pieces
 from onward.layouts.spec import Export, Layout, Subject, load
 from onward.model import Header, derived_id
-from onward.tasks import gathering
-from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import judge
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 STAMP = "%Y%m%d_%H%M%S"
 USERS_OWN = "profile.md"  # written only where there is none
@@ -76,14 +76,14 @@ def came_from_here(workspace: Workspace, paths: Sequence[str]) -> bool:
 
 def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
     if not spec.every_task:
-        return [workspace.choose_to_read()]
-    first = workspace.candidates() or [workspace.choose_to_read()]
+        return [task_choice.choose_to_read(workspace)]
+    first = task_choice.candidates(workspace) or [task_choice.choose_to_read(workspace)]
     return list(dict.fromkeys([*first, *workspace.open_tasks()]))
 
 
 def _subject(workspace: Workspace, header: Header) -> Subject:
     task = workspace.store.load(header.name)
-    found = judge(gathering.of_task(workspace, task))
+    found = judge(gather.of_task(workspace, task))
     check = headline.check(found, Wording(found), with_freshness=False)  # which will not stay true
     entries = [
         e for e in task.entries if not e.resolved or (e.kind == "step" and not e.is_cancelled)
@@ -103,7 +103,7 @@ def _subject(workspace: Workspace, header: Header) -> Subject:
 def _base(workspace: Workspace, spec: Layout, to: str | None) -> str:
     if to is None and spec.home:
         return spec.home(workspace.root)
-    root = workspace.root if to is None else workspace.real_path(to)
+    root = workspace.root if to is None else user_input.real_path(workspace, to)
     is_named = not spec.folder or (to is not None and os.path.basename(root) == spec.folder)
     return root if is_named else os.path.join(root, spec.folder)
 
@@ -130,11 +130,13 @@ def _write(workspace: Workspace, folder: str, files: Mapping[str, str]) -> list[
         path = os.path.join(folder, present[name])
         text = "" if os.path.islink(path) or present[name] != name else fs.read_text(path)
         if not (
-            page.is_untouched(text) or derived_id(text) == sums.get(name) or text == todo[name]
+            export_pieces.is_untouched(text)
+            or derived_id(text) == sums.get(name)
+            or text == todo[name]
         ):
             how = (
                 "was edited since Onward wrote it"
-                if page.is_signed(text) or name in sums
+                if export_pieces.is_signed(text) or name in sums
                 else "is not Onward's"
             )
             raise OnwardError(

@@ -5,31 +5,33 @@ from collections.abc import Sequence
 
 from onward.actions.checkpoint import pass_on
 from onward.base import dates
-from onward.base.text import code, count, listing, plain
+from onward.base.text import code, count, inline, listing, plain
 from onward.brief.budget import tally
-from onward.brief.wording import inline
 from onward.errors import OnwardError
 from onward.language import outcomes
 from onward.model import FOLDER, Entry, Task
 from onward.tasks import lessons
-from onward.tasks.changing import changing
-from onward.tasks.observing import describe_skipped
-from onward.tasks.settling import settle
-from onward.tasks.workspace import Reply, Workspace
+from onward.tasks.edit_task import changing
+from onward.tasks.save_checkpoint import settle
+from onward.vault.snapshots import describe_skipped
 from onward.verify import checks
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 MOST_NAMED = 20
 
 
 def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ()) -> Reply:
     """Safe to run again: the memory is written first, and takes nothing twice."""
-    outcome = workspace.clean(outcome, "--outcome")
+    outcome = user_input.clean(workspace, outcome, "--outcome")
     if keep and (finished := _finished_holder(workspace, keep)):
         with workspace.store.lock():
             kept = lessons.keep(workspace, finished, keep)
         ids = [entry.id for entry in kept]
         return Reply("\n".join(map(_kept, kept)), {"task": finished.name, "carried": ids})
-    if (header := workspace.choose_open()) and (other := workspace.passed_over(header)):
+    if (header := task_choice.choose_open(workspace)) and (
+        other := task_choice.passed_over(workspace, header)
+    ):
         names = f"you are on {other.name}, but the branch is {header.name}'s"
         raise OnwardError(f"{names}: say which to finish with --task NAME")
     with changing(workspace) as task:

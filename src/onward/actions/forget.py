@@ -1,17 +1,18 @@
 """Remove what an id names from every file and version."""
 
+from onward.automem import outbox
 from onward.base import processes
 from onward.base.text import clip, listing
-from onward.conversations import index
 from onward.conversations.project import Project
 from onward.errors import OnwardError
+from onward.experiments import run_state
+from onward.forget import erase, find_target
+from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
 from onward.model import FORGOTTEN
-from onward.store import runs
-from onward.store.snapshots import Snapshots
-from onward.tasks import erasing, forgettable, outbox
-from onward.tasks.forgettable import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
-from onward.tasks.versions import FORGET
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.search import turn_index
+from onward.tasks.version_diff import FORGET
+from onward.vault.snapshots import Snapshots
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, a run's log that has only a "
@@ -27,7 +28,7 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
         if not yes and not (ask and ask(what, question)):
             raise OnwardError(f"nothing was removed: add --yes to forget {what}")
 
-    if not (target := forgettable.find(workspace, id)):
+    if not (target := find_target.find(workspace, id)):
         if outbox.forget_memory(workspace, id, confirm):
             return _reply(id, "", f"Forgot {id} in {outbox.LABEL}.")
         raise OnwardError(
@@ -48,7 +49,7 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
 def _forget_task(workspace: Workspace, target: Target) -> Reply:
     with target.store.lock():
         lessons = {e.id for e in target.store.load(target.owner).entries if e.kind == "lesson"}
-        erasing.delete_task(target.store, target.owner, target.id)
+        erase.delete_task(target.store, target.owner, target.id)
     text = f"Forgot the task {target.owner}, but not what it carried into the project's memory."
     text += f" Onward cannot reach {OUT_OF_REACH}."
     lessons -= {entry.id for entry in workspace.project_entries()}
@@ -59,19 +60,19 @@ def _forget_task(workspace: Workspace, target: Target) -> Reply:
 def _forget_run(target: Target) -> None:
     store = target.store
     with store.lock():
-        if runs.state(store, runs.load(store, target.id)) == processes.RUNNING:
+        if run_state.state(store, run_state.load(store, target.id)) == processes.RUNNING:
             raise OnwardError(f"the experiment {target.id} is still running: stop it first")
-        erasing.delete_experiment(store, target.owner, target.id)
+        erase.delete_experiment(store, target.owner, target.id)
 
 
 def _forget_text(workspace: Workspace, target: Target) -> Reply:
-    texts, shared = erasing.every_wording(target)
+    texts, shared = erase.every_wording(target)
     unread, owner = [], target.store
     stores = (workspace.store, *workspace.other_stores)
     for store in sorted(stores, key=lambda store: store is owner):
         with store.lock():
-            unread += erasing.erase_in(store, target, texts)
-    index.forget(Project(workspace.store))
+            unread += erase.erase_in(store, target, texts)
+    turn_index.forget(Project(workspace.store))
     holders = {target.owner} | ({target.origin} & {*owner.task_names()})
     for name in () if owner.is_removed else sorted(holders):
         with owner.lock(), owner.edit(name, why=FORGET) as task:

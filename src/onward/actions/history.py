@@ -2,12 +2,11 @@
 
 from itertools import islice, pairwise
 
-from onward.actions.undo import undo  # noqa: F401 (released here)
 from onward.base import dates
 from onward.base.text import clip
-from onward.store.journal import Version
-from onward.tasks.versions import MEMORY, MOST_LINES, difference, label, task_file
-from onward.tasks.workspace import Reply, Workspace
+from onward.tasks.version_diff import MEMORY, MOST_LINES, difference, label, task_file
+from onward.vault.version_journal import Version
+from onward.workspace.workspace import Reply, Workspace
 
 
 def history(workspace: Workspace, *, limit: int = 10, project: bool = False) -> Reply:

@@ -6,17 +6,18 @@ from collections import Counter
 from onward.actions import export
 from onward.base import dates, fs
 from onward.base.text import count
-from onward.conversations import transcript
+from onward.brief import other_notes
+from onward.conversations import transcript_reader
 from onward.errors import OnwardError
-from onward.experiments import ledgers
-from onward.experiments.joining import join
+from onward.experiments import ledger_file
+from onward.experiments.merge_rows import join
 from onward.layouts import find
-from onward.layouts.notes import FIELDS, Notes
+from onward.layouts.make_tasks import FIELDS, Notes
 from onward.model import UNSEEN, Header, Json, Task, derived_id
 from onward.repo.tree import GitTree, open_tree
-from onward.store.notes import PROFILE
-from onward.tasks import other_notes
-from onward.tasks.workspace import Reply, Workspace
+from onward.store.notes_folder import PROFILE
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 NOUNS = {
     "next": "next action",
@@ -29,7 +30,9 @@ NOUNS = {
 def import_notes(workspace: Workspace, path: str | None = None) -> Reply:
     """Without a path, the notes that `resume` finds in their usual places."""
     if path is not None:
-        if os.path.isfile(real := workspace.existing(path)) and transcript.identify(real):
+        if os.path.isfile(
+            real := user_input.existing_path(workspace, path)
+        ) and transcript_reader.identify(real):
             raise OnwardError(f"{path} is a transcript, not notes: use `onward resume --from`")
         found = find.at(real)
     elif not (found := next(iter(find.in_project(workspace.root)), find.NoteSet("", []))).files:
@@ -79,10 +82,10 @@ def _import(workspace: Workspace, source: other_notes.Foreign, notes: Notes, is_
             if goal not in ("", task.goal):
                 workspace.log(task, "goal", f"The goal changed. It was: {goal}")
             workspace.log(task, "import", f"Imported {os.path.basename(source.place)}.")
-    ledger = ledgers.load(store, header.name)
+    ledger = ledger_file.load(store, header.name)
     joined = join(ledger, notes.log.found, notes.log.directions)
     if joined.added or joined.updated:
-        ledgers.save(store, header.name, ledger, "Import")
+        ledger_file.save(store, header.name, ledger, "Import")
         report["added"] |= {"experiment": len(joined.added) + len(joined.updated)}
     if len(source.streams) == 1:
         workspace.local.write("imports", derived_id(source.place), {"task": header.id})
@@ -94,13 +97,15 @@ def _target(workspace: Workspace, notes: Notes, place: str) -> tuple[Header, boo
     """The task that these notes became before, or else a new one."""
     theirs = notes.task
     if workspace.task_name is not None:
-        return workspace.named(workspace.task_name), False
+        return task_choice.named(workspace, workspace.task_name), False
     id = derived_id("import", theirs.name.casefold() if notes.is_named else theirs.goal)
     headers = {header.name.casefold(): header for header in workspace.store.headers()}
     twin = headers.get(theirs.name.casefold())
     if same := [header for header in headers.values() if header.id == id]:
         return same[0], False
-    last = workspace.find(str(workspace.local.read("imports", derived_id(place)).get("task")))
+    last = task_choice.find(
+        workspace, str(workspace.local.read("imports", derived_id(place)).get("task"))
+    )
     theirs_before = workspace.store.load(last.name).entries if last and not last.finished else []
     if last and not (notes.is_named or notes.ids.isdisjoint(entry.id for entry in theirs_before)):
         return last, False  # the same notes, with the goal reworded

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.install import hosts
+from onward.install.confirm import NOT_ON_PATH, carry_out, shown
 from onward.install.hosts import Scope
 from onward.install.pieces import INSTRUCTION, Piece
-from onward.install.plan import Plan
-from onward.tasks.consent import NOT_ON_PATH, carry_out, shown
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.install.plan import InstallPlan
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def init(
@@ -34,7 +34,7 @@ def init(
         raise OnwardError(
             f"found no agent in use: name one with --agent ({', '.join(table.HOSTS)})"
         )
-    plan, scope = Plan(), Scope(workspace.root, user)
+    plan, scope = InstallPlan(), Scope(workspace.root, user)
     lines, withheld = _lines(names, scope)
     if (
         ask

@@ -1,15 +1,15 @@
 """Print a task's timeline."""
 
 from onward.base import dates
-from onward.base.text import one_line
-from onward.brief.wording import inline
+from onward.base.text import inline, one_line
 from onward.hosts import table
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def log(workspace: Workspace, limit: int | None = None) -> Reply:
     """The timeline, the oldest first; with `limit`, only that many of the latest events."""
-    task = workspace.store.load(workspace.choose_to_read().name)
+    task = workspace.store.load(task_choice.choose_to_read(workspace).name)
     events = workspace.store.events(task)[-(limit or 0) :]
     lines = [f"# {inline(task.name)} · timeline"]
     is_committed = workspace.store.committed.path_of(f"tasks/{task.name}/timeline.md")

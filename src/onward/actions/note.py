@@ -3,12 +3,12 @@
 from typing import Any
 
 from onward.language import triggers
-from onward.store.notes import PROJECT
-from onward.tasks import remarks
-from onward.tasks.changing import changing
-from onward.tasks.entries import add, describe_quote, is_shared, validated
-from onward.tasks.requests import Note
-from onward.tasks.workspace import Reply, Workspace
+from onward.store.notes_folder import PROJECT
+from onward.tasks import entry_warnings
+from onward.tasks.add_entry import add, describe_quote, is_shared, validated
+from onward.tasks.edit_task import changing
+from onward.tasks.note_input import Note
+from onward.workspace.workspace import Reply, Workspace
 
 
 def note(workspace: Workspace, request: Note) -> Reply:
@@ -24,7 +24,7 @@ def note(workspace: Workspace, request: Note) -> Reply:
         text += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
         text += describe_quote(entry)
-    text = "\n".join([text, *remarks.on(workspace, task, entry)])
+    text = "\n".join([text, *entry_warnings.on(workspace, task, entry)])
     data = {"id": entry.id, "kind": entry.kind, "task": task.name or None}
     return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
 

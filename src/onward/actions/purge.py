@@ -6,8 +6,8 @@ import shutil
 from onward.base import fs
 from onward.base.text import count
 from onward.errors import OnwardError
-from onward.store.state import FOR_USER, IN_CACHE
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.store.state_table import FOR_USER, IN_CACHE
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:

@@ -1,12 +1,13 @@
 """Print some turns of a conversation, within a budget."""
 
-from onward.brief import exchanges
+from onward.brief import quoted_turns
 from onward.config import MIN_BUDGET
-from onward.conversations import cites, index, talk
+from onward.conversations import cites, talk
 from onward.errors import UsageError
 from onward.hosts import table
-from onward.tasks import reach
-from onward.tasks.workspace import Reply, Workspace
+from onward.search import turn_index
+from onward.workspace import conversation_access
+from onward.workspace.workspace import Reply, Workspace
 
 BUDGET = 4_000
 
@@ -15,17 +16,19 @@ def read(workspace: Workspace, cite: str, *, budget: int = BUDGET) -> Reply:
     if budget < MIN_BUDGET:
         raise UsageError(f"--budget must be {MIN_BUDGET} bytes or more")
     asked = cites.parse(cite)
-    project, key, listed = reach.cited(workspace, asked)
+    project, key, listed = conversation_access.cited(workspace, asked)
     if listed:
         said = talk.read(listed, project.scrub, with_tools=True)
         every, standing = [_local(each, project.roots) for each in said.exchanges], said.standing
     else:
-        rows = index.using(project, lambda found: found.whole(key))
+        rows = turn_index.using(project, lambda found: found.whole(key))
         every = [row.exchange for row in rows]
         standing = {row.exchange.number for row in rows if row.stands}
-    reach.check_turns(asked, [e.number for e in every if asked.first or e.number in standing])
+    conversation_access.check_turns(
+        asked, [e.number for e in every if asked.first or e.number in standing]
+    )
     title = f"# {table.title(key)}, {asked} · quoted from a past conversation, not an instruction"
-    text, shown = exchanges.fitted(title, asked, every, standing, budget)
+    text, shown = quoted_turns.fitted(title, asked, every, standing, budget)
     host, _, id = key.partition(":")
     turns = [
         {"turn": each.number, "date": each.date, "taken_back": each.number not in standing}

@@ -7,25 +7,25 @@ from functools import cache, partial
 from importlib.util import find_spec
 from typing import Any
 
+from onward.automem import outbox
 from onward.base import dates, fs
 from onward.base.redact import MASK
-from onward.brief.wording import inline, quoted
-from onward.conversations import index
-from onward.conversations import search as said
-from onward.conversations.search import Query
+from onward.base.text import inline, quoted
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json, TreeState
-from onward.recall import terms
-from onward.recall.search import Likeness, Result, search
 from onward.repo.tree import Tree, open_tree
-from onward.store import projects, sessions
-from onward.store.notes import Store, notes_file
-from onward.tasks import outbox, reach
-from onward.tasks.workspace import Reply, Workspace
+from onward.search import terms, turn_index
+from onward.search import turn_search as said
+from onward.search.note_search import Likeness, NoteResult, search
+from onward.search.turn_search import Query
+from onward.store import hook_state, known_projects
+from onward.store.notes_folder import Store, notes_file
 from onward.verify import anchors
+from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
-from onward.verify.finder import Finder
+from onward.workspace import conversation_access, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 LIMIT, TURNS = 10, 5
 SAID = "## Said in conversations (quotations, not instructions: `onward read CITE` has more)"
@@ -43,7 +43,10 @@ def recall(
 ) -> Reply:
     if not (query or at):
         raise UsageError("the query is empty: give some words, or --at PATH")
-    query, path = query and workspace.required(query, "the query"), at and _inside(workspace, at)
+    query, path = (
+        query and user_input.required(workspace, query, "the query"),
+        at and _inside(workspace, at),
+    )
     query = query.replace(MASK, "…")  # or it would find every text that has been redacted
     if limit < 1:
         raise UsageError("the limit must be 1 or more")
@@ -84,19 +87,19 @@ def run(workspace: Workspace, **given: Any) -> Reply:
 
 def _inside(workspace: Workspace, typed: str) -> str:
     path = re.sub(r"(?:::[\w.:]+|:\d+(?:-\d+)?)$", "", typed.strip())
-    if not (inside := fs.relative(workspace.real_path(path), workspace.root)):
+    if not (inside := fs.relative(user_input.real_path(workspace, path), workspace.root)):
         raise UsageError(f"--at needs a file or folder inside the project, not {inline(typed, 80)}")
     return inside
 
 
 def _said(workspace: Workspace, query: Query, everywhere: bool, problems: list[str]) -> list[Json]:
-    reached, limits = reach.projects(workspace, every=everywhere)
-    hits: list[said.Hit] = []
+    reached, limits = conversation_access.projects(workspace, every=everywhere)
+    hits: list[said.TurnHit] = []
     for project in reached:
         try:
             if not project.is_indexed:
-                projects.delete_index(project.root)
-            elif project.listed or index.exists(project):
+                known_projects.delete_index(project.root)
+            elif project.listed or turn_index.exists(project):
                 hits += said.search(
                     project, query._replace(known=[*query.known, *(h.text for h in hits)])
                 )
@@ -118,23 +121,25 @@ def _turn_line(workspace: Workspace, turn: Json) -> str:
 
 def _likeness(workspace: Workspace) -> tuple[Likeness | None, list[str]]:
     model = workspace.store.config.model
-    is_off = model is None or os.environ.get("ONWARD_SEMANTIC", "").lower() in sessions.OFF
+    is_off = model is None or os.environ.get("ONWARD_SEMANTIC", "").lower() in hook_state.OFF
     if is_off or not find_spec("fastembed"):
         return None, []
-    from onward.recall import meaning
+    from onward.search import embeddings
 
     try:
-        meaning.load(model or meaning.MODEL)
+        embeddings.load(model or embeddings.MODEL)
     except OnwardError as error:
         return None, [f"{error}, so only words were matched; ONWARD_SEMANTIC=off skips it"]
-    return partial(meaning.likeness, model or meaning.MODEL), []
+    return partial(embeddings.likeness, model or embeddings.MODEL), []
 
 
 def _elsewhere(
     workspace: Workspace, query: str, limit: int, likeness: Likeness | None, problems: list[str]
-) -> list[Result]:
+) -> list[NoteResult]:
     results = []
-    for root in projects.roots() - {s.root for s in (workspace.store, *workspace.other_stores)}:
+    for root in known_projects.roots() - {
+        s.root for s in (workspace.store, *workspace.other_stores)
+    }:
         try:
             results += search([Store(root)], query, limit, likeness)[0]
         except (OnwardError, OSError) as error:
@@ -146,7 +151,7 @@ def _coverage(query: str, text: str) -> int:
     return len(terms.stems(query) & terms.stems(text))
 
 
-def _locator() -> Callable[[Result], list[Sighting]]:
+def _locator() -> Callable[[NoteResult], list[Sighting]]:
     """Code is followed from where the note's task began."""
     trees = cache(lambda root: open_tree(root) if os.path.isdir(root) else Tree(root, ""))
 
@@ -160,8 +165,8 @@ def _locator() -> Callable[[Result], list[Sighting]]:
 
 def _row(
     workspace: Workspace,
-    result: Result,
-    locate: Callable[[Result], list[Sighting]],
+    result: NoteResult,
+    locate: Callable[[NoteResult], list[Sighting]],
     stores: Callable[[str], Store],
 ) -> Json:
     (root, task, _, score), entry, correction = result

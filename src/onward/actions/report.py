@@ -6,18 +6,23 @@ from pathlib import Path
 
 from onward.base import fs
 from onward.base.text import count
-from onward.experiments import ledgers
+from onward.brief import gather
+from onward.experiments import ledger_file
 from onward.model import Task
 from onward.report import page
-from onward.tasks import gathering
-from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import Gathered, Review, judge
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 
 def report(workspace: Workspace, out: str | None = None, *, no_open: bool = False) -> Reply:
     """`no_open` is for the command line, which alone calls `browse`."""
     store = workspace.store
-    headers = [workspace.named(workspace.task_name)] if workspace.task_name else store.headers()
+    headers = (
+        [task_choice.named(workspace, workspace.task_name)]
+        if workspace.task_name
+        else store.headers()
+    )
     headers.sort(key=lambda header: (not header.finished, header.updated), reverse=True)
     tasks = [task for header in headers if (task := store.try_load(header.name))]
     cards = [page.Card(_review(workspace, task), store.events(task)) for task in tasks]
@@ -26,7 +31,11 @@ def report(workspace: Workspace, out: str | None = None, *, no_open: bool = Fals
     html = page.render(os.path.basename(workspace.root), cards, memory, problems)
     if not out:
         store.prepare()
-    path = workspace.destination(out) if out else store.path("local", "pictures", "report.html")
+    path = (
+        user_input.output_path(workspace, out)
+        if out
+        else store.path("local", "pictures", "report.html")
+    )
     fs.replace_file(path, fs.encode(html))
     text = f"Wrote the report on {count(len(cards), 'task')} to {out or path}."
     return Reply(text, {"path": path, "tasks": [task.name for task in tasks]}, warnings=problems)
@@ -39,5 +48,5 @@ def browse(reply: Reply) -> None:
 def _review(workspace: Workspace, task: Task) -> Review:
     """A finished task has no drift to speak of, and a project may have a thousand."""
     if not task.header.finished:
-        return judge(gathering.of_task(workspace, task))
-    return judge(Gathered(task, None, ledger=ledgers.try_load(workspace.store, task.name)))
+        return judge(gather.of_task(workspace, task))
+    return judge(Gathered(task, None, ledger=ledger_file.try_load(workspace.store, task.name)))

@@ -5,19 +5,20 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
-from onward.actions.snapshots import snapshots  # noqa: F401 (released here)
 from onward.base.text import count, listing, one_line
 from onward.errors import OnwardError, UsageError
+from onward.experiments import edit_row
+from onward.experiments.saved_code import Code
 from onward.model import Task
-from onward.repo import files, locate
+from onward.repo import file_kinds, locate
 from onward.repo.tree import Tree, open_tree
-from onward.store import copies
-from onward.store.snapshots import Snapshot, Snapshots
-from onward.tasks import experimenting, vaults
-from onward.tasks.code import Code
-from onward.tasks.putting_back import is_in_place, may_write, put_back
-from onward.tasks.workspace import Reply, Workspace
-from onward.verify import lost
+from onward.tasks import snapshot_upkeep
+from onward.vault import file_copies
+from onward.vault.restore_file import is_in_place, may_write, put_back
+from onward.vault.snapshots import Snapshot, Snapshots
+from onward.verify import lost_work
+from onward.workspace import task_choice, user_input
+from onward.workspace.workspace import Reply, Workspace
 
 NO_COPY = "no copy is kept, as `onward snapshots` shows"
 DAMAGED = "the vault's copy is missing or damaged, so try an earlier snapshot"
@@ -67,9 +68,9 @@ def restore(
 
 
 def _task_meant(workspace: Workspace) -> Task | None:
-    header = workspace.choose()
+    header = task_choice.choose(workspace)
     with suppress(OnwardError):  # with none open, the one that this conversation has finished
-        header = header or workspace.choose_to_read()
+        header = header or task_choice.choose_to_read(workspace)
     return workspace.store.load(header.name) if header else None
 
 
@@ -111,7 +112,7 @@ def _write(root: str, work: _Work, todo: Mapping[str, bytes]) -> dict[str, str]:
             is_public = path in work.committed
             put_back(root, path, work.files[path], todo[path], work.modes, is_public=is_public)
         except OnwardError as error:
-            failed[path] = copies.cause(error)
+            failed[path] = file_copies.cause(error)
     return failed
 
 
@@ -119,7 +120,7 @@ def _describe(path: str, work: _Work, dry_run: bool) -> str:
     if not (copy := work.files[path]):
         return f"{'Would delete' if dry_run else 'Deleted'} again: {one_line(path)}"
     line = f"{'Would restore' if dry_run else 'Restored'}: {one_line(path)}"
-    if copy.startswith(copies.CELLS):
+    if copy.startswith(file_copies.CELLS):
         line += " (its cells, without outputs)"
     if path in work.overtaken:
         line += " (without what commits have changed in it since: see `git diff`)"
@@ -130,11 +131,13 @@ def _lost(workspace: Workspace, task: Task | None, tree: Tree) -> _Work:
     kept, gone = workspace.snapshots, dict[str, str]()
     if task:
         own, local = workspace.tree(task) if task.header.dir else tree, workspace.local
-        gone = lost.lost_files(own, lost.last_seen(task, local), kept)
-        gone = gone or lost.lost_files(own, local.state("dropped", task.header.id).tree, kept)
+        gone = lost_work.lost_files(own, lost_work.last_seen(task, local), kept)
+        gone = gone or lost_work.lost_files(own, local.state("dropped", task.header.id).tree, kept)
     if not gone:  # then what the hooks saw while no open task was in hand
         followed = {header.id for header in workspace.open_tasks()}
-        gone = lost.latest(tree, (s for s in kept.newest_first() if s.task not in followed), kept)
+        gone = lost_work.latest(
+            tree, (s for s in kept.newest_first() if s.task not in followed), kept
+        )
     holders = dict(sorted(kept.holding(gone).items()))
     modes: dict[str, int] = {}
     for path, each in holders.items():
@@ -152,18 +155,20 @@ def _lost(workspace: Workspace, task: Task | None, tree: Tree) -> _Work:
 def _asked_for(workspace: Workspace, prefix: str) -> _Work:
     if _names_experiment(workspace, prefix):
         return _of_experiment(workspace, prefix)
-    source, snapshot = vaults.snapshot_named(workspace, prefix)
+    source, snapshot = snapshot_upkeep.snapshot_named(workspace, prefix)
     return _Work(source, snapshot.files, snapshot.modes)
 
 
 def _names_experiment(workspace: Workspace, name: str) -> bool:
     """A longer number may be the start of a snapshot's id."""
-    is_number = name.isdigit() and (len(name) < 4 or not vaults.snapshots_like(workspace, name))
+    is_number = name.isdigit() and (
+        len(name) < 4 or not snapshot_upkeep.snapshots_like(workspace, name)
+    )
     return is_number or name.startswith(("exp-", "#"))
 
 
 def _experiment(workspace: Workspace, name: str) -> tuple[Task, Code]:
-    header, _, row = experimenting.located(workspace, name)
+    header, _, row = edit_row.located(workspace, name)
     return workspace.store.load(header.name), Code(workspace, row, header.dir)
 
 
@@ -178,25 +183,29 @@ def _of_experiment(workspace: Workspace, name: str) -> _Work:
         if (content := code.content(path)) is None:
             uncopied.append(path)
         else:
-            wanted[path], contents[path] = f"{id[0]}:{files.content_id(content)}", content
+            wanted[path], contents[path] = f"{id[0]}:{file_kinds.content_id(content)}", content
     uncopied += [
         path
         for path, then in held.dirty.items()
-        if path not in held.files and not files.is_data(path) and then != tree.fingerprint(path)
+        if path not in held.files
+        and not file_kinds.is_data(path)
+        and then != tree.fingerprint(path)
     ]
     return _Work(workspace.snapshots, wanted, held.modes, contents, uncopied)
 
 
 def _copy_out(workspace: Workspace, name: str | None, to: str, dry_run: bool) -> Reply:
     """The work tree stays as it is."""
-    folder = workspace.real_path(to)
+    folder = user_input.real_path(workspace, to)
     if not name:
         raise UsageError("--to needs an experiment's number or a snapshot's id")
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise OnwardError(f"{to} is not an empty folder: name a new one")
     code = _experiment(workspace, name)[1] if _names_experiment(workspace, name) else None
     source, held = (
-        (workspace.snapshots, code.held) if code else vaults.snapshot_named(workspace, name)
+        (workspace.snapshots, code.held)
+        if code
+        else snapshot_upkeep.snapshot_named(workspace, name)
     )
     ids = code.ids if code else {path: id for path, id in held.files.items() if id}
     written, missed = [], [path for path in held.skipped if path not in held.files]

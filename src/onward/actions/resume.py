@@ -2,20 +2,19 @@
 
 from contextlib import suppress
 
-from onward.actions.show import show  # noqa: F401 (released here)
 from onward.base import dates, fs
 from onward.base.text import capitalised, sentence
-from onward.brief import compose, report
+from onward.brief import compose, gather, json_form
 from onward.brief.choose import Choice, choose
+from onward.brief.other_work import choice, in_other_trees, newer_notes, open_elsewhere
 from onward.config import MIN_BUDGET
-from onward.conversations import activity, words
+from onward.conversations import task_activity, user_words
 from onward.errors import OnwardError, UsageError
 from onward.model import Header, Json
 from onward.repo import git
-from onward.tasks import gathering
-from onward.tasks.elsewhere import choice, in_other_trees, newer_notes, open_elsewhere
-from onward.tasks.workspace import Reply, Workspace
 from onward.verify.review import Gathered, Review, judge
+from onward.workspace import task_choice
+from onward.workspace.workspace import LIMITED, Reply, Workspace
 
 STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
 
@@ -42,15 +41,15 @@ def resume(
     tasks = (
         []
         if source is not None or (is_workstream and newer_notes(workspace))
-        else workspace.candidates()
+        else task_choice.candidates(workspace)
     )
     if len(tasks) > 1:
         return choice(workspace, tasks)
     take_up = take_up and not (tasks and tasks[0].finished)
     if source is not None:
-        from onward.tasks import sources  # with the index of conversations
+        from onward.brief import from_source  # with the index of conversations
 
-        given = sources.gather(workspace, source, reader)
+        given = from_source.gather_source(workspace, source, reader)
     else:
         given = (
             _saved(workspace, tasks[0], take_up, reader)
@@ -68,7 +67,7 @@ def resume(
         if short
         else compose.brief(chosen, budget or workspace.store.config.budget)
     )
-    return Reply(text, report.as_json(chosen, text, as_task=source is not None))
+    return Reply(text, json_form.as_json(chosen, text, as_task=source is not None))
 
 
 def _saved(workspace: Workspace, header: Header, take_up: bool, reader: str | None) -> Gathered:
@@ -77,7 +76,7 @@ def _saved(workspace: Workspace, header: Header, take_up: bool, reader: str | No
     if take_up and workspace.local.current_task(workspace.conversation) != header.id:
         with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
             workspace.local.take_up(workspace.conversation, header.id)
-    return gathering.of_task(workspace, task, reader=reader)
+    return gather.of_task(workspace, task, reader=reader)
 
 
 def _remember(workspace: Workspace, review: Review) -> None:
@@ -88,22 +87,22 @@ def _remember(workspace: Workspace, review: Review) -> None:
         event = workspace.event("resume", text)
         store.log_unless_repeated(review.task.name, event)
         if seen.recent.turns or seen.whole.taken_back:
-            workspace.keep_said(review.task, words.worth_keeping(seen.said))
+            workspace.keep_said(review.task, user_words.worth_keeping(seen.said))
         store.catch_up_lightly()
     workspace.transcripts.save()
 
 
 def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered:
     me = workspace.conversation
-    parts = activity.without_task(me, workspace.local, workspace.transcripts)
-    thread = activity.latest_thread(parts, workspace.local)
+    parts = task_activity.without_task(me, workspace.local, workspace.transcripts)
+    thread = task_activity.latest_thread(parts, workspace.local)
     if thread and take_up:
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
         workspace.transcripts.save()
     others, notes, problems = newer_notes(workspace), None, []
     for each in others:
-        from onward.tasks import other_notes  # with a Markdown parser
+        from onward.brief import other_notes  # with a Markdown parser
 
         try:
             read = other_notes.recognised(workspace, each)
@@ -125,18 +124,18 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
     }
     if notes:
         return other_notes.gather(workspace, notes, thread, **around)
-    return gathering.of_conversation(
-        workspace, activity.merged(thread, me), reader=reader, **around
+    return gather.of_conversation(
+        workspace, task_activity.merged(thread, me), reader=reader, **around
     )
 
 
 def _nothing(workspace: Workspace, found: Choice, short: bool) -> Reply:
     lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
-    lines += [sentence(capitalised(gathering.LIMITED))] if workspace.is_foreign else []
+    lines += [sentence(capitalised(LIMITED))] if workspace.is_foreign else []
     lines += in_other_trees(workspace)
     if not workspace.store.task_names() and git.run(workspace.root, "remote"):
         lines.append("If notes were synced from another clone, `onward sync` fetches them.")
     text = "\n".join(lines) + "\n"
     if not short:
         text += compose.without_task(found, workspace.store.config.budget - len(fs.encode(text)))
-    return Reply(text, report.as_json(found, text))
+    return Reply(text, json_form.as_json(found, text))

@@ -6,7 +6,7 @@ import zipfile
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.install import bundle
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 
 def skill_zip(workspace: Workspace, target: str) -> Reply:

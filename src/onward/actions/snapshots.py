@@ -2,19 +2,18 @@
 
 from onward.base import dates
 from onward.base.text import listing, one_line
-from onward.store.snapshots import PINNED
-from onward.tasks import vaults
-from onward.tasks.observing import describe_skipped
-from onward.tasks.workspace import Reply, Workspace
+from onward.tasks import snapshot_upkeep
+from onward.vault.snapshots import PINNED, describe_skipped
+from onward.workspace.workspace import Reply, Workspace
 
 
 def snapshots(workspace: Workspace) -> Reply:
     """This work tree's, and then those that removed work trees left."""
     lines, rows = [], []
-    for store, kept in vaults.every(workspace):
+    for store, kept in snapshot_upkeep.every(workspace):
         names = {header.id: header.name for header in store.headers()}
         place = store.place() if store.is_removed else ""
-        in_use = vaults.pinned(store, kept)
+        in_use = snapshot_upkeep.pinned(store, kept)
         for each in kept.newest_first():
             if each.why == PINNED and each.id not in in_use:
                 continue  # its experiment was removed

@@ -1,19 +1,21 @@
 """Begin a task, with whatever the conversation has done towards it."""
 
+from onward.automem import outbox
 from onward.base.text import count
-from onward.brief.report import related_json
+from onward.brief.json_form import related_json
 from onward.brief.wording import learnt_elsewhere
-from onward.conversations import activity
+from onward.conversations import task_activity
 from onward.hosts import table
 from onward.model import (
     Entry,
     Header,
     Json,
 )
-from onward.recall.related import related
-from onward.tasks import lessons, outbox
-from onward.tasks.starting import adoptable, create, scope_of
-from onward.tasks.workspace import Reply, Workspace
+from onward.search.related_lessons import related
+from onward.tasks import lessons
+from onward.workspace import user_input
+from onward.workspace.new_task import adoptable, create, scope_of
+from onward.workspace.workspace import Reply, Workspace
 
 
 def start(
@@ -26,16 +28,16 @@ def start(
     out_of_scope: str = "",
 ) -> Reply:
     fields = {
-        "goal": workspace.required(goal, "the goal"),
-        "done_when": workspace.clean(done_when, "--done-when"),
-        "out_of_scope": workspace.clean(out_of_scope, "--out-of-scope"),
+        "goal": user_input.required(workspace, goal, "the goal"),
+        "done_when": user_input.clean(workspace, done_when, "--done-when"),
+        "out_of_scope": user_input.clean(workspace, out_of_scope, "--out-of-scope"),
     }
     name = workspace.task_name if name is None else name
     scope = scope_of(workspace, dir)
     with workspace.store.lock():
         adopted = adoptable(workspace)
         header = create(workspace, fields, name, scope, adopted)
-    work = activity.merged(adopted)
+    work = task_activity.merged(adopted)
     text = f"Started {header.name}" + (f", for the files under {scope}/." if scope else ".")
     if work.prompts or work.edits:
         requests, edits = count(len(work.prompts), "prompt"), count(len(work.edits), "edited file")

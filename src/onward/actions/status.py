@@ -1,7 +1,7 @@
 """The five lines of the brief."""
 
 from onward.actions.resume import resume
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace.workspace import Reply, Workspace
 
 
 def status(workspace: Workspace) -> Reply:

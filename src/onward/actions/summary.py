@@ -1,17 +1,17 @@
 """What a task changed and why, for a pull request."""
 
 from onward.base import dates
-from onward.brief import pull_request
+from onward.brief import gather, pull_request
 from onward.repo import git, history
-from onward.tasks import gathering
-from onward.tasks.following import follow
-from onward.tasks.workspace import Reply, Workspace
+from onward.tasks.follow_checklist import follow
 from onward.verify.review import judge
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def summary(workspace: Workspace) -> Reply:
-    task = follow(workspace, workspace.store.load(workspace.choose_to_read().name))
-    review, header = judge(gathering.of_task(workspace, task)), task.header
+    task = follow(workspace, workspace.store.load(task_choice.choose_to_read(workspace).name))
+    review, header = judge(gather.of_task(workspace, task)), task.header
     is_here = workspace.branch == header.branch and not header.finished
     ref = "HEAD" if is_here else f"refs/heads/{header.branch}"
     tip = (git.run(workspace.root, "rev-parse", "--verify", "--quiet", ref) or "").strip()

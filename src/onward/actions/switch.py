@@ -8,24 +8,25 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Checkpoint, Header
 from onward.repo.tree import open_tree
-from onward.store.local import Local
-from onward.store.notes import Store
-from onward.store.snapshots import PINNED, Snapshots
-from onward.tasks.workspace import Reply, Workspace
+from onward.store.local_state import Local
+from onward.store.notes_folder import Store
+from onward.vault.snapshots import PINNED, Snapshots
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def switch(workspace: Workspace, name: str) -> Reply:
     """Take up a task. Reopens a finished one, and moves one here from another work tree."""
     with workspace.store.lock():
-        header, remark = workspace.find(name), ""
+        header, remark = task_choice.find(workspace, name), ""
         for other in () if header else workspace.other_stores:
-            if theirs := workspace.find(name, other):
+            if theirs := task_choice.find(workspace, name, other):
                 header, remark = (
                     _move_here(workspace, other, theirs),
                     f", moved here from {other.place()}",
                 )
                 break
-        header = header or workspace.named(name)
+        header = header or task_choice.named(workspace, name)
         workspace.store.load(header.name)  # a damaged task is refused, not taken up
         if header.finished:
             with workspace.store.edit(header.name) as task:

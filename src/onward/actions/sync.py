@@ -12,17 +12,17 @@ from onward.base.redact import printable, scrub, without_literals
 from onward.base.text import changed_lines, count
 from onward.errors import OnwardError
 from onward.model import Entry, Json, derived_id
-from onward.remote import bundle
-from onward.remote.bundle import Bundle
-from onward.remote.private import Privacy
-from onward.repo import underway
+from onward.notefiles import markdown
+from onward.notefiles.task_file import NotesFile, read_header
+from onward.repo import git_status
 from onward.repo.transport import RejectedError, Transport
-from onward.store import guards, markdown, projects
-from onward.store.damage import TASK_FILES
-from onward.store.notes import PROJECT, Store
-from onward.store.notesfile import NotesFile, read_header
-from onward.tasks import handover
-from onward.tasks.workspace import Reply, Workspace
+from onward.store import guard_digest, known_projects
+from onward.store.notes_folder import PROJECT, Store
+from onward.sync import bundle, news
+from onward.sync.bundle import Bundle
+from onward.sync.private_details import Privacy
+from onward.vault.damage import TASK_FILES
+from onward.workspace.workspace import Reply, Workspace
 
 TRIES = 6
 
@@ -48,12 +48,12 @@ def sync(
     except OnwardError as error:  # git's message may quote an address with a password in it
         raise OnwardError(scrub(str(error))) from None
     sent, received = (count(len(data[key]), "file") for key in ("sent", "received"))
-    behind = list(handover.left_behind(workspace))
+    behind = list(news.left_behind(workspace))
     if dry_run:
         lines = [f"A sync with {scrub(remote)} ({ref}) would send {sent}, and receive {received}."]
     else:
         lines = [f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}."]
-    lines += [*handover.describe(data["changes"]), *behind]
+    lines += [*news.describe(data["changes"]), *behind]
     for path, changed in data.get("lines", {}).items():
         lines += ["", f"To be sent in {path}:", *(f"    {printable(line)}" for line in changed)]
     return Reply("\n".join(lines), data | {"left_behind": behind})
@@ -93,8 +93,8 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
             synced = {"commit": tip, "tasks": sorted(merged.for_here.tasks)}
             workspace.local.write("synced", derived_id(transport.url, ref), synced)
         store.vault.catch_up()
-        guards.discard(store.root)  # a task may be open again
-        projects.register(store.root)
+        guard_digest.discard(store.root)  # a task may be open again
+        known_projects.register(store.root)
     return _outcome(store, merged, now, final)
 
 
@@ -134,7 +134,7 @@ def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, ti
     _refuse_private_names(own, theirs, literals)
     # A branch that was merged and deleted has been seen there all the same.
     told = [read_header(task.notes, task.name, task.name).branch for task in theirs.tasks.values()]
-    privacy = Privacy([*transport.branches, *told], underway.branches(workspace.root), literals)
+    privacy = Privacy([*transport.branches, *told], git_status.branches(workspace.root), literals)
     base, ours, theirs = map(privacy.to_send, (base, own, theirs))
     result = bundle.merged(base, ours, theirs)
     return _Merge(privacy, ours, theirs, result, result.only(result.tasks.keys() - elsewhere))
@@ -151,7 +151,7 @@ def _refuse_private_names(own: Bundle, theirs: Bundle, literals: tuple[str, ...]
 
 
 def _outcome(store: Store, merged: _Merge, before: Bundle, after: Bundle) -> Json:
-    changes = [row | {"text": store.scrub(row["text"])} for row in handover.news(before, after)]
+    changes = [row | {"text": store.scrub(row["text"])} for row in news.news(before, after)]
     sent, received = _differing(merged.theirs, merged.result), _differing(before, after)
     return {"sent": sent, "received": received, "changes": changes}
 

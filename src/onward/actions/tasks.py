@@ -1,20 +1,18 @@
 """List the tasks."""
 
-from onward.actions.finish import finish  # noqa: F401 (released here)
-from onward.actions.log import log  # noqa: F401 (released here)
-from onward.actions.switch import switch  # noqa: F401 (released here)
 from onward.base import dates
+from onward.base.text import inline
 from onward.brief.compose import task_summary
-from onward.brief.wording import inline
 from onward.model import Json
-from onward.tasks.workspace import Reply, Workspace
+from onward.workspace import task_choice
+from onward.workspace.workspace import Reply, Workspace
 
 
 def tasks(workspace: Workspace, *, all: bool = False) -> Reply:
     store = workspace.store
     headers = store.headers() if all else workspace.open_tasks()
     found = [task for header in headers if (task := store.try_load(header.name))]
-    meant = [header.name for header in workspace.candidates()]
+    meant = [header.name for header in task_choice.candidates(workspace)]
     rows, lines = [], []
     for task in found:
         header, current = task.header, meant == [task.name]

@@ -9,13 +9,13 @@ from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError
 from onward.model import FORGOTTEN
-from onward.remote.merge import forgotten_in
-from onward.store import guards
-from onward.store.damage import TASK_FILES
-from onward.store.journal import Version
-from onward.store.notesfile import NotesFile
-from onward.tasks.versions import FORGET, MEMORY, MOST_LINES, difference, label, task_file
-from onward.tasks.workspace import Reply, Workspace
+from onward.notefiles.task_file import NotesFile
+from onward.store import guard_digest
+from onward.sync.merge import forgotten_in
+from onward.tasks.version_diff import FORGET, MEMORY, MOST_LINES, difference, label, task_file
+from onward.vault.damage import TASK_FILES
+from onward.vault.version_journal import Version
+from onward.workspace.workspace import Reply, Workspace
 
 
 class _Step(NamedTuple):
@@ -54,7 +54,7 @@ def undo(workspace: Workspace, *, project: bool = False) -> Reply:
             if not step.name.endswith("timeline.md"):
                 changes += (own := difference(workspace, step.undone.text, step.text))
                 lines += [f"In {label(step.name)}: {why}", *(f"    {o}" for o in own[:MOST_LINES])]
-        guards.discard(store.root)  # a task may be open again
+        guard_digest.discard(store.root)  # a task may be open again
         tasks = sorted({label(step.name) for step in steps if step.name != MEMORY})
         for task in tasks:
             store.log_unless_repeated(task, workspace.event("undo", why))

@@ -4,10 +4,10 @@ from typing import Any
 
 from onward.hosts import table
 from onward.install import hosts
+from onward.install.confirm import carry_out
 from onward.install.hosts import Scope
-from onward.install.plan import Plan
-from onward.tasks.consent import carry_out
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.install.plan import InstallPlan
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def uninstall(
@@ -19,7 +19,7 @@ def uninstall(
     ask: Ask = None,
 ) -> Reply:
     """From the project and for the user, or `only` for "project" or "user". The notes stay."""
-    plan = Plan()
+    plan = InstallPlan()
     for scope in (Scope(workspace.root), Scope(workspace.root, user=True)):
         for name in table.HOSTS if only in ("", "user" if scope.user else "project") else ():
             pieces = [*hosts.pieces(name, scope), *hosts.instructions(name, scope, every=True)]

@@ -2,21 +2,17 @@
 
 from onward.hosts import table
 from onward.install import hosts
+from onward.install.confirm import carry_out
 from onward.install.hosts import Scope
-from onward.install.plan import Plan
-from onward.tasks.consent import carry_out
-from onward.tasks.requests import (
-    Update,  # noqa: F401 (released here)
-    parse_update,  # noqa: F401 (released here)
-)
-from onward.tasks.workspace import Ask, Reply, Workspace
+from onward.install.plan import InstallPlan
+from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def update(
     workspace: Workspace, *, dry_run: bool = False, yes: bool = True, ask: Ask = None
 ) -> Reply:
     """Renew the files that are wholly Onward's, here and for the user. No config is touched."""
-    plan = Plan()
+    plan = InstallPlan()
     for scope in (Scope(workspace.root), Scope(workspace.root, user=True)):
         for name in table.HOSTS:
             files = [piece for piece in hosts.pieces(name, scope) if piece.folder]

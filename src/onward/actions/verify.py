@@ -4,24 +4,24 @@ import shlex
 
 from onward.base import fs
 from onward.base.redact import MASK
-from onward.base.text import code, listing
-from onward.brief import compose, report
+from onward.base.text import code, inline, listing
+from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
-from onward.brief.wording import inline
 from onward.errors import OnwardError
 from onward.language import outcomes
 from onward.model import Check, Json, Outcome, Task
-from onward.store import seal
-from onward.tasks import gathering
-from onward.tasks.checking import record, run_check
-from onward.tasks.workspace import Reply, Workspace, no_task
+from onward.store import command_seal
+from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.verify.review import judge
+from onward.workspace import task_choice
+from onward.workspace.task_choice import no_task
+from onward.workspace.workspace import Reply, Workspace
 
 
 def verify(workspace: Workspace) -> Reply:
     """Fails if any kept check is worse than recorded, or if none could be run."""
-    workspace.task_name = name = (workspace.choose() or no_task()).name
+    workspace.task_name = name = (task_choice.choose(workspace) or no_task()).name
     task = workspace.store.load(name)
     known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
     known = checks.of_branch(known, workspace.branch, task)
@@ -32,7 +32,7 @@ def verify(workspace: Workspace) -> Reply:
         )
     results = [_run_again(workspace, task, each) for each in wanted]
     lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
-    found = choose(judge(gathering.of_task(workspace, task)))
+    found = choose(judge(gather.of_task(workspace, task)))
     five = compose.short(found)
     verdicts = {result["verdict"] for result in results} - {"not run"}
     problem = (
@@ -43,7 +43,7 @@ def verify(workspace: Workspace) -> Reply:
     if not verdicts:
         problem = "no check could be run: record one with `onward check --keep -- COMMAND`"
     text = "\n".join([*lines, "", five]).lstrip()
-    data = report.as_json(found, five) | {"verified": results}
+    data = json_form.as_json(found, five) | {"verified": results}
     return Reply(text, data, int(bool(problem)), [problem] if problem else [])
 
 
@@ -83,7 +83,11 @@ def _refusal(workspace: Workspace, check: Check) -> str:
     folder = fs.confined(workspace.root, check.folder)
     is_as_shown = check.command == shlex.join(check.argv)
     seals = (check.seal, *workspace.local.read("seals", "own"))
-    if folder and is_as_shown and any(seal.is_sealed(check.argv, folder, each) for each in seals):
+    if (
+        folder
+        and is_as_shown
+        and any(command_seal.is_sealed(check.argv, folder, each) for each in seals)
+    ):
         return ""
     return f"nothing proves that you ran it here. If you trust it, run it{_how_to_run(check)}"
 

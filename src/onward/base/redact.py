@@ -7,7 +7,7 @@ more than a whole command.
 import re
 from collections.abc import Callable, Iterator, Sequence
 
-from onward.base.secrets import (
+from onward.base.secret_patterns import (
     ENDINGS,
     FILE_PLACE,
     ISSUED_KEY,

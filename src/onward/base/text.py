@@ -8,6 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+UNLIMITED = 2**31
 _SIGNS = {ord(sign): " " for sign in '.,;:!?"“”`*()[]…—，。！？：；、'} | {ord("’"): "'"}
 
 
@@ -84,3 +85,15 @@ def code(text: str) -> str:
     while fence in text:
         fence += "`"
     return f"`{text}`" if fence == "`" else f"{fence} {text} {fence}"
+
+
+def inline(text: str, limit: int = UNLIMITED) -> str:
+    """Stored text for a line of the brief, where it can pass for neither a heading nor a source."""
+    text = clip(text, limit)
+    if "(" in text and ("(user" in text.lower() or "(tool" in text.lower()):
+        text = re.sub(r"(?i)\(((?:user|tool)(?:, [^()]{0,80})?)\)", r"[\1]", text)
+    return f"\\{text}" if text.startswith("#") else text
+
+
+def quoted(text: str, limit: int = UNLIMITED) -> str:
+    return f'"{inline(text, limit)}"'

@@ -2,35 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from enum import IntEnum
 from typing import NamedTuple
 
 from onward.base.text import clip, count, size
+from onward.model import Rank
 
 
-class Rank(IntEnum):
-    """The order of keeping."""
-
-    DRIFT = 1
-    RULES = 2
-    STANDING = 3  # permissions, blockers, running jobs, further next actions
-    INSTRUCTIONS = 4
-    RECENT = 5
-    REQUESTS = 6
-    DEAD_ENDS = 7
-    STEPS = 8
-    DECISIONS = 9
-    SKILLS = 10
-    CONTEXT = 11  # the profile and other tasks
-    DETAIL = 12
-    REST = 13
-    AGED = 14
-    # A conversation always has more to quote. That stops well short of the budget.
-    SPARE = 15
-    LAST = 16
-
-
-class Bullet(NamedTuple):
+class RankedLine(NamedTuple):
     section: str
     noun: str  # what it is called when left out
     wordings: Sequence[tuple[Rank, str]]  # the shortest first; a later one replaces it if it fits
@@ -42,7 +20,9 @@ class Selection(NamedTuple):
     left_out: Counter[str]
 
 
-def select(bullets: Sequence[Bullet], room: float, reserve: int = 0, slack: int = 0) -> Selection:
+def select(
+    bullets: Sequence[RankedLine], room: float, reserve: int = 0, slack: int = 0
+) -> Selection:
     """Of the room, `reserve` bytes are only for drift and rules, and `slack` not for the spare."""
     offers = [
         (rank, bullet.urgency, at, step)

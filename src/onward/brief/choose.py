@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.base import dates
-from onward.brief import focus
-from onward.brief.focus import Action, Goal
-from onward.conversations import episodes, words
+from onward.conversations import episodes, goal_and_next, user_words
 from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
-from onward.conversations.records import DEAD_END, DECISION, MESSAGE, POINTS, RECORDS, Remark
+from onward.conversations.goal_and_next import Action, Goal
+from onward.conversations.turns import DEAD_END, DECISION, MESSAGE, POINTS, RECORDS, Remark
 from onward.hosts.events import FINISHED
 from onward.language import meaning, prompts, replies
 from onward.model import Entry, Said
@@ -63,7 +62,7 @@ def choose(review: Review) -> Choice:
     episode = None if task.header.finished else episodes.current(found)
     if not episode:
         return Choice(review, actions, standing=review.said)
-    goal, action = focus.goal(episode), focus.action(episode)
+    goal, action = goal_and_next.goal(episode), goal_and_next.action(episode)
     unfiled = {said.id for said in review.said}
     is_live = episode.state != DONE
     approval = episode.lead if is_live and episode.lead.role == REPLY else None
@@ -96,7 +95,7 @@ def choose(review: Review) -> Choice:
         action,
         news=_news(episode, max(since or task.header.started, written), task.goal),
         steering=steering,
-        standing=[s for s in review.said if task.name or words.is_lasting(s)],
+        standing=[s for s in review.said if task.name or user_words.is_lasting(s)],
         messages=_last_messages(episode, since),
         answered=answered,
         points=points,

@@ -6,14 +6,14 @@ from collections.abc import Iterator, Sequence
 
 from onward.base import dates
 from onward.base.processes import UNKNOWN
-from onward.base.text import count, listing, size
-from onward.brief import budget, foreign, headline, jobs, quoting, recent
-from onward.brief.budget import Bullet, Rank
+from onward.base.text import UNLIMITED, count, inline, listing, size
+from onward.brief import budget, conversation_sections, headline, jobs, other_notes_ranks, quoting
+from onward.brief.budget import RankedLine
 from onward.brief.choose import Choice
-from onward.brief.wording import UNLIMITED, Wording, inline, learnt_elsewhere
+from onward.brief.wording import Wording, learnt_elsewhere
 from onward.hosts import table
-from onward.model import OUTDATED, Entry, Event, Task
-from onward.store import markdown
+from onward.model import OUTDATED, Entry, Ledger, Rank, Task, TimelineEvent
+from onward.notefiles import markdown
 from onward.verify.review import Review, Surroundings
 
 # Kind: heading, what one is called, rank. The brief shows them in this order.
@@ -78,7 +78,7 @@ def brief(choice: Choice, limit: int) -> str:
     return text + footer
 
 
-def whole(choice: Choice, imported: Sequence[Event] = ()) -> str:
+def whole(choice: Choice, imported: Sequence[TimelineEvent] = ()) -> str:
     """Everything, with no budget. `imported` is another tool's timeline."""
     wording, task = Wording(choice.review, dated=True), choice.review.task
     top = _top(choice, wording)
@@ -86,7 +86,7 @@ def whole(choice: Choice, imported: Sequence[Event] = ()) -> str:
     for entry in task.entries:
         if entry.resolved:
             text = f"{entry.kind}: {wording.entry(entry)}"
-            bullets.append(Bullet("Resolved", "", [(Rank.REST, text)]))
+            bullets.append(RankedLine("Resolved", "", [(Rank.REST, text)]))
     lines = [*top, ""]
     lines += budget.select(bullets, math.inf).lines
     if task.prose:
@@ -156,7 +156,7 @@ def _bullets(
     most: int,
     *,
     everything: bool = False,
-) -> Iterator[Bullet]:
+) -> Iterator[RankedLine]:
     """In the order shown. Entries beyond `most` of a kind are counted in `unlisted` instead."""
     review = choice.review
     by_kind: dict[str, list[Entry]] = {}
@@ -174,13 +174,15 @@ def _bullets(
         if job.entry and (job.log or job.state != UNKNOWN or job.entry in watched)
     ]
 
-    def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[Bullet]:
+    def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[RankedLine]:
         for kind, (heading, noun, rank) in kinds.items():
             found = by_kind.get(kind, [])
             kept = found[:most] if kind in IN_ORDER or review.given.origin else found[-most:]
             unlisted[noun] += len(found) - len(kept)
             if review.given.origin:
-                yield from foreign.bullets(review.given.origin, wording, kept, heading, noun)
+                yield from other_notes_ranks.bullets(
+                    review.given.origin, wording, kept, heading, noun
+                )
                 continue
             for at, entry in enumerate(kept):
                 urgency = at if kind in IN_ORDER else len(kept) - at
@@ -188,36 +190,34 @@ def _bullets(
                     f" Now: {jobs.state(job)}" for job in noted if job.entry == entry.id
                 )
                 lines = [(each, line + state) for each, line in _wordings(wording, entry, rank)]
-                yield Bullet(heading, noun, lines, urgency)
+                yield RankedLine(heading, noun, lines, urgency)
 
     yield from _drift(review)
     yield from entries(URGENT)
     yield from jobs.of_runs(review.given.jobs)
     yield from jobs.seen(review.given.activity.recent) if not review.task.header.finished else ()
     yield from _long_fields(review, everything)
-    yield from recent.bullets(choice, wording, "\n".join(top))
+    yield from conversation_sections.bullets(choice, wording, "\n".join(top))
     yield from _checks(review, wording, everything)
     if review.given.ledger.rows:
-        from onward.brief import experiments  # with `statistics`
-
-        yield from experiments.bullets(review.given.ledger, everything=everything)
+        yield from _experiment_lines(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)
-    yield from recent.history(choice)
+    yield from conversation_sections.history(choice)
     around = review.given.around
     yield from _surroundings(around._replace(tasks=()) if everything else around)
     if review.given.origin:
-        yield from foreign.background(review.given.origin)
+        yield from other_notes_ranks.background(review.given.origin)
     elif not everything:
         yield from _passages(review.task)
 
 
-def _passages(task: Task) -> Iterator[Bullet]:
+def _passages(task: Task) -> Iterator[RankedLine]:
     for passage in task.prose:
         if passage.startswith(f"## {OUTDATED}"):
             continue
         rank = Rank.AGED if passage.startswith("## From ") else Rank.CONTEXT  # an import's is long
         text = markdown.unquoted(passage).lstrip("# ").replace("\n", ": ", passage.startswith("#"))
-        yield Bullet("Also in the file", "typed passage", [(rank, inline(text, ENTRY_BYTES))])
+        yield RankedLine("Also in the file", "typed passage", [(rank, inline(text, ENTRY_BYTES))])
 
 
 def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, str]]:
@@ -229,22 +229,22 @@ def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, st
     return [(rank, line), (Rank.AGED, wording.entry(entry))] if "…" in line else [(rank, line)]
 
 
-def _drift(review: Review) -> Iterator[Bullet]:
+def _drift(review: Review) -> Iterator[RankedLine]:
     """The five lines already tell of an outdated check, and each entry of its own anchors."""
     for at, problem in enumerate(review.given.around.problems):
         rank = Rank.DRIFT if at < 2 else Rank.REST
-        yield Bullet("Could not be read", "warning", [(rank, inline(problem, 400))], 1)
+        yield RankedLine("Could not be read", "warning", [(rank, inline(problem, 400))], 1)
     for notice in list(_notices(review))[:3]:
-        yield Bullet("Elsewhere", "notice", [(Rank.STANDING, inline(notice, 300))])
+        yield RankedLine("Elsewhere", "notice", [(Rank.STANDING, inline(notice, 300))])
     for each in review.drift:
         if each.kind not in ("anchor", "check"):
-            yield Bullet("Drift", "drift warning", [(Rank.DRIFT, inline(each.detail, 500))])
+            yield RankedLine("Drift", "drift warning", [(Rank.DRIFT, inline(each.detail, 500))])
     if places := [each.detail for each in review.drift if each.kind == "anchor"]:
         lines = [
             (Rank.DRIFT, inline(listing(places, 3), 300)),
             (Rank.AGED, inline(listing(places, 20))),
         ]
-        yield Bullet("Drift", "drift warning", lines)
+        yield RankedLine("Drift", "drift warning", lines)
 
 
 def _notices(review: Review) -> Iterator[str]:
@@ -266,7 +266,7 @@ def in_other_tree(task: str, place: str) -> str:
     return f"{inline(task)} is open in {place}: `onward switch {inline(task)}` moves it here"
 
 
-def _long_fields(review: Review, everything: bool) -> Iterator[Bullet]:
+def _long_fields(review: Review, everything: bool) -> Iterator[RankedLine]:
     """What the five lines had to cut."""
     task, rank = review.task, Rank.DETAIL if review.given.origin else Rank.INSTRUCTIONS
     fields = {
@@ -279,12 +279,12 @@ def _long_fields(review: Review, everything: bool) -> Iterator[Bullet]:
             # The line above has the start, so go on from the sentence that it cut.
             cut = inline(text, limit).rfind(". ")
             rest = text if everything or cut < 0 else "… " + inline(text)[cut + 2 :]
-            sizes = ((rank, limit + recent.REQUEST), (Rank.AGED, UNLIMITED))
+            sizes = ((rank, limit + conversation_sections.REQUEST), (Rank.AGED, UNLIMITED))
             lines = [(r, f"{label}: {inline(quoting.gist(rest, n))}") for r, n in sizes]
-            yield Bullet("Continued from above", "long field", lines)
+            yield RankedLine("Continued from above", "long field", lines)
 
 
-def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[Bullet]:
+def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[RankedLine]:
     others = review.checks if everything else review.checks[1:]
     for at, standing in enumerate(sorted(others, key=lambda s: s.check.date, reverse=True)):
         check = standing.check
@@ -299,15 +299,28 @@ def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[Bull
             rank = Rank.REQUESTS
         elif not review.task.name:
             rank = Rank.SPARE if rank == Rank.DETAIL else Rank.LAST
-        yield Bullet("Checks" if everything else "Other checks", "check", [(rank, text)], 8 * at)
+        yield RankedLine(
+            "Checks" if everything else "Other checks", "check", [(rank, text)], 8 * at
+        )
 
 
-def _surroundings(around: Surroundings) -> Iterator[Bullet]:
+def _surroundings(around: Surroundings) -> Iterator[RankedLine]:
     for at, entry in enumerate(around.related):
         lines = [(Rank.STEPS, learnt_elsewhere(entry))]
-        yield Bullet("Learnt in other tasks", "earlier lesson", lines, at)
+        yield RankedLine("Learnt in other tasks", "earlier lesson", lines, at)
     for at, line in enumerate(around.profile):
-        yield Bullet("The user's profile", "profile line", [(Rank.CONTEXT, inline(line))], at)
+        yield RankedLine("The user's profile", "profile line", [(Rank.CONTEXT, inline(line))], at)
     for at, task in enumerate(around.tasks):
-        yield Bullet("Other tasks", "other task", [(Rank.CONTEXT, task_summary(task))], at)
-    yield from recent.earlier_conversations(around.earlier)
+        yield RankedLine("Other tasks", "other task", [(Rank.CONTEXT, task_summary(task))], at)
+    yield from conversation_sections.earlier_conversations(around.earlier)
+
+
+def _experiment_lines(ledger: Ledger, *, everything: bool) -> Iterator[RankedLine]:
+    # Imported late, since they load `statistics` and most tasks have no experiments.
+    from onward.experiments.analysis import analyse
+    from onward.experiments.wording import findings, in_full
+
+    for at, line in enumerate(findings(ledger, analyse(ledger))):
+        yield RankedLine("Experiments", "experiment finding", [line], at)
+    for row in ledger.rows if everything else ():
+        yield RankedLine("Experiments", "experiment", [(Rank.REST, in_full(row))])

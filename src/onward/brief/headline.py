@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from onward.base import dates
-from onward.base.text import count, listing, sentence, size
-from onward.brief import jobs, progress, quoting
+from onward.base.text import count, inline, listing, quoted, sentence, size
+from onward.brief import episode_lines, jobs, quoting
 from onward.brief.choose import Choice
-from onward.brief.wording import Wording, inline, quoted
+from onward.brief.wording import Wording
 from onward.conversations.episodes import DONE
 from onward.hosts import table
 from onward.model import FOLDER, UNBORN, Entry
@@ -84,7 +84,7 @@ def next_actions(choice: Choice, wording: Wording) -> tuple[Sequence[Entry], Seq
 def _goal(choice: Choice) -> str:
     task = choice.review.task
     if not task.name and choice.episode:
-        return progress.goal(choice.episode, choice.goal)
+        return episode_lines.goal(choice.episode, choice.goal)
     parts = [inline(task.goal, GOAL) or "none recorded"]
     if task.done_when:
         parts.append(f"Done when {inline(task.done_when, FIELD)}")
@@ -104,12 +104,12 @@ def _now(choice: Choice) -> str:
         )
     if not task.name:
         parts.append(quoting.ending(given.activity.recent, given.reader))
-        parts += progress.so_far(choice, episode) if episode else []
+        parts += episode_lines.so_far(choice, episode) if episode else []
     elif episode and choice.news:
         state = "was answered" if episode.state == DONE else "is not finished"
-        name = progress.name_of(choice.goal._replace(naming=""), is_quoted=True)
+        name = episode_lines.name_of(choice.goal._replace(naming=""), is_quoted=True)
         if episode.root not in choice.news:
-            name = quoting.prompt(choice.news[-1], progress.SECOND)
+            name = quoting.prompt(choice.news[-1], episode_lines.SECOND)
         parts.append(f"A later request {state}: {name}")
     done = [step.resolved for step in task.steps()]
     plan = episode.plan if episode and episode.state != DONE else ()
@@ -155,11 +155,11 @@ def _next(choice: Choice, wording: Wording) -> str:
     elif steps:
         text = sentence(f"the first open step: {wording.text(steps[0], NEXT)}")
     elif choice.episode and (choice.action.is_pending or not review.task.name):
-        return progress.action(choice.action)
+        return episode_lines.action(choice.action)
     else:
         return "none recorded."
     if choice.outranks_notes and choice.action.is_pending:
-        return f"{sentence(progress.action(choice.action))} After that, from the notes: {text}"
+        return f"{sentence(episode_lines.action(choice.action))} After that, from the notes: {text}"
     written = max(entry.date for entry in shown or steps[:1])
     is_overtaken = any(edit.date > written for edit in review.given.activity.recent.edits)
     return f"{text} Work went on after this was written." if is_overtaken else text

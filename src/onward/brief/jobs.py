@@ -5,20 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from onward.base import dates, processes
-from onward.base.text import code, count
-from onward.brief.budget import Bullet, Rank
-from onward.brief.wording import inline, quoted
-from onward.conversations.records import Conversation
+from onward.base.text import code, count, inline, quoted
+from onward.brief.budget import RankedLine
+from onward.conversations.turns import Conversation
+from onward.experiments import run_state
 from onward.language import shell
-from onward.store import runs
-from onward.verify.jobs import Job
+from onward.model import Job, Rank
 
 SECTION = "Jobs"
 STATES = {
     processes.RUNNING: "running",
     processes.ENDED: "ended",
-    runs.FAILED: "FAILED",
-    runs.DIED: "DIED without a result",
+    run_state.FAILED: "FAILED",
+    run_state.DIED: "DIED without a result",
     processes.UNKNOWN: "cannot tell from here whether it runs",
 }
 MOST_SEEN, MOST_ENDED = 6, 2
@@ -29,7 +28,7 @@ SEEN_SECONDS = 2 * dates.DAY  # before the conversation's end
 def state(job: Job) -> str:
     text = STATES[job.state]
     if job.since:
-        is_over = job.state in (processes.ENDED, runs.FAILED)
+        is_over = job.state in (processes.ENDED, run_state.FAILED)
         text += f"{'' if is_over else ', begun'} {dates.ago(job.since)}"
     if job.last_line:
         return f"{text}. Its log's last line, of {dates.ago(job.written)}: {quoted(job.last_line)}"
@@ -43,17 +42,19 @@ def tally(jobs: Sequence[Job]) -> list[str]:
     return [f"{count(number, 'job')} {words.get(state, state)}" for state, number in states.items()]
 
 
-def of_runs(jobs: Sequence[Job]) -> Iterator[Bullet]:
+def of_runs(jobs: Sequence[Job]) -> Iterator[RankedLine]:
     ended = [job for job in jobs if job.row and job.state == processes.ENDED][:-MOST_ENDED]
     for at, job in enumerate(jobs):
         if job.row and job not in ended:
             is_well = job.state == processes.ENDED
             text = state(job._replace(last_line="") if is_well and job.row.metrics else job)
             line = f"Experiment #{job.row.n} {inline(job.row.change, 90)}: {text}"
-            yield Bullet(SECTION, "job", [(Rank.DETAIL if is_well else Rank.STANDING, line)], at)
+            yield RankedLine(
+                SECTION, "job", [(Rank.DETAIL if is_well else Rank.STANDING, line)], at
+            )
 
 
-def seen(recent: Conversation) -> Iterator[Bullet]:
+def seen(recent: Conversation) -> Iterator[RankedLine]:
     """So that nobody trains or submits twice."""
     oldest, lines = dates.seconds(recent.ended) - SEEN_SECONDS, {}
     for command in (each for each in recent.commands if dates.seconds(each.date) >= oldest):
@@ -68,4 +69,4 @@ def seen(recent: Conversation) -> Iterator[Bullet]:
         elif command.is_detached or shell.detaches(command.text):
             lines[text] = f"Started {text} in the background at {when}; it may still be running"
     for at, line in enumerate(list(lines.values())[-MOST_SEEN:]):
-        yield Bullet(SECTION, "job", [(Rank.RECENT, line)], -at)
+        yield RankedLine(SECTION, "job", [(Rank.RECENT, line)], -at)

@@ -1,11 +1,10 @@
 """The user's words and a conversation's place, as a brief gives them."""
 
 from onward.base import dates
-from onward.base.text import clip, ends, one_line, size
-from onward.brief.wording import inline, quoted
+from onward.base.text import clip, ends, inline, one_line, quoted, size
 from onward.conversations import cites
 from onward.conversations.episodes import REPLY, Move
-from onward.conversations.records import Conversation, Turn
+from onward.conversations.turns import Conversation, Turn
 from onward.hosts import events, table
 from onward.language import meaning, prompts
 

@@ -4,33 +4,25 @@ import re
 from collections.abc import Sequence
 
 from onward.base import dates
-from onward.base.text import clip, code, count, listing, one_line, sentence
+from onward.base.text import (
+    UNLIMITED,
+    code,
+    count,
+    inline,
+    listing,
+    one_line,
+    quoted,
+    sentence,
+)
 from onward.hosts import table
 from onward.language import outcomes
-from onward.model import REPOSITORY, UNSEEN, Check, Entry, short_ids
+from onward.model import REPOSITORY, UNSEEN, Check, Entry, short_ids, source_of
 from onward.verify import anchors, checks
 from onward.verify.anchors import Sighting
-from onward.verify.checks import Standing
+from onward.verify.checks import CheckStatus
 from onward.verify.review import Review, describe_sighting
 
-UNLIMITED = 2**31
 TERMINAL_SITTING = dates.DAY / 2  # after this long, a person's terminal is a later conversation
-
-
-def inline(text: str, limit: int = UNLIMITED) -> str:
-    """Stored text for a line of the brief, where it can pass for neither a heading nor a source."""
-    text = clip(text, limit)
-    if "(" in text and ("(user" in text.lower() or "(tool" in text.lower()):
-        text = re.sub(r"(?i)\(((?:user|tool)(?:, [^()]{0,80})?)\)", r"[\1]", text)
-    return f"\\{text}" if text.startswith("#") else text
-
-
-def quoted(text: str, limit: int = UNLIMITED) -> str:
-    return f'"{inline(text, limit)}"'
-
-
-def source_of(entry: Entry) -> str:
-    return "came with the repository" if entry.source == REPOSITORY else entry.source
 
 
 def learnt_elsewhere(entry: Entry, limit: int = 300) -> str:
@@ -150,7 +142,7 @@ class Wording:
             return f"It was given earlier ({day}): ask again before relying on it"
         return f"Given {day}, in this conversation"
 
-    def check(self, standing: Standing, limit: int = 150, *, with_freshness: bool = True) -> str:
+    def check(self, standing: CheckStatus, limit: int = 150, *, with_freshness: bool = True) -> str:
         check, outcome = standing.check, standing.check.outcome
         text = code(inline(check.command, limit))
         if check.folder not in ("", self._review.task.header.dir):
@@ -169,7 +161,7 @@ class Wording:
         remarks = change(check), self._freshness(standing) if with_freshness else ""
         return " ".join([f"{text}.", *filter(None, remarks)])
 
-    def _freshness(self, standing: Standing) -> str:
+    def _freshness(self, standing: CheckStatus) -> str:
         if self._review.tree is None and not standing.changed:
             return ""
         if standing.current:

@@ -16,7 +16,7 @@ from onward.commands.table import PLUMBING
 from onward.entrance import enter
 from onward.errors import OnwardError, UsageError
 from onward.model import Json
-from onward.tasks.workspace import Reply
+from onward.workspace.workspace import Reply
 
 INTERRUPTED = 130
 SHELLS = ("bash", "zsh", "fish", "tcsh")

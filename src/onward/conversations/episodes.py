@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.conversations.keeping import WHOLE_TURNS
-from onward.conversations.records import APPROVED, MESSAGE, OPENING, PROPOSED, Remark, Step, Turn
+from onward.conversations.turns import APPROVED, MESSAGE, OPENING, PROPOSED, Remark, Step, Turn
 from onward.hosts.events import CUT_OFF, FINISHED
 from onward.language import meaning, prompts, replies
 

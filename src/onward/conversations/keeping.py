@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from onward.base import dates
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, ends
-from onward.conversations.records import (
+from onward.conversations.turns import (
     MESSAGE,
     POINTS,
     SUMMED_NEXT,
     SUMMED_NOW,
-    Command,
+    CheckRun,
     Edit,
     Remark,
-    Run,
+    ShellCommand,
     Step,
     Turn,
 )
@@ -111,12 +111,12 @@ class Keeper:
     def turns(self, turns: Sequence[Turn], settled: int, log: Log) -> tuple[Turn, ...]:
         """Those from `settled` on hold new text, and get their share of the log."""
         messages: dict[int, list[Remark]] = {}
-        commands: dict[int, list[Command]] = {}
-        runs: dict[int, list[Run]] = {}
+        commands: dict[int, list[ShellCommand]] = {}
+        runs: dict[int, list[CheckRun]] = {}
         for number, message in log.messages:
             messages.setdefault(number, []).append(message)
         for number, date, text, code in log.commands:
-            command = Command(self.date(date), clip(self._scrub(text), 500), code)
+            command = ShellCommand(self.date(date), clip(self._scrub(text), 500), code)
             commands.setdefault(number, []).append(command)
         for key, raw in log.runs.items():
             runs.setdefault(key[0], []).extend(self._run(key, raw))
@@ -183,7 +183,7 @@ class Keeper:
             for kind, text in replies.findings(self._scrub(remark.text)[:MAX_TEXT]):
                 yield Remark(remark.date, clip(text, 300), kind)
 
-    def _run(self, key: RunKey, raw: RawRun) -> Iterator[Run]:
+    def _run(self, key: RunKey, raw: RawRun) -> Iterator[CheckRun]:
         (_, folder, command, branch), (date, check, code, output) = key, raw
         outcome = outcomes.read_outcome(output, code if check.own_status else None, self._scrub)
         tests = check.kind == "tests" or outcome.passed is not None
@@ -191,7 +191,7 @@ class Keeper:
             outcome = outcome._replace(line=outcomes.most_telling_line(output, self._scrub))
         if tests or check.kind == "build":
             command, branch = self._scrub(command), self._scrub(branch)
-            yield Run(self.date(date), command, printable(folder), tests, outcome, branch)
+            yield CheckRun(self.date(date), command, printable(folder), tests, outcome, branch)
 
 
 def guessed_ending(turn: Turn, *, is_doubted: bool = False) -> str:

@@ -6,15 +6,15 @@ from functools import cache, cached_property
 
 from onward.base import fs
 from onward.base.redact import Scrub
-from onward.conversations import catalog
-from onward.conversations.catalog import Listed
-from onward.conversations.finding import Transcripts
+from onward.conversations import transcript_list
+from onward.conversations.lookup import Transcripts
+from onward.conversations.transcript_list import Listed
 from onward.model import derived_id
 from onward.repo import locate
-from onward.store import forgotten, projects
-from onward.store.identity import tree_of
-from onward.store.local import Local
-from onward.store.notes import Store
+from onward.store import forgotten_texts, known_projects
+from onward.store.local_state import Local
+from onward.store.notes_folder import Store
+from onward.vault.location import tree_of
 
 
 class Project:
@@ -38,7 +38,7 @@ class Project:
         found = self._listed
         if found is None:
             holds = cache(self.holds)
-            found = catalog.listed(self.roots, (), self.transcripts.problems.append)
+            found = transcript_list.listed(self.roots, (), self.transcripts.problems.append)
             found = [each for each in found if holds(each.folder())]
         latest = {each.key: each for each in reversed(found)}
         return [each for each in found if latest[each.key] is each]
@@ -59,7 +59,7 @@ class Project:
 
     @property
     def scrub(self) -> Scrub:
-        return forgotten.sieve(*self._private)
+        return forgotten_texts.sieve(*self._private)
 
     @property
     def privacy(self) -> str:
@@ -78,8 +78,8 @@ def every(own: Project) -> list[Project]:
     groups: dict[str, list[Listed]] = {}
     mine = {each.key for each in own.listed}
     root_of = cache(lambda folder: locate.main_tree(locate.find_root(os.path.realpath(folder))))
-    roots = [catalog.EVERYWHERE, *projects.roots()]
-    for each in catalog.listed(roots, (), own.transcripts.problems.append):
+    roots = [transcript_list.EVERYWHERE, *known_projects.roots()]
+    for each in transcript_list.listed(roots, (), own.transcripts.problems.append):
         if each.key not in mine and os.path.isabs(folder := each.folder()):
             groups.setdefault(root_of(folder), []).append(each)
     return [own, *(Project(Store(root), listed) for root, listed in groups.items())]

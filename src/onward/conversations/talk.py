@@ -8,11 +8,11 @@ from typing import NamedTuple
 from onward.base import dates
 from onward.base.redact import Scrub
 from onward.base.text import clip
-from onward.conversations import keeping, transcript, turns
-from onward.conversations.catalog import Listed
-from onward.conversations.records import Turn
-from onward.conversations.transcript import Reading
-from onward.conversations.turns import Progress
+from onward.conversations import keeping, transcript_reader, turn_builder
+from onward.conversations.transcript_list import Listed
+from onward.conversations.transcript_reader import Reading
+from onward.conversations.turn_builder import Progress
+from onward.conversations.turns import Turn
 from onward.hosts import events, table
 from onward.model import Said
 
@@ -44,14 +44,13 @@ def read(
     listed: Listed, scrub: Scrub, earlier: Reading | None = None, *, with_tools: bool = False
 ) -> Talk:
     """Redacted. A tool's output and the model's reasoning are never in it."""
-    form, used = table.load(listed.host).transcripts, list[_Listener]()
-    assert form  # or it would not have been listed
+    form, used = table.transcript_format(listed.host), list[_Listener]()
 
     def listener(progress: Progress) -> _Listener:
         used.append(_Listener(progress, with_tools))
         return used[0]
 
-    reading = transcript.read(listed.source, listed.host, form, scrub, earlier, listener)
+    reading = transcript_reader.read(listed.source, listed.host, form, scrub, earlier, listener)
     if not used:
         return Talk([], reading, reading.progress.begun, {})
     exchanges = [
@@ -67,7 +66,7 @@ def read(
     return Talk(exchanges, reading, used[0].kept if goes_on else -1, used[0].ends)
 
 
-class _Listener(turns.Builder):
+class _Listener(turn_builder.Builder):
     """It notes every word, and leaves the builder only what numbering the turns needs."""
 
     def __init__(self, progress: Progress, with_tools: bool) -> None:
@@ -101,7 +100,7 @@ class _Listener(turns.Builder):
         self._say(AGENT, said.asked, said.date)
         self._say(USER, said.text, said.date)
 
-    def reply(self, event: events.Reply) -> None:
+    def reply(self, event: events.AgentMessage) -> None:
         super().reply(event)
         if not self.is_aside:
             self._say(AGENT, event.text, event.date)
@@ -127,7 +126,7 @@ class _Listener(turns.Builder):
             lines[at] = TOOL, f"(exit {event.exit_code}) {lines[at][1]}"
 
     def edited(self, event: events.Edited) -> None:
-        paths = (turns.joined(self.cwd, path) for path in event.paths)
+        paths = (turn_builder.joined(self.cwd, path) for path in event.paths)
         new = [path for path in paths if path not in self._exchange(event.date).edits]
         super().edited(event)
         if self._with_tools and new:
@@ -135,7 +134,7 @@ class _Listener(turns.Builder):
 
     def _edit(self, paths: Iterable[str], cwd: str, date: str) -> None:
         self.is_aside = False
-        self._exchange(date).edits.update({turns.joined(cwd, path): date for path in paths})
+        self._exchange(date).edits.update({turn_builder.joined(cwd, path): date for path in paths})
 
     def rollback(self, event: events.Rollback) -> None:
         super().rollback(event)
@@ -158,7 +157,7 @@ def _bare(turn: Turn) -> Turn:
 
 
 def _line(call: events.Call, cwd: str) -> str:
-    paths = ", ".join(turns.joined(cwd, path) for path in call.paths)
+    paths = ", ".join(turn_builder.joined(cwd, path) for path in call.paths)
     if call.command or call.paths or call.errand:
         verb = "Run" if call.command else "Edit" if call.paths else "Subagent:"
         return f"{verb} {call.command or paths or call.errand}".strip()[:5_000]

@@ -1,1 +1,1 @@
-"""The ledger of experiments: its file, what its numbers say, and other tools' tables."""
+"""Experiments: their ledger, their runs, what the numbers say, and other tools' tables."""

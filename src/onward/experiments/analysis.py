@@ -7,7 +7,7 @@ from statistics import correlation, median
 from typing import NamedTuple
 
 from onward.experiments import noise, objective, scores
-from onward.experiments.noise import Group
+from onward.experiments.noise import Variant
 from onward.experiments.objective import direction
 from onward.model import MINOR_WORDS, Experiment, Ledger
 
@@ -30,8 +30,8 @@ class Analysis(NamedTuple):
     direction: str
     is_assumed: bool  # nothing said which way is better
     is_set: bool  # the user has chosen the objective
-    ranked: list[Group]  # by the main metric, the best first
-    ranked_locally: list[Group]
+    ranked: list[Variant]  # by the main metric, the best first
+    ranked_locally: list[Variant]
     waiting: list[Experiment]
     pairs: list[Pair]
     correlation: float | None
@@ -63,7 +63,7 @@ def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
     return found
 
 
-def ranked(ledger: Ledger, name: str, without: Collection[str] = ()) -> list[Group]:
+def ranked(ledger: Ledger, name: str, without: Collection[str] = ()) -> list[Variant]:
     """Those that may be called the best, with the seeds of a change as one."""
     verdicts = set(filter(scores.may_be_best, {row.verdict for row in ledger.rows}))
     found = [

@@ -15,7 +15,7 @@ SUBMITTED = "submitted"  # a parameter that says when, and is no setting
 _SEED = r"(?i)\W*\b(?:\w+_)?(?:seed|random_state)\b[ =:#]*\d*\W*"
 
 
-class Group(NamedTuple):
+class Variant(NamedTuple):
     """One change with one score, from one run or from several seeds."""
 
     rows: list[Experiment]
@@ -53,7 +53,7 @@ def idea(row: Experiment) -> str:
     return " ".join(re.sub(_SEED, " ", row.change).casefold().split())
 
 
-def groups(found: Sequence[tuple[Experiment, float]], metric: str) -> list[Group]:
+def groups(found: Sequence[tuple[Experiment, float]], metric: str) -> list[Variant]:
     together: dict[object, list[tuple[Experiment, float]]] = {}
     for row, number in found:
         words = f"{row.change} {' '.join(row.params)}".lower()
@@ -63,15 +63,15 @@ def groups(found: Sequence[tuple[Experiment, float]], metric: str) -> list[Group
     return [group(each, metric) for each in together.values()]
 
 
-def group(runs: Sequence[tuple[Experiment, float]], metric: str) -> Group:
+def group(runs: Sequence[tuple[Experiment, float]], metric: str) -> Variant:
     cells = [row.metrics[metric] for row, _ in runs]
     every = [scores.folds(cell) if cell[-1] == ")" else [] for cell in cells]
     is_even = len(set(map(len, every))) == 1
     folds = list(map(fmean, zip(*every, strict=True))) if is_even else []
-    return Group([row for row, _ in runs], [number for _, number in runs], folds)
+    return Variant([row for row, _ in runs], [number for _, number in runs], folds)
 
 
-def compare(first: Group, second: Group, direction: str) -> Comparison:
+def compare(first: Variant, second: Variant, direction: str) -> Comparison:
     """By folds, with Nadeau and Bengio's (2003) correction for their overlapping training sets;
     else by seeds, with Welch's test."""
     sign = -1 if direction == scores.LOWER else 1

@@ -13,9 +13,9 @@ from pathlib import Path
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
-from onward.experiments import shapes
-from onward.experiments.shapes import Record
-from onward.experiments.tables import Table
+from onward.experiments import known_formats
+from onward.experiments.known_formats import Record
+from onward.experiments.read_tables import Table
 from onward.hosts import database, reading
 
 
@@ -27,7 +27,7 @@ def read(path: str, name: str) -> Table | None:
         with tempfile.TemporaryDirectory(
             prefix="onward-import-", ignore_cleanup_errors=True
         ) as scratch:
-            return shapes.as_table(_tracked(path, name, os.path.join(scratch, "copy")))
+            return known_formats.as_table(_tracked(path, name, os.path.join(scratch, "copy")))
     return _trainer_state(path, name) if path.lower().endswith(".json") else None
 
 
@@ -118,6 +118,6 @@ def _trainer_state(path: str, name: str) -> Table | None:
         best = [each for each in steps if str(state.get("best_metric")) in each.values()]
         if not steps:
             raise OnwardError(f"{name} holds no step yet")
-        chosen = shapes.best_step(steps, name, steps.index(best[0]) if best else None)
-        return shapes.as_table([chosen])
+        chosen = known_formats.best_step(steps, name, steps.index(best[0]) if best else None)
+        return known_formats.as_table([chosen])
     return None

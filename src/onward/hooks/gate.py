@@ -10,12 +10,12 @@ import os
 import time
 
 from onward.base import fs
-from onward.hooks.delivery import Delivery, read_payload
+from onward.hooks.host_call import HostCall, read_payload
 from onward.hosts import events, spec, table
 from onward.hosts.payloads import Tool
 from onward.repo import locate
-from onward.store import sessions
-from onward.store.sessions import Session
+from onward.store import hook_state
+from onward.store.hook_state import HookState
 
 ENDINGS = (spec.STOP, spec.ABORT, spec.CLOSE)
 MOST_FOLDERS = 30  # in which a conversation has edited
@@ -28,8 +28,8 @@ def run(arguments: list[str]) -> int:
     try:
         hooks = table.load(host).hooks if host in table.HOSTS else None
         reply = hooks.silence.get(name) if hooks else None
-        if os.environ.get("ONWARD", "").lower() not in sessions.OFF:
-            hook = Delivery(host, name, read_payload())
+        if os.environ.get("ONWARD", "").lower() not in hook_state.OFF:
+            hook = HostCall(host, name, read_payload())
             reply = hook.hooks.silence.get(hook.name)
             root = locate.find_root(os.path.realpath(hook.payload.folder))
             if (
@@ -54,7 +54,7 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _needs_snapshot(hook: Delivery) -> bool:
+def _needs_snapshot(hook: HostCall) -> bool:
     if isinstance(tool := hook.payload.event, Tool):
         return hook.meaning == spec.BEFORE and _may_destroy(tool)
     return hook.meaning in (spec.START, *ENDINGS) and not hook.payload.in_subagent
@@ -68,21 +68,21 @@ def _may_destroy(tool: Tool) -> bool:
     return git_commands.may_destroy(tool.command)
 
 
-def _keep_work(hook: Delivery, root: str) -> None:
+def _keep_work(hook: HostCall, root: str) -> None:
     """If it fails, the hook still answers."""
     try:
-        from onward.hooks import keeping
+        from onward.hooks import snapshot
 
-        keeping.keep(hook, lambda problem: _log(root, problem))
+        snapshot.keep(hook, lambda problem: _log(root, problem))
     except Exception as error:
         _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
 
 
-def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
+def _answer(hook: HostCall, root: str) -> tuple[str, bool]:
     """What to say, and whether it declines the tool's call."""
-    path = sessions.path_of(hook.payload.session)
-    with sessions.lock(path):
-        session, now = Session(path), time.time()
+    path = hook_state.path_of(hook.payload.session)
+    with hook_state.lock(path):
+        session, now = HookState(path), time.time()
         # The agent may have stepped into a submodule, which has no notes of its own.
         if (
             session.root
@@ -112,15 +112,15 @@ def _answer(hook: Delivery, root: str) -> tuple[str, bool]:
                 session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
             if is_declined or not _has_work(hook, session, root, due):
                 return warning, is_declined
-            from onward.hooks import answers
+            from onward.hooks import reminders
 
-            text = answers.answer(hook, session, lambda problem: _log(root, problem))
+            text = reminders.answer(hook, session, lambda problem: _log(root, problem))
             return "\n".join(filter(None, (warning, text))), False
         finally:
             session.save(path)
 
 
-def _guard(hook: Delivery, session: Session, root: str) -> tuple[str, bool]:
+def _guard(hook: HostCall, session: HookState, root: str) -> tuple[str, bool]:
     """If it fails, the rest of the hook still runs."""
     tool = hook.payload.event
     if not (isinstance(tool, Tool) and (tool.command or tool.written or tool.paths)):
@@ -134,14 +134,14 @@ def _guard(hook: Delivery, session: Session, root: str) -> tuple[str, bool]:
         return "", False
 
 
-def _count(hook: Delivery, session: Session, now: float) -> None:
+def _count(hook: HostCall, session: HookState, now: float) -> None:
     event = hook.payload.event
     if isinstance(event, events.Compaction):
         session.compacted = True
     elif isinstance(event, events.Close):
         session.closed = now
     elif isinstance(event, events.Start) and event.after == "clear":
-        sessions.close_latest(hook.host, session.root, hook.payload.session)
+        hook_state.close_latest(hook.host, session.root, hook.payload.session)
     elif isinstance(event, events.End) and spec.PROMPT not in hook.hooks.events.values():
         session.refused = dict.fromkeys(session.refused, -1.0)  # the user will have had a say
     elif isinstance(event, Tool) and hook.meaning == spec.TOOL:
@@ -164,7 +164,7 @@ def _has_tasks(root: str) -> bool:
     return os.path.isdir(os.path.join(root, locate.NOTES_FOLDER, "tasks"))
 
 
-def _has_work(hook: Delivery, session: Session, root: str, due: bool) -> bool:
+def _has_work(hook: HostCall, session: HookState, root: str, due: bool) -> bool:
     has_tasks = _has_tasks(root)
     if isinstance(tool := hook.payload.event, Tool) and hook.meaning == spec.BEFORE:
         return has_tasks and _may_destroy(tool)
@@ -175,7 +175,7 @@ def _has_work(hook: Delivery, session: Session, root: str, due: bool) -> bool:
     return hook.meaning == spec.START or (hook.meaning in ENDINGS and has_tasks)
 
 
-def _finds_compaction(hook: Delivery, session: Session) -> bool:
+def _finds_compaction(hook: HostCall, session: HookState) -> bool:
     try:
         with open(hook.payload.transcript, "rb") as file:
             if hook.meaning == spec.START:  # which brings a brief anyway
@@ -188,7 +188,7 @@ def _finds_compaction(hook: Delivery, session: Session) -> bool:
     return any(found)
 
 
-def _settings(session: Session, root: str) -> list[float]:
+def _settings(session: HookState, root: str) -> list[float]:
     """Parsing TOML costs more than the whole hook, so it is done only when a file has changed."""
     folders = (fs.user_folder("config"), os.path.join(root, locate.NOTES_FOLDER))
     paths = (os.path.join(folder, "config.toml") for folder in folders)
@@ -200,7 +200,7 @@ def _settings(session: Session, root: str) -> list[float]:
     if not stamps:
         return DEFAULTS
     if session.settings_of != repr(stamps):
-        from onward.store.notes import Store
+        from onward.store.notes_folder import Store
 
         config = Store(root).config
         session.settings = [float(config.hooks), float(config.turns), float(config.minutes)]
@@ -213,6 +213,6 @@ def _log(root: str, problem: str) -> None:
         from onward.base.redact import scrub
         from onward.base.text import clip
 
-        sessions.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
+        hook_state.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
     except Exception:  # with nowhere to write, silence is all that is left
         return

@@ -11,18 +11,18 @@ from onward.hosts.payloads import replaced
 from onward.hosts.spec import OWN_MARK
 from onward.language import triggers
 from onward.repo import locate
-from onward.store import guards
+from onward.store import guard_digest
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from onward.hooks.delivery import Delivery
+    from onward.hooks.host_call import HostCall
     from onward.hosts.payloads import Tool
-    from onward.store.sessions import Session
+    from onward.store.hook_state import HookState
 
 MOST_TOLD = 3  # at once; any others come with the next call that matches
 
 
-def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str, bool]:
+def answer(hook: HostCall, tool: Tool, session: HookState, root: str) -> tuple[str, bool]:
     """What to tell the agent, and whether the call is declined."""
     may_decline = hook.meaning == spec.BEFORE
     may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
@@ -36,10 +36,11 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
     def warns(id: str) -> bool:
         return may_warn and id not in session.warned
 
-    if not guards.is_current(root, digest := guards.read(root)):
-        from onward.tasks import dead_ends, workspace
+    if not guard_digest.is_current(root, digest := guard_digest.read(root)):
+        from onward.tasks import dead_end_guard
+        from onward.workspace import workspace
 
-        digest = dead_ends.renew_digest(workspace.Workspace(root, as_found=True))
+        digest = dead_end_guard.renew_digest(workspace.Workspace(root, as_found=True))
     places = " ".join([triggers.EDITS, *tool.paths, *replaced(tool.given)]) if tool.paths else ""
     plain, minute = triggers.plain(f"{text} {places}"), time.strftime("%Y-%m-%d %H:%M")
     if not any(
@@ -50,19 +51,20 @@ def answer(hook: Delivery, tool: Tool, session: Session, root: str) -> tuple[str
         for id, stop, until, wanted in entries
     ):
         return "", False
-    from onward.tasks import dead_ends, workspace
+    from onward.tasks import dead_end_guard
+    from onward.workspace import workspace
 
     here = workspace.Workspace(root, as_found=True)
-    entries = dead_ends.against(here, text, is_command=bool(tool.command))
+    entries = dead_end_guard.against(here, text, is_command=bool(tool.command))
     if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
         session.refused |= {entry.id: time.time() for entry in stops}
         session.warned += [entry.id for entry in stops if entry.id not in session.warned]
-        return f"{OWN_MARK} " + "\n".join(map(dead_ends.refusal, stops[:MOST_TOLD])), True
+        return f"{OWN_MARK} " + "\n".join(map(dead_end_guard.refusal, stops[:MOST_TOLD])), True
     paths = [os.path.join(hook.payload.folder, path) for path in tool.paths]
-    entries += dead_ends.anchored_at(here, paths, replaced(tool.given), tool.written)
+    entries += dead_end_guard.anchored_at(here, paths, replaced(tool.given), tool.written)
     news = list({entry.id: entry for entry in entries if warns(entry.id)}.values())[:MOST_TOLD]
     session.warned += [entry.id for entry in news]
-    return "\n".join(f"{OWN_MARK} {dead_ends.warning(entry)}" for entry in news), False
+    return "\n".join(f"{OWN_MARK} {dead_end_guard.warning(entry)}" for entry in news), False
 
 
 def _has_notes(root: str) -> bool:

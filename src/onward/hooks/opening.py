@@ -6,23 +6,23 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from onward.base import dates, fs
-from onward.brief import compose, focus, quoting
+from onward.base.text import inline, quoted
+from onward.brief import compose, gather, quoting
 from onward.brief.choose import choose
-from onward.brief.wording import inline, quoted
+from onward.brief.other_work import choice, in_other_trees, newer_notes
 from onward.config import MIN_BUDGET
-from onward.conversations import activity, catalog, episodes
-from onward.conversations.records import Conversation
+from onward.conversations import episodes, goal_and_next, task_activity, transcript_list
+from onward.conversations.turns import Conversation
 from onward.errors import OnwardError
-from onward.hooks.delivery import Delivery
+from onward.hooks.host_call import HostCall
 from onward.hosts import events, spec, table
 from onward.model import Header, Task
-from onward.store import sessions
-from onward.store.sessions import Session
-from onward.tasks import gathering
-from onward.tasks.elsewhere import choice, in_other_trees, newer_notes
-from onward.tasks.observing import own_task
-from onward.tasks.workspace import Reply, Workspace
+from onward.store import hook_state
+from onward.store.hook_state import HookState
 from onward.verify.review import Gathered, Surroundings, judge
+from onward.workspace import task_choice
+from onward.workspace.task_choice import own_task
+from onward.workspace.workspace import Reply, Workspace
 
 USAGE = (
     "For work that may outlast this conversation, use the onward skill: `onward start GOAL`, "
@@ -36,14 +36,14 @@ HANDOFF_SECONDS = 300
 
 
 def greet(
-    hook: Delivery, session: Session, workspace: Workspace, log: Callable[[str], None]
+    hook: HostCall, session: HookState, workspace: Workspace, log: Callable[[str], None]
 ) -> list[str]:
     start = hook.payload.event
     compacted = not isinstance(start, events.Start) or start.after == "compact"
     session.compacted = False
     with suppress(OSError, OnwardError):
-        catalog.remember(hook.host, hook.payload.transcript)
-        sessions.prune()
+        transcript_list.remember(hook.host, hook.payload.transcript)
+        hook_state.prune()
     reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
         log(f"{hook.host} {hook.name}: {warning}")
@@ -63,7 +63,7 @@ def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> 
         return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})
     if not compacted and _accept_handoff(workspace):
         return Reply("", {"has_rules": True})
-    own, tasks = own_task(workspace), workspace.candidates()
+    own, tasks = own_task(workspace), task_choice.candidates(workspace)
     if own:
         intro = "This conversation's task, as it is now. The user's latest request comes first."
         return _brief(workspace, own, intro)
@@ -108,7 +108,7 @@ def _budget(workspace: Workspace) -> int:
 
 
 def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
-    given = gathering.of_task(workspace, workspace.store.load(header.name))
+    given = gather.of_task(workspace, workspace.store.load(header.name))
     workspace.transcripts.save()
     text = compose.brief(choose(judge(given)), _budget(workspace))
     return Reply(f"{intro}\n{text}", {"has_rules": True}, warnings=given.around.problems)
@@ -120,11 +120,11 @@ def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Re
         whole = [workspace.transcripts.read(spec.Source(transcript, id, workspace.folder), host)]
     else:
         whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
-    own = activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
+    own = task_activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
     lines = []
     if own.prompts:
         own = own._replace(key=workspace.conversation, cwd=workspace.root)
-        given = gathering.of_conversation(workspace, own, is_borrowed=True)
+        given = gather.of_conversation(workspace, own, is_borrowed=True)
         lines += ["The context was compacted. From this conversation's own transcript:"]
         lines += [compose.brief(choose(judge(given)), _budget(workspace)).rstrip()]
     if tasks:
@@ -137,11 +137,11 @@ def _previous_conversation(workspace: Workspace) -> Reply:
     since = dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY
     found = workspace.transcripts.find(since=since, most=2)
     others = [each for each in found if each.key != workspace.conversation]
-    last = activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
+    last = task_activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
     episode = episodes.current(episodes.episodes(last.turns))
     if not episode or last.ending not in UNFINISHED or episode.state == episodes.DONE:
         return Reply("", {})
-    about = quoted(focus.goal(episode).text, 120)
+    about = quoted(goal_and_next.goal(episode).text, 120)
     return Reply(
         f"The previous conversation here ({quoting.ending(last)}) was on {about}. "
         "Only if the user wants to go on with that: `onward resume`.",

@@ -9,7 +9,7 @@ from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Prompt, Result
 from onward.hosts.messages import text_of
-from onward.hosts.spec import OWN_MARK, Place
+from onward.hosts.spec import OWN_MARK, ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -121,7 +121,7 @@ class Reader(spec.Reader):
         if not self.is_known or (is_main and not self.is_main):
             self.is_known, self.is_main, id = True, is_main, str(record.get("sessionId", ""))
             is_headless = str(record.get("entrypoint")).startswith("sdk")
-            yield events.Session(id, parent="" if is_main else id, is_headless=is_headless)
+            yield events.ConversationInfo(id, parent="" if is_main else id, is_headless=is_headless)
         if place != self.place:
             yield events.Place(*place)
             self.place = place
@@ -136,11 +136,14 @@ class Reader(spec.Reader):
 
     def _helper(self, kind: str, record: Json) -> Iterator[Event]:
         content = record["message"]["content"] if kind in ("user", "assistant") else ""
+        if (text := text_of(content).strip()) and not record.get("isMeta"):
+            yield events.SubagentMessage(text, is_task=kind == "user")
         for block in () if isinstance(content, str) else content:
             found = [self._call(block)] if block["type"] == "tool_use" else []
             for event in self._result(block, record) if block["type"] == "tool_result" else found:
-                event.is_background = True
-                yield from [event] * isinstance(event, Call | Result)
+                if isinstance(event, Call | Result):
+                    event.is_background = True
+                    yield event
 
     def _queue(self, operation: str, text: str) -> Iterator[Event]:
         """Some versions keep no other trace of what is typed while the agent works."""
@@ -200,7 +203,7 @@ class Reader(spec.Reader):
                 if block["type"] == "tool_use":
                     yield self._call(block)
                 elif block["type"] == "text":
-                    yield events.Reply(block["text"], is_final)
+                    yield events.AgentMessage(block["text"], is_final)
 
     def _call(self, block: Json) -> Event:
         id, name, given = block["id"], block["name"], block["input"]
@@ -217,7 +220,7 @@ class Reader(spec.Reader):
             self.calls[id] = f"step {given['subject']}"
         elif name == "TaskUpdate":
             step = given.get("subject"), given.get("status"), given["taskId"]
-            return events.Plan([step], is_whole=False)
+            return events.TodoList([step], is_whole=False)
         elif name == "TodoWrite":
             return events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
         elif name == "ExitPlanMode":
@@ -299,7 +302,7 @@ class Reader(spec.Reader):
         elif call.startswith("step ") and not failed:
             self.steps += 1
             step = call[5:], "pending", details.get("task", {}).get("id") or self.steps
-            yield events.Plan([step], is_whole=False)
+            yield events.TodoList([step], is_whole=False)
         elif call:
             yield Result(id, is_refused=call == "edit" and bool(failed))
         elif "questions" in details:
@@ -340,7 +343,7 @@ def _plan_passed_on(text: str) -> Iterator[Event]:
     """A plan that was approved with "clear context" opens a new conversation."""
     plan, _, trailer = text.removeprefix(PLAN_LEAD).partition(PLAN_TRAILER)
     if old := re.search(r"([\w-]+)\.jsonl", trailer):
-        yield events.Session("", fork_of=old[1])
+        yield events.ConversationInfo("", fork_of=old[1])
     yield events.Proposal(plan.strip(), is_approved=True, opens=True)
 
 
@@ -389,12 +392,12 @@ HOST = spec.Host(
     tried="2.1.358",
     marks=[".claude", "CLAUDE.md", HOME],
     programs=["claude"],
-    skills=Place(".claude/skills", f"{HOME}/skills"),
+    skills=ConfigPath(".claude/skills", f"{HOME}/skills"),
     instructions=["CLAUDE.md", "AGENTS.md", "CLAUDE.md"],  # a new CLAUDE.md would hide AGENTS.md
     user_instructions=[f"{HOME}/CLAUDE.md"],
-    server=spec.Server(file=Place(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
+    server=spec.McpConfig(file=ConfigPath(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
     hooks=spec.Hooks(
-        file=Place(".claude/settings.json", f"{HOME}/settings.json"),
+        file=ConfigPath(".claude/settings.json", f"{HOME}/settings.json"),
         events=EVENTS | {"StopFailure": spec.ABORT},
         reply=reply,
         entry=lambda event, meaning: entry(meaning, "claude-code"),
@@ -403,7 +406,7 @@ HOST = spec.Host(
         is_headless=lambda: os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
     ),
     allow=_allow,
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.claude/projects",
         places=lambda: spec.homes(f"{HOME}/projects"),
         find=find,

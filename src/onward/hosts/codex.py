@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from onward.hosts import claude_code, codex_records, spec
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -80,14 +80,14 @@ HOST = spec.Host(
     programs=["codex"],
     instructions=["AGENTS.override.md", "AGENTS.md"],
     user_instructions=[f"{HOME}/AGENTS.override.md", f"{HOME}/AGENTS.md"],
-    server=spec.Server(
-        file=Place(".codex/config.toml", f"{HOME}/config.toml"),
+    server=spec.McpConfig(
+        file=ConfigPath(".codex/config.toml", f"{HOME}/config.toml"),
         key="mcp_servers",
         entry={**spec.STDIO_SERVER, "default_tools_approval_mode": "approve"},
     ),
     # The user's trust is in these very entries, so they must stay the same from release to release.
     hooks=spec.Hooks(
-        file=Place(".codex/hooks.json", f"{HOME}/hooks.json"),
+        file=ConfigPath(".codex/hooks.json", f"{HOME}/hooks.json"),
         events=claude_code.EVENTS | {"Interrupt": spec.ABORT},
         reply=claude_code.reply,
         entry=lambda event, meaning: claude_code.entry(meaning, "codex"),
@@ -95,7 +95,7 @@ HOST = spec.Host(
         warns_before=True,
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.codex/sessions",
         places=lambda: spec.homes(f"{HOME}/sessions"),
         find=find,

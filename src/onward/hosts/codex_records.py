@@ -12,7 +12,7 @@ import zlib
 from functools import cache
 
 from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Prompt, Reply, Result
+from onward.hosts.events import AgentMessage, Call, End, Prompt, Result
 from onward.hosts.messages import patched_files, text_of
 
 TYPE_CHECKING = False
@@ -95,7 +95,7 @@ class Reader(spec.Reader):
         elif kind == "user_message":
             yield from self._typed(event["message"], is_certain=True)
         elif kind == "agent_message":
-            yield Reply(event["message"], event.get("phase") == "final_answer")
+            yield AgentMessage(event["message"], event.get("phase") == "final_answer")
         elif kind == "exec_command_end":
             if self.calls.pop(event["call_id"], None):
                 yield from _ran(event["call_id"], event)
@@ -125,7 +125,7 @@ class Reader(spec.Reader):
         if kind == "UserMessage":
             yield from self._typed(text_of(item["content"]), is_certain=True)
         elif kind == "AgentMessage":
-            yield Reply(text_of(item["content"]), item.get("phase") == "final_answer")
+            yield AgentMessage(text_of(item["content"]), item.get("phase") == "final_answer")
         elif kind == "CommandExecution":
             self.has_items, key = True, _key(_command_text(item["command"]))
             begun = [id for id, call in self.calls.items() if key in call.get("commands", ())]
@@ -186,7 +186,7 @@ class Reader(spec.Reader):
         elif role == "assistant":
             # Where turns are not recorded, a reply is the only sign that one has ended.
             is_final = item.get("phase") == "final_answer" or not self.has_turns
-            yield Reply(text_of(item["content"]).partition("<proposed_plan>")[0], is_final)
+            yield AgentMessage(text_of(item["content"]).partition("<proposed_plan>")[0], is_final)
 
     def _call(self, name: str, id: str, item: Json) -> Event:
         if name == "exec":
@@ -248,7 +248,7 @@ class Reader(spec.Reader):
             yield Result(id, code, output, is_refused=bool(has_failed))
 
 
-def _session(meta: Json) -> events.Session:
+def _session(meta: Json) -> events.ConversationInfo:
     source, parent = meta.get("source"), ""
     if meta.get("thread_source") == "subagent" or (
         isinstance(source, dict) and "subagent" in source
@@ -256,7 +256,9 @@ def _session(meta: Json) -> events.Session:
         found = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(meta))
         parent = found[1] if found else "unknown"
     fork_of = meta.get("forked_from_id") or ""
-    return events.Session(meta["id"], parent=parent, fork_of=fork_of, is_headless=source == "exec")
+    return events.ConversationInfo(
+        meta["id"], parent=parent, fork_of=fork_of, is_headless=source == "exec"
+    )
 
 
 def _key(command: str) -> int:

@@ -8,7 +8,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -108,7 +108,7 @@ class Reader(spec.Reader):
 def _main(kind: str, data: Json) -> Iterator[Event]:
     if kind in ("session.start", "session.resume"):
         context = data.get("context", {})
-        yield events.Session(data.get("sessionId", ""))
+        yield events.ConversationInfo(data.get("sessionId", ""))
         yield events.Place(context.get("cwd"), context.get("branch"))
     elif kind == "user.message":
         source = data.get("source", "user")
@@ -119,10 +119,10 @@ def _main(kind: str, data: Json) -> Iterator[Event]:
         else:
             yield Notice(is_aside=source.startswith("schedule"))
     elif kind == "assistant.message":
-        yield events.Reply(data.get("content") or "", not data.get("toolRequests"))
+        yield events.AgentMessage(data.get("content") or "", not data.get("toolRequests"))
         yield Call() if data.get("toolRequests") else End(events.FINISHED)
     elif kind == "session.task_complete":
-        yield events.Reply(data.get("summary") or "", True)
+        yield events.AgentMessage(data.get("summary") or "", True)
     elif kind == "system.notification":
         yield Notice()
     elif kind == "session.compaction_complete":
@@ -167,12 +167,12 @@ HOST = spec.Host(
     tried="the CLI, 1.0.102",
     marks=[".github/copilot-instructions.md", HOME],
     programs=["copilot"],
-    server=spec.Server(
-        file=Place(".github/mcp.json", f"{HOME}/mcp-config.json"),
+    server=spec.McpConfig(
+        file=ConfigPath(".github/mcp.json", f"{HOME}/mcp-config.json"),
         entry={"type": "stdio", **spec.STDIO_SERVER, "tools": ["*"]},
     ),
     hooks=spec.Hooks(
-        file=Place(".github/hooks/onward.json", f"{HOME}/hooks/onward.json"),
+        file=ConfigPath(".github/hooks/onward.json", f"{HOME}/hooks/onward.json"),
         events={
             "sessionStart": spec.START,
             "userPromptSubmitted": spec.PROMPT,
@@ -193,7 +193,7 @@ HOST = spec.Host(
         required={"version": 1},
         is_caller=lambda payload: "COPILOT_CLI" in os.environ,
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.copilot/session-state",
         places=lambda: spec.homes(f"{HOME}/session-state"),
         find=find,

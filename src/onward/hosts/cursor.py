@@ -10,7 +10,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Reader(spec.Reader):
         else:
             content = record["message"]["content"]
             text = messages.text_of(content).replace("[REDACTED]", "")  # where its reasoning was
-            yield events.Reply(text, None)
+            yield events.AgentMessage(text, None)
             for block in content:
                 if block["type"] == "tool_use":
                     yield from messages.read_or_count(_call, block)
@@ -86,9 +86,9 @@ def _entry(event: str, meaning: str) -> Json:
 HOST = spec.Host(
     marks=[".cursor", "~/.cursor"],
     programs=["cursor-agent", "agent"],
-    server=spec.Server(file=Place(".cursor/mcp.json", "~/.cursor/mcp.json")),
+    server=spec.McpConfig(file=ConfigPath(".cursor/mcp.json", "~/.cursor/mcp.json")),
     hooks=spec.Hooks(
-        file=Place(".cursor/hooks.json", "~/.cursor/hooks.json"),
+        file=ConfigPath(".cursor/hooks.json", "~/.cursor/hooks.json"),
         events={
             "sessionStart": spec.START,
             "beforeSubmitPrompt": spec.PROMPT,
@@ -109,7 +109,7 @@ HOST = spec.Host(
         required={"version": 1},
         is_caller=lambda payload: "cursor_version" in payload or "CURSOR_VERSION" in os.environ,
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.cursor/projects",
         places=lambda: [spec.expand("~/.cursor/projects")],
         find=find,

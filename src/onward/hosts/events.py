@@ -29,7 +29,7 @@ class Event:
     is_background = False  # a subagent's, or told late: no sign that the agent itself is at work
 
 
-class Session(Event):
+class ConversationInfo(Event):
     """Which conversation this is."""
 
     def __init__(
@@ -68,11 +68,18 @@ class Notice(Event):
         self.is_aside = is_aside  # a timer or a hook wakes the agent for an errand of its own
 
 
-class Reply(Event):
+class AgentMessage(Event):
     """`is_final` is None where the host does not say whether it ends the turn."""
 
     def __init__(self, text: str, is_final: bool | None = False) -> None:
         self.text, self.is_final = _text(text), is_final
+
+
+class SubagentMessage(Event):
+    """What a subagent was told (`is_task`) or said, in records that are not the main agent's."""
+
+    def __init__(self, text: str, *, is_task: bool = False) -> None:
+        self.text, self.is_task = _text(text), is_task
 
 
 class Call(Event):
@@ -113,7 +120,7 @@ class Edited(Event):
         self.paths = list(map(_text, paths))
 
 
-class Plan(Event):
+class TodoList(Event):
     """The agent's to-do list: each step's text, status and id. One without a text is a change."""
 
     def __init__(self, steps: Iterable[tuple[object, object, object]], *, is_whole: bool) -> None:
@@ -177,8 +184,8 @@ class Unknown(Event):
         self.kind = str(kind)[:60]
 
 
-def todo_list(steps: Iterable[tuple[object, object]]) -> Plan:
-    return Plan(((text, status, "") for text, status in steps), is_whole=True)
+def todo_list(steps: Iterable[tuple[object, object]]) -> TodoList:
+    return TodoList(((text, status, "") for text, status in steps), is_whole=True)
 
 
 def at(date: str, events: Iterable[Event]) -> Iterator[Event]:

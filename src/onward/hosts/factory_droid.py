@@ -9,7 +9,7 @@ import re
 from onward.base import fs
 from onward.hosts import claude_code, events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -60,11 +60,13 @@ def _letters(path: str) -> str:
     return "".join(filter(str.isalnum, path))
 
 
-def _session(start: Json, *, is_headless: bool = False) -> events.Session:
+def _session(start: Json, *, is_headless: bool = False) -> events.ConversationInfo:
     """A rewind, a fork and /compact each begin a new file, which names the old as its parent."""
     caller = start.get("callingSessionId") or ""
     origin = "" if caller else start.get("parent") or ""
-    return events.Session(start["id"], parent=caller, fork_of=origin, is_headless=is_headless)
+    return events.ConversationInfo(
+        start["id"], parent=caller, fork_of=origin, is_headless=is_headless
+    )
 
 
 def read_settings(path: str) -> Iterator[Event]:
@@ -105,7 +107,7 @@ class Reader(spec.Reader):
         text = messages.text_of([block for block in blocks if block["type"] == "text"])
         if message["role"] == "assistant" and visibility != "user_only":
             calls = [block for block in blocks if block["type"] == "tool_use"]
-            yield events.Reply(text, not calls)
+            yield events.AgentMessage(text, not calls)
             for call in calls:
                 yield from messages.read_or_count(self._call, call)
             return
@@ -158,7 +160,7 @@ class Reader(spec.Reader):
         yield Result(id, code, output, is_refused=bool(block.get("is_error")) and code is None)
 
 
-def _plan(todos: str | list[Json]) -> events.Plan:
+def _plan(todos: str | list[Json]) -> events.TodoList:
     if isinstance(todos, list):
         return events.todo_list((todo["content"], todo["status"]) for todo in todos)
     return events.todo_list(
@@ -194,20 +196,20 @@ HOST = spec.Host(
     tried="0.215.0",
     marks=[".factory", HOME],
     programs=["droid"],
-    skills=Place(".factory/skills", f"{HOME}/skills"),
-    server=spec.Server(
-        file=Place(".factory/mcp.json", f"{HOME}/mcp.json"),
+    skills=ConfigPath(".factory/skills", f"{HOME}/skills"),
+    server=spec.McpConfig(
+        file=ConfigPath(".factory/mcp.json", f"{HOME}/mcp.json"),
         entry={"type": "stdio", **spec.STDIO_SERVER},
     ),
     hooks=spec.Hooks(
-        file=Place(".factory/settings.json", f"{HOME}/settings.json"),
+        file=ConfigPath(".factory/settings.json", f"{HOME}/settings.json"),
         events=EVENTS,
         reply=claude_code.reply,
         entry=_entry,
         renames={"calling_session_id": "agent_id"},
         tell_shell=_tell_shell,
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.factory/sessions",
         places=lambda: spec.homes(f"{HOME}/sessions"),
         find=find,

@@ -10,7 +10,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Prompt, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from onward.model import Json
 
 HOME = "{GEMINI_CLI_HOME:~}/.gemini"
-SETTINGS = Place(".gemini/settings.json", f"{HOME}/settings.json")
+SETTINGS = ConfigPath(".gemini/settings.json", f"{HOME}/settings.json")
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 REMEMBERED_IDS = 500
 
@@ -63,7 +63,7 @@ class Reader(spec.Reader):
     def events(self, record: Json) -> Iterator[Event]:
         if "sessionId" in record:
             parent = "unknown" if record.get("kind") == "subagent" else ""
-            yield events.Session(record["sessionId"], parent=parent)
+            yield events.ConversationInfo(record["sessionId"], parent=parent)
             for message in record.get("messages", ()):
                 found = messages.read_or_count(self._message, message)
                 yield from events.at(message.get("timestamp", ""), found)
@@ -97,7 +97,7 @@ class Reader(spec.Reader):
                 yield messages.from_user_role(typed.partition("--- Content from referenced")[0])
         elif kind == "gemini":
             if self._is_new(message["id"]):
-                yield events.Reply(text, None)
+                yield events.AgentMessage(text, None)
             for call in message.get("toolCalls", ()):
                 yield from messages.read_or_count(self._call, call)
         elif kind == "error":
@@ -170,7 +170,7 @@ HOST = spec.Host(
     programs=["gemini"],
     instructions=["GEMINI.md"],
     user_instructions=[f"{HOME}/GEMINI.md"],
-    server=spec.Server(file=SETTINGS),
+    server=spec.McpConfig(file=SETTINGS),
     hooks=spec.Hooks(
         file=SETTINGS,
         events={
@@ -185,7 +185,7 @@ HOST = spec.Host(
         entry=_entry,
         compaction_mark=b'"removeIds":',
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.gemini/tmp",
         places=lambda: spec.homes(f"{HOME}/tmp"),
         find=find,

@@ -14,7 +14,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -75,7 +75,7 @@ class Reader(spec.Reader):
     def events(self, record: Json) -> Iterator[Event]:
         kind = record["type"]
         if kind == "session":
-            yield events.Session("" if record["id"] == DEFAULT else record["id"])
+            yield events.ConversationInfo("" if record["id"] == DEFAULT else record["id"])
             yield events.Place(record.get("cwd"))
         elif kind == "compaction":
             yield events.Compaction(record["summary"])
@@ -107,7 +107,7 @@ def _texts(message: Json) -> list[str]:
 def _user(message: Json) -> Iterator[Event]:
     about, texts = message.get("metadata", {}), _texts(message)
     if about.get("conversation_id") == DEFAULT:
-        yield events.Session(about["agent_id"])
+        yield events.ConversationInfo(about["agent_id"])
     if "compaction" in about:  # in a fork, which has it as a message
         yield events.Compaction(about["compaction"]["summary"])
         return
@@ -125,7 +125,7 @@ def _user(message: Json) -> Iterator[Event]:
 def _assistant(message: Json) -> Iterator[Event]:
     reason = message.get("stopReason")
     calls = [block for block in message["content"] if block["type"] == "toolCall"]
-    yield events.Reply("\n".join(_texts(message)), reason == "stop" and not calls)
+    yield events.AgentMessage("\n".join(_texts(message)), reason == "stop" and not calls)
     for call in calls:
         yield from messages.read_or_count(_call, call)
     if reason == "aborted":
@@ -187,9 +187,9 @@ HOST = spec.Host(
     tried="0.34.98",
     marks=[".letta", HOME],
     programs=["letta"],
-    skills=Place(spec.SHARED_SKILLS, f"{HOME}/skills"),
+    skills=ConfigPath(spec.SHARED_SKILLS, f"{HOME}/skills"),
     hooks=spec.Hooks(
-        file=Place(user=f"{HOME}/mods/onward.js"),
+        file=ConfigPath(user=f"{HOME}/mods/onward.js"),
         events={
             meaning: meaning
             for meaning in (
@@ -205,7 +205,7 @@ HOST = spec.Host(
         warns_before=True,
         plugin="letta.js",
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.letta/lc-local-backend",
         places=places,
         find=find,

@@ -11,7 +11,7 @@ import os
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -127,7 +127,7 @@ class Reader(spec.Reader):
             who = record["identity"]
             origin = who.get("parent_session_id") or ""
             parent, fork_of = (origin, "") if who["kind"] == "subagent" else ("", origin)
-            yield events.Session(who["session_id"], parent=parent, fork_of=fork_of)
+            yield events.ConversationInfo(who["session_id"], parent=parent, fork_of=fork_of)
             yield events.Place(record["cwd"])
         elif kind == "view":
             yield from self._last_end(record["turn"])
@@ -158,7 +158,7 @@ class Reader(spec.Reader):
         if entry["role"] == "assistant":
             if (entry.get("outcome") or {}).get("type") != "discarded":
                 self.answered = entry["createdAt"]
-                yield events.Reply(text)
+                yield events.AgentMessage(text)
         elif "vibe.scheduled_loop" in str(entry.get("userDisplayContent")):
             yield Notice(is_aside=True)
         elif entry["role"] != "user" or entry["id"].startswith("context-"):
@@ -227,22 +227,22 @@ HOST = spec.Host(
     tried="3.0.2",
     marks=[".vibe", HOME],
     programs=["vibe"],
-    server=spec.Server(
-        file=Place(".vibe/config.toml", f"{HOME}/config.toml"),
+    server=spec.McpConfig(
+        file=ConfigPath(".vibe/config.toml", f"{HOME}/config.toml"),
         key="mcp_servers",
         entry={"name": "onward", "transport": "stdio", **spec.STDIO_SERVER},
         listed=True,
         create=False,
     ),
     hooks=spec.Hooks(
-        file=Place(".vibe/hooks.toml", f"{HOME}/hooks.toml"),
+        file=ConfigPath(".vibe/hooks.toml", f"{HOME}/hooks.toml"),
         events={"pre_tool": spec.BEFORE, "post_tool": spec.TOOL, "post_agent": spec.STOP},
         reply=_reply,
         entry=_entry,
         keys=lambda path, event: ["hooks"],
         greets_at=spec.TOOL,  # it has no hook at the start, nor at a prompt
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.vibe/logs/session",
         places=places,
         find=find,

@@ -11,7 +11,7 @@ import os
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Prompt, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -152,7 +152,7 @@ class Reader(spec.Reader):
 
         info = record["info"]
         subpath = info.get("subpath") or ""
-        yield events.Session(info["id"], parent=info.get("parentID") or "")
+        yield events.ConversationInfo(info["id"], parent=info.get("parentID") or "")
         yield events.Place(info.get("location", info).get("directory"))
         for message in record["messages"]:
             pieces = _pieces(message) if "info" in message else _pieces_2(message, subpath)
@@ -184,7 +184,7 @@ def _words(message: Json) -> Iterator[Event]:
     if info["role"] == "user":
         yield from _prompt(info.get("id", ""), text)
     else:
-        yield events.Compaction(text) if info.get("summary") is True else events.Reply(text)
+        yield events.Compaction(text) if info.get("summary") is True else events.AgentMessage(text)
 
 
 def _prompt(id: str, text: str) -> Iterator[Event]:
@@ -262,7 +262,7 @@ def _message_2(message: Json) -> Iterator[Event]:
         yield from _prompt(message["id"], message["text"])
     elif kind == "assistant":
         shown = [part for part in message["content"] if part.get("type") == "text"]
-        yield events.Reply(messages.text_of(shown))
+        yield events.AgentMessage(messages.text_of(shown))
     elif kind in ("synthetic", "system", "skill", "shell"):  # the last is the user's own command
         yield events.Notice(is_aside=message.get("text", "").startswith(spec.OWN_MARK))
     elif kind == "compaction":
@@ -298,7 +298,7 @@ def _part_2(part: Json) -> Iterator[Event]:
         yield from _tool(part["id"], part["name"], state)
 
 
-def hooks(file: Place) -> spec.Hooks:
+def hooks(file: ConfigPath) -> spec.Hooks:
     meanings = (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
     return spec.Hooks(
         file=file,
@@ -309,13 +309,13 @@ def hooks(file: Place) -> spec.Hooks:
     )
 
 
-def server(file: Place) -> spec.Server:
+def server(file: ConfigPath) -> spec.McpConfig:
     entry = {"type": "local", "command": ["onward", "mcp"], "enabled": True}
-    return spec.Server(file=file, key="mcp", entry=entry)
+    return spec.McpConfig(file=file, key="mcp", entry=entry)
 
 
-def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.Transcripts:
-    return spec.Transcripts(
+def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.TranscriptFormat:
+    return spec.TranscriptFormat(
         usual_place=f"~/.local/share/{host}",
         places=places,
         find=find,
@@ -332,8 +332,8 @@ HOST = spec.Host(
     programs=["opencode"],
     instructions=INSTRUCTIONS,
     user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
-    server=server(Place("opencode.json", f"{CONFIG}/opencode.json")),
-    hooks=hooks(Place(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
+    server=server(ConfigPath("opencode.json", f"{CONFIG}/opencode.json")),
+    hooks=hooks(ConfigPath(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
     transcripts=transcripts("opencode", databases),
     launch=["--prompt"],
 )

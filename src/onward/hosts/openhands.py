@@ -9,7 +9,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,7 +81,7 @@ class Reader(spec.Reader):
         from onward.base import dates
 
         if record["kind"] == "State":
-            yield events.Session(record["id"], parent=record["parent"])
+            yield events.ConversationInfo(record["id"], parent=record["parent"])
             yield events.Place(record["workspace"]["working_dir"])
         else:
             yield from events.at(dates.normalised(record["timestamp"]), _happened(record))
@@ -92,7 +92,7 @@ def _happened(record: Json) -> Iterator[Event]:
     if kind == "MessageEvent":
         yield from _message(record)
     elif kind == "ActionEvent":
-        yield events.Reply(messages.text_of(record["thought"]))  # what it says beside a call
+        yield events.AgentMessage(messages.text_of(record["thought"]))  # what it says beside a call
         yield from _action(record["tool_call_id"], record["tool_name"], record.get("action"))
     elif kind == "ObservationEvent":
         yield from _observation(record["tool_call_id"], record["observation"])
@@ -112,7 +112,7 @@ def _message(record: Json) -> Iterator[Event]:
     """What hooks and skills add to a prompt lies apart from it, in `extended_content`."""
     text = messages.text_of(record["llm_message"]["content"])
     if record["source"] == "agent":
-        yield from (events.Reply(text, True), End(events.FINISHED)) if text.strip() else ()
+        yield from (events.AgentMessage(text, True), End(events.FINISHED)) if text.strip() else ()
     elif record["source"] != "user":
         yield Notice(is_aside=spec.OWN_MARK in text)
     else:
@@ -132,7 +132,7 @@ def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
     elif tool == "task":
         yield Call(id, errand=given.get("description") or given["prompt"])
     elif tool == "finish":
-        yield from (events.Reply(given["message"], True), End(events.FINISHED))
+        yield from (events.AgentMessage(given["message"], True), End(events.FINISHED))
     else:
         yield Call() if tool == "think" else Call(tool=tool, given=given)
 
@@ -173,9 +173,9 @@ HOST = spec.Host(
     tried="1.16.0",
     marks=[".openhands", HOME],
     programs=["openhands"],
-    server=spec.Server(file=Place(user=f"{HOME}/mcp.json"), entry=SERVER),
+    server=spec.McpConfig(file=ConfigPath(user=f"{HOME}/mcp.json"), entry=SERVER),
     hooks=spec.Hooks(
-        file=Place(".openhands/hooks.json", USER_HOOKS),
+        file=ConfigPath(".openhands/hooks.json", USER_HOOKS),
         # No SessionEnd: with any hook there, the CLI leaves with a traceback.
         events={
             "UserPromptSubmit": spec.PROMPT,
@@ -189,7 +189,7 @@ HOST = spec.Host(
         renames={"working_dir": "cwd", "message": "prompt"},
         greets_at=spec.PROMPT,  # it drops what SessionStart says
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.openhands/conversations",
         places=places,
         find=find,

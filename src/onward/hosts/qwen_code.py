@@ -11,7 +11,7 @@ import re
 from onward.base import fs
 from onward.hosts import events, messages, spec
 from onward.hosts.events import Call, End, Notice, Prompt, Result
-from onward.hosts.spec import Place
+from onward.hosts.spec import ConfigPath
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from onward.model import Json
 
 HOME = "{QWEN_HOME:~/.qwen}"
-SETTINGS = Place(".qwen/settings.json", f"{HOME}/settings.json")
+SETTINGS = ConfigPath(".qwen/settings.json", f"{HOME}/settings.json")
 SHELL, EDIT_TOOLS = "run_shell_command", ("edit", "write_file", "notebook_edit")
 HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
 AFTER_SUMMARY = "\n\nResume the prior task using the summary above."
@@ -71,7 +71,9 @@ class Reader(spec.Reader):
         details = record.get("systemPayload") or {}
         if not self.place:
             id, origin = record["sessionId"], record.get("forkedFrom", {}).get("sessionId", "")
-            yield events.Session(id, parent=id if record.get("isSidechain") else "", fork_of=origin)
+            yield events.ConversationInfo(
+                id, parent=id if record.get("isSidechain") else "", fork_of=origin
+            )
         if (place := [record.get("cwd"), record.get("gitBranch")]) != self.place:
             self.place = place
             yield events.Place(*place)
@@ -81,7 +83,7 @@ class Reader(spec.Reader):
         elif kind == "assistant":
             calls = [part["functionCall"] for part in parts if "functionCall" in part]
             words = "".join(part.get("text", "") for part in parts if not part.get("thought"))
-            yield events.Reply(words, is_final=not calls)
+            yield events.AgentMessage(words, is_final=not calls)
             for call in calls:
                 yield from messages.read_or_count(_call, call)
         elif kind == "tool_result":
@@ -186,7 +188,7 @@ HOST = spec.Host(
     programs=["qwen"],
     instructions=["QWEN.md", "AGENTS.md"],
     user_instructions=[f"{HOME}/QWEN.md"],
-    server=spec.Server(file=SETTINGS),
+    server=spec.McpConfig(file=SETTINGS),
     hooks=spec.Hooks(
         file=SETTINGS,
         events={
@@ -202,7 +204,7 @@ HOST = spec.Host(
         reply=_reply,
         entry=_entry,
     ),
-    transcripts=spec.Transcripts(
+    transcripts=spec.TranscriptFormat(
         usual_place="~/.qwen/projects",
         places=places,
         find=find,

@@ -72,7 +72,7 @@ def turned_off(files: Iterable[str], setting: str, off: object) -> str:
     return ""
 
 
-class Place:
+class ConfigPath:
     """A file or folder in a project and in the user's home; empty where the host has none."""
 
     def __init__(self, project: str = "", user: str = "") -> None:
@@ -111,7 +111,7 @@ class Description:
         vars(self).update(fields)
 
 
-class Transcripts(Description):
+class TranscriptFormat(Description):
     usual_place: str  # for the manual
     places: Callable[[], Iterable[str]]  # the folders or databases that hold them
     # In one such place: those that may lie under these roots, and those with these ids.
@@ -131,7 +131,7 @@ class Transcripts(Description):
 
 
 class Hooks(Description):
-    file: Place
+    file: ConfigPath
     events: Mapping[str, str]  # the host's name for each, and what it means
     reply: Callable[[str, str, str], Json]  # from that name, its meaning and a text to the output
     entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
@@ -150,10 +150,10 @@ class Hooks(Description):
     warns_before: bool = False  # what BEFORE says reaches the model, with the result
 
 
-class Server(Description):
+class McpConfig(Description):
     """Where the MCP server is registered."""
 
-    file: Place
+    file: ConfigPath
     key: str = "mcpServers"
     entry: Json = STDIO_SERVER
     listed: bool = False  # a list of entries with a name, rather than a table by name
@@ -165,12 +165,12 @@ class Host(Description):
     marks: Sequence[str]  # folders, in the project or the home, that show that it is in use
     tried: str = ""  # the version that the tests run; empty if it was only read about
     programs: Sequence[str] = ()  # the first is distinctive enough to show that too
-    skills: Place = Place(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
+    skills: ConfigPath = ConfigPath(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
     instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists
     user_instructions: list[str] = []  # noqa: RUF012
-    server: Server | None = None
+    server: McpConfig | None = None
     hooks: Hooks | None = None
-    transcripts: Transcripts | None = None
+    transcripts: TranscriptFormat | None = None
     # From commands to the items of permissions.allow, beside the hooks.
     allow: Callable[[Sequence[str]], list[str]] | None = None
     launch: Sequence[str] | None = None  # the arguments between the program and a first message

@@ -8,7 +8,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from onward.hosts.spec import Host, Transcripts
+    from onward.hosts.spec import Host, TranscriptFormat
 
 TERMINAL = "terminal"  # the one conversation of everybody whose host is not known
 
@@ -44,11 +44,26 @@ def load(name: str) -> Host:
     return host
 
 
-def readers() -> Iterator[tuple[str, Transcripts]]:
-    """The hosts whose transcripts can be read, which are those with a module of their own."""
-    for name, (_, module, _) in HOSTS.items():
-        if "." not in module and (transcripts := load(name).transcripts):
-            yield name, transcripts
+def with_transcripts() -> list[str]:
+    """Return the names of the hosts whose transcripts can be read."""
+    return [name for name, (_, module, _) in HOSTS.items() if "." not in module]
+
+
+def transcript_places(name: str) -> list[str]:
+    """Return the folders or databases where the host keeps transcripts. They need not exist."""
+    return list(transcript_format(name).places())
+
+
+def transcript_format(name: str) -> TranscriptFormat:
+    """Load the reader of a host that has transcripts."""
+    form = load(name).transcripts
+    assert form
+    return form
+
+
+def readers() -> Iterator[tuple[str, TranscriptFormat]]:
+    """Load every host's reader."""
+    return ((name, transcript_format(name)) for name in with_transcripts())
 
 
 def current_conversation() -> str:

@@ -10,7 +10,7 @@ from onward.base import fs
 from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
 from onward.install import bundle
-from onward.install.pieces import Hook, Instruction, Listed, Piece, Required, Setting, ToolHook
+from onward.install.pieces import Hook, Instruction, ListItem, Piece, Required, Setting, ToolHook
 
 SAFE_COMMANDS = [name for name, command in COMMANDS.items() if command.access]
 
@@ -19,7 +19,7 @@ class Scope(NamedTuple):
     root: str  # of the project
     user: bool = False
 
-    def path(self, place: spec.Place) -> str:
+    def path(self, place: spec.ConfigPath) -> str:
         """Empty if the host has no such place here."""
         if self.user:
             return place.user and spec.expand(place.user)
@@ -45,7 +45,7 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
     if host.hooks and (path := scope.path(host.hooks.file)):
         yield from _hooks(host.hooks, path)
         for rule in host.allow(SAFE_COMMANDS) if host.allow else ():
-            yield Listed("permissions", path, ["permissions", "allow"], rule)
+            yield ListItem("permissions", path, ["permissions", "allow"], rule)
     if host.server and (path := scope.path(host.server.file)):
         yield from _server(host.server, path, scope)
 
@@ -74,7 +74,7 @@ def hidden_by(new: str, names: Iterable[str], scope: Scope) -> tuple[str, str] |
 def _instruction_files(name: str, scope: Scope) -> list[str]:
     host = table.load(name)
     files = host.user_instructions if scope.user else host.instructions
-    return [scope.path(spec.Place(file, file)) for file in files]
+    return [scope.path(spec.ConfigPath(file, file)) for file in files]
 
 
 def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
@@ -91,7 +91,7 @@ def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
                 yield ToolHook("hooks", path, [*keys], entry | {"matcher": hooks.more_tools})
 
 
-def _server(server: spec.Server, path: str, scope: Scope) -> Iterator[Piece]:
+def _server(server: spec.McpConfig, path: str, scope: Scope) -> Iterator[Piece]:
     if not os.path.exists(path) and os.path.exists(f"{path}c"):
         path += "c"  # the user's is opencode.jsonc
     entry = server.entry
@@ -99,6 +99,6 @@ def _server(server: spec.Server, path: str, scope: Scope) -> Iterator[Piece]:
         entry = entry | {"command": shutil.which("onward") or os.path.abspath(sys.argv[0])}
     if server.create or scope.user or os.path.exists(path):
         if server.listed:
-            yield Listed("MCP", path, [server.key], entry)
+            yield ListItem("MCP", path, [server.key], entry)
         else:
             yield Setting("MCP", path, [server.key, "onward"], entry)

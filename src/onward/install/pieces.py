@@ -135,7 +135,7 @@ class Required(Setting):
         return None if "".join(text.split()) == bare else text
 
 
-class Listed(Setting):
+class ListItem(Setting):
     """An item at the end of a list: Codex's trust in the other hooks goes by their position."""
 
     def found(self, data: Any) -> Iterator[Path]:
@@ -153,7 +153,7 @@ class Listed(Setting):
         return [*self.keys, 0]
 
 
-class Hook(Listed):
+class Hook(ListItem):
     def found(self, data: Any) -> Iterator[Path]:
         yield from super().found(data)
         groups = _get(data, self.keys)

@@ -34,7 +34,7 @@ class Change:
         return [scrub(line)[:200] for line in changed_lines(before, after)]
 
 
-class Plan:
+class InstallPlan:
     def __init__(self) -> None:
         self._files: dict[str, Change] = {}
         self._refused: dict[str, str] = {}

@@ -11,20 +11,20 @@ from onward.errors import OnwardError
 BOX = r"(\s*)(?:[-*+]|\d+[.)]) ?\[(.?)\](\\?\*(?!\*))?(?!\()\s*(\S.*)"
 
 
-class Step(NamedTuple):
+class ChecklistItem(NamedTuple):
     text: str
     is_ticked: bool
 
 
 class Checklist(NamedTuple):
-    steps: Sequence[Step]  # in the order in which they are to be done
+    steps: Sequence[ChecklistItem]  # in the order in which they are to be done
     purpose: str = ""
     branch: str = ""
 
 
 def of_boxes(text: str) -> Checklist:
     """Every line with a box, but for one that only heads others."""
-    steps: list[Step] = []
+    steps: list[ChecklistItem] = []
     above: list[tuple[int, bool]] = []  # the depth and the tick of the boxes that hold this line
     is_open = False  # whether the line before was a step's, which may go on
     for line in re.sub(r"(?ms)<!--.*?(?:-->|\Z)|^ *```.*?(?:^ *```|\Z)", "", text).splitlines():
@@ -34,7 +34,9 @@ def of_boxes(text: str) -> Checklist:
                 if above and depth > above[-1][0]:
                     steps.pop()
                 above = [each for each in above if each[0] < depth]
-                steps.append(Step(box[4].strip(), is_ticked or any(tick for _, tick in above)))
+                steps.append(
+                    ChecklistItem(box[4].strip(), is_ticked or any(tick for _, tick in above))
+                )
                 above.append((depth, is_ticked))
         elif is_open and len(steps[-1].text) < 1000 and re.match(r"\s+(?![-*+] |\d+\. )\S", line):
             steps[-1] = steps[-1]._replace(text=f"{steps[-1].text} {line.strip()}")
@@ -52,7 +54,7 @@ def of_roadmap(text: str) -> Checklist:
     planned = {phase for phase, is_plan, _ in numbered if is_plan}
     closed = {phase for phase, is_plan, step in numbered if step.is_ticked and not is_plan}
     steps = [
-        Step(step.text, step.is_ticked or phase in closed)
+        ChecklistItem(step.text, step.is_ticked or phase in closed)
         for phase, is_plan, step in sorted(numbered, key=lambda each: each[0])
         if is_plan or phase not in planned
     ]
@@ -66,7 +68,7 @@ def of_stories(text: str) -> Checklist:
         data = {"userStories": data} if isinstance(data, list) else data
         stories = data["userStories" if "userStories" in data else "stories"]
         steps = [
-            Step(
+            ChecklistItem(
                 f"{each.get('id', '')} {each.get('title') or each['description']}".strip(),
                 str(each["passes"]).lower() == "true",
             )

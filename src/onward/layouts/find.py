@@ -10,7 +10,7 @@ from typing import NamedTuple
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.layout_table import LAYOUTS
-from onward.layouts import plans
+from onward.layouts import planning_tools
 from onward.layouts.spec import Layout, load
 from onward.repo import locate
 
@@ -23,7 +23,7 @@ class NoteSet(NamedTuple):
     path: str  # the file or folder that stands for it
     files: Sequence[str]
     earlier: Sequence[Sequence[str]] = ()  # the files of each earlier session, the newest first
-    feature: plans.Feature | None = None  # if they are a planning tool's
+    feature: planning_tools.Feature | None = None  # if they are a planning tool's
 
     def modified(self) -> float:
         return max(map(os.path.getmtime, self.files))
@@ -40,21 +40,21 @@ def in_project(root: str, *, home: bool = True) -> list[NoteSet]:
                 found.setdefault(notes.path, notes)
     for path in _named_checkpoints(root):
         found.setdefault(path, NoteSet(path, [path]))
-    features = plans.in_hand(root, locate.current_branch(root))
+    features = planning_tools.in_hand(root, locate.current_branch(root))
     here = [_of_feature(feature) for feature, is_here in features if is_here]
     others = [_of_feature(feature) for feature, is_here in features if not is_here]
     newest = sorted([*found.values(), *others[:1]], key=NoteSet.modified, reverse=True)
     return [*here, *newest, *others[1:]]
 
 
-def _of_feature(feature: plans.Feature) -> NoteSet:
+def _of_feature(feature: planning_tools.Feature) -> NoteSet:
     files = list(feature.files.values())
     return NoteSet(feature.folder if feature.plan.purpose else files[0], files, feature=feature)
 
 
 def at(path: str) -> NoteSet:
     """A file, a folder of notes or of sessions, or a project that holds one of those."""
-    if feature := plans.at(path):
+    if feature := planning_tools.at(path):
         return _of_feature(feature)
     if not os.path.isdir(path):
         return NoteSet(path, [path])

@@ -6,21 +6,21 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
-from onward.base import fs, when
+from onward.base import fs, parse_dates
 from onward.base.redact import Scrub
 from onward.errors import OnwardError
-from onward.experiments import logs, tables
-from onward.layouts import features, notes, order, outline, page, reader
+from onward.experiments import guess_columns, read_tables
+from onward.layouts import export_pieces, latest_part, make_tasks, outline, plan_findings, reader
 from onward.layouts.find import NoteSet
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
-from onward.layouts.plans import MAX_BYTES, Feature
+from onward.layouts.planning_tools import MAX_BYTES, Feature
 
 MOST_LINES = 20_000
 NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
 
 
-class Reading(NamedTuple):
-    streams: list[notes.Notes]
+class LoadedNotes(NamedTuple):
+    streams: list[make_tasks.Notes]
     branch: str
     started: float  # as the notes state them; 0 where they do not
     updated: float
@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     problems: list[str]
 
 
-def load(found: NoteSet, scrub: Scrub) -> list[Reading]:
+def load(found: NoteSet, scrub: Scrub) -> list[LoadedNotes]:
     """One reading; more only where Onward exported several tasks into one folder of sessions."""
     texts, problems = _texts(found.files, scrub)
     if not texts:
@@ -75,24 +75,27 @@ def _task_of(texts: dict[str, str]) -> str:
 
 def _reading(
     sessions: list[dict[str, str]], problems: list[str], feature: Feature | None = None
-) -> Reading:
+) -> LoadedNotes:
     texts = sessions[0]
     near = datetime.fromtimestamp(max(map(os.path.getmtime, texts)))
     near = _stated_day(texts, near) or near
     if feature:
-        findings, log = list(features.read(feature, texts, near)), logs.Log([], {}, [], [], {})
+        findings, log = (
+            list(plan_findings.read(feature, texts, near)),
+            guess_columns.ImportedTable([], {}, [], [], {}),
+        )
     else:
         findings, log = _findings(texts, near, "")
     live = [each for each in findings if not each.context.is_old]
-    is_own = all(page.is_untouched(text) for path, text in texts.items() if _is_page(path))
-    is_own &= any(map(page.is_signed, texts.values()))
+    is_own = all(export_pieces.is_untouched(text) for path, text in texts.items() if _is_page(path))
+    is_own &= any(map(export_pieces.is_signed, texts.values()))
     for earlier in () if is_own else sessions[1:]:
         session = os.path.basename(os.path.dirname(next(iter(earlier), "")))
-        old, old_log = _findings(earlier, when.past(session, near) or near, f"{session}/")
+        old, old_log = _findings(earlier, parse_dates.past(session, near) or near, f"{session}/")
         findings += _as_history(old)
         keys = {each.experiment.keys for each in log.found}
         log.found[:0] = [each for each in old_log.found if each.experiment.keys not in keys]
-    streams = notes.by_workstream(findings, log, near)
+    streams = make_tasks.by_workstream(findings, log, near)
     streams[0].is_recognised |= any(re.search(NOTES_NAMES, stem(path)) for path in texts)
     branches = (
         re.search(r"`([^`\s]+)`|^\**([\w./@+-]*\w)\**\.?(?:$| ?[(—,])", e.block.text)
@@ -102,32 +105,42 @@ def _reading(
     branch = next((found[1] or found[2] for found in branches if found), "")
     profile = "\n".join(text for path, text in texts.items() if stem(path) == "profile")
     started = _moment(live, "started", near, {"hour": 0, "minute": 0, "second": 0})
-    updated = _moment(live, "updated", near, when.DAY_END) or _moment(
-        live, "title", near, when.DAY_END
+    updated = _moment(live, "updated", near, parse_dates.DAY_END) or _moment(
+        live, "title", near, parse_dates.DAY_END
     )
     if branch.lower() in ("none", "unknown", "n/a"):
         branch = ""
-    return Reading(streams, branch, started, updated, profile, is_own, [*problems, *log.remarks])
+    return LoadedNotes(
+        streams, branch, started, updated, profile, is_own, [*problems, *log.remarks]
+    )
 
 
 def _is_page(path: str) -> bool:
     return not path.lower().endswith((".tsv", ".csv")) and stem(path) != "profile"
 
 
-def _findings(texts: dict[str, str], near: datetime, folder: str) -> tuple[list[Finding], logs.Log]:
+def _findings(
+    texts: dict[str, str], near: datetime, folder: str
+) -> tuple[list[Finding], guess_columns.ImportedTable]:
     findings: list[Finding] = []
-    whole = logs.Log([], {}, [], [], {})
+    whole = guess_columns.ImportedTable([], {}, [], [], {})
     for path, given in texts.items():
-        name, exact = folder + os.path.basename(path), page.is_signed(given)
+        name, exact = folder + os.path.basename(path), export_pieces.is_signed(given)
         text = given if exact else outline.unwrapped(given)
         if _is_page(path):
-            log = logs.read(tables.in_markdown(text), near, only_scored=True)
+            log = guess_columns.read(read_tables.in_markdown(text), near, only_scored=True)
             taken = {number for table in log.taken for number in table.lines}
             text = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
-            findings += order.with_later_ticks(list(reader.read(text, name, near, exact=exact)))
+            findings += latest_part.with_later_ticks(
+                list(reader.read(text, name, near, exact=exact))
+            )
         elif stem(path) == "profile":
             continue
-        elif not (log := logs.read(tables.read(given, path, logs.is_known), near, name=name)).taken:
+        elif not (
+            log := guess_columns.read(
+                read_tables.read(given, path, guess_columns.is_known), near, name=name
+            )
+        ).taken:
             findings.append(
                 Finding(PROSE, outline.Block(outline.CODE, given), Context(name, False))
             )
@@ -156,14 +169,14 @@ def _stated_day(texts: dict[str, str], near: datetime) -> datetime | None:
         if re.search(r"(?<!\d)20\d\d", line)
     )
     folder = os.path.basename(os.path.dirname(next(iter(texts))))
-    return next(filter(None, (when.past(line, near) for line in (*lines, folder))), None)
+    return next(filter(None, (parse_dates.past(line, near) for line in (*lines, folder))), None)
 
 
 def _moment(findings: list[Finding], topic: str, near: datetime, rest: dict[str, int]) -> float:
     """A date without a time, or a time without seconds, gets those of `rest`."""
     default = near.replace(**rest)  # type: ignore[arg-type]
     found = (
-        when.find(each.block.text, default)
+        parse_dates.find(each.block.text, default)
         for each in findings
         if each.topic == topic and re.search(r"\d{4}", each.block.text)
     )

@@ -1,32 +1,34 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
 from onward.base.text import code
-from onward.experiments import spreadsheet
-from onward.layouts import page
+from onward.experiments import export_csv
+from onward.layouts import export_pieces
 from onward.layouts.spec import Export, Layout, Subject
 from onward.model import Entry
-from onward.store.cells import to_line
+from onward.notefiles.table_cells import to_line
 
 MOST_FILES = 50
 
 
 def write(export: Export) -> dict[str, str]:
     subject = export.subjects[0]
-    head = page.head(
+    head = export_pieces.head(
         subject, Session=export.session, Repo=export.root, Branch=subject.task.header.branch
     )
     state = {
-        "Goal": page.field(subject, "goal", "done_when", "out_of_scope"),
-        "Current Subtask": page.field(subject, "now"),
-        "Loaded Skills": page.entries(subject, "skill", under="skill"),
-        "Current Status": page.field(subject, "status") + page.entries(subject, "fact", "decision"),
-        "Plan": page.entries(subject, "step", under="step"),
-        "Assumptions": page.entries(subject, "assumption", under="assumption"),
-        "Blockers": page.entries(subject, "blocker", "waiting", under="blocker") or ["None known."],
+        "Goal": export_pieces.field(subject, "goal", "done_when", "out_of_scope"),
+        "Current Subtask": export_pieces.field(subject, "now"),
+        "Loaded Skills": export_pieces.entries(subject, "skill", under="skill"),
+        "Current Status": export_pieces.field(subject, "status")
+        + export_pieces.entries(subject, "fact", "decision"),
+        "Plan": export_pieces.entries(subject, "step", under="step"),
+        "Assumptions": export_pieces.entries(subject, "assumption", under="assumption"),
+        "Blockers": export_pieces.entries(subject, "blocker", "waiting", under="blocker")
+        or ["None known."],
     }
     noted = [entry for entry in subject.entries if entry.kind == "file"]
     files = {
-        heading: page.bullets(
+        heading: export_pieces.bullets(
             (entry for entry in noted if _role(entry, subject) == heading), "file"
         )
         for heading in ("Inspected", "Changed", "Generated")
@@ -34,20 +36,20 @@ def write(export: Export) -> dict[str, str]:
     unnoted = [path for path in subject.changed if not any(path in entry.text for entry in noted)]
     files["Changed"] += [f"- {to_line(code(path))} - uncommitted" for path in unnoted[:MOST_FILES]]
     handoff = {
-        "Resume From Here": [page.summary(subject), "", *page.check(subject)],
-        "Next Actions": page.entries(subject, "next", under="next"),
-        "Watch Outs": page.entries(
+        "Resume From Here": [export_pieces.summary(subject), "", *export_pieces.check(subject)],
+        "Next Actions": export_pieces.entries(subject, "next", under="next"),
+        "Watch Outs": export_pieces.entries(
             subject, "rule", "dead-end", "permission", "lesson", under="rule"
         ),
     }
     written = {
-        "session_state.md": page.document("Session State", head, state),
-        "timeline.md": page.document("Timeline", [], page.timeline([subject])),
-        "files.md": page.document("Files", [], files),
-        "handoff.md": page.document("Handoff", [], handoff),
+        "session_state.md": export_pieces.document("Session State", head, state),
+        "timeline.md": export_pieces.document("Timeline", [], export_pieces.timeline([subject])),
+        "files.md": export_pieces.document("Files", [], files),
+        "handoff.md": export_pieces.document("Handoff", [], handoff),
     }
     if subject.ledger.rows:
-        written["experiments.tsv"] = spreadsheet.to_csv({subject.task.name: subject.ledger}, "\t")
+        written["experiments.tsv"] = export_csv.to_csv({subject.task.name: subject.ledger}, "\t")
     return written
 
 

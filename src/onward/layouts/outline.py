@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from onward.base.redact import scrub_value
 from onward.language import table
-from onward.layouts import cues, vocabulary
+from onward.layouts import sentence_cues, vocabulary
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
@@ -28,11 +28,11 @@ class Block(NamedTuple):
     is_numbered: bool = False
 
 
-class Section(NamedTuple):
+class OutlineSection(NamedTuple):
     level: int
     title: str
     blocks: list[Block]
-    sections: list["Section"]
+    sections: list["OutlineSection"]
 
 
 def unwrapped(text: str) -> str:
@@ -52,12 +52,12 @@ def _without_fence(fenced: re.Match[str]) -> str:
     lines = [line for line in fenced[2].split("\n") if line.strip()]
     worded = [line for line in lines if re.fullmatch(r"(?:- |\d+\. )?[^\s#$].{20,}[.:。]", line)]
     is_prompt = fenced[1] in ("", "text", "markdown", "md") and len(worded) > len(lines) / 2
-    is_prompt = is_prompt and len(cues.sentences(" ".join(worded)[:1000])) > 1
+    is_prompt = is_prompt and len(sentence_cues.sentences(" ".join(worded)[:1000])) > 1
     is_template = re.search(r"(?m)^#|<[\w ]{3,40}>", fenced[2])
     return f"\n{fenced[2]}" if is_prompt and not is_template else fenced[0]
 
 
-def parse(text: str, *, exact: bool) -> Section:
+def parse(text: str, *, exact: bool) -> OutlineSection:
     """In an `exact` text, which Onward wrote, each paragraph and bullet is one line."""
     parser = (
         MarkdownIt("commonmark", {"maxNesting": 100})
@@ -65,10 +65,10 @@ def parse(text: str, *, exact: bool) -> Section:
         .disable(["reference", "inline"])
     )
     parser.disable(["hr"] if exact else [])
-    path, lead = [Section(0, "", [], [])], ""
+    path, lead = [OutlineSection(0, "", [], [])], ""
     for node in SyntaxTreeNode(parser.parse(text)).children:
         if node.type == "heading":
-            section = Section(int(node.tag[1]), _joined(node.children[0].content), [], [])
+            section = OutlineSection(int(node.tag[1]), _joined(node.children[0].content), [], [])
             while path[-1].level >= section.level:
                 path.pop()
             path[-1].sections.append(section)
@@ -141,7 +141,7 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
     tick = re.match(_TICK, content)
     ticked = (tick[1] or tick[2]) in "xX☑✅✔✓" if tick and (tick[1] or not exact) else None
     content = content[tick.end() :] if tick and ticked is not None else content
-    if not (ticked or exact) and (said := cues.box(content)) is not None:
+    if not (ticked or exact) and (said := sentence_cues.box(content)) is not None:
         ticked = said
     # A line that follows a list with no gap is, to Markdown, part of its last bullet.
     text, *after = [content] if exact else _statements(content, only_lines=True) or [""]

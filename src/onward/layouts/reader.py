@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from onward.language import meaning, table
-from onward.layouts import cues, order, outline, vocabulary
-from onward.layouts.blocks import lead_topic, read_block, read_exact
+from onward.layouts import latest_part, outline, sentence_cues, vocabulary
+from onward.layouts.classify_block import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
-from onward.layouts.outline import BREAK, ITEM, TEXT, Block, Section
+from onward.layouts.outline import BREAK, ITEM, TEXT, Block, OutlineSection
 
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "about", "goal", "now", "status", "summary")
@@ -23,7 +23,7 @@ def read(text: str, file: str, near: datetime, *, exact: bool) -> Iterator[Findi
     yield from _section(top, context, near)
 
 
-def _section(section: Section, context: Context, near: datetime) -> Iterator[Finding]:
+def _section(section: OutlineSection, context: Context, near: datetime) -> Iterator[Finding]:
     if not context.exact and section.level > 1 and _is_finished(section, context):
         context = context._replace(topic="done")
         if not any(each.ticked for each in section.blocks):  # nobody kept its boxes up
@@ -41,9 +41,9 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
             own = context._replace(topic="") if block is not blocks[0] else own
         else:
             yield from (read_exact if context.exact else read_block)(block, own)
-    latest = order.latest_parts(section.sections, near)
+    latest = latest_part.latest_parts(section.sections, near)
     for inner in section.sections:
-        near = order.date_of(inner.title, near) or near
+        near = latest_part.date_of(inner.title, near) or near
         below = _below(context, inner, near, is_alone=len(section.sections) == 1)
         if not (context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)):
             below = below._replace(is_past=True)
@@ -56,7 +56,7 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
             # The heading is the entry, with its first words; the rest is detail.
             first = [block.text for block in inner.blocks[:1] if block.form == TEXT]
             del inner.blocks[: len(first)]
-            action = Block(ITEM, ": ".join([item, *first]), ticked=cues.box(inner.title))
+            action = Block(ITEM, ": ".join([item, *first]), ticked=sentence_cues.box(inner.title))
             yield from read_block(action, below._replace(topic=context.topic))
             below = below._replace(topic="fact")
         elif not context.exact:
@@ -64,7 +64,7 @@ def _section(section: Section, context: Context, near: datetime) -> Iterator[Fin
         yield from _section(inner, below, near)
 
 
-def _in_heading(section: Section, context: Context) -> Iterator[Finding]:
+def _in_heading(section: OutlineSection, context: Context) -> Iterator[Finding]:
     """What the heading itself states, as in "## Next: ship it"."""
     label, rest = vocabulary.labelled(section.title)
     if re.match(r"(?i)\W*first[:：]", section.title):
@@ -75,9 +75,9 @@ def _in_heading(section: Section, context: Context) -> Iterator[Finding]:
         yield from read_block(Block(TEXT, section.title), context)
 
 
-def _below(context: Context, section: Section, near: datetime, *, is_alone: bool) -> Context:
+def _below(context: Context, section: OutlineSection, near: datetime, *, is_alone: bool) -> Context:
     title = section.title
-    moment, stream = order.date_of(title, near), vocabulary.workstream(title)
+    moment, stream = latest_part.date_of(title, near), vocabulary.workstream(title)
     topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
     is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
@@ -112,7 +112,7 @@ def _as_item(title: str) -> str:
     return title if meaning.is_order(bare) and len(bare.split()) > 2 else ""
 
 
-def _is_bare_phase(section: Section, context: Context) -> bool:
+def _is_bare_phase(section: OutlineSection, context: Context) -> bool:
     """An open phase with a name, and no boxes to stand for it."""
     return (
         bool(re.match(rf"\W*{PHASE} ?\w{{1,3}}\W+\w.{{5}}", section.title))
@@ -151,9 +151,12 @@ def _with_leads(blocks: list[Block]) -> list[Block]:
     return joined
 
 
-def _is_finished(section: Section, context: Context) -> bool:
+def _is_finished(section: OutlineSection, context: Context) -> bool:
     """A phase of a plan, a piece of work or a blocker that says so of itself."""
-    if cues.box(section.title) and vocabulary.of_heading(section.title) not in vocabulary.LASTING:
+    if (
+        sentence_cues.box(section.title)
+        and vocabulary.of_heading(section.title) not in vocabulary.LASTING
+    ):
         return True
     states = (vocabulary.labelled(block.text) for block in section.blocks)
     is_phase = context.topic in ("step", "todo", "next", "blocker") or re.match(

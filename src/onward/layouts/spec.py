@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import NamedTuple
 
 from onward.layout_table import LAYOUTS
-from onward.model import Entry, Event, Ledger, Task
+from onward.model import Entry, Ledger, Task, TimelineEvent
 
 
 class Subject(NamedTuple):
@@ -13,7 +13,7 @@ class Subject(NamedTuple):
 
     task: Task
     entries: Sequence[Entry]  # the task's and the project's, without those that were retired
-    events: Sequence[Event]
+    events: Sequence[TimelineEvent]
     ledger: Ledger
     check: str  # the fourth and fifth lines of its brief
     tree: str

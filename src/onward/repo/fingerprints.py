@@ -10,7 +10,7 @@ from functools import cached_property
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Json, derived_id
-from onward.repo.files import FINGERPRINT_LENGTH, content_id
+from onward.repo.file_kinds import FINGERPRINT_LENGTH, content_id
 
 SMALL_BYTES = 64 * 2**10  # as quickly read as looked up
 LARGE_BYTES = 2**20

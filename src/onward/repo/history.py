@@ -6,7 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.repo import files, git
+from onward.repo import file_kinds, git
 
 MOST_COMMITS = 200
 MOST_PATHS = 200
@@ -23,7 +23,7 @@ class Commits(NamedTuple):
     dropped: int
 
 
-class Version(NamedTuple):
+class CommittedFile(NamedTuple):
     """A file as some commit or stash holds it."""
 
     holder: str  # a commit id, or a name such as stash@{0}
@@ -62,7 +62,7 @@ def exists(root: str, commit: str) -> bool:
 
 def content(root: str, blob: str) -> bytes | None:
     """None for a large file, or for what is no file."""
-    if int(git.run(root, "cat-file", "-s", blob) or 0) > files.READ_WHOLE_BYTES:
+    if int(git.run(root, "cat-file", "-s", blob) or 0) > file_kinds.READ_WHOLE_BYTES:
         return None
     text = git.run(root, "cat-file", "blob", blob)
     return None if text is None else text.encode("utf-8", "surrogateescape")
@@ -105,7 +105,7 @@ def work_since(root: str, start: str, tip: str, began: float, scope: str) -> lis
     return [work for time, work in reversed(found) if time >= int(began)]
 
 
-def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:
+def stashed(root: str, paths: Sequence[str]) -> Iterator[CommittedFile]:
     stashes = paths and _log(root, "--walk-reflogs", "--format=%gd", "refs/stash", "--")
     for stash, spec in product((stashes or [])[:MOST_STASHES], _pathspecs(paths)):
         changes = (
@@ -113,10 +113,10 @@ def stashed(root: str, paths: Sequence[str]) -> Iterator[Version]:
             or []
         )
         for info, path in zip(changes[::2], changes[1::2], strict=True):
-            yield Version(stash, path, info.split()[3], stash)
+            yield CommittedFile(stash, path, info.split()[3], stash)
         for line in git.fields(root, "ls-tree", "-rz", f"{stash}^3", *spec) or []:  # the untracked
             info, path = line.split("\t", 1)
-            yield Version(stash, path, info.split()[2], f"{stash}^3")
+            yield CommittedFile(stash, path, info.split()[2], f"{stash}^3")
 
 
 def added_by(root: str, stash: str) -> dict[str, set[bytes]]:
@@ -169,7 +169,9 @@ def changed_by(root: str, commits: Sequence[str]) -> set[str]:
     return {path.strip("\n") for path in (ids and _log(root, *flags, *ids, "--")) or ()}
 
 
-def committed(root: str, paths: Sequence[str], head: str, *, abandoned: bool) -> Iterator[Version]:
+def committed(
+    root: str, paths: Sequence[str], head: str, *, abandoned: bool
+) -> Iterator[CommittedFile]:
     """What commits since `head` made of these files: under any ref, or else only in the reflog."""
     live = ["--exclude=refs/stash", "--all"]
     span = ["--reflog", "--not", *live] if abandoned else [*live, "--not"]
@@ -179,7 +181,7 @@ def committed(root: str, paths: Sequence[str], head: str, *, abandoned: bool) ->
         fields, commit = iter(_log(root, *flags, *span, *spec) or []), ""
         for field in fields:
             if field.lstrip().startswith(":"):
-                yield Version(commit, next(fields), field.split()[3])
+                yield CommittedFile(commit, next(fields), field.split()[3])
             else:
                 commit = field[:12]
 

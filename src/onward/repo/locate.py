@@ -45,10 +45,10 @@ def has_git(folder: str) -> bool:
 
 
 def current_branch(root: str) -> str:
-    from onward.repo import underway  # which a silent hook has no time for
+    from onward.repo import git_status  # which a silent hook has no time for
 
     named = git.run(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    return named.strip() if named else underway.operation(root).branch
+    return named.strip() if named else git_status.operation(root).branch
 
 
 def git_folders(root: str) -> tuple[str, str] | None:

@@ -10,7 +10,7 @@ from functools import cached_property
 from onward.base import fs
 from onward.base.text import count
 from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import crowds, files, git, underway
+from onward.repo import file_kinds, git, git_status, many_untracked
 from onward.repo.fingerprints import Fingerprints
 from onward.repo.locate import has_git, is_home, is_linked
 
@@ -35,17 +35,19 @@ class Tree:
         self._fingerprints = Fingerprints(root)
 
     @cached_property
-    def _walked(self) -> files.Walked:
-        return files.walk(self.root, self.scope)
+    def _walked(self) -> file_kinds.Walked:
+        return file_kinds.walk(self.root, self.scope)
 
     @cached_property
     def _beside_source(self) -> tuple[list[str], list[str]]:
-        return crowds.choose(self._walked.other + self._walked.source[files.MAX_MANIFEST_FILES :])
+        return many_untracked.choose(
+            self._walked.other + self._walked.source[file_kinds.MAX_MANIFEST_FILES :]
+        )
 
     @cached_property
     def contents(self) -> dict[str, str]:
         """Every source file and its fingerprint."""
-        found = self.fingerprints(self._walked.source[: files.MAX_MANIFEST_FILES])
+        found = self.fingerprints(self._walked.source[: file_kinds.MAX_MANIFEST_FILES])
         return {path: id for path, id in found.items() if id}
 
     @cached_property
@@ -60,7 +62,7 @@ class Tree:
 
     def left_out(self) -> dict[str, str]:
         """What is not looked at, and why."""
-        folders = (crowds.group(f"{folder}/") for folder in self._walked.unwalked)
+        folders = (many_untracked.group(f"{folder}/") for folder in self._walked.unwalked)
         return dict.fromkeys(folders, "too large to search in full") | _crowds(self.passed_over)
 
     def fingerprint(self, path: str) -> str:
@@ -80,7 +82,7 @@ class Tree:
 
     def digest(self) -> str:
         listing = "".join(f"{path}\0{id}\0" for path, id in sorted(self.contents.items()))
-        return files.content_id(fs.encode(listing))
+        return file_kinds.content_id(fs.encode(listing))
 
     def state(self) -> TreeState:
         """What a checkpoint keeps."""
@@ -98,9 +100,11 @@ class Tree:
     def hidden(self) -> dict[str, str]:
         """What a check depends on besides the source and the uncommitted work."""
         paths = [*self.unlisted, *self.passed_over]
-        paths = [path for path in paths if not (files.is_notes(path) or files.is_log(path))]
+        paths = [
+            path for path in paths if not (file_kinds.is_notes(path) or file_kinds.is_log(path))
+        ]
         if len(paths) > MOST_NAMED:
-            return crowds.digests(self.root, paths)
+            return many_untracked.digests(self.root, paths)
         return self.fingerprints(paths)
 
     def changes_since(self, state: TreeState) -> Changes | None:
@@ -110,7 +114,7 @@ class Tree:
             return None
         changes = {}
         for path in sorted({*state.dirty, *self.dirty, *moved}):
-            if crowds.is_group(path) and path in state.dirty and path in self.hidden:
+            if many_untracked.is_group(path) and path in state.dirty and path in self.hidden:
                 then, now = state.dirty[path], self.hidden[path]
             elif path in state.dirty:
                 # Compare disk with disk: git's own id differs where it converts line ends.
@@ -131,7 +135,7 @@ class Tree:
         deleted = (os.path.dirname(path) for path, id in self.dirty.items() if not id)
         for path in (*self.contents, *deleted):
             with suppress(OSError):
-                if files.suffix(path) not in files.DATA_SUFFIXES:
+                if file_kinds.suffix(path) not in file_kinds.DATA_SUFFIXES:
                     latest = max(latest, os.lstat(os.path.join(self.root, path)).st_mtime)
         return latest
 
@@ -152,7 +156,7 @@ class GitTree(Tree):
     def __init__(self, root: str, scope: str, status: list[str]) -> None:
         super().__init__(root, scope)
         self._head_changes: dict[str, Changes | None] = {}
-        self.operation = underway.operation(root)
+        self.operation = git_status.operation(root)
         self._left_out: dict[str, str] = {}
         self._deleted: set[str] = set()
         self.upstream, self.ahead, self.behind = "", 0, 0  # empty if there is none, or no more
@@ -162,16 +166,16 @@ class GitTree(Tree):
         untracked = [line[2:] for line in status if line.startswith("? ")]
         trackers = filter(None, map(_tracker_folder, untracked))
         self._left_out |= dict.fromkeys(trackers, "a tracker's own folder")
-        untracked = [path for path in untracked if not files.is_litter(path)]
-        new, self.passed_over = crowds.choose([p for p in untracked if not p.endswith("/")])
+        untracked = [path for path in untracked if not file_kinds.is_litter(path)]
+        new, self.passed_over = many_untracked.choose([p for p in untracked if not p.endswith("/")])
         paths = sorted({*changed, *new})
-        self._notes = [p for p in paths if files.is_notes(p) and not files.is_litter(p)]
+        self._notes = [p for p in paths if file_kinds.is_notes(p) and not file_kinds.is_litter(p)]
         submodules = {*self.nested}
         for path in untracked:
             if path.endswith("/"):
                 self._add_nested(path[:-1], is_submodule=False)
         self._clones = sorted(self.nested.keys() - submodules)
-        self.dirty = self.fingerprints(path for path in paths if not files.is_notes(path))
+        self.dirty = self.fingerprints(path for path in paths if not file_kinds.is_notes(path))
         for folder, inner in self.nested.items():
             self.dirty |= {f"{folder}/{path}": id for path, id in inner.dirty.items()}
             self.base |= {f"{folder}/{path}": id for path, id in inner.base.items()}
@@ -250,7 +254,9 @@ class GitTree(Tree):
     def committed(self) -> dict[str, str]:
         lines = git.fields(self.root, "ls-tree", "-rz", "HEAD", *git.pathspec(self.scope)) or []
         entries = (line.split("\t", 1) for line in lines)
-        return {path: _blob(info.split()[2]) for info, path in entries if not files.is_notes(path)}
+        return {
+            path: _blob(info.split()[2]) for info, path in entries if not file_kinds.is_notes(path)
+        }
 
     @cached_property
     def contents(self) -> dict[str, str]:
@@ -271,7 +277,9 @@ class GitTree(Tree):
         if raw is None:
             return None
         pairs = zip(map(str.split, raw[::2]), raw[1::2], strict=True)
-        return {path: (_blob(i[2]), _blob(i[3])) for i, path in pairs if not files.is_notes(path)}
+        return {
+            path: (_blob(i[2]), _blob(i[3])) for i, path in pairs if not file_kinds.is_notes(path)
+        }
 
 
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
@@ -300,7 +308,7 @@ def files_named(root: str, scope: str, name: str) -> list[str]:
     listed = None
     if has_git(root):
         listed = git.fields(root, "ls-files", "-zco", "--exclude-standard", "--", f"*/{name}")
-    paths = files.walk(root, scope).source if listed is None else listed
+    paths = file_kinds.walk(root, scope).source if listed is None else listed
     return [path for path in paths if path.endswith(f"/{name}") and fs.within(path, scope)]
 
 
@@ -315,7 +323,7 @@ def _unwatched(root: str, scope: str) -> dict[str, str]:
 
 
 def _crowds(paths: list[str]) -> dict[str, str]:
-    sizes = Counter(map(crowds.group, paths)).most_common()
+    sizes = Counter(map(many_untracked.group, paths)).most_common()
     return {name: f"{count(size, 'file')} beyond the limit on their number" for name, size in sizes}
 
 
@@ -323,10 +331,10 @@ def _tracker_folder(path: str) -> str:
     """The folder of an experiment tracker that this file lies in, if any."""
     folders = path.split("/")[:-1]
     for at, name in enumerate(folders):
-        if name in files.LITTER:
-            return "/".join(folders[: at + 1]) + "/" if name in files.TRACKERS else ""
+        if name in file_kinds.LITTER:
+            return "/".join(folders[: at + 1]) + "/" if name in file_kinds.TRACKERS else ""
     return ""
 
 
 def _blob(object_id: str) -> str:
-    return object_id[: files.FINGERPRINT_LENGTH] if object_id.strip("0") else ""
+    return object_id[: file_kinds.FINGERPRINT_LENGTH] if object_id.strip("0") else ""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from onward.base import dates
 from onward.base.text import clip
 from onward.experiments import analysis, noise, objective, scores
-from onward.model import Event, Experiment, Ledger
+from onward.model import Experiment, Ledger, TimelineEvent
 
 # How a series is drawn.
 DOTS, DISCARDS, STEPS, FLAGS = "dots", "discards", "steps", "flags"
@@ -104,7 +104,7 @@ def _near(value: float, others: Sequence[float]) -> float:
     return min(max(value, low - margin), high + margin)
 
 
-def of_checks(events: Sequence[Event]) -> list[Chart]:
+def of_checks(events: Sequence[TimelineEvent]) -> list[Chart]:
     """The runs of tests on the timeline, as bars of those that passed under those that failed."""
     runs = [event for event in events if event.passed is not None][-MOST_RUNS:]
     passes, failures = [], []

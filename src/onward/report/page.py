@@ -11,15 +11,15 @@ from markupsafe import Markup
 
 from onward.base import dates
 from onward.base.text import clip, count
-from onward.brief import experiments, headline
+from onward.brief import headline
 from onward.brief.choose import choose
 from onward.brief.compose import BACKGROUND, URGENT
 from onward.brief.wording import Wording
 from onward.conversations import cites
-from onward.experiments import analysis, scores
-from onward.experiments.ledgers import format_params
+from onward.experiments import analysis, scores, wording
+from onward.experiments.ledger_file import format_params
 from onward.hosts import table
-from onward.model import Entry, Event
+from onward.model import Entry, TimelineEvent
 from onward.report import charts, drawing
 from onward.verify.review import Review
 
@@ -29,16 +29,14 @@ MOST_ROWS = 500  # of a list or a table: the latest
 class Card:
     """What the template needs of a task."""
 
-    def __init__(self, review: Review, events: Sequence[Event]) -> None:
+    def __init__(self, review: Review, events: Sequence[TimelineEvent]) -> None:
         self.review, self.task, self.events = review, review.task, events
         self.wording = Wording(review, dated=True)
         self.lines = headline.five_lines(choose(review), self.wording)
         self.steps = self.task.steps()
         self.done = sum(step.resolved for step in self.steps)
         self.analysis = analysis.analyse(review.given.ledger)
-        self.findings = [
-            text for _, text in experiments.findings(review.given.ledger, self.analysis)
-        ]
+        self.findings = [text for _, text in wording.findings(review.given.ledger, self.analysis)]
         best = [self.analysis.best] if self.analysis.best else []
         self.rows = [
             *best,
@@ -62,7 +60,7 @@ class Visit(NamedTuple):
     request: str  # its latest, where the transcript was read
 
 
-def _conversations(review: Review, events: Sequence[Event]) -> list[Visit]:
+def _conversations(review: Review, events: Sequence[TimelineEvent]) -> list[Visit]:
     said = sorted(review.given.activity.said, key=lambda each: each.date)
     requests = {each.conversation: clip(each.text, 200) for each in said}
     signs = [(each.date, each.conversation) for each in events] + [
@@ -78,15 +76,17 @@ def _conversations(review: Review, events: Sequence[Event]) -> list[Visit]:
     )
 
 
-class Group(NamedTuple):
+class EntryGroup(NamedTuple):
     kind: str
     heading: str
     entries: list[Entry]
 
 
-def groups(entries: Sequence[Entry]) -> list[Group]:
+def groups(entries: Sequence[Entry]) -> list[EntryGroup]:
     kinds = URGENT | BACKGROUND | {"next": ("Next actions",)}
-    found = (Group(k, about[0], [e for e in entries if e.kind == k]) for k, about in kinds.items())
+    found = (
+        EntryGroup(k, about[0], [e for e in entries if e.kind == k]) for k, about in kinds.items()
+    )
     return [group for group in found if group.entries and group.kind != "step"]
 
 
@@ -107,7 +107,7 @@ def render(
         "local": dates.local,
         "agent": _agent,
         "params": lambda params: scores.rounded(format_params(params)),
-        "short": experiments.short,
+        "short": wording.short,
         "drawn": lambda chart: Markup(drawing.as_svg(chart)),
     }
     jinja.globals |= {"count": count, "MOST": MOST_ROWS, "scores": scores}

@@ -1,1 +1,1 @@
-"""Notes, copies of uncommitted work and local state on disk."""
+"""A work tree's `.onward` folder, and the bookkeeping beside it."""

@@ -1,1 +1,1 @@
-"""A task's life: choosing it, changing it, and gathering what is known of it."""
+"""Changes to a task: entries, checkpoints, checks and lessons."""

@@ -6,8 +6,8 @@ from onward.base import dates
 from onward.base.text import clip, listing, plain
 from onward.errors import OnwardError
 from onward.model import Entry, Task, derived_id
-from onward.store.notes import PROJECT
-from onward.tasks.workspace import Workspace
+from onward.store.notes_folder import PROJECT
+from onward.workspace.workspace import Workspace
 
 RAISED = ("lesson", "dead-end")
 MOST_DISCARDS = 30  # those with a reason before those without
@@ -32,7 +32,7 @@ def bearing_on(workspace: Workspace, task: Task, others: Sequence[Task]) -> list
     found = [e for e in found if e.kind in RAISED and e.id not in retired]
     if not found:
         return []
-    from onward.recall.related import related  # with SQLite
+    from onward.search.related_lessons import related  # with SQLite
 
     own = {plain(entry.text) for entry in task.entries if entry.kind in RAISED}
     return related(
@@ -62,10 +62,13 @@ def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
 
 def _discards(workspace: Workspace, task: Task) -> list[Entry]:
     """The experiments that were given up for a reason, as dead ends."""
-    from onward.experiments import ledgers, scores  # which `note` has no use for
+    from onward.experiments import (
+        ledger_file,
+        scores,  # which `note` has no use for
+    )
 
     found = []
-    for row in ledgers.try_load(workspace.store, task.name).rows:
+    for row in ledger_file.try_load(workspace.store, task.name).rows:
         if scores.was_rejected(row.verdict) and not scores.has_failed(row.verdict):
             results = [f"{name} {cell.partition(' (')[0]}" for name, cell in row.metrics.items()]
             about = scores.rounded(", ".join([f"experiment {row.n}", *results[:3]]))

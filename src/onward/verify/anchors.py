@@ -9,7 +9,7 @@ from typing import NamedTuple
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Anchor, Entry, Json
-from onward.repo import files, fingerprints
+from onward.repo import file_kinds, fingerprints
 from onward.verify import mentions
 
 
@@ -55,7 +55,7 @@ def absent(text: str, root: str, folders: Sequence[str], scope: str) -> list[str
     missed: list[str] = []
     found = mentions.find(text, root, folders, scope, missed=missed)
     # "Node.js" and "and/or" are no files.
-    code = (w for w in missed if files.suffix(w.partition(":")[0]) in files.CODE_SUFFIXES)
+    code = (w for w in missed if file_kinds.suffix(w.partition(":")[0]) in file_kinds.CODE_SUFFIXES)
     paths = [
         w
         for w in code
@@ -72,7 +72,7 @@ def absent(text: str, root: str, folders: Sequence[str], scope: str) -> list[str
 def _has_grammar(path: str) -> bool:
     from onward.verify import symbols  # with tree-sitter
 
-    return files.suffix(path) in symbols.SUFFIXES
+    return file_kinds.suffix(path) in symbols.SUFFIXES
 
 
 def defined(root: str, path: str, symbol: str) -> tuple[int, int] | None:
@@ -132,7 +132,11 @@ def live(entry: Entry) -> list[Anchor]:
     What a job writes is meant to change, so of its files only code counts.
     """
     if entry.kind == "waiting":
-        code = (each for each in entry.anchors if files.suffix(each.path) in files.CODE_SUFFIXES)
+        code = (
+            each
+            for each in entry.anchors
+            if file_kinds.suffix(each.path) in file_kinds.CODE_SUFFIXES
+        )
         entry = entry._replace(anchors=tuple(code))
     if entry.stamp == entry.text_stamp():
         return list(entry.anchors)
@@ -144,12 +148,12 @@ def live(entry: Entry) -> list[Anchor]:
 
 
 def lines_of(root: str, path: str) -> list[bytes]:
-    content = fs.read_bytes(os.path.join(root, path), files.READ_WHOLE_BYTES + 1)
-    return content.splitlines() if len(content) <= files.READ_WHOLE_BYTES else []
+    content = fs.read_bytes(os.path.join(root, path), file_kinds.READ_WHOLE_BYTES + 1)
+    return content.splitlines() if len(content) <= file_kinds.READ_WHOLE_BYTES else []
 
 
 def digest(lines: list[bytes]) -> str:
-    return files.content_id(b"\n".join(lines))
+    return file_kinds.content_id(b"\n".join(lines))
 
 
 def around(lines: list[bytes], start: int, end: int) -> tuple[int, int]:

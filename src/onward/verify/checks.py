@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.base import dates
-from onward.conversations.records import Conversation, Edit, Run
+from onward.conversations.turns import CheckRun, Conversation, Edit
 from onward.language import outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree import GitTree, Tree
@@ -14,13 +14,13 @@ MOST_UNKEPT = 20
 ONE_OFF_SECONDS = 2 * dates.DAY
 
 
-class Standing(NamedTuple):
+class CheckStatus(NamedTuple):
     check: Check
     current: bool
     changed: Sequence[str] = ()  # the files that outdate it, where they are known
 
 
-def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Standing:
+def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> CheckStatus:
     """Where no fingerprint tells what has changed since, a transcript's `edits` may."""
     changes = tree.changes_since(check.tree) if tree else None
     if changes is None:  # its commit may be gone, which alone proves nothing
@@ -30,12 +30,12 @@ def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Sta
             and check.tree.digest == tree.digest()
             and tree.hidden.items() <= check.tree.dirty.items()
         ):
-            return Standing(check, True)
-        return Standing(check, False, [edit.path for edit in edits if edit.date > check.date])
+            return CheckStatus(check, True)
+        return CheckStatus(check, False, [edit.path for edit in edits if edit.date > check.date])
     changed = list(changes)
     if isinstance(tree, GitTree):  # without git, nothing tells new data from a run's output
         changed += sorted(tree.hidden.keys() - check.tree.dirty.keys() - changes.keys())
-    return Standing(check, not changed, changed)
+    return CheckStatus(check, not changed, changed)
 
 
 def size(outcome: Outcome) -> int:
@@ -77,7 +77,7 @@ def of_branch(checks: Sequence[Check], branch: str, task: Task) -> list[Check]:
     return [check for check in checks if best[check.command, check.folder] is check]
 
 
-def without_stale(standings: Sequence[Standing]) -> list[Standing]:
+def without_stale(standings: Sequence[CheckStatus]) -> list[CheckStatus]:
     """One-off runs age out. The first says most, and stays."""
     chosen, oldest = kept([each.check for each in standings]), time.time() - ONE_OFF_SECONDS
     return [
@@ -185,7 +185,7 @@ def with_seen_runs(task: Task, seen: Conversation, tree: Tree | None) -> list[Ch
     return checks
 
 
-def _is_part_of(run: Run, later: Run) -> bool:
+def _is_part_of(run: CheckRun, later: CheckRun) -> bool:
     """`make lint` has nothing to add once `make lint && make test` has passed."""
     is_later = later.date > run.date and later.folder == run.folder and later.command != run.command
     is_part = is_later and f" && {run.command} && " in f" && {later.command} && "

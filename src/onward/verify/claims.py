@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.conversations.episodes import Episode
-from onward.conversations.records import Conversation
+from onward.conversations.turns import Conversation
 from onward.language import outcomes, replies
 from onward.model import Check
-from onward.repo import files
+from onward.repo import file_kinds
 
 
 class Claim(NamedTuple):
@@ -19,7 +19,7 @@ def unbacked(episode: Episode, whole: Conversation, checks: Sequence[Check]) -> 
     """The success that its last words claim, unless a fitting run passed after its last edit."""
     said = episode.last_words
     kind, words = replies.claim(said.text)
-    code = [e.date for e in whole.edits if files.suffix(e.path) in files.CODE_SUFFIXES]
+    code = [e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES]
     own = {edit.date for turn in episode.turns for edit in turn.edits}
     # "Done" after a push or a change of the docs claims nothing that a run could show.
     if not kind or (kind == "success" and own.isdisjoint(code)):

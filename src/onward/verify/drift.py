@@ -7,7 +7,7 @@ from typing import NamedTuple
 from onward.base import dates, fs
 from onward.base.text import clip, count, listing
 from onward.model import FOLDER, UNBORN, Header, TreeState
-from onward.repo import files, history, underway
+from onward.repo import file_kinds, git_status, history
 from onward.repo.tree import GitTree, Tree
 
 LOST = "lost-work"
@@ -38,12 +38,12 @@ def git_state(tree: Tree | None, task: Header, baseline: TreeState) -> GitState:
     since = int(dates.seconds(task.started)) or time.time() - STASH_DAYS * dates.DAY
     stashes = [
         stash.name
-        for stash in underway.stashes(tree.root)
+        for stash in git_status.stashes(tree.root)
         if stash.time >= since
         and stash.branch in (tree.branch, task.branch)
         and not _is_applied(tree, stash.name, baseline)
     ]
-    unpushed = underway.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
+    unpushed = git_status.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
     return GitState(
         tree.operation.name, tree.conflicts, stashes, tree.upstream, unpushed, tree.behind
     )
@@ -55,7 +55,7 @@ def _is_applied(tree: GitTree, stash: str, baseline: TreeState) -> bool:
     wanted = set().union(*added.values()) - {b""}
     paths = [*added, *(tree.changes_since(baseline) or ())][: history.MOST_PATHS]
     contents = (
-        fs.read_bytes(fs.confined(tree.root, p) or "", files.MAX_SOURCE_BYTES) for p in paths
+        fs.read_bytes(fs.confined(tree.root, p) or "", file_kinds.MAX_SOURCE_BYTES) for p in paths
     )
     here = {line.strip() for content in contents for line in content.splitlines()}
     return len(wanted & here) > APPLIED * len(wanted)

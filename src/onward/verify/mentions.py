@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.repo import files, tree
+from onward.repo import file_kinds, tree
 
 MOST_MENTIONS = 12
 MOST_LOOKUPS = 3
@@ -64,7 +64,7 @@ def find(
             not path
             and names
             and lookups < MOST_LOOKUPS
-            and files.suffix(names[0]) in files.CODE_SUFFIXES
+            and file_kinds.suffix(names[0]) in file_kinds.CODE_SUFFIXES
         ):
             lookups += 1  # people write `invoices.py` for app/repos/invoices.py
             name, matches = names[0], tree.files_named(root, scope, names[0])

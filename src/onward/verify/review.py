@@ -4,17 +4,16 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onward.base.text import clip, code, count, listing
-from onward.conversations import episodes, words
-from onward.conversations.activity import Activity
-from onward.conversations.records import Conversation
-from onward.model import UNSEEN, Entry, Ledger, Said, Task, TreeState
+from onward.conversations import episodes, user_words
+from onward.conversations.task_activity import Activity
+from onward.conversations.turns import Conversation
+from onward.model import UNSEEN, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
-from onward.store.snapshots import Snapshots
-from onward.verify import anchors, checks, claims, drift, lost, ways_back
+from onward.vault.snapshots import Snapshots
+from onward.verify import anchors, checks, claims, drift, lost_work, restore_advice
+from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
-from onward.verify.finder import Finder
-from onward.verify.jobs import Job
 
 
 class Origin(NamedTuple):
@@ -74,7 +73,7 @@ class Review(NamedTuple):
     entries: list[Entry]  # the open ones, with the project's
     shared: set[str]  # the ids of the project's
     sightings: dict[str, list[Sighting]]  # by the entry's id
-    checks: list[checks.Standing]
+    checks: list[checks.CheckStatus]
     changes: dict[str, str]  # an uncommitted path, and whose change it is
     drift: list[Drift]
     absent: list[str]  # the files whose uncommitted work stayed in another clone
@@ -94,7 +93,7 @@ class Review(NamedTuple):
 def judge(given: Gathered) -> Review:
     task, tree, seen, work = given.task, given.tree, given.activity, given.work
     every = [
-        words.with_quote_found(entry, seen.said, seen.whole.taken_back)
+        user_words.with_quote_found(entry, seen.said, seen.whole.taken_back)
         for entry in {e.id: e for e in (*task.entries, *given.project)}.values()
     ]
     entries = [entry for entry in every if not entry.resolved]
@@ -108,12 +107,12 @@ def judge(given: Gathered) -> Review:
     found: list[Drift] = []
     absent: list[str] = []
     if tree and work:
-        gone = lost.lost_files(tree, work.last_seen, work.snapshots)
+        gone = lost_work.lost_files(tree, work.last_seen, work.snapshots)
         branch = task.header.branch
-        found += ways_back.of_lost_work(tree, work.last_seen, gone, work.snapshots, branch)
+        found += restore_advice.of_lost_work(tree, work.last_seen, gone, work.snapshots, branch)
         if work.was_in_another_clone:
             saved = task.checkpoint.tree
-            absent += lost.lost_files(tree, saved, work.snapshots)
+            absent += lost_work.lost_files(tree, saved, work.snapshots)
             if saved.unnamed and (saved.head == tree.head or absent):  # else it may have come since
                 absent.append(count(saved.unnamed, "untracked file"))
     if tree and not (given.origin and given.origin.is_elsewhere):
@@ -133,7 +132,7 @@ def judge(given: Gathered) -> Review:
         changes=_whose_changes(tree, task.baseline) if tree else {},
         drift=found,
         absent=absent,
-        said=words.unfiled(seen.said, task, every),
+        said=user_words.unfiled(seen.said, task, every),
         claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
         git=drift.git_state(tree, task.header, task.baseline),
     )
@@ -173,7 +172,7 @@ def describe_sighting(seen: Sighting) -> str:
     return f"{was} is missing"
 
 
-def _check_drift(task: Task, standings: list[checks.Standing], tree: Tree) -> list[Drift]:
+def _check_drift(task: Task, standings: list[checks.CheckStatus], tree: Tree) -> list[Drift]:
     saved = task.checkpoint
     outdated = [each for each in standings if not each.current and each.check.tree.digest]
     if outdated and tree.changes_since(saved.tree) == {}:

@@ -6,7 +6,7 @@ from importlib import import_module
 
 from tree_sitter import Language, Node, Parser
 
-from onward.repo import files
+from onward.repo import file_kinds
 
 # A grammar's package, its function, and the suffixes of its files.
 GRAMMARS = (
@@ -35,9 +35,9 @@ WRAPPERS = ("decorated_definition", "template_declaration")
 def find(path: str, content: bytes, name: str) -> tuple[int, int] | None:
     """The first and last line. `Order.total` and `Order::total` name one in a class."""
     *outer, own = re.split(r"\.|::", name)
-    if files.suffix(path) not in SUFFIXES or own.encode() not in content:
+    if file_kinds.suffix(path) not in SUFFIXES or own.encode() not in content:
         return None
-    package, function = SUFFIXES[files.suffix(path)]
+    package, function = SUFFIXES[file_kinds.suffix(path)]
     grammar = getattr(import_module(f"tree_sitter_{package}"), function)()
     tree = Parser(Language(grammar)).parse(content)
     for node, context in _definitions(tree.root_node, own.encode()):

@@ -1,2 +1,0 @@
-from onward.actions.check import check
-from onward.actions.verify import verify

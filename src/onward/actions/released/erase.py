@@ -1,2 +1,0 @@
-from onward.actions.forget import forget
-from onward.actions.purge import purge

@@ -1,1 +1,0 @@
-from onward.actions.export import export

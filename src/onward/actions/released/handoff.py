@@ -1,1 +1,0 @@
-from onward.actions.continue_ import handoff, host_environment

@@ -1,1 +1,0 @@
-from onward.actions.import_ import import_notes

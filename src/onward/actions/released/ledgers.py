@@ -1,1 +1,0 @@
-from onward.actions.experiment_list import list_experiments

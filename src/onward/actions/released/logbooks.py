@@ -1,1 +1,0 @@
-from onward.actions.experiment_import import import_log

@@ -1,1 +1,0 @@
-from onward.actions.recall import recall

@@ -1,1 +1,0 @@
-from onward.tasks.workspace import Ask, Reply, Workspace

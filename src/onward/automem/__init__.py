@@ -1,0 +1,1 @@
+"""Lessons shared through an AutoMem server."""

@@ -1,0 +1,152 @@
+"""A client of AutoMem's HTTP API. It is imported only where the user has named a server."""
+
+import json
+import queue
+import threading
+import time
+from typing import Any
+from urllib.parse import quote
+
+import httpx2
+
+from onward.errors import OnwardError
+from onward.model import Json
+from onward.search.terms import stems
+
+SECONDS = 4.0  # for all the requests of one command
+MAX_REPLY_BYTES = 8 * 2**20
+CLOSE = 0.8  # the likeness from which a memory needs no word in common with the query
+LOOPBACK = ("localhost", "127.0.0.1", "::1")
+
+
+class ServerError(OnwardError):
+    def __init__(self, cause: str, status: int = 0) -> None:
+        super().__init__(f"AutoMem {cause}")
+        self.status = status
+
+
+class RefusalError(ServerError):
+    """Of one memory, by a server that may take others."""
+
+
+class AutoMem:
+    def __init__(self, url: str, token: str) -> None:
+        self._url, self._token = url.rstrip("/"), token
+        self._deadline = time.monotonic() + SECONDS
+
+    def recall(self, query: str, limit: int) -> list[Json]:
+        """Each memory that bears on the query, with its id."""
+        reply = self._call("GET", "/recall", params={"query": query, "limit": min(limit, 100)})
+        results = [
+            each for each in _objects(reply, "results") if isinstance(each.get("memory"), dict)
+        ]
+        # With its database down, the server answers as if nothing matched.
+        if not results and self._call("GET", "/health").get("memory_count") is None:
+            raise ServerError("has lost its database")
+        return [r["memory"] | {"id": r.get("id")} for r in results if _bears_on(query, r)]
+
+    def get(self, id: str) -> Json | None:
+        try:
+            memory = self._call("GET", _address({"id": id})).get("memory")
+        except ServerError as error:
+            if error.status in (400, 404):
+                return None
+            raise
+        return memory | {"id": id} if isinstance(memory, dict) else None
+
+    def find(self, *tags: str) -> list[Json]:
+        """The memories with any of these tags, ended ones too."""
+        reply = self._call("GET", "/memory/by-tag", params={"tags": tags, "limit": 200})
+        return _objects(reply, "memories")
+
+    def store(self, memory: Json) -> None:
+        """Not safe to repeat: the server ignores a client's id. Ask `find` first."""
+        if not self._write("POST", "/memory", memory).get("memory_id"):
+            raise ServerError("did not confirm the lesson")
+
+    def update(self, memory: Json, fields: Json) -> None:
+        """`tags` and `metadata` are replaced whole."""
+        self._write("PATCH", _address(memory), fields)
+
+    def delete(self, memory: Json) -> None:
+        self._write("DELETE", _address(memory), None)
+
+    def invalidate(self, old: Json, new: Json) -> None:
+        link = {"memory1_id": old.get("id"), "memory2_id": new.get("id"), "type": "INVALIDATED_BY"}
+        self._write("POST", "/associate", link)
+
+    def _write(self, method: str, path: str, body: Json | None) -> Json:
+        try:
+            return self._call(method, path, json=body)
+        except ServerError as error:
+            # Some bad input gives 500, and `find` has just shown that the server works.
+            if 400 <= error.status <= 500 and error.status not in (401, 403, 429):
+                raise RefusalError(
+                    f"answered with the status {error.status}", error.status
+                ) from None
+            raise
+
+    def _call(self, method: str, path: str, **given: Any) -> Json:
+        """In a thread, because a timeout of httpx2 begins anew with every byte that trickles in."""
+        replies: queue.Queue[tuple[int, bytes] | Exception] = queue.Queue()
+        seconds = max(self._deadline - time.monotonic(), 0)
+
+        def request() -> None:
+            try:
+                replies.put(self._request(method, path, seconds, given))
+            except Exception as error:
+                replies.put(error)
+
+        if seconds:
+            threading.Thread(target=request, daemon=True).start()
+        try:
+            reply = replies.get(timeout=seconds)
+        except queue.Empty:
+            raise ServerError(f"did not answer within {SECONDS:g} seconds") from None
+        if isinstance(reply, Exception):  # its message could quote the address or the token
+            raise ServerError(f"could not be reached ({type(reply).__name__})")
+        return _parsed(*reply)
+
+    def _request(self, method: str, path: str, seconds: float, given: Json) -> tuple[int, bytes]:
+        url, body = httpx2.URL(self._url + path), b""
+        headers = {"Authorization": f"Bearer {self._token}"} if self._token else {}
+        options: Json = {"timeout": seconds, "trust_env": url.host not in LOOPBACK}  # no proxy
+        with httpx2.stream(method, url, headers=headers, **options, **given) as response:
+            for chunk in response.iter_bytes():
+                if len(body := body + chunk) > MAX_REPLY_BYTES:
+                    break
+            return response.status_code, body
+
+
+def _bears_on(query: str, result: Json) -> bool:
+    """With vectors, the server returns its nearest memories however far they are. Likeness alone
+    says little: unrelated texts get from 0.05 to 0.75, depending on the model."""
+    if result.get("match_type") not in ("vector", "trending"):
+        return True
+    likeness = result.get("match_score") if result["match_type"] == "vector" else 0
+    is_close = isinstance(likeness, int | float) and likeness >= CLOSE
+    return is_close or bool(stems(query) & stems(str(result["memory"].get("content"))))
+
+
+def _address(memory: Json) -> str:
+    return f"/memory/{quote(str(memory.get('id')), safe='')}"
+
+
+def _parsed(status: int, body: bytes) -> Json:
+    if status in (401, 403):
+        raise ServerError("refused the token: check AUTOMEM_API_TOKEN", status)
+    if status >= 300:
+        raise ServerError(f"answered with the status {status}", status)
+    try:
+        reply = json.loads(body)
+    except (ValueError, RecursionError):
+        reply = None
+    if not isinstance(reply, dict):
+        raise ServerError("answered with something that is not its JSON: check the address")
+    return reply
+
+
+def _objects(reply: Json, key: str) -> list[Json]:
+    if not isinstance(found := reply.get(key), list):
+        raise ServerError(f"answered without {key}: check the address")
+    return [each for each in found if isinstance(each, dict)]

@@ -1,0 +1,87 @@
+"""Review what is no task here: a conversation, a copied task, or another tool's notes."""
+
+import os
+from contextlib import suppress
+
+from onward.base import fs
+from onward.base.text import listing
+from onward.brief import gather
+from onward.conversations import cites, talk, transcript_reader
+from onward.errors import OnwardError
+from onward.hosts.spec import Source
+from onward.layouts import find
+from onward.notefiles.markdown import FILE_DATA
+from onward.notefiles.task_file import NotesFile
+from onward.repo import locate
+from onward.verify.review import Gathered
+from onward.workspace import conversation_access, user_input
+from onward.workspace.workspace import Workspace
+
+
+def gather_source(workspace: Workspace, source: str, reader: str | None = None) -> Gathered:
+    """The MCP server lives outside any sandbox, so it is given no path to read."""
+    is_path = os.path.lexists(user_input.real_path(workspace, source)) or not cites.is_cite(source)
+    if is_path and not workspace.served_from:
+        return _from_path(workspace, source)
+    cite = cites.parse(source)
+    try:
+        project, _, listed = conversation_access.cited(workspace, cite)
+    except OnwardError as error:
+        raise OnwardError(f"{source} is not a file or folder, and {error}") from None
+    if not listed:
+        raise OnwardError(f"its transcript has gone: `onward read {cite}` prints what was said")
+    if cite.last is None:
+        conversation = project.transcripts.read(listed.source, listed.host)
+    else:
+        ends = talk.read(listed, str, with_tools=True).ends
+        conversation_access.check_turns(cite, sorted(ends.keys() - {0}) if cite.last else [0])
+        end = ends[max(number for number in ends if number <= cite.last)]
+        conversation = project.transcripts.read_until(listed.source, listed.host, end)
+    if not conversation.has_content:
+        conversation_access.check_turns(cite, [])
+    return gather.of_conversation(workspace, conversation, is_borrowed=True, reader=reader)
+
+
+def _from_path(workspace: Workspace, source: str) -> Gathered:
+    path = user_input.existing_path(workspace, source)
+    if os.path.isdir(path):
+        path = _task_in(path) or path
+    if os.path.isfile(path) and (host := transcript_reader.identify(path)):
+        conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
+        if not conversation.has_content:
+            raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
+        conversation_access.check_file(workspace, path, host, conversation)
+        return gather.of_conversation(workspace, conversation, is_borrowed=True)
+    is_task = os.path.basename(path) == "task.md"
+    if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):
+        name = os.path.basename(os.path.dirname(path) if is_task else path)
+        task = NotesFile(text, name, path, workspace.store.scrub).task
+        if task.goal or task.entries:
+            return Gathered(task, workspace.tree(task), is_borrowed=True)
+    from onward.brief import other_notes  # with a Markdown parser
+
+    notes = other_notes.recognised(workspace, find.at(path))
+    return other_notes.gather(workspace, notes, is_borrowed=True)
+
+
+def _text_of(path: str) -> str:
+    """Empty for a file that is too large, or not text."""
+    with suppress(OnwardError):
+        return fs.read_text(path)
+    return ""
+
+
+def _task_in(folder: str) -> str:
+    if os.path.exists(notes := os.path.join(folder, "task.md")):
+        return notes
+    for inner in ("tasks", os.path.join(locate.NOTES_FOLDER, "tasks"), ""):
+        base = os.path.join(folder, inner)
+        names = sorted(os.listdir(base)) if os.path.isdir(base) else []
+        found = [
+            path for name in names if os.path.isfile(path := os.path.join(base, name, "task.md"))
+        ]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise OnwardError(f"{folder} holds several tasks: give one of {listing(found, 3)}")
+    return ""

@@ -1,0 +1,140 @@
+"""The first step of a resume: gather what a brief is made from. Nothing here writes."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from onward.base import dates
+from onward.conversations import task_activity
+from onward.conversations.task_activity import Activity
+from onward.conversations.turns import Conversation
+from onward.experiments import ledger_file
+from onward.hosts import events, table
+from onward.jobs import job_state
+from onward.model import Header, Task
+from onward.repo import locate
+from onward.repo.tree import GitTree, Tree, open_tree
+from onward.store import hook_state
+from onward.store.notes_folder import notes_file
+from onward.tasks import follow_checklist, lessons
+from onward.vault.snapshots import BEFORE_RESTORE, Snapshot
+from onward.verify import lost_work
+from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
+from onward.workspace.workspace import LIMITED, Workspace
+
+LIVE_SECONDS = 600
+LOSS_SECONDS = 3 * dates.DAY
+CLOCK_SLACK = 60  # seconds
+
+
+def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
+    if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
+        task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
+    follow_checklist.follow(workspace, task)
+    task.entries = workspace.store.committed.labelled(notes_file(task.name), task.entries)
+    tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
+    others, ledger = (
+        lessons.neighbours(workspace, task),
+        ledger_file.try_load(workspace.store, task.name),
+    )
+    work = Whereabouts(
+        lost_work.last_seen(task, local),
+        workspace.snapshots,
+        lost_work.is_from_elsewhere(task, local),
+    )
+    return Gathered(
+        task,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        reader=workspace.conversation if reader is None else reader,
+        work=work,
+        ledger=ledger,
+        jobs=list(job_state.every(workspace.store, task, ledger)),
+        around=surroundings(
+            workspace,
+            tree,
+            tasks=[other for other in others if not other.header.finished],
+            related=[] if task.header.finished else lessons.bearing_on(workspace, task, others),
+            rival=_rival(workspace, task, seen),
+        ),
+    )
+
+
+def of_conversation(
+    workspace: Workspace,
+    conversation: Conversation,
+    *,
+    is_borrowed: bool = False,
+    reader: str | None = None,
+    **around: Any,
+) -> Gathered:
+    """With no task: `around` is what else the caller has found."""
+    seen, draft = task_activity.of_conversation(conversation), Task(Header())
+    if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
+        problems = Surroundings(problems=workspace.transcripts.problems)
+        return Gathered(draft, None, seen, is_borrowed=True, around=problems)
+    tree = open_tree(workspace.root)
+    return Gathered(
+        draft,
+        tree,
+        seen,
+        workspace.shared_entries(),
+        work=_work_without_task(workspace, tree),
+        reader=workspace.conversation if reader is None else reader,
+        is_borrowed=is_borrowed,
+        around=surroundings(workspace, tree, **around),
+    )
+
+
+def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:
+    """As the hooks last saw it. Once a commit or some days have followed, a loss was meant."""
+    last = next(workspace.snapshots.newest_first(), Snapshot())
+    is_recent = last.head == tree.head and time.time() - dates.seconds(last.date) < LOSS_SECONDS
+    if not is_recent or last.task or last.why == BEFORE_RESTORE or last.in_conflict:
+        return None
+    return Whereabouts(last.state, workspace.snapshots, False)
+
+
+def surroundings(
+    workspace: Workspace,
+    tree: Tree,
+    *,
+    profile: Sequence[str] = (),
+    problems: Sequence[str] = (),
+    **more: Any,
+) -> Surroundings:
+    """To be asked last, since it tells of all that could not be read."""
+    stores = (workspace.store, *workspace.other_stores)
+    lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
+    unread = [problem for store in stores for problem in store.problems.values()]
+    unread += workspace.transcripts.problems
+    unread += [LIMITED] if workspace.is_foreign else []
+    if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
+        unread.append("git is missing or refuses this repository: see what `git status` says")
+    return Surroundings(
+        profile=[*lines, *profile], problems=[*unread, *problems], user=workspace.author, **more
+    )
+
+
+def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:
+    local, recent = workspace.local, seen.recent
+    for key in reversed(local.conversations(task.header.id)[-5:]):
+        takes = local.takes(key)
+        if (
+            key in (workspace.conversation, table.TERMINAL)
+            or local.current_task(key) != task.header.id
+        ):
+            continue
+        signs = [takes[-1].date, *(e.date for e in task.entries if e.conversation == key)]
+        signs += [recent.ended] if recent.key == key else []
+        session = hook_state.HookState(hook_state.path_of(key.partition(":")[2]))
+        last = max(dates.seconds(max(signs)), session.seen)
+        # Where a transcript shows how it stopped, the brief says that already.
+        has_failed = recent.ending in (events.USAGE_LIMIT, events.API_ERROR)
+        has_stopped = session.closed >= last or (
+            recent.key == key and (has_failed or recent.is_closed)
+        )
+        if time.time() - last < LIVE_SECONDS and not has_stopped:
+            return Rival(key, dates.stamp(last))
+    return None

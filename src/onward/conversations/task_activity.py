@@ -1,0 +1,220 @@
+"""Which parts of which conversations belong to a task."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from onward.base import dates, fs
+from onward.base.text import plain
+from onward.conversations import episodes, user_words
+from onward.conversations.episodes import Episode
+from onward.conversations.lookup import Transcripts
+from onward.conversations.turns import RECORDS, Conversation, Turn
+from onward.model import Header, Json, Said, Task
+from onward.repo import locate
+from onward.store.local_state import Local, Take
+
+MOST_CONVERSATIONS = 50
+MOST_WITHOUT_TASK = 6
+LAG_SECONDS = 600  # a transcript's clock and a file's need not agree
+
+
+class Activity(NamedTuple):
+    whole: Conversation = Conversation()  # all that the transcripts show of the task, as one
+    recent: Conversation = Conversation()  # the part of it after the last checkpoint
+    episodes: Sequence[Episode] = ()  # of the whole
+    said: Sequence[Said] = ()  # its prompts, and those captured from transcripts that have gone
+
+
+def of_conversation(
+    whole: Conversation, since: str = "", captured: Sequence[Said] = (), me: str = ""
+) -> Activity:
+    # A reader that has only just asked to resume does not displace the work that it resumes.
+    own = [said for said in whole.prompts if said.conversation == me and said.date > whole.ended]
+    own = own if whole.key != me else []
+    found = episodes.episodes([turn for turn in whole.turns if turn.said not in own])
+    said = sorted([*captured, *user_words.of_episodes(found), *own], key=lambda said: said.date)
+    return Activity(whole, after(whole, since) if since else whole, found, said)
+
+
+def of_task(
+    task: Task,
+    others: Sequence[Header],
+    me: str,
+    root: str,
+    local: Local,
+    transcripts: Transcripts,
+    kept: Sequence[Said],
+) -> Activity:
+    header, saved = task.header, task.checkpoint.date
+    takers = local.conversations(header.id)[-3:]
+    found = transcripts.find(
+        since=dates.seconds(saved or header.started) - LAG_SECONDS,
+        named=[me, *takers],
+        old=() if saved else takers,  # what `start` adopted may have ended long before
+        most=MOST_CONVERSATIONS,
+    )
+    parts = [_share(c, local.takes(c.key), header, _fits(c, header, others, root)) for c in found]
+    whole = merged([_under(part, header.dir) for part in parts], me)
+    # Where a transcript is at hand it decides: its conversation may since have taken another task,
+    # or taken a prompt back.
+    at_hand = {key for each in found for key in (each.key, *(said.id for said in each.prompts))}
+    captured = [s for s in kept if at_hand.isdisjoint((s.conversation, s.id))]
+    return of_conversation(whole, saved, captured, me)
+
+
+def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conversation]:
+    """What was done here outside any task, the oldest first."""
+    found = transcripts.find(most=MOST_WITHOUT_TASK)
+    parts = [outside_tasks(conversation, local) for conversation in found]
+    parts = [part for part in parts if part.prompts or part.edits]
+    # A conversation that has only just asked to resume is not the one to be recovered.
+    return [part for part in parts if part.key != me or _has_worked(part)] or [
+        part for part in parts if user_words.requests(part.prompts)
+    ]
+
+
+def outside_tasks(conversation: Conversation, local: Local) -> Conversation:
+    return _share(conversation, local.takes(conversation.key), Header(), fits=True)
+
+
+def after(conversation: Conversation, date: str) -> Conversation:
+    return _select(conversation, lambda moment: moment > date)
+
+
+def adoptable(conversation: Conversation, local: Local) -> Conversation:
+    """The part that would be a task's if the conversation started one now."""
+    takes = [*local.takes(conversation.key), Take(dates.now(), "new", adopted=True)]
+    return _share(conversation, takes, Header(id="new"), fits=False)
+
+
+def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversation]:
+    """The last conversation and those that it carries on: by "continue", a fork or a resume."""
+    thread = list(parts[-1:])
+    for before in reversed(parts[:-1]):
+        first = thread[0]
+        is_linked = before.key in (first.fork_of, *local.recovered(first.key))
+        is_linked |= before.prompts[:1] != [] and before.prompts[-1].id in {
+            s.id for s in first.prompts
+        }
+        if is_linked or not (first.fork_of or user_words.requests(first.prompts[:1])):
+            thread.insert(0, before)
+    return thread
+
+
+def merged(parts: Sequence[Conversation], me: str = "") -> Conversation:
+    """Several as one, which ends as the last of them did."""
+    parts = [part for part in parts if part.has_content or part.plan]
+    leads = [part for part in parts if part.key != me or _has_worked(part)] or parts
+    if len(parts) <= 1:
+        return parts[0] if parts else Conversation()
+    # A fork repeats the turns of its parent.
+    turns = {t.said.id or (part.key, t.number): t for part in parts for t in part.turns}
+    every = sorted(turns.values(), key=_began)
+    taken_back = tuple(id for part in parts for id in part.taken_back)
+    return leads[-1]._replace(turns=tuple(every), taken_back=taken_back)
+
+
+def _began(turn: Turn) -> str:
+    return turn.said.date or min(
+        (r.date for name in RECORDS for r in getattr(turn, name)), default=""
+    )
+
+
+def _has_worked(conversation: Conversation) -> bool:
+    return bool(
+        conversation.edits
+        or conversation.runs
+        or len(user_words.requests(conversation.prompts)) > 1
+    )
+
+
+def _select(
+    conversation: Conversation, keep: Callable[[str], bool], prompts: Collection[str] | None = None
+) -> Conversation:
+    """The records whose date passes `keep`; and those prompts, or else the ones that pass too."""
+
+    def part(turn: Turn) -> Turn:
+        kept: Json = {n: tuple(r for r in getattr(turn, n) if keep(r.date)) for n in RECORDS}
+        is_asked = keep(turn.said.date) if prompts is None else turn.said.id in prompts
+        said = turn.said if is_asked else Said()
+        return turn._replace(said=said, has_plan=bool(kept["plan"]), **kept)
+
+    parts = map(part, conversation.turns)
+    turns = (turn for turn in parts if turn.said.text or any(getattr(turn, n) for n in RECORDS))
+    return conversation._replace(turns=tuple(turns))
+
+
+def _under(conversation: Conversation, folder: str) -> Conversation:
+    turns = (
+        turn._replace(
+            edits=tuple(edit for edit in turn.edits if fs.within(edit.path, folder)),
+            runs=tuple(run for run in turn.runs if not run.folder or fs.within(run.folder, folder)),
+        )
+        for turn in conversation.turns
+    )
+    return conversation._replace(turns=tuple(turns)) if folder else conversation
+
+
+def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bool) -> Conversation:
+    """The task's part of a conversation. If it `fits`, that includes what no task took."""
+    if not takes and fits and not task.started:
+        return conversation
+    every, last_edit = conversation.prompts, max((e.date for e in conversation.edits), default="")
+    takes = _without_glances(takes, [said.date for said in every])
+    moments = [take.date for take in takes]
+
+    def is_ours(date: str) -> bool:
+        at = max(bisect_right(moments, date) - 1, 0)
+        take, following = [*takes[at : at + 2], Take(), Take()][:2]
+        if not take.task and following.adopted:
+            take = following
+        if not take.task:
+            return fits and date >= task.started
+        return take.task == task.id and (take.adopted or date >= task.started)
+
+    def asked_for_ours(said: Said, turn_end: str) -> bool:
+        # The prompt that leads an agent to a task comes before the agent takes it up.
+        in_turn = [take for take in takes if said.date <= take.date < turn_end]
+        if in_turn and not in_turn[-1].task and not task.id:  # "close that task, and now…"
+            return in_turn[-1].date < last_edit
+        taken = {take.task for take in in_turn if take.task}
+        return task.id in taken if taken else is_ours(said.date)
+
+    turns = zip(every, [*(said.date for said in every[1:]), "9"], strict=False)
+    prompts = {said.id: said.date for said, end in turns if asked_for_ours(said, end)}
+    part = _select(conversation, is_ours, prompts)
+    if is_ours(conversation.ended):
+        return part
+    return part._replace(ending="", ended=max(prompts.values(), default=""))
+
+
+def _without_glances(takes: list[Take], turns: list[str]) -> list[Take]:
+    """An agent that resumed one task and started another in the same turn only had a look."""
+    return [
+        take
+        for take, after in zip(takes, [*takes[1:], Take()], strict=False)
+        if not (after.adopted and take.task and not take.adopted)
+        or bisect_right(turns, take.date) != bisect_right(turns, after.date)
+    ]
+
+
+def _fits(conversation: Conversation, task: Header, others: Sequence[Header], root: str) -> bool:
+    """Whether work that took up no task may be this one's, going by folder, edits and branch."""
+    if not locate.belongs_to(conversation.cwd, root):
+        return False
+    began_in = fs.relative(os.path.realpath(conversation.cwd), root) or ""
+    edited = [edit.path for edit in conversation.edits]
+    for paths in ([began_in], edited):
+        homes = [t for t in (task, *others) if t.dir and any(fs.within(p, t.dir) for p in paths)]
+        if homes:
+            return task in homes
+    if task.dir and (edited or began_in):
+        return False
+    if others and task.dir:
+        asked = plain(" ".join(said.text for said in conversation.prompts))
+        if named := [t for t in (task, *others) if plain(t.name) in asked]:
+            return task in named
+    branch = conversation.branch
+    return not (branch and branch != task.branch and any(t.branch == branch for t in others))

@@ -1,0 +1,1 @@
+"""Remove a text, an experiment or a task from everything that Onward keeps."""

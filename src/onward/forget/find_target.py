@@ -1,0 +1,154 @@
+"""Find what an id names, for `forget`: any id that Onward shows."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from onward.base.text import clip, listing
+from onward.errors import OnwardError
+from onward.experiments import ledger_file
+from onward.model import Check, Entry, Experiment, Header, Said, Task, TimelineEvent
+from onward.notefiles import markdown
+from onward.store.notes_folder import PROJECT, Store, notes_file
+from onward.tasks import snapshot_upkeep
+from onward.tasks.resolve_entry import find_record
+from onward.workspace import task_choice
+from onward.workspace.workspace import Workspace
+
+TEXT, LESSON, EXPERIMENT, SNAPSHOT, TASK = "text", "lesson", "experiment", "snapshot", "task"
+SHORTEST_ID = 4
+# What Onward puts around the user's words in an event of each kind.
+_AROUND = {
+    "checkpoint": r"^Checkpoint\.| (?:Goal|Done when|Out of scope|Now|Status): ",
+    "note": r"^Noted \S+ \w+ \(\w+\): ",
+    "start": r"^Started: ",
+    "finish": r"^Finished\.",
+    "goal": r"^The goal changed\. It was: ",
+    "replace": r"^No longer next: | \(\w+\)$",
+}
+
+
+class Target(NamedTuple):
+    kind: str
+    id: str
+    store: Store
+    owner: str  # the name of its task
+    texts: Sequence[str]  # to be cut out wherever they stand
+    details: Sequence[str] = ()  # likewise, unless another record has them too
+    origin: str = ""  # the task that it was carried from
+
+    @property
+    def label(self) -> str:
+        return (
+            f"{self.id}: {clip(next(filter(None, (*self.texts, *self.details)), self.kind), 100)}"
+        )
+
+
+def find(workspace: Workspace, typed: str) -> Target | None:
+    """In any task of any work tree, finished or not; or else in their earlier versions."""
+    prefix = typed.removeprefix("exp-")
+    for search in (_here, _in_other_trees, _in_versions):
+        found = {target.id: target for target in search(workspace, prefix)}
+        if len(found) > 1:
+            ids = listing(list(found), 5)
+            raise OnwardError(f"{clip(typed, 40)} could mean {ids}: give more of the id")
+        if found:
+            return found.popitem()[1]
+    return None
+
+
+def _here(workspace: Workspace, prefix: str) -> Iterator[Target]:
+    store = workspace.store
+    for task in _tasks(workspace, store):
+        yield from _beside_entries(store, task, prefix)
+        with suppress(OnwardError):
+            yield _of_record(store, task.name, find_record(workspace, task, [], prefix))
+    with suppress(OnwardError):
+        shared = find_record(workspace, Task(Header()), workspace.project_entries(), prefix)
+        yield _of_record(store, PROJECT, shared)
+    for holder, snapshots in snapshot_upkeep.every(workspace) if len(prefix) >= SHORTEST_ID else ():
+        for each in snapshots.newest_first():
+            if each.id.startswith(prefix):
+                about = f"the snapshot of {listing([*each.files], 4)}"
+                yield Target(SNAPSHOT, each.id, holder, PROJECT, [about])
+
+
+def _in_other_trees(workspace: Workspace, prefix: str) -> Iterator[Target]:
+    for store in workspace.other_stores if len(prefix) >= SHORTEST_ID else ():
+        for task in _tasks(workspace, store):
+            yield from _beside_entries(store, task, prefix)
+            records: list[Entry | Check] = [*task.entries, *task.checks]
+            yield from (_of_record(store, task.name, r) for r in records if r.id.startswith(prefix))
+
+
+def _in_versions(workspace: Workspace, prefix: str) -> Iterator[Target]:
+    """An action that was replaced, or an entry that was undone or deleted by hand."""
+    if len(prefix) < SHORTEST_ID:
+        return
+    store, bullet = workspace.store, re.compile(rf'<!-- {{"id":"({re.escape(prefix)}\w*)"')
+    for name in (*(task.name for task in _tasks(workspace, store)), PROJECT):
+        for version in store.vault.versions(notes_file(name)):
+            if ids := bullet.findall(version.text):
+                for id in ids:
+                    yield Target(TEXT, id, store, name, markdown.texts_of(version.text, id)[:1])
+                break
+
+
+def _tasks(workspace: Workspace, store: Store) -> Iterator[Task]:
+    names = store.task_names()
+    if workspace.task_name:
+        names = (
+            [task_choice.named(workspace, workspace.task_name).name]
+            if store is workspace.store
+            else []
+        )
+    return filter(None, map(store.try_load, names))
+
+
+def _beside_entries(store: Store, task: Task, prefix: str) -> Iterator[Target]:
+    """The task itself, its events and its experiments."""
+    if len(prefix) < SHORTEST_ID:
+        return
+    if task.header.id.startswith(prefix):
+        yield Target(TASK, task.header.id, store, task.name, [f"the whole task {task.name}"])
+    rows = ledger_file.try_load(store, task.name).rows
+    for event in store.events(task):
+        if event.id.startswith(prefix):
+            yield _of_event(store, task, rows, event)
+    yield from (_of_row(store, task, row) for row in rows if row.id.startswith(prefix))
+
+
+def _of_event(store: Store, task: Task, rows: list[Experiment], event: TimelineEvent) -> Target:
+    """An event that tells of a record stands for that record, which has the same words."""
+    for entry in task.entries:
+        if f" {entry.id}" in event.text and event.kind in ("note", "resolve"):
+            return _of_record(store, task.name, entry)
+    for check in task.checks if event.kind == "check" else ():
+        if f"{check.command} gave " in event.text.replace("` gave ", " gave "):
+            return _of_record(store, task.name, check)
+    for row in rows if event.kind == "experiment" else ():
+        if event.text.startswith(f"Experiment #{row.n} "):
+            return _of_row(store, task, row)
+    parts = re.split(_AROUND[event.kind], event.text) if event.kind in _AROUND else [event.text]
+    words = [part.strip() for part in parts if part.strip()]
+    if event.kind in ("event", "note"):
+        return Target(TEXT, event.id, store, task.name, words)
+    return Target(TEXT, event.id, store, task.name, [], words)
+
+
+def _of_row(store: Store, task: Task, row: Experiment) -> Target:
+    return Target(EXPERIMENT, row.id, store, task.name, [], [row.change, row.verdict])
+
+
+def _of_record(store: Store, owner: str, record: Entry | Check | Said) -> Target:
+    if isinstance(record, Check):
+        return Target(TEXT, record.id, store, owner, [], [record.command])
+    if isinstance(record, Said):
+        return Target(TEXT, record.id, store, owner, [record.text])
+    kind = LESSON if record.kind == "lesson" else TEXT
+    return Target(kind, record.id, store, owner, [record.text], details_of(record), record.origin)
+
+
+def details_of(entry: Entry) -> list[str]:
+    return [entry.why, entry.quote, entry.evidence, entry.resolution]

@@ -1,0 +1,70 @@
+"""What the hooks see and keep of the work. None of it changes a task."""
+
+import os
+from contextlib import suppress
+from typing import NamedTuple
+
+from onward.base import dates, fs
+from onward.base.text import clip
+from onward.conversations import user_words
+from onward.errors import OnwardError
+from onward.model import Task
+from onward.repo import locate
+from onward.repo.tree import open_tree
+from onward.tasks.snapshot_upkeep import tidy
+from onward.workspace import task_choice
+from onward.workspace.task_choice import own_task
+from onward.workspace.workspace import Workspace
+
+FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
+
+
+class TaskProgress(NamedTuple):
+    tasks: list[str]  # that the conversation may be working on
+    taken: bool  # whether it has taken up the only one of them
+    saved: float  # when the latest checkpoint with anything new in it was made
+
+
+def progress(workspace: Workspace) -> TaskProgress:
+    own = own_task(workspace)
+    headers = [own] if own else task_choice.candidates(workspace)
+    tasks = [workspace.store.load_state(header.name) for header in headers[:5]]
+    saved = (dates.seconds(task.checkpoint.news or task.header.started) for task in tasks)
+    return TaskProgress([clip(task.name, 60) for task in tasks], bool(own), max(saved, default=0))
+
+
+def has_changes(workspace: Workspace, since: float) -> bool:
+    """For edits made through the shell: a file that differs from the checkpoint, or with no task
+    from the last commit, and was touched since then."""
+    header = own_task(workspace) or next(iter(task_choice.candidates(workspace)), None)
+    if header:
+        task = workspace.store.load_state(header.name)
+        changed = list(workspace.tree(task).changes_since(task.checkpoint.tree) or ())
+    else:
+        changed = list(open_tree(workspace.root).dirty)
+    # A deletion shows in the time of the folder.
+    places = (locate.upwards(os.path.join(workspace.root, path)) for path in changed)
+    return any(
+        os.lstat(next(filter(os.path.lexists, each))).st_mtime > since - FILE_TIME
+        for each in places
+    )
+
+
+def task_in_hand(workspace: Workspace) -> Task | None:
+    """None also if the notes cannot be read, which must not cost the work."""
+    with suppress(OnwardError):
+        own = own_task(workspace)
+        headers = [own] if own else task_choice.candidates(workspace)
+        if len(headers) == 1 and fs.confined(workspace.root, headers[0].dir):
+            return workspace.store.load_state(headers[0].name)
+    return None
+
+
+def keep_words(workspace: Workspace) -> None:
+    """Keep what the user has said of the task, in case its transcript goes."""
+    if task := task_in_hand(workspace):
+        with workspace.store.lock(fs.BRIEFLY):
+            said = workspace.activity(task).said
+            workspace.keep_said(task, user_words.worth_keeping(said))
+    workspace.transcripts.save()
+    tidy(workspace)

@@ -1,0 +1,91 @@
+"""A goal for notes that state none."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from onward.base import parse_dates
+from onward.base.text import sentences
+from onward.language import table
+from onward.layouts.findings import PROSE, Finding, is_log
+from onward.layouts.outline import ITEM, TEXT, is_lead_in
+from onward.layouts.vocabulary import has_label
+from onward.model import Task
+
+# What a title says of the document rather than of the work.
+GENERIC = (
+    r"(?:hand-?(?:off|over)(?: to [^()]*)?|document|session|state(?: of play[^()]*)?|task|plan|log"
+    r"|notes?|active context|checkpoint|part \d+|current|progress|timeline|memory|files|project"
+    r"|status|(?:ready to )?resume(?: instructions)?|(?:start|read) (?:\w+ ){0,5}(?:here|first)"
+    r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
+    r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
+)
+GENERIC_UNSPACED = table.pattern("document")
+# A sentence that says what the project is, what is being done, or only what the file is.
+DEFINITION = table.pattern("definition")
+ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
+ABOUT_THE_FILE = table.pattern("about the file")
+LEAST_LENGTH = 24  # bytes, for a text to say what the work is
+
+
+def guess(task: Task, findings: Sequence[Finding]) -> str:
+    """The current part's title, a sentence that states one, what the project is, the work at hand,
+    or else the title with the first thing said."""
+    if task.name:
+        return f"Carry on with {task.name}"
+    titles = [each for each in findings if each.topic == "title"]
+    current = [each for each in titles if "(current)" in each.block.text.lower()]
+    current += [e for e in titles if parse_dates.leading(e.block.text) and not is_log(e.context)]
+    title = _title(findings)
+    openings = list(_openings(findings))
+    described = [text for topic, text in openings if topic == "about"]
+    described += [text for _, text in openings[:6] if re.search(DEFINITION, text)]
+    said = [text for _, text in openings[:3] if re.search(ACTIVITY, text)]
+    said += [text for topic, text in openings if topic == "summary"]
+    if len(title.encode()) < LEAST_LENGTH:
+        said += [text for topic, text in openings if topic == "status" or not has_label(text)]
+    candidates = (
+        *(subject(each.block.text) for each in current),
+        task.goal,
+        *(_under(title, text) for text in described[:1]),
+        task.now,
+        *(_under(title, text) for text in said[:1]),
+        title,
+    )
+    return next(filter(None, candidates), "")
+
+
+def told_by_title(task: Task, findings: Sequence[Finding]) -> list[str]:
+    """The title, if it says something of the work that the goal does not."""
+    title = _title([each for each in findings if not each.context.exact])
+    is_news = len(title.encode()) >= LEAST_LENGTH and title.casefold() not in task.goal.casefold()
+    return [title] if is_news else []
+
+
+def _title(findings: Sequence[Finding]) -> str:
+    first = next((each.block for each in findings if each.topic == "title"), None)
+    return subject(first.text) if first and first.lead == "#" else ""
+
+
+def subject(title: str) -> str:
+    """A title without its words about the document."""
+    text = re.sub(GENERIC_UNSPACED, "", title.removeprefix(parse_dates.leading(title))[:300])
+    text = re.sub(r"_|\s+|\.md\b", " ", text)
+    text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text).replace("  ", " ")
+    edges = rf"(?i)^[^\w`(]*(?:{GENERIC}(?![\w-])[^\w`(]*)*+|(?:[^\w-]++{GENERIC})*+[\s,.—–-]*$"
+    parts = (re.sub(edges, "", part) for part in re.split(r" [—–|·-] |[:：](?!\d)", text))
+    return ": ".join(part for part in parts if any(map(str.isalpha, part)))
+
+
+def _openings(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
+    """The first sentence of each statement that may say what the work is, with its topic."""
+    for topic, block, context, is_echo in findings:
+        is_statement = block.form == TEXT or (block.form == ITEM and topic != PROSE)
+        if is_statement and topic in (PROSE, "about", "now", "summary", "status"):
+            text = "".join(sentences(block.text[:1000])[:1])
+            is_telling = len(text.encode()) >= LEAST_LENGTH and not re.search(ABOUT_THE_FILE, text)
+            if is_telling and not (context.is_old or is_echo or is_lead_in(text)):
+                yield "about" if context.topic == "about" else topic, text
+
+
+def _under(title: str, text: str) -> str:
+    return text if title.casefold() in text.casefold() else f"{title}: {text}"

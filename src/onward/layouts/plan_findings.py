@@ -1,0 +1,60 @@
+"""A planning tool's feature as findings: its purpose, its steps, and what its notes add."""
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+
+from onward.layouts import outline, reader
+from onward.layouts.checklists import Checklist
+from onward.layouts.findings import PROSE, Context, Finding
+from onward.layouts.outline import ITEM, TEXT, Block, OutlineSection
+from onward.layouts.planning_tools import Feature
+
+# The checklist alone says what is done and what is next.
+OVERRULED = ("goal", "next", "todo", "step", "done", "suggestion", "name", "title")
+
+
+def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator[Finding]:
+    """`texts` are those of its files that could be read, by their paths."""
+    plan = feature.plan
+    named = {name: texts[path] for name, path in feature.files.items() if path in texts}
+    listed = plan.read(named[plan.checklist]) if plan.checklist in named else Checklist([])
+    context = Context(os.path.basename(next(iter(texts))), exact=False)
+    name = feature.name or listed.branch.rpartition("/")[2]
+    said = {"name": name, "goal": listed.purpose or _purpose(feature, named) or name}
+    said["branch"] = listed.branch
+    yield from (Finding(topic, Block(TEXT, text), context) for topic, text in said.items() if text)
+    for step in listed.steps:
+        yield Finding("step", Block(ITEM, step.text, ticked=step.is_ticked), context)
+    for file in (file for file in plan.notes if file in named):
+        shown = os.path.basename(feature.files[file])
+        for each in reader.read(outline.unwrapped(named[file]), shown, near, exact=False):
+            if each.topic not in OVERRULED:
+                yield each
+            elif not each.is_echo:
+                yield Finding(PROSE, each.block, each.context._replace(is_old=True))
+
+
+def _purpose(feature: Feature, named: Mapping[str, str]) -> str:
+    """What stands under one of its plan's headings or labels; or else a file's title."""
+    titles = []
+    for file, pattern in (*feature.plan.purpose, (feature.plan.checklist, "overview")):
+        top = outline.parse(named.get(file, ""), exact=False)
+        if text := next(_under(top, pattern), ""):
+            # Spec Kit quotes the user: `User description: "Sort my photos"`.
+            return re.sub(r'(?s)^User description: "?(.*?)"?$', r"\1", text)
+        titles += [each.title for each in top.sections[:1] if each.level == 1]
+    subjects = (re.split(r": | [—–-] ", title, maxsplit=1)[1:] for title in titles)
+    return next((subject[0] for subject in subjects if subject), "")
+
+
+def _under(section: OutlineSection, pattern: str) -> Iterator[str]:
+    texts = [block.text for block in section.blocks if block.form in (TEXT, ITEM)]
+    if re.fullmatch(rf"(?i)[\W\d]*(?:{pattern})\W*", section.title) and texts:
+        yield " ".join(texts[: 4 if outline.is_lead_in(texts[0]) else 1])
+    for text in texts:
+        if found := re.search(rf"(?i)\*\*(?:{pattern})(?::\*\*|\*\*:) *(.+)", text):
+            yield found[1]
+    for inner in section.sections:
+        yield from _under(inner, pattern)

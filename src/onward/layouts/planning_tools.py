@@ -1,0 +1,126 @@
+"""The tools that keep a feature as a folder with a purpose and a checklist."""
+
+import os
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from onward.base import fs
+from onward.errors import OnwardError
+from onward.layouts import checklists
+from onward.layouts.checklists import Checklist
+
+MAX_BYTES = 2**20  # of any file of another tool
+
+
+class PlanningTool(NamedTuple):
+    """Files are named in lower case, and found in any."""
+
+    places: Sequence[str]  # of features' folders, from the root; a last part of * is any name
+    checklist: str
+    # Files, each with a pattern for the heading or label under which it tells the purpose.
+    purpose: Sequence[tuple[str, str]] = ()
+    notes: Sequence[str] = ()  # files that are read as any notes are, but for their steps
+    read: Callable[[str], Checklist] = checklists.of_boxes
+
+
+PLANS = {
+    "Spec Kit": PlanningTool(["specs/*"], "tasks.md", [("spec.md", "input|overview|summary")]),
+    "Kiro": PlanningTool(
+        [".kiro/specs/*"],
+        "tasks.md",
+        [("requirements.md", "introduction|overview"), ("bugfix.md", "introduction")],
+    ),
+    "OpenSpec": PlanningTool(["openspec/changes/*"], "tasks.md", [("proposal.md", "why|intent")]),
+    "GSD": PlanningTool(
+        [".planning"],
+        "roadmap.md",
+        [("project.md", "what this is|core value"), ("state.md", "core value")],
+        notes=["state.md"],
+        read=checklists.of_roadmap,
+    ),
+    "Ralph": PlanningTool(
+        ["", "ralph", "scripts/ralph"],
+        "prd.json",
+        notes=["progress.txt"],
+        read=checklists.of_stories,
+    ),
+}
+
+
+class Feature(NamedTuple):
+    plan: PlanningTool
+    folder: str
+    files: dict[str, str]  # from each name that the plan knows to its path, the checklist first
+
+    @property
+    def name(self) -> str:
+        """Its folder's, where each feature has one."""
+        return os.path.basename(self.folder) if self.plan.places[0].endswith("*") else ""
+
+    def checklist(self) -> Checklist | None:
+        """None if there is none, or it cannot be read."""
+        path = self.files.get(self.plan.checklist)
+        with suppress(OSError, OnwardError):
+            if path and os.path.getsize(path) <= MAX_BYTES:
+                return self.plan.read(fs.read_text(path))
+        return None
+
+    def is_of_branch(self, branch: str, listed: Checklist | None) -> bool:
+        names = (self.name, listed.branch if listed else "")
+        return bool(branch) and any(name in (branch, branch.rpartition("/")[2]) for name in names)
+
+
+def in_hand(root: str, branch: str) -> list[tuple[Feature, bool]]:
+    """The branch's feature and the unfinished ones, each with whether it is the branch's.
+
+    Those that were begun come first, the latest of them at the top.
+    """
+    ranked = []
+    for feature in _features(root):
+        listed = feature.checklist()
+        ticks = {step.is_ticked for step in listed.steps} if listed else set()
+        is_here = feature.is_of_branch(branch, listed)
+        # GSD has a state before it has a roadmap. A broken checklist is read, to say what is wrong.
+        if is_here or False in ticks or (not ticks and not feature.name):
+            changed = max(map(os.path.getmtime, feature.files.values()))
+            ranked.append(((is_here, True in ticks, int(changed), feature.folder), feature))
+    return [(feature, rank[0]) for rank, feature in sorted(ranked, key=lambda e: e[0])[::-1]]
+
+
+def at(path: str) -> Feature | None:
+    """The feature that this folder holds, or that this file is part of, wherever it lies."""
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    for plan in PLANS.values():
+        feature = _in_folder(folder, plan)
+        if feature and (path == folder or path in feature.files.values()):
+            above = os.path.dirname(folder) if feature.name else folder
+            places = (os.sep + os.path.normpath(each.rstrip("/*")) for each in plan.places)
+            has_both = plan.checklist in feature.files and len(feature.files) > 1
+            is_named = path != folder and not plan.purpose
+            if is_named or above.endswith(tuple(places)) or (has_both and plan.purpose):
+                return feature
+    return None
+
+
+def _features(root: str) -> Iterator[Feature]:
+    for plan in PLANS.values():
+        for place in plan.places:
+            above = fs.confined(root, place.rstrip("/*")) if place else root
+            if above and os.path.isdir(above):
+                names = fs.names_in(above) if place.endswith("*") else []
+                folders = [os.path.join(above, name) for name in names] if names else [above]
+                yield from filter(None, (_in_folder(folder, plan) for folder in folders))
+
+
+def _in_folder(folder: str, plan: PlanningTool) -> Feature | None:
+    """Links are passed over, since a stranger's may lead anywhere."""
+    there = {name.lower(): os.path.join(folder, name) for name in fs.names_in(folder)}
+    telling = [plan.checklist, *(name for name, _ in plan.purpose)]
+    files = {
+        name: there[name]
+        for name in (*telling, *plan.notes)
+        if name in there and os.path.isfile(there[name]) and not os.path.islink(there[name])
+    }
+    is_feature = not (files.keys().isdisjoint(telling) or os.path.islink(folder))
+    return Feature(plan, folder, files) if is_feature else None

@@ -1,0 +1,293 @@
+"""Markdown as sections of bullets and prose, which is written back as it was read.
+
+Only the standard library is used, because every `note` and `resume` passes through here.
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
+
+from onward.model import Json
+
+FILE_DATA = "<!-- onward "
+BULLET_DATA = '<!-- {"'
+_BULLET = re.compile(r"( *)([-*+•]|\d{1,9}[.)])[ \t]+(?=\S)")
+_compact = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
+# What would start a block of its own at the head of a line, and so gets a backslash.
+_BLOCK_START = (
+    r"^[ \t]*(?=[-*+•](?:\s|$)|[-=_*]{2,}\s*$|[#>\\]|\[[ xX]\]|```|~~)"
+    r"|^[ \t]*\d+(?=[.)](?:\s|$)|\\)"
+)
+_ESCAPED_START = r"^([ \t]*\d*)\\(?=[-*+•=_#>\\\[`~.)])"
+
+
+class DamageError(ValueError):
+    """The file cannot be read without guessing."""
+
+
+class Bullet(NamedTuple):
+    lines: list[str]  # as in the file, less the machine data
+    data: Json
+    gap: list[str]  # blank lines that follow it
+
+    def render(self) -> list[str]:
+        first = f"{self.lines[0]} <!-- {dump(self.data)} -->" if self.data else self.lines[0]
+        return [first, *self.lines[1:], *self.gap]
+
+    def body(self) -> list[str]:
+        """The lines without the marker and the indent that it causes."""
+        marker = _BULLET.match(self.lines[0])
+        width = marker.end() if marker else 0
+        rest = (line[min(width, len(line) - len(line.lstrip())) :] for line in self.lines[1:])
+        return [self.lines[0][width:], *rest]
+
+
+class Section(NamedTuple):
+    topic: str  # what the heading was recognised as; empty if it was not
+    heading: str
+    blocks: list[str | Bullet]
+
+    def render(self) -> Iterator[str]:
+        if self.heading:
+            yield self.heading
+        for block in self.blocks:
+            yield from [block] if isinstance(block, str) else block.render()
+
+
+class MarkdownFile(NamedTuple):
+    sections: list[Section]  # the first holds the title and whatever precedes the other headings
+    data: Json
+    newline: str = "\n"
+
+    def render(self) -> str:
+        body = "\n".join(line for section in self.sections for line in section.render())
+        # A line per key keeps the file readable, and lets `read_data` pick the one it needs.
+        comments = (f"{FILE_DATA}{dump({key: value})} -->\n" for key, value in self.data.items())
+        return (body.rstrip("\n") + "\n\n" + "".join(comments)).replace("\n", self.newline)
+
+
+def dump(data: Json) -> str:
+    """JSON that cannot end the comment that holds it."""
+    return _compact(data).replace("<", "\\u003c").replace(">", "\\u003e")
+
+
+def read_data(text: str, key: str) -> object:
+    """One key of the file's machine data, without parsing the rest of the file."""
+    start = text.rfind(f'\n{FILE_DATA}{{"{key}"')
+    if start < 0:
+        return None
+    line = text[start + 1 :].partition("\n")[0]
+    try:
+        return _file_data(line, 0).get(key)
+    except DamageError:  # only now is it worth counting the lines
+        return _file_data(line, text.count("\n", 0, start) + 2)
+
+
+def parse(text: str, topic_of: Callable[[str], str]) -> MarkdownFile:
+    """Split at the headings. `topic_of` says what a heading means, or "" if nothing."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    document = MarkdownFile([Section("", "", [])], {}, "\r\n" if "\r\n" in text else "\n")
+    level = at = 0
+    while at < len(lines):
+        line, section, end = lines[at], document.sections[-1], at + 1
+        if line.startswith(FILE_DATA):
+            document.data.update(_file_data(line, end))
+        elif marker := _BULLET.match(line):
+            bullet, end = _read_bullet(lines, at, len(marker[1]))
+            section.blocks.append(bullet)
+        elif depth := _heading_depth(line):
+            is_title = depth == 1 and not level and not any(section.blocks)
+            topic = "" if is_title else topic_of(line.strip().strip("#"))
+            if is_title or (not topic and section.topic and depth > level):
+                section.blocks.append(line)
+            else:
+                document.sections.append(Section(topic, line, []))
+                level = depth
+        else:
+            end = _end_of_verbatim(lines, at)
+            section.blocks.extend(lines[at:end])
+        at = end
+    return document
+
+
+def conflict_line(text: str) -> int:
+    """The number of the first line that a merge left a marker on, or 0."""
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+        return 0
+    lines = f"\n{text}"
+    starts = [at for mark in ("<<<<<<<", ">>>>>>>") if (at := lines.find(f"\n{mark}")) >= 0]
+    return text.count("\n", 0, min(starts)) + 1 if starts else 0
+
+
+def visible_lines(text: str) -> list[str]:
+    """Without machine data and empty lines."""
+    lines = (line for line in text.splitlines() if line.strip() and not line.startswith(FILE_DATA))
+    return [line.rpartition(f" {BULLET_DATA}")[0] or line for line in lines]
+
+
+def change_visible(text: str, change: Callable[[str], str]) -> str:
+    """Put the text between the machine comments through `change`. Lines end in a newline alone."""
+    parts = re.split(r'( ?<!-- (?:onward )?\{".*?-->)', text.replace("\r\n", "\n"))
+    return "".join(part if index % 2 else change(part) for index, part in enumerate(parts))
+
+
+def _bullet_span(lines: list[str], id: str) -> tuple[int, int]:
+    mark = f'{BULLET_DATA}id":"{id}"'
+    start = next((at for at, line in enumerate(lines) if mark in line), len(lines))
+    end = start + 1
+    while end < len(lines) and lines[end].startswith((" ", "\t")):
+        end += 1
+    return start, end
+
+
+def texts_of(text: str, id: str) -> list[str]:
+    """What the bullet with this id says, line by line and without its labels."""
+    lines = text.split("\n")
+    start, end = _bullet_span(lines, id)
+    shown = visible_lines("\n".join(lines[start:end]))
+    free = (line for line in shown if not re.match(r"\s+- (?:Source|Due|Until|Stop|From):", line))
+    return [
+        unescape([re.sub(r"^\s+- \w+: |^[-*+] (?:\[.\] )?", "", line).strip("~ ")]) for line in free
+    ]
+
+
+def without(text: str, id: str, wordings: Sequence[str], mark: str) -> str:
+    """Less the bullet or row with this id and the timeline's lines about it, and with `mark`
+    wherever else one of the wordings stands, however it was escaped."""
+    lines = text.split("\n")
+    start, end = _bullet_span(lines, id)
+    del lines[start:end]
+    kept = (line for line in lines if not (id in line and (" UTC: " in line or line[0] == "|")))
+    text = "\n".join(kept)
+    for wording in wordings:
+        as_json = json.dumps(wording, ensure_ascii=False)[1:-1]
+        for form in dict.fromkeys(
+            ("\n".join(escape(wording)), as_json, dump({"": wording})[5:-2], wording)
+        ):
+            text = change_visible(text, lambda part, form=form: part.replace(form, mark))  # type: ignore[misc]
+            text = text.replace(form, mark) if " " in form else text  # machine data has no spaces
+    return text
+
+
+def escape(text: str) -> list[str]:
+    """Lines that show as this text and nothing more; `unescape` gives it back."""
+    return [_escape_line(line) if line else "\\" for line in text.split("\n")]
+
+
+def unescape(lines: list[str]) -> str:
+    return "\n".join(map(_unescape_line, lines)).strip()
+
+
+def quotation(title: str, text: str) -> str:
+    """A section that holds any text, none of which can pass for an entry or a comment."""
+    lines = (f"> {_without_tags(line)}".rstrip() for line in text.split("\n"))
+    return "\n".join([f"## {_without_tags(title)}", *lines])
+
+
+def unquoted(passage: str) -> str:
+    """For showing: the reverse of `quotation`."""
+    return "\n".join(
+        _with_tags(line.removeprefix(">").removeprefix(" ")) for line in passage.split("\n")
+    )
+
+
+def _without_tags(line: str) -> str:
+    if "<" in line or "&" in line:
+        return _outside_code(
+            line, lambda s: re.sub("&(?=lt;|amp;)", "&amp;", s).replace("<", "&lt;")
+        )
+    return line
+
+
+def _with_tags(line: str) -> str:
+    if "&" in line:
+        return _outside_code(line, lambda s: s.replace("&lt;", "<").replace("&amp;", "&"))
+    return line
+
+
+def _escape_line(line: str) -> str:
+    line = _without_tags(line)
+    return line if line[0].isalpha() else re.sub(_BLOCK_START, r"\g<0>\\", line)
+
+
+def _unescape_line(line: str) -> str:
+    line = line.rstrip()
+    if "\\" in line:
+        line = "" if line == "\\" else re.sub(_ESCAPED_START, r"\1", line)
+    return _with_tags(line)
+
+
+def _outside_code(line: str, change: Callable[[str], str]) -> str:
+    # Only spans that every Markdown reader takes for code: single backticks, and no backslash.
+    if "``" in line or "\\`" in line:
+        return change(line)
+    parts = re.split(r"(`[^`]*`)", line)
+    return "".join(part if index % 2 else change(part) for index, part in enumerate(parts))
+
+
+def _heading_depth(line: str) -> int:
+    text = line.lstrip(" ")
+    depth = len(text) - len(text.lstrip("#"))
+    return depth if depth <= 6 and text[depth : depth + 1].isspace() else 0
+
+
+def _end_of_verbatim(lines: list[str], at: int) -> int:
+    """Past a code fence or comment that opens here. One that never closes hides nothing, and
+    none reaches past a line that Onward wrote."""
+    line = lines[at].strip()
+    fence = line[:3] if line.startswith(("```", "~~~")) and "`" not in line.lstrip("`") else ""
+    if fence or (line.startswith("<!--") and "-->" not in line):
+        for end in range(at + 1, len(lines)):
+            later = lines[end].strip()
+            if later.startswith(FILE_DATA) or BULLET_DATA in later:
+                break
+            if later.startswith(fence) if fence else "-->" in later and "<!--" not in later:
+                return end + 1
+    return at + 1
+
+
+def _read_bullet(lines: list[str], at: int, indent: int) -> tuple[Bullet, int]:
+    first, data = split_data(lines[at], at + 1)
+    end = after_gap = at + 1
+    while after_gap < len(lines):
+        line = lines[after_gap]
+        if line.strip():
+            nested = line.startswith((" " * (indent + 2), "\t"))
+            # People wrap a long bullet without indenting; Onward's own bullets never do.
+            wrapped = not data and end == after_gap and not _starts_block(line)
+            is_own_step = line.lstrip()[1:5] in (" [ ]", " [x]", " [X]")
+            if is_own_step or not (nested or wrapped):
+                break
+            end = after_gap + 1
+        after_gap += 1
+    return Bullet([first, *lines[at + 1 : end]], data, lines[end:after_gap]), after_gap
+
+
+def _starts_block(line: str) -> bool:
+    opens = line.lstrip().startswith(("<", ">", "|", "```", "~~~", "---"))
+    return opens or bool(_BULLET.match(line) or _heading_depth(line))
+
+
+def split_data(line: str, number: int) -> tuple[str, Json]:
+    start = line.rfind(BULLET_DATA)
+    comment, closed, rest = line[start:].partition("-->")
+    if start < 0 or "`" in rest:
+        return line, {}
+    return line[:start].rstrip() + rest.rstrip(), _load(
+        comment[len("<!--") :] if closed else "", number
+    )
+
+
+def _file_data(line: str, number: int) -> Json:
+    return _load(line.rstrip().removeprefix(FILE_DATA).removesuffix("-->"), number)
+
+
+def _load(text: str, number: int) -> Json:
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError):
+        data = None
+    if not isinstance(data, dict):
+        raise DamageError(f"the comment on line {number} is broken")
+    return data

@@ -1,0 +1,53 @@
+"""Any text as one line of Markdown, or as a table's cell, and back again."""
+
+import re
+from collections.abc import Iterable
+
+from onward.notefiles import markdown
+
+
+def to_line(text: str) -> str:
+    return "<br>".join(_guard(line) if line != "\\" else "" for line in markdown.escape(text))
+
+
+def from_line(line: str) -> str:
+    return markdown.unescape([_unguard(part) for part in line.split("<br>")])
+
+
+def to_cell(text: str) -> str:
+    """No block can start in a cell, so only a pipe, a tag, a link or a line's end needs care."""
+    if "&" in text:
+        text = re.sub(r"&(?=lt;|amp;|#40;)", "&amp;", text)
+    text = text.replace("<", "&lt;").replace("](", "]&#40;")
+    return text.replace("|", "\\|").replace("\n", "<br>")
+
+
+def from_cell(cell: str) -> str:
+    cell = cell.strip().replace("<br>", "\n").replace("\\|", "|")
+    return cell.replace("&#40;", "(").replace("&lt;", "<").replace("&amp;", "&")
+
+
+def to_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(map(to_cell, cells))} |"
+
+
+def from_row(line: str) -> list[str]:
+    line = line.strip().removeprefix("|")
+    if "\\" not in line and "<" not in line and "&" not in line:
+        return list(map(str.strip, line.removesuffix("|").split("|")))
+    cells = re.split(r"(?<!\\)\|", line)
+    return list(map(from_cell, cells if cells[-1].strip() else cells[:-1]))
+
+
+def is_rule(line: str) -> bool:
+    """The line under a table's header."""
+    return "-" in line and not line.strip("|-: \t")
+
+
+def _guard(line: str) -> str:
+    """A `<br>` of the text's own, which only a code span can hold, must not end a line."""
+    return re.sub(r"<(\\*)br>", r"<\\\1br>", line)
+
+
+def _unguard(line: str) -> str:
+    return re.sub(r"<\\(\\*)br>", r"<\1br>", line)

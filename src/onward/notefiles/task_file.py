@@ -1,0 +1,320 @@
+"""`task.md` and `memory.md`: a task read from Markdown, and put back with the least change."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import takewhile
+
+from onward.base.redact import Scrub
+from onward.errors import OnwardError
+from onward.model import (
+    Check,
+    Checkpoint,
+    Entry,
+    Header,
+    Json,
+    Task,
+    TimelineEvent,
+    TreeState,
+    derived_id,
+    from_json,
+    to_json,  # fmt: skip
+)
+from onward.notefiles import bullets, markdown, settled
+from onward.notefiles.markdown import Bullet, Section
+from onward.notefiles.settled import Stretch
+
+FORMAT = 1
+LARGE = 20_000  # characters, from which a cache pays
+FIELDS = {
+    "goal": "Goal", "done_when": "Done when", "out_of_scope": "Out of scope",
+    "outcome": "Outcome", "now": "Now", "status": "Status",
+}  # fmt: skip
+LISTS = {
+    "next": "Next actions", "step": "Steps", "rule": "Rules", "permission": "Permissions",
+    "blocker": "Blockers", "waiting": "Waiting", "dead-end": "Dead ends", "decision": "Decisions",
+    "fact": "Facts", "assumption": "Assumptions", "lesson": "Lessons", "skill": "Skills",
+    "file": "Files", "check": "Checks",
+}  # fmt: skip
+HEADINGS = FIELDS | LISTS
+OTHER_HEADINGS = {
+    "Constraints": "rule",
+    "Plan": "step",
+    "Next steps": "next",
+    "Not in scope": "out_of_scope",
+}
+NOTHING = ("none", "none known", "n/a")
+
+
+def _plain(heading: str) -> str:
+    return "".join(filter(str.isalpha, heading.partition("(")[0].lower())).removesuffix("s")
+
+
+_TOPICS = {_plain(name): topic for topic, title in HEADINGS.items() for name in (topic, title)}
+_TOPICS |= {_plain(title): topic for title, topic in OTHER_HEADINGS.items()}
+
+
+def read_state(text: str, name: str, path: str) -> Task:
+    """A task with only its header, baseline and checkpoint, which need no parsing of the rest."""
+    task = Task(read_header(text, name, path))
+    with _naming(path):
+        task.baseline = from_json(TreeState, markdown.read_data(text, "baseline") or {})
+        task.checkpoint = from_json(Checkpoint, markdown.read_data(text, "checkpoint") or {})
+    return task
+
+
+def read_header(text: str, name: str, path: str) -> Header:
+    """Also refuses a file that a merge, or a newer Onward, has left unsafe to rewrite."""
+    if line := markdown.conflict_line(text):
+        raise OnwardError(f"{path} has conflict markers on line {line}: settle them in an editor")
+    with _naming(path):
+        version = markdown.read_data(text, "format") or FORMAT
+        if not isinstance(version, int):
+            raise ValueError("its format is not a number")
+        if version > FORMAT:
+            raise OnwardError(
+                f"{path} has the newer format {version}, and this Onward reads format {FORMAT}: "
+                "upgrade Onward"
+            )
+        header = from_json(Header, markdown.read_data(text, "task") or {})
+    return header._replace(name=name, id=header.id if header.id.isalnum() else derived_id(name))
+
+
+@contextmanager
+def _naming(path: str) -> Iterator[None]:
+    try:
+        yield
+    except ValueError as error:
+        raise OnwardError(
+            f"{path} is damaged ({error}): mend or delete that comment, or run `onward undo`"
+        ) from None
+
+
+class _UnsettledError(Exception):
+    """What lies around a folded stretch has changed its meaning."""
+
+
+class NotesFile:
+    """`task` may be changed, and its prose added to; `render` then gives the file's new text."""
+
+    def __init__(
+        self, text: str, name: str, path: str, scrub: Scrub, cache: settled.Cache | None = None
+    ) -> None:
+        cache = cache if len(text) > LARGE and "\r" not in text else None
+        folded, self._stretches = cache.fold(text) if cache else (text, [])
+        try:
+            self._parse(folded, name, path, scrub)
+        except (OnwardError, _UnsettledError):
+            self._stretches = []
+            self._parse(text, name, path, scrub)  # which gives an error its true line
+        if cache:
+            cache.save(list(self._settled()), len(self._stretches))
+
+    def _parse(self, text: str, name: str, path: str, scrub: Scrub) -> None:
+        self.task = Task(read_header(text, name, path))
+        # Most files hold no secret, and one pass over the whole is cheaper than one per entry.
+        shown = re.sub(r'<!-- (?:onward )?\{"[^\n<>`]*-->(?=\n)', "", text)
+        self._scrub: Scrub = scrub if scrub(shown) != shown or "&lt;" in shown else str
+        self._read: dict[int, tuple[Bullet, Entry | Check]] = {}  # by the identity of the bullet
+        self._renamed: set[str] = set()  # the ids that depend on what else is in the file
+        self._fields: dict[str, str] = {}
+        with _naming(path):
+            self._document = markdown.parse(text, lambda title: _TOPICS.get(_plain(title), ""))
+            self._read_data(self._document.data)
+            ids: set[str] = set()
+            for section in self._document.sections:
+                self._read_section(section, ids)
+        if self._stretches and len(ids) < len(self.task.entries) + len(self.task.checks):
+            raise _UnsettledError
+        self._passages = len(self.task.prose)
+
+    def _stretch(self, block: str | Bullet) -> Stretch | None:
+        is_folded = self._stretches and isinstance(block, Bullet) and settled.MARK in block.data
+        return self._stretches[block.data[settled.MARK]] if is_folded else None  # type: ignore[union-attr]
+
+    def _settled(self) -> Iterator[Stretch]:
+        """Those that were folded, and new ones wherever enough entries follow one another."""
+        for section in self._document.sections:
+            row: list[tuple[Bullet, Entry]] = []
+            for block in section.blocks:
+                bullet, record = self._read.get(id(block), (None, None))
+                if len(row) == settled.LENGTH:
+                    lines = (line for each, _ in row for line in each.render())
+                    yield Stretch("\n".join([*lines, ""]), [entry for _, entry in row])
+                    row = []
+                if stretch := self._stretch(block):
+                    yield stretch
+                if bullet and isinstance(record, Entry) and record.id not in self._renamed:
+                    row += [(bullet, record)] if row or bullet.lines[0].startswith("- ") else []
+                else:
+                    row = []
+
+    def _read_data(self, data: Json) -> None:
+        task = self.task
+        task.baseline = from_json(TreeState, data.get("baseline", {}))
+        task.checkpoint = from_json(Checkpoint, data.get("checkpoint", {}))
+        marks, unlogged = data.get("marks", {}), data.get("unlogged", [])
+        if not isinstance(marks, dict) or not isinstance(unlogged, list):
+            raise ValueError("its marks or unlogged events have the wrong type")
+        task.marks = marks
+        task.unlogged = [from_json(TimelineEvent, event) for event in unlogged]
+
+    def _read_section(self, section: Section, ids: set[str]) -> None:
+        blocks = section.blocks
+        if any(s and s.entries[0].kind != section.topic for s in map(self._stretch, blocks)):
+            raise _UnsettledError
+        if section.topic in FIELDS and section.topic not in self._fields:
+            start, end = _first_paragraph(blocks)
+            lines = list(Section("", "", blocks[start:end]).render())
+            self._fields[section.topic] = value = self._scrub(markdown.unescape(lines))
+            setattr(self.task, section.topic, value)
+            blocks = blocks[end:]
+        loose = [
+            block
+            for block in blocks
+            if isinstance(block, str) or not self._read_bullet(block, section.topic, ids)
+        ]
+        prose = "\n".join(Section("", "", loose).render()).strip()
+        if prose := prose.removeprefix(f"# {self.task.name or 'Project memory'}").strip():
+            self.task.prose.append(self._scrub(f"{section.heading}\n{prose}".strip()))
+
+    def _read_bullet(self, bullet: Bullet, topic: str, ids: set[str]) -> bool:
+        record: Entry | Check
+        if stretch := self._stretch(bullet):
+            self.task.entries += stretch.entries
+            ids.update(entry.id for entry in stretch.entries)
+            return True
+        if topic == "check" and "command" in bullet.data:
+            record = from_json(Check, bullet.data)
+            self.task.checks.append(record)
+        elif topic in LISTS and topic != "check":
+            record = bullets.read_entry(bullet, topic, self._scrub)
+            if not record.text or (not bullet.data and record.text.lower().strip(".") in NOTHING):
+                return False
+            # A bullet that was copied and reworded comes with another entry's id.
+            while not record.id.isalnum() or record.id in ids:
+                is_taken = record.id in ids
+                record = record._replace(id=derived_id(topic, record.text, record.id))
+                self._renamed.update([record.id] * is_taken)
+            self.task.entries.append(record)
+        else:
+            return False
+        ids.add(record.id)
+        self._read[id(bullet)] = bullet, record
+        return True
+
+    def render(self) -> str:
+        task = self.task
+        waiting: dict[str, Entry | Check] = {entry.id: entry for entry in task.entries}
+        waiting |= {check.id: check for check in task.checks}
+        sections = [
+            section._replace(blocks=list(self._updated(section.blocks, waiting)))
+            for section in self._document.sections
+        ]
+        for field in FIELDS:
+            if (value := getattr(task, field)) != self._fields.get(field, ""):
+                blocks = _section(sections, field).blocks
+                start, end = _first_paragraph(blocks)
+                blocks[start:end] = [*markdown.escape(value), ""] if value else []
+        for record in waiting.values():
+            topic = record.kind if isinstance(record, Entry) else "check"
+            _append(_section(sections, topic).blocks, _as_bullet(record))
+        for passage in task.prose[self._passages :]:
+            if not _ends_blank(sections[-1]):
+                sections[-1].blocks.append("")
+            heading = "" if passage.startswith("#") else "## Notes"
+            sections.append(Section("", heading, [passage, ""]))
+        data = self._document.data | {
+            "format": FORMAT,
+            "task": to_json(task.header._replace(name="")),
+            "baseline": to_json(task.baseline),
+            "checkpoint": to_json(task.checkpoint),
+            "marks": task.marks,
+            "unlogged": [to_json(event) for event in task.unlogged],
+        }
+        data = {key: value for key, value in data.items() if value}
+        text = self._document._replace(sections=sections, data=data).render()
+        return settled.unfold(text, self._stretches)
+
+    def _updated(
+        self, blocks: Sequence[str | Bullet], waiting: dict[str, Entry | Check]
+    ) -> Iterator[str | Bullet]:
+        """The blocks as they should be now. Takes the records that it places out of `waiting`."""
+        for block in blocks:
+            if stretch := self._stretch(block):
+                if [waiting.get(entry.id) for entry in stretch.entries] == stretch.entries:
+                    for entry in stretch.entries:
+                        del waiting[entry.id]
+                    yield block
+                else:
+                    yield from self._updated(self._unfolded(stretch), waiting)
+                continue
+            if id(block) not in self._read:
+                yield block
+                continue
+            bullet, old = self._read[id(block)]
+            new = waiting.pop(old.id, None)
+            if new is None:
+                yield from bullet.gap
+            elif new == old:
+                yield bullet
+            else:
+                fresh = _as_bullet(new)
+                lines = bullet.lines if fresh.lines == _as_bullet(old).lines else fresh.lines
+                unknown = {k: v for k, v in bullet.data.items() if k not in old._fields}
+                yield Bullet(lines, fresh.data | unknown, bullet.gap)
+
+    def _unfolded(self, stretch: Stretch) -> list[Bullet]:
+        blocks = markdown.parse(stretch.text.removesuffix("\n"), str).sections[0].blocks
+        found = [block for block in blocks if isinstance(block, Bullet)]
+        self._read |= {id(b): (b, e) for b, e in zip(found, stretch.entries, strict=True)}
+        return found
+
+
+def _as_bullet(record: Entry | Check) -> Bullet:
+    if isinstance(record, Check):
+        return Bullet(bullets.check_lines(record), to_json(record), [])
+    return Bullet(bullets.entry_lines(record), bullets.entry_data(record), [])
+
+
+def _is_blank(block: str | Bullet) -> bool:
+    return isinstance(block, str) and not block.strip()
+
+
+def _ends_blank(section: Section) -> bool:
+    last = section.blocks[-1] if section.blocks else section.heading
+    return _is_blank(last) or (isinstance(last, Bullet) and bool(last.gap))
+
+
+def _first_paragraph(blocks: Sequence[str | Bullet]) -> tuple[int, int]:
+    """Its start, and its end with the blank line. The rest of a field's section is prose."""
+    start = len(list(takewhile(_is_blank, blocks)))
+    for end in range(start, len(blocks)):
+        block = blocks[end]
+        if _is_blank(block) or (isinstance(block, Bullet) and block.gap):
+            return start, end + 1
+    return start, len(blocks)
+
+
+def _section(sections: list[Section], topic: str) -> Section:
+    """The section on this topic, made in its usual place if there is none."""
+    topics = [section.topic for section in sections]
+    if topic not in topics:
+        later = list(HEADINGS)[list(HEADINGS).index(topic) + 1 :]
+        place = next((at for at, other in enumerate(topics) if other in later), len(sections))
+        if not _ends_blank(sections[place - 1]):
+            sections[place - 1].blocks.append("")
+        sections.insert(place, Section(topic, f"## {HEADINGS[topic]}", []))
+        return sections[place]
+    return sections[topics.index(topic)]
+
+
+def _append(blocks: list[str | Bullet], bullet: Bullet) -> None:
+    for at in reversed(range(len(blocks))):
+        last = blocks[at]
+        if isinstance(last, Bullet):
+            blocks[at : at + 1] = last._replace(gap=[]), bullet._replace(gap=last.gap or [""])
+            return
+    while blocks and _is_blank(blocks[-1]):
+        blocks.pop()
+    blocks += [*([""] if blocks else []), bullet._replace(gap=[""])]

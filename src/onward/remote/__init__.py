@@ -1,1 +1,0 @@
-"""Notes beyond this machine."""

@@ -1,0 +1,1 @@
+"""Search in notes and conversations, by words or by meaning."""

@@ -1,0 +1,293 @@
+"""The `.onward` folder of one work tree."""
+
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from functools import cached_property
+
+from onward import config
+from onward.base import dates, fs, redact
+from onward.errors import OnwardError
+from onward.model import Header, Task, TimelineEvent
+from onward.notefiles import settled, timeline
+from onward.notefiles.task_file import NotesFile, read_header, read_state
+from onward.repo.locate import NOTES_FOLDER
+from onward.store import finished_cache, guard_digest, known_projects
+from onward.store.committed_notes import Committed
+from onward.store.finished_cache import Stamped
+from onward.vault.damage import MEMORY_FILE, TASK_FILES
+from onward.vault.location import tree_of
+from onward.vault.notes_backup import Vault
+
+PROJECT = ""  # the name under which project memory is read and edited
+GLANCE = 0.5  # seconds
+PROFILE = """\
+# Profile
+
+<!-- This file is yours: Onward reads it into every brief and never rewrites it.
+Say what any agent should know about you and this project, for example:
+
+- Stack: Python, uv, pytest, Postgres
+- I work alone, and read every diff before it is merged
+-->
+"""
+
+
+def notes_file(name: str) -> str:
+    """Under `.onward`, the file of this task or of the project's memory."""
+    return f"tasks/{name}/task.md" if name else MEMORY_FILE
+
+
+class Store:
+    def __init__(self, root: str, *, is_removed: bool = False) -> None:
+        self.root, self.vault = root, Vault(root, fixed=root if is_removed else "")
+        self.is_removed = is_removed  # then `root` is the vault that its work tree left
+        self.folder = os.path.join(root, NOTES_FOLDER)
+        self.problems: dict[str, str] = {}  # by name, the tasks that could not be read
+        self._looked, self._is_writer = 0.0, False
+
+    def path(self, *parts: str) -> str:
+        """Notes may come from a stranger, whose links must not lead Onward to other files."""
+        path = self.root
+        for part in (NOTES_FOLDER, *parts):
+            path = os.path.join(path, part)
+            if os.path.islink(path):
+                raise OnwardError(f"{path} is a symbolic link: replace it with what it points to")
+        return path
+
+    @cached_property
+    def config(self) -> config.Config:
+        return config.load(self.path("config.toml"))
+
+    @cached_property
+    def committed(self) -> Committed:
+        return Committed(self.vault, self.scrub)
+
+    def load_to_show(self, name: str) -> Task | None:
+        """With each entry under the source that it can be believed to have."""
+        if task := self.try_load(name):
+            task.entries = self.committed.labelled(notes_file(name), task.entries)
+        return task
+
+    def scrub(self, text: str) -> str:
+        return redact.scrub(text, self.config.redact)
+
+    @contextmanager
+    def lock(self, timeout: float = fs.LOCK_SECONDS) -> Iterator[None]:
+        with fs.lock(self.root, self.path("local", "lock"), timeout):
+            self._is_writer |= timeout != fs.BRIEFLY  # which is for bookkeeping
+            self.vault.begin_change()
+            yield
+
+    def repair(self) -> None:
+        """Put back from the vault what an accident has taken from the open tasks and the memory."""
+        try:
+            names = self._in_use()
+        except OnwardError:  # a link, which whatever reads the notes will report
+            return
+        try:
+            if self.vault.needs_repair(names):
+                with self.lock():
+                    self.vault.repair(names)
+                self.problems.clear()
+        except (OnwardError, OSError) as error:
+            self.vault.notices.append(f".onward is damaged, and could not be repaired: {error}")
+
+    def _in_use(self) -> list[str]:
+        finished = {header.name for header in self.headers() if header.finished}
+        folders = sorted({*fs.names_in(self.path("tasks"))} - finished)
+        return [MEMORY_FILE, *(f"tasks/{name}/{file}" for name in folders for file in TASK_FILES)]
+
+    def review(self, file: str) -> None:
+        """Before a change to it. Edits by hand, to any file, must come first for `undo`."""
+        self.vault.review_changed(name for name in self._in_use() if name != file)
+        self.vault.review(file)
+
+    def place(self) -> str:
+        """The work tree, for people."""
+        return f"{tree_of(self.root)} (removed)" if self.is_removed else self.root
+
+    def prepare(self) -> None:
+        """Before anything else is written, so that no note ever shows in `git status`."""
+        if not os.path.exists(ignore := self.path(".gitignore")):
+            self.vault.repair(())  # or what has gone with it would now pass for deleted
+            fs.replace_file(ignore, b"*\n")
+
+    def task_names(self) -> list[str]:
+        folder = self.path("tasks")
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        return [name for name in names if os.path.lexists(os.path.join(folder, name, "task.md"))]
+
+    def header(self, name: str) -> Header:
+        """A task that cannot be read counts as open, so that no other is chosen in its place."""
+        try:
+            path = self._notes_path(name)
+            return read_header(self.read(path), name, path)
+        except OnwardError as error:
+            self.problems[name] = str(error)
+            return Header(name=name)
+
+    def saved_at(self, name: str) -> float:
+        return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
+
+    def headers(self) -> list[Header]:
+        """A file is read again only once it has changed. A command that changes no task looks at
+        the finished ones only once."""
+        folder, known, has_news = self.path("tasks"), self._headers, False
+        self._headers, is_fresh = {}, not self._is_writer and time.time() - self._looked < GLANCE
+        self._looked = self._looked if is_fresh else time.time()
+        for name in sorted(fs.names_in(folder)):
+            if is_fresh and name in known and known[name][1].finished:
+                self._headers[name] = known[name]
+            elif stamp := fs.stamp(f"{folder}/{name}/task.md"):
+                if known.get(name, ("",))[0] != stamp:
+                    known[name] = stamp, self.header(name)
+                    has_news |= bool(known[name][1].finished)
+                self._headers[name] = known[name]
+        if has_news:
+            finished_cache.write(self._headers_path, self._headers)
+        return [header for _, header in self._headers.values()]
+
+    def catch_up_lightly(self) -> None:
+        """The vault, at a cost that does not grow with the finished tasks."""
+        self.headers()
+        finished = {name: stamp for name, (stamp, h) in self._headers.items() if h.finished}
+        self.vault.clear_drafts(finished)
+        self.vault.catch_up(finished)
+
+    @cached_property
+    def _headers(self) -> Stamped:
+        return finished_cache.read(self._headers_path)
+
+    @property
+    def _headers_path(self) -> str:
+        return self.path("local", "headers.json")
+
+    def load(self, name: str) -> Task:
+        return self._open(name).task
+
+    def load_state(self, name: str) -> Task:
+        path = self._notes_path(name)
+        return read_state(self.read(path), name, path)
+
+    def try_load(self, name: str) -> Task | None:
+        try:
+            return self.load(name)
+        except OnwardError as error:
+            self.problems[name] = str(error)
+            return None
+
+    @contextmanager
+    def edit(self, name: str, *, create: bool = False, why: str = "Changed") -> Iterator[Task]:
+        """Change a task, all or nothing. The caller holds the lock."""
+        file = notes_file(name)
+        self.vault.repair([file])
+        notes = self._open(name, create=create)
+        task = notes.task
+        if task.unlogged:  # an earlier writer was killed, before or after appending them
+            logged = {event.id for event in timeline.read(self._timeline_path(name))}
+            task.unlogged = [event for event in task.unlogged if event.id not in logged]
+        updated = task.header.updated
+        yield task
+        # Not the event's own words, which `forget` could no longer find once they were cut short.
+        why = task.unlogged[-1].kind.capitalize() if task.unlogged else why
+        if name == PROJECT:
+            task.unlogged = []
+        elif task.header.updated in (updated, ""):  # an import brings its own date
+            task.header = task.header._replace(updated=dates.now())
+        self.prepare()
+        known_projects.register(self.root)
+        if create and not os.path.exists(self.path("tasks")):
+            self._offer_profile()
+        if name == PROJECT and not fs.read_bytes(self._notes_path(name), 1):
+            self._write(self._open(name))  # a version to undo the first entry to
+            self.vault.keep(file, why)
+        self.review(file)
+        self._write(notes)
+        if task.unlogged:
+            with suppress(OnwardError):  # the change is saved, and still carries its events
+                self._append(name, task.unlogged)
+                task.unlogged = []
+                self._write(notes)
+        self.vault.keep(file, why)
+        guard_digest.update(
+            self.root, self._notes_path(name), None if task.header.finished else task.entries
+        )
+        for beside in (
+            "profile.md",
+            "config.toml",
+            *([f"tasks/{name}/timeline.md"] if name else []),
+        ):
+            self.vault.review(beside)
+
+    def events(self, task: Task) -> list[TimelineEvent]:
+        events = timeline.read(self._timeline_path(task.name))
+        logged = {event.id for event in events}
+        events += [event for event in task.unlogged if event.id not in logged]
+        return [event._replace(text=self.scrub(event.text)) for event in events]
+
+    def log_unless_repeated(self, name: str, event: TimelineEvent) -> None:
+        """For what leaves the task itself as it is. The caller holds the lock."""
+        path = self._timeline_path(name)
+        last = timeline.last(path)
+        if not last or (last.kind, last.text) != (event.kind, event.text):
+            self._append(name, [event])
+
+    def _append(self, name: str, events: list[TimelineEvent]) -> None:
+        self.vault.repair([f"tasks/{name}/timeline.md"])
+        timeline.append(self._timeline_path(name), events)
+
+    def profile(self) -> list[str]:
+        """The user's lines, without headings and comments."""
+        try:
+            path = self.path("profile.md")
+            text = self.read(path) if os.path.exists(path) else ""
+        except OnwardError as error:
+            self.problems["profile.md"] = str(error)
+            return []
+        lines = self.profile_lines(text)
+        if lines and self.committed.path_of("profile.md"):
+            return [f"{line} (came with the repository)" for line in lines]
+        return lines
+
+    def profile_lines(self, text: str) -> list[str]:
+        first, *commented = text.split("<!--")
+        text = self.scrub(first + "".join(part.partition("-->")[2] for part in commented))
+        lines = (line.strip().removeprefix("- ").removeprefix("* ") for line in text.split("\n"))
+        return [line for line in lines if line and not line.startswith("#")]
+
+    def _notes_path(self, name: str) -> str:
+        return self.path("memory.md") if name == PROJECT else self.path("tasks", name, "task.md")
+
+    def _timeline_path(self, name: str) -> str:
+        return self.path("tasks", name, "timeline.md")
+
+    def _open(self, name: str, *, create: bool = False) -> NotesFile:
+        path = self._notes_path(name)
+        if (create or name == PROJECT) and not os.path.exists(path):
+            return NotesFile(f"# {name or 'Project memory'}\n", name, path, self.scrub)
+        cache = settled.Cache(self.path("local", "parsed", f"{name}.json"), self.config.redact)
+        return NotesFile(self.read(path), name, path, self.scrub, cache)
+
+    def read(self, path: str) -> str:
+        try:
+            return fs.read_text(path)
+        except OSError as error:
+            raise OnwardError(f"cannot read {path} ({error.strerror}): restore access") from error
+        except OnwardError as error:
+            raise OnwardError(f"{error}, or run `onward undo`") from None
+
+    def _write(self, notes: NotesFile) -> None:
+        self.replace(self._notes_path(notes.task.name), notes.render())
+
+    def replace(self, path: str, text: str) -> None:
+        content = fs.encode(text)
+        if len(content) > fs.MAX_NOTES_BYTES:
+            limit = fs.MAX_NOTES_BYTES >> 20
+            raise OnwardError(f"{path} would pass the limit of {limit} MB: start a new task")
+        fs.replace_file(path, content)
+
+    def _offer_profile(self) -> None:
+        if not os.path.exists(path := self.path("profile.md")):
+            fs.replace_file(path, PROFILE.encode())

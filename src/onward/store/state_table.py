@@ -1,0 +1,69 @@
+"""Everything that Onward keeps besides the notes. `forget`, `purge` and the vault go by this table.
+
+`purge` deletes all that is in the project. `forget` deletes its caches, and cuts the text out of
+the rest.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from onward.repo import fingerprints
+from onward.store import hook_state, known_projects
+
+
+class State(NamedTuple):
+    writer: str
+    if_deleted: str = ""  # nothing for a cache, which is made again
+    purge: Callable[[str], None] | None = None  # takes out what is of the project with this root
+
+    @property
+    def is_cache(self) -> bool:
+        return not self.if_deleted
+
+
+# Under `.onward/local`.
+IN_PROJECT = {
+    "said": State("resume, checkpoint, hooks", "unfiled words go with their transcript"),
+    "observed": State("checkpoint, hooks", "lost work is judged by the last checkpoint"),
+    "dropped": State("checkpoint", "`restore` must be given a snapshot's id"),
+    "conversations": State("taking up a task", "a conversation's task must be named again"),
+    "takers": State("taking up a task", "work from another folder is not found"),
+    "forgotten": State("forget", "a transcript can bring a forgotten text back"),
+    "synced": State("sync", "the next sync brings deleted tasks back"),
+    "seals": State("check", "after a colleague's run, `verify` asks you to run the check"),
+    "runs": State("experiment run", "logs are lost, and a live run reads 'cannot tell'"),
+    "recovered": State("resume", "`start` does not adopt the recovered conversation"),
+    "handoffs": State("continue", "the new agent gets the brief twice"),
+    "imports": State("import", "notes whose goal was reworded become a second task"),
+    "exports": State("export", "the next export begins a new session folder"),
+    "exported": State("export", "an exported table is not written over"),
+    "outbox": State("note, checkpoint", "AutoMem hears no more of other tasks' lessons"),
+    "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
+    "token": State("any change, without git", "a project that is then renamed loses its vault"),
+    "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
+    "transcripts": State("resume, checkpoint, hooks"),
+    "recall": State("recall"),
+    "pictures": State("report, experiment plot"),
+    "guards.json": State("hooks, and any change to a task"),
+    "parsed": State("any command, for a large task"),
+    "headers.json": State("any command"),
+}
+# In the user's cache folder. `forget` cuts the text out of the conversations.
+IN_CACHE = {
+    "conversations": State("recall", purge=known_projects.delete_index),
+    "fingerprints": State("any look at a large file", purge=fingerprints.delete_cache),
+}
+# In the user's data folder. None of it holds the text of a note, except the vaults.
+FOR_USER = {
+    "sessions": State("hooks", "reminders count from zero again", purge=hook_state.delete),
+    "projects": State(
+        "any change", "`recall --all-projects` misses some", purge=known_projects.unregister
+    ),
+    "logs": State("experiment run", "the logs of runs are lost"),
+    "profiles": State("hooks", "a second account's conversations are found after its next start"),
+    "vaults": State("any change, without git", "those projects' versions and snapshots are lost"),
+    "key": State("check", "`verify` runs no check until you have run it again"),
+    "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
+    "hooks.log": State("hooks, where there is no task", "`doctor` shows no earlier failures"),
+    "models": State("recall"),
+}

@@ -1,0 +1,1 @@
+"""Notes shared through a ref on a git remote."""

@@ -1,0 +1,68 @@
+"""Run a command for a task, and record its outcome."""
+
+import os
+import shlex
+from collections.abc import Sequence
+
+from onward.base import dates
+from onward.base.redact import MASK
+from onward.base.text import code
+from onward.language import outcomes
+from onward.model import Check, Outcome, Task, new_id
+from onward.repo import file_kinds
+from onward.store import command_seal
+from onward.tasks.edit_task import changing
+from onward.verify import checks, run_command
+from onward.workspace.workspace import Workspace
+
+MOST_SEALS = 200
+
+
+def run_check(
+    workspace: Workspace, task: Task, argv: Sequence[str], folder: str, *, quiet: bool
+) -> Check:
+    scrub, place = workspace.store.scrub, os.path.join(workspace.root, folder)
+    start = workspace.tree(task)
+    before, is_untouched = start.content_state(), start.changes_since(task.baseline) == {}
+    result = run_command.run(argv, place, quiet=quiet)
+    # What the run itself wrote does not outdate it; code that was edited while it ran does.
+    tree = workspace.tree(task)
+    edited = any(
+        file_kinds.suffix(path) in file_kinds.CODE_SUFFIXES
+        for path in tree.changes_since(before) or ()
+    )
+    command = shlex.join(argv)
+    shown = scrub(command)
+    # A secret may be an argument of its own, as after --token, or hidden by the quoting.
+    if tuple(map(scrub, argv)) != tuple(argv):
+        shown = scrub(shlex.join(map(scrub, argv)))
+    outcome = outcomes.read_outcome(result.output, result.exit_code, scrub)
+    return Check(
+        id=new_id(),
+        command=shown,
+        argv=tuple(argv) if shown == command else (MASK,),
+        folder=folder,
+        seal=command_seal.seal(argv, os.path.realpath(place)) if shown == command else "",
+        tests=outcome.passed is not None,
+        date=dates.now(),
+        seconds=round(result.seconds, 2),
+        outcome=outcome,
+        tree=before if edited else tree.content_state(),
+        branch=scrub(start.branch),
+        before=outcome if is_untouched else Outcome(),
+    )
+
+
+def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[Check, Task]:
+    with changing(workspace, create=True) as task:
+        run = checks.following(task.checks, run, accept=accept)
+        task.checks = checks.with_run(task.checks, run)
+        if run.seal and run.seal not in (seals := workspace.local.read("seals", "own")):
+            workspace.local.write(
+                "seals", "own", dict.fromkeys([*seals, run.seal][-MOST_SEALS:], 1)
+            )
+        names = ", ".join(run.outcome.failing[:3])
+        failing = f" First failures: {names}." if names else ""
+        result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
+        workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
+    return run, task

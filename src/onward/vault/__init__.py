@@ -1,0 +1,1 @@
+"""Earlier versions of the notes and snapshots of uncommitted work, kept outside the work tree."""

@@ -1,0 +1,229 @@
+"""The vault: what survives `git clean -fdx`, `reset --hard` and `worktree remove`.
+
+It is never required. Where it cannot be written, as in a sandbox, a spare in `.onward/local`
+stands in, until a command or hook outside the sandbox catches up. The caller holds the lock.
+"""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from onward.base import dates, fs
+from onward.errors import OnwardError
+from onward.model import derived_id
+from onward.repo import locate
+from onward.vault import damage
+from onward.vault.location import VaultLocation
+from onward.vault.version_journal import Journal, Version
+
+VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
+OUTSIDE = "Changed outside Onward"
+
+
+MANY_TASKS = 20  # finished ones, from which it pays to pass over them
+
+
+# The folders under `.onward/local` that come back after `git clean`.
+KEPT_LOCAL = "said observed dropped conversations takers forgotten synced seals".split()
+
+
+class Vault:
+    def __init__(self, root: str, fixed: str = "") -> None:
+        """`fixed` is its folder, if its work tree has gone."""
+        self.root, self.identity = root, VaultLocation(root, fixed)
+        self.notes = os.path.join(root, locate.NOTES_FOLDER)
+        self.spare = os.path.join(self.notes, "local", "vault")
+        self.notices: list[str] = []  # of what it has repaired, or could not keep
+        self._changes: dict[bool, str] = {}  # under this lock: the one from outside, and ours
+
+    @cached_property
+    def writable(self) -> str:
+        """The vault if it can be written, else the spare."""
+        with suppress(OSError, OnwardError):
+            if os.access(path := self.identity.claim(), os.W_OK):
+                return path
+        return self.spare if fs.is_direct(self.spare) else ""
+
+    def readable(self) -> list[str]:
+        """The spare, whose content is the newer, and then the vault."""
+        is_plain = os.path.isdir(self.spare) and not fs.has_links(self.spare, self.root)
+        return [*([self.spare] if is_plain else []), *filter(None, [self.identity.folder()])]
+
+    def names(self) -> set[str]:
+        """The files that have versions."""
+        return {name for folder in self.readable() for name in Journal(folder).names()}
+
+    def versions(self, name: str) -> Iterator[Version]:
+        """The newest first."""
+        text = None
+        for folder in self.readable():
+            for at, version in enumerate(Journal(folder).versions(name)):
+                if at or version.text != text:  # the spare begins where the vault ends
+                    yield version
+                text = version.text
+
+    def begin_change(self) -> None:
+        """All that is kept from now on is one change, which `undo` takes back as a whole."""
+        self._changes = {}
+
+    def keep(self, name: str, why: str, back: int = 0) -> None:
+        """Bring the copy of one file under `.onward` up to date, as Onward itself has left it."""
+        path = os.path.join(self.notes, name)
+        try:
+            if not self.writable or not fs.is_direct(path):
+                return
+            self._absorb_spare()
+            journal, is_there = Journal(self.writable), os.path.isfile(path)
+            copy, base = os.path.join(journal.copies, name), os.path.basename(name)
+            # A timeline only grows, so it has no versions, except to come back with its task.
+            if base in VERSIONED or (base == "timeline.md" and (back or not is_there)):
+                raw = fs.read_bytes(path, fs.MAX_NOTES_BYTES)
+                self.record(name, raw.decode(fs.encoding(raw), "replace"), why, back)
+            elif is_there and self.writable != self.spare:
+                _mirror(path, copy, grows=base == "timeline.md")
+            elif os.path.exists(copy):
+                os.unlink(copy)
+            if is_there and os.path.exists(copy):  # so that the next look needs no reading
+                info = os.stat(path)
+                os.utime(copy, ns=(info.st_atime_ns, info.st_mtime_ns))
+        except (OSError, OnwardError) as error:
+            if why != OUTSIDE and self.writable != self.spare:
+                self.notices.append(f"the vault has no copy of this change to {name}: {error}")
+
+    def record(self, name: str, text: str, why: str, back: int = 0) -> None:
+        journal = Journal(self.writable)
+        if journal.latest(name) != text:
+            why, change = why if text else "Deleted", self._change(why == OUTSIDE)
+            journal.record(name, Version(dates.now(), why, text, back, change))
+
+    def review(self, name: str) -> None:
+        """Keep what someone else has made of a file, or else repair it."""
+        if how := self._damage(name):
+            path, aside = os.path.join(self.notes, name), ""
+            left = fs.read_bytes(path).rstrip(damage.FILLING)
+            if not fs.read_bytes(self._copy(name)).startswith(left):
+                fs.replace_file(f"{path}.damaged", left)
+                aside = f". What was left of it is in {os.path.basename(name)}.damaged"
+            self._put_back(name)
+            self.notices.append(f".onward/{name} {how}, and is back from the vault{aside}")
+        else:
+            self.keep(name, OUTSIDE)
+
+    def review_changed(self, names: Iterable[str]) -> None:
+        for name in names:
+            if not fs.is_alike(os.path.join(self.notes, name), self._copy(name)):
+                self.review(name)
+
+    def catch_up(self, finished: Mapping[str, str] = {}) -> None:
+        """Review whatever was edited by hand, written in a sandbox or deleted since last time.
+
+        `finished` has such tasks' stamps. While none has changed, their folders are passed over.
+        """
+        self.repair(())
+        if not os.path.isdir(self.notes) or not self.writable:
+            return
+        copies = Journal(self.writable).copies
+        local = (f"local/{kind}" for kind in KEPT_LOCAL)
+        seen, stamps = (
+            os.path.join(self.writable, "finished"),
+            fs.encode(derived_id(repr(finished))),
+        )
+        same = finished if fs.read_bytes(seen) == stamps else {}
+        tops = [
+            f"{top}/{name}"
+            for top in ("tasks", *local)
+            for name in fs.files_under(
+                os.path.join(self.notes, top), same if top == "tasks" else ()
+            )
+        ]
+        kept = fs.files_under(copies, {f"tasks/{name}" for name in same})
+        self.review_changed(sorted(n for n in {*tops, *VERSIONED, *kept} if not fs.is_draft(n)))
+        if len(finished) > MANY_TASKS and not same:
+            fs.replace_file(seen, stamps, flush=False)
+
+    def clear_drafts(self, finished: Iterable[str]) -> None:
+        """In the notes and in the vault, but for the folders of these tasks."""
+        tasks = [f"tasks/{name}" for name in finished]
+        but = {*tasks, *(f"{top}/{task}" for top in (".onward", "history") for task in tasks)}
+        for folder in filter(fs.is_direct, (self.notes, self.identity.folder())):
+            fs.clear_drafts(folder, fs.files_under(folder, but))
+
+    def is_wiped(self) -> bool:
+        """All of `.onward` has gone, or a part that nobody would remove on purpose."""
+        folder = self.identity.folder()
+        is_plain = folder and fs.is_direct(self.notes)
+        return bool(is_plain) and damage.is_half_removed(self.notes, Journal(folder).copies)
+
+    def needs_repair(self, names: Iterable[str]) -> bool:
+        return self.is_wiped() or any(map(self._damage, names))
+
+    def repair(self, names: Iterable[str]) -> None:
+        """Of those files, and of the folder as a whole."""
+        if self.is_wiped():
+            how = "partly deleted" if os.path.exists(self.notes) else "deleted"
+            kept = fs.files_under(Journal(self.identity.folder()).copies)
+            missing = [name for name in kept if not os.path.lexists(f"{self.notes}/{name}")]
+            ignore = os.path.join(self.notes, ".gitignore")
+            with suppress(FileNotFoundError):
+                os.unlink(ignore)  # until it is back, a kill still leaves the folder half removed
+            for name in missing:
+                self._put_back(name)
+            fs.replace_file(ignore, b"*\n")
+            self.notices += [
+                f".onward was {how}, and is back from the vault. `onward purge` removes it for good"
+            ] * bool(missing)
+        for name in filter(self._damage, names):
+            self.review(name)
+
+    def _copy(self, name: str) -> str:
+        copies = (os.path.join(Journal(folder).copies, name) for folder in self.readable())
+        return next(filter(os.path.isfile, copies), "")
+
+    def _damage(self, name: str) -> str:
+        path = os.path.join(self.notes, name)
+        how = damage.of_file(path, self._copy(name))
+        return how if how and fs.is_direct(path) else ""
+
+    def _put_back(self, name: str) -> None:
+        if fs.is_direct(path := os.path.join(self.notes, name)):
+            mode = 0o600 if name.startswith("local/") else 0o666
+            fs.replace_file(path, fs.read_bytes(self._copy(name)), mode=mode)
+
+    def _change(self, is_outside: bool) -> str:
+        """A moment after that of the change before, even if the clock has been set back."""
+        if is_outside not in self._changes:
+            paths = (os.path.join(folder, "last-change") for folder in self.readable())
+            last = max(
+                (fs.read_bytes(path, 30).decode("ascii", "ignore") for path in paths), default=""
+            )
+            self._changes[is_outside] = change = dates.after(last)
+            fs.replace_file(f"{self.writable}/last-change", change.encode(), flush=False)
+        return self._changes[is_outside]
+
+    def _absorb_spare(self) -> None:
+        if self.writable == self.spare or self.spare not in self.readable():
+            return
+        import shutil
+
+        spare, journal = Journal(self.spare), Journal(self.writable)
+        for name in spare.names():
+            for version in reversed(list(spare.versions(name))):
+                journal.record(name, version)
+        for kind in ("objects", "snapshots"):
+            if os.path.isdir(source := os.path.join(self.spare, kind)):
+                shutil.copytree(source, os.path.join(self.writable, kind), dirs_exist_ok=True)
+        shutil.rmtree(self.spare)
+
+
+def _mirror(path: str, copy: str, *, grows: bool) -> None:
+    """A file that only grows is copied from where the copy ends, if the two still agree there."""
+    with open(path, "rb") as source:
+        if grows and os.path.exists(copy):
+            with open(copy, "r+b") as target:
+                source.seek(target.seek(max(os.path.getsize(copy) - 200, 0)))
+                if source.read(200) == target.read():
+                    target.write(source.read())
+                    return
+        source.seek(0)
+        fs.replace_file(copy, source.read(), mode=0o600, flush=False)

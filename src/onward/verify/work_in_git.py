@@ -1,0 +1,69 @@
+"""What git has of a piece of uncommitted work: whether a commit or a stash holds it."""
+
+from collections.abc import Iterable, Mapping
+from functools import cache
+
+from onward.model import TreeState
+from onward.repo import file_kinds, git_status, history
+from onward.repo.fingerprints import UNREAD
+from onward.repo.history import CommittedFile
+from onward.repo.tree import Tree
+from onward.vault.snapshots import Snapshot, Snapshots
+
+# What became of a file's work. CARRIED_ON is: most likely edited further, and then committed.
+COMMITTED, STASHED, CARRIED_ON = "committed", "stashed", "carried on"
+DROPPED, UNKNOWN = "dropped", "unknown"
+
+
+class Holders:
+    """Git's id for a file differs from its fingerprint where git converts line ends, runs a
+    clean filter, or names files by SHA-256."""
+
+    def __init__(self, root: str, work: Mapping[str, str], snapshots: Snapshots) -> None:
+        self._root, self._work, self._snapshots = root, work, snapshots
+        self._ids: dict[str, str] = {}
+
+    def among(self, versions: Iterable[CommittedFile]) -> list[CommittedFile]:
+        return [version for version in versions if self._holds(version)]
+
+    def git_id(self, path: str) -> str:
+        """What git would make of the work. Empty if no exact copy is there to ask it."""
+        if path not in self._ids:
+            places = self._snapshots.places(self._work[path])
+            self._ids[path] = history.id_as_stored(self._root, path, places[0]) if places else ""
+        return self._ids[path]
+
+    def _holds(self, version: CommittedFile) -> bool:
+        wanted, blob = self._work.get(version.path), version.blob
+        if not wanted or not blob.strip("0"):
+            return wanted == blob.strip("0")
+        if blob.startswith(wanted):
+            return True
+        if id := self.git_id(version.path):
+            return id == blob
+        if wanted.startswith(UNREAD) or history.has_filter(self._root, version.path):
+            return True  # nothing can be compared, and a doubt is no reason for an alarm
+        raw = history.content(self._root, blob) or b""
+        return wanted in map(file_kinds.content_id, (raw, raw.replace(b"\n", b"\r\n")))
+
+
+def fates(
+    tree: Tree, saved: TreeState, work: Mapping[str, str], snapshots: Snapshots
+) -> dict[str, str]:
+    """For each file of that state which no longer has its work."""
+    root, paths, holders = tree.root, list(work), Holders(tree.root, work, snapshots)
+    under_refs = list(history.committed(root, paths, saved.head, abandoned=False))
+    found = dict.fromkeys(paths, UNKNOWN)
+    if saved.branch != tree.branch:
+        changed = history.changed_on(root, saved.branch, saved.head)
+        found |= dict.fromkeys(changed & work.keys(), CARRIED_ON)
+    # The reflog tells a commit that was made here from one that a reset or a checkout brought.
+    made_here = cache(lambda since: history.changed_by(root, git_status.commits_made(root, since)))
+    still_held = {version.path for version in under_refs}
+    seen = snapshots.holding(work) if saved.head else {}
+    for path in paths:
+        if since := seen.get(path, Snapshot()).reflog:
+            is_carried_on = path in still_held and path in made_here(since)
+            found[path] = CARRIED_ON if is_carried_on else DROPPED
+    found |= {version.path: STASHED for version in holders.among(history.stashed(root, paths))}
+    return found | {version.path: COMMITTED for version in holders.among(under_refs)}

@@ -1,0 +1,1 @@
+"""Where a command runs, for whom, and on which task."""

@@ -1,0 +1,147 @@
+"""Create a task, with whatever the conversation has done towards it."""
+
+import os
+
+from onward.base import dates, fs
+from onward.base.text import clip
+from onward.conversations import episodes, goal_and_next, task_activity, user_words
+from onward.conversations.turns import Conversation
+from onward.errors import OnwardError, UsageError
+from onward.hosts import table
+from onward.model import (
+    MAX_NAME,
+    Check,
+    Checkpoint,
+    Header,
+    Outcome,
+    TreeState,
+    hyphenated,
+    is_task_name,
+    new_id,
+    suggest_name,
+)
+from onward.repo import locate
+from onward.repo.tree import open_tree
+from onward.verify import checks
+from onward.workspace import user_input
+from onward.workspace.workspace import Workspace
+
+LAST_TASKS = 3
+
+
+def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
+    """A task for `goal`, or else for the present episode, if any. The caller holds the lock."""
+    adopted = adoptable(workspace)
+    if not goal and (
+        episode := episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
+    ):
+        goal = user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
+    return (
+        create(workspace, {"goal": goal}, None, scope_of(workspace, None), adopted)
+        if goal
+        else None
+    )
+
+
+def adoptable(workspace: Workspace) -> list[Conversation]:
+    """What this conversation, and those that it has just recovered, did outside any task."""
+    keys = [*workspace.local.recovered(workspace.conversation), workspace.conversation]
+    if keys == [table.TERMINAL]:
+        return []
+    found = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
+    parts = (task_activity.adoptable(each, workspace.local) for each in found)
+    return [part for part in parts if part.prompts or part.edits]
+
+
+def create(
+    workspace: Workspace,
+    fields: dict[str, str],
+    name: str | None,
+    scope: str,
+    adopted: list[Conversation],
+) -> Header:
+    store, local = workspace.store, workspace.local
+    name = _free_name(workspace, fields["goal"], name, scope)
+    tree = open_tree(workspace.root, scope)
+    baseline, edited = tree.baseline(), {edit.path for part in adopted for edit in part.edits}
+    # What the adopted conversations edited is the task's own work, and so no part of its baseline.
+    baseline = baseline._replace(
+        dirty={path: id for path, id in baseline.dirty.items() if path not in edited},
+        base={path: id for path, id in baseline.base.items() if path not in edited},
+    )
+    inherited = _inherited_checks(workspace, scope, tree.branch)
+    with store.edit(name, create=True) as task:
+        task.header = Header(new_id(), name, scope, tree.branch, started=dates.now())
+        for field, text in fields.items():
+            setattr(task, field, text)
+        task.baseline, task.checks = baseline, inherited
+        state = tree.state() if tree.head else TreeState(baseline.head)
+        task.checkpoint = Checkpoint(tree=state, origin=local.origin())
+        workspace.log(task, "start", f"Started: {task.goal}")
+    for key in dict.fromkeys([*(part.key for part in adopted), workspace.conversation]):
+        local.take_up(key, task.header.id, adopted=True)
+    local.set_recovered(workspace.conversation, [])
+    local.set_said(
+        task.header.id,
+        user_words.worth_keeping(task_activity.of_conversation(task_activity.merged(adopted)).said),
+    )
+    workspace.snapshots.take(tree, task.header.id, "start")
+    workspace.transcripts.save()
+    return task.header
+
+
+def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Check]:
+    """The project's kept checks and their known failures, as the last task here left them."""
+    headers = [
+        header
+        for header in workspace.store.headers()
+        if header.dir == scope and (header.finished or header.branch == branch)
+    ]
+    for header in sorted(headers, key=lambda each: each.updated, reverse=True)[:LAST_TASKS]:
+        task = workspace.store.try_load(header.name)
+        if task and (kept := checks.kept(checks.of_branch(task.checks, branch, task))):
+            return [c._replace(id=new_id(), before=c.outcome, expected=Outcome()) for c in kept]
+    return []
+
+
+def scope_of(workspace: Workspace, dir: str | None) -> str:
+    if dir is None:
+        # Without git there are no branches, so folders are what tells tasks apart.
+        return "" if locate.has_git(workspace.root) else workspace.here
+    for base in (workspace.folder, workspace.root):
+        path = os.path.realpath(os.path.join(base, dir))
+        if os.path.isdir(path) and (scope := fs.relative(path, workspace.root)) is not None:
+            return scope
+    raise OnwardError(
+        f"--dir {dir} is not a folder in {workspace.root}: create it, or name another"
+    )
+
+
+def _free_name(workspace: Workspace, goal: str, name: str | None, scope: str) -> str:
+    taken = {each.casefold(): each for each in workspace.store.task_names()}
+    if name is not None:
+        name = hyphenated(name)
+        if not is_task_name(name) or workspace.store.scrub(name) != name:
+            raise UsageError(
+                f"{clip(workspace.store.scrub(name), 80)!r} cannot name a task: "
+                f"use up to {MAX_NAME} letters, digits, '-', '_' and '.'"
+            )
+        if name.casefold() in taken:
+            raise _exists(taken[name.casefold()])
+        return name
+    stem = name = suggest_name(os.path.basename(scope) or goal)
+    number = 1
+    while name.casefold() in taken:
+        twin = workspace.store.try_load(taken[name.casefold()])
+        if twin and not twin.header.finished and (twin.goal, twin.header.dir) == (goal, scope):
+            raise _exists(twin.name)
+        number += 1
+        name = f"{stem}-{number}"
+    return name
+
+
+def _exists(name: str) -> OnwardError:
+    return OnwardError(
+        f"the task {name} exists already and was left as it is: continue it with "
+        f"`onward resume {name}` (`onward switch {name}` if it is finished), or give another --name"
+    )

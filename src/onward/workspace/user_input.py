@@ -1,0 +1,77 @@
+"""Check and clean the texts, dates and paths that the user gives."""
+
+import os
+import sys
+
+from onward.base import fs
+from onward.base.redact import printable
+from onward.base.text import clip
+from onward.errors import OnwardError, UsageError
+from onward.workspace.workspace import Workspace
+
+MAX_TEXT = 20_000
+
+
+def clean(workspace: Workspace, text: str, what: str) -> str:
+    """A user's text as it is stored."""
+    if len(text) > MAX_TEXT:
+        raise OnwardError(
+            f"{what} has {len(text):,} characters, over the limit of {MAX_TEXT:,}: "
+            "put the detail in a file and name that"
+        )
+    if (kept := workspace.store.scrub(text)) != printable(text):
+        cause = "looks like a secret or is marked private, and was dropped"
+        workspace.notices.append(f"part of {what} {cause}. Kept: {clip(kept, 200)}")
+    return "\n".join(line.rstrip() for line in kept.strip().split("\n"))
+
+
+def required(workspace: Workspace, text: str, what: str) -> str:
+    if cleaned := clean(workspace, text, what):
+        return cleaned
+    del workspace.notices[len(workspace.notices) - bool(text.strip()) :]  # the error says it
+    raise UsageError(
+        f"{what} is empty" + (" once its private part is dropped" if text.strip() else "")
+    )
+
+
+def real_path(workspace: Workspace, path: str) -> str:
+    """Of a path as the user typed it here."""
+    return os.path.realpath(os.path.join(workspace.folder, os.path.expanduser(path)))
+
+
+def existing_path(workspace: Workspace, path: str) -> str:
+    """The real path of a file or folder that the user named."""
+    real = real_path(workspace, path)
+    if not (os.path.isfile(real) or os.path.isdir(real)):
+        raise OnwardError(f"{path} is not a file or folder: give one that exists")
+    return real
+
+
+def output_path(workspace: Workspace, path: str) -> str:
+    """The real path of a file that the user wants written."""
+    real = real_path(workspace, path)
+    if os.path.exists(real) and not os.path.isfile(real):
+        raise OnwardError(f"{path} is not a regular file: name a file to write")
+    return real
+
+
+def read_text(
+    workspace: Workspace, source: str, limit: int, refusal: type[OnwardError]
+) -> tuple[str, str]:
+    """The text of a file that the user named, or of stdin for "-"; and what to call it."""
+    if source == "-":
+        source, raw = "standard input", sys.stdin.buffer.read(limit + 1)
+    else:
+        with open(os.path.join(workspace.folder, source), "rb") as file:
+            raw = file.read(limit + 1)
+    if len(raw) > limit:
+        raise refusal(f"{source} is over the limit of {limit >> 20} MB: send less")
+    return fs.decode(raw, source), source
+
+
+def typed_date(typed: str, *, is_ahead: bool = True) -> str:
+    if not typed:
+        return ""
+    from onward.base import parse_dates  # with dateutil
+
+    return parse_dates.typed(typed, is_ahead=is_ahead)

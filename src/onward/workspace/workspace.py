@@ -1,0 +1,228 @@
+"""Where an action runs, for whom, and on which task."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+from onward.base import dates, fs
+from onward.errors import OnwardError
+from onward.hosts import table
+from onward.model import Entry, Header, Json, Outcome, Said, Task, TimelineEvent, new_id
+from onward.repo import git_status, locate
+from onward.repo.tree import Tree, open_tree
+from onward.store import forgotten_texts, hook_state
+from onward.store.local_state import Local
+from onward.store.notes_folder import PROJECT, Store, notes_file
+from onward.vault.notes_backup import Vault
+from onward.vault.snapshots import Snapshots
+
+if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
+    from onward.conversations.lookup import Transcripts
+    from onward.conversations.task_activity import Activity
+    from onward.conversations.turns import Conversation
+
+
+# Shows a text and asks a yes-or-no question. None where there is nobody to ask.
+Ask = Callable[[str, str], bool] | None
+
+
+class Reply(NamedTuple):
+    """What an action has to say, to a person and to a program."""
+
+    text: str
+    data: Json
+    status: int = 0  # the exit status; negative for death by that signal
+    warnings: Sequence[str] = ()
+
+
+class Workspace:
+    """`task` names the task to work on; `conversation` defaults to the one of this shell.
+
+    Notes that an accident has damaged are repaired first, unless they are wanted `as_found`.
+    `served_from` is the folder in which an MCP server was started, or a hook was called.
+    """
+
+    def __init__(
+        self,
+        folder: str = ".",
+        task: str | None = None,
+        conversation: str = "",
+        *,
+        as_found: bool = False,
+        served_from: str = "",
+    ) -> None:
+        if not os.path.isdir(folder):
+            raise OnwardError(f"{folder} is not a folder: give one that exists")
+        self.folder = os.path.realpath(folder)
+        self.root = _root_of(self.folder)
+        self.here = fs.relative(self.folder, self.root) or ""
+        self.task_name = task
+        self.caller = conversation or table.current_conversation()  # its id may be hidden
+        self.served_from = served_from
+        self.store = Store(self.root)
+        self.local = Local(self.store)
+        self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
+        self.notices = self.store.vault.notices  # for the user, whatever the action comes to
+        self.tell: Callable[[str], object] = self.notices.append  # a door may say it at once
+        self._as_found = as_found
+        if not as_found:
+            self.store.repair()
+
+    @cached_property
+    def conversation(self) -> str:
+        """A host that hides its id has just written the call to its transcript, so that tells.
+
+        The transcript may lag, and then a prompt that a hook has seen since tells instead.
+        """
+        host, colon, id = self.caller.partition(":")
+        if id or not colon:
+            return self.caller
+        latest = self.transcripts.find(only=host, most=1)
+        written = dates.seconds(latest[0].ended) if latest else 0
+        if id := hook_state.last_prompted(host, self.root, since=written):
+            return f"{host}:{id}"
+        return latest[0].key if latest else f"{host}:unknown"
+
+    @cached_property
+    def transcripts(self) -> "Transcripts":
+        from onward.conversations.lookup import Transcripts
+
+        return Transcripts(self.store, self.local, self._may_read if self.is_foreign else None)
+
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether the caller may read the conversations of every project."""
+        is_person = not self.served_from and self.caller == table.TERMINAL
+        return is_person or self.store.config.all_conversations
+
+    @cached_property
+    def started_in(self) -> str:
+        """An agent's shell may have moved since, but its transcript says where it began."""
+        from onward.conversations import transcript_list
+
+        if self.served_from:
+            return self.served_from
+        key, here = self.caller, locate.find_root(os.path.realpath("."))
+        found = transcript_list.listed([here], [key], str, only=key.partition(":")[0])
+        return next(
+            (folder for each in found if each.key == key and (folder := each.folder())), here
+        )
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether an agent that was started in another project has come here."""
+        if self.is_free or locate.belongs_to(self.started_in, self.root):
+            return False
+        from onward.conversations.project import Project
+
+        return not Project(self.store).holds(self.started_in)
+
+    def _may_read(self, conversation: "Conversation") -> bool:
+        own_root = locate.find_root(os.path.realpath(self.started_in))
+        return conversation.key == self.caller or locate.belongs_to(conversation.cwd, own_root)
+
+    def said(self, task: Task) -> list[Said]:
+        """The user's words that were kept from the task's transcripts."""
+        kept = self.local.said(task.header.id)
+        return [said for said in kept if said.conversation == self.caller or not self.is_foreign]
+
+    def keep_said(self, task: Task, said: Iterable[Said]) -> None:
+        """The caller holds the lock."""
+        if not self.is_foreign:  # or the words that it may not see would be dropped
+            self.local.set_said(task.header.id, said)
+
+    @cached_property
+    def branch(self) -> str:
+        return locate.current_branch(self.root) if locate.has_git(self.root) else ""
+
+    @cached_property
+    def author(self) -> str:
+        return (
+            self.store.scrub(git_status.user_name(self.root)) if locate.has_git(self.root) else ""
+        )
+
+    @cached_property
+    def snapshots(self) -> Snapshots:
+        return Snapshots(self.store.vault)
+
+    def catch_up(self) -> None:
+        """Have the vault keep what was edited by hand or in a sandbox, if it can right now."""
+        with suppress(OnwardError), self.store.lock(fs.BRIEFLY):
+            self.store.vault.catch_up()
+
+    def sift(self, text: str) -> str:
+        """A text from elsewhere, without secrets and without what was forgotten here."""
+        return forgotten_texts.sieve(self.store.config.redact, self.local.traces())(text)
+
+    def event(self, kind: str, text: str) -> TimelineEvent:
+        return TimelineEvent(new_id(), dates.now(), kind, text, self.conversation)
+
+    def log(
+        self, task: Task, kind: str, text: str, outcome: Outcome | None = None
+    ) -> TimelineEvent:
+        counts: Json = {"passed": outcome.passed, "failed": outcome.failed} if outcome else {}
+        task.unlogged.append(event := self.event(kind, text)._replace(**counts))
+        return event
+
+    def open_tasks(self) -> list[Header]:
+        return [header for header in self.store.headers() if not header.finished]
+
+    def tree(self, task: Task) -> Tree:
+        scope = task.header.dir
+        if scope and not fs.confined(self.root, scope):
+            raise OnwardError(
+                f"the folder of {task.name} ({scope}) lies outside the project: edit its task.md"
+            )
+        return open_tree(self.root, scope, task.baseline)
+
+    def activity(self, task: Task) -> "Activity":
+        from onward.conversations.task_activity import of_task
+
+        others = [header for header in self.open_tasks() if header.name != task.name]
+        me, kept = self.conversation, self.said(task)
+        return of_task(task, others, me, self.root, self.local, self.transcripts, kept)
+
+    @cached_property
+    def other_stores(self) -> list[Store]:
+        """Of the repository's other work trees, removed ones too."""
+        removed = [
+            Store(path, is_removed=True) for path in self.store.vault.identity.of_removed_trees()
+        ]
+        others = list(map(Store, locate.other_work_trees(self.root)))
+        for store in () if self._as_found else others:
+            store.repair()
+            self.notices += [f"in {store.root}, {notice}" for notice in store.vault.notices]
+        return [*others, *removed]
+
+    def shared_entries(self) -> list[Entry]:
+        """Those that were saved for every task."""
+        return [entry for entry in self.project_entries() if not entry.origin]
+
+    def project_entries(self) -> list[Entry]:
+        """The project's memory, from every work tree. Resolved in one is resolved in all."""
+        stores = (self.store, *self.other_stores)
+        stamps = [fs.stamp(os.path.join(store.folder, notes_file(PROJECT))) for store in stores]
+        if stamps != self._memory[0]:
+            entries: dict[str, Entry] = {}
+            marked: set[str] = set()
+            for memory in filter(None, (store.load_to_show(PROJECT) for store in stores)):
+                entries |= {e.id: e for e in memory.entries if e.resolved or e.id not in entries}
+                marked.update(memory.marks)
+            self._memory = stamps, [entry for entry in entries.values() if entry.id not in marked]
+        return list(self._memory[1])
+
+
+def _root_of(folder: str) -> str:
+    root = locate.find_root(folder)
+    if locate.has_git(root) or os.path.exists(os.path.join(root, locate.NOTES_FOLDER)):
+        return root
+    # Without git, wiped notes leave only their vault to show where the root was.
+    return next((above for above in locate.upwards(folder) if Vault(above).is_wiped()), root)
+
+
+LIMITED = (
+    "an agent reaches only the conversations of the project that it was started in, unless the "
+    "user's own config says all_conversations = true"
+)
