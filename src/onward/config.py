@@ -27,7 +27,7 @@ class Config(NamedTuple):
     automem_url: str = ""
     automem_token: str = ""
     index_conversations: bool = True
-    keep_conversations: bool = False  # in the index, after the host has deleted them
+    keep_conversations: bool | None = None  # after the host has deleted them; None if not set
     all_conversations: bool = False  # an agent may reach those of other projects
 
 
@@ -50,9 +50,11 @@ def load(project_file: str) -> Config:
         if path != project_file:
             automem = settings.get("automem", {})
             config = _with_remotes(config, settings, path)._replace(
-                keep_conversations=_switch(settings, "keep_conversations", path),
                 all_conversations=_switch(settings, "all_conversations", path),
             )
+            if "keep_conversations" in settings:
+                is_kept = _switch(settings, "keep_conversations", path)
+                config = config._replace(keep_conversations=is_kept)
     return _with_automem(config, automem)
 
 

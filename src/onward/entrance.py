@@ -29,9 +29,10 @@ def enter(
     arguments = COMMANDS[command].arguments
     values = checked(command, arguments, given)
     values.update({"ask": ask} if "yes" in arguments else {})
-    module = import_module(f"onward.actions.{python_name(command)}")
+    name = python_name(command)
+    module = import_module(f"onward.actions.{name}")
     # `run` is there where the command's own function does not take the arguments as they come.
-    action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, command)
+    action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, name)
     as_found = command == "purge" or (command == "resume" and "source" in values)
     notices: list[str] = []
     try:
