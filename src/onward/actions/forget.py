@@ -6,7 +6,7 @@ from onward.base.text import clip, listing
 from onward.conversations.project import Project
 from onward.errors import OnwardError
 from onward.experiments import run_state
-from onward.forget import erase, find_target
+from onward.forget import erase, find_target, wordings
 from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
 from onward.model import FORGOTTEN
 from onward.search import turn_index
@@ -66,7 +66,7 @@ def _forget_run(target: Target) -> None:
 
 
 def _forget_text(workspace: Workspace, target: Target) -> Reply:
-    texts, shared = erase.every_wording(target)
+    texts, shared = wordings.every_wording(target)
     unread, owner = [], target.store
     stores = (workspace.store, *workspace.other_stores)
     for store in sorted(stores, key=lambda store: store is owner):
