@@ -46,12 +46,16 @@ def load(name: str) -> Host:
 
 def with_transcripts() -> list[str]:
     """Return the names of the hosts whose transcripts can be read."""
-    return [name for name, (_, module, _) in HOSTS.items() if "." not in module]
+    from onward.hosts.transcript_places import PLACES
+
+    return list(PLACES)
 
 
 def transcript_places(name: str) -> list[str]:
     """Return the folders or databases where the host keeps transcripts. They need not exist."""
-    return list(transcript_format(name).places())
+    from onward.hosts.transcript_places import PLACES
+
+    return list(dict.fromkeys(PLACES[name]()))
 
 
 def transcript_format(name: str) -> TranscriptFormat:
