@@ -27,7 +27,6 @@ def test_the_vault_grows_with_the_changes_not_with_the_size(task):
     task.notes(
         [{"kind": "fact", "text": f"An entry of some length, number {n}"} for n in range(500)]
     )
-    task.onward("show")  # which fills the cache of a large task
     before = len(every_byte(task))
     for number in range(20):
         note(Workspace(task.root), Note("fact", f"One more, {number}"))
@@ -89,6 +88,20 @@ def test_where_the_vault_cannot_be_written_a_spare_stands_in_until_a_hook_catche
         "+- From the sandbox",
     ]
     assert task.onward("restore") == "Restored: new.py\n"
+
+
+def test_what_is_taken_out_of_the_vault_does_not_come_back(task):
+    vault = Workspace(task.root).store.vault
+    for folder, text in ((vault.identity.folder(), "older"), (vault.spare, "newer")):
+        Journal(folder).record("local/takers/a.json", Version("date", "why", text))
+    Journal(vault.identity.folder()).record("local/takers/b.json", Version("date", "why", "only"))
+    taken = vault.take_out("local/takers")
+    assert (taken["local/takers/a.json"], taken["local/takers/b.json"]) == ("newer", "only")
+    assert [name for name in vault.names() if name.startswith("local/")] == []
+    assert vault.take_out("local/takers") == {}
+    task.git("clean", "-fdx")
+    task.onward("show")
+    assert not (task.root / ".onward/local/takers").exists()
 
 
 def test_a_damaged_vault_stops_no_note_and_restores_nothing_wrong(task):

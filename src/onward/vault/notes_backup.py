@@ -149,6 +149,20 @@ class Vault:
         for folder in filter(fs.is_direct, (self.notes, self.identity.folder())):
             fs.clear_drafts(folder, fs.files_under(folder, but))
 
+    def take_out(self, folder: str) -> dict[str, str]:
+        """Delete the copies and versions of all files under a folder, such as "local/said".
+
+        Return the latest text of each, by its path under `.onward`. A vault that cannot be
+        written, as in a sandbox, keeps its copies.
+        """
+        texts: dict[str, str] = {}
+        for journal in map(Journal, self.readable()):
+            for file in fs.files_under(os.path.join(journal.copies, folder)):
+                if not fs.is_draft(name := f"{folder}/{file}"):
+                    texts.setdefault(name, journal.latest(name))
+            journal.delete_folder(folder)
+        return texts
+
     def is_wiped(self) -> bool:
         """All of `.onward` has gone, or a part that nobody would remove on purpose."""
         folder = self.identity.folder()

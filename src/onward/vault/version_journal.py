@@ -83,6 +83,14 @@ class Journal:
             with suppress(FileNotFoundError):
                 os.unlink(path)
 
+    def delete_folder(self, folder: str) -> None:
+        """Delete the copies and versions of all files under it, as far as that is allowed."""
+        for top in (self._steps, self.copies):
+            if os.path.isdir(path := os.path.join(top, folder)):
+                import shutil
+
+                shutil.rmtree(path, ignore_errors=True)
+
     def _path(self, name: str) -> str:
         return os.path.join(self._steps, f"{name}.jsonl")
 
