@@ -306,7 +306,7 @@ def test_hooks_can_be_turned_off(task):
 def test_a_bad_call_exits_0_in_silence_and_is_logged(task, arguments, stdin):
     done = task.call("hook", *arguments, stdin=stdin)
     assert (done.stdout, done.stderr) == ("", "")
-    assert len(task.read(".onward/local/hooks.log").splitlines()) == 1
+    assert len(task.read("../.local/share/onward/hooks.log").splitlines()) == 1
 
 
 @pytest.mark.parametrize("fault", ["conflict markers", "not valid TOML", "git is missing"])

@@ -192,12 +192,4 @@ def _work_trees(workspace: Workspace, here: list[HostStatus]) -> Iterator[str]:
 
 def _recent_errors(workspace: Workspace) -> list[str]:
     since = dates.stamp(dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY)
-    lines: list[str] = []
-    for path in {hook_state.log_path(workspace.root), hook_state.log_path("")}:
-        with suppress(OSError), open(path, encoding="utf-8", errors="replace") as file:
-            lines += [
-                line.strip()
-                for line in file.readlines(2 * hook_state.MAX_LOG_BYTES)
-                if line >= since
-            ]
-    return sorted(lines)
+    return [line for line in hook_state.logged_lines(workspace.root) if line >= since]

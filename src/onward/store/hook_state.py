@@ -1,20 +1,22 @@
-"""What the hooks remember of each conversation, and their log.
+"""What the hooks remember of each conversation, and the log of their failures.
 
-It lies in the user's data folder, so that hooks write nothing into a project without a task. This
+Both lie in the user's data folder, so that hooks write nothing into a project without a task. This
 is on every hook's path, and imports little.
 """
 
 from __future__ import annotations
 
+import json
 import os
 import time
 import zlib
+from contextlib import suppress
 
 from onward.base import fs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Callable, Iterator
     from contextlib import AbstractContextManager
 
 KEEP_SECONDS = 30 * 86_400
@@ -26,7 +28,7 @@ MAX_LOG_BYTES = 64 * 2**10
 
 
 class HookState:
-    """Times are seconds since the epoch, and 0 for never."""
+    """What the hooks know of one conversation. Times are seconds since the epoch, 0 for never."""
 
     def __init__(self, path: str) -> None:
         self.host = self.id = self.root = ""
@@ -48,11 +50,16 @@ class HookState:
         self.refused: dict[str, float] = {}  # and when it last declined a call for each
         self.settings: list[float] = []  # a digest of the config: on, turns, minutes
         self.settings_of = ""  # the sizes and times of the files that it was made from
-        fresh, stored = vars(self), fs.read_json(path)
-        fresh.update({k: v for k, v in stored.items() if type(v) is type(fresh.get(k))})
+        fields = vars(self)
+        for name, value in fs.read_json(path).items():
+            if name in fields and type(value) is type(fields[name]):
+                fields[name] = value
 
     def has_had(self, text: str, id: str, host: str) -> bool:
-        """Whether this is a repeat: replayed with its id, or just now under another host's name."""
+        """Tell whether this event is a repeat, and remember it if it is not.
+
+        A repeat is replayed with its id, or came just now under another host's name.
+        """
         checksum, now = str(zlib.crc32(fs.encode(text))), time.time()
         for old_checksum, old_id, old_host, old_time in self.recent:
             just_now = now - float(old_time) < SAME_MOMENT_SECONDS
@@ -71,7 +78,7 @@ def folder() -> str:
 
 
 def path_of(id: str) -> str:
-    """By id alone, because one conversation may arrive under two hosts' names."""
+    """Return the file of a conversation. It names no host, since one may arrive under two."""
     return os.path.join(folder(), fs.safe_name(id) + ".json")
 
 
@@ -80,6 +87,7 @@ def lock(path: str) -> AbstractContextManager[None]:
 
 
 def every(since: float = 0) -> Iterator[HookState]:
+    """Yield the state of each conversation that a hook has saved since that time."""
     for name in fs.names_in(folder()):
         path = os.path.join(folder(), name)
         try:
@@ -90,30 +98,41 @@ def every(since: float = 0) -> Iterator[HookState]:
             continue
 
 
+def _of_project(host: str, root: str, since: float) -> list[HookState]:
+    return [state for state in every(since) if state.host == host and state.root == root]
+
+
 def last_prompted(host: str, root: str, since: float) -> str:
-    """The id of the conversation whose user spoke last, if any has since then."""
-    here = (each for each in every(since) if (each.host, each.root) == (host, root))
-    return max(((s.spoke, s.id) for s in here if s.spoke > since), default=(0, ""))[1]
+    """Return the id of the conversation whose user spoke last, if any has since that time."""
+    prompted = [state for state in _of_project(host, root, since) if state.spoke > since]
+    if not prompted:
+        return ""
+    return max(prompted, key=lambda state: (state.spoke, state.id)).id
 
 
 def close_latest(host: str, root: str, successor: str) -> None:
-    """A /clear ends the conversation that was last seen here, whether or not a hook said so."""
-    here = (s for s in every(time.time() - 3600) if (s.host, s.root) == (host, root))
-    cleared = max((s for s in here if s.id != successor), key=lambda s: s.seen, default=None)
+    """Close the conversation that was last seen here: a /clear ends it, with or without a hook."""
+    recent = _of_project(host, root, since=time.time() - 3600)
+    others = [state for state in recent if state.id != successor]
+    cleared = max(others, key=lambda state: state.seen, default=None)
     if cleared and not cleared.closed:
         cleared.closed = time.time()
         cleared.save(path_of(cleared.id))
 
 
 def delete(root: str) -> None:
+    """Delete the states of this project's conversations, and its lines in the log."""
     for name in fs.names_in(folder()):
-        if name.endswith(".json") and HookState(path := os.path.join(folder(), name)).root == root:
+        path = os.path.join(folder(), name)
+        if name.endswith(".json") and HookState(path).root == root:
             os.unlink(path)
+    rewrite_log(root, lambda message: "")
 
 
 def prune() -> None:
-    """A lock file is never written to, so it goes by the age of its session."""
-    fs.clear_drafts(folder(), names := os.listdir(folder()))
+    """Delete old states. A lock file is never written to, so it goes by the age of its state."""
+    names = os.listdir(folder())
+    fs.clear_drafts(folder(), names)
     for name in names:
         path = os.path.join(folder(), name)
         if name.endswith(".json") and os.path.getmtime(path) < time.time() - KEEP_SECONDS:
@@ -121,18 +140,78 @@ def prune() -> None:
             os.unlink(f"{path}.lock")
 
 
-def log_path(root: str) -> str:
-    """In the project once it has a task, unless a link there could lead somewhere else."""
-    local = os.path.join(root, ".onward", "local", "hooks.log")
-    has_tasks = root and os.path.isdir(os.path.join(root, ".onward", "tasks"))
-    is_plain = has_tasks and fs.is_direct(local)
-    return local if is_plain else os.path.join(fs.user_folder("data"), "hooks.log")
-
-
 def log(root: str, line: str) -> None:
-    path = log_path(root)
-    os.makedirs(os.path.dirname(path), exist_ok=True)
+    """Append a line to the log that all projects share: the time, the project and the message."""
+    move_log_out_of_project(root)
+    _append_to_log(root, [f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {line}"])
+
+
+def logged_lines(root: str) -> list[str]:
+    """Return this project's lines, each as its time and its message, the oldest first."""
+    move_log_out_of_project(root)
+    lines = []
+    for path in _log_files(fs.user_folder("data")):
+        for line in _read_lines(path):
+            date, message = _split_line(root, line)
+            if message:
+                lines.append(f"{date} {message}")
+    return sorted(lines)
+
+
+def rewrite_log(root: str, change: Callable[[str], str]) -> None:
+    """Put each of this project's messages through `change`, and drop those that become empty."""
+    move_log_out_of_project(root)
+    for path in _log_files(fs.user_folder("data")):
+        before, after = _read_lines(path), []
+        for line in before:
+            date, message = _split_line(root, line)
+            if not message:
+                after.append(line)
+            elif changed := change(message):
+                after.append(_join_line(root, date, changed))
+        if after != before:
+            fs.replace_file(path, fs.encode("".join(f"{line}\n" for line in after)), mode=0o600)
+
+
+def move_log_out_of_project(root: str) -> None:
+    """Move the log that earlier releases kept in the work tree, unless a sandbox forbids it."""
+    for path in _log_files(os.path.join(root, ".onward", "local")):
+        if os.path.isfile(path) and fs.is_direct(path):
+            with suppress(OSError):
+                if os.access(os.path.dirname(path), os.W_OK):  # or it would be copied each time
+                    _append_to_log(root, _read_lines(path))
+                    os.unlink(path)
+
+
+def _log_files(log_folder: str) -> tuple[str, str]:
+    """Return the paths of the log's older and its current part."""
+    path = os.path.join(log_folder, "hooks.log")
+    return f"{path}.old", path
+
+
+def _append_to_log(root: str, lines: list[str]) -> None:
+    """Append lines that each start with a time, and name the project in them."""
+    older, path = _log_files(fs.user_folder("data"))
+    os.makedirs(os.path.dirname(path), mode=0o700, exist_ok=True)
     if os.path.exists(path) and os.path.getsize(path) > MAX_LOG_BYTES:
-        os.replace(path, f"{path}.old")
-    with open(path, "ab") as file:
-        file.write(fs.encode(f"{time.strftime('%Y-%m-%dT%H:%M:%SZ', time.gmtime())} {line}\n"))
+        os.replace(path, older)
+    with open(path, "ab", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
+        for line in lines:
+            date, _, message = line.partition(" ")
+            file.write(fs.encode(_join_line(root, date, message) + "\n"))
+
+
+def _read_lines(path: str) -> list[str]:
+    text = fs.read_bytes(path, 16 * MAX_LOG_BYTES).decode("utf-8", "replace")
+    return [line for line in text.split("\n") if line]
+
+
+def _join_line(root: str, date: str, message: str) -> str:
+    return f"{date} {json.dumps(root)} {message}".replace("\n", " ")
+
+
+def _split_line(root: str, line: str) -> tuple[str, str]:
+    """Return the line's time and its message. The message is empty if it is another project's."""
+    date, _, rest = line.partition(" ")
+    project = f"{json.dumps(root)} "
+    return date, rest.removeprefix(project) if rest.startswith(project) else ""
