@@ -20,12 +20,10 @@ from onward.model import (
     from_json,
     to_json,  # fmt: skip
 )
-from onward.notefiles import bullets, markdown, settled
+from onward.notefiles import bullets, markdown
 from onward.notefiles.markdown import Bullet, Section
-from onward.notefiles.settled import Stretch
 
 FORMAT = 1
-LARGE = 20_000  # characters, from which a cache pays
 FIELDS = {
     "goal": "Goal", "done_when": "Done when", "out_of_scope": "Out of scope",
     "outcome": "Outcome", "now": "Now", "status": "Status",
@@ -90,33 +88,15 @@ def _naming(path: str) -> Iterator[None]:
         ) from None
 
 
-class _UnsettledError(Exception):
-    """What lies around a folded stretch has changed its meaning."""
-
-
 class NotesFile:
     """`task` may be changed, and its prose added to; `render` then gives the file's new text."""
 
-    def __init__(
-        self, text: str, name: str, path: str, scrub: Scrub, cache: settled.Cache | None = None
-    ) -> None:
-        cache = cache if len(text) > LARGE and "\r" not in text else None
-        folded, self._stretches = cache.fold(text) if cache else (text, [])
-        try:
-            self._parse(folded, name, path, scrub)
-        except (OnwardError, _UnsettledError):
-            self._stretches = []
-            self._parse(text, name, path, scrub)  # which gives an error its true line
-        if cache:
-            cache.save(list(self._settled()), len(self._stretches))
-
-    def _parse(self, text: str, name: str, path: str, scrub: Scrub) -> None:
+    def __init__(self, text: str, name: str, path: str, scrub: Scrub) -> None:
         self.task = Task(read_header(text, name, path))
         # Most files hold no secret, and one pass over the whole is cheaper than one per entry.
         shown = re.sub(r'<!-- (?:onward )?\{"[^\n<>`]*-->(?=\n)', "", text)
         self._scrub: Scrub = scrub if scrub(shown) != shown or "&lt;" in shown else str
         self._read: dict[int, tuple[Bullet, Entry | Check]] = {}  # by the identity of the bullet
-        self._renamed: set[str] = set()  # the ids that depend on what else is in the file
         self._fields: dict[str, str] = {}
         with _naming(path):
             self._document = markdown.parse(text, lambda title: _TOPICS.get(_plain(title), ""))
@@ -124,30 +104,7 @@ class NotesFile:
             ids: set[str] = set()
             for section in self._document.sections:
                 self._read_section(section, ids)
-        if self._stretches and len(ids) < len(self.task.entries) + len(self.task.checks):
-            raise _UnsettledError
         self._passages = len(self.task.prose)
-
-    def _stretch(self, block: str | Bullet) -> Stretch | None:
-        is_folded = self._stretches and isinstance(block, Bullet) and settled.MARK in block.data
-        return self._stretches[block.data[settled.MARK]] if is_folded else None  # type: ignore[union-attr]
-
-    def _settled(self) -> Iterator[Stretch]:
-        """Those that were folded, and new ones wherever enough entries follow one another."""
-        for section in self._document.sections:
-            row: list[tuple[Bullet, Entry]] = []
-            for block in section.blocks:
-                bullet, record = self._read.get(id(block), (None, None))
-                if len(row) == settled.LENGTH:
-                    lines = (line for each, _ in row for line in each.render())
-                    yield Stretch("\n".join([*lines, ""]), [entry for _, entry in row])
-                    row = []
-                if stretch := self._stretch(block):
-                    yield stretch
-                if bullet and isinstance(record, Entry) and record.id not in self._renamed:
-                    row += [(bullet, record)] if row or bullet.lines[0].startswith("- ") else []
-                else:
-                    row = []
 
     def _read_data(self, data: Json) -> None:
         task = self.task
@@ -161,8 +118,6 @@ class NotesFile:
 
     def _read_section(self, section: Section, ids: set[str]) -> None:
         blocks = section.blocks
-        if any(s and s.entries[0].kind != section.topic for s in map(self._stretch, blocks)):
-            raise _UnsettledError
         if section.topic in FIELDS and section.topic not in self._fields:
             start, end = _first_paragraph(blocks)
             lines = list(Section("", "", blocks[start:end]).render())
@@ -180,10 +135,6 @@ class NotesFile:
 
     def _read_bullet(self, bullet: Bullet, topic: str, ids: set[str]) -> bool:
         record: Entry | Check
-        if stretch := self._stretch(bullet):
-            self.task.entries += stretch.entries
-            ids.update(entry.id for entry in stretch.entries)
-            return True
         if topic == "check" and "command" in bullet.data:
             record = from_json(Check, bullet.data)
             self.task.checks.append(record)
@@ -193,9 +144,7 @@ class NotesFile:
                 return False
             # A bullet that was copied and reworded comes with another entry's id.
             while not record.id.isalnum() or record.id in ids:
-                is_taken = record.id in ids
                 record = record._replace(id=derived_id(topic, record.text, record.id))
-                self._renamed.update([record.id] * is_taken)
             self.task.entries.append(record)
         else:
             return False
@@ -233,22 +182,13 @@ class NotesFile:
             "unlogged": [to_json(event) for event in task.unlogged],
         }
         data = {key: value for key, value in data.items() if value}
-        text = self._document._replace(sections=sections, data=data).render()
-        return settled.unfold(text, self._stretches)
+        return self._document._replace(sections=sections, data=data).render()
 
     def _updated(
         self, blocks: Sequence[str | Bullet], waiting: dict[str, Entry | Check]
     ) -> Iterator[str | Bullet]:
         """The blocks as they should be now. Takes the records that it places out of `waiting`."""
         for block in blocks:
-            if stretch := self._stretch(block):
-                if [waiting.get(entry.id) for entry in stretch.entries] == stretch.entries:
-                    for entry in stretch.entries:
-                        del waiting[entry.id]
-                    yield block
-                else:
-                    yield from self._updated(self._unfolded(stretch), waiting)
-                continue
             if id(block) not in self._read:
                 yield block
                 continue
@@ -263,12 +203,6 @@ class NotesFile:
                 lines = bullet.lines if fresh.lines == _as_bullet(old).lines else fresh.lines
                 unknown = {k: v for k, v in bullet.data.items() if k not in old._fields}
                 yield Bullet(lines, fresh.data | unknown, bullet.gap)
-
-    def _unfolded(self, stretch: Stretch) -> list[Bullet]:
-        blocks = markdown.parse(stretch.text.removesuffix("\n"), str).sections[0].blocks
-        found = [block for block in blocks if isinstance(block, Bullet)]
-        self._read |= {id(b): (b, e) for b, e in zip(found, stretch.entries, strict=True)}
-        return found
 
 
 def _as_bullet(record: Entry | Check) -> Bullet:

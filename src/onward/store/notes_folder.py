@@ -10,10 +10,10 @@ from onward import config
 from onward.base import dates, fs, redact
 from onward.errors import OnwardError
 from onward.model import Header, Task, TimelineEvent
-from onward.notefiles import settled, timeline
+from onward.notefiles import timeline
 from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import finished_cache, guard_digest, known_projects
+from onward.store import finished_cache, guard_digest, hook_state, known_projects
 from onward.store.committed_notes import Committed
 from onward.store.finished_cache import Stamped
 from onward.vault.damage import MEMORY_FILE, TASK_FILES
@@ -151,6 +151,7 @@ class Store:
 
     def catch_up_lightly(self) -> None:
         """The vault, at a cost that does not grow with the finished tasks."""
+        hook_state.move_log_out_of_project(self.root)
         self.headers()
         finished = {name: stamp for name, (stamp, h) in self._headers.items() if h.finished}
         self.vault.clear_drafts(finished)
@@ -267,8 +268,7 @@ class Store:
         path = self._notes_path(name)
         if (create or name == PROJECT) and not os.path.exists(path):
             return NotesFile(f"# {name or 'Project memory'}\n", name, path, self.scrub)
-        cache = settled.Cache(self.path("local", "parsed", f"{name}.json"), self.config.redact)
-        return NotesFile(self.read(path), name, path, self.scrub, cache)
+        return NotesFile(self.read(path), name, path, self.scrub)
 
     def read(self, path: str) -> str:
         try:
