@@ -124,12 +124,9 @@ CUES = {
     "success": """^ done $, ^ all done|set, ^ fixed|implemented|added|finished|merged|pushed,
         ^ removed|renamed|updated|created|committed, is|are fixed|complete|done|implemented,
         now works, pr|branch|commit created|opened|pushed, i have completed|finished, works now""",
-    "common": """a, about, all, also, am, an, and, any, are, as, at, be, been, but, by, can, could,
-        did, do, does, for, from, get, go, going, had, has, have, here, how, i, if, in, into, is,
-        it, its, just, let, like, make, maybe, me, more, my, need, no, not, now, of, ok, okay, on,
-        one, or, our, out, please, should, so, some, still, that, the, their, them, then, there,
-        these, they, this, those, to, too, up, us, want, was, we, were, what, when, where, which,
-        why, will, with, would, yeah, yes, you, your, ahead, first, next, proceed, approach""",
+    # What names no subject in a prompt, besides the stop words.
+    "common": """ahead, approach, first, get, go, going, let, like, make, more, need, next, no, not,
+        now, ok, okay, one, out, proceed, still, up, want, yeah, yes""",
     # The parts of a host's summary.
     "about now": "current work|task|state|progress, in progress, active work, task state",
     "about next": "next step|steps|action|actions, next, remaining",

@@ -6,12 +6,14 @@ from functools import lru_cache
 
 from onward.base.text import plain, sentences
 from onward.language.cues import BREAK, Sentence
+from onward.language.stems import STOP_WORDS, stems
 
 SMALL_TALK = ("approval", "nudge", "greeting", "filler")
 LONGEST_SMALL_TALK = 160  # characters
 LONGEST_SENTENCE = 1_000
-STEM = 5  # letters by which two words count as one
-LEAST_NAME = 18  # bytes of stems, for words to name a piece of work
+LEAST_NAME = 18  # bytes of words that it takes to name a piece of work
+LETTERS_COUNTED = 5  # of each of those words, so that one long word is not enough
+LONGEST_ASIDE = 5  # characters of a sentence that any quote may hold by chance
 
 
 @lru_cache(maxsize=512)
@@ -101,7 +103,7 @@ def grants(prompt: str, quote: str) -> bool:
         words = plain(sentence).strip(" -")
         if wanted in words:
             verdicts.append(_allows(sentence, quote) and not _warns(lead))
-        elif len(words) > STEM and words in wanted and forbids(sentence):
+        elif len(words) > LONGEST_ASIDE and words in wanted and forbids(sentence):
             return False  # the quote runs over several sentences, and this is one of them
         if sentence.rstrip("*").endswith((":", "：")):
             lead = sentence
@@ -163,13 +165,19 @@ def mentions(sentence: str, kind: str) -> bool:
 
 
 def terms(text: str, without: str = "common") -> set[str]:
-    """The stems of the words that say what a text is about, less those of one more kind of cue."""
-    words = _read(text).without("common", "approval", "nudge", without)
-    return {part[:STEM] for word in words for part in word.split("_")}
+    """Return the stems of the words that name the text's subject, less one more kind of cue."""
+    return stems(_naming_words(text, without))
 
 
 def names_nothing(text: str) -> bool:
-    return sum(len(term.encode()) for term in terms(text)) < LEAST_NAME
+    """Tell whether the text is too slight to name a piece of work."""
+    starts = {word[:LETTERS_COUNTED] for word in _naming_words(text) if word not in STOP_WORDS}
+    return sum(len(start.encode()) for start in starts) < LEAST_NAME
+
+
+def _naming_words(text: str, without: str = "common") -> list[str]:
+    words = _read(text).without("common", "approval", "nudge", without)
+    return [part for word in words for part in word.split("_")]
 
 
 def picks(reply: str) -> list[str]:

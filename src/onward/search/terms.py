@@ -7,12 +7,8 @@ import re
 import unicodedata
 from itertools import pairwise
 
-STOP_WORDS = frozenset(
-    """a about after all also an and any are as at be been before but by can could did do does for
-    from had has have he her hers him his how i if in into is it its me my of on or our she should
-    so than that the their them then there these they this those to was we were what when where
-    which while who whom why will with would you your""".split()
-)
+from onward.language.stems import STOP_WORDS, stem_each
+
 MOST_TERMS = 60
 TOKENIZER = "porter unicode61 remove_diacritics 2"
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
@@ -33,7 +29,8 @@ def indexed(text: str) -> str:
 def stems(text: str) -> set[str]:
     """Roughly, to tell how alike two texts are."""
     every = [*words(text), *_compounds(text)]
-    return {w[:5] if w.isalpha() else w for w in every if w not in STOP_WORDS} or set(every)
+    telling = [word for word in every if word not in STOP_WORDS]
+    return set(stem_each(telling or every).values())
 
 
 def query(text: str) -> str:

@@ -1,37 +1,55 @@
-"""Which steps some words mean, so that ticking one never adds its twin."""
+"""Find the steps that some words refer to, so that ticking a step never adds its twin."""
 
 import re
 
 from onward.base.text import clip, listing
 from onward.errors import OnwardError
-from onward.model import MINOR_WORDS, Entry, Task
+from onward.language.stems import stems
+from onward.model import Entry, Task
+
+KINDS = ("step", "next")
+SHORTEST_ID = 4
 
 
 def meant(task: Task, words: str) -> list[Entry]:
-    """By their text or id; else the step, and the next action, that say the same in more words or
-    fewer. Nothing, if it is another step."""
-    work = [entry for entry in task.entries if entry.kind in ("step", "next")]
-    found = [entry for entry in work if entry.text.casefold() == words.casefold()]
-    if found := found or [e for e in work if len(words) >= 4 and e.id.startswith(words)]:
-        return found
-    own = _stems(words)
-    alike = [e for e in work if own and (theirs := _stems(e.text)) and _says(own, theirs)]
+    """Return the steps and next actions that have these words as their text or id.
+
+    Failing that, return the one step and the one next action that say the same in more words or
+    fewer. Raise if several do.
+    """
+    work = [entry for entry in task.entries if entry.kind in KINDS]
+    exact = [entry for entry in work if entry.text.casefold() == words.casefold()]
+    if not exact and len(words) >= SHORTEST_ID:
+        exact = [entry for entry in work if entry.id.startswith(words)]
+    return exact or _reworded(work, words)
+
+
+def _reworded(work: list[Entry], words: str) -> list[Entry]:
+    if not work:
+        return []  # without loading the stemmer
+    given = _stems(words)
+    alike = [entry for entry in work if _says_the_same(given, _stems(entry.text))]
     alike = [entry for entry in alike if not entry.resolved] or alike[-1:]
-    for kind in ("step", "next"):
+    matches = []
+    for kind in KINDS:
         rivals = [entry for entry in alike if entry.kind == kind]
-        rivals = [entry for entry in rivals if _stems(entry.text) == own] or rivals
+        rivals = [entry for entry in rivals if _stems(entry.text) == given] or rivals
         if len(rivals) > 1:
             choices = listing([f"{clip(entry.text, 60)} ({entry.id})" for entry in rivals], 4)
             raise OnwardError(f"{clip(words, 60)!r} could mean {choices}: give its id")
-        found += rivals
-    return found
+        matches += rivals
+    return matches
 
 
-def _says(own: set[str], theirs: set[str]) -> bool:
-    """A step of one word is in too many others."""
-    return own <= theirs or (theirs < own and len(theirs) > 1 and len(own) <= 2 * len(theirs))
+def _says_the_same(given: set[str], step: set[str]) -> bool:
+    if not given:
+        return False
+    if given <= step:
+        return True
+    # A step of one word is part of too many others.
+    return step < given and len(step) > 1 and len(given) <= 2 * len(step)
 
 
 def _stems(text: str) -> set[str]:
-    words = re.findall(r"[a-z]+|\d+|[^\W\d_a-z]", text.casefold())
-    return {re.sub(r"(?<=...)(?:ed|ing|es|e|s)$", "", w) for w in words if w not in MINOR_WORDS}
+    """Stem its words, where each number and each Chinese or Japanese sign is a word."""
+    return stems(re.findall(r"[\u3040-\u9fff]|\d+|[^\W\d_\u3040-\u9fff]+", text.casefold()))
