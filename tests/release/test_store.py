@@ -25,6 +25,7 @@ def readings(folder):
 
 
 def test_it_reads_as_it_did(stored, readings):
+    del readings["experiment show 1 --task demand"]["run"]["log"]  # moved: see test_run_logs.py
     for line in store.READINGS:
         assert missing(readings[line], stored.json(*line.split())) == [], line
 

@@ -2,15 +2,15 @@
 
 from typing import Any
 
-from onward.experiments import add_row
+from onward.experiments import add_row, run_state
 from onward.experiments.edit_row import Details
 from onward.workspace.workspace import Reply, Workspace
 
 
-def add(workspace: Workspace, change: str, details: Details | None = None) -> Reply:
-    """With the commit and a snapshot of the code as it is now, or as it was when a run began."""
-    return add_row.add(workspace, change, details or Details(), add_row.launch())
+def experiment_add(workspace: Workspace, *, change: str, **details: Any) -> Reply:
+    """Add a row, with the code as it is now or, within a run, as it was when that began.
 
-
-def run(workspace: Workspace, change: str, **details: Any) -> Reply:
-    return add(workspace, change, Details(**details))
+    The other arguments are the fields of `Details`.
+    """
+    run_state.move_logs(workspace.store)
+    return add_row.add(workspace, change, Details(**details), add_row.launch())

@@ -6,17 +6,14 @@ from onward.experiments import edit_row, run_state, wording
 from onward.workspace.workspace import Reply, Workspace
 
 
-def run(workspace: Workspace, which: str) -> Reply:
-    with workspace.store.lock():
+def experiment_remove(workspace: Workspace, *, which: str) -> Reply:
+    store = workspace.store
+    with store.lock():
         header, ledger, row = edit_row.located(workspace, which)
-        if (
-            run_state.state(workspace.store, run_state.load(workspace.store, row.id))
-            == processes.RUNNING
-        ):
+        if run_state.state(store, run_state.load(store, row.id)) == processes.RUNNING:
             raise OnwardError(f"experiment {row.n} is still running: stop it first")
         ledger.rows.remove(row)
         edit_row.save(workspace, header, ledger, f"Removed experiment {row.n}.")
-    text = (
-        f"Removed from {header.name}: {wording.describe(row, 200)}. `onward undo` brings it back."
-    )
+    removed = wording.describe(row, 200)
+    text = f"Removed from {header.name}: {removed}. `onward undo` brings it back."
     return Reply(text, {"task": header.name, "n": row.n, "id": row.id})

@@ -3,35 +3,29 @@
 from typing import Any
 
 from onward.errors import UsageError
-from onward.experiments import wording
-from onward.experiments.edit_row import (
-    Details,
-    located,
-    reply_for,
-    save,
-    told,
-    validated,
-    with_details,
-)
+from onward.experiments import edit_row, run_state, wording
+from onward.experiments.edit_row import Details
 from onward.workspace import user_input
 from onward.workspace.workspace import Reply, Workspace
 
 
-def update(
-    workspace: Workspace, which: str | int, details: Details, change: str | None = None
+def experiment_set(
+    workspace: Workspace, *, which: str, change: str | None = None, **details: Any
 ) -> Reply:
-    """A new score follows the earlier ones; an empty one clears them."""
-    details = validated(workspace, details)
-    change = change if change is None else user_input.required(workspace, change, "the change")
-    if details == Details() and change is None:
+    """Change a row. A new score follows the earlier ones; an empty one clears them.
+
+    The other arguments are the fields of `Details`.
+    """
+    given = edit_row.validated(workspace, Details(**details))
+    if change is not None:
+        change = user_input.required(workspace, change, "the change")
+    elif given == Details():
         raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
+    run_state.move_logs(workspace.store)
     with workspace.store.lock():
-        header, ledger, old = located(workspace, which)
-        row = with_details(ledger, old._replace(change=change or old.change), details)
+        header, ledger, old = edit_row.located(workspace, which)
+        row = edit_row.with_details(ledger, old._replace(change=change or old.change), given)
         ledger.rows[ledger.rows.index(old)] = row
-        save(workspace, header, ledger, told(row))
-    return reply_for(header, ledger, row, [f"In {header.name}: {wording.describe(row, 200)}"], {})
-
-
-def run(workspace: Workspace, which: str, change: str | None = None, **details: Any) -> Reply:
-    return update(workspace, which, Details(**details), change)
+        edit_row.save(workspace, header, ledger, edit_row.told(row))
+    line = f"In {header.name}: {wording.describe(row, 200)}"
+    return edit_row.reply_for(header, ledger, row, [line], {})

@@ -1,19 +1,24 @@
-"""What is known of each run on this machine: its command, its log, and whether it is alive.
+"""What is known of each run on this machine: its command, whether it is alive, and its log.
 
 A run holds a lock while it lives. Unlike a process id, that holds true across sandboxes.
 """
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs, processes
 from onward.base.processes import ENDED, RUNNING, UNKNOWN
+from onward.errors import OnwardError
+from onward.experiments import log_folders
 from onward.model import from_json, to_json
+from onward.repo import locate
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
 
 FAILED, DIED = "failed", "died"
+LOG, LOCK, EXIT = ".out", ".lock", ".exit"  # what follows the id in the names of a run's files
 
 
 class RunState(NamedTuple):
@@ -27,65 +32,153 @@ class RunState(NamedTuple):
 
 def load(store: Store, id: str) -> RunState | None:
     with suppress(ValueError):
-        if (run := from_json(RunState, Local(store).read("runs", id))).id == id:
+        run = from_json(RunState, Local(store).read("runs", id))
+        if run.id == id:
             return run if run.ended else _with_noted_end(store, run)
     return None
-
-
-def note_end(store: Store, id: str, exit_code: int) -> None:
-    """In the name of an empty file, for which even a full disk has room."""
-    with suppress(OSError), open(store.path("local", "runs", f"{_exit(id)}{exit_code}"), "wb"):
-        pass
-
-
-def _with_noted_end(store: Store, run: RunState) -> RunState:
-    for name in fs.names_in(folder := store.path("local", "runs")):
-        if name.startswith(_exit(run.id)):
-            ended = dates.stamp(os.path.getmtime(os.path.join(folder, name)))
-            return run._replace(ended=ended, exit_code=int(name.removeprefix(_exit(run.id))))
-    return run
-
-
-def _exit(id: str) -> str:
-    return f"{fs.safe_name(id)}.exit"
 
 
 def save(store: Store, run: RunState) -> None:
     Local(store).write("runs", run.id, to_json(run))
 
 
-def log_path(store: Store, id: str) -> str:
-    return store.path("local", "runs", f"{fs.safe_name(id)}.out")
+def note_end(store: Store, id: str, exit_code: int) -> None:
+    """Record the exit code in the name of an empty file, for which even a full disk has room."""
+    with suppress(OSError), open(_path(store, id, f"{EXIT}{exit_code}"), "wb"):
+        pass
 
 
-def logs(store: Store) -> list[str]:
-    folder = store.path("local", "runs")
-    return [os.path.join(folder, name) for name in fs.files_under(folder) if name.endswith(".out")]
-
-
-def delete(store: Store, id: str) -> None:
-    for name in fs.names_in(folder := store.path("local", "runs")):
-        if name.startswith(f"{fs.safe_name(id)}."):
-            os.unlink(os.path.join(folder, name))
+def _with_noted_end(store: Store, run: RunState) -> RunState:
+    folder, prefix = store.path("local", "runs"), fs.safe_name(run.id) + EXIT
+    for name in fs.names_in(folder):
+        if name.startswith(prefix):
+            ended = dates.stamp(os.path.getmtime(os.path.join(folder, name)))
+            return run._replace(ended=ended, exit_code=int(name.removeprefix(prefix)))
+    return run
 
 
 def hold(store: Store, id: str) -> int:
-    return fs.hold(_lock_path(store, id))
+    """Take the lock that shows the run to be alive, and return its descriptor."""
+    return fs.hold(_path(store, id, LOCK))
 
 
 def state(store: Store, run: RunState | None) -> str:
+    """Return RUNNING, ENDED, FAILED, DIED or UNKNOWN."""
     if run and run.ended:
         return FAILED if run.exit_code else ENDED
     if not run or run.machine != processes.machine():
         return UNKNOWN
     try:
-        if fs.is_held(_lock_path(store, run.id)):
+        if fs.is_held(_path(store, run.id, LOCK)):
             return RUNNING
     except OSError:
         return UNKNOWN
-    last = load(store, run.id)  # it may have ended just now
-    return state(store, last) if last and last.ended else DIED
+    latest = load(store, run.id)  # it may have ended just now
+    return state(store, latest) if latest and latest.ended else DIED
 
 
-def _lock_path(store: Store, id: str) -> str:
-    return log_path(store, id).removesuffix("out") + "lock"
+def delete(store: Store, id: str) -> None:
+    """Delete the run's record and its log."""
+    for folder in log_folders.every(store):
+        for name in fs.names_in(folder):
+            if name.startswith(f"{fs.safe_name(id)}."):
+                os.unlink(os.path.join(folder, name))
+
+
+def _path(store: Store, id: str, ending: str) -> str:
+    return store.path("local", "runs", fs.safe_name(id) + ending)
+
+
+def log_in(folder: str, id: str) -> str:
+    return os.path.join(folder, fs.safe_name(id) + LOG)
+
+
+def find_log(store: Store, id: str) -> str:
+    """Return the path of the run's log, or an empty string if there is none."""
+    for folder in log_folders.every(store):
+        log = log_in(folder, id)
+        if os.path.isfile(log) and not os.path.islink(log):
+            return log
+    return ""
+
+
+def logs(store: Store) -> list[str]:
+    """Return the path of every log of the project, whichever work tree ran it."""
+    return _logs_in(log_folders.every(store))
+
+
+def _logs_in(folders: list[str]) -> list[str]:
+    paths = (os.path.join(folder, name) for folder in folders for name in fs.files_under(folder))
+    return [path for path in paths if path.endswith(LOG)]
+
+
+@contextmanager
+def writing_log(log: str) -> Iterator[int]:
+    """Yield a descriptor that appends to the log. A lock beside it keeps `move_logs` away."""
+    lock_path = log.removesuffix(LOG) + LOCK
+    lock = fs.hold(lock_path)
+    descriptor = os.open(log, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+    try:
+        yield descriptor
+    finally:
+        os.close(descriptor)
+        os.close(lock)
+        with suppress(OSError):
+            os.unlink(lock_path)
+
+
+def move_logs(store: Store) -> None:
+    """Move logs from the work tree and the temporary folder to the user's data folder.
+
+    Never fails: a log that cannot be moved, or is still being written, waits for a later call.
+    """
+    with suppress(OSError, OnwardError):
+        waiting = _logs_in(log_folders.interim(store))
+        if not waiting:
+            return
+        folder = log_folders.make_writable(log_folders.permanent(store))
+        with fs.lock(folder, os.path.join(folder, LOCK), timeout=0):
+            for log in waiting:
+                with suppress(OSError):
+                    if os.path.isfile(log) and not _is_being_written(log):
+                        _move(log, os.path.join(folder, os.path.basename(log)))
+
+
+def _is_being_written(log: str) -> bool:
+    lock = log.removesuffix(LOG) + LOCK
+    return os.path.isfile(lock) and fs.is_held(lock)
+
+
+def _move(log: str, target: str) -> None:
+    os.chmod(log, 0o600)
+    with suppress(OSError):
+        return os.replace(log, target)
+    # It lies on another file system. Delete it only once a whole copy is on the disk.
+    import shutil
+
+    draft = f"{target.removesuffix(LOG)}.part{LOG}"  # so named that `forget` finds it after a kill
+    try:
+        shutil.copy2(log, draft)
+        with open(draft, "ab") as file:
+            os.fsync(file.fileno())
+        os.replace(draft, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(draft)
+    return os.unlink(log)
+
+
+def delete_logs(store: Store) -> None:
+    """Delete the project's logs, except those of the experiments in its other work trees."""
+    from onward.experiments import ledger_file  # which `move_logs` is spared
+
+    kept: set[str] = set()
+    for other in map(Store, locate.other_work_trees(store.root)):
+        for task in other.task_names():
+            kept.update(row.id for row in ledger_file.try_load(other, task).rows)
+    for folder in log_folders.every(store):
+        for name in fs.files_under(folder):
+            if name.partition(".")[0] not in kept:
+                os.unlink(os.path.join(folder, name))
+        with suppress(OSError):
+            os.rmdir(folder)

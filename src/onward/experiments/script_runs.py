@@ -1,4 +1,4 @@
-"""A training script that logs its own results, hours after it began."""
+"""Experiments that a training script logs itself, through `onward.api`, hours after it began."""
 
 import os
 import shlex
@@ -6,11 +6,12 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from onward.base import dates, fs
 from onward.base.text import listing
-from onward.experiments import add_row, run_state, run_supervisor
+from onward.errors import OnwardError
+from onward.experiments import add_row, log_folders, run_state, run_supervisor
 from onward.experiments.edit_row import Details
 from onward.repo import file_kinds
 from onward.workspace import task_choice
@@ -18,7 +19,7 @@ from onward.workspace.workspace import Reply, Workspace
 
 
 class Script:
-    """Made as the script imports Onward, which is the nearest that is known to its start."""
+    """The running script. It is taken to have begun when it imported Onward."""
 
     def __init__(self) -> None:
         self._loaded = self._began = time.time()
@@ -27,53 +28,68 @@ class Script:
         self._began = time.time()
 
     def origin(self, folder: str, task: str | None) -> tuple[str | None, list[str]]:
-        """The task that was current when it began, and what is doubtful about its code."""
+        """Return the task to log to, and a warning if the code has changed while it ran."""
         if add_row.launch() or "ipykernel" in sys.modules:  # a notebook lives through many tasks
             return task, []
-        workspace, began = Workspace(folder), dates.stamp(self._began)
-        takes = [t.task for t in workspace.local.takes(workspace.conversation) if t.date <= began]
-        earlier = [each for each in workspace.open_tasks() if each.started <= began]
-        meant = [each for each in earlier if [each.id] == takes[-1:]] or earlier
-        now = task_choice.candidates(workspace)
-        has_moved = workspace.local.current_task(workspace.conversation) != "".join(takes[-1:])
-        if task is None and has_moved and len(meant) == 1 and not any(each.dir for each in now):
-            task = meant[0].name
-        doubt = (
-            "changed while it ran, so the code that is kept is not what ran: use `onward.api.run`"
-        )
-        edited = self._edited(workspace.root)
-        return task, [f"{listing(edited, 3)} {doubt}"] * bool(edited)
-
-    def _edited(self, root: str) -> list[str]:
-        loaded = (vars(each).get("__file__") for each in list(sys.modules.values()) if each)
-        own = filter(
-            None, (fs.relative(os.path.abspath(p), root) for p in loaded if isinstance(p, str))
-        )
-        paths = {path: os.path.join(root, path) for path in own if not file_kinds.is_litter(path)}
-        return [
-            p
-            for p, full in paths.items()
-            if os.path.isfile(full) and os.path.getmtime(full) > self._loaded
+        workspace = Workspace(folder)
+        if task is None:
+            task = self._task_at_start(workspace)
+        edited = self._edited_modules(workspace.root)
+        if not edited:
+            return task, []
+        return task, [
+            f"{listing(edited, 3)} changed while it ran, so the code that is kept is not what ran: "
+            "use `onward.api.run`"
         ]
+
+    def _task_at_start(self, workspace: Workspace) -> str | None:
+        """Return the task that was current when it began, if another has been taken up since."""
+        began = dates.stamp(self._began)
+        taken_then = ""
+        for take in workspace.local.takes(workspace.conversation):
+            if take.date <= began:
+                taken_then = take.task
+        if workspace.local.current_task(workspace.conversation) == taken_then:
+            return None
+        if any(header.dir for header in task_choice.candidates(workspace)):
+            return None  # the script's folder decides
+        open_then = [header for header in workspace.open_tasks() if header.started <= began]
+        meant = [header for header in open_then if header.id == taken_then] or open_then
+        return meant[0].name if len(meant) == 1 else None
+
+    def _edited_modules(self, root: str) -> list[str]:
+        """Return the project's files that it has imported, and that have changed since."""
+        edited = []
+        for module in list(sys.modules.values()):
+            file = vars(module).get("__file__") if module else None
+            path = fs.relative(os.path.abspath(file), root) if isinstance(file, str) else None
+            if path and path not in edited and not file_kinds.is_litter(path):
+                full_path = os.path.join(root, path)
+                if os.path.isfile(full_path) and os.path.getmtime(full_path) > self._loaded:
+                    edited.append(path)
+        return edited
 
 
 @contextmanager
 def as_run(workspace: Workspace, change: str, details: Details) -> Iterator[Reply]:
-    """Under `experiment run`, the first one is that run, whose end is recorded there."""
-    reply, own, lock = run_supervisor.begin(
-        workspace, change, details, shlex.join(sys.argv), add_row.launch()
+    """Record the block as a run, and an exception in it as a crash."""
+    command = shlex.join(sys.argv)
+    reply, launch, lock = run_supervisor.begin(
+        workspace, change, details, command, add_row.launch()
     )
+    if lock is None:  # it is the `experiment run` around the script, which records the end
+        yield reply
+        return
     status, cause = 0, ""
     try:
         yield reply
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
             status, cause = 1, type(error).__name__
-            log = run_state.log_path(workspace.store, own.experiment)
-            if lock is not None:
+            with suppress(OnwardError):  # the script's own error matters more
+                log = run_state.log_in(log_folders.for_new_log(workspace.store), launch.experiment)
                 fs.replace_file(log, fs.encode(traceback.format_exc()), mode=0o600)
         raise
     finally:
-        if lock is not None:
-            run_supervisor.end(own, status, Details(), cause)
-            os.close(lock)
+        run_supervisor.end(launch, status, {}, cause)
+        os.close(lock)

@@ -1,9 +1,12 @@
-"""Pick rows of a ledger: one by its name, or many by filters and an order."""
+"""Pick rows of a ledger: one by its name, or many by filters and an order.
+
+A filter is a text to find, or a comparison such as `lb>0.8`.
+"""
 
 import math
+import operator
 import re
-from collections.abc import Collection
-from typing import NamedTuple
+from collections.abc import Collection, Sequence
 
 from onward.base.text import clip, listing
 from onward.errors import OnwardError
@@ -11,71 +14,81 @@ from onward.experiments import analysis, objective, scores
 from onward.model import Experiment, Ledger
 
 SORTABLE = ("n", "date", "change")
-# Each sign, and the orders that satisfy it.
-SIGNS = {"<=": (-1, 0), ">=": (0, 1), "!=": (-1, 1), "<": (-1,), ">": (1,), "=": (0,)}
-
-
-class RowFilter(NamedTuple):
-    sort: str = ""  # a metric, with the best first; or n, date or change
-    filter: tuple[str, ...] = ()  # each is a text to find, or a comparison such as lb>0.8
-    limit: int | None = None
-    all: bool = False
+# The longer signs come first, so that `<=` is not read as `<`.
+SIGNS = {
+    "<=": operator.le,
+    ">=": operator.ge,
+    "!=": operator.ne,
+    "<": operator.lt,
+    ">": operator.gt,
+    "=": operator.eq,
+}
+SHORTEST_PREFIX = 4  # of an id
 
 
 def find(ledger: Ledger, which: str, task: str) -> Experiment:
-    """By its number, its tag, or the start of its id."""
+    """Return the row with this number or tag, or whose id begins so."""
     wanted = which.strip().lower().removeprefix("#").removeprefix("exp-")
-    found = [row for row in ledger.rows if str(row.n) == wanted]
-    found = found or [row for row in ledger.rows if len(wanted) >= 4 and row.id.startswith(wanted)]
-    if len(found) != 1:
+    matches = [row for row in ledger.rows if str(row.n) == wanted]
+    if not matches and len(wanted) >= SHORTEST_PREFIX:
+        matches = [row for row in ledger.rows if row.id.startswith(wanted)]
+    if len(matches) != 1:
         raise OnwardError(
             f"{task} has no experiment {clip(which, 40)}: `onward experiment list` shows them"
         )
-    return found[0]
+    return matches[0]
 
 
-def check(query: RowFilter, ledgers: Collection[Ledger]) -> None:
-    """A misspelt name is an error, rather than an empty list."""
-    known = [*SORTABLE, *dict.fromkeys(name for each in ledgers for name in each.metrics)]
-    if query.sort and query.sort.casefold() not in map(str.casefold, known):
-        raise OnwardError(f"cannot sort by {clip(query.sort, 40)!r}: use {listing(known, 12)}")
-    known += (name for each in ledgers for row in each.rows for name in row.params)
-    for name, sign, wanted in map(_comparison, query.filter):
+def check_names(ledgers: Collection[Ledger], sort: str, filters: Sequence[str]) -> None:
+    """Refuse a misspelt name, which would otherwise give an empty list."""
+    known = [*SORTABLE, *dict.fromkeys(name for ledger in ledgers for name in ledger.metrics)]
+    if sort and sort.casefold() not in map(str.casefold, known):
+        raise OnwardError(f"cannot sort by {clip(sort, 40)!r}: use {listing(known, 12)}")
+    known += (name for ledger in ledgers for row in ledger.rows for name in row.params)
+    for name, sign, wanted in map(_comparison, filters):
         is_numeric = sign != "=" and name.isidentifier() and scores.value(wanted) is not None
         if is_numeric and name not in map(str.casefold, known):
             raise OnwardError(f"no experiment has {name!r}: see `onward experiment list`")
 
 
-def chosen(ledger: Ledger, query: RowFilter) -> list[Experiment]:
-    rows = [row for row in ledger.rows if all(_fits(row, test) for test in query.filter)]
-    key = query.sort.casefold()
+def choose(
+    ledger: Ledger, sort: str, filters: Sequence[str], limit: int | None
+) -> list[Experiment]:
+    """Return the rows that pass the filters: the latest, or the first in the order `sort`.
+
+    By a metric, the best come first.
+    """
+    rows = [row for row in ledger.rows if all(_passes(row, test) for test in filters)]
+    key = sort.casefold()
     if not key:
-        return rows[-(query.limit or 0) :]
+        return rows[-limit:] if limit else rows
     if key in SORTABLE:
-        return sorted(rows, key=lambda row: getattr(row, key))[: query.limit]
-    name = next((each for each in ledger.metrics if each.casefold() == key), key)
-    sign = 1 if objective.direction(ledger, name) == scores.LOWER else -1
-    places = {row.id: sign * number for row, number in analysis.scored(ledger, name)}
+        return sorted(rows, key=operator.attrgetter(key))[:limit]
+    metric = next((name for name in ledger.metrics if name.casefold() == key), key)
+    sign = 1 if objective.direction(ledger, metric) == scores.LOWER else -1
+    places = {row.id: sign * number for row, number in analysis.scored(ledger, metric)}
     rows.sort(key=lambda row: (not scores.may_be_best(row.verdict), places.get(row.id, math.inf)))
-    return rows[: query.limit]
+    return rows[:limit]
 
 
 def _comparison(test: str) -> tuple[str, str, str]:
-    """A name, a sign and a value; the last two are empty for a plain text."""
+    """Split a filter into a name, a sign and a value. The last two are empty for a plain text."""
     parts = re.split(rf"\s*({'|'.join(SIGNS)})\s*", test.casefold(), maxsplit=1)
-    return (parts[0], parts[1], parts[2]) if parts[1:] else (parts[0], "", "")
+    return (parts[0], parts[1], parts[2]) if len(parts) > 1 else (parts[0], "", "")
 
 
-def _fits(row: Experiment, test: str) -> bool:
+def _passes(row: Experiment, test: str) -> bool:
     fields = {name: str(getattr(row, name)) for name in (*SORTABLE, "verdict", "commit")}
-    cells = {k.casefold(): v.casefold() for k, v in {**row.params, **row.metrics, **fields}.items()}
+    columns = {**row.params, **row.metrics, **fields}
+    cells = {name.casefold(): text.casefold() for name, text in columns.items()}
     name, sign, wanted = _comparison(test)
     if not (sign and name in cells):
-        named = (key for key in cells if key not in fields)
-        return any(test.casefold() in text for text in (*cells.values(), *named))
-    cell = cells[name]
-    ours, theirs = scores.value(cell), scores.value(wanted)
-    if ours is not None and theirs is not None:
-        return (ours > theirs) - (ours < theirs) in SIGNS[sign]
-    is_comparable = sign in ("=", "!=") or (bool(cell) and (theirs is None or name == "date"))
-    return is_comparable and (cell > wanted) - (cell < wanted) in SIGNS[sign]
+        names = (key for key in cells if key not in fields)
+        return any(test.casefold() in text for text in (*cells.values(), *names))
+    cell, compare = cells[name], SIGNS[sign]
+    cell_number, wanted_number = scores.value(cell), scores.value(wanted)
+    if cell_number is not None and wanted_number is not None:
+        return bool(compare(cell_number, wanted_number))
+    # A text is neither above nor below a number, though a date may be compared with a year.
+    is_ordered = bool(cell) and (wanted_number is None or name == "date")
+    return (sign in ("=", "!=") or is_ordered) and bool(compare(cell, wanted))

@@ -12,12 +12,12 @@ from onward.repo import file_kinds
 from onward.store.notes_folder import Store
 from onward.vault.file_copies import is_secret_file
 
-TAIL = 8_000  # bytes
+TAIL_BYTES = 8_000
 LATEST_RUNS = 20
 
 
 def every(store: Store, task: Task, ledger: Ledger) -> Iterator[Job]:
-    """Of the runs that are over, only those that ended after the last checkpoint."""
+    """Yield the task's jobs, leaving out the runs that ended before the last checkpoint."""
     if task.header.finished:
         return
     for row in ledger.rows:
@@ -35,30 +35,33 @@ def every(store: Store, task: Task, ledger: Ledger) -> Iterator[Job]:
 
 def of_run(store: Store, row: Experiment) -> Job:
     run = run_state.load(store, row.id)
-    job = Job(run_state.state(store, run), row, since=run.ended or run.began if run else "")
-    return _with_log(store, job, run_state.log_path(store, row.id))
+    since = (run.ended or run.began) if run else ""
+    job = Job(run_state.state(store, run), row, since=since)
+    return _with_log(store, job, run_state.find_log(store, row.id))
 
 
 def log_of(entry: Entry) -> str:
-    return entry.log or next(
-        (each.path for each in entry.anchors if file_kinds.is_log(each.path)), ""
-    )
+    """Return the log that a `waiting` note was given, or else one that its text names."""
+    named = (anchor.path for anchor in entry.anchors if file_kinds.is_log(anchor.path))
+    return entry.log or next(named, "")
 
 
 def may_read(root: str, path: str) -> bool:
-    """The note may be a stranger's."""
+    """Tell whether a log is in the project and is no secret. The note may be a stranger's."""
     real = fs.confined(root, path) if path else None
-    parts = (fs.relative(real, root) or "").lower().split("/") if real else [".git"]
+    if not real:
+        return False
+    parts = (fs.relative(real, root) or "").lower().split("/")
     return parts[0] not in (".git", ".onward") and not any(map(is_secret_file, (path, *parts)))
 
 
 def _with_log(store: Store, job: Job, path: str) -> Job:
+    """Return the job with its log's path, last line and time, if the log can be read."""
     if os.path.isfile(path):
         with suppress(OSError), open(path, "rb") as file:
-            file.seek(max(os.path.getsize(path) - TAIL, 0))
-            lines = store.scrub(file.read(TAIL).decode(errors="replace")).split("\n")
-            last = clip(next(filter(str.strip, reversed(lines)), ""), 200)
-            return job._replace(
-                log=path, last_line=last, written=dates.stamp(os.path.getmtime(path))
-            )
+            file.seek(max(os.path.getsize(path) - TAIL_BYTES, 0))
+            lines = store.scrub(file.read(TAIL_BYTES).decode(errors="replace")).split("\n")
+            last_line = next((line for line in reversed(lines) if line.strip()), "")
+            written = dates.stamp(os.path.getmtime(path))
+            return job._replace(log=path, last_line=clip(last_line, 200), written=written)
     return job
