@@ -44,7 +44,7 @@ def caught():
 def spoilt():
     lines = set()
     for path in (SHARED / "exam" / "transcripts").glob("*"):
-        reader = table.load(identify(str(path))).transcripts.reader()
+        reader = table.transcript_format(identify(str(path))).reader()
         for record in map(json.loads, path.read_bytes().splitlines()):
             talk = (
                 e

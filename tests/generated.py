@@ -5,7 +5,7 @@ import json
 from onward import __version__
 from onward.base.text import capitalised, sentence
 from onward.commands.table import COMMANDS
-from onward.hosts import claude_code, codex, spec, table
+from onward.hosts import spec, table
 from onward.install import bundle
 from onward.store.state_table import FOR_USER, IN_CACHE, IN_PROJECT
 from tests.project import CHECKOUT
@@ -60,13 +60,14 @@ def agents():
             where(host.server.file) if host.server else "no",
             where(host.hooks.file) if host.hooks else "no",
             "no" if host.launch is None else "yes",
-            f"`{host.transcripts.usual_place}`" if host.transcripts else "",
+            f"`{readers[name].usual_place}`" if name in readers else "",
             host.tried or "no",
         ]
         return f"| {' | '.join(cells)} |\n"
 
-    hosts = sorted((not table.load(name).transcripts, name) for name in table.HOSTS)
-    rows = "".join(row(name, table.load(name)) for _, name in hosts)
+    readers = dict(table.readers())
+    names = sorted(table.HOSTS, key=lambda name: (name not in readers, name))
+    rows = "".join(row(name, table.load(name)) for name in names)
     return f"{AGENTS}{rows}\nVariables that move those folders, such as `CODEX_HOME`, count.\n"
 
 
@@ -101,8 +102,8 @@ def state():
 def plugin():
     """One tree that both Claude Code and Codex install."""
     about = {"name": "onward", "description": "Working memory for coding agents"}
-    claude, hooks = claude_code.HOST.hooks, {}
-    for event, meaning in (claude.events | codex.HOST.hooks.events).items():
+    claude, hooks = table.load("claude-code").hooks, {}
+    for event, meaning in (claude.events | table.load("codex").hooks.events).items():
         entry = claude.entry(event, meaning)
         more = [entry | {"matcher": claude.more_tools}] if "matcher" in entry else []
         hooks[event] = [entry, *more]

@@ -1,7 +1,6 @@
-"""What holds for the module of every host."""
+"""What holds for the set-up and the reader of every host."""
 
 import json
-import subprocess
 import sys
 
 import pytest
@@ -9,10 +8,18 @@ import pytest
 from onward.hooks.host_call import BORROWERS
 from onward.hosts import spec, table
 from tests.project import CHECKOUT
+from tests.transcripts import Claude
 
 READERS = dict(table.readers())
 HOOKED = [name for name in table.HOSTS if table.load(name).hooks]
 ODD = [{}, {"type": "from-the-future"}, {"type": "user", "message": 7}, {"role": [], "data": None}]
+RUN_COMMAND = "from onward.cli.main import main; main(sys.argv[1:])"
+
+
+def payload(hooks, **fields):
+    """Spell Claude Code's fields as the host does."""
+    spelling = {new: old for old, new in hooks.renames.items()}
+    return json.dumps({spelling.get(key, key): value for key, value in fields.items()})
 
 
 @pytest.mark.parametrize("name", table.HOSTS)
@@ -38,12 +45,8 @@ def test_its_first_hook_brings_the_brief_as_json(task, name):
     event = next(
         e for e, meaning in hooks.events.items() if meaning == (hooks.greets_at or spec.START)
     )
-    own = {new: old for old, new in hooks.renames.items()}
-    sent = {
-        own.get(key, key): value
-        for key, value in {"session_id": "s1", "cwd": str(task.root)}.items()
-    }
-    reply = json.loads(task.onward("hook", name, event, stdin=json.dumps(sent)))
+    sent = payload(hooks, session_id="s1", cwd=str(task.root))
+    reply = json.loads(task.onward("hook", name, event, stdin=sent))
     assert "Goal: Move the orders API" in str(reply)
 
 
@@ -51,7 +54,8 @@ def test_its_first_hook_brings_the_brief_as_json(task, name):
 def test_it_can_be_continued_in_and_finds_nothing_in_an_empty_home(task, name):
     assert "Goal: Move the orders API" in task.onward("continue", "--in", name, "--dry-run")
     form = READERS[name]
-    assert [s for place in form.places() for s in form.find(place, [str(task.root)], ["x"])] == []
+    for place in table.transcript_places(name):
+        assert list(form.find(place, [str(task.root)], ["x"])) == []
     assert not any(map(form.recognises, ODD))
     assert json.dumps(vars(form.reader()))  # which is stored between readings
 
@@ -67,7 +71,40 @@ def test_no_two_hosts_claim_one_recorded_transcript():
         assert len(next(filter(None, claims), [])) <= 1, path
 
 
-def test_a_hook_can_load_any_of_them_without_a_costly_import():
-    code = "import sys, onward.hosts.table as t; [*map(t.load, t.HOSTS)]; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    assert not {"typing", "sqlite3", "dataclasses", "subprocess", "datetime"} & set(loaded)
+def modules_loaded_by(project, code, *arguments, **options):
+    script = f"import sys; {code}; print(*sys.modules, file=sys.stderr)"
+    return set(project.run(sys.executable, "-c", script, *arguments, **options).stderr.split())
+
+
+def within(package, modules):
+    prefix = f"onward.hosts.{package}."
+    return {name.removeprefix(prefix) for name in modules if name.startswith(prefix)}
+
+
+def test_a_hook_can_load_any_set_up_without_a_costly_import(folder):
+    loaded = modules_loaded_by(folder, "import onward.hosts.table as t; [*map(t.load, t.HOSTS)]")
+    assert "cursor" in within("setup", loaded)
+    assert not {"typing", "sqlite3", "dataclasses", "subprocess", "datetime"} & loaded
+
+
+@pytest.mark.parametrize("name", HOOKED)
+def test_a_silent_hook_loads_no_reader(task, name):
+    hooks = table.load(name).hooks
+    event = next(event for event, meaning in hooks.events.items() if meaning == spec.BEFORE)
+    sent = payload(hooks, session_id="s1", cwd=str(task.root), tool_name="Read")
+    loaded = modules_loaded_by(task, RUN_COMMAND, "hook", name, event, stdin=sent)
+    assert within("setup", loaded)
+    assert "onward.hosts.readers" not in loaded
+
+
+def test_resume_loads_only_the_readers_whose_places_exist(task):
+    Claude(task).user("Never use tabs")
+    loaded = modules_loaded_by(task, RUN_COMMAND, "resume")
+    assert within("readers", loaded) == {"claude_code", "transcript_format"}
+    assert within("setup", loaded) == set()
+
+
+def test_no_reader_loads_a_set_up(folder):
+    loaded = modules_loaded_by(folder, "import onward.hosts.table as t; [*t.readers()]")
+    assert "cursor" in within("readers", loaded)
+    assert within("setup", loaded) == set()

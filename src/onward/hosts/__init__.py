@@ -1,1 +1,1 @@
-"""Agent hosts: where each keeps its transcripts, and how to read them."""
+"""What Onward knows of agent hosts: how to set each one up, and how to read its transcripts."""

@@ -1,7 +1,6 @@
-"""The terms in which a host is described.
+"""The terms in which a host's set-up and hooks are described.
 
-A hook loads its host's module at every turn, so this file and those modules import little: no
-`typing`, and plain classes where a NamedTuple would do.
+Every hook loads this file, so it imports no `typing`, and has plain classes for NamedTuples.
 """
 
 from __future__ import annotations
@@ -10,13 +9,24 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import dataclass_transform
 
-    from onward.hosts.events import Event
+    from onward.hosts.readers.transcript_format import Reader as Reader
+    from onward.hosts.readers.transcript_format import Source as Source
+    from onward.hosts.readers.transcript_format import TranscriptFormat as TranscriptFormat
     from onward.model import Json
 else:
     dataclass_transform = lambda **_: lambda kind: kind  # noqa: E731
+
+    def __getattr__(name):
+        """Load the readers' terms only when they are asked for, since a hook has no time for it."""
+        if name not in ("Reader", "Source", "TranscriptFormat"):
+            raise AttributeError(name)
+        from onward.hosts.readers import transcript_format
+
+        return getattr(transcript_format, name)
+
 
 # What a hook's event means, whatever the host calls it.
 START, PROMPT, BEFORE, TOOL = "start", "prompt", "before", "tool"  # the last two: around a tool
@@ -31,7 +41,7 @@ SHARED_SKILLS = ".agents/skills"
 
 
 def expand(path: str) -> str:
-    """`~/x`, or `{VARIABLE:~/default}/x` for a folder that the variable moves."""
+    """Resolve `~/x`, or `{VARIABLE:~/default}/x` for a folder that the variable moves."""
     if path.startswith("{"):
         choice, _, rest = path[1:].partition("}")
         variable, _, default = choice.partition(":")
@@ -39,26 +49,42 @@ def expand(path: str) -> str:
     return os.path.normpath(os.path.expanduser(path))
 
 
-def homes(path: str) -> list[str]:
-    """Where the variable in such a path puts it, and where it lies without."""
-    return [expand(path), expand("{:" + path.partition(":")[2])]
-
-
-def letters(path: str) -> str:
-    """What a path shares with the folder named after it, whichever signs became dashes."""
-    return "".join(filter(str.isalnum, path.encode("ascii", "ignore").decode())).lower()
-
-
 def hook_command(host: str, event: str = "", otherwise: str = "true") -> str:
-    """Some hosts block the user if a hook's program is missing, as it may be for a teammate."""
+    """Return the shell command of a hook. It succeeds even where Onward is not installed.
+
+    Some hosts block the user if a hook's program is missing, as it may be for a teammate.
+    """
     command = f"onward hook {host} {event}".rstrip()
     if os.name == "nt":  # for PowerShell, cmd and Git Bash alike; cmd passes the end on as words
         return f"{command} ; exit 0"
     return f"{command} 2>/dev/null || {otherwise}"
 
 
+def claude_style_reply(event: str, meaning: str, text: str) -> Json:
+    """Build a hook's output for Claude Code, and for the hosts that copied its hooks."""
+    if meaning == STOP:
+        return {"decision": "block", "reason": text}
+    if meaning == DECLINE:
+        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
+        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
+    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
+
+
+def claude_style_entry(host: str, meaning: str, tools: str, timeout: int = 10) -> Json:
+    """Build an item of hooks.<event> for those hosts. `tools` matches the tools to be told of."""
+    hooks = [{"type": "command", "command": hook_command(host), "timeout": timeout}]
+    if meaning in (BEFORE, TOOL):
+        return {"matcher": tools, "hooks": hooks}
+    return {"hooks": hooks}
+
+
+def plugin_reply(event: str, meaning: str, text: str) -> Json:
+    """Build a hook's output for one of Onward's own JavaScript plugins."""
+    return {"refusal" if meaning == DECLINE else "text": text}
+
+
 def turned_off(files: Iterable[str], setting: str, off: object) -> str:
-    """Why no hook runs, if the first of these files that has the setting `a.b` has it at `off`."""
+    """Say why no hook runs, if the first of these files to have the setting `a.b` has it `off`."""
     from onward.base import fs, jsonc
 
     for path in filter(os.path.isfile, files):
@@ -79,65 +105,24 @@ class ConfigPath:
         self.project, self.user = project, user
 
 
-class Source:
-    """A transcript that may be one of this project's."""
-
-    def __init__(self, path: str, id: str, cwd: str = "", modified: float = 0) -> None:
-        self.path, self.id = path, id
-        self.cwd = cwd  # if it is known without reading the transcript
-        self.modified = modified  # given only for a conversation in a database, or in many files
-
-
-class Reader:
-    """Turns the records of one transcript into events, in their order.
-
-    Its attributes are stored between readings, so they are small, plain JSON, and hold no secret
-    that redaction would not find.
-    """
-
-    def events(self, record: Json) -> Iterable[Event]:
-        raise NotImplementedError
-
-    def is_idle(self, start: bytes) -> bool:
-        """Whether a line that starts so can say nothing new, and so need not be parsed."""
-        return False
-
-
 @dataclass_transform(kw_only_default=True)
 class Description:
-    """What a dataclass would be, if a hook had the time to import it."""
+    """A stand-in for a keyword-only dataclass, whose import would slow every hook."""
 
     def __init__(self, **fields: object) -> None:
         vars(self).update(fields)
 
 
-class TranscriptFormat(Description):
-    usual_place: str  # for the manual
-    places: Callable[[], Iterable[str]]  # the folders or databases that hold them
-    # In one such place: those that may lie under these roots, and those with these ids.
-    find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
-    recognises: Callable[[Json], bool]  # whether only this host writes such a record
-    reader: type[Reader]
-    helpers: Callable[[str], list[str]] | None = None  # the files of a conversation's subagents
-    beside: Callable[[str], Iterable[Event]] | None = None  # what the files beside a transcript say
-    # From a path and its first record to the file that holds the history before it, how many of
-    # that file's bytes count, and whether the rest was taken back.
-    base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
-    export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
-    owns: Callable[[str], bool] | None = None  # whether a database is this host's
-    # The records of a conversation that is spread over many files, from the one that stands for it.
-    assemble: Callable[[str], Iterable[Json]] | None = None
-    is_dated: bool = True  # whether its records tell their time
-
-
 class Hooks(Description):
+    """Where a host's hooks are registered, and how they are called and answered."""
+
     file: ConfigPath
-    events: Mapping[str, str]  # the host's name for each, and what it means
-    reply: Callable[[str, str, str], Json]  # from that name, its meaning and a text to the output
-    entry: Callable[[str, str], Json] | None = None  # from the first two to an item of hooks.<name>
+    events: Mapping[str, str]  # the host's name for each event, and its meaning
+    reply: Callable[[str, str, str], Json]  # (event, meaning, text) -> the hook's output
+    entry: Callable[[str, str], Json] | None = None  # (event, meaning) -> an item of hooks.<event>
+    plugin: str = ""  # without `entry`: the bundled file that is installed instead
     more_tools: str = ""  # a matcher that gets items of its own, so that the first ones can stay
-    plugin: str = ""  # or else the bundled file that is installed instead
-    # From the file and a name to where that item's list is, if not there. Empty to leave it out.
+    # (file, event) -> the keys of the item's list, if not hooks.<event>. Empty to leave it out.
     keys: Callable[[str, str], list[str]] | None = None
     greets_at: str = ""  # where no START reaches the model: the first of these stands in for it
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
@@ -162,15 +147,16 @@ class McpConfig(Description):
 
 
 class Host(Description):
+    """How Onward is set up in a host, and how the host is started."""
+
     marks: Sequence[str]  # folders, in the project or the home, that show that it is in use
     tried: str = ""  # the version that the tests run; empty if it was only read about
     programs: Sequence[str] = ()  # the first is distinctive enough to show that too
     skills: ConfigPath = ConfigPath(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
     instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists
-    user_instructions: list[str] = []  # noqa: RUF012
+    user_instructions: Sequence[str] = ()
     server: McpConfig | None = None
     hooks: Hooks | None = None
-    transcripts: TranscriptFormat | None = None
     # From commands to the items of permissions.allow, beside the hooks.
     allow: Callable[[Sequence[str]], list[str]] | None = None
     launch: Sequence[str] | None = None  # the arguments between the program and a first message

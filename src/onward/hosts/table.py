@@ -1,4 +1,4 @@
-"""The hosts that Onward knows. Each one's description is loaded when it is asked for."""
+"""The hosts that Onward knows. A host's set-up and its reader are each loaded on demand."""
 
 from __future__ import annotations
 
@@ -7,14 +7,16 @@ import os
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
+    from types import ModuleType
 
-    from onward.hosts.spec import Host, TranscriptFormat
+    from onward.hosts.readers.transcript_format import TranscriptFormat
+    from onward.hosts.spec import Host
 
 TERMINAL = "terminal"  # the one conversation of everybody whose host is not known
 
-# Name: title, module, and the variables in the agent's shell that hold its conversation's id. One
-# ending in "?" shows only which host it is. An agent started by another inherits its variables,
-# so the hosts that are more often started that way come first.
+# Name: title, module in `setup/`, and the variables in the agent's shell that hold its
+# conversation's id. One ending in "?" shows only which host it is. An agent started by another
+# inherits its variables, so the hosts that are more often started that way come first.
 HOSTS = {
     "codex": ("Codex", "codex", "CODEX_SESSION_ID CODEX_THREAD_ID"),
     "kilo": ("Kilo", "kilo", "ONWARD_KILO_SESSION KILO?"),  # it sets OPENCODE too
@@ -24,14 +26,14 @@ HOSTS = {
     "copilot": ("GitHub Copilot", "copilot", "COPILOT_AGENT_SESSION_ID COPILOT_CLI?"),
     "claude-code": ("Claude Code", "claude_code", "CLAUDE_CODE_SESSION_ID"),
     "cursor": ("Cursor", "cursor", "CURSOR_CONVERSATION_ID CURSOR_AGENT?"),
-    "claude-apps": ("Claude apps", "others.CLAUDE_APPS", ""),
-    "kiro": ("Kiro", "others.KIRO", ""),
-    "goose": ("Goose", "others.GOOSE", ""),
-    "amp": ("Amp", "others.AMP", ""),
-    "roo-code": ("Roo Code", "others.ROO_CODE", ""),
-    "junie": ("JetBrains Junie", "others.JUNIE", ""),
+    "claude-apps": ("Claude apps", "without_hooks.CLAUDE_APPS", ""),
+    "kiro": ("Kiro", "without_hooks.KIRO", ""),
+    "goose": ("Goose", "without_hooks.GOOSE", ""),
+    "amp": ("Amp", "without_hooks.AMP", ""),
+    "roo-code": ("Roo Code", "without_hooks.ROO_CODE", ""),
+    "junie": ("JetBrains Junie", "without_hooks.JUNIE", ""),
     "factory-droid": ("Factory Droid", "factory_droid", "ONWARD_DROID_SESSION"),
-    "devin": ("Devin", "others.DEVIN", ""),
+    "devin": ("Devin", "without_hooks.DEVIN", ""),
     "mistral-vibe": ("Mistral Vibe", "mistral_vibe", "VIBE_APP_SERVER_BIN?"),
     "openhands": ("OpenHands", "openhands", ""),
     "letta": ("Letta", "letta", "LETTA_CONVERSATION_ID?"),
@@ -39,8 +41,9 @@ HOSTS = {
 
 
 def load(name: str) -> Host:
+    """Load the description of a host's set-up and hooks."""
     module, _, attribute = HOSTS[name][1].partition(".")
-    host: Host = getattr(__import__(f"onward.hosts.{module}", fromlist=["*"]), attribute or "HOST")
+    host: Host = getattr(_import(f"setup.{module}"), attribute or "HOST")
     return host
 
 
@@ -60,8 +63,7 @@ def transcript_places(name: str) -> list[str]:
 
 def transcript_format(name: str) -> TranscriptFormat:
     """Load the reader of a host that has transcripts."""
-    form = load(name).transcripts
-    assert form
+    form: TranscriptFormat = _import(f"readers.{HOSTS[name][1]}").FORMAT
     return form
 
 
@@ -71,14 +73,19 @@ def readers() -> Iterator[tuple[str, TranscriptFormat]]:
 
 
 def current_conversation() -> str:
-    """`host:id` for the conversation whose shell this is; the id is empty if the host hides it."""
+    """Return `host:id` of the conversation whose shell this is. A host may hide the id."""
     for name, (_, _, variables) in HOSTS.items():
         for variable in variables.split():
             if value := os.environ.get(variable.removesuffix("?")):
-                return f"{name}:{'' if variable.endswith('?') else value}"
+                return f"{name}:" if variable.endswith("?") else f"{name}:{value}"
     return TERMINAL
 
 
 def title(conversation: str) -> str:
-    """The name, for people, of a host or of the host of a `host:id`."""
-    return HOSTS.get(conversation.partition(":")[0], ("",))[0]
+    """Return the name, for people, of a host or of the host of a `host:id`. Empty if unknown."""
+    name = conversation.partition(":")[0]
+    return HOSTS[name][0] if name in HOSTS else ""
+
+
+def _import(module: str) -> ModuleType:
+    return __import__(f"onward.hosts.{module}", fromlist=["*"])  # importlib would slow a hook

@@ -1,25 +1,18 @@
 """OpenHands CLI. A conversation is a folder, `~/.openhands/conversations/<id>`, that holds
 `base_state.json` and a file for each event."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
-from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import ConfigPath
+from onward.base import dates, fs
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.spec import OWN_MARK
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{OPENHANDS_PERSISTENCE_DIR:~/.openhands}"
-USER_HOOKS = "~/.openhands/hooks.json"  # which that variable does not move
 STATE, HELPERS = "base_state.json", "subagents"
 # It records these as the user's, with nothing but their words to tell them by.
 OWN_TEXTS = (
@@ -31,24 +24,16 @@ BOOKKEEPING = frozenset(
     """SystemPromptEvent HookExecutionEvent ConversationStateUpdateEvent CondensationRequest
     CondensationSummaryEvent LLMCompletionLogEvent StreamingDeltaEvent TokenEvent""".split()
 )
-# No conversation starts if an MCP tool has the name of one of its own, or an argument `kind`.
-RENAMED = {"finish": {"name": "onward_finish"}, "note": {"arguments": {"kind": {"name": "type"}}}}
-SERVER = {**spec.STDIO_SERVER, "tools": RENAMED}
 STATUSES = {"todo": "pending", "done": "completed"}
 
 
-def places() -> list[str]:
-    named = os.environ.get("OPENHANDS_CONVERSATIONS_DIR")
-    return [*filter(None, [named]), *spec.homes(f"{HOME}/conversations")]
-
-
-def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for name in fs.names_in(place):
         folder = os.path.join(place, name)
         try:
             state = fs.read_json(path := os.path.join(folder, STATE))
             modified = os.path.getmtime(os.path.join(folder, "events"))
-            yield spec.Source(path, _id(folder), str(state["workspace"]["working_dir"]), modified)
+            yield Source(path, _id(folder), str(state["workspace"]["working_dir"]), modified)
         except (OSError, *messages.ODD_RECORD):
             continue
         yield from find(os.path.join(folder, HELPERS), roots, ids)
@@ -74,12 +59,10 @@ def assemble(path: str) -> Iterator[Json]:
             yield record
 
 
-class Reader(spec.Reader):
+class OpenHandsReader(Reader):
     """The CLI has no rewind. Its times are local, and do not say so."""
 
     def events(self, record: Json) -> Iterator[Event]:
-        from onward.base import dates
-
         if record["kind"] == "State":
             yield events.ConversationInfo(record["id"], parent=record["parent"])
             yield events.Place(record["workspace"]["working_dir"])
@@ -114,7 +97,7 @@ def _message(record: Json) -> Iterator[Event]:
     if record["source"] == "agent":
         yield from (events.AgentMessage(text, True), End(events.FINISHED)) if text.strip() else ()
     elif record["source"] != "user":
-        yield Notice(is_aside=spec.OWN_MARK in text)
+        yield Notice(is_aside=OWN_MARK in text)
     else:
         yield Notice() if re.match(OWN_TEXTS, text) else messages.from_user_role(text)
 
@@ -147,56 +130,11 @@ def _observation(id: str, seen: Json) -> Iterator[Event]:
     yield events.Place(seen.get("metadata", {}).get("working_dir"))  # one shell runs them all
 
 
-def _keys(path: str, event: str) -> list[str]:
-    """It takes several spellings. But beside "hooks" it ignores the rest of the file, it fails on
-    an event that is spelled in two ways, and a project's file hides the user's."""
-    if not os.path.exists(path) and os.path.exists(spec.expand(USER_HOOKS)):
-        return []
-    file, snake = fs.read_json(path), re.sub(r"\B([A-Z])", r"_\1", event).lower()
-    is_wrapped = "hooks" in file or not file
-    table = file.get("hooks") if is_wrapped else file
-    return ["hooks"] * is_wrapped + [snake if isinstance(table, dict) and snake in table else event]
-
-
-def _reply(event: str, meaning: str, text: str) -> Json:
-    if meaning in (spec.STOP, spec.DECLINE):
-        return {"decision": "deny", "reason": text}
-    return {"additionalContext": text}
-
-
-def _entry(event: str, meaning: str) -> Json:
-    command = spec.hook_command("openhands", event)
-    return {"hooks": [{"type": "command", "command": command, "timeout": 10}]}
-
-
-HOST = spec.Host(
-    tried="1.16.0",
-    marks=[".openhands", HOME],
-    programs=["openhands"],
-    server=spec.McpConfig(file=ConfigPath(user=f"{HOME}/mcp.json"), entry=SERVER),
-    hooks=spec.Hooks(
-        file=ConfigPath(".openhands/hooks.json", USER_HOOKS),
-        # No SessionEnd: with any hook there, the CLI leaves with a traceback.
-        events={
-            "UserPromptSubmit": spec.PROMPT,
-            "PreToolUse": spec.BEFORE,
-            "PostToolUse": spec.TOOL,  # only to count: the model is never given its answer
-            "Stop": spec.STOP,
-        },
-        reply=_reply,
-        entry=_entry,
-        keys=_keys,
-        renames={"working_dir": "cwd", "message": "prompt"},
-        greets_at=spec.PROMPT,  # it drops what SessionStart says
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.openhands/conversations",
-        places=places,
-        find=find,
-        recognises=lambda record: "execution_status" in record and "workspace" in record,
-        reader=Reader,
-        assemble=assemble,
-    ),
-    launch=["--task"],
-    afterwards=f"if you have a {USER_HOOKS}, add the hooks there with `onward init --user`",
+FORMAT = TranscriptFormat(
+    usual_place="~/.openhands/conversations",
+    places=PLACES["openhands"],
+    find=find,
+    recognises=lambda record: "execution_status" in record and "workspace" in record,
+    reader=OpenHandsReader,
+    assemble=assemble,
 )

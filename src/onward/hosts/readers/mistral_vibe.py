@@ -3,24 +3,17 @@
 Its file CURRENT names a snapshot of what the user was shown, and a journal of the changes since.
 """
 
-from __future__ import annotations
-
 import json
 import os
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
-from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import ConfigPath
+from onward.base import dates, fs
+from onward.hosts import events, messages, reading
+from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{VIBE_HOME:~/.vibe}"
 STORE_FORMAT = "mistral.vibe.unified-session-store/"
 EDITORS = ("file_system.search_replace", "file_system.write_file")
 SHELLS = ("file_system.bash", "process.start")
@@ -30,20 +23,7 @@ OWN_TEXTS = (REPEATS, REPEATED, "Manual `!` command result from the user.")
 ENDINGS = {"completed": events.FINISHED, "interrupted": events.INTERRUPTED}
 
 
-def places() -> Iterator[str]:
-    for home in dict.fromkeys(spec.homes(f"{HOME}/")):
-        yield os.path.join(home, "logs", "session", "unified")
-        if b"save_dir" in (config := fs.read_bytes(os.path.join(home, "config.toml"))):
-            import tomllib
-
-            try:
-                moved = tomllib.loads(config.decode())["session_logging"]["save_dir"]
-                yield from [os.path.join(os.path.expanduser(moved), "unified")] if moved else ()
-            except messages.ODD_RECORD:
-                continue
-
-
-def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for id in fs.names_in(sessions):
         folder = os.path.join(sessions, id)
         path, journals = os.path.join(folder, "CURRENT"), os.path.join(folder, "journal")
@@ -52,7 +32,7 @@ def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
             about = fs.read_json(os.path.join(folder, "meta.json")).get("environment", {})
             # That file is small, but only a courtesy to other tools, and may be missing.
             cwd = about.get("working_directory") or _state(folder)["session_metadata"]["cwd"]
-            yield spec.Source(path, id, str(cwd or ""), max(map(os.path.getmtime, written)))
+            yield Source(path, id, str(cwd or ""), max(map(os.path.getmtime, written)))
         except (OSError, *messages.ODD_RECORD):
             continue
 
@@ -80,8 +60,6 @@ def assemble(path: str) -> Iterator[Json]:
 
 
 def _history(folder: str) -> tuple[Json, list[Json]]:
-    from onward.hosts import reading
-
     snapshot = _snapshot(folder)
     manifest = fs.read_json(os.path.join(snapshot, "manifest.json"))
     view = fs.read_json(os.path.join(snapshot, manifest["projection_state"]["path"]))["snapshot"]
@@ -113,7 +91,7 @@ def _apply(change: Json, entries: list[Json]) -> None:
         entries[:] = change["entries"]
 
 
-class Reader(spec.Reader):
+class VibeReader(Reader):
     """A rewind cuts the history short, or forks it, so there is none to read."""
 
     def __init__(self) -> None:
@@ -206,50 +184,14 @@ def _outcome(id: str, tool: str, state: Json) -> Iterator[Event]:
 
 
 def _at(milliseconds: int, happened: Iterable[Event]) -> Iterator[Event]:
-    from onward.base import dates
-
     return events.at(dates.stamp(milliseconds / 1000), happened)
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
-    if meaning in (spec.STOP, spec.DECLINE):
-        return {"decision": "deny", "reason": text}
-    return {"hook_specific_output": {"additional_context": text}}
-
-
-def _entry(event: str, meaning: str) -> Json:
-    """Of hooks that share a name, it runs only one."""
-    command = spec.hook_command("mistral-vibe", event)
-    return {"name": f"onward-{event}", "type": event, "command": command, "timeout": 10}
-
-
-HOST = spec.Host(
-    tried="3.0.2",
-    marks=[".vibe", HOME],
-    programs=["vibe"],
-    server=spec.McpConfig(
-        file=ConfigPath(".vibe/config.toml", f"{HOME}/config.toml"),
-        key="mcp_servers",
-        entry={"name": "onward", "transport": "stdio", **spec.STDIO_SERVER},
-        listed=True,
-        create=False,
-    ),
-    hooks=spec.Hooks(
-        file=ConfigPath(".vibe/hooks.toml", f"{HOME}/hooks.toml"),
-        events={"pre_tool": spec.BEFORE, "post_tool": spec.TOOL, "post_agent": spec.STOP},
-        reply=_reply,
-        entry=_entry,
-        keys=lambda path, event: ["hooks"],
-        greets_at=spec.TOOL,  # it has no hook at the start, nor at a prompt
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.vibe/logs/session",
-        places=places,
-        find=find,
-        recognises=lambda record: str(record.get("store_format")).startswith(STORE_FORMAT),
-        reader=Reader,
-        assemble=assemble,
-    ),
-    launch=[],
-    afterwards="trust this folder when Vibe asks",
+FORMAT = TranscriptFormat(
+    usual_place="~/.vibe/logs/session",
+    places=PLACES["mistral-vibe"],
+    find=find,
+    recognises=lambda record: str(record.get("store_format")).startswith(STORE_FORMAT),
+    reader=VibeReader,
+    assemble=assemble,
 )

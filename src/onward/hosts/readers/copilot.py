@@ -1,51 +1,34 @@
 """GitHub Copilot CLI. Its transcripts are `~/.copilot/session-state/<id>/events.jsonl`."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
-from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import ConfigPath
+from onward.base import dates, fs
+from onward.hosts import events, messages
+from onward.hosts.database import query
+from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{COPILOT_HOME:~/.copilot}"
 # The families of records that Copilot's own schema lists. Within them, the rest is bookkeeping.
 FAMILIES = frozenset(
     """assistant external_tool hook human_response mcp model permission session skill subagent
     system tool tool_search""".split()
 )
 NOBODY_THERE = "The user is not available"
-IN_VS_CODE = {
-    spec.START: "SessionStart",
-    spec.PROMPT: "UserPromptSubmit",
-    spec.BEFORE: "PreToolUse",
-    spec.DECLINE: "PreToolUse",
-    spec.TOOL: "PostToolUse",
-    spec.STOP: "Stop",
-}
 
 
-def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for id in fs.names_in(sessions):
-        yield spec.Source(os.path.join(sessions, id, "events.jsonl"), id)
+        yield Source(os.path.join(sessions, id, "events.jsonl"), id)
 
 
 def read_plan(path: str) -> Iterator[Event]:
     """The model keeps its list by writing SQL to a database beside the transcript."""
     database = os.path.join(os.path.dirname(path), "session.db")
     if os.path.isfile(database):
-        from onward.base import dates
-        from onward.hosts.database import query
-
         try:
             rows = query(database, "SELECT title, status FROM todos ORDER BY rowid")
         except OSError:
@@ -54,7 +37,7 @@ def read_plan(path: str) -> Iterator[Event]:
         yield from events.at(dates.stamp(os.path.getmtime(database)), [events.todo_list(steps)])
 
 
-class Reader(spec.Reader):
+class CopilotReader(Reader):
     """A rewind cuts the file short, so there is none to read."""
 
     def __init__(self) -> None:
@@ -137,71 +120,11 @@ def _main(kind: str, data: Json) -> Iterator[Event]:
         yield events.Unknown(kind)
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
-    """The CLI reads the top level. VS Code runs the same file, and reads what is nested."""
-    said = {"additionalContext": text}
-    if meaning == spec.STOP:
-        said = {"decision": "block", "reason": text}
-    elif meaning == spec.DECLINE:
-        said = {"permissionDecision": "deny", "permissionDecisionReason": text}
-    return said | {"hookSpecificOutput": {"hookEventName": IN_VS_CODE.get(meaning), **said}}
-
-
-def _obstacle(hooks_file: str) -> str:
-    own = (spec.expand(f"{HOME}/{name}.json") for name in ("settings", "config"))
-    near = os.path.join(os.path.dirname(os.path.dirname(hooks_file)), "copilot")
-    files = [hooks_file, *(os.path.join(near, f"settings{x}.json") for x in (".local", "")), *own]
-    return spec.turned_off(files, "disableAllHooks", True)
-
-
-def _entry(event: str, meaning: str) -> Json:
-    return {
-        "type": "command",
-        "bash": spec.hook_command("copilot", event),
-        "powershell": f"try {{ onward hook copilot {event} }} catch {{}}; exit 0",
-        "timeoutSec": 10,
-    }
-
-
-HOST = spec.Host(
-    tried="the CLI, 1.0.102",
-    marks=[".github/copilot-instructions.md", HOME],
-    programs=["copilot"],
-    server=spec.McpConfig(
-        file=ConfigPath(".github/mcp.json", f"{HOME}/mcp-config.json"),
-        entry={"type": "stdio", **spec.STDIO_SERVER, "tools": ["*"]},
-    ),
-    hooks=spec.Hooks(
-        file=ConfigPath(".github/hooks/onward.json", f"{HOME}/hooks/onward.json"),
-        events={
-            "sessionStart": spec.START,
-            "userPromptSubmitted": spec.PROMPT,
-            "preToolUse": spec.BEFORE,
-            "postToolUse": spec.TOOL,
-            "preCompact": spec.COMPACT,
-            "agentStop": spec.STOP,
-            "sessionEnd": spec.CLOSE,
-        },
-        reply=_reply,
-        entry=_entry,
-        renames={
-            "sessionId": "session_id",
-            "transcriptPath": "transcript_path",
-            "toolName": "tool_name",
-            "toolArgs": "tool_input",
-        },
-        required={"version": 1},
-        is_caller=lambda payload: "COPILOT_CLI" in os.environ,
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.copilot/session-state",
-        places=lambda: spec.homes(f"{HOME}/session-state"),
-        find=find,
-        recognises=lambda record: record.get("type") in ("session.start", "user.message"),
-        reader=Reader,
-        beside=read_plan,
-    ),
-    launch=["-i"],
-    afterwards="trust this folder when Copilot asks",
-    obstacle=_obstacle,
+FORMAT = TranscriptFormat(
+    usual_place="~/.copilot/session-state",
+    places=PLACES["copilot"],
+    find=find,
+    recognises=lambda record: record.get("type") in ("session.start", "user.message"),
+    reader=CopilotReader,
+    beside=read_plan,
 )

@@ -4,23 +4,19 @@ Current versions write an item for each prompt, command and edit. Older ones wri
 leave commands to be pieced together from tool calls, which may be JavaScript ("code mode").
 """
 
-from __future__ import annotations
-
 import json
+import os
 import re
 import zlib
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from onward.hosts import events, messages, spec
-from onward.hosts.events import AgentMessage, Call, End, Prompt, Result
+from onward.hosts import events, messages
+from onward.hosts.events import AgentMessage, Call, End, Event, Prompt, Result
 from onward.hosts.messages import patched_files, text_of
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from onward.hosts.events import Event
-    from onward.model import Json
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
 SHELL_TOOLS = ("exec_command", "shell_command", "shell", "container.exec")
 HOST_TEXTS = (
@@ -42,9 +38,52 @@ BOOKKEEPING = frozenset(
     context_compaction ghost_snapshot image_generation_call reasoning tool_search_call
     tool_search_output web_search_call""".split()
 )
+UUID_LENGTH = 36
 MAX_PENDING = 30_000  # of the output of a command that is still running
 _PATCH_FAILED = r"(?i)verification failed|^script (?:failed|error)|rejected"
 _LITERAL = r"""\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
+
+
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
+    """Yield the latest file of every thread, since nothing in a file's name tells its project."""
+    paths = sorted(_files(sessions, _archive(sessions)), key=os.path.basename)
+    latest = {_ids(path)[0]: path for path in paths}
+    return (Source(path, id) for id, path in latest.items())
+
+
+def _archive(sessions: str) -> str:
+    return os.path.join(os.path.dirname(sessions), "archived_sessions")
+
+
+def _files(*tops: str) -> Iterator[str]:
+    for top in tops:
+        for folder, _, names in os.walk(top):
+            for name in names:
+                if name.endswith((".jsonl", ".jsonl.zst")):
+                    yield f"{folder}{os.sep}{name}"
+
+
+def _ids(path: str) -> list[str]:
+    """Return the id of a file's thread, and then that of its part, if it has one.
+
+    An undo or a new page carries the thread on in a new file, rollout-<time>-<thread>_<part>.
+    """
+    name = path.rpartition(os.sep)[2].partition(".")[0]
+    return [part[-UUID_LENGTH:] for part in name.split("_")]
+
+
+def base(path: str, first: Json) -> tuple[str, int, bool] | None:
+    """Find the file that holds the history of a fork or an undo, neither of which copies it."""
+    history = first.get("payload", {}).get("history_base")
+    if not history:
+        return None
+    home = path.rpartition(f"sessions{os.sep}")[0].removesuffix("archived_")
+    sessions = f"{home}sessions" if home else PLACES["codex"]()[0]
+    for other in _files(os.path.dirname(path), sessions, _archive(sessions)):
+        if other != path and _ids(other)[-1] == history["thread_id"]:
+            is_undo = _ids(other)[0] == first["payload"]["id"]
+            return other, int(history["end_byte_offset"]), is_undo
+    return None
 
 
 def recognises(record: Json) -> bool:
@@ -52,7 +91,7 @@ def recognises(record: Json) -> bool:
     return (enveloped and "payload" in record) or "record_type" in record
 
 
-class Reader(spec.Reader):
+class CodexReader(Reader):
     def __init__(self) -> None:
         self.is_known = False  # a fork goes on to repeat its parent's first record
         self.has_items = self.has_turns = self.has_events = False
@@ -345,3 +384,13 @@ def _read_output(raw: object) -> tuple[int | None, str, str]:
     if status := re.search(r"(?:exited with code|Exit code:) (-?\d{1,9})|session ID (\d+)", head):
         return int(status[1]) if status[1] else None, status[2] or "", body
     return None, "", text
+
+
+FORMAT = TranscriptFormat(
+    usual_place="~/.codex/sessions",
+    places=PLACES["codex"],
+    find=find,
+    recognises=recognises,
+    reader=CodexReader,
+    base=base,
+)

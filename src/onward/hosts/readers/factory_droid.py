@@ -1,33 +1,17 @@
 """Factory Droid. Its transcripts are `~/.factory/sessions/<folder, with dashes>/<id>.jsonl`."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import claude_code, events, messages, spec
-from onward.hosts.events import Call, End, Notice, Result
-from onward.hosts.spec import ConfigPath
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{FACTORY_HOME_OVERRIDE:~}/.factory"
-EVENTS = {
-    "SessionStart": spec.START,
-    "UserPromptSubmit": spec.PROMPT,
-    "PreToolUse": spec.BEFORE,
-    "PostToolUse": spec.TOOL,
-    "PreCompact": spec.COMPACT,
-    "Stop": spec.STOP,
-    "SessionEnd": spec.CLOSE,
-}
 EDIT_TOOLS = ("Create", "Edit", "MultiEdit")
 ENDINGS = {
     "completed": events.FINISHED,
@@ -45,14 +29,14 @@ OWN_COMMAND = '{"type":"bash_result"'  # one that the user ran with `!`
 STEP = r"(?m)^\s*(?:\d+[.)]|[-*])?\s*(?:\[(completed|in_progress|pending|[xX ]?)\])?\s*(\S.*)"
 
 
-def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     starts = tuple(map(_letters, roots))
     for name in fs.names_in(sessions):
         folder = os.path.join(sessions, name)
         is_near = _letters(name).startswith(starts)
         for file in fs.names_in(folder) if is_near else [f"{id}.jsonl" for id in ids]:
             if file.endswith(".jsonl"):
-                yield spec.Source(os.path.join(folder, file), file.removesuffix(".jsonl"))
+                yield Source(os.path.join(folder, file), file.removesuffix(".jsonl"))
 
 
 def _letters(path: str) -> str:
@@ -80,7 +64,7 @@ def read_settings(path: str) -> Iterator[Event]:
             return
 
 
-class Reader(spec.Reader):
+class DroidReader(Reader):
     def __init__(self) -> None:
         self.commands: list[str] = []  # the ids of open calls: a result does not name its tool
         self.questions: list[str] = []
@@ -169,54 +153,11 @@ def _plan(todos: str | list[Json]) -> events.TodoList:
     )
 
 
-def _entry(event: str, meaning: str) -> Json:
-    hook = {"type": "command", "command": spec.hook_command("factory-droid"), "timeout": 10}
-    tools = "|".join(["Execute", *EDIT_TOOLS, "ApplyPatch"])
-    return ({"matcher": tools} if meaning in (spec.BEFORE, spec.TOOL) else {}) | {"hooks": [hook]}
-
-
-def _tell_shell(id: str) -> None:
-    """Its shell does not know the conversation, but takes variables from the hook at the start."""
-    if (path := os.environ.get("CLAUDE_ENV_FILE")) and re.fullmatch(r"[\w-]+", id):
-        with open(path, "a", encoding="utf-8") as file:
-            file.write(f"\nexport ONWARD_DROID_SESSION={id}\n")
-
-
-def _obstacle(settings: str) -> str:
-    """Event by event, hooks.json takes the place of settings.json. So Onward does not write to
-    it, which would silence the user's hooks."""
-    path = os.path.join(os.path.dirname(settings), "hooks.json")
-    theirs = fs.read_json(path)
-    if hidden := [e for e in EVENTS if e in theirs and "onward hook" not in str(theirs[e])]:
-        return f"{path} hides Onward's hooks for {', '.join(hidden)}: copy them from {settings}"
-    return ""
-
-
-HOST = spec.Host(
-    tried="0.215.0",
-    marks=[".factory", HOME],
-    programs=["droid"],
-    skills=ConfigPath(".factory/skills", f"{HOME}/skills"),
-    server=spec.McpConfig(
-        file=ConfigPath(".factory/mcp.json", f"{HOME}/mcp.json"),
-        entry={"type": "stdio", **spec.STDIO_SERVER},
-    ),
-    hooks=spec.Hooks(
-        file=ConfigPath(".factory/settings.json", f"{HOME}/settings.json"),
-        events=EVENTS,
-        reply=claude_code.reply,
-        entry=_entry,
-        renames={"calling_session_id": "agent_id"},
-        tell_shell=_tell_shell,
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.factory/sessions",
-        places=lambda: spec.homes(f"{HOME}/sessions"),
-        find=find,
-        recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
-        reader=Reader,
-        beside=read_settings,
-    ),
-    launch=[],
-    obstacle=_obstacle,
+FORMAT = TranscriptFormat(
+    usual_place="~/.factory/sessions",
+    places=PLACES["factory-droid"],
+    find=find,
+    recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
+    reader=DroidReader,
+    beside=read_settings,
 )

@@ -3,29 +3,22 @@ SQLite database, and `opencode export` prints one as a JSON document.
 
 Version 2 copies them into tables of its own, and leaves those of version 1 in use beside them."""
 
-from __future__ import annotations
-
 import json
 import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
-from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Prompt, Result
-from onward.hosts.spec import ConfigPath
+from onward.base import dates
+from onward.hosts import events, messages
+from onward.hosts.database import query
+from onward.hosts.events import Call, End, Event, Prompt, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.spec import OWN_MARK
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-    from typing import Any
+# Something that happened in a message: its time in milliseconds, its data, and what reads that.
+Happening = tuple[float, Json, Callable[[Json], Iterator[Event]]]
 
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-    Piece = tuple[float, Json, Callable[[Json], Iterator[Event]]]
-
-CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
-DATA = "{XDG_DATA_HOME:~/.local/share}/opencode"
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "AGENTS.md")  # a new AGENTS.md would hide CLAUDE.md
 FEEDBACK = "use this specific tool call with the following feedback: "
 OTHER_PARTS = (
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
@@ -36,24 +29,8 @@ TABLES = {"session": "message", "session_v2": "session_message"}
 FIRST_OF_KILO = 7  # a fork, whose exports differ only in the number of its version
 
 
-def databases(data: str = DATA, variable: str = "OPENCODE_DB") -> Iterator[str]:
-    """A build from another channel has opencode-<channel>.db, and the variable names any file."""
-    for folder in spec.homes(data):
-        starts = ("opencode", os.path.basename(folder))
-        names = (n for n in fs.names_in(folder) if n.startswith(starts) and n.endswith(".db"))
-        yield from (os.path.join(folder, name) for name in names)
-    if named := os.environ.get(variable):
-        yield os.path.join(spec.expand(data), named)
-
-
-def _query(database: str, sql: str, *values: object) -> list[Any]:
-    from onward.hosts.database import query
-
-    return query(database, sql, *values)
-
-
 def _tables(database: str) -> set[str]:
-    return {name for (name,) in _query(database, "SELECT name FROM sqlite_master")}
+    return {name for (name,) in query(database, "SELECT name FROM sqlite_master")}
 
 
 def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str, str, str]]:
@@ -65,16 +42,16 @@ def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str
     for table in _tables(database) & TABLES.keys():
         latest = f"SELECT max(time_updated) FROM {TABLES[table]} WHERE session_id = {table}.id"
         columns = f"max(time_updated, coalesce(({latest}), 0)), id, directory, '{table}'"
-        found += _query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
+        found += query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
     return sorted(found)
 
 
-def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[spec.Source]:
+def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[Source]:
     if not os.path.isfile(database):
         return ()
     where = f"{'instr(directory, ?) = 1 OR ' * len(roots)}id IN ({','.join('?' * len(ids))})"
     return {
-        id: spec.Source(database, id, folder, modified / 1000)
+        id: Source(database, id, folder, modified / 1000)
         for modified, id, folder, _ in _sessions(database, where, *roots, *ids)
     }.values()
 
@@ -85,11 +62,11 @@ def export(database: str, id: str) -> Json:
     if not found:
         return {"info": {}, "messages": []}
     _, id, folder, table = found[-1]
-    columns = _query(database, "SELECT name FROM pragma_table_info(?)", table)
+    columns = query(database, "SELECT name FROM pragma_table_info(?)", table)
     newer = ", ".join(name if (name,) in columns else "NULL" for name in ("revert", "path"))
     info: Json = {"id": id, "directory": folder}
     sql = f"SELECT parent_id, {newer} FROM {table} WHERE id = ?"
-    for parent, revert, subpath in _query(database, sql, id):
+    for parent, revert, subpath in query(database, sql, id):
         info |= {"parentID": parent, "revert": _parsed(revert), "subpath": subpath}
     read = _messages if table == "session" else _messages_2
     return {"info": info, "messages": list(read(database, id))}
@@ -109,7 +86,7 @@ def _messages(database: str, session: str) -> Iterable[Json]:
         "WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"
     )
     found: dict[str, Json] = {}
-    for id, about, data in _query(database, sql, session):
+    for id, about, data in query(database, sql, session):
         if id not in found and (info := _parsed(about)):
             found[id] = {"info": info | {"id": id}, "parts": []}
         if id in found and (part := _parsed(data)):
@@ -121,10 +98,10 @@ def _messages_2(database: str, session: str) -> Iterator[Json]:
     """A message holds its own content, unless that has rows in `session_part`."""
     parts: dict[str, list[Json]] = {}
     sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
-    for id, data in _query(database, sql, session) if "session_part" in _tables(database) else ():
+    for id, data in query(database, sql, session) if "session_part" in _tables(database) else ():
         parts.setdefault(id, []).append(_parsed(data))
     sql = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
-    for id, kind, data in _query(database, sql, session):
+    for id, kind, data in query(database, sql, session):
         if message := _parsed(data):
             yield (
                 message | {"id": id, "type": kind} | ({"content": parts[id]} if id in parts else {})
@@ -146,10 +123,8 @@ def writer_of_export(record: Json) -> str:
     return "kilo" if major.isdecimal() and int(major[:9]) >= FIRST_OF_KILO else "opencode"
 
 
-class Reader(spec.Reader):
+class OpenCodeReader(Reader):
     def events(self, record: Json) -> Iterator[Event]:
-        from onward.base import dates
-
         info = record["info"]
         subpath = info.get("subpath") or ""
         yield events.ConversationInfo(info["id"], parent=info.get("parentID") or "")
@@ -164,7 +139,7 @@ class Reader(spec.Reader):
             yield events.Rollback(undone["messageID"])
 
 
-def _pieces(message: Json) -> Iterator[Piece]:
+def _pieces(message: Json) -> Iterator[Happening]:
     """What happened in a message, each with its time and its reader."""
     info = message["info"]
     moment = info["time"]["created"]
@@ -236,7 +211,7 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
         yield Prompt(feedback, is_mid_turn=True)
 
 
-def _pieces_2(message: Json, subpath: str) -> Iterator[Piece]:
+def _pieces_2(message: Json, subpath: str) -> Iterator[Happening]:
     def changed(snapshot: Json) -> Iterator[Event]:
         """By shell commands too. Its paths start at the root of the repository."""
         if files := snapshot.get("files"):
@@ -264,7 +239,7 @@ def _message_2(message: Json) -> Iterator[Event]:
         shown = [part for part in message["content"] if part.get("type") == "text"]
         yield events.AgentMessage(messages.text_of(shown))
     elif kind in ("synthetic", "system", "skill", "shell"):  # the last is the user's own command
-        yield events.Notice(is_aside=message.get("text", "").startswith(spec.OWN_MARK))
+        yield events.Notice(is_aside=message.get("text", "").startswith(OWN_MARK))
     elif kind == "compaction":
         if message["status"] == "completed":
             yield events.Compaction(message["summary"])
@@ -298,42 +273,17 @@ def _part_2(part: Json) -> Iterator[Event]:
         yield from _tool(part["id"], part["name"], state)
 
 
-def hooks(file: ConfigPath) -> spec.Hooks:
-    meanings = (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
-    return spec.Hooks(
-        file=file,
-        events={meaning: meaning for meaning in meanings},
-        reply=lambda event, meaning, text: {"refusal" if meaning == spec.DECLINE else "text": text},
-        warns_before=True,
-        plugin="opencode.js",
-    )
-
-
-def server(file: ConfigPath) -> spec.McpConfig:
-    entry = {"type": "local", "command": ["onward", "mcp"], "enabled": True}
-    return spec.McpConfig(file=file, key="mcp", entry=entry)
-
-
-def transcripts(host: str, places: Callable[[], Iterable[str]]) -> spec.TranscriptFormat:
-    return spec.TranscriptFormat(
+def format_of(host: str) -> TranscriptFormat:
+    """Describe the transcripts of "opencode", or of its fork "kilo"."""
+    return TranscriptFormat(
         usual_place=f"~/.local/share/{host}",
-        places=places,
+        places=PLACES[host],
         find=find,
         recognises=lambda record: writer_of_export(record) == host,
         owns=lambda path: writer_of_database(path) == host,
-        reader=Reader,
+        reader=OpenCodeReader,
         export=export,
     )
 
 
-HOST = spec.Host(
-    tried="1.19.5 and 2.2.5",
-    marks=[".opencode", "opencode.json", "opencode.jsonc", CONFIG],
-    programs=["opencode"],
-    instructions=INSTRUCTIONS,
-    user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
-    server=server(ConfigPath("opencode.json", f"{CONFIG}/opencode.json")),
-    hooks=hooks(ConfigPath(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
-    transcripts=transcripts("opencode", databases),
-    launch=["--prompt"],
-)
+FORMAT = format_of("opencode")

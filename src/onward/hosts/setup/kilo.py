@@ -1,10 +1,10 @@
-"""Kilo, a fork of OpenCode 1: the same database, plugin and settings, under its own names."""
+"""The set-up and hooks of Kilo, a fork of OpenCode 1: the same, under its own names."""
 
-from onward.hosts import opencode, spec
+from onward.hosts import spec
+from onward.hosts.setup import opencode
 from onward.hosts.spec import ConfigPath
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/kilo"
-DATA = "{XDG_DATA_HOME:~/.local/share}/kilo"
 
 HOST = spec.Host(
     tried="7.7.9",
@@ -14,6 +14,5 @@ HOST = spec.Host(
     server=opencode.server(ConfigPath("kilo.json", f"{CONFIG}/kilo.json")),
     # The plugin tells by its folder which host has loaded it.
     hooks=opencode.hooks(ConfigPath(".kilo/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
-    transcripts=opencode.transcripts("kilo", lambda: opencode.databases(DATA, "KILO_DB")),
     launch=["--prompt"],
 )

@@ -1,11 +1,11 @@
-"""Hosts that get the skill and the MCP server, but no hooks. All only read about, never run."""
+"""Hosts that get the skill and the MCP server, but no hooks. None of them was ever run."""
 
 import sys
 
 from onward.hosts.spec import SHARED_SKILLS, ConfigPath, Host, McpConfig
 
 
-def _both(path: str) -> ConfigPath:
+def _in_project_and_home(path: str) -> ConfigPath:
     return ConfigPath(path, f"~/{path}")
 
 
@@ -14,24 +14,27 @@ _DESKTOP = (
     if sys.platform == "darwin"
     else "{APPDATA:~/AppData/Roaming}/Claude"
 )
+_DESKTOP_SERVER = McpConfig(
+    file=ConfigPath(user=f"{_DESKTOP}/claude_desktop_config.json"), on_path=False
+)
 CLAUDE_APPS = Host(
     marks=[_DESKTOP],
     skills=ConfigPath(),
     instructions=(),
-    server=McpConfig(file=ConfigPath(user=f"{_DESKTOP}/claude_desktop_config.json"), on_path=False)
-    if sys.platform in ("darwin", "win32")
-    else None,
+    server=_DESKTOP_SERVER if sys.platform in ("darwin", "win32") else None,
     afterwards="run `onward skill --zip onward.zip`, and upload it under Customize > Skills",
 )
 KIRO = Host(
     marks=[".kiro", "~/.kiro"],
-    skills=_both(".kiro/skills"),
-    server=McpConfig(file=_both(".kiro/settings/mcp.json")),
+    skills=_in_project_and_home(".kiro/skills"),
+    server=McpConfig(file=_in_project_and_home(".kiro/settings/mcp.json")),
 )
 GOOSE = Host(
     marks=[".goosehints", "~/.config/goose"],
     instructions=[".goosehints"],
-    server=McpConfig(file=_both(".agents/plugins/onward/.mcp.json")),  # from version 1.39
+    server=McpConfig(
+        file=_in_project_and_home(".agents/plugins/onward/.mcp.json")
+    ),  # from version 1.39
 )
 AMP = Host(
     marks=[".amp", "~/.config/amp"],
@@ -42,15 +45,15 @@ AMP = Host(
 )
 ROO_CODE = Host(
     marks=[".roo", "~/.roo"],
-    skills=_both(".roo/skills"),
+    skills=_in_project_and_home(".roo/skills"),
     instructions=[".roo/rules/onward.md"],
     server=McpConfig(file=ConfigPath(".roo/mcp.json")),
 )
 JUNIE = Host(
     marks=[".junie", "~/.junie"],
-    skills=_both(".junie/skills"),
+    skills=_in_project_and_home(".junie/skills"),
     instructions=[".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md", "AGENTS.md"],
-    server=McpConfig(file=_both(".junie/mcp/mcp.json")),
+    server=McpConfig(file=_in_project_and_home(".junie/mcp/mcp.json")),
 )
 DEVIN = Host(
     marks=[".devin", "~/.config/devin", "~/.codeium/windsurf"],

@@ -5,25 +5,18 @@ Its command hooks do not run at the start under `letta -p`, and those around a t
 conversation. So a mod calls Onward, and mods exist only for a user, not for a project.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Result
-from onward.hosts.spec import ConfigPath
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{LETTA_CONFIG_DIR:~/.letta}"
 DEFAULT = "default"  # every agent has a conversation of this name, so that goes by the agent's id
 # A result is seldom marked as an error, so its words must tell what became of the call.
 EDITED = r'(?:\{"message":")?Success'
@@ -40,16 +33,7 @@ INTERRUPTION = "Interrupted by user"
 SKILL = r"(?s)<skill-content name=.*</skill-content>"
 
 
-def places() -> Iterator[str]:
-    for store in (
-        os.environ.get("LETTA_LOCAL_BACKEND_DIR"),
-        *spec.homes(f"{HOME}/lc-local-backend"),
-    ):
-        if store:
-            yield os.path.join(store, "conversations")
-
-
-def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     """Not those of subagents: they name no parent, and many begin with a copy of its prompts."""
     agents = os.path.join(os.path.dirname(folder), "agents")
     records = (fs.read_json(os.path.join(agents, name)) for name in fs.names_in(agents))
@@ -59,7 +43,7 @@ def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[sp
         id, agent = about.get("id", name), about.get("agent_id", name)
         if not about.get("hidden") and agent not in helpers:
             path = os.path.join(folder, name, "messages.jsonl")
-            yield spec.Source(path, str(agent if id == DEFAULT else id))
+            yield Source(path, str(agent if id == DEFAULT else id))
 
 
 def recognises(record: Json) -> bool:
@@ -68,7 +52,7 @@ def recognises(record: Json) -> bool:
     return record.get("type") == "session" and (id == DEFAULT or id.startswith("local-conv-"))
 
 
-class Reader(spec.Reader):
+class LettaReader(Reader):
     def __init__(self) -> None:
         self.seen: list[str] = []  # a message that has changed is written again, under its id
 
@@ -183,35 +167,10 @@ def _result(message: Json) -> Iterator[Event]:
             yield events.Place(moved[1])
 
 
-HOST = spec.Host(
-    tried="0.34.98",
-    marks=[".letta", HOME],
-    programs=["letta"],
-    skills=ConfigPath(spec.SHARED_SKILLS, f"{HOME}/skills"),
-    hooks=spec.Hooks(
-        file=ConfigPath(user=f"{HOME}/mods/onward.js"),
-        events={
-            meaning: meaning
-            for meaning in (
-                spec.START,
-                spec.PROMPT,
-                spec.BEFORE,
-                spec.TOOL,
-                spec.COMPACT,
-                spec.STOP,
-            )
-        },
-        reply=lambda event, meaning, text: {"refusal" if meaning == spec.DECLINE else "text": text},
-        warns_before=True,
-        plugin="letta.js",
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.letta/lc-local-backend",
-        places=places,
-        find=find,
-        recognises=recognises,
-        reader=Reader,
-    ),
-    afterwards="the brief comes by a mod, which only `onward init --agent letta --user` installs",
-    launch=["-p"],  # its interactive mode takes no first message
+FORMAT = TranscriptFormat(
+    usual_place="~/.letta/lc-local-backend",
+    places=PLACES["letta"],
+    find=find,
+    recognises=recognises,
+    reader=LettaReader,
 )

@@ -1,31 +1,23 @@
 """Gemini CLI. Its transcripts lie in `~/.gemini/tmp/<slug>/chats/`: one JSON document in older
 versions, and now a log of updates in which a message is written again as its tool calls go on."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Prompt, Result
-from onward.hosts.spec import ConfigPath
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Prompt, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{GEMINI_CLI_HOME:~}/.gemini"
-SETTINGS = ConfigPath(".gemini/settings.json", f"{HOME}/settings.json")
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
 REMEMBERED_IDS = 500
 
 
-def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for slug in fs.names_in(projects):
         chats = os.path.join(projects, slug, "chats")
         cwd = _project_of(chats) or next((r for r in roots if _is_hash_of(slug, r)), "")
@@ -34,7 +26,7 @@ def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
             if name.startswith("session-") and (
                 id := re.search(r'"sessionId": ?"(.+?)"', _head(path))
             ):
-                yield spec.Source(path, id[1], cwd)
+                yield Source(path, id[1], cwd)
 
 
 def _head(path: str) -> str:
@@ -54,7 +46,7 @@ def _is_hash_of(slug: str, root: str) -> bool:
     return slug == hashlib.sha256(os.fsencode(root)).hexdigest()
 
 
-class Reader(spec.Reader):
+class GeminiReader(Reader):
     def __init__(self) -> None:
         self.seen: list[str] = []  # the latest messages and calls
         self.last = ""  # the latest message in the user's role
@@ -148,52 +140,11 @@ def _result(call: Json) -> tuple[int | None, str]:
     return int(code[1]) if code else 0, text
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
-    if meaning in (spec.STOP, spec.DECLINE):
-        return {"decision": "deny", "reason": text}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-
-
-def _entry(event: str, meaning: str) -> Json:
-    command = spec.hook_command("gemini-cli", event)
-    hook = {"name": "onward", "type": "command", "command": command, "timeout": 10_000}  # ms
-    return {"hooks": [hook]}
-
-
-def _obstacle(hooks_file: str) -> str:
-    return spec.turned_off([hooks_file, spec.expand(SETTINGS.user)], "hooksConfig.enabled", False)
-
-
-HOST = spec.Host(
-    tried="0.72.0",
-    marks=[".gemini", f"{HOME}/projects.json"],  # ~/.gemini alone may be Antigravity's
-    programs=["gemini"],
-    instructions=["GEMINI.md"],
-    user_instructions=[f"{HOME}/GEMINI.md"],
-    server=spec.McpConfig(file=SETTINGS),
-    hooks=spec.Hooks(
-        file=SETTINGS,
-        events={
-            "SessionStart": spec.START,
-            "BeforeAgent": spec.PROMPT,
-            "BeforeTool": spec.BEFORE,
-            "AfterTool": spec.TOOL,
-            "AfterAgent": spec.STOP,
-            "SessionEnd": spec.CLOSE,
-        },
-        reply=_reply,
-        entry=_entry,
-        compaction_mark=b'"removeIds":',
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.gemini/tmp",
-        places=lambda: spec.homes(f"{HOME}/tmp"),
-        find=find,
-        recognises=lambda record: "sessionId" in record and "projectHash" in record,
-        reader=Reader,
-        beside=lambda path: [events.Place(_project_of(os.path.dirname(path)))],
-    ),
-    launch=["-i"],
-    afterwards="trust this folder when Gemini CLI asks",
-    obstacle=_obstacle,
+FORMAT = TranscriptFormat(
+    usual_place="~/.gemini/tmp",
+    places=PLACES["gemini-cli"],
+    find=find,
+    recognises=lambda record: "sessionId" in record and "projectHash" in record,
+    reader=GeminiReader,
+    beside=lambda path: [events.Place(_project_of(os.path.dirname(path)))],
 )

@@ -1,24 +1,18 @@
 """Claude Code. Its transcripts are `~/.claude/projects/<slug of the folder>/<id>.jsonl`."""
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Notice, Prompt, Result
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.messages import text_of
-from onward.hosts.spec import OWN_MARK, ConfigPath
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.spec import OWN_MARK
+from onward.hosts.transcript_places import PLACES, slug_letters
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{CLAUDE_CONFIG_DIR:~/.claude}"
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 # Slash commands that steer the host rather than ask the agent for anything.
 HOST_COMMANDS = frozenset(
@@ -47,21 +41,21 @@ REFUSAL = "The user doesn't want to"
 SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
 
 
-def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
-    wanted = tuple(spec.letters(root)[:SLUG_LENGTH] for root in roots)
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
+    wanted = tuple(slug_letters(root)[:SLUG_LENGTH] for root in roots)
     missing, elsewhere = set(ids), []
     for slug in fs.names_in(projects):
         folder = os.path.join(projects, slug)
-        if not spec.letters(slug).startswith(wanted):
+        if not slug_letters(slug).startswith(wanted):
             elsewhere.append(folder)
             continue
         for name in fs.names_in(folder):
             if name.endswith(".jsonl"):
                 missing.discard(id := name.removesuffix(".jsonl"))
-                yield spec.Source(os.path.join(folder, name), id)
+                yield Source(os.path.join(folder, name), id)
     for id in missing:
         paths = (os.path.join(folder, f"{id}.jsonl") for folder in elsewhere)
-        yield from (spec.Source(path, id) for path in paths if os.path.isfile(path))
+        yield from (Source(path, id) for path in paths if os.path.isfile(path))
 
 
 def helpers(path: str) -> list[str]:
@@ -76,7 +70,7 @@ def recognises(record: Json) -> bool:
     return isinstance(message, dict) and "parts" not in message  # as Qwen Code's have
 
 
-class Reader(spec.Reader):
+class ClaudeCodeReader(Reader):
     """Records form a tree, which parallel calls, hooks and compaction also branch. So only one
     thing counts as a rewind: a prompt that hangs where an earlier prompt hung."""
 
@@ -347,74 +341,11 @@ def _plan_passed_on(text: str) -> Iterator[Event]:
     yield events.Proposal(plan.strip(), is_approved=True, opens=True)
 
 
-def reply(event: str, meaning: str, text: str) -> Json:
-    """Codex takes the same."""
-    if meaning == spec.STOP:
-        return {"decision": "block", "reason": text}
-    if meaning == spec.DECLINE:
-        denial = {"permissionDecision": "deny", "permissionDecisionReason": text}
-        return {"hookSpecificOutput": {"hookEventName": event, **denial}}
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
-
-
-def entry(meaning: str, host: str) -> Json:
-    """One list of tools for both hosts, so that one plugin serves both."""
-    tools = "|".join(["Bash", *EDIT_TOOLS, "apply_patch"])
-    hook = {"type": "command", "command": spec.hook_command(host), "timeout": 10}
-    return ({"matcher": tools} if meaning in (spec.BEFORE, spec.TOOL) else {}) | {"hooks": [hook]}
-
-
-def _allow(commands: Sequence[str]) -> list[str]:
-    return [*(f"Bash(onward {command} *)" for command in commands), "mcp__onward"]
-
-
-def _mcp_conversation(meta: Json) -> str:
-    """The server's environment is that of its start, which /clear outdates."""
-    latest = fs.read_json(spec.expand(f"{HOME}/sessions/{os.getppid()}.json"))
-    return str(latest.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
-
-
-def _obstacle(hooks_file: str) -> str:
-    local = hooks_file.replace("settings.json", "settings.local.json")
-    files = [local, hooks_file, spec.expand(f"{HOME}/settings.json")]
-    return spec.turned_off(files, "disableAllHooks", True)
-
-
-EVENTS = {
-    "SessionStart": spec.START,
-    "UserPromptSubmit": spec.PROMPT,
-    "PreToolUse": spec.BEFORE,
-    "PostToolUse": spec.TOOL,
-    "Stop": spec.STOP,
-    "SessionEnd": spec.CLOSE,
-}
-HOST = spec.Host(
-    tried="2.1.358",
-    marks=[".claude", "CLAUDE.md", HOME],
-    programs=["claude"],
-    skills=ConfigPath(".claude/skills", f"{HOME}/skills"),
-    instructions=["CLAUDE.md", "AGENTS.md", "CLAUDE.md"],  # a new CLAUDE.md would hide AGENTS.md
-    user_instructions=[f"{HOME}/CLAUDE.md"],
-    server=spec.McpConfig(file=ConfigPath(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
-    hooks=spec.Hooks(
-        file=ConfigPath(".claude/settings.json", f"{HOME}/settings.json"),
-        events=EVENTS | {"StopFailure": spec.ABORT},
-        reply=reply,
-        entry=lambda event, meaning: entry(meaning, "claude-code"),
-        more_tools="PowerShell|ExitWorktree",
-        warns_before=True,
-        is_headless=lambda: os.environ.get("CLAUDE_CODE_ENTRYPOINT", "").startswith("sdk"),
-    ),
-    allow=_allow,
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.claude/projects",
-        places=lambda: spec.homes(f"{HOME}/projects"),
-        find=find,
-        recognises=recognises,
-        reader=Reader,
-        helpers=helpers,
-    ),
-    launch=[],
-    obstacle=_obstacle,
-    mcp_conversation=_mcp_conversation,
+FORMAT = TranscriptFormat(
+    usual_place="~/.claude/projects",
+    places=PLACES["claude-code"],
+    find=find,
+    recognises=recognises,
+    reader=ClaudeCodeReader,
+    helpers=helpers,
 )

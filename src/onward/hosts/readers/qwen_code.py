@@ -3,25 +3,17 @@
 It began as a fork of Gemini CLI, whose messages it keeps, but its hooks are Claude Code's.
 """
 
-from __future__ import annotations
-
 import os
 import re
+from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages, spec
-from onward.hosts.events import Call, End, Notice, Prompt, Result
-from onward.hosts.spec import ConfigPath
+from onward.hosts import events, messages
+from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.transcript_places import PLACES, slug_letters
+from onward.model import Json
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator, Sequence
-
-    from onward.hosts.events import Event
-    from onward.model import Json
-
-HOME = "{QWEN_HOME:~/.qwen}"
-SETTINGS = ConfigPath(".qwen/settings.json", f"{HOME}/settings.json")
 SHELL, EDIT_TOOLS = "run_shell_command", ("edit", "write_file", "notebook_edit")
 HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
 AFTER_SUMMARY = "\n\nResume the prior task using the summary above."
@@ -33,22 +25,17 @@ BOOKKEEPING = (
 )  # fmt: skip
 
 
-def places() -> list[str]:
-    moved = f"{{QWEN_RUNTIME_DIR:{spec.expand(HOME)}}}"
-    return [os.path.join(home, "projects") for home in (spec.expand(moved), *spec.homes(HOME))]
-
-
-def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[spec.Source]:
-    wanted = tuple(map(spec.letters, roots))
+def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
+    wanted = tuple(map(slug_letters, roots))
     for slug in fs.names_in(projects):
         chats, is_near = (
             os.path.join(projects, slug, "chats"),
-            spec.letters(slug).startswith(wanted),
+            slug_letters(slug).startswith(wanted),
         )
         for name in fs.names_in(chats) if is_near or ids else ():
             id, _, suffix = name.partition(".")  # other files of a conversation lie beside it
             if suffix == "jsonl" and (is_near or id in ids):
-                yield spec.Source(os.path.join(chats, name), id)
+                yield Source(os.path.join(chats, name), id)
 
 
 def helpers(path: str) -> list[str]:
@@ -62,7 +49,7 @@ def recognises(record: Json) -> bool:
     return "parentUuid" in record and isinstance(message, dict) and "parts" in message
 
 
-class Reader(spec.Reader):
+class QwenReader(Reader):
     def __init__(self) -> None:
         self.place: list[str | None] = []
 
@@ -169,48 +156,11 @@ def _system(subtype: str, details: Json) -> Iterator[Event]:
         yield events.Unknown(subtype)
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
-    from onward.hosts.claude_code import reply  # only when there is something to say
-
-    return reply(event, meaning, text)
-
-
-def _entry(event: str, meaning: str) -> Json:
-    # Older versions count in milliseconds, and the present ones take 1000 or more to mean that.
-    hook = {"type": "command", "command": spec.hook_command("qwen-code"), "timeout": 10_000}
-    tools = {"matcher": f"^({'|'.join((SHELL, *EDIT_TOOLS))})$"}
-    return (tools if meaning in (spec.BEFORE, spec.TOOL) else {}) | {"hooks": [hook]}
-
-
-HOST = spec.Host(
-    tried="0.24.4",
-    marks=[".qwen", "QWEN.md", HOME],
-    programs=["qwen"],
-    instructions=["QWEN.md", "AGENTS.md"],
-    user_instructions=[f"{HOME}/QWEN.md"],
-    server=spec.McpConfig(file=SETTINGS),
-    hooks=spec.Hooks(
-        file=SETTINGS,
-        events={
-            "SessionStart": spec.START,
-            "UserPromptSubmit": spec.PROMPT,
-            "PreToolUse": spec.BEFORE,
-            "PostToolUse": spec.TOOL,
-            "PostToolUseFailure": spec.TOOL,  # which a command that fails is
-            "Stop": spec.STOP,
-            "StopFailure": spec.ABORT,
-            "SessionEnd": spec.CLOSE,
-        },
-        reply=_reply,
-        entry=_entry,
-    ),
-    transcripts=spec.TranscriptFormat(
-        usual_place="~/.qwen/projects",
-        places=places,
-        find=find,
-        recognises=recognises,
-        reader=Reader,
-        helpers=helpers,
-    ),
-    launch=["-i"],
+FORMAT = TranscriptFormat(
+    usual_place="~/.qwen/projects",
+    places=PLACES["qwen-code"],
+    find=find,
+    recognises=recognises,
+    reader=QwenReader,
+    helpers=helpers,
 )

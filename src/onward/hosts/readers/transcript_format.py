@@ -1,0 +1,52 @@
+"""What each host's reader provides."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from onward.hosts.events import Event
+from onward.model import Json
+
+
+class Source(NamedTuple):
+    """A transcript that may be one of this project's."""
+
+    path: str
+    id: str
+    cwd: str = ""  # if it is known without reading the transcript
+    modified: float = 0  # given only for a conversation in a database, or in many files
+
+
+class Reader:
+    """Turns the records of one transcript into events, in their order.
+
+    Its attributes are stored between readings, so they are small, plain JSON, and hold no secret
+    that redaction would not find.
+    """
+
+    def events(self, record: Json) -> Iterable[Event]:
+        raise NotImplementedError
+
+    def is_idle(self, start: bytes) -> bool:
+        """Tell whether a line with this start can say nothing new, and so need not be parsed."""
+        return False
+
+
+class TranscriptFormat(NamedTuple):
+    """How one host's transcripts are found and read."""
+
+    usual_place: str  # for the manual
+    places: Callable[[], Iterable[str]]  # the folders or databases that hold them
+    # Lists the transcripts in one place that may lie under these roots, or that have these ids.
+    find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
+    recognises: Callable[[Json], bool]  # whether only this host writes such a record
+    reader: type[Reader]
+    helpers: Callable[[str], list[str]] | None = None  # the files of a conversation's subagents
+    beside: Callable[[str], Iterable[Event]] | None = None  # what the files beside a transcript say
+    # From a path and its first record to the file that holds the history before it, how many of
+    # that file's bytes count, and whether the rest was taken back.
+    base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
+    export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
+    owns: Callable[[str], bool] | None = None  # whether a database is this host's
+    # The records of a conversation that is spread over many files, from the one that stands for it.
+    assemble: Callable[[str], Iterable[Json]] | None = None
+    is_dated: bool = True  # whether its records tell their time
