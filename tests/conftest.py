@@ -1,5 +1,7 @@
+import gc
 import os
 import shutil
+import tempfile
 
 import pytest
 from hypothesis import settings
@@ -9,6 +11,33 @@ from tests.project import Project, clean_environment
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 OUTER = dict(os.environ)  # before any test clears it
+MEMORY = "/dev/shm"
+LEAST_FREE_BYTES = 2**31
+
+
+def pytest_configure():
+    """Keep temporary files in memory, unless TMPDIR names a place: a disk costs a fifth more."""
+    if "TMPDIR" not in os.environ and can_hold_tests(MEMORY):
+        tempfile.tempdir = MEMORY
+
+
+def can_hold_tests(folder):
+    """Return whether the folder has room and may hold programs. In a container it often may not."""
+    if not os.access(folder, os.W_OK):
+        return False
+    is_executable = not os.statvfs(folder).f_flag & os.ST_NOEXEC
+    return is_executable and shutil.disk_usage(folder).free > LEAST_FREE_BYTES
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection():
+    """Spare the garbage collector all that collection loads, which lives to the end anyway."""
+    gc.disable()
+    try:
+        return (yield)
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 @pytest.fixture(autouse=True)
@@ -35,6 +64,7 @@ def pristine(tmp_path_factory):
     home = tmp_path_factory.mktemp("pristine")
     project = Project(home / "project", home)
     project.init()
+    project.git("config", "maintenance.auto", "false")  # or each commit starts one more process
     for sample in project.root.glob(".git/hooks/*.sample"):
         sample.unlink()
     return project.root

@@ -15,16 +15,30 @@ import subprocess
 import sys
 import tempfile
 import traceback
-from datetime import datetime
 from pathlib import Path
 
 STREAMS = ("stdin", "stdout", "stderr")
+SAMPLE = "The password is x. Next I will fix `app/db.py`, and never push. 不要。Shall I?"
+WARM_UP_ROUNDS = 4
+TOUR = (
+    ("resume",),
+    ("start", "Port the orders API, part {}"),
+    ("note", "dead-end", "A shim for `db_{}` in app/db.py broke it", "--why", SAMPLE),
+    ("checkpoint", "--now", SAMPLE, "--next", "Port app/repos/orders.py"),
+    ("hook", "claude-code", "SessionStart"),
+    ("resume", "--json"),
+    ("show", "--json"),
+    ("recall", "shim"),
+    ("finish",),
+)
 
 
 @functools.cache
 def server():
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    process = subprocess.Popen([sys.executable, "-P", __file__], **pipes)
+    checkout = Path(__file__).resolve().parents[1]
+    env = os.environ | {"TMPDIR": tempfile.gettempdir()}
+    process = subprocess.Popen([sys.executable, "-m", __name__], cwd=checkout, env=env, **pipes)
     atexit.register(process.communicate)
     return process
 
@@ -43,7 +57,9 @@ def become(argv, cwd, env, folder):
     from onward.cli.main import main
 
     for number, name in enumerate(STREAMS):
-        os.dup2(os.open(os.path.join(folder, name), os.O_RDWR | os.O_CREAT), number)
+        stream = os.open(os.path.join(folder, name), os.O_RDWR | os.O_CREAT)
+        os.dup2(stream, number)
+        os.close(stream)
     os.chdir(cwd)
     os.environ.clear()
     os.environ.update(env)
@@ -57,36 +73,72 @@ def become(argv, cwd, env, folder):
         return 1
 
 
-def warm_up():
-    """Compile the patterns and index the cue words once, rather than in every child."""
-    from onward.base.redact import scrub
-    from onward.language import meaning, replies
-    from onward.layouts import reader
+def import_onward():
+    """Import every module, except those whose libraries would make each fork slower."""
+    import onward
 
-    sample = "The password is x. Next I will fix `app/db.py`, and never push. 不要。Shall I?"
-    for function in (scrub, replies.statements, meaning.is_rule, meaning.is_small_talk):
-        function(sample)
-    list(reader.read(f"# Notes\n## Odd\n- {sample}", "a.md", datetime.now(), exact=False))
-    gc.freeze()
+    # These libraries would also settle on the real home folder for their caches.
+    left_out = (".__main__", ".mcp_server", ".drawing", ".embeddings")
+    for module in pkgutil.walk_packages(onward.__path__, "onward."):
+        if not module.name.endswith(left_out):
+            importlib.import_module(module.name)
+
+
+def warm_up():
+    """Run the common commands in a throw-away project, in this very process.
+
+    Patterns are then compiled, and bytecode is specialised, once rather than in every child.
+    """
+    from tests.project import Project
+    from tests.transcripts import Claude
+
+    with tempfile.TemporaryDirectory() as home:
+        project = Project(Path(home, "project"), home)
+        project.init()
+        project.write("HANDOFF.md", f"# Notes\n## Odd\n- {SAMPLE}\n## Next\n1. Port `db_1`\n")
+        agent = Claude(project).user(SAMPLE).run("pytest -q", "1 failed, 2 passed in 1.0s", 1)
+        agent.edit("app/db.py").finish(SAMPLE).user("yes").run("git commit -am x").say(SAMPLE)
+        hook = {"session_id": agent.id, "cwd": str(project.root), "source": "startup"}
+        Path(home, "stdin").write_text(json.dumps(hook), encoding="utf-8")
+        for number in range(WARM_UP_ROUNDS):
+            for command in TOUR:
+                argv = ["onward", *(word.format(number) for word in command)]
+                become(argv, project.root, project.environment, home)
+                flush()
+        os.chdir("/")
+
+
+def clear_caches():
+    """Forget what the warm-up learnt of its project. The indexes of cue words may stay."""
+    for name, module in sys.modules.items():
+        if name.startswith("onward.") and not name.startswith("onward.language."):
+            for value in vars(module).values():
+                if hasattr(value, "cache_clear") and value.__module__ == name:
+                    value.cache_clear()
+    tempfile.tempdir = None
+
+
+def flush():
+    sys.stdout.flush()
+    sys.stderr.flush()
 
 
 def serve():
-    import clevercsv  # noqa: F401 (half a second, which no test should pay again)
-
-    import onward
-
-    for module in pkgutil.walk_packages(onward.__path__, "onward."):
-        # The libraries of the last two would settle on the real home folder for their caches.
-        if not module.name.endswith((".__main__", ".mcp_server", ".drawing", ".meaning")):
-            importlib.import_module(module.name)
+    # The standard streams are left to the commands.
+    requests, answers, errors = os.dup(0), os.dup(1), os.dup(2)
+    import_onward()
     warm_up()
-    for line in open(os.dup(0), encoding="utf-8"):  # noqa: SIM115 (sys.stdin is left to the child)
-        if not (child := os.fork()):
-            status = become(*json.loads(line))
-            sys.stdout.flush()
-            sys.stderr.flush()
-            os._exit(status)
-        os.write(1, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+    os.dup2(errors, 2)
+    clear_caches()
+    gc.freeze()
+    with open(requests, encoding="utf-8") as lines:
+        for line in lines:
+            child = os.fork()
+            if not child:
+                status = become(*json.loads(line))
+                flush()
+                os._exit(status)
+            os.write(answers, b"%d\n" % os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 
 
 if __name__ == "__main__":

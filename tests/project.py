@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 from tests import forker
@@ -27,6 +28,7 @@ def clean_environment(home):
         "HOME": str(home),
         "PATH": path,
         "LANG": "C.UTF-8",
+        "TMPDIR": tempfile.gettempdir(),
         "TZ": "UTC",
         "ONWARD_SEMANTIC": "off",
         **identity,
