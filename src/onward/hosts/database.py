@@ -1,11 +1,13 @@
 """Read a host's SQLite database, which may be in use or left by a crash."""
 
-import sqlite3
 from contextlib import closing
 from typing import Any
 
 
 def query(database: str, sql: str, *values: object) -> list[Any]:
+    """Return the rows of a query, without writing to the database. Any failure is an OSError."""
+    import sqlite3  # only here, since most of Copilot's conversations have no database
+
     name = database.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
     try:
         with closing(sqlite3.connect(f"file:{name}?mode=ro", uri=True, timeout=2)) as connection:

@@ -25,6 +25,8 @@ def _text(value: object) -> str:
 
 
 class Event:
+    """Something that happened in a conversation."""
+
     date = ""  # by default, that of its record
     is_background = False  # a subagent's, or told late: no sign that the agent itself is at work
 
@@ -42,6 +44,8 @@ class ConversationInfo(Event):
 
 
 class Place(Event):
+    """The folder and the branch in which the agent works from here on. Empty if not known."""
+
     def __init__(self, folder: str | None, branch: str | None = "") -> None:
         self.folder, self.branch = _text(folder or ""), _text(branch or "")
 
@@ -69,7 +73,7 @@ class Notice(Event):
 
 
 class AgentMessage(Event):
-    """`is_final` is None where the host does not say whether it ends the turn."""
+    """The agent's words. `is_final` is None if the host does not say that they end the turn."""
 
     def __init__(self, text: str, is_final: bool | None = False) -> None:
         self.text, self.is_final = _text(text), is_final
@@ -97,10 +101,11 @@ class Call(Event):
         given: object = None,
         is_detached: bool = False,
     ) -> None:
+        self.id, self.command, self.folder = _text(id), _text(command), _text(folder or "")
+        self.paths = tuple(map(_text, paths))
+        self.errand, self.tool = _text(errand), _text(tool)
+        self.given = given  # the tool's arguments
         self.is_detached = is_detached  # its result comes only when it has ended
-        self.id, self.command, self.folder, self.errand = id, command, folder or "", errand
-        self.paths, self.tool, self.given = tuple(paths), tool, given
-        "".join((id, command, self.folder, errand, tool, *self.paths))  # fails unless all are text
 
 
 class Result(Event):
@@ -137,6 +142,8 @@ class Proposal(Event):
 
 
 class Compaction(Event):
+    """The host has shortened the history that the model sees."""
+
     def __init__(self, summary: str | None = "") -> None:
         self.summary = _text(summary or "")
 
@@ -164,6 +171,8 @@ class Rollback(Event):
 
 
 class End(Event):
+    """A turn has ended: FINISHED, INTERRUPTED, and so on."""
+
     def __init__(self, how: str) -> None:
         self.how = how
 
@@ -180,16 +189,19 @@ class Close(Event):
 
 
 class Unknown(Event):
+    """A record that the reader does not understand. `doctor` counts them."""
+
     def __init__(self, kind: object) -> None:
         self.kind = str(kind)[:60]
 
 
 def todo_list(steps: Iterable[tuple[object, object]]) -> TodoList:
+    """Return a whole to-do list, from the text and the status of each step."""
     return TodoList(((text, status, "") for text, status in steps), is_whole=True)
 
 
 def at(date: str, events: Iterable[Event]) -> Iterator[Event]:
-    """For a record that holds the events of many moments."""
+    """Give this date to the events that have none, where a record spans many moments."""
     for event in events:
         event.date = event.date or _text(date)
         yield event

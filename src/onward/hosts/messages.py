@@ -1,4 +1,4 @@
-"""What the messages of all hosts have in common."""
+"""Read what the messages of all hosts have in common: their text, and who wrote it."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from onward.hosts.events import Event
     from onward.model import Json
 
-# What a record of an unknown shape raises in a host's module.
+# What a record of an unknown shape raises in a host's reader.
 ODD_RECORD = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)
 # Hosts put their own words into a prompt as elements. Users write elements too, so the names count.
 _WRAPPER = (
@@ -37,7 +37,7 @@ OUT_OF_QUOTA = (
 
 
 def read_or_count(read: Callable[[Json], Iterable[Event]], part: Json) -> Iterator[Event]:
-    """For a record of many parts, where one of an unknown shape must not end the reading."""
+    """Read one of a record's parts. If its shape is unknown, say so, and spare the other parts."""
     try:
         yield from read(part)
     except ODD_RECORD:
@@ -45,32 +45,45 @@ def read_or_count(read: Callable[[Json], Iterable[Event]], part: Json) -> Iterat
 
 
 def malformed(record: object) -> Unknown:
+    """Return the event that stands for a record which could not be read."""
     kind = record.get("type") if isinstance(record, dict) else None
     return Unknown(f"malformed {kind if isinstance(kind, str) else 'record'}")
 
 
 def text_of(content: object) -> str:
-    """A message's content is a string, or a list of blocks of which some have text."""
+    """Return the text of a message, whose content is a string or a list of blocks."""
     if isinstance(content, str):
         return content
-    blocks = content if isinstance(content, list) else ()
-    return "\n".join([b["text"] for b in blocks if isinstance(b, dict) and b.get("text")])
+    if not isinstance(content, list):
+        return ""
+    texts = [block["text"] for block in content if isinstance(block, dict) and block.get("text")]
+    return "\n".join(texts)
+
+
+def blocks_of(content: str | list[Json]) -> list[Json]:
+    """Return a message's content as a list of blocks, even if it is a string."""
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
 def from_user_role(
     text: str, own_texts: tuple[str, ...] = (), *, is_mid_turn: bool = False
 ) -> Prompt | Notice:
-    """`own_texts` are how this host's own messages begin."""
+    """Tell what a person typed from what a machine put in the user's role.
+
+    `own_texts` are how this host's own messages begin.
+    """
     if "</" in text:
         text = _unwrapped(text).strip()
         if dispatch := re.match(_DISPATCH, text):
             return Notice(is_aside=bool(dispatch["scheduled"]))
     text = text.strip()
-    is_typed = text and not text.startswith((OWN_MARK, *own_texts))
-    return Prompt(text, is_mid_turn=is_mid_turn) if is_typed else Notice(is_aside=OWN_MARK in text)
+    if not text or text.startswith((OWN_MARK, *own_texts)):
+        return Notice(is_aside=OWN_MARK in text)
+    return Prompt(text, is_mid_turn=is_mid_turn)
 
 
 def _unwrapped(text: str) -> str:
+    """Remove the elements that the host added to a prompt."""
     pattern, start = re.compile(_WRAPPER), 0
     while element := pattern.match(text, start):
         start = element.end()
@@ -82,9 +95,10 @@ def _unwrapped(text: str) -> str:
 
 
 def end_by_error(error: str) -> End:
+    """Return the end of a turn that failed with this message."""
     return End(USAGE_LIMIT if any(words in error.lower() for words in OUT_OF_QUOTA) else API_ERROR)
 
 
 def patched_files(patch: str) -> list[str]:
-    """The paths in an `apply_patch` text, also where it stands in a JavaScript string."""
+    """Return the paths in an `apply_patch` text, also where it stands in a JavaScript string."""
     return re.findall(r"\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+?)(?:\\n|\n)", patch)

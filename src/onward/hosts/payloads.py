@@ -1,10 +1,10 @@
-"""A hook's payload as an event. Most hosts follow Claude Code's form; the others rename to it."""
+"""Turn a hook's payload into an event. It has Claude Code's keys, or was renamed to them."""
 
 from __future__ import annotations
 
 import os
 
-from onward.hosts import events, messages, spec
+from onward.hosts import events, spec
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,90 +18,143 @@ class Tool(events.Call):
     """A call as a hook sees it, with the lines that an edit adds."""
 
     def __init__(self, name: str, given: object) -> None:
-        name = name.lower()
-        self.edits = any(w in name for w in EDITING) and "todo" not in name and "task" not in name
-        command = "" if self.edits or "onward" in name else _command(given)
-        self.edits &= _command(given) != "view"  # an editor that also shows files
-        super().__init__(command=command, paths=_paths(given) if self.edits else (), given=given)
+        name, command = name.lower(), _command(given)
+        is_editor = _is_editor(name)
+        self.edits = is_editor and command != "view"  # OpenHands' editor also shows files
+        if is_editor or "onward" in name:
+            command = ""
+        super().__init__(
+            command=command,
+            folder=_folder(given) if command else "",
+            paths=_paths(given) if self.edits else (),
+            given=given,
+        )
         self.written = written(given) if self.edits else ""
         self.removes_tree = name == "exitworktree"
-        texts = _texts(given) if command else {}
-        self.folder = next((texts[key] for key in FOLDER_KEYS if key in texts), "")
 
 
 class Payload:
-    def __init__(self, meaning: str, fields: Json) -> None:
-        def text(key: str) -> str:
-            return value if isinstance(value := fields.get(key), str) else ""
+    """What a host tells a hook."""
 
-        self.session, self.transcript = text("session_id"), text("transcript_path")
-        roots = list(fields.get("workspace_roots") or ["."])
-        noted = [root for root in roots if os.path.isdir(os.path.join(root, ".onward"))]
-        self.folder: str = text("cwd") or (noted or roots)[0]
-        self.turn = text("prompt_id") or str(fields.get("timestamp", ""))
-        self.in_subagent = bool(text("agent_id"))
+    def __init__(self, meaning: str, fields: Json) -> None:
+        self.session = _string(fields, "session_id")
+        self.transcript = _string(fields, "transcript_path")
+        self.folder = _string(fields, "cwd") or _workspace_root(fields)
+        self.turn = _string(fields, "prompt_id") or str(fields.get("timestamp", ""))
+        self.in_subagent = bool(_string(fields, "agent_id"))
         self.was_prolonged = bool(fields.get("stop_hook_active"))  # only because a hook asked
-        self.event = events.Event()
-        if meaning == spec.START:
-            self.event = events.Start(text("source"))
-        elif meaning == spec.PROMPT:
-            self.event = messages.from_user_role(text("prompt"))
-        elif meaning in (spec.BEFORE, spec.TOOL):
-            self.event = Tool(text("tool_name"), fields.get("tool_input"))
-        elif meaning == spec.COMPACT:
-            self.event = events.Compaction()
-        elif meaning == spec.STOP:
-            is_whole = fields.get("status", "completed") == "completed"
-            self.event = events.End(events.FINISHED if is_whole else events.INTERRUPTED)
-        elif meaning == spec.CLOSE:
-            self.event = events.Close()
+        self.event = _event(meaning, fields)
+
+
+def _string(fields: Json, key: str) -> str:
+    value = fields.get(key)
+    return value if isinstance(value, str) else ""
+
+
+def _workspace_root(fields: Json) -> str:
+    """Choose among the folders that Cursor has open: the first with notes, or else the first."""
+    roots: list[str] = list(fields.get("workspace_roots") or ["."])
+    return next((root for root in roots if os.path.isdir(os.path.join(root, ".onward"))), roots[0])
+
+
+def _event(meaning: str, fields: Json) -> events.Event:
+    if meaning == spec.START:
+        return events.Start(_string(fields, "source"))
+    if meaning == spec.PROMPT:
+        from onward.hosts.messages import from_user_role  # which a tool's hook is spared
+
+        return from_user_role(_string(fields, "prompt"))
+    if meaning in (spec.BEFORE, spec.TOOL):
+        return Tool(_string(fields, "tool_name"), fields.get("tool_input"))
+    if meaning == spec.COMPACT:
+        return events.Compaction()
+    if meaning == spec.STOP:
+        is_completed = fields.get("status", "completed") == "completed"
+        return events.End(events.FINISHED if is_completed else events.INTERRUPTED)
+    if meaning == spec.CLOSE:
+        return events.Close()
+    return events.Event()
+
+
+def _is_editor(tool: str) -> bool:
+    return any(word in tool for word in EDITING) and "todo" not in tool and "task" not in tool
 
 
 def _command(given: object) -> str:
-    command = given.get("command") or given.get("cmd") or "" if isinstance(given, dict) else ""
+    if not isinstance(given, dict):
+        return ""
+    command = given.get("command") or given.get("cmd") or ""
     return " ".join(map(str, command)) if isinstance(command, list) else str(command)
 
 
 def _texts(given: object) -> dict[str, str]:
-    fields = given if isinstance(given, dict) else {"patch": given}
-    return {key.lower().replace("_", ""): v for key, v in fields.items() if isinstance(v, str)}
+    """Return the arguments that are strings, with keys in lower case and without underscores."""
+    arguments = given if isinstance(given, dict) else {"patch": given}
+    return {
+        key.lower().replace("_", ""): value
+        for key, value in arguments.items()
+        if isinstance(value, str)
+    }
+
+
+def _folder(given: object) -> str:
+    texts = _texts(given)
+    return next((texts[key] for key in FOLDER_KEYS if key in texts), "")
+
+
+def _is_patch(text: str) -> bool:
+    return "*** Begin Patch" in text[:200]
 
 
 def _paths(given: object) -> list[str]:
     texts = _texts(given)
-    patches = (text for text in texts.values() if "*** Begin Patch" in text[:200])
-    named = [text for key, text in texts.items() if key.endswith("path")]
-    return named + [path for patch in patches for path in messages.patched_files(patch)]
+    paths = [text for key, text in texts.items() if key.endswith("path")]
+    for patch in filter(_is_patch, texts.values()):
+        from onward.hosts.messages import patched_files
+
+        paths += patched_files(patch)
+    return paths
 
 
 def replaced(given: object) -> list[str]:
-    """The passages that an edit takes out or builds on. None, if it writes a whole file."""
-    edits = given.get("edits") if isinstance(given, dict) else None
-    found = [text for edit in edits for text in replaced(edit)] if isinstance(edits, list) else []
+    """Return the passages that an edit takes out or builds on: none, if it writes a whole file."""
+    passages = []
+    if isinstance(given, dict) and isinstance(given.get("edits"), list):
+        for edit in given["edits"]:
+            passages += replaced(edit)
     for key, text in _texts(given).items():
-        if "*** Begin Patch" in text[:200]:
-            for hunk in text.split("\n@@")[1:]:
-                lines = hunk.split("\n")[1:]
-                kept = [line[1:] for line in lines if line[:1] == "-"]
-                found.append("\n".join(kept or [line[1:] for line in lines if line[:1] == " "]))
+        if _is_patch(text):
+            passages += map(_replaced_by_hunk, text.split("\n@@")[1:])
         elif key.startswith("old"):
-            found.append(text)
-    return list(filter(None, found))
+            passages.append(text)
+    return [passage for passage in passages if passage]
+
+
+def _replaced_by_hunk(hunk: str) -> str:
+    lines = hunk.split("\n")[1:]
+    removed = [line[1:] for line in lines if line.startswith("-")]
+    context = [line[1:] for line in lines if line.startswith(" ")]
+    return "\n".join(removed or context)
 
 
 def written(given: object) -> str:
-    """The lines that an edit adds, whichever host's tool makes it. Notes do not count."""
+    """Return the lines that an edit adds, whichever host's tool makes it. Notes do not count."""
     if isinstance(given, list):
         return "\n".join(map(written, given))
-    fields, texts = given if isinstance(given, dict) else {}, _texts(given)
-    path = "".join(text for key, text in texts.items() if key.endswith("path")).replace("\\", "/")
-    old = {
-        line for key, text in texts.items() if key.startswith("old") for line in text.split("\n")
-    }
-    lines = [written(fields["edits"])] if "edits" in fields else []
+    texts = _texts(given)
+    path = "".join(text for key, text in texts.items() if key.endswith("path"))
+    if ".onward/" in path.replace("\\", "/"):
+        return ""
+    old_lines: set[str] = set()
     for key, text in texts.items():
-        if "*** Begin Patch" in text[:200]:
+        if key.startswith("old"):
+            old_lines.update(text.split("\n"))
+    lines = []
+    if isinstance(given, dict) and "edits" in given:
+        lines.append(written(given["edits"]))
+    for key, text in texts.items():
+        if _is_patch(text):
             lines += [line[1:] for line in text.split("\n") if line.startswith("+")]
         elif key.startswith(("new", "content", "filetext")):
-            lines += [line for line in text.split("\n") if line not in old]
-    return "" if ".onward/" in path else "\n".join(lines)
+            lines += [line for line in text.split("\n") if line not in old_lines]
+    return "\n".join(lines)

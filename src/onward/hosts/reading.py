@@ -1,4 +1,4 @@
-"""The records of a transcript's file: JSON lines, perhaps compressed, or one JSON document."""
+"""Read the records of a transcript's file: JSON lines, perhaps compressed, or one document."""
 
 import json
 import sys
@@ -12,7 +12,8 @@ from onward.model import Json
 
 MAX_LINE_BYTES = 12 * 2**20
 MAX_DOCUMENT_BYTES = 64 * 2**20
-LONG_LINE, HEAD = 1_000, 200  # bytes
+LONG_LINE_BYTES = 1_000  # from which it pays to ask whether a line need be parsed
+LINE_START_BYTES = 200
 ZSTD_MARK = b"\x28\xb5\x2f\xfd"
 SQLITE_MARK = b"SQLite format 3\0"
 
@@ -23,6 +24,7 @@ def starts_with(path: str, mark: bytes) -> bool:
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
+    """Open a transcript, and decompress it if it is compressed."""
     with open(path, "rb", buffering=2**16) as file:
         if not starts_with(path, ZSTD_MARK):
             yield file
@@ -41,28 +43,44 @@ def opened(path: str) -> Iterator[IO[bytes]]:
 def records(
     file: IO[bytes], is_idle: Callable[[bytes], bool] | None = None
 ) -> Iterator[tuple[Json | None, int]]:
-    """Each line's record, if it is one, and its length. A torn last line is left for later.
+    """Yield each line's record, or None, with its length. A torn last line is left for later.
 
     A long line is not even parsed if `is_idle` says so of its start.
     """
     decode = json.JSONDecoder().raw_decode
     is_first = file.tell() == 0
     while line := file.readline(MAX_LINE_BYTES + 1):
-        if is_first and line[:100].decode("utf-8-sig", "replace").strip() == "{":
+        length, is_whole = len(line), line.endswith(b"\n")
+        if is_first and _opens_document(line):
             line += file.read(MAX_DOCUMENT_BYTES)
-        elif (length := len(line)) > MAX_LINE_BYTES:
-            while line and not line.endswith(b"\n"):
-                length += len(line := file.readline(2**20))
+        elif length > MAX_LINE_BYTES:
+            if not is_whole:
+                length += _skip_rest_of_line(file)
             yield None, length
             continue
-        elif is_idle and length > LONG_LINE and line[-1:] == b"\n" and is_idle(line[:HEAD]):
+        elif is_idle and length > LONG_LINE_BYTES and is_whole and is_idle(line[:LINE_START_BYTES]):
             yield None, length
             continue
-        text, is_first = line.decode("utf-8-sig" if is_first else "utf-8", "replace"), False
+        text = line.decode("utf-8-sig" if is_first else "utf-8", "replace")
+        is_first = False
         try:
             record = decode(text.lstrip())[0]
         except (ValueError, RecursionError):
             if not line.endswith(b"\n"):
                 return
             record = None
-        yield record if isinstance(record, dict) else None, len(line)
+        yield (record if isinstance(record, dict) else None), len(line)
+
+
+def _opens_document(line: bytes) -> bool:
+    return line[:100].decode("utf-8-sig", "replace").strip() == "{"
+
+
+def _skip_rest_of_line(file: IO[bytes]) -> int:
+    """Read to the end of the line, a piece at a time, and return how many bytes that was."""
+    skipped = 0
+    while piece := file.readline(2**20):
+        skipped += len(piece)
+        if piece.endswith(b"\n"):
+            break
+    return skipped

@@ -1,4 +1,4 @@
-"""Claude Code. Its transcripts are `~/.claude/projects/<slug of the folder>/<id>.jsonl`."""
+"""Read Claude Code's transcripts, `~/.claude/projects/<slug of the folder>/<id>.jsonl`."""
 
 import os
 import re
@@ -35,7 +35,8 @@ BOOKKEEPING = frozenset(
     custom-title declined-call file-history-snapshot last-prompt mode permission-mode pr-link
     progress summary tag tools-used worktree-state""".split()
 )
-PLAN_LEAD, PLAN_TRAILER = "Implement the following plan:", "\n\nIf you need specific details from"
+PLAN_LEAD = "Implement the following plan:"
+PLAN_TRAILER = "\n\nIf you need specific details from"
 TURN_ENDS = ("stop_hook_summary", "turn_duration")
 REFUSAL = "The user doesn't want to"
 SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
@@ -51,7 +52,8 @@ def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
             continue
         for name in fs.names_in(folder):
             if name.endswith(".jsonl"):
-                missing.discard(id := name.removesuffix(".jsonl"))
+                id = name.removesuffix(".jsonl")
+                missing.discard(id)
                 yield Source(os.path.join(folder, name), id)
     for id in missing:
         paths = (os.path.join(folder, f"{id}.jsonl") for folder in elsewhere)
@@ -59,7 +61,7 @@ def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
 
 
 def helpers(path: str) -> list[str]:
-    """A workflow's agents lie some folders deeper, beside its journal."""
+    """List the subagents' files. A workflow's lie some folders deeper, beside its journal."""
     folder = os.path.join(path.removesuffix(".jsonl"), "subagents")
     names = (name for name in fs.files_under(folder) if os.path.basename(name) != "journal.jsonl")
     return [os.path.join(folder, name) for name in names if name.endswith(".jsonl")]
@@ -72,7 +74,7 @@ def recognises(record: Json) -> bool:
 
 class ClaudeCodeReader(Reader):
     """Records form a tree, which parallel calls, hooks and compaction also branch. So only one
-    thing counts as a rewind: a prompt that hangs where an earlier prompt hung."""
+    thing counts as a rewind: a prompt with the same `parentUuid` as an earlier one."""
 
     def __init__(self) -> None:
         self.is_known = self.is_main = False
@@ -98,22 +100,23 @@ class ClaudeCodeReader(Reader):
             return [events.Unknown(kind)]
         is_main = not record.get("isSidechain")
         if not is_main:
-            found = self._helper(kind, record)
+            happened = self._subagent(kind, record)
         elif kind == "assistant":
-            found = self._assistant(record)
+            happened = self._assistant(record)
         elif kind == "user":
-            found = self._user(record)
+            happened = self._user(record)
         else:
             self._follow(record)
-            found = self._attachment(record) if kind == "attachment" else self._system(record)
+            happened = self._attachment(record) if kind == "attachment" else self._system(record)
         place = [record.get("cwd"), record.get("gitBranch") if is_main else self.place[1]]
         if place == self.place and self.is_main:
-            return found
-        return [*self._whereabouts(record, place, is_main), *found]
+            return happened
+        return [*self._whereabouts(record, place, is_main), *happened]
 
     def _whereabouts(self, record: Json, place: list[str | None], is_main: bool) -> Iterator[Event]:
         if not self.is_known or (is_main and not self.is_main):
-            self.is_known, self.is_main, id = True, is_main, str(record.get("sessionId", ""))
+            self.is_known, self.is_main = True, is_main
+            id = str(record.get("sessionId", ""))
             is_headless = str(record.get("entrypoint")).startswith("sdk")
             yield events.ConversationInfo(id, parent="" if is_main else id, is_headless=is_headless)
         if place != self.place:
@@ -121,26 +124,33 @@ class ClaudeCodeReader(Reader):
             self.place = place
 
     def _follow(self, record: Json) -> None:
-        """A record of the host's own, which leads back to wherever its parent does."""
+        """Note a record of the host's own: a rewind to it goes where one to its parent would."""
         id, parent = record.get("uuid", ""), record.get("parentUuid", "unknown") or ""
         if parent in self.marks and parent not in self.tail and "logicalParentUuid" not in record:
             self.marks[id] = self.marks[parent]
         else:
             self.tail = [*self.tail[:1], *self.tail[1:][-8:], id]
 
-    def _helper(self, kind: str, record: Json) -> Iterator[Event]:
-        content = record["message"]["content"] if kind in ("user", "assistant") else ""
-        if (text := text_of(content).strip()) and not record.get("isMeta"):
+    def _subagent(self, kind: str, record: Json) -> Iterator[Event]:
+        if kind not in ("user", "assistant"):
+            return
+        content = record["message"]["content"]
+        text = text_of(content).strip()
+        if text and not record.get("isMeta"):
             yield events.SubagentMessage(text, is_task=kind == "user")
-        for block in () if isinstance(content, str) else content:
-            found = [self._call(block)] if block["type"] == "tool_use" else []
-            for event in self._result(block, record) if block["type"] == "tool_result" else found:
+        for block in messages.blocks_of(content):
+            happened: Iterable[Event] = ()
+            if block["type"] == "tool_use":
+                happened = [self._call(block)]
+            elif block["type"] == "tool_result":
+                happened = self._result(block, record)
+            for event in happened:
                 if isinstance(event, Call | Result):
                     event.is_background = True
                     yield event
 
     def _queue(self, operation: str, text: str) -> Iterator[Event]:
-        """Some versions keep no other trace of what is typed while the agent works."""
+        """Follow what is typed while the agent works. Some versions keep no other trace of it."""
         event = _typed(text)
         typed = event.text if isinstance(event, Prompt) and not _is_json(text) else ""
         if operation == "enqueue":
@@ -161,7 +171,7 @@ class ClaudeCodeReader(Reader):
             is_typed = attachment.get("commandMode", "prompt") == "prompt" and _is_typed(attachment)
             event = _typed(text) if is_typed else Notice()
             if not isinstance(event, Prompt):
-                yield from self._reports(text)
+                yield from self._notification(text)
             elif event.text in self.delivered:
                 self.delivered.remove(event.text)
             else:
@@ -169,8 +179,9 @@ class ClaudeCodeReader(Reader):
                 yield Prompt(event.text, is_mid_turn=True)
 
     def _unqueue(self, text: str) -> Iterator[Event]:
-        if any(each and each in text for each in self.queue):
-            self.queue = ["" if each in text else each for each in self.queue]
+        """Take out of the queue whatever a prompt with this text has delivered."""
+        if any(queued and queued in text for queued in self.queue):
+            self.queue = ["" if queued in text else queued for queued in self.queue]
             yield events.Queue(filter(None, self.queue))
 
     def _system(self, record: Json) -> Iterator[Event]:
@@ -185,15 +196,14 @@ class ClaudeCodeReader(Reader):
             yield Notice(is_aside=True)
 
     def _assistant(self, record: Json) -> Iterator[Event]:
-        message, self.tail = record["message"], [record.get("uuid", "")]
+        message = record["message"]
+        self.tail = [record.get("uuid", "")]
         content, reason = message["content"], message.get("stop_reason")
         is_final = reason != "tool_use" if reason else None  # older versions record none
         if record.get("isApiErrorMessage"):
             yield messages.end_by_error(f"{record.get('error')} {text_of(content)}")
         elif record.get("madeBy") != "other" and message.get("model") != "<synthetic>":  # filler
-            for block in (
-                [{"type": "text", "text": content}] if isinstance(content, str) else content
-            ):
+            for block in messages.blocks_of(content):
                 if block["type"] == "tool_use":
                     yield self._call(block)
                 elif block["type"] == "text":
@@ -224,7 +234,7 @@ class ClaudeCodeReader(Reader):
 
     def _user(self, record: Json) -> Iterator[Event]:
         content = record["message"]["content"]
-        blocks = () if isinstance(content, str) else content
+        blocks = messages.blocks_of(content)
         results = [block for block in blocks if block["type"] == "tool_result"]
         if results:
             self.tail = [record.get("uuid", "")]
@@ -242,66 +252,79 @@ class ClaudeCodeReader(Reader):
             event = Notice(is_aside=OWN_MARK in text)
         if not isinstance(event, Prompt):
             self._follow(record)
-            yield from self._reports(text)
+            yield from self._notification(text)
             yield event
             return
         yield from self._branch(record)
         yield from self._unqueue(event.text)
-        yield from _plan_passed_on(text) if text.startswith(PLAN_LEAD) else [event]
+        if text.startswith(PLAN_LEAD):
+            yield from _plan_passed_on(text)
+        else:
+            yield event
 
     def _branch(self, record: Json) -> Iterator[Event]:
+        """Mark a prompt, after taking back the earlier one whose place it takes, if any."""
         id, parent = str(record.get("uuid", "")), record.get("parentUuid", "unknown") or ""
         # After a rewind to the very start, some versions show it only by counting from 1 again.
         is_first = (record.get("turnPosition") or {}).get("turnIndex") == 1
-        mark = (is_first and self.first) or (parent not in self.tail and self.marks.get(parent))
-        if mark:
-            yield events.Rollback(mark)
-            self.tail = [known for known, prompt in self.marks.items() if prompt == mark]
+        replaced = None
+        if is_first and self.first:
+            replaced = self.first
+        elif parent not in self.tail:
+            replaced = self.marks.get(parent)
+        if replaced:
+            yield events.Rollback(replaced)
+            self.tail = [known for known, prompt in self.marks.items() if prompt == replaced]
         if id:
             self.marks |= dict.fromkeys(self.tail, id)
-            self.tail, self.first = [id], id if is_first else self.first
+            self.tail = [id]
+            if is_first:
+                self.first = id
             yield events.Mark(id)
 
-    def _reports(self, text: str) -> Iterator[Event]:
-        """A notification ends the errand that it names."""
+    def _notification(self, text: str) -> Iterator[Event]:
+        """End the background call that a notification names."""
         id = text.partition("<tool-use-id>")[2].partition("<")[0]
         if id and self.calls.pop(id, ""):
             yield Result(id)
 
     def _result(self, block: Json, record: Json) -> Iterator[Event]:
-        id, failed, details = (
-            block["tool_use_id"],
-            block.get("is_error"),
-            record.get("toolUseResult"),
-        )
-        call, details = self.calls.pop(id, ""), details if isinstance(details, dict) else {}
+        id, failed = block["tool_use_id"], block.get("is_error")
+        details = record.get("toolUseResult")
+        if not isinstance(details, dict):
+            details = {}
+        call = self.calls.pop(id, "")
         output = text_of(block.get("content")) if failed or call == "command" else ""
+        is_unfinished = record.get("toolCallEnded") or "backgroundTaskId" in details
         if failed and output.startswith(REFUSAL):
-            words = record.get("userFeedback") or output.partition("the user said:")[2]
             yield Result(id, is_refused=True)
             yield End(events.INTERRUPTED)
-            yield messages.from_user_role(
-                words.partition("\n\nNote: The user's")[0], is_mid_turn=True
-            )
-        elif call == "command" and not (
-            record.get("toolCallEnded") or "backgroundTaskId" in details
-        ):
-            status = re.match(r"(?:Error: )?Exit code (\d{1,9})", output) if failed else None
-            code = int(status[1]) if status else None if failed or details.get("exitMeaning") else 0
-            yield Result(id, code, output)
+            feedback = record.get("userFeedback") or output.partition("the user said:")[2]
+            words = feedback.partition("\n\nNote: The user's")[0]
+            yield messages.from_user_role(words, is_mid_turn=True)
+        elif call == "command" and not is_unfinished:
+            yield Result(id, _exit_code(output, details, bool(failed)), output)
         elif (call == "errand" and details.get("isAsync")) or (call == "background" and not failed):
             self.calls[id] = call
         elif call == "plan" and not failed:
             yield events.Proposal(details.get("plan") or "", is_approved=True)
         elif call.startswith("step ") and not failed:
             self.steps += 1
-            step = call[5:], "pending", details.get("task", {}).get("id") or self.steps
+            step_id = details.get("task", {}).get("id") or self.steps
+            step = call.removeprefix("step "), "pending", step_id
             yield events.TodoList([step], is_whole=False)
         elif call:
             yield Result(id, is_refused=call == "edit" and bool(failed))
         elif "questions" in details:
             for question, answer in details.get("answers", {}).items():
                 yield Prompt(answer, question=question)
+
+
+def _exit_code(output: str, details: Json, failed: bool) -> int | None:
+    if not failed:
+        return None if details.get("exitMeaning") else 0  # such as grep's "no matches"
+    status = re.match(r"(?:Error: )?Exit code (\d{1,9})", output)
+    return int(status[1]) if status else None
 
 
 def _is_typed(record: Json) -> bool:
@@ -311,10 +334,11 @@ def _is_typed(record: Json) -> bool:
 
 
 def _typed(text: str) -> Event:
+    """Read what the user typed, which may be a slash command."""
     text = text.strip()
     if text.startswith("<command-") and (name := re.search(r"<command-name>/?([^<]*)<", text)):
-        found = re.search(r"(?s)<command-args>(.*?)</command-args>", text)
-        words = found[1].strip() if found else ""
+        arguments = re.search(r"(?s)<command-args>(.*?)</command-args>", text)
+        words = arguments[1].strip() if arguments else ""
         if name[1] == "goal":
             return Notice() if words in ("", "clear", "off") else Prompt(words)
         if name[1] not in HOST_COMMANDS and (words or text.startswith("<command-message>")):
@@ -324,7 +348,7 @@ def _typed(text: str) -> Event:
 
 
 def _is_host_command(text: str) -> bool:
-    """`/model opus` is one, and "/status returns 500, fix it" is not."""
+    """Tell `/model opus` from a prompt such as "/status returns 500, fix it"."""
     name, *words = text[1:50].split(" ")
     return text[:1] == "/" and name in HOST_COMMANDS and (len(words) < 2 or name == "compact")
 
@@ -334,7 +358,7 @@ def _is_json(text: str) -> bool:
 
 
 def _plan_passed_on(text: str) -> Iterator[Event]:
-    """A plan that was approved with "clear context" opens a new conversation."""
+    """Read the plan that opens a new conversation, after it was approved with "clear context"."""
     plan, _, trailer = text.removeprefix(PLAN_LEAD).partition(PLAN_TRAILER)
     if old := re.search(r"([\w-]+)\.jsonl", trailer):
         yield events.ConversationInfo("", fork_of=old[1])

@@ -1,4 +1,4 @@
-"""What the records of a Codex transcript mean.
+"""Read Codex's transcripts, `~/.codex/sessions/YYYY/MM/DD/rollout-<time>-<id>.jsonl[.zst]`.
 
 Current versions write an item for each prompt, command and edit. Older ones write events, and
 leave commands to be pieced together from tool calls, which may be JavaScript ("code mode").
@@ -40,6 +40,7 @@ BOOKKEEPING = frozenset(
 )
 UUID_LENGTH = 36
 MAX_PENDING = 30_000  # of the output of a command that is still running
+_JSON_RESULTS = ('{"chunk_id"', '{"output"', '{"exit_code"', '{"session_id"', '{"wall')
 _PATCH_FAILED = r"(?i)verification failed|^script (?:failed|error)|rejected"
 _LITERAL = r"""\s*:\s*("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 
@@ -109,7 +110,7 @@ class CodexReader(Reader):
         return self._other(kind, payload)
 
     def is_idle(self, start: bytes) -> bool:
-        """Reasoning; and the output of a call that is of no interest, or that an item has told."""
+        """Skip reasoning, and the output of a call that is of no interest or has its own item."""
         is_output = b'_call_output"' in start and b"goal_objective" not in start
         return b'"type":"reasoning"' in start or (is_output and not self.calls and self.has_items)
 
@@ -140,7 +141,8 @@ class CodexReader(Reader):
                 yield from _ran(event["call_id"], event)
         elif kind == "patch_apply_end":
             if event.get("success"):
-                self.calls.pop(id := event.get("call_id", ""), None)
+                id = event.get("call_id", "")
+                self.calls.pop(id, None)
                 yield Result(id, is_refused=True)  # the host's own list is the better one
                 yield _changed(event["changes"])
         elif kind == "task_started":
@@ -154,7 +156,8 @@ class CodexReader(Reader):
             yield End(events.FINISHED)
         elif kind == "thread_rolled_back":
             kept = max(len(self.turns) - event["num_turns"], 0)
-            yield from map(events.Rollback, self.turns[kept : kept + 1])
+            if kept < len(self.turns):
+                yield events.Rollback(self.turns[kept])
             del self.turns[kept:]
         elif kind not in BOOKKEEPING:
             yield events.Unknown(kind)
@@ -166,9 +169,11 @@ class CodexReader(Reader):
         elif kind == "AgentMessage":
             yield AgentMessage(text_of(item["content"]), item.get("phase") == "final_answer")
         elif kind == "CommandExecution":
-            self.has_items, key = True, _key(_command_text(item["command"]))
+            self.has_items = True
+            key = _checksum(_command_text(item["command"]))
             begun = [id for id, call in self.calls.items() if key in call.get("commands", ())]
-            self.calls.pop(id := begun[0] if begun else "item", None)
+            id = begun[0] if begun else "item"
+            self.calls.pop(id, None)
             yield from _ran(id, item)
         elif kind == "FileChange":
             if item.get("status", "completed") == "completed":
@@ -184,16 +189,22 @@ class CodexReader(Reader):
             yield events.Unknown(kind)
 
     def _typed(self, text: str, *, is_certain: bool) -> Iterator[Event]:
-        """A message in the user's role may be the host's, so it counts only where no event does."""
+        """Read a prompt. It `is_certain` if an event or an item tells of it.
+
+        A mere message in the user's role may be the host's. Those count only until the first
+        certain prompt, which takes them back.
+        """
         if is_certain and not self.has_events:
-            yield from (events.Rollback(mark, was_misread=True) for mark in self.turns[:1])
+            if self.turns:
+                yield events.Rollback(self.turns[0], was_misread=True)
             self.has_events, self.turns, self.is_working = True, [], False
         # The editor extension puts the open files above the request.
         if text.lstrip().startswith(("# ", "## My request")):
             text = re.split(r"## My request(?: for Codex)?:", text, maxsplit=1)[-1]
         event = messages.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
         if is_certain or isinstance(event, Prompt):
-            self.count, self.is_working = self.count + 1, self.has_turns
+            self.count += 1
+            self.is_working = self.has_turns
             self.turns.append(str(self.count))
             yield events.Mark(self.turns[-1])
             yield event
@@ -243,23 +254,25 @@ class CodexReader(Reader):
         if name == "write_stdin":
             self.calls[id] = {"polls": str(given["session_id"])}
         else:
-            self.calls[id] = {"asks": {each["id"]: each["question"] for each in given["questions"]}}
+            questions = {asked["id"]: asked["question"] for asked in given["questions"]}
+            self.calls[id] = {"asks": questions}
         return Call()
 
     def _begin(self, id: str, commands: list[str], folder: str | None = "") -> Call:
         if "*** Begin Patch" in commands[0]:
             self.calls[id] = {"patches": True}
             return Call(id, paths=patched_files(commands[0]))
-        self.calls[id] = {"commands": list(map(_key, commands))}
+        self.calls[id] = {"commands": list(map(_checksum, commands))}
         return Call(id, command="\n".join(commands), folder=folder)
 
     def _script(self, id: str, source: str) -> Event:
-        """Only the arguments that are written out in the JavaScript can be known."""
+        """Read a call in JavaScript. Only the arguments that are written out can be known."""
         if "*** Begin Patch" in source:
             return self._begin(id, [source])
         if "exec_command" in source or "shell_command" in source:
             if commands := _literals("cmd|command", source):
-                return self._begin(id, commands, "".join(_literals("workdir", source)[:1]))
+                folders = _literals("workdir", source)
+                return self._begin(id, commands, folders[0] if folders else "")
         elif "write_stdin" in source and (session := re.search(r"session_id\W+(\d+)", source)):
             self.calls[id] = {"polls": session[1]}
         elif "request_user_input" in source:
@@ -270,7 +283,7 @@ class CodexReader(Reader):
     def _output(self, id: str, raw: object) -> Iterator[Event]:
         call = self.calls.pop(id, None)
         if call and "polls" in call:
-            id = next((id for id, c in self.calls.items() if c.get("session") == call["polls"]), "")
+            id = self._call_in_session(call["polls"])
             call = self.calls.pop(id, None)
         if not call:
             return
@@ -286,25 +299,30 @@ class CodexReader(Reader):
             has_failed = "patches" in call and (code or re.search(_PATCH_FAILED, output))
             yield Result(id, code, output, is_refused=bool(has_failed))
 
+    def _call_in_session(self, session: str) -> str:
+        """Return the id of the command that is still running in this terminal session."""
+        return next((id for id, call in self.calls.items() if call.get("session") == session), "")
+
 
 def _session(meta: Json) -> events.ConversationInfo:
     source, parent = meta.get("source"), ""
-    if meta.get("thread_source") == "subagent" or (
-        isinstance(source, dict) and "subagent" in source
-    ):
-        found = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(meta))
-        parent = found[1] if found else "unknown"
+    has_subagent_source = isinstance(source, dict) and "subagent" in source
+    if has_subagent_source or meta.get("thread_source") == "subagent":
+        named = re.search(r'"parent_thread_id": "([^"]+)"', json.dumps(meta))
+        parent = named[1] if named else "unknown"
     fork_of = meta.get("forked_from_id") or ""
     return events.ConversationInfo(
         meta["id"], parent=parent, fork_of=fork_of, is_headless=source == "exec"
     )
 
 
-def _key(command: str) -> int:
+def _checksum(command: str) -> int:
+    """Stand for a command in the stored state, which must hold no secret."""
     return zlib.crc32(command.encode("utf-8", "replace"))
 
 
 def _ran(id: str, done: Json) -> tuple[Call, Result]:
+    """Return both events of a command, from the one record that tells of its end."""
     folder = _folder(done.get("cwd") or "")
     code, output = done.get("exit_code"), done.get("aggregated_output") or ""
     call = Call(id, command=_command_text(done["command"]), folder=folder)
@@ -314,12 +332,13 @@ def _ran(id: str, done: Json) -> tuple[Call, Result]:
 
 @cache
 def _folder(place: str) -> str:
+    """Turn a file:// URL into a path."""
     if not place.startswith("file://"):
         return place
     folder = re.sub(r"^/(?=\w:)", "", place.removeprefix("file://"))
     if "%" not in folder:
         return folder
-    from urllib.parse import unquote
+    from urllib.parse import unquote  # too slow to import for every resume
 
     return unquote(folder)
 
@@ -339,21 +358,20 @@ def _answers(questions: Json, output: str) -> Iterator[Prompt]:
 def _command_text(command: str | list[str]) -> str:
     if isinstance(command, str):
         return command
-    return (
-        command[-1]
-        if len(command) > 2 and command[-2] in ("-lc", "-c", "-Command")
-        else " ".join(command)
-    )
+    if len(command) > 2 and command[-2] in ("-lc", "-c", "-Command"):
+        return command[-1]
+    return " ".join(command)
 
 
 def _literals(key: str, source: str) -> list[str]:
-    return (
-        list(map(_unquoted, _literal(key).findall(source))) if key in source or "|" in key else []
-    )
+    """Return the strings that JavaScript source gives to a key, or to one of `key|other`."""
+    if "|" not in key and key not in source:
+        return []
+    return [_unquoted(literal) for literal in _literal_pattern(key).findall(source)]
 
 
 @cache
-def _literal(key: str) -> re.Pattern[str]:
+def _literal_pattern(key: str) -> re.Pattern[str]:
     return re.compile(rf"""(?s)\b(?:{key})["']?{_LITERAL}""")
 
 
@@ -367,14 +385,12 @@ def _unquoted(literal: str) -> str:
 
 
 def _read_output(raw: object) -> tuple[int | None, str, str]:
-    """The exit code, the session of a command that is still running, and the output."""
+    """Return the exit code, the session of a command that is still running, and the output."""
     text = text_of(raw.get("content") if isinstance(raw, dict) else raw)
-    head, found, body = text.partition("Output:\n")
-    if not found or head.startswith("{"):
+    head, separator, body = text.partition("Output:\n")
+    if not separator or head.startswith("{"):
         head, body = "", text
-    if body.lstrip().startswith(
-        ('{"chunk_id"', '{"output"', '{"exit_code"', '{"session_id"', '{"wall')
-    ):
+    if body.lstrip().startswith(_JSON_RESULTS):
         try:
             result = json.loads(body)
             code = result.get("exit_code", result.get("metadata", {}).get("exit_code"))
@@ -382,7 +398,8 @@ def _read_output(raw: object) -> tuple[int | None, str, str]:
         except ValueError:
             pass
     if status := re.search(r"(?:exited with code|Exit code:) (-?\d{1,9})|session ID (\d+)", head):
-        return int(status[1]) if status[1] else None, status[2] or "", body
+        code = int(status[1]) if status[1] else None
+        return code, status[2] or "", body
     return None, "", text
 
 

@@ -1,4 +1,4 @@
-"""GitHub Copilot CLI. Its transcripts are `~/.copilot/session-state/<id>/events.jsonl`."""
+"""Read the transcripts of GitHub Copilot CLI, `~/.copilot/session-state/<id>/events.jsonl`."""
 
 import os
 import re
@@ -26,15 +26,16 @@ def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
 
 
 def read_plan(path: str) -> Iterator[Event]:
-    """The model keeps its list by writing SQL to a database beside the transcript."""
+    """Read the to-do list, which the model keeps by SQL in a database beside the transcript."""
     database = os.path.join(os.path.dirname(path), "session.db")
-    if os.path.isfile(database):
-        try:
-            rows = query(database, "SELECT title, status FROM todos ORDER BY rowid")
-        except OSError:
-            return
-        steps = ((title, "completed" if state == "done" else state) for title, state in rows)
-        yield from events.at(dates.stamp(os.path.getmtime(database)), [events.todo_list(steps)])
+    if not os.path.isfile(database):
+        return
+    try:
+        rows = query(database, "SELECT title, status FROM todos ORDER BY rowid")
+    except OSError:
+        return
+    steps = ((title, "completed" if state == "done" else state) for title, state in rows)
+    yield from events.at(dates.stamp(os.path.getmtime(database)), [events.todo_list(steps)])
 
 
 class CopilotReader(Reader):
@@ -50,11 +51,12 @@ class CopilotReader(Reader):
             self.errands = [id for id in self.errands if id != data["toolCallId"]]
             yield Result(data["toolCallId"])
         elif kind.startswith("tool.execution_"):
-            for event in self._begin(data) if kind.endswith("start") else self._complete(data):
+            happened = self._begin(data) if kind.endswith("start") else self._complete(data)
+            for event in happened:
                 event.is_background = not is_main
                 yield event
         elif is_main:
-            yield from _main(kind, data)
+            yield from _main_agent(kind, data)
 
     def _begin(self, data: Json) -> Iterator[Event]:
         id, tool, given = data["toolCallId"], data["toolName"], data.get("arguments")
@@ -66,7 +68,8 @@ class CopilotReader(Reader):
             patch = given if isinstance(given, str) else data["arguments"]["input"]
             yield Call(id, paths=messages.patched_files(patch))
         elif tool == "task":
-            self.errands += [id] * (data["arguments"].get("mode") == "background")
+            if data["arguments"].get("mode") == "background":
+                self.errands.append(id)
             yield Call(id, errand=data["arguments"]["description"])
         elif tool == "ask_user":
             self.questions[id] = data["arguments"].get("question") or data["arguments"]["message"]
@@ -80,15 +83,22 @@ class CopilotReader(Reader):
             if lead in ("User selected", "User responded") and not answer.startswith(NOBODY_THERE):
                 yield events.Prompt(answer, question=question)
         elif id not in self.errands or not data.get("success"):
-            told = re.findall(r"(?m)^<.{0,60}? with exit code (-?\d{1,9})>", output[-4000:])
-            code = data.get("shellExecution", {}).get("exitCode", int(told[-1]) if told else None)
-            output = output.rpartition("\n<")[0] if told else output
+            code, output = _split_exit_code(output)
+            code = data.get("shellExecution", {}).get("exitCode", code)
             yield Result(id, code, output, is_refused=not data.get("success"))
             if "fileEdits" in data:
                 yield events.Edited(edit["path"] for edit in data["fileEdits"])
 
 
-def _main(kind: str, data: Json) -> Iterator[Event]:
+def _split_exit_code(output: str) -> tuple[int | None, str]:
+    """Take off the line in which the host gives a command's exit code."""
+    codes = re.findall(r"(?m)^<.{0,60}? with exit code (-?\d{1,9})>", output[-4000:])
+    if not codes:
+        return None, output
+    return int(codes[-1]), output.rpartition("\n<")[0]
+
+
+def _main_agent(kind: str, data: Json) -> Iterator[Event]:
     if kind in ("session.start", "session.resume"):
         context = data.get("context", {})
         yield events.ConversationInfo(data.get("sessionId", ""))

@@ -1,5 +1,8 @@
-"""Cursor, known only from documentation and one public transcript. Transcripts lie in
-`~/.cursor/projects/<slug>/agent-transcripts/`, and hold neither times nor tool results."""
+"""Read Cursor's transcripts, in `~/.cursor/projects/<slug>/agent-transcripts/`.
+
+They hold neither times nor tool results. The format is known only from documentation and one public
+transcript.
+"""
 
 import os
 import re
@@ -16,18 +19,22 @@ ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    """No record names the folder, so only a conversation begun at a root can be recognised."""
-    slugs = {_folded(root): root for root in roots if root}
+    """Yield the conversations that began right at a root, since no record names its folder."""
+    roots_by_slug = {_folded(root): root for root in roots if root}
     for slug in fs.names_in(projects):
-        folder, root = os.path.join(projects, slug, "agent-transcripts"), slugs.get(_folded(slug))
-        for name in fs.names_in(folder) if root else ():
-            id = name.removesuffix(".jsonl")
-            parts = [name] if name != id else [id, f"{id}.jsonl"]  # the CLI's, and the editor's
-            yield Source(os.path.join(folder, *parts), id, root or "")
+        root = roots_by_slug.get(_folded(slug))
+        if not root:
+            continue
+        folder = os.path.join(projects, slug, "agent-transcripts")
+        for name in fs.names_in(folder):
+            if name.endswith(".jsonl"):  # the CLI's
+                yield Source(os.path.join(folder, name), name.removesuffix(".jsonl"), root)
+            else:  # the editor's
+                yield Source(os.path.join(folder, name, f"{name}.jsonl"), name, root)
 
 
 def _folded(path: str) -> str:
-    return "-".join("".join(c if c.isascii() and c.isalnum() else " " for c in path).split())
+    return "-".join(re.findall(r"[A-Za-z0-9]+", path))
 
 
 class CursorReader(Reader):

@@ -1,4 +1,4 @@
-"""Factory Droid. Its transcripts are `~/.factory/sessions/<folder, with dashes>/<id>.jsonl`."""
+"""Read Factory Droid's transcripts, `~/.factory/sessions/<folder, with dashes>/<id>.jsonl`."""
 
 import json
 import os
@@ -26,6 +26,7 @@ ENDINGS = {
 INTERRUPTIONS = ("Request interrupted by user", "Request cancelled by user")
 APPROVAL = "The user has approved your implementation plan."
 OWN_COMMAND = '{"type":"bash_result"'  # one that the user ran with `!`
+CHECKBOXES = {"x": "completed", "X": "completed", " ": "pending", "": "pending"}
 STEP = r"(?m)^\s*(?:\d+[.)]|[-*])?\s*(?:\[(completed|in_progress|pending|[xX ]?)\])?\s*(\S.*)"
 
 
@@ -34,18 +35,19 @@ def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
     for name in fs.names_in(sessions):
         folder = os.path.join(sessions, name)
         is_near = _letters(name).startswith(starts)
-        for file in fs.names_in(folder) if is_near else [f"{id}.jsonl" for id in ids]:
+        files = fs.names_in(folder) if is_near else [f"{id}.jsonl" for id in ids]
+        for file in files:
             if file.endswith(".jsonl"):
                 yield Source(os.path.join(folder, file), file.removesuffix(".jsonl"))
 
 
 def _letters(path: str) -> str:
-    """All that a path and its folder's name have in common on every system."""
+    """Return all that a path and its folder's name have in common on every system."""
     return "".join(filter(str.isalnum, path))
 
 
 def _session(start: Json, *, is_headless: bool = False) -> events.ConversationInfo:
-    """A rewind, a fork and /compact each begin a new file, which names the old as its parent."""
+    """Read the first record. After a rewind, a fork or /compact, `parent` names the old file."""
     caller = start.get("callingSessionId") or ""
     origin = "" if caller else start.get("parent") or ""
     return events.ConversationInfo(
@@ -54,7 +56,7 @@ def _session(start: Json, *, is_headless: bool = False) -> events.ConversationIn
 
 
 def read_settings(path: str) -> Iterator[Event]:
-    """Only the file beside a transcript tells that `droid exec` began it."""
+    """Tell if `droid exec` began the conversation, which only the file beside it shows."""
     tags = fs.read_json(f"{path.removesuffix('.jsonl')}.settings.json").get("tags")
     if isinstance(tags, list) and {"name": "exec"} in tags:
         try:
@@ -87,7 +89,7 @@ class DroidReader(Reader):
 
     def _message(self, message: Json) -> Iterator[Event]:
         content, visibility = message["content"], message.get("visibility", "both")
-        blocks = [{"type": "text", "text": content}] if isinstance(content, str) else content
+        blocks = messages.blocks_of(content)
         text = messages.text_of([block for block in blocks if block["type"] == "text"])
         if message["role"] == "assistant" and visibility != "user_only":
             calls = [block for block in blocks if block["type"] == "tool_use"]
@@ -126,7 +128,8 @@ class DroidReader(Reader):
         elif tool == "ExitSpecMode":
             yield events.Proposal(given["plan"])
         else:
-            self.questions = [*self.questions[-9:], id] if tool == "AskUser" else self.questions
+            if tool == "AskUser":
+                self.questions = [*self.questions[-9:], id]
             yield Call(tool=tool, given=given)
 
     def _result(self, block: Json) -> Iterator[Event]:
@@ -134,8 +137,8 @@ class DroidReader(Reader):
         code = None
         if id in self.commands:
             self.commands.remove(id)
-            if told := re.search(r"\[Process exited with code (-?\d{1,9})\]", output[-4000:]):
-                code, output = int(told[1]), output.rpartition(told[0])[0]
+            if status := re.search(r"\[Process exited with code (-?\d{1,9})\]", output[-4000:]):
+                code, output = int(status[1]), output.rpartition(status[0])[0]
         elif id in self.questions:
             self.questions.remove(id)
             for question, answer in re.findall(r"\[question\] (.*)\n\[answer\] (.*)", output):
@@ -147,10 +150,8 @@ class DroidReader(Reader):
 def _plan(todos: str | list[Json]) -> events.TodoList:
     if isinstance(todos, list):
         return events.todo_list((todo["content"], todo["status"]) for todo in todos)
-    return events.todo_list(
-        (text, "completed" if mark in ("x", "X") else mark.strip() or "pending")
-        for mark, text in re.findall(STEP, todos)
-    )
+    steps = re.findall(STEP, todos)
+    return events.todo_list((text, CHECKBOXES.get(mark, mark)) for mark, text in steps)
 
 
 FORMAT = TranscriptFormat(

@@ -1,6 +1,10 @@
-"""Gemini CLI. Its transcripts lie in `~/.gemini/tmp/<slug>/chats/`: one JSON document in older
-versions, and now a log of updates in which a message is written again as its tool calls go on."""
+"""Read Gemini CLI's transcripts, in `~/.gemini/tmp/<slug>/chats/`.
 
+Older versions write one JSON document. 0.72 writes a log of updates, in which a message is written
+again as its tool calls go on.
+"""
+
+import hashlib
 import json
 import os
 import re
@@ -20,13 +24,18 @@ REMEMBERED_IDS = 500
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for slug in fs.names_in(projects):
         chats = os.path.join(projects, slug, "chats")
-        cwd = _project_of(chats) or next((r for r in roots if _is_hash_of(slug, r)), "")
-        for name in fs.names_in(chats) if cwd and cwd.startswith(tuple(roots)) else ():
+        cwd = _project_of(chats) or _root_with_hash(slug, roots)
+        if not (cwd and cwd.startswith(tuple(roots))):
+            continue
+        for name in fs.names_in(chats):
             path = os.path.join(chats, name)
-            if name.startswith("session-") and (
-                id := re.search(r'"sessionId": ?"(.+?)"', _head(path))
-            ):
-                yield Source(path, id[1], cwd)
+            if name.startswith("session-") and (id := _session_id(path)):
+                yield Source(path, id, cwd)
+
+
+def _session_id(path: str) -> str:
+    id = re.search(r'"sessionId": ?"(.+?)"', _head(path))
+    return id[1] if id else ""
 
 
 def _head(path: str) -> str:
@@ -37,13 +46,10 @@ def _project_of(chats: str) -> str:
     return _head(os.path.join(os.path.dirname(chats), ".project_root")).strip()
 
 
-def _is_hash_of(slug: str, root: str) -> bool:
-    """How older versions named a project's folder."""
-    if len(slug) != 64:
-        return False
-    import hashlib
-
-    return slug == hashlib.sha256(os.fsencode(root)).hexdigest()
+def _root_with_hash(slug: str, roots: Sequence[str]) -> str:
+    """Return the root whose SHA-256 this is. Older versions named a project's folder so."""
+    by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+    return by_hash.get(slug, "")
 
 
 class GeminiReader(Reader):
@@ -57,8 +63,8 @@ class GeminiReader(Reader):
             parent = "unknown" if record.get("kind") == "subagent" else ""
             yield events.ConversationInfo(record["sessionId"], parent=parent)
             for message in record.get("messages", ()):
-                found = messages.read_or_count(self._message, message)
-                yield from events.at(message.get("timestamp", ""), found)
+                happened = messages.read_or_count(self._message, message)
+                yield from events.at(message.get("timestamp", ""), happened)
         elif "type" in record:
             yield from self._message(record)
         elif "$rewindTo" in record:
@@ -77,10 +83,8 @@ class GeminiReader(Reader):
         elif self.is_copying:
             return
         elif kind == "user" and self._is_new(message["id"]):
-            self.last, typed = (
-                message["id"],
-                messages.text_of(message.get("displayContent")) or text,
-            )
+            self.last = message["id"]
+            typed = messages.text_of(message.get("displayContent")) or text
             if "<state_snapshot>" in text:
                 self.last = ""
                 yield events.Compaction(text)
@@ -113,14 +117,15 @@ class GeminiReader(Reader):
         if name == "run_shell_command":
             folder = given.get("dir_path") or given.get("directory")
             yield Call(id, command=given["command"], folder=folder)
-            yield from [Result(id, *_result(call))] if has_ended else ()
+            if has_ended:
+                yield Result(id, *_exit_code_and_output(call))
         elif name in ("replace", "write_file") and status == "success":
             yield events.Edited([given["file_path"]])
         elif name == "write_todos" and has_ended:
             yield events.todo_list((todo["description"], todo["status"]) for todo in given["todos"])
         elif name == "ask_user" and status == "success" and _output(call).startswith("{"):
-            for at, answer in json.loads(_output(call))["answers"].items():
-                yield Prompt(answer, question=given["questions"][int(at)]["question"])
+            for number, answer in json.loads(_output(call))["answers"].items():
+                yield Prompt(answer, question=given["questions"][int(number)]["question"])
         else:
             yield Call(tool=name, given=given)
         if status == "cancelled":
@@ -131,13 +136,14 @@ def _output(call: Json) -> str:
     return str(call["result"][0]["functionResponse"]["response"]["output"])
 
 
-def _result(call: Json) -> tuple[int | None, str]:
-    """A failed command's status is "success" too; only a line of its output tells."""
+def _exit_code_and_output(call: Json) -> tuple[int | None, str]:
+    """Read a command's result. A failed one's status is "success" too: only its output tells."""
     if call["status"] != "success":
         return None, ""
     text = _output(call).partition("\nProcess Group PGID:")[0].partition("Output: ")[2]
-    code = re.search(r"\nExit Code: (-?\d{1,9})(?:\n.*){0,3}$", text[-300:])
-    return int(code[1]) if code else 0, text
+    status = re.search(r"\nExit Code: (-?\d{1,9})(?:\n.*){0,3}$", text[-300:])
+    code = int(status[1]) if status else 0
+    return code, text
 
 
 FORMAT = TranscriptFormat(

@@ -1,8 +1,6 @@
-"""Letta Code. Only its local backend keeps transcripts on this machine, as
-`~/.letta/lc-local-backend/conversations/<key>/messages.jsonl`. It has no rewind.
+"""Read Letta Code's transcripts, `~/.letta/lc-local-backend/conversations/<key>/messages.jsonl`.
 
-Its command hooks do not run at the start under `letta -p`, and those around a tool name no
-conversation. So a mod calls Onward, and mods exist only for a user, not for a project.
+Only its local backend keeps them on this machine. It has no rewind.
 """
 
 import json
@@ -30,24 +28,26 @@ NO_EXIT_CODE = (
 )  # fmt: skip
 LEFT_OPEN = ("The agent harness automatically closed", "Turn did not complete")  # after a crash
 INTERRUPTION = "Interrupted by user"
+REMINDER = r"(?s)<system-reminder>.*</system-reminder>\s*"
+MOVED = r".*? changed to (.+)\.\n"
 SKILL = r"(?s)<skill-content name=.*</skill-content>"
 
 
 def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    """Not those of subagents: they name no parent, and many begin with a copy of its prompts."""
+    """Yield all but subagents' transcripts, which name no parent and often copy its prompts."""
     agents = os.path.join(os.path.dirname(folder), "agents")
     records = (fs.read_json(os.path.join(agents, name)) for name in fs.names_in(agents))
-    helpers = [each.get("id") for each in records if "role:subagent" in str(each.get("tags"))]
+    subagents = [agent.get("id") for agent in records if "role:subagent" in str(agent.get("tags"))]
     for name in fs.names_in(folder):
         about = fs.read_json(os.path.join(folder, name, "conversation.json"))
         id, agent = about.get("id", name), about.get("agent_id", name)
-        if not about.get("hidden") and agent not in helpers:
+        if not about.get("hidden") and agent not in subagents:
             path = os.path.join(folder, name, "messages.jsonl")
             yield Source(path, str(agent if id == DEFAULT else id))
 
 
 def recognises(record: Json) -> bool:
-    """The form is pi's, so only the ids tell."""
+    """Go by the id, since the records themselves are those of another agent, pi."""
     id = str(record.get("id"))
     return record.get("type") == "session" and (id == DEFAULT or id.startswith("local-conv-"))
 
@@ -95,9 +95,7 @@ def _user(message: Json) -> Iterator[Event]:
     if "compaction" in about:  # in a fork, which has it as a message
         yield events.Compaction(about["compaction"]["summary"])
         return
-    reminders = [
-        t for t in texts if re.fullmatch(r"(?s)<system-reminder>.*</system-reminder>\s*", t)
-    ]
+    reminders = [text for text in texts if re.fullmatch(REMINDER, text)]
     for reminder in reminders:
         # A conversation can be taken up in another folder.
         if folder := re.search(r"(?m)^- \*\*Current working directory\*\*: (.+)", reminder):
@@ -148,22 +146,23 @@ def _result(message: Json) -> Iterator[Event]:
     elif tool in ("Edit", "Write", "ApplyPatch"):
         yield Result(id, is_refused=not re.match(EDITED, output))
     elif tool == "Bash":
-        if told := re.match(r"Exit code: (-?\d{1,9})\n?", output):
-            yield Result(id, int(told[1]), output[told.end() :])
+        if status := re.match(r"Exit code: (-?\d{1,9})\n?", output):
+            yield Result(id, int(status[1]), output[status.end() :])
         elif output.startswith(NO_EXIT_CODE):
             yield Result(id, None, output)
         else:  # a user's denial is marked as an error, and holds only their reason
             yield Result(id, 0, output, is_refused=bool(message.get("isError")))
     elif tool == "exec_command":
         head, _, rest = output.partition("\nOutput:\n")
-        told = re.search(r"(?m)^Process exited with code (-?\d{1,9})", head)
-        yield Result(id, told and int(told[1]), rest, is_refused=not head.startswith("Chunk ID"))
+        status = re.search(r"(?m)^Process exited with code (-?\d{1,9})", head)
+        code = int(status[1]) if status else None
+        yield Result(id, code, rest, is_refused=not head.startswith("Chunk ID"))
     elif tool in ("TaskCreate", "TaskUpdate") and output.startswith("{"):
         tasks = json.JSONDecoder().raw_decode(output)[0]["tasks"]  # a mod may add to it
         yield events.todo_list((task["subject"], task["status"]) for task in tasks)
     else:
         yield Result(id)
-        if moved := tool == "SetWorkingDirectory" and re.match(r".*? changed to (.+)\.\n", output):
+        if tool == "SetWorkingDirectory" and (moved := re.match(MOVED, output)):
             yield events.Place(moved[1])
 
 

@@ -1,4 +1,4 @@
-"""Mistral Vibe, from version 3. A conversation is a folder, `~/.vibe/logs/session/unified/<id>`.
+"""Read the conversations of Mistral Vibe 3. Each is a folder, `~/.vibe/logs/session/unified/<id>`.
 
 Its file CURRENT names a snapshot of what the user was shown, and a journal of the changes since.
 """
@@ -47,10 +47,11 @@ def _state(folder: str) -> Json:
 
 
 def assemble(path: str) -> Iterator[Json]:
-    """Whose conversation it is, each entry of its history, and then how its last turn stands."""
+    """Yield whose conversation it is, each entry of its history, and how its last turn stands."""
     folder = os.path.dirname(path)
     try:
-        state, (view, entries) = _state(folder), _history(folder)
+        state = _state(folder)
+        view, entries = _history(folder)
         cwd = state["session_metadata"]["cwd"]
         yield {"type": "session", "identity": state["identity"], "cwd": cwd}
         yield from (entry for entry in entries if isinstance(entry, dict))
@@ -60,6 +61,7 @@ def assemble(path: str) -> Iterator[Json]:
 
 
 def _history(folder: str) -> tuple[Json, list[Json]]:
+    """Replay the journal on the snapshot. Return what the user was last shown, and its entries."""
     snapshot = _snapshot(folder)
     manifest = fs.read_json(os.path.join(snapshot, "manifest.json"))
     view = fs.read_json(os.path.join(snapshot, manifest["projection_state"]["path"]))["snapshot"]
@@ -68,12 +70,16 @@ def _history(folder: str) -> tuple[Json, list[Json]]:
         entries += json.loads(fs.read_bytes(os.path.join(folder, "chunks", f"{chunk}.json")))
     with reading.opened(os.path.join(folder, manifest["recovery_journal_segment"]["path"])) as file:
         for record, _ in reading.records(file):
-            if record and record["type"] == "projection_advanced":
+            if not record:
+                continue
+            if record["type"] == "projection_advanced":
                 view = record["payload"]["snapshot"]
                 entries = view["history"]["entries"]
-            for change in record["payload"].get("delta", ()) if record else ():
-                view = change["state"] if change["op"] == "set_envelope" else view
-                _apply(change, entries)
+            for change in record["payload"].get("delta", ()):
+                if change["op"] == "set_envelope":
+                    view = change["state"]
+                else:
+                    _apply(change, entries)
     return view, entries
 
 
@@ -81,9 +87,9 @@ def _apply(change: Json, entries: list[Json]) -> None:
     if change["op"] == "append_entry":
         entries.append(change["entry"])
     elif change["op"] == "replace_entry":
-        for at in reversed(range(len(entries))):  # it is nearly always among the last
-            if entries[at]["id"] == change["id"]:
-                entries[at] = change["entry"]
+        for index in reversed(range(len(entries))):  # it is nearly always among the last
+            if entries[index]["id"] == change["id"]:
+                entries[index] = change["entry"]
                 break
     elif change["op"] == "remove_entry":
         entries[:] = [entry for entry in entries if entry["id"] != change["id"]]
@@ -123,8 +129,10 @@ class VibeReader(Reader):
             yield events.Unknown(kind)
 
     def _last_end(self, turn: Json | None) -> Iterator[Event]:
+        """Yield the latest turn's end, by the host's record of it, or else by its last words."""
         if not turn:
-            yield from _at(self.answered, [End(events.FINISHED)] if self.answered else [])
+            if self.answered:
+                yield from _at(self.answered, [End(events.FINISHED)])
         elif turn["status"] == "failed":
             yield from _at(turn["completedAt"], [messages.end_by_error(json.dumps(turn["error"]))])
         elif turn["status"] in ENDINGS and not turn.get("stopReason"):  # which would be a limit
@@ -146,7 +154,8 @@ class VibeReader(Reader):
                 self.is_repeating = REPEATED not in text
             yield Notice()
         else:
-            yield from self._last_end(None) if source == "harness" else ()  # a copy has no turnId
+            if source == "harness":  # a copy, which has no turnId
+                yield from self._last_end(None)
             text = text.partition("<loop_instructions>")[0]
             yield messages.from_user_role(text, is_mid_turn=source == "turn_steer")
 
@@ -166,17 +175,20 @@ class VibeReader(Reader):
             yield Call(tool=tool, given=given)
         yield from _at(entry["updatedAt"], _outcome(id, tool, state))
         if tool == "vibe.todo" and status == "completed" and given["action"] == "write":
-            yield events.todo_list((t["content"], t.get("status")) for t in given["todos"] or ())
+            todos = given["todos"] or ()
+            yield events.todo_list((todo["content"], todo.get("status")) for todo in todos)
 
 
 def _outcome(id: str, tool: str, state: Json) -> Iterator[Event]:
     if state["status"] == "completed":
-        told = (state.get("output") or {}).get("structured_content")
-        told = told if isinstance(told, dict) else {}
-        streams = (told.get(name) for name in ("stdout", "stderr") if tool in SHELLS)
-        yield Result(id, told.get("returncode"), "\n".join(filter(None, streams)))
-        for answer in told.get("answers", ()) if tool == "ui.ask_user_question" else ():
-            yield events.Prompt(answer["answer"], question=answer["question"])
+        details = (state.get("output") or {}).get("structured_content")
+        if not isinstance(details, dict):
+            details = {}
+        streams = [details.get("stdout"), details.get("stderr")] if tool in SHELLS else []
+        yield Result(id, details.get("returncode"), "\n".join(filter(None, streams)))
+        if tool == "ui.ask_user_question":
+            for answer in details.get("answers", ()):
+                yield events.Prompt(answer["answer"], question=answer["question"])
     elif state["status"] in ("failed", "skipped"):
         yield Result(id, is_refused=state["status"] == "skipped" or tool not in SHELLS)
     elif state["status"] == "cancelled":

@@ -1,7 +1,8 @@
-"""OpenCode. It has no command hooks, so a small plugin calls Onward. Its conversations lie in one
-SQLite database, and `opencode export` prints one as a JSON document.
+"""Read OpenCode's conversations, from its SQLite database or the JSON of `opencode export`.
 
-Version 2 copies them into tables of its own, and leaves those of version 1 in use beside them."""
+Version 2 copies them into tables of its own, and leaves those of version 1 in use beside them.
+Functions that end in `_2` read version 2.
+"""
 
 import json
 import os
@@ -34,34 +35,36 @@ def _tables(database: str) -> set[str]:
 
 
 def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str, str, str]]:
-    """The time, id, folder and table of each, the latest last.
+    """Return the time, id, folder and table of each conversation, the latest last.
 
     The database also holds credentials, so only the tables of conversations are ever named.
     """
-    found = []
+    rows = []
     for table in _tables(database) & TABLES.keys():
         latest = f"SELECT max(time_updated) FROM {TABLES[table]} WHERE session_id = {table}.id"
         columns = f"max(time_updated, coalesce(({latest}), 0)), id, directory, '{table}'"
-        found += query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
-    return sorted(found)
+        rows += query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
+    return sorted(rows)
 
 
 def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[Source]:
     if not os.path.isfile(database):
         return ()
-    where = f"{'instr(directory, ?) = 1 OR ' * len(roots)}id IN ({','.join('?' * len(ids))})"
+    conditions = ["instr(directory, ?) = 1"] * len(roots)
+    conditions.append(f"id IN ({','.join('?' * len(ids))})")
+    sessions = _sessions(database, " OR ".join(conditions), *roots, *ids)
+    # One that is in the tables of both versions counts once, as it was last written.
     return {
-        id: Source(database, id, folder, modified / 1000)
-        for modified, id, folder, _ in _sessions(database, where, *roots, *ids)
+        id: Source(database, id, folder, modified / 1000) for modified, id, folder, _ in sessions
     }.values()
 
 
 def export(database: str, id: str) -> Json:
-    """As `opencode export` would. With no id, the latest conversation."""
-    found = _sessions(database, "id = ?1 OR (?1 = '' AND parent_id IS NULL)", id)
-    if not found:
+    """Return a conversation as `opencode export` would print it; with no id, the latest."""
+    sessions = _sessions(database, "id = ?1 OR (?1 = '' AND parent_id IS NULL)", id)
+    if not sessions:
         return {"info": {}, "messages": []}
-    _, id, folder, table = found[-1]
+    _, id, folder, table = sessions[-1]
     columns = query(database, "SELECT name FROM pragma_table_info(?)", table)
     newer = ", ".join(name if (name,) in columns else "NULL" for name in ("revert", "path"))
     info: Json = {"id": id, "directory": folder}
@@ -73,7 +76,7 @@ def export(database: str, id: str) -> Json:
 
 
 def _parsed(text: str | None) -> Json:
-    """Empty for a row that is damaged, so that the others are still read."""
+    """Parse a row's JSON. A damaged one is empty, so that the others are still read."""
     try:
         return dict(json.loads(text or ""))
     except (ValueError, TypeError):
@@ -85,27 +88,28 @@ def _messages(database: str, session: str) -> Iterable[Json]:
         "SELECT m.id, m.data, p.data FROM message m LEFT JOIN part p ON p.message_id = m.id "
         "WHERE m.session_id = ? ORDER BY m.time_created, m.id, p.id"
     )
-    found: dict[str, Json] = {}
+    by_id: dict[str, Json] = {}
     for id, about, data in query(database, sql, session):
-        if id not in found and (info := _parsed(about)):
-            found[id] = {"info": info | {"id": id}, "parts": []}
-        if id in found and (part := _parsed(data)):
-            found[id]["parts"].append(part)
-    return found.values()
+        if id not in by_id and (info := _parsed(about)):
+            by_id[id] = {"info": info | {"id": id}, "parts": []}
+        if id in by_id and (part := _parsed(data)):
+            by_id[id]["parts"].append(part)
+    return by_id.values()
 
 
 def _messages_2(database: str, session: str) -> Iterator[Json]:
-    """A message holds its own content, unless that has rows in `session_part`."""
+    """Yield the messages. Each holds its own content, unless that has rows in `session_part`."""
     parts: dict[str, list[Json]] = {}
-    sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
-    for id, data in query(database, sql, session) if "session_part" in _tables(database) else ():
-        parts.setdefault(id, []).append(_parsed(data))
+    if "session_part" in _tables(database):
+        sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
+        for id, data in query(database, sql, session):
+            parts.setdefault(id, []).append(_parsed(data))
     sql = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
     for id, kind, data in query(database, sql, session):
         if message := _parsed(data):
-            yield (
-                message | {"id": id, "type": kind} | ({"content": parts[id]} if id in parts else {})
-            )
+            if id in parts:
+                message["content"] = parts[id]
+            yield message | {"id": id, "type": kind}
 
 
 def writer_of_database(path: str) -> str:
@@ -130,8 +134,8 @@ class OpenCodeReader(Reader):
         yield events.ConversationInfo(info["id"], parent=info.get("parentID") or "")
         yield events.Place(info.get("location", info).get("directory"))
         for message in record["messages"]:
-            pieces = _pieces(message) if "info" in message else _pieces_2(message, subpath)
-            for milliseconds, part, read in pieces:
+            happened = _split(message) if "info" in message else _split_2(message, subpath)
+            for milliseconds, part, read in happened:
                 date = dates.stamp(milliseconds / 1000)
                 yield from events.at(date, messages.read_or_count(read, part))
         # What was undone stays in the database until the next prompt.
@@ -139,27 +143,32 @@ class OpenCodeReader(Reader):
             yield events.Rollback(undone["messageID"])
 
 
-def _pieces(message: Json) -> Iterator[Happening]:
-    """What happened in a message, each with its time and its reader."""
+def _split(message: Json) -> Iterator[Happening]:
+    """Split a message into its words, its parts and its end."""
     info = message["info"]
     moment = info["time"]["created"]
     yield moment, message, _words
     if info["role"] != "user" and info.get("summary") is not True:
         for part in message["parts"]:
             times = part.get("state", {}).get("time", {})
-            yield (moment := times.get("end") or times.get("start") or moment), part, _part
+            moment = times.get("end") or times.get("start") or moment
+            yield moment, part, _part
         yield info["time"].get("completed") or moment, info, _end
 
 
 def _words(message: Json) -> Iterator[Event]:
     info = message["info"]
     # A plugin's notice is "ignored": the model never sees it.
-    shown = [p for p in message["parts"] if not (p.get("synthetic") or p.get("ignored"))]
+    shown = [
+        part for part in message["parts"] if not (part.get("synthetic") or part.get("ignored"))
+    ]
     text = messages.text_of([part for part in shown if part["type"] == "text"])
     if info["role"] == "user":
         yield from _prompt(info.get("id", ""), text)
+    elif info.get("summary") is True:
+        yield events.Compaction(text)
     else:
-        yield events.Compaction(text) if info.get("summary") is True else events.AgentMessage(text)
+        yield events.AgentMessage(text)
 
 
 def _prompt(id: str, text: str) -> Iterator[Event]:
@@ -211,9 +220,9 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
         yield Prompt(feedback, is_mid_turn=True)
 
 
-def _pieces_2(message: Json, subpath: str) -> Iterator[Happening]:
+def _split_2(message: Json, subpath: str) -> Iterator[Happening]:
     def changed(snapshot: Json) -> Iterator[Event]:
-        """By shell commands too. Its paths start at the root of the repository."""
+        """Yield the edits, those of shell commands too. Paths start at the repository's root."""
         if files := snapshot.get("files"):
             yield events.Edited(os.path.relpath(file, subpath or ".") for file in files)
 
@@ -222,11 +231,8 @@ def _pieces_2(message: Json, subpath: str) -> Iterator[Happening]:
     if message["type"] == "assistant":
         for part in message["content"]:
             times = part.get("time", {})
-            yield (
-                (moment := times.get("completed") or times.get("created") or moment),
-                part,
-                _part_2,
-            )
+            moment = times.get("completed") or times.get("created") or moment
+            yield moment, part, _part_2
         yield moment, message.get("snapshot", {}), changed
         yield message["time"].get("completed") or moment, message, _end_2
 
@@ -264,7 +270,8 @@ def _end_2(message: Json) -> Iterator[Event]:
 def _part_2(part: Json) -> Iterator[Event]:
     if part["type"] not in ("tool", "text", "reasoning"):
         yield events.Unknown(part["type"])
-    elif part["type"] == "tool" and (state := part["state"])["status"] != "streaming":
+    elif part["type"] == "tool" and part["state"]["status"] != "streaming":
+        state = part["state"]
         details = state.get("metadata", {})
         state = state | {"output": messages.text_of(state.get("content"))}
         # A command that was cancelled or sent to the background has begun, and that is all.

@@ -1,5 +1,7 @@
-"""OpenHands CLI. A conversation is a folder, `~/.openhands/conversations/<id>`, that holds
-`base_state.json` and a file for each event."""
+"""Read the conversations of OpenHands CLI.
+
+Each is a folder, `~/.openhands/conversations/<id>`, with `base_state.json` and a file per event.
+"""
 
 import os
 import re
@@ -13,7 +15,8 @@ from onward.hosts.spec import OWN_MARK
 from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
-STATE, HELPERS = "base_state.json", "subagents"
+STATE = "base_state.json"
+SUBAGENTS = "subagents"
 # It records these as the user's, with nothing but their words to tell them by.
 OWN_TEXTS = (
     r"Your last response did not include a function call|The task appears incomplete \(iteration"
@@ -30,31 +33,34 @@ STATUSES = {"todo": "pending", "done": "completed"}
 def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     for name in fs.names_in(place):
         folder = os.path.join(place, name)
+        path = os.path.join(folder, STATE)
         try:
-            state = fs.read_json(path := os.path.join(folder, STATE))
+            state = fs.read_json(path)
             modified = os.path.getmtime(os.path.join(folder, "events"))
             yield Source(path, _id(folder), str(state["workspace"]["working_dir"]), modified)
         except (OSError, *messages.ODD_RECORD):
             continue
-        yield from find(os.path.join(folder, HELPERS), roots, ids)
+        yield from find(os.path.join(folder, SUBAGENTS), roots, ids)
 
 
 def _id(folder: str) -> str:
-    """As its hooks and `--resume` spell it. The folder's name lacks the hyphens."""
+    """Return the id as hooks and `--resume` spell it: with the hyphens that the folder lacks."""
     return re.sub(r"^(.{8})(.{4})(.{4})(.{4})(.{12})$", r"\1-\2-\3-\4-\5", os.path.basename(folder))
 
 
 def assemble(path: str) -> Iterator[Json]:
-    """The state also holds the model's settings and secrets, so only two keys are taken from it."""
+    """Yield a record of the state, and then each event.
+
+    The state also holds the model's settings and secrets, so only two keys are taken from it.
+    """
     state, folder = fs.read_json(path), os.path.dirname(path)
     above, name = os.path.split(os.path.dirname(folder))
     about = {key: state.get(key) for key in ("id", "workspace")}
-    yield {"kind": "State", "parent": _id(above) if name == HELPERS else "", **about}
+    yield {"kind": "State", "parent": _id(above) if name == SUBAGENTS else "", **about}
     log = os.path.join(folder, "events")
-    names = (name for name in fs.names_in(log) if name.startswith("event-"))
-    for name in sorted(
-        names, key=lambda name: (len(name), name)
-    ):  # the number may outgrow 5 digits
+    names = [name for name in fs.names_in(log) if name.startswith("event-")]
+    names.sort(key=lambda name: (len(name), name))  # the number may outgrow 5 digits
+    for name in names:
         if record := fs.read_json(os.path.join(log, name)):
             yield record
 
@@ -92,10 +98,12 @@ def _happened(record: Json) -> Iterator[Event]:
 
 
 def _message(record: Json) -> Iterator[Event]:
-    """What hooks and skills add to a prompt lies apart from it, in `extended_content`."""
+    """Read a message, without what hooks and skills add to it in `extended_content`."""
     text = messages.text_of(record["llm_message"]["content"])
     if record["source"] == "agent":
-        yield from (events.AgentMessage(text, True), End(events.FINISHED)) if text.strip() else ()
+        if text.strip():
+            yield events.AgentMessage(text, True)
+            yield End(events.FINISHED)
     elif record["source"] != "user":
         yield Notice(is_aside=OWN_MARK in text)
     else:
@@ -115,19 +123,24 @@ def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
     elif tool == "task":
         yield Call(id, errand=given.get("description") or given["prompt"])
     elif tool == "finish":
-        yield from (events.AgentMessage(given["message"], True), End(events.FINISHED))
+        yield events.AgentMessage(given["message"], True)
+        yield End(events.FINISHED)
     else:
         yield Call() if tool == "think" else Call(tool=tool, given=given)
 
 
-def _observation(id: str, seen: Json) -> Iterator[Event]:
-    if seen["kind"] != "TerminalObservation":
-        yield Result(id, is_refused=bool(seen.get("is_error")))
+def _observation(id: str, observation: Json) -> Iterator[Event]:
+    if observation["kind"] != "TerminalObservation":
+        yield Result(id, is_refused=bool(observation.get("is_error")))
         return
-    code = seen.get("exit_code")  # -1 for a command that is still running
-    output = messages.text_of(seen["content"])
-    yield Result(id, None if code == -1 else code, output, is_refused=bool(seen.get("is_error")))
-    yield events.Place(seen.get("metadata", {}).get("working_dir"))  # one shell runs them all
+    code = observation.get("exit_code")  # -1 for a command that is still running
+    output = messages.text_of(observation["content"])
+    yield Result(
+        id, None if code == -1 else code, output, is_refused=bool(observation.get("is_error"))
+    )
+    yield events.Place(
+        observation.get("metadata", {}).get("working_dir")
+    )  # one shell runs them all
 
 
 FORMAT = TranscriptFormat(

@@ -1,6 +1,6 @@
-"""Qwen Code. Its transcripts are `~/.qwen/projects/<slug of the folder>/chats/<id>.jsonl`.
+"""Read Qwen Code's transcripts, `~/.qwen/projects/<slug of the folder>/chats/<id>.jsonl`.
 
-It began as a fork of Gemini CLI, whose messages it keeps, but its hooks are Claude Code's.
+It began as a fork of Gemini CLI, and keeps the form of its messages.
 """
 
 import os
@@ -14,7 +14,10 @@ from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFor
 from onward.hosts.transcript_places import PLACES, slug_letters
 from onward.model import Json
 
-SHELL, EDIT_TOOLS = "run_shell_command", ("edit", "write_file", "notebook_edit")
+EDIT_TOOLS = ("edit", "write_file", "notebook_edit")
+COMMAND_RESULT = (
+    r"(?s)Command: .*?\nOutput: (?P<output>.*)\nError: .*?\nExit Code: (?P<code>-?\d{1,9})?"
+)
 HOOK_CONTEXT = "<qwen:user-prompt-submit-context>"
 AFTER_SUMMARY = "\n\nResume the prior task using the summary above."
 # How the host's own records begin that say nothing of the work.
@@ -28,11 +31,11 @@ BOOKKEEPING = (
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     wanted = tuple(map(slug_letters, roots))
     for slug in fs.names_in(projects):
-        chats, is_near = (
-            os.path.join(projects, slug, "chats"),
-            slug_letters(slug).startswith(wanted),
-        )
-        for name in fs.names_in(chats) if is_near or ids else ():
+        is_near = slug_letters(slug).startswith(wanted)
+        if not (is_near or ids):
+            continue
+        chats = os.path.join(projects, slug, "chats")
+        for name in fs.names_in(chats):
             id, _, suffix = name.partition(".")  # other files of a conversation lie beside it
             if suffix == "jsonl" and (is_near or id in ids):
                 yield Source(os.path.join(chats, name), id)
@@ -61,7 +64,8 @@ class QwenReader(Reader):
             yield events.ConversationInfo(
                 id, parent=id if record.get("isSidechain") else "", fork_of=origin
             )
-        if (place := [record.get("cwd"), record.get("gitBranch")]) != self.place:
+        place = [record.get("cwd"), record.get("gitBranch")]
+        if place != self.place:
             self.place = place
             yield events.Place(*place)
         parts = record.get("message", {}).get("parts", ())
@@ -87,7 +91,7 @@ def _user(record: Json, subtype: str, details: Json, parts: Sequence[Json]) -> I
     if subtype not in ("", "mid_turn_user_message", "realtime_message"):
         yield Notice(is_aside=subtype == "cron")
         return
-    if not subtype:  # a rewind hangs where the prompt hung that it takes back
+    if not subtype:  # a rewind has the same `parentUuid` as the prompt that it takes back
         yield events.Mark(record["parentUuid"] or "")
     typed = details.get("displayText", "")
     if not typed or "[Pasted Content " in typed:
@@ -100,7 +104,7 @@ def _call(call: Json) -> Iterator[Event]:
     id, name, given = call.get("id", ""), call["name"], call.get("args", {})
     if name == "tool_call":  # the way to the tools that the model has to look up first
         name, given = given["name"], given.get("arguments", {})
-    if name == SHELL:
+    if name == "run_shell_command":
         yield Call(id, command=given["command"], folder=given.get("directory"))
     elif name in EDIT_TOOLS:
         yield Call(id, paths=[given.get("file_path") or given["notebook_path"]])
@@ -116,18 +120,19 @@ def _call(call: Json) -> Iterator[Event]:
 def _result(answer: Json, outcome: Json) -> Iterator[Event]:
     id, response = answer.get("id", ""), answer["response"]
     text = str(response.get("output") or response.get("error") or "")
-    shown = display if isinstance(display := outcome.get("resultDisplay"), dict) else {}
+    shown = outcome.get("resultDisplay")
+    if not isinstance(shown, dict):
+        shown = {}
     # A command that fails is an "error" too, and a subagent's records have only the text.
-    if ran := re.match(
-        r"(?s)Command: .*?\nOutput: (.*)\nError: .*?\nExit Code: (-?\d{1,9})?", text
-    ):
-        yield Result(id, ran[2] and int(ran[2]), ran[1])
+    if ran := re.match(COMMAND_RESULT, text):
+        yield Result(id, int(ran["code"]) if ran["code"] else None, ran["output"])
     elif shown.get("type") == "shell_result":
         yield Result(id, shown.get("exitCode"), shown.get("output", ""))
     else:
         yield Result(id, is_refused="error" in response)
     if shown.get("type") == "ask_user_question_answers":
-        yield from (Prompt(each["answer"], question=each["question"]) for each in shown["answers"])
+        for given in shown["answers"]:
+            yield Prompt(given["answer"], question=given["question"])
     elif shown.get("type") == "plan_summary" and text.startswith("User approved"):
         yield events.Proposal(shown["plan"], is_approved=True)
     if outcome.get("status") == "cancelled":
