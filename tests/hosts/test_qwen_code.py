@@ -97,3 +97,14 @@ def test_settings_that_the_host_has_only_stamped_go_with_uninstall(repo):
     repo.write(".qwen/settings.json", json.dumps(settings | {"$version": 4}, indent=2))
     repo.onward("uninstall", "--yes")
     assert not (repo.root / ".qwen").exists()
+
+
+def test_a_subagent_s_edits_are_the_conversation_s_and_its_task_is_no_request(repo):
+    chat = Chat(repo)
+    chat.path = chat.path.parents[1] / "subagents" / chat.id / "agent-1.jsonl"
+    chat.path.parent.mkdir(parents=True)
+    chat.add("user", {"text": "Write the helper"}, isSidechain=True)
+    chat.call("write_file", {"file_path": str(repo.root / "helped.py")})
+    recovered = repo.json("resume")["recovered"]
+    assert "helped.py" in recovered["files"]
+    assert recovered["requests"] == REQUESTS

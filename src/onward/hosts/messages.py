@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from onward.hosts import events
 from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Notice, Prompt, Unknown
 from onward.hosts.spec import OWN_MARK
 
@@ -92,6 +93,17 @@ def _unwrapped(text: str) -> str:
         *closed, last = text.split(f"</{name}>")
         text = "".join(part.rpartition(f"<{name}>")[0] for part in closed) + last
     return text
+
+
+def as_subagent_talk(happened: Iterable[Event]) -> Iterator[Event]:
+    """Turn the prompts and replies in a subagent's own file into its task and its words."""
+    for event in happened:
+        if not isinstance(event, Prompt | events.AgentMessage):
+            yield event
+        elif text := event.text.strip():
+            message = events.SubagentMessage(text, is_task=isinstance(event, Prompt))
+            message.date = event.date
+            yield message
 
 
 def end_by_error(error: str) -> End:

@@ -57,6 +57,8 @@ class CopilotReader(Reader):
                 yield event
         elif is_main:
             yield from _main_agent(kind, data)
+        elif kind in ("user.message", "assistant.message"):
+            yield from _subagent(kind, data)
 
     def _begin(self, data: Json) -> Iterator[Event]:
         id, tool, given = data["toolCallId"], data["toolName"], data.get("arguments")
@@ -96,6 +98,13 @@ def _split_exit_code(output: str) -> tuple[int | None, str]:
     if not codes:
         return None, output
     return int(codes[-1]), output.rpartition("\n<")[0]
+
+
+def _subagent(kind: str, data: Json) -> Iterator[Event]:
+    text = (data.get("content") or "").strip()
+    is_injected = str(data.get("source")).startswith(("skill", "system"))
+    if text and not is_injected:
+        yield events.SubagentMessage(text, is_task=kind == "user.message")
 
 
 def _main_agent(kind: str, data: Json) -> Iterator[Event]:

@@ -33,6 +33,22 @@ def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
                 yield Source(path, id, cwd)
 
 
+def helpers(path: str) -> list[str]:
+    """List the subagents' files, which 0.72 keeps in `chats/<id>/`."""
+    id = re.sub(r"[^A-Za-z0-9_-]", "_", _session_id(path))  # as the host spells the folder
+    if not id:
+        return []
+    folder = os.path.join(os.path.dirname(path), id)
+    return [os.path.join(folder, name) for name in fs.names_in(folder) if name.endswith(".jsonl")]
+
+
+def read_place(path: str) -> list[Event]:
+    """Tell the project's folder, which no record names."""
+    folder = os.path.dirname(path)
+    # A subagent's file lies one folder deeper.
+    return [events.Place(_project_of(folder) or _project_of(os.path.dirname(folder)))]
+
+
 def _session_id(path: str) -> str:
     id = re.search(r'"sessionId": ?"(.+?)"', _head(path))
     return id[1] if id else ""
@@ -56,11 +72,17 @@ class GeminiReader(Reader):
     def __init__(self) -> None:
         self.seen: list[str] = []  # the latest messages and calls
         self.last = ""  # the latest message in the user's role
-        self.is_copying = False
+        self.is_copying = self.is_subagent = False
 
     def events(self, record: Json) -> Iterator[Event]:
         if "sessionId" in record:
-            parent = "unknown" if record.get("kind") == "subagent" else ""
+            self.is_subagent = record.get("kind") == "subagent"
+        happened = self._record(record)
+        return messages.as_subagent_talk(happened) if self.is_subagent else happened
+
+    def _record(self, record: Json) -> Iterator[Event]:
+        if "sessionId" in record:
+            parent = "unknown" if self.is_subagent else ""
             yield events.ConversationInfo(record["sessionId"], parent=parent)
             for message in record.get("messages", ()):
                 happened = messages.read_or_count(self._message, message)
@@ -152,5 +174,6 @@ FORMAT = TranscriptFormat(
     find=find,
     recognises=lambda record: "sessionId" in record and "projectHash" in record,
     reader=GeminiReader,
-    beside=lambda path: [events.Place(_project_of(os.path.dirname(path)))],
+    helpers=helpers,
+    beside=read_place,
 )

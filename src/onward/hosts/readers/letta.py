@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
 from onward.hosts import events, messages
-from onward.hosts.events import Call, End, Event, Result
+from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.transcript_places import PLACES
 from onward.model import Json
@@ -30,6 +30,8 @@ LEFT_OPEN = ("The agent harness automatically closed", "Turn did not complete") 
 INTERRUPTION = "Interrupted by user"
 REMINDER = r"(?s)<system-reminder>.*</system-reminder>\s*"
 MOVED = r".*? changed to (.+)\.\n"
+# In the notification that a subagent has ended: a line of ids, and then its report.
+SUBAGENT_REPORT = r"(?s)<result>subagent_type=[^\n<]*\n([^<]*)</result>"
 SKILL = r"(?s)<skill-content name=.*</skill-content>"
 
 
@@ -101,7 +103,15 @@ def _user(message: Json) -> Iterator[Event]:
         if folder := re.search(r"(?m)^- \*\*Current working directory\*\*: (.+)", reminder):
             yield events.Place(folder[1])
     typed = "\n".join(re.sub(SKILL, "", text) for text in texts if text not in reminders)
-    yield messages.from_user_role(typed)
+    event = messages.from_user_role(typed)
+    if isinstance(event, Notice):
+        for report in re.findall(SUBAGENT_REPORT, typed):
+            yield events.SubagentMessage(_unescaped(report).strip())
+    yield event
+
+
+def _unescaped(xml: str) -> str:
+    return xml.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
 
 
 def _assistant(message: Json) -> Iterator[Event]:
@@ -130,9 +140,12 @@ def _call(call: Json) -> Iterator[Event]:
         yield Call(id, paths=messages.patched_files(given["input"]))
     elif tool == "UpdatePlan":
         yield events.todo_list((step["step"], step["status"]) for step in given["plan"])
+    elif tool == "Agent":
+        yield Call(id, errand=given.get("description", ""), tool=tool, given=given)
+        if task := given.get("prompt"):  # the subagent's own transcript is not read
+            yield events.SubagentMessage(task, is_task=True)
     else:
-        errand = given.get("description", "") if tool == "Agent" else ""
-        yield Call(id, errand=errand, tool=tool, given=given)
+        yield Call(id, tool=tool, given=given)
 
 
 def _result(message: Json) -> Iterator[Event]:

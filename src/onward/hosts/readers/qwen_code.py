@@ -42,6 +42,7 @@ def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
 
 
 def helpers(path: str) -> list[str]:
+    """List the subagents' files, `subagents/<id>/*.jsonl` beside `chats`."""
     chats, name = os.path.split(path)
     folder = os.path.join(os.path.dirname(chats), "subagents", name.removesuffix(".jsonl"))
     return [os.path.join(folder, name) for name in fs.names_in(folder) if name.endswith(".jsonl")]
@@ -55,15 +56,20 @@ def recognises(record: Json) -> bool:
 class QwenReader(Reader):
     def __init__(self) -> None:
         self.place: list[str | None] = []
+        self.is_subagent = False
 
     def events(self, record: Json) -> Iterator[Event]:
+        if not self.place:
+            self.is_subagent = bool(record.get("isSidechain"))
+        happened = self._record(record)
+        return messages.as_subagent_talk(happened) if self.is_subagent else happened
+
+    def _record(self, record: Json) -> Iterator[Event]:
         kind, subtype = record["type"], record.get("subtype", "")
         details = record.get("systemPayload") or {}
         if not self.place:
             id, origin = record["sessionId"], record.get("forkedFrom", {}).get("sessionId", "")
-            yield events.ConversationInfo(
-                id, parent=id if record.get("isSidechain") else "", fork_of=origin
-            )
+            yield events.ConversationInfo(id, parent=id if self.is_subagent else "", fork_of=origin)
         place = [record.get("cwd"), record.get("gitBranch")]
         if place != self.place:
             self.place = place
