@@ -1,7 +1,6 @@
 """The `.onward` folder of one work tree."""
 
 import os
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cached_property
@@ -15,13 +14,12 @@ from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import finished_cache, guard_digest, hook_state, known_projects
 from onward.store.committed_notes import Committed
-from onward.store.finished_cache import Stamped
+from onward.store.finished_cache import StampedHeader
 from onward.vault.damage import MEMORY_FILE, TASK_FILES
 from onward.vault.location import tree_of
 from onward.vault.notes_backup import Vault
 
 PROJECT = ""  # the name under which project memory is read and edited
-GLANCE = 0.5  # seconds
 PROFILE = """\
 # Profile
 
@@ -35,20 +33,21 @@ Say what any agent should know about you and this project, for example:
 
 
 def notes_file(name: str) -> str:
-    """Under `.onward`, the file of this task or of the project's memory."""
+    """Return the path under `.onward` of this task's file, or of the project's memory."""
     return f"tasks/{name}/task.md" if name else MEMORY_FILE
 
 
 class Store:
+    """Reads and changes the tasks, the memory and the profile, and keeps the vault in step."""
+
     def __init__(self, root: str, *, is_removed: bool = False) -> None:
         self.root, self.vault = root, Vault(root, fixed=root if is_removed else "")
         self.is_removed = is_removed  # then `root` is the vault that its work tree left
         self.folder = os.path.join(root, NOTES_FOLDER)
         self.problems: dict[str, str] = {}  # by name, the tasks that could not be read
-        self._looked, self._is_writer = 0.0, False
 
     def path(self, *parts: str) -> str:
-        """Notes may come from a stranger, whose links must not lead Onward to other files."""
+        """Return a path under `.onward`. Refuse links, since notes may come from a stranger."""
         path = self.root
         for part in (NOTES_FOLDER, *parts):
             path = os.path.join(path, part)
@@ -65,7 +64,7 @@ class Store:
         return Committed(self.vault, self.scrub)
 
     def load_to_show(self, name: str) -> Task | None:
-        """With each entry under the source that it can be believed to have."""
+        """Load a task, with the entries that came with the repository labelled as such."""
         if task := self.try_load(name):
             task.entries = self.committed.labelled(notes_file(name), task.entries)
         return task
@@ -76,7 +75,6 @@ class Store:
     @contextmanager
     def lock(self, timeout: float = fs.LOCK_SECONDS) -> Iterator[None]:
         with fs.lock(self.root, self.path("local", "lock"), timeout):
-            self._is_writer |= timeout != fs.BRIEFLY  # which is for bookkeeping
             self.vault.begin_change()
             yield
 
@@ -95,21 +93,21 @@ class Store:
             self.vault.notices.append(f".onward is damaged, and could not be repaired: {error}")
 
     def _in_use(self) -> list[str]:
-        finished = {header.name for header in self.headers() if header.finished}
-        folders = sorted({*fs.names_in(self.path("tasks"))} - finished)
+        """List the files of the project's memory and of the open tasks."""
+        folders = sorted(set(fs.names_in(self.path("tasks"))) - self._finished_names())
         return [MEMORY_FILE, *(f"tasks/{name}/{file}" for name in folders for file in TASK_FILES)]
 
     def review(self, file: str) -> None:
-        """Before a change to it. Edits by hand, to any file, must come first for `undo`."""
+        """Keep all edits by hand before this file is changed, so that `undo` has them in order."""
         self.vault.review_changed(name for name in self._in_use() if name != file)
         self.vault.review(file)
 
     def place(self) -> str:
-        """The work tree, for people."""
+        """Name the work tree, for people."""
         return f"{tree_of(self.root)} (removed)" if self.is_removed else self.root
 
     def prepare(self) -> None:
-        """Before anything else is written, so that no note ever shows in `git status`."""
+        """Write `.gitignore`. Call it first, so that no note ever shows in `git status`."""
         if not os.path.exists(ignore := self.path(".gitignore")):
             self.vault.repair(())  # or what has gone with it would now pass for deleted
             fs.replace_file(ignore, b"*\n")
@@ -120,7 +118,7 @@ class Store:
         return [name for name in names if os.path.lexists(os.path.join(folder, name, "task.md"))]
 
     def header(self, name: str) -> Header:
-        """A task that cannot be read counts as open, so that no other is chosen in its place."""
+        """Read a task's header. An unreadable task counts as open, so that no other is chosen."""
         try:
             path = self._notes_path(name)
             return read_header(self.read(path), name, path)
@@ -132,33 +130,34 @@ class Store:
         return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
 
     def headers(self) -> list[Header]:
-        """A file is read again only once it has changed. A command that changes no task looks at
-        the finished ones only once."""
-        folder, known, has_news = self.path("tasks"), self._headers, False
-        self._headers, is_fresh = {}, not self._is_writer and time.time() - self._looked < GLANCE
-        self._looked = self._looked if is_fresh else time.time()
+        """Return every task's header, in order of name. Only files that have changed are read."""
+        folder, known = self.path("tasks"), self._headers
+        current, has_newly_finished = {}, False
         for name in sorted(fs.names_in(folder)):
-            if is_fresh and name in known and known[name][1].finished:
-                self._headers[name] = known[name]
-            elif stamp := fs.stamp(f"{folder}/{name}/task.md"):
-                if known.get(name, ("",))[0] != stamp:
-                    known[name] = stamp, self.header(name)
-                    has_news |= bool(known[name][1].finished)
-                self._headers[name] = known[name]
-        if has_news:
-            finished_cache.write(self._headers_path, self._headers)
-        return [header for _, header in self._headers.values()]
+            if not (stamp := fs.stamp(f"{folder}/{name}/task.md")):
+                continue
+            if name not in known or known[name].stamp != stamp:
+                known[name] = StampedHeader(stamp, self.header(name))
+                if known[name].header.finished:
+                    has_newly_finished = True
+            current[name] = known[name]
+        self._headers = current
+        if has_newly_finished:
+            finished_cache.write(self._headers_path, current)
+        return [header for _, header in current.values()]
+
+    def _finished_names(self) -> set[str]:
+        return {header.name for header in self.headers() if header.finished}
 
     def catch_up_lightly(self) -> None:
-        """The vault, at a cost that does not grow with the finished tasks."""
+        """Bring the vault up to date. Of many finished tasks, look only at each one's task.md."""
         hook_state.move_log_out_of_project(self.root)
-        self.headers()
-        finished = {name: stamp for name, (stamp, h) in self._headers.items() if h.finished}
+        finished = self._finished_names()
         self.vault.clear_drafts(finished)
-        self.vault.catch_up(finished)
+        self.vault.catch_up(finished if len(finished) >= finished_cache.MANY else ())
 
     @cached_property
-    def _headers(self) -> Stamped:
+    def _headers(self) -> dict[str, StampedHeader]:
         return finished_cache.read(self._headers_path)
 
     @property
@@ -169,10 +168,12 @@ class Store:
         return self._open(name).task
 
     def load_state(self, name: str) -> Task:
+        """Load only the header, the baseline and the checkpoint, which is cheap."""
         path = self._notes_path(name)
         return read_state(self.read(path), name, path)
 
     def try_load(self, name: str) -> Task | None:
+        """Load a task, or note in `problems` why that failed."""
         try:
             return self.load(name)
         except OnwardError as error:
@@ -201,7 +202,13 @@ class Store:
         known_projects.register(self.root)
         if create and not os.path.exists(self.path("tasks")):
             self._offer_profile()
-        if name == PROJECT and not fs.read_bytes(self._notes_path(name), 1):
+        self._save(notes, why)
+
+    def _save(self, notes: NotesFile, why: str) -> None:
+        """Write the notes, then their events, then the vault's copies and the guard's digest."""
+        task, name = notes.task, notes.task.name
+        file, path = notes_file(name), self._notes_path(name)
+        if name == PROJECT and not fs.read_bytes(path, 1):
             self._write(self._open(name))  # a version to undo the first entry to
             self.vault.keep(file, why)
         self.review(file)
@@ -212,24 +219,21 @@ class Store:
                 task.unlogged = []
                 self._write(notes)
         self.vault.keep(file, why)
-        guard_digest.update(
-            self.root, self._notes_path(name), None if task.header.finished else task.entries
-        )
-        for beside in (
-            "profile.md",
-            "config.toml",
-            *([f"tasks/{name}/timeline.md"] if name else []),
-        ):
-            self.vault.review(beside)
+        guard_digest.update(self.root, path, None if task.header.finished else task.entries)
+        self.vault.review("profile.md")
+        self.vault.review("config.toml")
+        if name != PROJECT:
+            self.vault.review(f"tasks/{name}/timeline.md")
 
     def events(self, task: Task) -> list[TimelineEvent]:
+        """Return the timeline, redacted again: it may be hand-edited or older than the config."""
         events = timeline.read(self._timeline_path(task.name))
         logged = {event.id for event in events}
         events += [event for event in task.unlogged if event.id not in logged]
         return [event._replace(text=self.scrub(event.text)) for event in events]
 
     def log_unless_repeated(self, name: str, event: TimelineEvent) -> None:
-        """For what leaves the task itself as it is. The caller holds the lock."""
+        """Log an event that leaves the task itself as it is. The caller holds the lock."""
         path = self._timeline_path(name)
         last = timeline.last(path)
         if not last or (last.kind, last.text) != (event.kind, event.text):
@@ -240,7 +244,7 @@ class Store:
         timeline.append(self._timeline_path(name), events)
 
     def profile(self) -> list[str]:
-        """The user's lines, without headings and comments."""
+        """Return the lines of the user's profile, marked if the file came with the repository."""
         try:
             path = self.path("profile.md")
             text = self.read(path) if os.path.exists(path) else ""
@@ -253,6 +257,7 @@ class Store:
         return lines
 
     def profile_lines(self, text: str) -> list[str]:
+        """Return the lines of a profile, without headings, comments and bullets' markers."""
         first, *commented = text.split("<!--")
         text = self.scrub(first + "".join(part.partition("-->")[2] for part in commented))
         lines = (line.strip().removeprefix("- ").removeprefix("* ") for line in text.split("\n"))
@@ -282,6 +287,7 @@ class Store:
         self.replace(self._notes_path(notes.task.name), notes.render())
 
     def replace(self, path: str, text: str) -> None:
+        """Write a file atomically, unless it would be too large to read again."""
         content = fs.encode(text)
         if len(content) > fs.MAX_NOTES_BYTES:
             limit = fs.MAX_NOTES_BYTES >> 20

@@ -5,13 +5,12 @@ stands in, until a command or hook outside the sandbox catches up. The caller ho
 """
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
-from onward.model import derived_id
 from onward.repo import locate
 from onward.vault import damage
 from onward.vault.location import VaultLocation
@@ -19,52 +18,53 @@ from onward.vault.version_journal import Journal, Version
 
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
 OUTSIDE = "Changed outside Onward"
-
-
-MANY_TASKS = 20  # finished ones, from which it pays to pass over them
-
-
 # The folders under `.onward/local` that come back after `git clean`.
 KEPT_LOCAL = "said observed dropped conversations takers forgotten synced seals".split()
 
 
 class Vault:
+    """The copies and versions of one work tree's notes. Files are named by paths in `.onward`."""
+
     def __init__(self, root: str, fixed: str = "") -> None:
-        """`fixed` is its folder, if its work tree has gone."""
+        """Open the vault of this work tree, or the one at `fixed` if its work tree has gone."""
         self.root, self.identity = root, VaultLocation(root, fixed)
         self.notes = os.path.join(root, locate.NOTES_FOLDER)
         self.spare = os.path.join(self.notes, "local", "vault")
         self.notices: list[str] = []  # of what it has repaired, or could not keep
-        self._changes: dict[bool, str] = {}  # under this lock: the one from outside, and ours
+        self._changes: dict[bool, str] = {}  # the ids in use, by whether the change is from outside
 
     @cached_property
     def writable(self) -> str:
-        """The vault if it can be written, else the spare."""
+        """Return the vault's folder if it can be written, else the spare's, else nothing."""
         with suppress(OSError, OnwardError):
             if os.access(path := self.identity.claim(), os.W_OK):
                 return path
         return self.spare if fs.is_direct(self.spare) else ""
 
     def readable(self) -> list[str]:
-        """The spare, whose content is the newer, and then the vault."""
-        is_plain = os.path.isdir(self.spare) and not fs.has_links(self.spare, self.root)
-        return [*([self.spare] if is_plain else []), *filter(None, [self.identity.folder()])]
+        """List the folders that exist: the spare, whose content is the newer, then the vault."""
+        folders = []
+        if os.path.isdir(self.spare) and not fs.has_links(self.spare, self.root):
+            folders.append(self.spare)
+        if vault := self.identity.folder():
+            folders.append(vault)
+        return folders
 
     def names(self) -> set[str]:
-        """The files that have versions."""
+        """Return the files that have versions."""
         return {name for folder in self.readable() for name in Journal(folder).names()}
 
     def versions(self, name: str) -> Iterator[Version]:
-        """The newest first."""
-        text = None
+        """Yield a file's versions, the newest first."""
+        previous_text = None
         for folder in self.readable():
-            for at, version in enumerate(Journal(folder).versions(name)):
-                if at or version.text != text:  # the spare begins where the vault ends
+            for index, version in enumerate(Journal(folder).versions(name)):
+                if index > 0 or version.text != previous_text:  # the spare begins where this ends
                     yield version
-                text = version.text
+                previous_text = version.text
 
     def begin_change(self) -> None:
-        """All that is kept from now on is one change, which `undo` takes back as a whole."""
+        """Count all that is kept from now on as one change, which `undo` takes back whole."""
         self._changes = {}
 
     def keep(self, name: str, why: str, back: int = 0) -> None:
@@ -92,10 +92,12 @@ class Vault:
                 self.notices.append(f"the vault has no copy of this change to {name}: {error}")
 
     def record(self, name: str, text: str, why: str, back: int = 0) -> None:
+        """Add a version with this text, unless it is the latest. An empty text is a deletion."""
         journal = Journal(self.writable)
         if journal.latest(name) != text:
-            why, change = why if text else "Deleted", self._change(why == OUTSIDE)
-            journal.record(name, Version(dates.now(), why, text, back, change))
+            change = self._change_id(is_outside=why == OUTSIDE)
+            reason = why if text else "Deleted"
+            journal.record(name, Version(dates.now(), reason, text, back, change))
 
     def review(self, name: str) -> None:
         """Keep what someone else has made of a file, or else repair it."""
@@ -115,39 +117,32 @@ class Vault:
             if not fs.is_alike(os.path.join(self.notes, name), self._copy(name)):
                 self.review(name)
 
-    def catch_up(self, finished: Mapping[str, str] = {}) -> None:
+    def catch_up(self, finished: Collection[str] = ()) -> None:
         """Review whatever was edited by hand, written in a sandbox or deleted since last time.
 
-        `finished` has such tasks' stamps. While none has changed, their folders are passed over.
+        The folder of a task in `finished` is passed over if the vault has its task.md.
         """
         self.repair(())
         if not os.path.isdir(self.notes) or not self.writable:
             return
         copies = Journal(self.writable).copies
-        local = (f"local/{kind}" for kind in KEPT_LOCAL)
-        seen, stamps = (
-            os.path.join(self.writable, "finished"),
-            fs.encode(derived_id(repr(finished))),
-        )
-        same = finished if fs.read_bytes(seen) == stamps else {}
-        tops = [
-            f"{top}/{name}"
-            for top in ("tasks", *local)
-            for name in fs.files_under(
-                os.path.join(self.notes, top), same if top == "tasks" else ()
-            )
-        ]
-        kept = fs.files_under(copies, {f"tasks/{name}" for name in same})
-        self.review_changed(sorted(n for n in {*tops, *VERSIONED, *kept} if not fs.is_draft(n)))
-        if len(finished) > MANY_TASKS and not same:
-            fs.replace_file(seen, stamps, flush=False)
+        unchanged = {
+            task
+            for task in finished
+            if fs.is_alike(f"{self.notes}/tasks/{task}/task.md", f"{copies}/tasks/{task}/task.md")
+        }
+        names = {*VERSIONED, *fs.files_under(copies, {f"tasks/{task}" for task in unchanged})}
+        names.update(f"tasks/{file}" for file in fs.files_under(f"{self.notes}/tasks", unchanged))
+        for folder in (f"local/{kind}" for kind in KEPT_LOCAL):
+            names.update(f"{folder}/{file}" for file in fs.files_under(f"{self.notes}/{folder}"))
+        self.review_changed(sorted(name for name in names if not fs.is_draft(name)))
 
     def clear_drafts(self, finished: Iterable[str]) -> None:
-        """In the notes and in the vault, but for the folders of these tasks."""
-        tasks = [f"tasks/{name}" for name in finished]
-        but = {*tasks, *(f"{top}/{task}" for top in (".onward", "history") for task in tasks)}
+        """Delete what killed writers left in the notes and the vault, except in these tasks."""
+        tops = ("tasks", ".onward/tasks", "history/tasks")
+        passed_over = {f"{top}/{task}" for task in finished for top in tops}
         for folder in filter(fs.is_direct, (self.notes, self.identity.folder())):
-            fs.clear_drafts(folder, fs.files_under(folder, but))
+            fs.clear_drafts(folder, fs.files_under(folder, passed_over))
 
     def take_out(self, folder: str) -> dict[str, str]:
         """Delete the copies and versions of all files under a folder, such as "local/said".
@@ -164,33 +159,39 @@ class Vault:
         return texts
 
     def is_wiped(self) -> bool:
-        """All of `.onward` has gone, or a part that nobody would remove on purpose."""
+        """Tell whether all of `.onward` has gone, or a part that nobody would remove on purpose."""
         folder = self.identity.folder()
-        is_plain = folder and fs.is_direct(self.notes)
-        return bool(is_plain) and damage.is_half_removed(self.notes, Journal(folder).copies)
+        if not folder or not fs.is_direct(self.notes):
+            return False
+        return damage.is_half_removed(self.notes, Journal(folder).copies)
 
     def needs_repair(self, names: Iterable[str]) -> bool:
         return self.is_wiped() or any(map(self._damage, names))
 
     def repair(self, names: Iterable[str]) -> None:
-        """Of those files, and of the folder as a whole."""
+        """Put back the folder if it was wiped, and any of these files that is damaged."""
         if self.is_wiped():
-            how = "partly deleted" if os.path.exists(self.notes) else "deleted"
-            kept = fs.files_under(Journal(self.identity.folder()).copies)
-            missing = [name for name in kept if not os.path.lexists(f"{self.notes}/{name}")]
-            ignore = os.path.join(self.notes, ".gitignore")
-            with suppress(FileNotFoundError):
-                os.unlink(ignore)  # until it is back, a kill still leaves the folder half removed
-            for name in missing:
-                self._put_back(name)
-            fs.replace_file(ignore, b"*\n")
-            self.notices += [
-                f".onward was {how}, and is back from the vault. `onward purge` removes it for good"
-            ] * bool(missing)
+            self._put_back_folder()
         for name in filter(self._damage, names):
             self.review(name)
 
+    def _put_back_folder(self) -> None:
+        how = "partly deleted" if os.path.exists(self.notes) else "deleted"
+        kept = fs.files_under(Journal(self.identity.folder()).copies)
+        missing = [name for name in kept if not os.path.lexists(f"{self.notes}/{name}")]
+        ignore = os.path.join(self.notes, ".gitignore")
+        with suppress(FileNotFoundError):
+            os.unlink(ignore)  # until it is back, a kill still leaves the folder half removed
+        for name in missing:
+            self._put_back(name)
+        fs.replace_file(ignore, b"*\n")
+        if missing:
+            self.notices.append(
+                f".onward was {how}, and is back from the vault. `onward purge` removes it for good"
+            )
+
     def _copy(self, name: str) -> str:
+        """Return the path of the file's newest copy; empty if it has none."""
         copies = (os.path.join(Journal(folder).copies, name) for folder in self.readable())
         return next(filter(os.path.isfile, copies), "")
 
@@ -204,18 +205,18 @@ class Vault:
             mode = 0o600 if name.startswith("local/") else 0o666
             fs.replace_file(path, fs.read_bytes(self._copy(name)), mode=mode)
 
-    def _change(self, is_outside: bool) -> str:
-        """A moment after that of the change before, even if the clock has been set back."""
+    def _change_id(self, *, is_outside: bool) -> str:
+        """Return the id of the current change: a moment after the last, whatever the clock says."""
         if is_outside not in self._changes:
             paths = (os.path.join(folder, "last-change") for folder in self.readable())
-            last = max(
-                (fs.read_bytes(path, 30).decode("ascii", "ignore") for path in paths), default=""
-            )
-            self._changes[is_outside] = change = dates.after(last)
+            earlier = [fs.read_bytes(path, 30).decode("ascii", "ignore") for path in paths]
+            change = dates.after(max(earlier, default=""))
+            self._changes[is_outside] = change
             fs.replace_file(f"{self.writable}/last-change", change.encode(), flush=False)
         return self._changes[is_outside]
 
     def _absorb_spare(self) -> None:
+        """Move what was kept in a sandbox into the vault, if that can be written now."""
         if self.writable == self.spare or self.spare not in self.readable():
             return
         import shutil
@@ -231,7 +232,7 @@ class Vault:
 
 
 def _mirror(path: str, copy: str, *, grows: bool) -> None:
-    """A file that only grows is copied from where the copy ends, if the two still agree there."""
+    """Copy a file. Of one that only grows, append the rest if the copy's end still agrees."""
     with open(path, "rb") as source:
         if grows and os.path.exists(copy):
             with open(copy, "r+b") as target:
