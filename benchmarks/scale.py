@@ -2,20 +2,23 @@
 
     python -m benchmarks.scale [SCENE]...
 
+The scene `history` is apart: `undo` and `forget` as the notes and their versions grow.
 Every call runs under a cap on its memory and its time.
 """
 
 import json
 import random
+import shutil
 import statistics
 import sys
 
 from benchmarks.common import CAP, cost, scratch_project
 from tests.hooked import Hooked
-from tests.project import ONWARD
+from tests.project import ONWARD, Project
 from tests.transcripts import Claude, Codex
 
 RUNS = 7
+HISTORY_SIZES = (150, 1_500)
 WORDS = "cache pool retry schema index queue batch fold seed token route parser layout".split()
 
 
@@ -84,7 +87,9 @@ def measure(scene):
         project.environment |= agent.variables
         scene(project)
         project.onward("switch", "migrate")
-        kinds = ["dead-end", "fact", "decision", "step"] * (2_500 if scene is many_entries else 1)
+        kinds = ["dead-end", "fact", "decision", "step"]
+        if scene is many_entries:
+            kinds *= 2_500
         project.notes(
             [
                 {"kind": k, "text": f"Entry {n} on the pool", "why": "it matters"}
@@ -113,7 +118,7 @@ def measure(scene):
             for _ in range(RUNS + 1)
         ][1:]
     floor, *cpu = (statistics.median(run.cpu for run in call) for call in zip(*runs, strict=True))
-    peak = max(each.megabytes for run in runs for each in run[2:])
+    peak = max(spent.megabytes for run in runs for spent in run[2:])
     print(
         "|",
         " | ".join([scene.__doc__, *(f"{s / floor:.1f}" for s in cpu), f"{peak:.0f}"]),
@@ -122,10 +127,41 @@ def measure(scene):
     )
 
 
+def history():
+    """Print the cost of `undo`, and of forgetting the oldest note, which is in every version."""
+    print("| Notes, each added alone | `undo` | `forget` | MB |\n|---|---|---|---|")
+    with scratch_project() as project:
+        project.onward("start", "Move the orders API to SQLAlchemy 2.0", "--name", "migrate")
+        ids = []
+        for size in HISTORY_SIZES:
+            while len(ids) < size:
+                ids.append(project.note("fact", f"Entry {len(ids)} on the pool of connections"))
+            runs = [undo_and_forget(project, ids[0]) for _ in range(RUNS)]
+            floor, undo, forget = (
+                statistics.median(run.cpu for run in call) for call in zip(*runs, strict=True)
+            )
+            peak = max(spent.megabytes for run in runs for spent in run[1:])
+            print(f"| {size:,} | {undo / floor:.1f} | {forget / floor:.1f} | {peak:.0f} |")
+
+
+def undo_and_forget(original, id):
+    """Return the cost of the floor and of both commands, on a copy of the project."""
+    project = Project(original.home / "copy", original.home)
+    shutil.copytree(original.root, project.root, dirs_exist_ok=True)
+    project.onward("history")  # which lets the vault settle in its new place
+    calls = ([sys.executable, "-c", "pass"], [ONWARD, "undo"], [ONWARD, "forget", id, "--yes"])
+    costs = [cost(project, "sh", "-c", CAP, "-", *argv) for argv in calls]
+    shutil.rmtree(project.root)
+    return costs
+
+
 if __name__ == "__main__":
-    columns = ["`git status`", "Tool hook", "Turn's end", "`note`", "`resume`", "`checkpoint`"]
-    print("| Project |", " | ".join(columns), "| MB |")
-    print("|---" * 8 + "|")
-    for each in SCENES:
-        if each.__name__ in sys.argv[1:] or not sys.argv[1:]:
-            measure(each)
+    wanted = sys.argv[1:]
+    if scenes := [scene for scene in SCENES if scene.__name__ in wanted or not wanted]:
+        columns = ["`git status`", "Tool hook", "Turn's end", "`note`", "`resume`", "`checkpoint`"]
+        print("| Project |", " | ".join(columns), "| MB |")
+        print("|---" * 8 + "|")
+        for scene in scenes:
+            measure(scene)
+    if "history" in wanted or not wanted:
+        history()

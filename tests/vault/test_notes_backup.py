@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 
 from onward.actions.checkpoint import checkpoint
 from onward.actions.note import note
+from onward.actions.undo import undo
 from onward.tasks.note_input import Note, Update
+from onward.vault import version_journal
 from onward.vault.version_journal import Journal, Version
 from onward.workspace.workspace import Workspace
 from tests.hooked import Hooked
@@ -40,6 +42,62 @@ def test_every_version_comes_back(tmp_path_factory, texts):
         journal.record("task.md", Version("date", "why", text))
     distinct = [text for before, text in zip(["", *texts], texts, strict=False) if text != before]
     assert [version.text for version in journal.versions("task.md")] == distinct[::-1]
+
+
+LINES = ["a\n", "b\n", "gone\n", "a gone b\r\n", 'x",' * 133, 'gone",', "y" * 390, "\n"]
+
+
+@given(
+    st.lists(st.lists(st.sampled_from(LINES), max_size=14).map("".join), max_size=6),
+    st.sampled_from([("gone\n", ""), ("gone", "[a longer mark]"), ("b\na", "c"), ("none", "")]),
+)
+def test_a_rewrite_changes_every_version_and_leaves_steps_that_any_release_reads(
+    tmp_path_factory, texts, edit
+):
+    journal = Journal(str(tmp_path_factory.mktemp("journal")))
+    for text in texts:
+        journal.record("task.md", Version("date", "why, gone", f"# Title\n{text}"))
+    expected = [
+        version._replace(why=version.why.replace(*edit), text=version.text.replace(*edit))
+        for version in journal.versions("task.md")
+    ]
+    journal.rewrite("task.md", lambda text: text.replace(*edit))
+    assert list(journal.versions("task.md")) == expected
+    for stored in journal._walk("task.md"):  # earlier releases split each version afresh
+        assert stored.pieces == version_journal._pieces(stored.version.text)
+
+
+def test_a_rewrite_drops_the_step_that_a_kill_left(tmp_path):
+    journal = Journal(str(tmp_path))
+    for text in ("one\n", "one\nBluebird\n", "one\ntwo\n"):
+        journal.record("task.md", Version("date", "why", text))
+    (tmp_path / ".onward/task.md").write_bytes(b"one\n")
+    journal.rewrite("task.md", str)
+    assert [version.text for version in journal.versions("task.md")] == ["one\n"]
+    assert b"Bluebird" not in (tmp_path / "history/task.md.jsonl").read_bytes()
+
+
+def test_undo_makes_only_the_versions_that_it_needs(task, monkeypatch):
+    for number in range(20):
+        note(Workspace(task.root), Note("fact", f"Fact {number}"))
+    applied, apply = [], version_journal._apply
+    monkeypatch.setattr(version_journal, "_apply", lambda *a: applied.append(a) or apply(*a))
+    undo(Workspace(task.root))
+    assert "Fact 19" not in task.texts()
+    assert len(applied) < 5
+
+
+def test_among_many_finished_tasks_the_vault_still_gets_new_and_edited_ones(task):
+    task.onward("finish")
+    for number in range(40):
+        task.write(f".onward/tasks/old-{number}/task.md", task.read(FILE))
+    task.onward("start", "Go on", "--name", "next")
+    task.onward("resume")
+    task.edit(".onward/tasks/old-7/task.md", "orders API", "refunds API")
+    task.onward("resume")
+    task.git("clean", "-fdx")
+    assert len(task.json("tasks", "--all")["tasks"]) == 42
+    assert "refunds API" in task.read(".onward/tasks/old-7/task.md")
 
 
 @pytest.mark.parametrize("with_git", [True, False])

@@ -1,8 +1,7 @@
 """Step back through the changes to the notes."""
 
 import os
-from contextlib import suppress
-from itertools import takewhile
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from onward.base import fs
@@ -14,6 +13,7 @@ from onward.store import guard_digest
 from onward.sync.merge import forgotten_in
 from onward.tasks.version_diff import FORGET, MEMORY, MOST_LINES, difference, label, task_file
 from onward.vault.damage import TASK_FILES
+from onward.vault.notes_backup import Vault
 from onward.vault.version_journal import Version
 from onward.workspace.workspace import Reply, Workspace
 
@@ -23,22 +23,19 @@ class _Step(NamedTuple):
 
     name: str
     undone: Version
-    text: str
+    text: str  # empty if there is nothing to go back to
     back: int  # how far back that text will then lie
 
 
 def undo(workspace: Workspace, *, project: bool = False) -> Reply:
-    """The last change, in every file that it was made to."""
+    """Take back the last change, in every file that it was made to."""
     store, vault = workspace.store, workspace.store.vault
     with store.lock():
         vault.catch_up()
         if vault.notices:
             text = "Damage to the notes was taken back. Run it again to undo the change before."
             return Reply(text, {"task": None, "changes": []})
-        names = [MEMORY] if project else _names(workspace)
-        steps = [step for name in names if (step := _step_back(name, list(vault.versions(name))))]
-        last = max((step.undone.change for step in steps), default="")
-        steps = [s for s in steps if s.undone.change == last and s.text not in ("", s.undone.text)]
+        steps = _last_change(vault, [MEMORY] if project else _undoable_files(workspace))
         if not steps:
             raise OnwardError(
                 "there is nothing to undo, or the last change began a task: "
@@ -52,17 +49,19 @@ def undo(workspace: Workspace, *, project: bool = False) -> Reply:
             fs.replace_file(store.path(*step.name.split("/")), fs.encode(step.text))
             vault.keep(step.name, why, step.back)
             if not step.name.endswith("timeline.md"):
-                changes += (own := difference(workspace, step.undone.text, step.text))
-                lines += [f"In {label(step.name)}: {why}", *(f"    {o}" for o in own[:MOST_LINES])]
+                changed = difference(workspace, step.undone.text, step.text)
+                changes += changed
+                lines.append(f"In {label(step.name)}: {why}")
+                lines += [f"    {line}" for line in changed[:MOST_LINES]]
         guard_digest.discard(store.root)  # a task may be open again
         tasks = sorted({label(step.name) for step in steps if step.name != MEMORY})
         for task in tasks:
             store.log_unless_repeated(task, workspace.event("undo", why))
-    return Reply("\n".join(lines), {"task": next(iter(tasks), None), "changes": changes})
+    return Reply("\n".join(lines), {"task": tasks[0] if tasks else None, "changes": changes})
 
 
-def _names(workspace: Workspace) -> list[str]:
-    """The profile and the config are the user's own, and Onward never writes them."""
+def _undoable_files(workspace: Workspace) -> list[str]:
+    """List the notes' files. The profile and the config are the user's own, and are left out."""
     folder = "" if workspace.task_name is None else os.path.dirname(task_file(workspace))
     return [
         name
@@ -71,31 +70,71 @@ def _names(workspace: Workspace) -> list[str]:
     ]
 
 
-def _step_back(name: str, versions: list[Version]) -> _Step | None:
-    at = 0
-    while at < len(versions) and (versions[at].back > 0 or versions[at].why == FORGET):
-        at += max(versions[at].back, 1)
-    if at >= len(versions):
+def _last_change(vault: Vault, names: list[str]) -> list[_Step]:
+    """Return a step for each of these files that the latest change among them was made to."""
+    steps = [step for name in names if (step := _step_back(name, vault.versions(name)))]
+    last = max((step.undone.change for step in steps), default="")
+    return [
+        step
+        for step in steps
+        if step.undone.change == last and step.text not in ("", step.undone.text)
+    ]
+
+
+def _step_back(name: str, versions: Iterator[Version]) -> _Step | None:
+    """Find the text from before the file's latest change, reading no further back than that."""
+    numbered = enumerate(versions)
+    forgotten: list[str] = []
+    if not (latest := _skip_undone(numbered, forgotten)):
         return None
-    undone = versions[at]
-    own = takewhile(lambda each: each.change == undone.change and not each.back, versions[at:])
-    target = min(at + len(list(own)), len(versions) - 1)
-    target -= not versions[target].text  # the change created the file, which stays as it began
-    if target <= at:
+    start, undone = latest
+    position, target = latest
+    for older_position, older in numbered:
+        is_before_change = older.change != undone.change or older.back
+        if is_before_change and not older.text:
+            break  # the change created the file, which stays as it began
+        forgotten += _forgotten_in(target)
+        position, target = older_position, older
+        if is_before_change:
+            break
+    if position == start:
         return _Step(name, undone, "", 0)
-    return _Step(name, undone, _still_forgetting(name, versions[: target + 1]), target + 1)
+    return _Step(name, undone, _still_forgetting(name, target.text, forgotten), position + 1)
 
 
-def _still_forgetting(name: str, versions: list[Version]) -> str:
-    """The last one's text. Without the later marks, a sync would bring forgotten entries back."""
-    ids: list[str] = []
-    for version in versions[:-1]:
-        with suppress(ValueError):
-            ids += forgotten_in(version.text)
-    with suppress(OnwardError):  # it may be a damaged version, on the way to a sound one
-        if ids:
-            notes = NotesFile(versions[-1].text, "" if name == MEMORY else label(name), name, str)
-            notes.task.marks |= dict.fromkeys(ids, FORGOTTEN)
-            notes.task.entries = [entry for entry in notes.task.entries if entry.id not in ids]
-            return notes.render()
-    return versions[-1].text
+def _skip_undone(
+    numbered: Iterator[tuple[int, Version]], forgotten: list[str]
+) -> tuple[int, Version] | None:
+    """Advance to the newest version that is still in force, and return it with its position.
+
+    Undos, what they took back, and forgets are passed over. The ids that those versions mark as
+    forgotten are added to `forgotten`.
+    """
+    wanted = 0
+    for position, version in numbered:
+        if position == wanted:
+            if version.back <= 0 and version.why != FORGET:
+                return position, version
+            wanted += max(version.back, 1)
+        forgotten += _forgotten_in(version)
+    return None
+
+
+def _forgotten_in(version: Version) -> list[str]:
+    try:
+        return forgotten_in(version.text)
+    except ValueError:
+        return []
+
+
+def _still_forgetting(name: str, text: str, ids: list[str]) -> str:
+    """Mark these ids as forgotten in an older text, or a sync would bring their entries back."""
+    if not ids:
+        return text
+    try:
+        notes = NotesFile(text, "" if name == MEMORY else label(name), name, str)
+    except OnwardError:  # it may be a damaged version, on the way to a sound one
+        return text
+    notes.task.marks |= dict.fromkeys(ids, FORGOTTEN)
+    notes.task.entries = [entry for entry in notes.task.entries if entry.id not in ids]
+    return notes.render()

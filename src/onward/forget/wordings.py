@@ -28,21 +28,31 @@ OWN_WORDS = " ".join(
 
 
 def every_wording(target: Target) -> tuple[list[str], list[str]]:
-    """What to erase, the longest first, with what the entry said before it was edited; and the
-    details, such as a reason, that other records have too, and that are theirs to keep."""
-    versions = target.store.vault.versions(notes_file(target.owner))
-    earlier = [markdown.texts_of(each.text, target.id) for each in versions if target.texts]
-    texts = {*target.texts, *(text for wording in earlier for text in wording[:1])}
-    details = {*target.details, *(text for wording in earlier for text in wording[1:])}
+    """Return the texts to erase, the longest first, and the details that must stay.
+
+    The texts include what the entry said before it was edited. A detail, such as a reason, stays
+    if another record has it too.
+    """
+    texts, details = _texts_and_details(target)
     details = set(filter(_is_erasable, details)) - texts
     others = "\n".join(_said_by_others(target)) if details else ""
-    shared = {text for text in details if text in others and text not in "\n".join(target.texts)}
-    forms = {
-        form
-        for text in filter(_is_erasable, texts | details - shared)
-        for form in (text, one_line(text), table_cells.to_cell(text))
-    }
+    own = "\n".join(target.texts)
+    shared = {detail for detail in details if detail in others and detail not in own}
+    forms: set[str] = set()
+    for text in filter(_is_erasable, texts | (details - shared)):
+        forms |= {text, one_line(text), table_cells.to_cell(text)}
     return sorted(forms, key=len, reverse=True), sorted(shared)
+
+
+def _texts_and_details(target: Target) -> tuple[set[str], set[str]]:
+    """Collect what the target says now, and what its bullet said in each earlier version."""
+    texts, details = set(target.texts), set(target.details)
+    if target.texts:
+        for version in target.store.vault.versions(notes_file(target.owner)):
+            lines = markdown.texts_of(version.text, target.id)
+            texts.update(lines[:1])
+            details.update(lines[1:])
+    return texts, details
 
 
 def _is_erasable(text: str) -> bool:
@@ -56,20 +66,35 @@ def _said_by_others(target: Target) -> Iterator[str]:
         for entry in task.entries:
             if entry.id != target.id:
                 yield from (entry.text, *details_of(entry), *entry.match)
-        for row in ledger_file.try_load(store, task.name).rows if task.name else ():
-            if row.id != target.id:
-                yield from (row.change, row.verdict)
+        if task.name != PROJECT:
+            for row in ledger_file.try_load(store, task.name).rows:
+                if row.id != target.id:
+                    yield from (row.change, row.verdict)
 
 
 def without(target: Target, texts: Sequence[str], text: str) -> str:
     """Return `text` without the target's own lines, and with a mark in place of these texts."""
-    text = markdown.without(text, target.id, texts, forgotten_texts.GONE)
-    for field in filter(None, target.details):  # a whole line, even if short or shared
-        text = re.sub(rf"(?m)^{re.escape(field)}$", forgotten_texts.GONE, text)
-    return text
+    return _without(target, _spellings(texts), text)
 
 
 def erase_versions(journal: Journal, target: Target, texts: Sequence[str]) -> None:
     """Cut the target out of every version of every file in this journal."""
+    erase = partial(_without, target, _spellings(texts))
     for name in journal.names():
-        journal.rewrite(name, partial(without, target, texts))
+        journal.rewrite(name, erase)
+
+
+def _spellings(texts: Sequence[str]) -> list[str]:
+    return [spelling for text in texts for spelling in markdown.spellings(text)]
+
+
+def _without(target: Target, spellings: Sequence[str], original: str) -> str:
+    """Erase one text. This runs for each version, so it searches before it uses a pattern."""
+    unix_text = original.replace("\r\n", "\n") if "\r" in original else original
+    text = markdown.without_record(unix_text, target.id)
+    for spelling in spellings:
+        text = markdown.replace_spelling(text, spelling, forgotten_texts.GONE)
+    for detail in filter(None, target.details):  # a whole line goes, even if short or shared
+        if detail not in spellings and f"\n{detail}\n" in f"\n{text}\n":
+            text = re.sub(rf"(?m)^{re.escape(detail)}$", forgotten_texts.GONE, text)
+    return original if text == unix_text else text

@@ -5,7 +5,7 @@ Only the standard library is used, because every `note` and `resume` passes thro
 
 import json
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from onward.model import Json
@@ -132,42 +132,66 @@ def change_visible(text: str, change: Callable[[str], str]) -> str:
     return "".join(part if index % 2 else change(part) for index, part in enumerate(parts))
 
 
-def _bullet_span(lines: list[str], id: str) -> tuple[int, int]:
-    mark = f'{BULLET_DATA}id":"{id}"'
-    start = next((at for at, line in enumerate(lines) if mark in line), len(lines))
-    end = start + 1
-    while end < len(lines) and lines[end].startswith((" ", "\t")):
-        end += 1
+def _bullet_span(text: str, id: str) -> tuple[int, int] | None:
+    """Return where the bullet with this id starts, and where its last indented line ends."""
+    mark = text.find(f'{BULLET_DATA}id":"{id}"')
+    if mark < 0:
+        return None
+    start, end = _line_span(text, mark)
+    while text.startswith(("\n ", "\n\t"), end):
+        end = _line_span(text, end + 1)[1]
     return start, end
 
 
+def _line_span(text: str, position: int) -> tuple[int, int]:
+    """Return the start and the end of the line at this position, without its newline."""
+    end = text.find("\n", position)
+    return text.rfind("\n", 0, position) + 1, len(text) if end < 0 else end
+
+
 def texts_of(text: str, id: str) -> list[str]:
-    """What the bullet with this id says, line by line and without its labels."""
-    lines = text.split("\n")
-    start, end = _bullet_span(lines, id)
-    shown = visible_lines("\n".join(lines[start:end]))
-    free = (line for line in shown if not re.match(r"\s+- (?:Source|Due|Until|Stop|From):", line))
+    """Return what the bullet with this id says, line by line and without its labels."""
+    start, end = _bullet_span(text, id) or (0, 0)
     return [
-        unescape([re.sub(r"^\s+- \w+: |^[-*+] (?:\[.\] )?", "", line).strip("~ ")]) for line in free
+        unescape([re.sub(r"^\s+- \w+: |^[-*+] (?:\[.\] )?", "", line).strip("~ ")])
+        for line in visible_lines(text[start:end])
+        if not re.match(r"\s+- (?:Source|Due|Until|Stop|From):", line)
     ]
 
 
-def without(text: str, id: str, wordings: Sequence[str], mark: str) -> str:
-    """Less the bullet or row with this id and the timeline's lines about it, and with `mark`
-    wherever else one of the wordings stands, however it was escaped."""
-    lines = text.split("\n")
-    start, end = _bullet_span(lines, id)
-    del lines[start:end]
-    kept = (line for line in lines if not (id in line and (" UTC: " in line or line[0] == "|")))
-    text = "\n".join(kept)
-    for wording in wordings:
-        as_json = json.dumps(wording, ensure_ascii=False)[1:-1]
-        for form in dict.fromkeys(
-            ("\n".join(escape(wording)), as_json, dump({"": wording})[5:-2], wording)
-        ):
-            text = change_visible(text, lambda part, form=form: part.replace(form, mark))  # type: ignore[misc]
-            text = text.replace(form, mark) if " " in form else text  # machine data has no spaces
+def without_record(text: str, id: str) -> str:
+    """Remove the bullet or the table's row with this id, and the timeline's lines about it."""
+    if span := _bullet_span(text, id):
+        text = _without_lines(text, *span)
+    position = 0
+    while (position := text.find(id, position)) >= 0:
+        start, end = _line_span(text, position)
+        position = end + 1
+        if " UTC: " in text[start:end] or text.startswith("|", start):
+            text, position = _without_lines(text, start, end), start
     return text
+
+
+def _without_lines(text: str, start: int, end: int) -> str:
+    if end == len(text):  # no newline follows, so the one before them goes
+        return text[: max(start - 1, 0)]
+    return text[:start] + text[end + 1 :]
+
+
+def spellings(wording: str) -> list[str]:
+    """List the ways in which a file may spell this text: escaped, as JSON, or as it is."""
+    as_json = json.dumps(wording, ensure_ascii=False)[1:-1]
+    in_comment = dump({"": wording}).removeprefix('{"":"').removesuffix('"}')
+    return list(dict.fromkeys(["\n".join(escape(wording)), as_json, in_comment, wording]))
+
+
+def replace_spelling(text: str, spelling: str, mark: str) -> str:
+    """Put `mark` in its place. Machine data has no spaces, so one word is left alone there."""
+    if spelling not in text:
+        return text
+    if " " in spelling:
+        return text.replace(spelling, mark)
+    return change_visible(text, lambda part: part.replace(spelling, mark))
 
 
 def escape(text: str) -> list[str]:
