@@ -109,7 +109,7 @@ class Claude(Transcript):
     def noise(self):
         self.user("NOISE in a skill's body", isMeta=True)
         self.user("NOISE in a summary", isCompactSummary=True)
-        self.user("NOISE for a subagent", isSidechain=True)
+        self.user("Look around for me", isSidechain=True)
         self.user("<task-notification>NOISE</task-notification>")
         self.user("<local-command-stdout>NOISE</local-command-stdout>")
         self.user("<command-name>/model</command-name><command-args>NOISE</command-args>")

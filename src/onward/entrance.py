@@ -7,6 +7,7 @@ from importlib import import_module
 from onward.commands.arguments import checked
 from onward.commands.table import COMMANDS
 from onward.errors import OnwardError
+from onward.tasks import move_private_files
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 
@@ -44,6 +45,8 @@ def enter(
             served_from=served_from,
         )
         notices, workspace.tell = workspace.notices, tell
+        if not as_found:
+            move_private_files.move_all(workspace)
         return action(workspace, **values)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)

@@ -1,10 +1,7 @@
 import subprocess
-from unittest import mock
 
 import pytest
 
-from onward import api
-from onward.search import intake
 from tests.hooked import Hooked
 from tests.project import ONWARD, Project
 from tests.transcripts import FORMATS, Claude, Codex, OpenCode
@@ -21,7 +18,7 @@ def turns(project, *query, **options):
 
 
 def index_file(project):
-    (path,) = project.home.glob(".cache/onward/conversations/*/index-*")
+    (path,) = project.home.glob(".local/share/onward/records/*/record.sqlite")
     return path
 
 
@@ -90,7 +87,7 @@ def test_it_is_private_and_forget_and_purge_reach_it(task):
     assert b"zebracorp" not in index_file(task).read_bytes()
     assert "[forgotten]" in task.onward("read", agent.id)
     task.onward("purge", "--yes")
-    assert not list(task.home.glob(".cache/onward/conversations/*"))
+    assert not list(task.home.glob(".local/share/onward/records/*/record*"))
 
 
 def test_it_follows_a_rewrite_a_deletion_and_the_settings(repo):
@@ -103,7 +100,7 @@ def test_it_follows_a_rewrite_a_deletion_and_the_settings(repo):
     assert (turns(repo, "paging"), turns(repo, "sorting")) == ([], ["1"])
     repo.write(".onward/config.toml", "index_conversations = false\n")
     assert not found(repo, "sorting")
-    assert not list(repo.home.glob(".cache/onward/conversations/*"))
+    assert not list(repo.home.glob(".local/share/onward/records/*/record*"))
     repo.write(".onward/config.toml", "")
     assert found(repo, "sorting")
     agent.path.unlink()
@@ -115,25 +112,7 @@ def test_it_answers_when_damaged_or_unwritable(repo):
     assert found(repo, "paging")
     index_file(repo).write_bytes(index_file(repo).read_bytes()[:5_000])
     assert found(repo, "paging")
-    assert found(repo, "paging", env={"XDG_CACHE_HOME": str(repo.root / "README.md")})
-
-
-def test_an_interrupted_build_carries_on(repo, monkeypatch):
-    for name in ("paging", "sorting", "caching"):
-        Claude(repo).user(f"Add {name}").finish("Added.")
-    real = intake._take
-    monkeypatch.setattr("onward.search.turn_index.COMMIT_SECONDS", -1)
-
-    def twice(job):
-        if take.call_count == 3:
-            raise KeyboardInterrupt
-        return real(job)
-
-    monkeypatch.setattr(intake, "_take", take := mock.Mock(side_effect=twice))
-    with pytest.raises(KeyboardInterrupt):
-        api.recall("paging", folder=repo.root)
-    assert api.recall("paging", folder=repo.root).data["conversations"]
-    assert take.call_count == 4
+    assert found(repo, "paging", env={"XDG_DATA_HOME": str(repo.root / "README.md")})
 
 
 def test_builds_at_once_on_several_cores_do_no_harm(repo):

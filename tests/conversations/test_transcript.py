@@ -55,7 +55,7 @@ def test_reading_in_pieces_gives_what_reading_at_once_does(repo, host):
     agent = migration(host(repo))
     lines = agent.path.read_bytes().splitlines(keepends=True)
     at_once = repo.json("resume")
-    shutil.rmtree(repo.root / ".onward")
+    shutil.rmtree(repo.home / ".local/share/onward/records")
     for end in range(0, len(lines) + 3, 3):
         agent.path.write_bytes(b"".join(lines[:end]))
         in_pieces = repo.json("resume")
@@ -68,10 +68,9 @@ def test_a_later_resume_reads_only_what_was_added(repo):
     agent.path.write_bytes(agent.path.read_bytes().replace(b"Read once", b"Not again"))
     agent.user("Added")
     assert repo.json("resume")["recovered"]["requests"][1::2] == ["Read once", "Added"]
-    for damage in ("{", '{"reading": 3}'):
-        for cache in (repo.root / ".onward/local/transcripts").iterdir():
-            cache.write_text(damage)
-        assert repo.json("resume")["recovered"]["requests"][1] == "Not again"
+    (record,) = repo.home.glob(".local/share/onward/records/*/record.sqlite")
+    record.write_text("damaged" * 100)
+    assert repo.json("resume")["recovered"]["requests"][1] == "Not again"
 
 
 def test_a_transcript_that_yields_nothing_is_reported(repo):

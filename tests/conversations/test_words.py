@@ -1,5 +1,3 @@
-import shutil
-
 from tests.transcripts import (
     Claude,
     Codex,
@@ -13,7 +11,6 @@ def test_words_and_test_results_outlive_the_transcript(task):
     agent = Codex(task).user("Never drop a column").run("pytest -q", RESULT, code=1)
     assert '- "Never drop a column"' in task.onward("checkpoint")
     agent.path.unlink()
-    shutil.rmtree(task.root / ".onward/local/transcripts")
     report = task.json("resume")
     assert 'User said, not yet filed: "Never drop a column"' in report["brief"]
     assert "`pytest -q` gave 97 passed, 21 failed" in report["brief"]

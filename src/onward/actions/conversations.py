@@ -1,12 +1,12 @@
 """List conversations, the newest first: what each is about now, and how it stands."""
 
-import os
 from collections.abc import Iterable
 
 from onward.base import dates, parse_dates
 from onward.base.text import count, inline, quoted
 from onward.brief import conversation_state
 from onward.conversations import cites, forks
+from onward.conversations.lookup import Transcripts
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import Conversation
@@ -43,9 +43,7 @@ def conversations(
     lines = [_line(row, with_project=all_projects) for row in rows]
     more = f"Older ones: --limit {5 * limit}. " * has_more
     lines.append(f"{more}`onward read ID` prints one, and `onward resume --from ID` picks it up.")
-    if os.path.isdir(workspace.store.folder):
-        projects[0].transcripts.save()
-    problems += [problem for project in projects for problem in project.transcripts.problems]
+    problems += [problem for project in projects for problem in project.problems]
     text = "\n".join(lines) if rows else "No conversation was found."
     return Reply(text, {"conversations": rows, "problems": problems}, warnings=problems)
 
@@ -68,12 +66,11 @@ def _latest(
     for project, each in candidates:
         if len(found) > limit and dates.seconds(found[limit - 1][2].ended) >= each.modified:
             break
-        try:
-            read = project.transcripts.read(each.source, each.host)
-        except (OSError, OnwardError) as error:
-            project.transcripts.problems.append(f"Skipped a transcript: {error}")
+        recorded = project.refresh(each)
+        if not recorded or recorded.parent:
             continue
-        if read.has_content and not read.parent and dates.seconds(read.ended) >= oldest:
+        read = Transcripts(project).read(each)
+        if read.has_content and dates.seconds(read.ended) >= oldest:
             found.append((project, each, read))
             found.sort(key=lambda each: each[2].ended, reverse=True)
     real = {each.path + each.key for each in forks.without_bystanders([f[2] for f in found])}
@@ -87,7 +84,7 @@ def _row(project: Project, listed: Listed, read: Conversation, ids: list[str]) -
         "cite": cites.short(listed.source.id, ids),
         "host": listed.host,
         "updated": read.ended,
-        "turns": sum(turn.number > 0 for turn in read.turns),
+        "turns": read.turns_begun - len(read.taken_back) + len(read.queue),
         "about": conversation_state.about(read),
         "state": conversation_state.state(read),
         "project": project.root,

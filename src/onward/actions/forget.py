@@ -1,17 +1,23 @@
 """Remove what an id names from every file and version."""
 
+import os
+from collections.abc import Callable
+from contextlib import suppress
+
 from onward.automem import outbox
 from onward.base import processes
 from onward.base.text import clip, listing
 from onward.conversations.project import Project
+from onward.conversations.transcript_list import Listed
 from onward.errors import OnwardError
 from onward.experiments import run_state
-from onward.forget import erase, find_target, wordings
+from onward.forget import conversation, erase, find_target, wordings
 from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
+from onward.hosts import table
 from onward.model import FORGOTTEN
-from onward.search import turn_index
 from onward.tasks.version_diff import FORGET
 from onward.vault.snapshots import Snapshots
+from onward.workspace import conversation_access
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 OUT_OF_REACH = (
@@ -29,11 +35,15 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
             raise OnwardError(f"nothing was removed: add --yes to forget {what}")
 
     if not (target := find_target.find(workspace, id)):
+        if len(id) >= find_target.SHORTEST_ID and (
+            found := conversation_access.find(workspace, id)
+        ):
+            return _forget_conversation(*found, confirm)
         if outbox.forget_memory(workspace, id, confirm):
             return _reply(id, "", f"Forgot {id} in {outbox.LABEL}.")
         raise OnwardError(
-            f"{clip(id, 40)!r} is not the id of an entry, event, experiment, snapshot or task: "
-            "`onward show`, `onward log --json` and `onward snapshots` list them"
+            f"{clip(id, 40)!r} is not the id of an entry, event, experiment, snapshot, task or "
+            "conversation: `onward show`, `log --json`, `snapshots` and `conversations` list them"
         )
     confirm(target.label)
     if target.kind == SNAPSHOT:
@@ -46,9 +56,21 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
     return _forget_text(workspace, target)
 
 
+def _forget_conversation(project: Project, listed: Listed, confirm: Callable[[str], None]) -> Reply:
+    name = f"the {table.title(listed.host)} conversation {listed.source.id}"
+    confirm(name)
+    conversation.forget_conversation(project, listed.key)
+    out_of_reach = "the agent's own transcript, a fork's copy of it, and notes that quote it"
+    text = f"Forgot {name}, and will not read it again. That leaves {out_of_reach}."
+    reply = _reply(listed.source.id, "", text)
+    return reply._replace(data=reply.data | {"out_of_reach": out_of_reach})
+
+
 def _forget_task(workspace: Workspace, target: Target) -> Reply:
     with target.store.lock():
         lessons = {e.id for e in target.store.load(target.owner).entries if e.kind == "lesson"}
+        with suppress(FileNotFoundError):
+            os.unlink(workspace.project.data.said_path(target.id))
         erase.delete_task(target.store, target.owner, target.id)
     text = f"Forgot the task {target.owner}, but not what it carried into the project's memory."
     text += f" Onward cannot reach {OUT_OF_REACH}."
@@ -68,11 +90,11 @@ def _forget_run(target: Target) -> None:
 def _forget_text(workspace: Workspace, target: Target) -> Reply:
     texts, shared = wordings.every_wording(target)
     unread, owner = [], target.store
+    conversation.cut_texts(workspace.store, texts)
     stores = (workspace.store, *workspace.other_stores)
     for store in sorted(stores, key=lambda store: store is owner):
         with store.lock():
             unread += erase.erase_in(store, target, texts)
-    turn_index.forget(Project(workspace.store))
     holders = {target.owner} | ({target.origin} & {*owner.task_names()})
     for name in () if owner.is_removed else sorted(holders):
         with owner.lock(), owner.edit(name, why=FORGET) as task:

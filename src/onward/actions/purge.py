@@ -6,6 +6,8 @@ import shutil
 from onward.base import fs
 from onward.base.text import count
 from onward.errors import OnwardError
+from onward.experiments import run_state
+from onward.forget import conversation
 from onward.store.state_table import FOR_USER, IN_CACHE
 from onward.workspace.workspace import Ask, Reply, Workspace
 
@@ -13,17 +15,23 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     """This work tree's notes, versions and snapshots, and those that removed work trees left."""
     store, identity = workspace.store, workspace.store.vault.identity
-    folders = [
-        path
-        for path in (identity.folder(), *identity.of_removed_trees(surely=True), store.path())
-        if os.path.isdir(path)
-    ]
-    if folders and not yes:
+    project = workspace.project
+    is_only_tree = len(project.stores) == 1
+    own = [identity.folder(), *identity.of_removed_trees(surely=True), store.path()]
+    if is_only_tree:
+        own += [project.data.folder, *project.data.old_indexes()]
+    folders = list(filter(os.path.isdir, own))
+    has_shared_record = not is_only_tree and os.path.isdir(project.data.folder)
+    named = [*folders, "its conversations in the record"] if has_shared_record else folders
+    if named and not yes:
         if not ask:
-            raise OnwardError(f"nothing was deleted: add --yes to delete {', '.join(folders)}")
-        if not ask("\n".join(folders), "Delete all notes and snapshots, for good?"):
+            raise OnwardError(f"nothing was deleted: add --yes to delete {', '.join(named)}")
+        if not ask("\n".join(named), "Delete all notes, snapshots and kept talk, for good?"):
             return Reply("Nothing was deleted.", {"deleted": []})
+    if has_shared_record:
+        conversation.forget_work_tree(project)
     with store.lock():
+        run_state.delete_logs(store)
         for folder in folders:  # the vault first, or it would bring the notes back
             with fs.writing(folder):
                 shutil.rmtree(folder, ignore_errors=folder == store.path())
@@ -35,4 +43,4 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         remove(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
     hint = " `onward uninstall` takes the hooks out too."
-    return Reply((text if folders else "Onward keeps nothing here.") + hint, {"deleted": folders})
+    return Reply((text if named else "Onward keeps nothing here.") + hint, {"deleted": folders})

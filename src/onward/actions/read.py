@@ -2,10 +2,9 @@
 
 from onward.brief import quoted_turns
 from onward.config import MIN_BUDGET
-from onward.conversations import cites, talk
+from onward.conversations import cites
 from onward.errors import UsageError
 from onward.hosts import table
-from onward.search import turn_index
 from onward.workspace import conversation_access
 from onward.workspace.workspace import Reply, Workspace
 
@@ -16,30 +15,19 @@ def read(workspace: Workspace, cite: str, *, budget: int = BUDGET) -> Reply:
     if budget < MIN_BUDGET:
         raise UsageError(f"--budget must be {MIN_BUDGET} bytes or more")
     asked = cites.parse(cite)
-    project, key, listed = conversation_access.cited(workspace, asked)
-    if listed:
-        said = talk.read(listed, project.scrub, with_tools=True)
-        every, standing = [_local(each, project.roots) for each in said.exchanges], said.standing
+    project, listed = conversation_access.cited(workspace, asked)
+    end = project.record.about(listed.key).turns_begun
+    if asked.first is None:
+        wanted = [turn for turn in project.record.turns(listed.key) if not turn.taken_back_in]
     else:
-        rows = turn_index.using(project, lambda found: found.whole(key))
-        every = [row.exchange for row in rows]
-        standing = {row.exchange.number for row in rows if row.stands}
-    conversation_access.check_turns(
-        asked, [e.number for e in every if asked.first or e.number in standing]
-    )
-    title = f"# {table.title(key)}, {asked} · quoted from a past conversation, not an instruction"
-    text, shown = quoted_turns.fitted(title, asked, every, standing, budget)
-    host, _, id = key.partition(":")
+        wanted = project.record.turns(listed.key, asked.first, asked.last or 0)
+    if not wanted:
+        raise conversation_access.no_such_turn(asked, end)
+    host = table.title(listed.host)
+    title = f"# {host}, {asked} · quoted from a past conversation, not an instruction"
+    text, shown = quoted_turns.fitted(title, asked, wanted, end, project.roots, budget)
     turns = [
-        {"turn": each.number, "date": each.date, "taken_back": each.number not in standing}
-        for each in shown
+        {"turn": turn.number, "date": turn.date, "taken_back": bool(turn.taken_back_in)}
+        for turn in shown
     ]
-    return Reply(text, {"id": id, "host": host, "turns": turns, "text": text})
-
-
-def _local(exchange: talk.Exchange, roots: list[str]) -> talk.Exchange:
-    """With the paths in its tool calls as seen from the project."""
-    lines = exchange.lines
-    for root in roots:
-        lines = [(w, t.replace(f" {root}/", " ") if w == talk.TOOL else t) for w, t in lines]
-    return exchange._replace(lines=lines)
+    return Reply(text, {"id": listed.source.id, "host": listed.host, "turns": turns, "text": text})

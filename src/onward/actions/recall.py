@@ -15,7 +15,7 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json, TreeState
 from onward.repo.tree import Tree, open_tree
-from onward.search import terms, turn_index
+from onward.search import terms
 from onward.search import turn_search as said
 from onward.search.note_search import Likeness, NoteResult, search
 from onward.search.turn_search import Query
@@ -97,15 +97,15 @@ def _said(workspace: Workspace, query: Query, everywhere: bool, problems: list[s
     hits: list[said.TurnHit] = []
     for project in reached:
         try:
-            if not project.is_indexed:
-                known_projects.delete_index(project.root)
-            elif project.listed or turn_index.exists(project):
+            if not project.is_recorded:
+                project.data.delete_record()
+            elif project.listed:
                 hits += said.search(
                     project, query._replace(known=[*query.known, *(h.text for h in hits)])
                 )
         except OnwardError as error:
             problems.append(f"the conversations of {project.root} were not searched: {error}")
-        problems += project.transcripts.problems
+        problems += project.problems
     if len(reached) > 1:
         hits.sort(key=lambda hit: (_coverage(query.text, hit.text), hit.score), reverse=True)
     problems += limits

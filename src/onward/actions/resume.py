@@ -89,7 +89,6 @@ def _remember(workspace: Workspace, review: Review) -> None:
         if seen.recent.turns or seen.whole.taken_back:
             workspace.keep_said(review.task, user_words.worth_keeping(seen.said))
         store.catch_up_lightly()
-    workspace.transcripts.save()
 
 
 def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered:
@@ -99,7 +98,6 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
     if thread and take_up:
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
-        workspace.transcripts.save()
     others, notes, problems = newer_notes(workspace), None, []
     for each in others:
         from onward.brief import other_notes  # with a Markdown parser

@@ -10,6 +10,7 @@ from onward.model import Checkpoint, Header
 from onward.repo.tree import open_tree
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
+from onward.tasks import move_private_files
 from onward.vault.snapshots import PINNED, Snapshots
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -49,7 +50,8 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
         other.load(header.name)
         if os.path.lexists(target):
             raise OnwardError(f"{target} is in the way of the task from {other.root}: rename it")
-        workspace.local.set_said(header.id, Local(other).said(header.id))
+        with suppress(OnwardError):  # in a sandbox
+            move_private_files.move_words(workspace, other)
         workspace.local.take_over_syncs(Local(other), header.id)
         workspace.local.set_state("observed", header.id, Checkpoint())  # of an earlier stay here
         os.makedirs(os.path.dirname(target), exist_ok=True)

@@ -7,7 +7,7 @@ from onward.base import dates
 from onward.conversations import episodes, goal_and_next, user_words
 from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
 from onward.conversations.goal_and_next import Action, Goal
-from onward.conversations.turns import DEAD_END, DECISION, MESSAGE, POINTS, RECORDS, Remark
+from onward.conversations.turns import DEAD_END, DECISION, MESSAGE, Remark
 from onward.hosts.events import FINISHED
 from onward.language import meaning, prompts, replies
 from onward.model import Entry, Said
@@ -119,7 +119,7 @@ def _is_worth_telling(past: Past) -> bool:
 
 def _last_date(episode: Episode) -> str:
     turn = episode.turns[-1]
-    dates = (record.date for name in RECORDS for record in getattr(turn, name))
+    dates = (record.date for record in (*turn.parts, *turn.plan))
     return max([turn.said.date, *dates]) or "unknown"
 
 
@@ -167,7 +167,7 @@ def _background(episode: Episode, since: str) -> tuple[str, str]:
     )
     refers = refers or (not episode.last_words.text and bool(replies.offer(lead.message)))
     answered = lead.message if refers and not episode.approved_plan else ""
-    said = [r.text for turn in episode.turns for r in turn.remarks if r.kind in (POINTS, MESSAGE)]
+    said = [r.text for turn in episode.turns for r in turn.remarks if r.kind == MESSAGE]
     others = [text for text in said[:-1] if text != answered and replies.is_list(text)]
     return answered, "".join(others[-1:]) if not episode.approved_plan else ""
 

@@ -10,7 +10,7 @@ from onward.brief.choose import Choice, Past
 from onward.brief.wording import Wording
 from onward.conversations import cites, episodes, user_words
 from onward.conversations.episodes import Episode, Move
-from onward.conversations.turns import DEAD_END, SUMMED_NOW, Conversation
+from onward.conversations.turns import DEAD_END, SUMMARY, Conversation
 from onward.language import prompts, replies, shell
 from onward.model import Rank, Said
 
@@ -92,9 +92,9 @@ def _background(choice: Choice, episode: Episode, section: str, above: str) -> I
         "The plan that the user approved": plan if "\n" in plan else "",
         "Points that the agent listed": choice.points,
         "The agent's message that the user was answering": choice.answered,
-        "The agent's summary of the work so far, unverified": episode.turns[-1]
-        .remark(SUMMED_NOW)
-        .text,
+        "The agent's summary of the work so far, unverified": replies.part_of_summary(
+            episode.turns[-1].remark(SUMMARY).text, "about now"
+        ),
     }
     for label, text in texts.items():
         if text and inline(replies.digest(text, MORE)) not in above:

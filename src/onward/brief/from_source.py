@@ -6,9 +6,10 @@ from contextlib import suppress
 from onward.base import fs
 from onward.base.text import listing
 from onward.brief import gather
-from onward.conversations import cites, talk, transcript_reader
+from onward.conversations import cites, transcript_reader
+from onward.conversations.load_turns import LAST
+from onward.conversations.lookup import Transcripts
 from onward.errors import OnwardError
-from onward.hosts.spec import Source
 from onward.layouts import find
 from onward.notefiles.markdown import FILE_DATA
 from onward.notefiles.task_file import NotesFile
@@ -25,20 +26,12 @@ def gather_source(workspace: Workspace, source: str, reader: str | None = None) 
         return _from_path(workspace, source)
     cite = cites.parse(source)
     try:
-        project, _, listed = conversation_access.cited(workspace, cite)
+        project, listed = conversation_access.cited(workspace, cite)
     except OnwardError as error:
         raise OnwardError(f"{source} is not a file or folder, and {error}") from None
-    if not listed:
-        raise OnwardError(f"its transcript has gone: `onward read {cite}` prints what was said")
-    if cite.last is None:
-        conversation = project.transcripts.read(listed.source, listed.host)
-    else:
-        ends = talk.read(listed, str, with_tools=True).ends
-        conversation_access.check_turns(cite, sorted(ends.keys() - {0}) if cite.last else [0])
-        end = ends[max(number for number in ends if number <= cite.last)]
-        conversation = project.transcripts.read_until(listed.source, listed.host, end)
-    if not conversation.has_content:
-        conversation_access.check_turns(cite, [])
+    conversation = Transcripts(project).read(listed, LAST if cite.last is None else cite.last)
+    if not conversation.has_content or (cite.first or 0) > conversation.turns_begun:
+        raise conversation_access.no_such_turn(cite, conversation.turns_begun)
     return gather.of_conversation(workspace, conversation, is_borrowed=True, reader=reader)
 
 
@@ -47,7 +40,7 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
     if os.path.isdir(path):
         path = _task_in(path) or path
     if os.path.isfile(path) and (host := transcript_reader.identify(path)):
-        conversation = workspace.transcripts.read(Source(path, ""), host, cached=False)
+        conversation = workspace.transcripts.read_file(path, host)
         if not conversation.has_content:
             raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
         conversation_access.check_file(workspace, path, host, conversation)

@@ -1,41 +1,45 @@
 """Word some turns of a conversation within a budget, for `onward read`."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from onward.base import dates
-from onward.base.text import count, ends, size
+from onward.base.text import clip, count, ends, size
 from onward.conversations.cites import Cite
-from onward.conversations.talk import AGENT, TOOL, USER, Exchange
+from onward.conversations.turn_lines import AGENT, TOOL, USER, Line, lines_of
+from onward.conversations.turns import Turn
 
 LEAST_TURN = 330  # bytes; rather than get less, a turn waits for the next call
 LEAST_TEXT = 120
 # Shares of the room. A turn's last message is its answer, and those before it are on the way.
-ANSWER, PROMPT, REMARK = 6, 3, 1
+ANSWER, PROMPT = 6, 3
 TOOLS_FROM = 4 * LEAST_TEXT  # the share at which each call gets its line
 WHOLE = 2**16
 
 
 def fitted(
-    title: str, asked: Cite, every: Sequence[Exchange], standing: Collection[int], budget: int
-) -> tuple[str, list[Exchange]]:
-    """The text, and the turns in it: the first of a range, or the last of a whole conversation."""
-    if asked.first is None:
-        wanted = [each for each in every if each.number in standing]
-    else:
-        wanted = [each for each in every if asked.first <= each.number <= (asked.last or 0)]
+    title: str,
+    asked: Cite,
+    wanted: Sequence[Turn],
+    last_number: int,
+    roots: Sequence[str],
+    budget: int,
+) -> tuple[str, Sequence[Turn]]:
+    """Return the text and the turns in it: the first of a range, or the last of a conversation."""
+
+    def some(number: int) -> Sequence[Turn]:
+        return wanted[-number:] if asked.first is None else wanted[:number]
+
+    lines = {turn.number: lines_of(turn, roots) for turn in some(budget)}
 
     def text(number: int, share: int) -> str:
         shown = some(number)
-        body = "".join(_turn(each, each.number in standing, share) for each in shown)
-        ways = _ways_on(asked, shown, wanted, every)
+        body = "".join(_turn(turn, lines[turn.number], share) for turn in shown)
+        ways = _ways_on(asked, shown, wanted, last_number)
         if share < WHOLE:
             ways.insert(0, f"shortened; for more, add --budget {max(5 * budget, 20_000)}")
         return f"{title}\n{body}" + "".join(f"({way})\n" for way in ways)
-
-    def some(number: int) -> list[Exchange]:
-        return wanted[-number:] if asked.first is None else wanted[:number]
 
     number = min(len(wanted), budget)
     if size(whole := text(number, WHOLE)) <= budget:
@@ -48,9 +52,7 @@ def fitted(
     return fitting, some(number)
 
 
-def _ways_on(
-    asked: Cite, shown: Sequence[Exchange], wanted: Sequence[Exchange], every: Sequence[Exchange]
-) -> list[str]:
+def _ways_on(asked: Cite, shown: Sequence[Turn], wanted: Sequence[Turn], end: int) -> list[str]:
     def read(first: int, last: int) -> str:
         return f"`onward read {Cite(asked.id, first, last)}`"
 
@@ -59,40 +61,50 @@ def _ways_on(
         return [f"earlier turns: {read(wanted[0].number, first - 1)}"]
     if last < wanted[-1].number:
         return [f"the rest: {read(last + 1, wanted[-1].number)}"]
-    later = min(last + 3, every[-1].number)
+    later = min(last + 3, end)
     return [f"what followed: {read(last + 1, later)}"] if later > last else []
 
 
-def _turn(exchange: Exchange, stands: bool, share: int) -> str:
-    when = dates.local(exchange.date, "%Y-%m-%d %H:%M")
-    head = f"## Turn {exchange.number} · {when}" + " · TAKEN BACK by the user" * (not stands)
-    return "".join(f"{line}\n" for line in (head, *_lines(exchange, share)))
+def _turn(turn: Turn, lines: list[Line], share: int) -> str:
+    head = f"## Turn {turn.number} · {dates.local(turn.date, '%Y-%m-%d %H:%M')}"
+    if turn.taken_back_in:
+        head += " · TAKEN BACK by the user"
+    return "".join(f"{line}\n" for line in (head, *_worded(lines, share)))
 
 
-def _lines(exchange: Exchange, share: int) -> Iterator[str]:
-    answer = max((at for at, (who, _) in enumerate(exchange.lines) if who == AGENT), default=-1)
-
-    def room(at: int) -> int:
-        who = exchange.lines[at][0]
-        if who == TOOL:
-            return share * (share >= TOOLS_FROM)
-        if who == USER or at == answer:
-            return share * (PROMPT if who == USER else ANSWER)
-        return share * REMARK * (share * REMARK >= LEAST_TEXT)
-
+def _worded(lines: list[Line], share: int) -> Iterator[str]:
+    """Yield each line within its room. Those that get none are counted."""
+    rooms = _rooms(lines, share)
     speaker = ""
-    for is_shown, run in groupby(range(len(exchange.lines)), key=lambda at: bool(room(at))):
+    for is_shown, group in groupby(zip(lines, rooms, strict=True), key=lambda pair: pair[1] > 0):
         if not is_shown:
-            kinds = [exchange.lines[at][0] for at in run]
-            left = {"tool call": kinds.count(TOOL), "message": kinds.count(AGENT)}
+            speakers = [line.speaker for line, _ in group]
+            calls = speakers.count(TOOL)
+            left = {"tool call": calls, "message": len(speakers) - calls}
             yield f"- {', '.join(count(number, noun) for noun, number in left.items() if number)}"
             continue
-        for at in run:
-            who, text = exchange.lines[at]
-            if who == TOOL:
-                yield f"- {text}"
+        for line, room in group:
+            if line.speaker == TOOL:
+                yield f"- {clip(line.text, room)}"
                 continue
-            yield from [f"{who.capitalize()}:"] * (who != speaker)
+            if line.speaker != speaker:
+                speaker = line.speaker
+                yield f"{speaker.capitalize()}:"
             # As a quotation, so that no text can pass for a heading or for another speaker.
-            yield from (f"> {line}" for line in ends(text, room(at)).splitlines() if line.strip())
-            speaker = who
+            yield from (f"> {row}" for row in ends(line.text, room).splitlines() if row.strip())
+
+
+def _rooms(lines: list[Line], share: int) -> list[int]:
+    """Return the bytes that each line may take."""
+    answer = max((index for index, line in enumerate(lines) if line.speaker == AGENT), default=-1)
+    rooms = []
+    for index, line in enumerate(lines):
+        if line.speaker == USER:
+            rooms.append(share * PROMPT)
+        elif index == answer:
+            rooms.append(share * ANSWER)
+        elif line.speaker == TOOL:
+            rooms.append(share // 2 if share >= TOOLS_FROM else 0)
+        else:
+            rooms.append(share if share >= LEAST_TEXT else 0)
+    return rooms

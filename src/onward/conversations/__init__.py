@@ -1,1 +1,1 @@
-"""From a host's events to turns and episodes, and whose work they are."""
+"""The record of a project's conversations: reading transcripts into it, and turns out of it."""

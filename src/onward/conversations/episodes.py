@@ -7,8 +7,15 @@ Words decide only what is left.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.conversations.keeping import WHOLE_TURNS
-from onward.conversations.turns import APPROVED, MESSAGE, OPENING, PROPOSED, Remark, Step, Turn
+from onward.conversations.turns import (
+    APPROVED,
+    MESSAGE,
+    PROPOSED,
+    WHOLE_TURNS,
+    Remark,
+    Step,
+    Turn,
+)
 from onward.hosts.events import CUT_OFF, FINISHED
 from onward.language import meaning, prompts, replies
 
@@ -266,7 +273,7 @@ def _is_new_subject(episode: Episode, move: Move) -> bool:
     text = move.text
     if move.role == REQUEST and (not prompts.gives_order(text) or prompts.rules(text)):
         return False
-    words = (turn.remark(kind).text for turn in episode.turns for kind in (OPENING, PROPOSED))
+    words = (t for turn in episode.turns for t in (turn.opening, turn.remark(PROPOSED).text))
     known = _terms_of(*(each.text for each in episode.moves), *words, move.message)
     return not (_shares(text, known) or _points_back(text))
 

@@ -8,10 +8,9 @@ from onward.conversations.episodes import REPLY, REQUEST, Episode, Move
 from onward.conversations.turns import (
     APPROVED,
     MESSAGE,
-    OPENING,
     PROPOSED,
     RECAP,
-    SUMMED_NEXT,
+    SUMMARY,
     Step,
 )
 from onward.hosts.events import FINISHED, INTERRUPTED
@@ -81,7 +80,7 @@ def goal(episode: Episode) -> Goal:
     if plan or is_over or not is_vague or (request and latest):
         return Goal("", plan, request, latest)
     turns = episode.turns[episode.moves.index(lead) :]
-    opening = next((text for turn in turns if (text := turn.remark(OPENING).text)), "")
+    opening = next((text for turn in turns if (text := turn.opening)), "")
     naming = replies.opening(opening)
     return Goal(
         "", "", request, latest, "" if lead.text and meaning.names_nothing(naming) else naming
@@ -112,7 +111,8 @@ def action(episode: Episode) -> Action:
     told = next((move for move in reversed(moves) if move.has_substance), last)
     since = episode.turns[episode.moves.index(told) :]
     errands = [errand for turn in episode.turns for errand in turn.errands]
-    summary = last.turn.remark(SUMMED_NEXT)
+    summary = last.turn.remark(SUMMARY)
+    summary = summary._replace(text=replies.part_of_summary(summary.text, "about next"))
     has_spoken = episode.is_paused or any(turn.remark(MESSAGE).text for turn in since)
     intent = replies.intent(words.text) if has_spoken else ""
     if step.text and (has_spoken or any(turn.has_plan for turn in since) or told.turn.said.choice):

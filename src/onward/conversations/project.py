@@ -1,60 +1,82 @@
 """The conversations of one project: of all its work trees, under every name that they have had."""
 
+import math
 import os
-from collections.abc import Sequence
+import time
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from functools import cache, cached_property
 
-from onward.base import fs
+from onward import __version__
+from onward.base import dates
 from onward.base.redact import Scrub
+from onward.config import Config
 from onward.conversations import transcript_list
-from onward.conversations.lookup import Transcripts
+from onward.conversations.record import OutOfTime, Record, Recorded
 from onward.conversations.transcript_list import Listed
+from onward.errors import OnwardError
+from onward.hosts.spec import Source
 from onward.model import derived_id
 from onward.repo import locate
 from onward.store import forgotten_texts, known_projects
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
+from onward.store.project_data import RECORD, ForgottenConversations, ProjectData
 from onward.vault.location import tree_of
+
+# Claude Code clears a transcript away after 30 days of rest. One that goes sooner was deleted.
+EXPIRY_SECONDS = 28 * dates.DAY
+FEW_ELSEWHERE = 20  # transcripts of other projects, which are as quickly opened again
 
 
 class Project:
-    """`listed` is given where the caller has already sorted all conversations by project."""
+    """`listing` is given where the caller has already sorted all transcripts by project."""
 
-    def __init__(self, store: Store, listed: Sequence[Listed] | None = None) -> None:
-        self.store, self.root, self._listed = store, store.root, listed
+    def __init__(self, store: Store, listing: Sequence[Listed] | None = None) -> None:
+        self.store, self.root, self._listing = store, store.root, listing
         self.stores = [store, *map(Store, locate.other_work_trees(store.root))]
-        self.transcripts = Transcripts(store, Local(store))
+        self.problems: list[str] = []
+        self.deadline = math.inf  # by time.monotonic, for a hook: no reading is begun after it
+        self.forgotten = ForgottenConversations()
+
+    def report(self, problem: str) -> None:
+        if problem not in self.problems:
+            self.problems.append(problem)
 
     @cached_property
     def roots(self) -> list[str]:
-        identities = [store.vault.identity for store in self.stores]
-        former = [root for identity in identities for root in identity.other_names()]
-        removed = map(tree_of, identities[0].of_removed_trees())
+        """Return where its work trees are, and where they were before a rename or a removal."""
+        locations = [store.vault.identity for store in self.stores]
+        former = [root for location in locations for root in location.other_names()]
+        removed = map(tree_of, locations[0].of_removed_trees())
         return list(filter(None, [*(store.root for store in self.stores), *former, *removed]))
 
-    @cached_property
-    def listed(self) -> list[Listed]:
-        """The latest first."""
-        found = self._listed
-        if found is None:
-            holds = cache(self.holds)
-            found = transcript_list.listed(self.roots, (), self.transcripts.problems.append)
-            found = [each for each in found if holds(each.folder())]
-        latest = {each.key: each for each in reversed(found)}
-        return [each for each in found if latest[each.key] is each]
-
     def holds(self, folder: str) -> bool:
-        return any(locate.belongs_to(folder, root) for root in self.roots)
+        return bool(self._tree_holding(folder))
 
-    def relative(self, path: str) -> str:
-        """From the root of whichever work tree it is in."""
-        inside = filter(None, (fs.relative(os.path.normpath(path), root) for root in self.roots))
-        return min(inside, key=len, default=path)
+    def _tree_holding(self, folder: str) -> str:
+        trees = (root for root in self.roots if locate.belongs_to(folder, root))
+        return max(trees, key=len, default="")
+
+    @cached_property
+    def data(self) -> ProjectData:
+        return ProjectData(self.root, lambda: self.roots)
+
+    @cached_property
+    def _configs(self) -> list[Config]:
+        configs = [self.store.config]
+        for store in self.stores[1:]:
+            with suppress(OnwardError):  # which a command in that work tree reports
+                configs.append(store.config)
+        return configs
 
     @cached_property
     def _private(self) -> tuple[list[str], dict[str, str]]:
-        literals = {literal for store in self.stores for literal in store.config.redact}
-        traces = {k: v for store in self.stores for k, v in Local(store).traces().items()}
+        """Return the private strings of every work tree, and the traces of forgotten texts."""
+        literals = {literal for config in self._configs for literal in config.redact}
+        traces = self.data.traces()
+        for store in self.stores:
+            traces |= Local(store).traces()
         return sorted(literals), traces
 
     @property
@@ -62,24 +84,141 @@ class Project:
         return forgotten_texts.sieve(*self._private)
 
     @property
-    def privacy(self) -> str:
-        """What changes whenever more must be kept out."""
+    def made_with(self) -> str:
+        """Return what changes with the release, and whenever other text must be kept out."""
         literals, traces = self._private
         token = self.store.config.automem_token  # which not every shell has
-        return derived_id(*(each for each in literals if each != token), *sorted(traces))
+        lasting = (literal for literal in literals if literal != token)
+        return f"{__version__} {derived_id(*lasting, *sorted(traces))}"
 
     @property
-    def is_indexed(self) -> bool:
-        return all(store.config.index_conversations for store in self.stores)
+    def is_recorded(self) -> bool:
+        return all(config.index_conversations for config in self._configs)
+
+    @cached_property
+    def record(self) -> Record:
+        """Open the record. Where the settings allow none, it is in memory."""
+        if not self.is_recorded:
+            self.data.delete_record()
+            return self.record_in_memory()
+        opened = Record(self.data.path(RECORD), self.scrub, self.made_with, self.report)
+        if old_indexes := self.data.old_indexes():
+            from onward.conversations import old_index
+
+            self.data.create()
+            for folder in old_indexes:
+                old_index.bring_across(folder, opened, self.root)
+        return opened
+
+    def record_in_memory(self) -> Record:
+        return Record("", self.scrub, self.made_with, self.report)
+
+    def refresh(self, listed: Listed) -> Recorded | None:
+        """Read what is new in a transcript. Return None, with a report, if it cannot be used."""
+        try:
+            if self.record.database.is_unmade:
+                self.data.create()
+            recorded = self.record.refresh(listed, self._tree_holding(listed.cwd), self.deadline)
+        except OutOfTime as error:
+            self.report(str(error))
+            return None
+        except (OSError, OnwardError) as error:
+            self.report(f"Skipped a transcript: {error}")
+            return None
+        if recorded.parent and recorded.parent in self.forgotten:
+            with suppress(OnwardError):  # in a sandbox
+                self.forgotten.add(recorded.key)
+            self.record.delete([recorded.key])
+            return None
+        return recorded
+
+    def unread(self) -> list[Listed]:
+        """Return the transcripts that have something that the record lacks, the oldest first."""
+        known = self.record.transcripts()
+        return [one for one in self.listed[::-1] if not self._is_current(one, known)]
+
+    def _is_current(self, listed: Listed, known: dict[str, Recorded]) -> bool:
+        files = [listed] if listed.is_gone else [listed, *transcript_list.subagent_files(listed)]
+        return all(self.record.is_current(file, known.get(file.key)) for file in files)
+
+    @cached_property
+    def listed(self) -> list[Listed]:
+        """Return all its conversations, the latest first, those that only the record has too."""
+        return [one for one in self.transcripts(self.roots, whole_project=True) if one.cwd]
+
+    def transcripts(
+        self,
+        roots: Sequence[str],
+        named: Collection[str] = (),
+        *,
+        is_wanted: Callable[[Listed], bool] = lambda listed: True,
+        only: str = "",
+        whole_project: bool = False,
+    ) -> Iterator[Listed]:
+        """Yield the conversations that began under these roots or are named, the latest first.
+
+        One whose beginning cannot be read comes too, without a `cwd`. `only` names one host.
+        """
+        is_here = cache(lambda folder: any(locate.belongs_to(folder, root) for root in roots))
+        known = {
+            key: recorded
+            for key, recorded in self.record.transcripts().items()
+            if "/" not in key and only in ("", key.partition(":")[0])
+            if key in named or (recorded.root if whole_project else is_here(recorded.cwd))
+        }
+        elsewhere = {p for p, cwd in self.record.starting_folders().items() if not is_here(cwd)}
+        found = self._listing
+        if found is None:
+            found = transcript_list.listed(roots, named, self.report, only, elsewhere)
+        by_key = {listed.key: listed for listed in reversed(found)}
+        unlisted = (self._unlisted(known[key]) for key in known.keys() - by_key.keys())
+        every = [*by_key.values(), *filter(None, unlisted)]
+
+        newly_elsewhere: dict[str, str] = {}
+        try:
+            for listed in sorted(every, key=lambda listed: listed.modified, reverse=True):
+                if not is_wanted(listed) or listed.key in self.forgotten:
+                    continue
+                cwd = known[listed.key].cwd if listed.key in known else ""
+                cwd = cwd or listed.cwd or listed.read_cwd()
+                if not cwd or listed.key in known or listed.key in named or is_here(cwd):
+                    yield listed._replace(cwd=cwd)
+                elif not listed.source.cwd:
+                    newly_elsewhere[listed.source.path] = cwd
+        finally:
+            if len(newly_elsewhere) > FEW_ELSEWHERE:
+                self.data.create()
+                self.record.add_starting_folders(newly_elsewhere)
+
+    def _unlisted(self, recorded: Recorded) -> Listed | None:
+        """Find a conversation that no host has listed. If it has gone, keep it or delete it."""
+        host, _, id = recorded.key.partition(":")
+        source = Source(recorded.path, id, recorded.cwd)
+        gone = Listed(host, source, recorded.modified, 0, recorded.cwd, is_gone=True)
+        try:
+            if listed := transcript_list.look_up(host, source):
+                return listed
+        except OSError:  # a database that cannot be read says nothing of what it holds
+            return gone
+        keeps = self.store.config.keep_conversations
+        if keeps is None:
+            keeps = recorded.is_kept or time.time() - recorded.modified >= EXPIRY_SECONDS
+        if not keeps or not recorded.root:
+            self.record.delete([recorded.key])
+            return None
+        if not recorded.is_kept:
+            self.record.keep(recorded.key)
+        return gone
 
 
 def every(own: Project) -> list[Project]:
-    """That one, and then each other folder in which the user has had a conversation."""
-    groups: dict[str, list[Listed]] = {}
-    mine = {each.key for each in own.listed}
+    """Return that project, and then each other folder in which the user has had a conversation."""
     root_of = cache(lambda folder: locate.main_tree(locate.find_root(os.path.realpath(folder))))
+    groups: dict[str, list[Listed]] = {root: [] for root in ProjectData.roots()}
+    mine = {listed.key for listed in own.listed}
     roots = [transcript_list.EVERYWHERE, *known_projects.roots()]
-    for each in transcript_list.listed(roots, (), own.transcripts.problems.append):
-        if each.key not in mine and os.path.isabs(folder := each.folder()):
-            groups.setdefault(root_of(folder), []).append(each)
-    return [own, *(Project(Store(root), listed) for root, listed in groups.items())]
+    for listed in transcript_list.listed(roots, (), own.report):
+        if listed.key not in mine and os.path.isabs(cwd := listed.read_cwd()):
+            groups.setdefault(root_of(cwd), []).append(listed._replace(cwd=cwd))
+    groups.pop(locate.main_tree(own.root), None)
+    return [own, *(Project(Store(root), listing) for root, listing in groups.items())]

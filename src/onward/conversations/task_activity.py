@@ -10,8 +10,8 @@ from onward.base.text import plain
 from onward.conversations import episodes, user_words
 from onward.conversations.episodes import Episode
 from onward.conversations.lookup import Transcripts
-from onward.conversations.turns import RECORDS, Conversation, Turn
-from onward.model import Header, Json, Said, Task
+from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
+from onward.model import Header, Said, Task
 from onward.repo import locate
 from onward.store.local_state import Local, Take
 
@@ -111,15 +111,9 @@ def merged(parts: Sequence[Conversation], me: str = "") -> Conversation:
         return parts[0] if parts else Conversation()
     # A fork repeats the turns of its parent.
     turns = {t.said.id or (part.key, t.number): t for part in parts for t in part.turns}
-    every = sorted(turns.values(), key=_began)
+    every = sorted(turns.values(), key=lambda turn: turn.date)
     taken_back = tuple(id for part in parts for id in part.taken_back)
     return leads[-1]._replace(turns=tuple(every), taken_back=taken_back)
-
-
-def _began(turn: Turn) -> str:
-    return turn.said.date or min(
-        (r.date for name in RECORDS for r in getattr(turn, name)), default=""
-    )
 
 
 def _has_worked(conversation: Conversation) -> bool:
@@ -135,26 +129,37 @@ def _select(
 ) -> Conversation:
     """The records whose date passes `keep`; and those prompts, or else the ones that pass too."""
 
-    def part(turn: Turn) -> Turn:
-        kept: Json = {n: tuple(r for r in getattr(turn, n) if keep(r.date)) for n in RECORDS}
+    turns = []
+    for turn in conversation.turns:
         is_asked = keep(turn.said.date) if prompts is None else turn.said.id in prompts
         said = turn.said if is_asked else Said()
-        return turn._replace(said=said, has_plan=bool(kept["plan"]), **kept)
-
-    parts = map(part, conversation.turns)
-    turns = (turn for turn in parts if turn.said.text or any(getattr(turn, n) for n in RECORDS))
+        parts = tuple(part for part in turn.parts if keep(part.date))
+        plan = tuple(step for step in turn.plan if keep(step.date))
+        if said.text or parts or plan:
+            turns.append(turn._replace(said=said, parts=parts, plan=plan, has_plan=bool(plan)))
     return conversation._replace(turns=tuple(turns))
 
 
 def _under(conversation: Conversation, folder: str) -> Conversation:
-    turns = (
-        turn._replace(
-            edits=tuple(edit for edit in turn.edits if fs.within(edit.path, folder)),
-            runs=tuple(run for run in turn.runs if not run.folder or fs.within(run.folder, folder)),
-        )
-        for turn in conversation.turns
-    )
-    return conversation._replace(turns=tuple(turns)) if folder else conversation
+    """Leave out the edits and the checks outside a task's folder."""
+    if not folder:
+        return conversation
+    turns = []
+    for turn in conversation.turns:
+        parts: list[Part] = []
+        for part in turn.parts:
+            run = part.run if isinstance(part, ToolCall) else None
+            if (
+                isinstance(part, ToolCall)
+                and run
+                and run.folder
+                and not fs.within(run.folder, folder)
+            ):
+                parts.append(part._replace(run=None))
+            elif part.kind != EDIT or fs.within(part.text, folder):
+                parts.append(part)
+        turns.append(turn._replace(parts=tuple(parts)))
+    return conversation._replace(turns=tuple(turns))
 
 
 def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bool) -> Conversation:

@@ -1,14 +1,14 @@
 """List the transcripts that may be a project's, in every place where a host keeps them."""
 
 import os
-from collections.abc import Callable, Collection, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base.redact import printable
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
-from onward.hosts import table
+from onward.hosts import reading, table
 from onward.hosts.spec import Source
 from onward.repo import locate
 from onward.store import transcript_folders
@@ -17,17 +17,25 @@ EVERYWHERE = ""  # as a root
 
 
 class Listed(NamedTuple):
+    """A conversation's transcript, as it is now."""
+
     host: str
     source: Source
     modified: float
     size: int  # 0 in a database
+    cwd: str = ""  # where it began, once that has been looked up
+    is_gone: bool = False  # only the record has it
 
     @property
     def key(self) -> str:
         return f"{self.host}:{self.source.id}"
 
-    def folder(self) -> str:
-        """Where it began; empty if that cannot be read."""
+    @property
+    def stamp(self) -> str:
+        return f"{self.size} {self.modified} {self.source.path}"
+
+    def read_cwd(self) -> str:
+        """Return where it began, or nothing if that cannot be read."""
         with suppress(OSError, OnwardError):
             return printable(self.source.cwd or transcript_reader.starting_folder(self.source.path))
         return ""
@@ -40,29 +48,33 @@ def listed(
     only: str = "",
     but: Container[str] = (),
 ) -> list[Listed]:
-    """The latest first, `but` for some paths. Those with these keys are there in any case."""
+    """Return the transcripts that may have begun under these roots, and those with these keys.
+
+    The latest comes first. `only` names one host, and `but` holds paths that are passed over.
+    """
     found: list[Listed] = []
     for host in table.with_transcripts():
+        if only not in ("", host):
+            continue
         ids = {key.partition(":")[2] for key in keys if key.startswith(f"{host}:")}
         ids = {id for id in ids if os.path.basename(id) == id}
-        places = (
-            (*table.transcript_places(host), *transcript_folders.places(host))
-            if only in ("", host)
-            else ()
-        )
-        for place in dict.fromkeys(map(os.path.realpath, filter(os.path.exists, places))):
-            form = table.transcript_format(host)
+        for place in places(host):
             try:
-                found += _measured(
-                    host,
-                    [s for s in form.find(place, roots, ids) if s.path not in but or s.id in ids],
-                )
+                sources = table.transcript_format(host).find(place, roots, ids)
+                found += measured(host, [s for s in sources if s.path not in but or s.id in ids])
             except OSError as error:
                 report(f"Skipped the transcripts of {table.title(host)}: {error}")
-    return sorted(found, key=lambda each: each.modified, reverse=True)
+    return sorted(found, key=lambda transcript: transcript.modified, reverse=True)
 
 
-def _measured(host: str, sources: list[Source]) -> Iterator[Listed]:
+def places(host: str) -> list[str]:
+    """Return the folders and databases in which the host has transcripts here, in any account."""
+    every = (*table.transcript_places(host), *transcript_folders.places(host))
+    return list(dict.fromkeys(map(os.path.realpath, filter(os.path.exists, every))))
+
+
+def measured(host: str, sources: Iterable[Source]) -> Iterator[Listed]:
+    """Yield those that exist and are not empty."""
     for source in sources:
         with suppress(OSError):
             if source.modified:
@@ -71,10 +83,27 @@ def _measured(host: str, sources: list[Source]) -> Iterator[Listed]:
                 yield Listed(host, source, info.st_mtime, info.st_size)
 
 
+def look_up(host: str, source: Source) -> Listed | None:
+    """Return a transcript that was seen before, or None if it is no longer there."""
+    sources: Iterable[Source] = [source]
+    if reading.starts_with(source.path, reading.SQLITE_MARK):
+        in_database = table.transcript_format(host).find(source.path, [], [source.id])
+        sources = [found for found in in_database if found.id == source.id]
+    return next(measured(host, sources), None)
+
+
+def subagent_files(conversation: Listed) -> Iterator[Listed]:
+    helpers = table.transcript_format(conversation.host).helpers
+    paths = helpers(conversation.source.path) if helpers else []
+    id = conversation.source.id
+    return measured(conversation.host, [Source(p, f"{id}/{os.path.basename(p)}") for p in paths])
+
+
 def remember(host: str, path: str) -> None:
-    """From a hook, which has the host's variables and may have the path of a transcript."""
-    if host in table.with_transcripts():
-        places = table.transcript_places(host)
-        names = set(map(os.path.basename, places))
-        above = (each for each in locate.upwards(path) if os.path.basename(each) in names)
-        transcript_folders.remember(host, [*places, *filter(os.path.isabs, [next(above, "")])])
+    """Note where a host keeps transcripts. Only its hooks have its variables, and this path."""
+    if host not in table.with_transcripts():
+        return
+    usual = table.transcript_places(host)
+    names = set(map(os.path.basename, usual))
+    above = [folder for folder in locate.upwards(path) if os.path.basename(folder) in names]
+    transcript_folders.remember(host, [*usual, *filter(os.path.isabs, above[:1])])

@@ -1,386 +1,451 @@
-"""From events to turns, in bounded memory, so that reading can stop and go on.
+"""Turn a host's events into turns, redact them, and write them to the record.
 
-Redaction and the reading of words wait for the end, and are done only for the little that is kept.
+This is the only code that numbers turns, so every cite means the same everywhere.
 """
 
+import json
 import os
-from collections import Counter
-from collections.abc import Iterable, Mapping
+import zlib
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from functools import lru_cache
-from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
-from onward.base.text import clip
-from onward.conversations import keeping
+from onward.base.text import clip, ends
+from onward.conversations.endings import guessed_ending
+from onward.conversations.tables import TurnRows
 from onward.conversations.turns import (
     APPROVED,
-    OPENING,
+    COMMAND,
+    EDIT,
+    ERRAND,
+    MESSAGE,
     PROPOSED,
     RECAP,
+    SUBAGENT_MESSAGE,
+    SUBAGENT_TASK,
+    SUMMARY,
+    TOOL,
+    UNTOLD,
+    CheckRun,
     Conversation,
-    Edit,
-    Errand,
+    Part,
     Remark,
-    ShellCommand,
     Step,
+    ToolCall,
     Turn,
 )
 from onward.hosts import events
-from onward.hosts.events import CUT_OFF, FINISHED, INTERRUPTED, Event
-from onward.language import replies, shell
-from onward.model import Said
+from onward.hosts.events import CUT_OFF, FINISHED, INTERRUPTED
+from onward.language import outcomes, replies, shell
+from onward.model import Said, derived_id
 
+LONGEST_TEXT = 40_000  # characters of a prompt or a message; a longer one loses its middle
+LONGEST_COMMAND = 2_000
+LONGEST_TOOL_LINE = 200
+LONGEST_OUTPUT = 200_000  # the end of it that is read for a check's outcome
+BYTES_IN_PROMPT_ID = 20_000  # notes hold prompts' ids, so this must stay as it is
 MOST_OPEN_CALLS = 100
+MOST_MARKS = 1_000
 MOST_UNKNOWN_KINDS = 50
-MAX_OUTPUT = 200_000
 
 
-class OpenCall(NamedTuple):
-    id: str = ""
-    date: str = ""
-    turn: int = 0
-    command: str = ""
-    folder: str = ""
-    paths: tuple[str, ...] = ()
-    errand: str = ""
-    is_detached: bool = False
+class BuilderState(NamedTuple):
+    """What the builder needs, besides the rows that it wrote, to go on where it stopped."""
 
-    def as_event(self) -> events.Call:
-        call = events.Call(
-            self.id, command=self.command, folder=self.folder, paths=self.paths, errand=self.errand
-        )
-        call.date, call.is_detached = self.date, self.is_detached
-        return call
-
-
-class Progress(NamedTuple):
-    """The turns so far, and what it takes to go on from there."""
-
-    conversation: Conversation = Conversation()
-    begun: int = 0  # turns, those taken back too
     cwd: str = ""
-    calls: tuple[OpenCall, ...] = ()
+    parts_written: int = 0
+    open_calls: Mapping[str, list] = {}  # type: ignore[type-arg]  # the positions of their parts
     marks: Mapping[str, int] = {}  # each with the number of the turn that followed it
-    queue: tuple[Said, ...] = ()
     is_aside: bool = False  # the agent is on an errand that no person gave it
     summary: Remark = Remark()  # of a compaction between two turns
-    marks_ends: bool = False  # the host marked the end of the last turn that ended in a reply
+    last_message: int = 0  # its checksum
 
 
-def as_it_stands(progress: Progress) -> Conversation:
-    """With what only holds if no record follows: calls that never ended, prompts never given."""
-    conversation = progress.conversation
-    turns = list(conversation.turns)
-    for at in range(max(len(turns) - keeping.WHOLE_TURNS, 0), len(turns)) if progress.calls else ():
-        calls = [call for call in progress.calls if call.turn == turns[at].number]
-        begun = (
-            ShellCommand(c.date, clip(c.command, 500), None, True, c.is_detached)
-            for c in calls
-            if c.command
-        )
-        is_cut = turns[at].ending != FINISHED
-        turns[at] = turns[at]._replace(
-            commands=(*turns[at].commands, *begun),
-            begun=tuple(Edit(call.date, path) for call in calls for path in call.paths)
-            if is_cut
-            else (),
-            errands=tuple(Errand(call.date, call.errand) for call in calls if call.errand),
-        )
-    if turns and turns[-1].ending == keeping.UNTOLD:
-        ending = keeping.guessed_ending(turns[-1], is_doubted=progress.marks_ends)
-        turns[-1], conversation = (
-            turns[-1]._replace(ending=ending),
-            conversation._replace(ending=ending),
-        )
-    for number, said in enumerate(progress.queue, progress.begun + 1):
-        turns.append(Turn(number, said, is_mid_turn=True, ending=CUT_OFF))
-    return conversation._replace(turns=tuple(turns))
+class _OpenCall(NamedTuple):
+    turn: int
+    parts: dict[int, ToolCall]  # by position; an edit has one for each file
+    raw_command: str = ""  # whole, since a check may follow a long here-document
 
 
-class Builder:
-    """The one place that numbers turns. `talk.py` builds on it, so that cites agree."""
+class TurnBuilder:
+    """Call `take` with the events, and then `finish`."""
 
-    def __init__(self, progress: Progress) -> None:
-        self.about = progress.conversation._asdict()
-        self.host = progress.conversation.key.partition(":")[0]
-        self.count, self.cwd = progress.begun, progress.cwd
-        self.calls = {call.id: (call.as_event(), call.turn, "") for call in progress.calls}
-        self.marks, self.queue = dict(progress.marks), progress.queue
-        self.ended, self.is_closed = progress.conversation.ended, progress.conversation.is_closed
-        self.is_aside = progress.is_aside
-        self.summary = progress.summary if progress.summary.text else None
-        self.marks_ends = progress.marks_ends
-        self.unknown = Counter(progress.conversation.unknown)
-        self.log = keeping.Log()
-        self.turns = list(progress.conversation.turns)
-        self.settled = len(self.turns)  # those before this one hold no new text
-        self.thinned = max(self.settled - keeping.WHOLE_TURNS, 0)
-        self._reopen()
+    def __init__(
+        self, rows: TurnRows, about: Conversation, state: BuilderState, scrub: Scrub, is_dated: bool
+    ) -> None:
+        self._rows, self._about, self._scrub, self._is_dated = rows, about, scrub, is_dated
+        self._cwd, self._parts_written = state.cwd, state.parts_written
+        self._marks, self._is_aside = dict(state.marks), state.is_aside
+        self._summary, self._last_message = state.summary, state.last_message
+        self._ended, self._is_closed = about.ended, about.is_closed
+        self._open_calls = {id: self._reload_call(at) for id, at in state.open_calls.items()}
+        self._reopen_last_turn()
 
-    def take(self, happened: Iterable[Event]) -> None:
-        handlers = {kind: getattr(self, name) for kind, name in _HANDLERS.items()}
+    def take(self, happened: Iterable[events.Event]) -> None:
+        handlers: dict[type, Callable[[Any], None]] = {
+            events.ConversationInfo: self._on_info,
+            events.Place: self._on_place,
+            events.Prompt: self._on_prompt,
+            events.Queue: self._on_queue,
+            events.Notice: self._on_notice,
+            events.AgentMessage: self._on_message,
+            events.SubagentMessage: self._on_subagent_message,
+            events.Call: self._on_call,
+            events.Result: self._on_result,
+            events.Edited: self._on_edited,
+            events.TodoList: self._on_todo_list,
+            events.Proposal: self._on_proposal,
+            events.Compaction: self._on_compaction,
+            events.Recap: self._on_recap,
+            events.Mark: self._on_mark,
+            events.Rollback: self._on_rollback,
+            events.End: self._on_end,
+            events.Close: self._on_close,
+            events.Unknown: self._on_unknown,
+        }
         for event in happened:
             if handle := handlers.get(type(event)):
+                if type(event) not in _RAW_DATE:
+                    event.date = dates.normalised(event.date)
                 handle(event)
 
-    def _reopen(self) -> None:
-        """Make the last turn the one that is being built."""
-        self.turn = keeping.Draft(self.turns.pop() if self.turns else Turn())
-        self.settled = min(self.settled, len(self.turns))
-        self.thinned = min(self.thinned, len(self.turns))
-
-    def _close(self) -> None:
-        turn = self.turn.done()
-        if turn.number or turn.remarks or turn.edits or turn.has_plan or self.turn.has_called:
-            self.turns.append(turn)
-        if len(self.turns) - self.thinned > 3 * keeping.WHOLE_TURNS:
-            self.thinned = keeping.thin(self.turns, self.thinned)
-
-    def _open(self, said: Said, *, is_mid_turn: bool = False) -> None:
-        self.marks_ends &= self.turn.ending != keeping.UNTOLD
-        self._close()
-        self.count += 1
-        self.turn = keeping.Draft(Turn(self.count, said, is_mid_turn))
-        self.is_aside, self.summary = False, None
-        self._end(CUT_OFF, said.date)
-
-    def _end(self, how: str, date: str) -> None:
-        """How the turn has ended, should nothing follow."""
-        self.ended, self.is_closed = date, False
-        if not self.is_aside:
-            self.turn.ending = how
-
-    def _go_on(self, date: str) -> None:
-        # Where the prompt after a finished turn set off a compaction, only the summary has it.
-        if summary := self.summary:
-            self._open(Said(date=date))
-            self.turn.remarks.append(summary)
-        self._end(CUT_OFF, date)
-
-    def session(self, event: events.ConversationInfo) -> None:
-        def key(id: str) -> str:
-            return id and f"{self.host}:{printable(id)}"
-
-        if event.id:
-            self.about |= {"key": key(event.id), "parent": key(event.parent)}
-            self.about["is_headless"] = event.is_headless
-        self.about["fork_of"] = key(event.fork_of) or self.about["fork_of"]
-
-    def place(self, event: events.Place) -> None:
-        self.cwd = printable(event.folder) or self.cwd
-        self.about["cwd"] = self.about["cwd"] or self.cwd
-        self.about["branch"] = event.branch or self.about["branch"]
-
-    def prompt(self, event: events.Prompt) -> None:
-        if text := event.text.strip():
-            corrects = self.turn.ending == INTERRUPTED and self.turn.number > 0
-            said = Said(date=event.date, text=keeping.cut(text), correction=corrects)
-            said = said._replace(asked=keeping.cut(event.question), choice=bool(event.question))
-            self._open(said, is_mid_turn=event.is_mid_turn)
-
-    def queued(self, event: events.Queue) -> None:
-        dates = {said.text: said.date for said in self.queue}
-        texts = map(keeping.cut, event.texts)
-        self.queue = tuple(Said(date=dates.get(text, event.date), text=text) for text in texts)
-
-    def notice(self, event: events.Notice) -> None:
-        if event.is_aside and self.turn.number and self.turn.ending != CUT_OFF:
-            self.is_aside = True
-        self.summary = None if event.is_aside else self.summary
-
-    def reply(self, event: events.AgentMessage) -> None:
-        if self.is_aside or not event.text.strip():
-            return
-        self._go_on(event.date)
-        turn, text = self.turn, keeping.cut(event.text)
-        if text != turn.last.text:  # some hosts record each message twice, in two forms
-            if not turn.last.text:
-                turn.remarks.append(Remark(event.date, text[: keeping.MAX_OPENING], OPENING))
-            turn.last = Remark(event.date, text)
-            self.log.messages.append((turn.number, turn.last))
-        if event.is_final is None:
-            turn.ending = keeping.UNTOLD
-        elif event.is_final:
-            turn.ending = FINISHED
-
-    def call(self, event: events.Call) -> None:
-        if not event.is_background:
-            self._go_on(event.date)
-        self.turn.has_called = True
-        if event.command or event.paths or (event.errand and not event.is_background):
-            self.calls[event.id] = event, self.turn.number, self.cwd
-            if len(self.calls) > MOST_OPEN_CALLS:
-                del self.calls[next(iter(self.calls))]
-
-    def result_of_call(self, event: events.Result) -> None:
-        if event.id not in self.calls:
-            return
-        (call, _, cwd), turn = self.calls.pop(event.id), self.turn
-        if event.is_refused:
-            return
-        if call.paths:
-            self._edit(call.paths, cwd, event.date)
-        elif command := call.command:
-            self.log.commands.append((turn.number, event.date, command[:5_000], event.exit_code))
-            turn.worked = turn.worked or shell.changes_something(command)
-            if "git " in command and (
-                branch := shell.switched_to(command, event.output)
-            ):  # some hosts tell it only once
-                self.about["branch"] = branch
-            if check := shell.checking(command, event.output):
-                folder = joined(joined(cwd, call.folder), check.folder)
-                key = turn.number, folder, check.command, self.about["branch"]
-                self.log.ran(key, (event.date, check, event.exit_code, event.output[-MAX_OUTPUT:]))
-
-    def edited(self, event: events.Edited) -> None:
-        self._edit(event.paths, self.cwd, event.date)
-
-    def _edit(self, paths: Iterable[str], cwd: str, date: str) -> None:
-        self.is_aside, self.turn.worked = False, True
-        for path in paths:
-            self.turn.edits[joined(cwd, path)] = date
-
-    def plan(self, event: events.TodoList) -> None:
-        plans = (t.plan for t in reversed(self.turns) if t.has_plan)
-        before = self.turn.plan if self.turn.plan is not None else next(plans, ())
-        steps = {} if event.is_whole else {step.id: step for step in before}
-        for at, (text, status, id) in enumerate(event.steps):
-            old = steps.get(id := id or f"step {at}", Step())
-            steps[id] = Step("", text or old.text, status or old.status, id)
-        live = (s for s in steps.values() if s.text and s.status not in ("cancelled", "deleted"))
-        self.turn.plan = tuple(step._replace(date=event.date) for step in live)
-
-    def proposal(self, event: events.Proposal) -> None:
-        if event.opens:
-            self._open(Said(date=event.date, text=replies.title(event.text)))
-        self._go_on(event.date)
-        proposed = (each.text for each in reversed(self.turn.remarks) if each.kind == PROPOSED)
-        if text := keeping.cut(event.text) or next(proposed, ""):
-            self._remark(Remark(event.date, text, APPROVED if event.is_approved else PROPOSED))
-
-    def compaction(self, event: events.Compaction) -> None:
-        summary = Remark(event.date, keeping.cut(event.summary), keeping.SUMMARY)
-        if self.turn.ending in (FINISHED, keeping.UNTOLD):
-            self.summary = summary if summary.text else None
-        elif summary.text:
-            self._remark(summary)
-
-    def recap(self, event: events.Recap) -> None:
-        self._remark(Remark(event.date, keeping.cut(event.text), RECAP))
-
-    def _remark(self, remark: Remark) -> None:
-        self.turn.remarks = [*(r for r in self.turn.remarks if r.kind != remark.kind), remark]
-
-    def mark(self, event: events.Mark) -> None:
-        self.marks[event.id] = self.count + 1
-
-    def rollback(self, event: events.Rollback) -> None:
-        first = self.marks.get(event.mark)
-        if first is None or first > self.turn.number:
-            return
-        self._close()
-        gone = []
-        while self.turns and self.turns[-1].number >= first:
-            gone.append(self.turns.pop().said)
-        self.log.forget(first)
-        self.calls = {id: call for id, call in self.calls.items() if call[1] < first}
-        self.is_aside, self.summary = False, None
-        if event.was_misread:
-            self.count = first - 1
-        else:
-            self.about["taken_back"] += tuple(said.id for said in gone if said.id)
-            self.log.taken_back += [said for said in gone if not said.id]
-        self._reopen()
-
-    def end(self, event: events.End) -> None:
-        self.marks_ends |= event.how == FINISHED and self.turn.ending == keeping.UNTOLD
-        # Hosts mark the end of a turn that failed, too.
-        if event.how != FINISHED or self.turn.ending in (CUT_OFF, keeping.UNTOLD):
-            self._end(event.how, event.date)
-        self.is_aside = False
-
-    def closed(self, event: events.Close) -> None:
-        self.is_closed = True
-
-    def count_unknown(self, event: events.Unknown) -> None:
-        is_listed = event.kind in self.unknown or len(self.unknown) < MOST_UNKNOWN_KINDS
-        self.unknown[printable(event.kind) if is_listed else "others"] += 1
-
-    def result(self, scrub: Scrub, is_dated: bool) -> Progress:
-        self._close()
-        keeping.thin(self.turns, self.thinned)
-        keeper = keeping.Keeper(scrub, self.about["key"], is_dated)
-        turns = keeper.turns(self.turns, self.settled, self.log)
-        conversation = Conversation(**self.about)
-        conversation = conversation._replace(
-            branch=scrub(conversation.branch),
-            ending=turns[-1].ending if turns else "",
-            ended=keeper.date(self.ended),
-            is_closed=self.is_closed,
-            turns=turns,
-            taken_back=(
-                *conversation.taken_back,
-                *(keeper.said(s).id for s in self.log.taken_back),
-            ),
-            unknown={scrub(kind): number for kind, number in self.unknown.items()},
+    def finish(self) -> tuple[Conversation, BuilderState]:
+        """Write the turn and the calls that are still open, and return where things stand."""
+        self._write_turn()
+        for call in self._open_calls.values():
+            self._write_call(call)
+        about = self._about._replace(
+            ending=self._ending, ended=self._ended, is_closed=self._is_closed
         )
-        calls = tuple(
-            OpenCall(
-                call.id,
-                keeper.date(call.date),
-                number,
-                scrub(call.command[: keeping.MAX_TEXT]),
-                joined(cwd, call.folder),
-                tuple(scrub(joined(cwd, path)) for path in call.paths),
-                scrub(call.errand[: keeping.MAX_OPENING]),
-                call.is_detached,
+        state = BuilderState(
+            self._cwd,
+            self._parts_written,
+            {id: list(call.parts) for id, call in self._open_calls.items()},
+            dict(list(self._marks.items())[-MOST_MARKS:]),
+            self._is_aside,
+            self._summary,
+            self._last_message,
+        )
+        return about, state
+
+    # Turns
+
+    def _reopen_last_turn(self) -> None:
+        self._turn = self._rows.last_turn(self._about.key)
+        self._ending, self._worked = self._turn.ending, self._turn.worked
+        self._turn_ended = self._turn.ended
+
+    def _write_turn(self) -> None:
+        turn = self._turn
+        if turn.number or turn.has_plan or self._parts_written:
+            self._rows.put_turn(
+                turn._replace(ending=self._ending, ended=self._turn_ended, worked=self._worked)
             )
-            for call, number, cwd in self.calls.values()
+
+    def _begin_turn(self, said: Said, *, is_mid_turn: bool = False) -> None:
+        if self._ending == UNTOLD:
+            self._ending = guessed_ending(self._rows.last_text(self._turn.number, MESSAGE))
+            self._about = self._about._replace(marks_ends=False)
+        self._write_turn()
+        number = self._about.turns_begun + 1
+        self._about = self._about._replace(turns_begun=number)
+        self._turn = Turn(number, self._cleaned_prompt(said, number), is_mid_turn)
+        self._worked, self._is_aside = False, False
+        self._summary, self._last_message = Remark(), 0
+        self._set_ending(CUT_OFF, self._turn.said.date)
+
+    def _cleaned_prompt(self, said: Said, number: int = 0) -> Said:
+        text = self._clean(said.text)
+        when = said.date if self._is_dated else f"{self._about.key} {number - 1}"
+        return said._replace(
+            # A fork repeats its parent's prompts, and the same date and text give the same id.
+            id=derived_id(when, ends(text, BYTES_IN_PROMPT_ID)),
+            date=dates.normalised(said.date),
+            text=text,
+            asked=clip(self._clean(said.asked), 300),
+            conversation=self._about.key,
         )
-        queue = tuple(map(keeper.said, self.queue))
-        summary = self.summary._replace(text=scrub(self.summary.text)) if self.summary else Remark()
-        flags = self.is_aside, summary, self.marks_ends
-        return Progress(conversation, self.count, self.cwd, calls, self.marks, queue, *flags)
+
+    def _set_ending(self, how: str, date: str) -> None:
+        """Note how the turn has ended, should nothing follow."""
+        self._ended = self._turn_ended = date
+        self._is_closed = False
+        if not self._is_aside:
+            self._ending = how
+
+    def _note_activity(self, date: str) -> None:
+        # Where the prompt after a finished turn set off a compaction, only the summary has it.
+        if (summary := self._summary).text:
+            self._begin_turn(Said(date=date))
+            self._add(summary)
+        self._set_ending(CUT_OFF, date)
+
+    def _add(self, part: Part) -> None:
+        self._rows.put_part(self._next_position(), self._turn.number, part)
+
+    def _next_position(self) -> int:
+        self._parts_written += 1
+        return self._parts_written
+
+    def _clean(self, text: str) -> str:
+        if len(text) > LONGEST_TEXT:
+            half = LONGEST_TEXT // 2
+            text = f"{text[:half]}\n{text[-half:]}"
+        return text and self._scrub(text).strip()
+
+    # The conversation as a whole
+
+    def _on_info(self, event: events.ConversationInfo) -> None:
+        host = self._about.key.partition(":")[0]
+        if event.id:
+            self._about = self._about._replace(
+                key=f"{host}:{printable(event.id)}",
+                parent=event.parent and f"{host}:{printable(event.parent)}",
+                is_headless=event.is_headless,
+            )
+        if event.fork_of:
+            self._about = self._about._replace(fork_of=f"{host}:{printable(event.fork_of)}")
+
+    def _on_place(self, event: events.Place) -> None:
+        self._cwd = printable(event.folder) or self._cwd
+        if not self._about.cwd:
+            self._about = self._about._replace(cwd=self._cwd)
+        self._set_branch(event.branch)
+
+    def _set_branch(self, branch: str) -> None:
+        if branch and branch != self._about.branch:
+            self._about = self._about._replace(branch=self._scrub(branch))
+
+    def _on_close(self, event: events.Close) -> None:
+        self._is_closed = True
+
+    def _on_unknown(self, event: events.Unknown) -> None:
+        counts, kind = dict(self._about.unknown), self._scrub(event.kind)
+        if kind not in counts and len(counts) >= MOST_UNKNOWN_KINDS:
+            kind = "others"
+        counts[kind] = counts.get(kind, 0) + 1
+        self._about = self._about._replace(unknown=counts)
+
+    # What is said
+
+    def _on_prompt(self, event: events.Prompt) -> None:
+        if not event.text.strip():
+            return
+        said = Said(
+            date=event.date,
+            text=event.text.strip(),
+            correction=self._ending == INTERRUPTED and self._turn.number > 0,
+            asked=event.question,
+            choice=bool(event.question),
+        )
+        self._begin_turn(said, is_mid_turn=event.is_mid_turn)
+        if self._about.parent:
+            self._add(Remark(self._turn.said.date, self._turn.said.text, SUBAGENT_TASK))
+
+    def _on_queue(self, event: events.Queue) -> None:
+        waiting = {said.text: said for said in self._about.queue}
+        typed = (self._cleaned_prompt(Said(date=event.date, text=text)) for text in event.texts)
+        self._about = self._about._replace(
+            queue=tuple(waiting.get(said.text, said) for said in typed)
+        )
+
+    def _on_notice(self, event: events.Notice) -> None:
+        if event.is_aside:
+            self._summary = Remark()
+            if self._turn.number and self._ending != CUT_OFF:
+                self._is_aside = True
+
+    def _on_message(self, event: events.AgentMessage) -> None:
+        if self._is_aside or not event.text.strip():
+            return
+        self._note_activity(event.date)
+        # Codex records each message twice, as an event and as a response.
+        if (checksum := zlib.crc32(fs.encode(event.text))) != self._last_message:
+            self._last_message = checksum
+            self._add(Remark(event.date, self._clean(event.text)))
+        if event.is_final is None:
+            self._ending = UNTOLD
+        elif event.is_final:
+            self._ending = FINISHED
+
+    def _on_subagent_message(self, event: events.SubagentMessage) -> None:
+        kind = SUBAGENT_TASK if event.is_task else SUBAGENT_MESSAGE
+        self._add(Remark(event.date, self._clean(event.text), kind))
+
+    def _on_todo_list(self, event: events.TodoList) -> None:
+        steps: dict[str, Step] = {}
+        if not event.is_whole:
+            last = self._turn if self._turn.has_plan else self._rows.last_turn("", with_plan=True)
+            steps = {step.id: step for step in last.plan}
+        for index, (text, status, given_id) in enumerate(event.steps):
+            id = given_id or f"step {index}"
+            old = steps.get(id, Step())
+            steps[id] = Step("", self._clean(text) or old.text, status or old.status, id)
+        plan = tuple(
+            step._replace(date=event.date)
+            for step in steps.values()
+            if step.text and step.status not in ("cancelled", "deleted")
+        )
+        self._turn = self._turn._replace(has_plan=True, plan=plan)
+
+    def _on_proposal(self, event: events.Proposal) -> None:
+        if event.opens:
+            self._begin_turn(Said(date=event.date, text=replies.title(event.text)))
+        date = dates.normalised(event.date)
+        self._note_activity(date)
+        if text := self._clean(event.text) or self._rows.last_text(self._turn.number, PROPOSED):
+            self._add(Remark(date, text, APPROVED if event.is_approved else PROPOSED))
+
+    def _on_compaction(self, event: events.Compaction) -> None:
+        summary = Remark(event.date, self._clean(event.summary), SUMMARY)
+        if self._ending in (FINISHED, UNTOLD):
+            self._summary = summary
+        elif summary.text:
+            self._add(summary)
+
+    def _on_recap(self, event: events.Recap) -> None:
+        self._add(Remark(event.date, self._clean(event.text), RECAP))
+
+    # What is done
+
+    def _on_call(self, event: events.Call) -> None:
+        if not event.is_background:
+            self._note_activity(event.date)
+        if event.tool:
+            line = clip(self._scrub(_tool_line(event)), LONGEST_TOOL_LINE)
+            self._add(ToolCall(event.date, line, TOOL))
+            return
+        call = ToolCall(
+            event.date,
+            folder=joined(self._cwd, printable(event.folder)),
+            unfinished=True,
+            is_detached=event.is_detached,
+        )
+        if event.paths:
+            paths = (self._scrub(joined(self._cwd, path)) for path in event.paths)
+            calls = [call._replace(kind=EDIT, text=path) for path in paths]
+        elif event.command:
+            calls = [call._replace(text=self._clean_command(event.command))]
+        elif event.errand and not event.is_background:
+            calls = [call._replace(kind=ERRAND, text=self._clean_command(event.errand))]
+        else:
+            return
+        parts = {self._next_position(): call for call in calls}
+        self._open_calls[event.id] = _OpenCall(self._turn.number, parts, event.command)
+        if len(self._open_calls) > MOST_OPEN_CALLS:
+            oldest = self._open_calls.pop(next(iter(self._open_calls)))
+            self._write_call(oldest, unfinished=False)
+
+    def _clean_command(self, command: str) -> str:
+        # Cut after redacting too, so that no secret is cut into something that is not recognised.
+        return self._scrub(command[: LONGEST_COMMAND + 500]).strip()[:LONGEST_COMMAND]
+
+    def _on_result(self, event: events.Result) -> None:
+        call = self._open_calls.pop(event.id, None)
+        if not call or event.is_refused:
+            return
+        for position, begun in call.parts.items():
+            part = begun._replace(date=event.date, unfinished=False, is_detached=False)
+            if part.kind == EDIT:
+                self._is_aside, self._worked = False, True
+            elif part.kind == COMMAND:
+                part = self._with_outcome(part, call.raw_command or part.text, event)
+            # An errand belongs to the turn that sent it, and the rest to the one that saw it end.
+            self._rows.put_part(
+                position, call.turn if part.kind == ERRAND else self._turn.number, part
+            )
+
+    def _with_outcome(self, call: ToolCall, command: str, result: events.Result) -> ToolCall:
+        self._worked = self._worked or shell.changes_something(command)
+        if "git " in command:  # Codex tells the branch only once
+            self._set_branch(shell.switched_to(command, result.output))
+        error = outcomes.most_telling_line(result.output, self._scrub) if result.exit_code else ""
+        run = self._check_run(call, command, result)
+        return call._replace(exit_code=result.exit_code, error=error, run=run)
+
+    def _check_run(self, call: ToolCall, command: str, result: events.Result) -> CheckRun | None:
+        check = shell.checking(command, result.output)
+        if not check:
+            return None
+        output, code = result.output[-LONGEST_OUTPUT:], result.exit_code
+        outcome = outcomes.read_outcome(output, code if check.own_status else None, self._scrub)
+        is_tests = check.kind == "tests" or outcome.passed is not None
+        if not is_tests and check.kind != "build":
+            return None
+        if outcome.passed is None and outcome.exit_code != 0:
+            outcome = outcome._replace(line=outcomes.most_telling_line(output, self._scrub))
+        folder = printable(joined(call.folder, check.folder))
+        command = self._scrub(check.command)
+        return CheckRun(call.date, command, folder, is_tests, outcome, self._about.branch)
+
+    def _on_edited(self, event: events.Edited) -> None:
+        self._is_aside, self._worked = False, True
+        for path in event.paths:
+            self._add(ToolCall(event.date, self._scrub(joined(self._cwd, path)), EDIT))
+
+    def _write_call(self, call: _OpenCall, *, unfinished: bool = True) -> None:
+        for position, part in call.parts.items():
+            self._rows.put_part(position, call.turn, part._replace(unfinished=unfinished))
+
+    def _reload_call(self, positions: Iterable[int]) -> _OpenCall:
+        turn, parts = 0, {}
+        for position in positions:
+            turn, part = self._rows.pop_part(position)
+            assert isinstance(part, ToolCall)
+            parts[position] = part
+        return _OpenCall(turn, parts)
+
+    # How turns end, and are taken back
+
+    def _on_end(self, event: events.End) -> None:
+        if event.how == FINISHED and self._ending == UNTOLD:
+            self._about = self._about._replace(marks_ends=True)
+        # Hosts mark the end of a turn that failed, too.
+        if event.how != FINISHED or self._ending in (CUT_OFF, UNTOLD):
+            self._set_ending(event.how, event.date)
+        self._is_aside = False
+
+    def _on_mark(self, event: events.Mark) -> None:
+        self._marks[event.id] = self._about.turns_begun + 1
+
+    def _on_rollback(self, event: events.Rollback) -> None:
+        first = self._marks.get(event.mark)
+        if first is None or first > self._turn.number:
+            return
+        self._write_turn()
+        for id, call in list(self._open_calls.items()):
+            if call.turn >= first:
+                self._write_call(self._open_calls.pop(id))
+        if event.was_misread:
+            self._rows.delete(first)
+            self._about = self._about._replace(turns_begun=first - 1)
+        else:
+            self._rows.take_back(first, self._about.turns_begun)
+        self._is_aside, self._summary, self._last_message = False, Remark(), 0
+        self._reopen_last_turn()
 
 
-class Until(Builder):
-    """For a conversation as it stood after so many events."""
-
-    def __init__(self, most: int, progress: Progress) -> None:
-        super().__init__(progress)
-        self._most = most
-
-    def take(self, happened: Iterable[Event]) -> None:
-        super().take(islice(happened, self._most))
-        self.queue = ()
+# The id of a prompt is made from its date as the host wrote it.
+_RAW_DATE = (events.Prompt, events.Queue, events.Proposal)
 
 
-_HANDLERS: dict[type, str] = {
-    events.ConversationInfo: "session",
-    events.Place: "place",
-    events.Prompt: "prompt",
-    events.Queue: "queued",
-    events.Notice: "notice",
-    events.AgentMessage: "reply",
-    events.Call: "call",
-    events.Result: "result_of_call",
-    events.Edited: "edited",
-    events.TodoList: "plan",
-    events.Proposal: "proposal",
-    events.Compaction: "compaction",
-    events.Recap: "recap",
-    events.Mark: "mark",
-    events.Rollback: "rollback",
-    events.End: "end",
-    events.Close: "closed",
-    events.Unknown: "count_unknown",
-}
+def _tool_line(call: events.Call) -> str:
+    """Return a tool's name with the first text that it was given, which is usually its subject."""
+    given = call.given
+    if isinstance(given, str):
+        with suppress(ValueError, RecursionError):
+            given = json.loads(given)
+    values = given.values() if isinstance(given, dict) else []
+    subject = next((value for value in values if isinstance(value, str)), "")
+    return f"{call.tool} {subject[: LONGEST_TOOL_LINE + 500]}"
 
 
 @lru_cache(maxsize=4096)
 def joined(folder: str, path: str) -> str:
-    """With forward slashes, since the transcript may come from another system than this."""
+    """Join with forward slashes, since the transcript may come from another system than this."""
     if ":\\" in (folder[1:3], path[1:3]):
         folder, path = folder.replace("\\", "/"), path.replace("\\", "/")
     if not path or not folder or path.startswith("/") or path[1:3] == ":/":

@@ -1,33 +1,39 @@
-"""What Onward keeps of a transcript, whichever host wrote it."""
+"""Conversations, their turns and the parts of a turn, whichever host recorded them."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from onward.hosts.events import FINISHED
 from onward.model import Outcome, Said
 
 # The kinds of a remark.
-DEAD_END, DECISION = "dead-end", "decision"  # a sentence that reports one
-OPENING, MESSAGE = "opening", "message"  # the turn's first words, and its latest messages
-POINTS = "points"  # an earlier message that lists findings or steps
+MESSAGE = "message"
 PROPOSED, APPROVED = "proposed", "approved"  # a plan in writing
-RECAP, SUMMED_NOW, SUMMED_NEXT = "recap", "summed now", "summed next"  # by the host's own model
+RECAP, SUMMARY = "recap", "summary"  # by the host's own model: for the user, and at a compaction
+SUBAGENT_TASK, SUBAGENT_MESSAGE = "subagent task", "subagent message"
+DEAD_END, DECISION = "dead-end", "decision"  # a sentence of a message that reports one
+
+# The kinds of a call.
+COMMAND, EDIT, TOOL = "command", "edit", "tool"
+ERRAND = "errand"  # the start of a subagent
+CALL_KINDS = (COMMAND, EDIT, TOOL, ERRAND)
+
+UNTOLD = "untold"  # the ending after a reply that may or may not have been the turn's last
+LONGEST_OPENING = 1_000
+WHOLE_TURNS = 40  # the latest ones, whose talk a brief is made from
 
 
-class Edit(NamedTuple):
-    date: str = ""
-    path: str = ""
+class Remark(NamedTuple):
+    """Words of the agent, of a subagent, or of the host's model."""
 
-
-class ShellCommand(NamedTuple):
     date: str = ""
     text: str = ""
-    exit_code: int | None = None
-    unfinished: bool = False
-    is_detached: bool = False  # the host runs it in the background, and has not told of its end
+    kind: str = MESSAGE
+    subagent: str = ""  # its name, if it has a transcript of its own
 
 
 class CheckRun(NamedTuple):
-    """The latest run of a command that tests, lints or builds."""
+    """A run of a command that tests, lints or builds."""
 
     date: str = ""
     command: str = ""
@@ -37,26 +43,36 @@ class CheckRun(NamedTuple):
     branch: str = ""
 
 
-class Remark(NamedTuple):
-    """Words of the agent, or of the host's model."""
+class ToolCall(NamedTuple):
+    """One use of a tool. Its date is that of its result, once it has one."""
 
     date: str = ""
-    text: str = ""
-    kind: str = MESSAGE
+    text: str = ""  # the command, the edited path, the errand, or another tool's name and argument
+    kind: str = COMMAND
+    subagent: str = ""
+    folder: str = ""
+    exit_code: int | None = None
+    error: str = ""  # the most telling line of a failed command's output
+    unfinished: bool = False
+    is_detached: bool = False  # the host runs it in the background, and has not told of its end
+    run: CheckRun | None = None
+
+
+Part = Remark | ToolCall
+
+
+class Edit(NamedTuple):
+    date: str = ""
+    path: str = ""
 
 
 class Step(NamedTuple):
+    """An item of the agent's to-do list."""
+
     date: str = ""
     text: str = ""
     status: str = ""  # pending, in_progress or completed
     id: str = ""
-
-
-class Errand(NamedTuple):
-    """A subagent that has not reported back."""
-
-    date: str = ""
-    text: str = ""
 
 
 class Turn(NamedTuple):
@@ -66,23 +82,71 @@ class Turn(NamedTuple):
     said: Said = Said()  # without a text where the transcript does not hold the prompt
     is_mid_turn: bool = False  # typed while the agent was at work
     ending: str = ""
+    ended: str = ""
     worked: bool = False  # it changed something
-    has_plan: bool = False  # it set the plan, if only to nothing
-    remarks: tuple[Remark, ...] = ()
-    edits: tuple[Edit, ...] = ()
-    commands: tuple[ShellCommand, ...] = ()
-    runs: tuple[CheckRun, ...] = ()
+    has_plan: bool = False  # it set the to-do list, if only to nothing
     plan: tuple[Step, ...] = ()
-    begun: tuple[Edit, ...] = ()  # edits whose outcome is not on record
-    errands: tuple[Errand, ...] = ()
+    taken_back_in: int = 0  # the latest turn at the time when the user took this one back
+    parts: tuple[Part, ...] = ()  # in the order in which they happened
+
+    @property
+    def date(self) -> str:
+        if self.said.date or not self.parts:
+            return self.said.date
+        return self.parts[0].date
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """Return what the agent and its host said, without the subagents' words."""
+        return [
+            part
+            for part in self.parts
+            if isinstance(part, Remark) and part.kind not in (SUBAGENT_TASK, SUBAGENT_MESSAGE)
+        ]
 
     def remark(self, *kinds: str) -> Remark:
-        """The latest of those kinds, or an empty one."""
-        return next((each for each in reversed(self.remarks) if each.kind in kinds), Remark())
+        """Return the latest remark of those kinds, or an empty one."""
+        for part in reversed(self.parts):
+            if part.kind in kinds and isinstance(part, Remark):
+                return part
+        return Remark()
 
+    @property
+    def opening(self) -> str:
+        """Return the start of the agent's first message."""
+        messages = (part.text for part in self.parts if part.kind == MESSAGE)
+        return next(messages, "")[:LONGEST_OPENING]
 
-# The fields above that hold dated records, the oldest first.
-RECORDS = ("remarks", "edits", "commands", "runs", "plan", "begun", "errands")
+    def calls(self, kind: str) -> list[ToolCall]:
+        return [part for part in self.parts if part.kind == kind and isinstance(part, ToolCall)]
+
+    @property
+    def commands(self) -> list[ToolCall]:
+        return self.calls(COMMAND)
+
+    @property
+    def edits(self) -> list[Edit]:
+        """Return the last finished edit of each file, the oldest first."""
+        dates = {call.text: call.date for call in self.calls(EDIT) if not call.unfinished}
+        return sorted(Edit(date, path) for path, date in dates.items())
+
+    @property
+    def begun(self) -> list[Edit]:
+        """Return the edits that were under way when the turn was cut off."""
+        if self.ending == FINISHED:
+            return []
+        return [Edit(call.date, call.text) for call in self.calls(EDIT) if call.unfinished]
+
+    @property
+    def runs(self) -> list[CheckRun]:
+        """Return the last run of each check."""
+        runs = (call.run for call in self.commands if call.run)
+        return list({(run.folder, run.command, run.branch): run for run in runs}.values())
+
+    @property
+    def errands(self) -> list[ToolCall]:
+        """Return the subagents that have not reported back."""
+        return [call for call in self.calls(ERRAND) if call.unfinished and not call.subagent]
 
 
 class Conversation(NamedTuple):
@@ -96,7 +160,10 @@ class Conversation(NamedTuple):
     is_closed: bool = False  # the user has left it
     ending: str = ""
     ended: str = ""
-    turns: tuple[Turn, ...] = ()  # those that stand
+    marks_ends: bool = False  # the host marked the end of the last turn that ended in a reply
+    queue: tuple[Said, ...] = ()  # typed, and not yet given to the agent
+    turns_begun: int = 0  # those that were taken back too
+    turns: tuple[Turn, ...] = ()  # those that stand; of a long conversation, not all
     taken_back: tuple[str, ...] = ()  # the ids of the others' prompts
     oversized: int = 0  # lines passed over
     unknown: Mapping[str, int] = {}  # records passed over, by kind
@@ -107,13 +174,13 @@ class Conversation(NamedTuple):
 
     @property
     def edits(self) -> list[Edit]:
-        """The last one of each file, the oldest first."""
+        """Return the last edit of each file, the oldest first."""
         every = sorted((edit for turn in self.turns for edit in turn.edits), key=_date)
         latest = {edit.path: edit for edit in every}
         return [edit for edit in every if latest[edit.path] is edit]
 
     @property
-    def commands(self) -> list[ShellCommand]:
+    def commands(self) -> list[ToolCall]:
         return sorted((command for turn in self.turns for command in turn.commands), key=_date)
 
     @property
@@ -126,8 +193,8 @@ class Conversation(NamedTuple):
 
     @property
     def has_content(self) -> bool:
-        return any(t.said.text or t.remarks or t.edits or t.commands for t in self.turns)
+        return any(turn.said.text or turn.parts for turn in self.turns)
 
 
-def _date(record: Edit | ShellCommand | CheckRun) -> str:
+def _date(record: Edit | ToolCall | CheckRun) -> str:
     return record.date

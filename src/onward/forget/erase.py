@@ -12,7 +12,7 @@ from onward.errors import OnwardError
 from onward.experiments import ledger_file, run_state
 from onward.forget import wordings
 from onward.forget.find_target import Target
-from onward.store import forgotten_texts
+from onward.store import forgotten_texts, hook_state
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.state_table import IN_PROJECT
@@ -29,11 +29,11 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
         return []
     erase = partial(wordings.without, target, texts)
     local = Local(store)
-    traces = {key: shape for text in texts for key, shape in forgotten_texts.trace(text).items()}
-    local.write("forgotten", "texts", local.traces() | traces)
+    local.write("forgotten", "texts", local.traces() | forgotten_texts.traces_of(texts))
     _delete_caches(store)
     for log in run_state.logs(store):
         _overwrite(log, texts)
+    hook_state.rewrite_log(store.root, erase)
     if not store.is_removed:
         store.vault.catch_up()
     for folder in store.vault.readable():

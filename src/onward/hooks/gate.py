@@ -44,6 +44,10 @@ def run(arguments: list[str]) -> int:
             if text:
                 meaning = spec.DECLINE if is_declined else hook.meaning
                 reply = hook.hooks.reply(hook.name, meaning, text)
+            if hook.meaning in (spec.START, *ENDINGS) and not hook.payload.in_subagent:
+                from onward.hooks import feed_record
+
+                feed_record.feed(hook, lambda problem: _log(root, problem))
     except Exception as error:
         _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
     if reply:

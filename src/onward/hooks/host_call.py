@@ -5,6 +5,7 @@ from __future__ import annotations
 import _thread
 import json
 import os
+import time
 
 from onward.base import fs
 from onward.hosts import spec, table
@@ -83,6 +84,7 @@ class HostCall:
 
     def __init__(self, named: str, name: str, fields: Json) -> None:
         """`named` is the host on the command line, which need not be the one that calls."""
+        self.began = time.monotonic()
         self.named, self.host = named, _caller(named, fields)
         hooks = table.load(self.host).hooks if self.host in table.HOSTS else None
         if not hooks:

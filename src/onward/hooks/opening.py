@@ -15,7 +15,7 @@ from onward.conversations import episodes, goal_and_next, task_activity, transcr
 from onward.conversations.turns import Conversation
 from onward.errors import OnwardError
 from onward.hooks.host_call import HostCall
-from onward.hosts import events, spec, table
+from onward.hosts import events, table
 from onward.model import Header, Task
 from onward.store import hook_state
 from onward.store.hook_state import HookState
@@ -109,17 +109,16 @@ def _budget(workspace: Workspace) -> int:
 
 def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
     given = gather.of_task(workspace, workspace.store.load(header.name))
-    workspace.transcripts.save()
     text = compose.brief(choose(judge(given)), _budget(workspace))
     return Reply(f"{intro}\n{text}", {"has_rules": True}, warnings=given.around.problems)
 
 
 def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Reply:
-    host, _, id = workspace.conversation.partition(":")
-    if os.path.isfile(transcript):
-        whole = [workspace.transcripts.read(spec.Source(transcript, id, workspace.folder), host)]
-    else:
-        whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
+    whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
+    if not whole and os.path.isfile(transcript) and not workspace.project.problems:
+        whole = [
+            workspace.transcripts.read_file(transcript, workspace.conversation.partition(":")[0])
+        ]
     own = task_activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
     lines = []
     if own.prompts:

@@ -13,6 +13,7 @@ from onward.hosts.spec import OWN_MARK
 from onward.store.hook_state import HookState
 from onward.workspace.workspace import Workspace
 
+READING_SECONDS = 6  # hosts stop a hook after 10
 SAVE = "`onward checkpoint --now '…' --next '…'`"
 
 
@@ -21,6 +22,7 @@ def answer(hook: HostCall, session: HookState, log: Callable[[str], None]) -> st
     workspace = Workspace(folder, None, hook.conversation, as_found=True, served_from=folder)
     if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
         workspace.store.repair()
+    workspace.project.deadline = hook.began + READING_SECONDS
     if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):
         task_progress.keep_words(workspace)
         return ""

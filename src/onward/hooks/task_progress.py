@@ -66,5 +66,4 @@ def keep_words(workspace: Workspace) -> None:
         with workspace.store.lock(fs.BRIEFLY):
             said = workspace.activity(task).said
             workspace.keep_said(task, user_words.worth_keeping(said))
-    workspace.transcripts.save()
     tidy(workspace)

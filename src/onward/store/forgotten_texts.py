@@ -2,7 +2,7 @@
 
 import re
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 
 from onward.base.redact import Scrub, scrub
@@ -22,10 +22,13 @@ def _sifted(literals: Sequence[str], traces: Mapping[str, str], text: str) -> st
     return without(text, traces) if traces else text
 
 
-def trace(text: str) -> dict[str, str]:
-    """A hash of the words, with their number and a hint of the first, to look for it quickly."""
-    words = [word.lower() for word in re.findall(_WORD, text)]
-    return {derived_id(*words): f"{len(words)} {_hint(words[0])}"} if words else {}
+def traces_of(texts: Iterable[str]) -> dict[str, str]:
+    """Return a hash of each text's words, with their number and a hint of the first."""
+    traces = {}
+    for text in texts:
+        if words := [word.lower() for word in re.findall(_WORD, text)]:
+            traces[derived_id(*words)] = f"{len(words)} {_hint(words[0])}"
+    return traces
 
 
 def without(text: str, traces: Mapping[str, str]) -> str:

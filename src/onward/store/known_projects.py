@@ -6,7 +6,6 @@ from contextlib import suppress
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import derived_id
-from onward.repo import locate
 from onward.store import hook_state
 
 
@@ -26,19 +25,6 @@ def roots() -> set[str]:
     found = {session.root for session in hook_state.every()}
     found |= {os.fsdecode(fs.read_bytes(f"{_folder()}/{name}")) for name in fs.names_in(_folder())}
     return {root for root in found if root and os.path.isdir(os.path.join(root, ".onward"))}
-
-
-def index_folder(root: str) -> str:
-    """Of the index of its conversations, which all its work trees share."""
-    return os.path.join(
-        fs.user_folder("cache"), "conversations", derived_id(locate.main_tree(root))
-    )
-
-
-def delete_index(root: str) -> None:
-    import shutil
-
-    shutil.rmtree(index_folder(root), ignore_errors=True)
 
 
 def _folder() -> str:

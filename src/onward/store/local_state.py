@@ -1,12 +1,10 @@
 """`.onward/local`: what is never shared. A file that is missing or damaged reads as empty."""
 
-import os
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.model import Checkpoint, Json, Record, Said, from_json, to_json
+from onward.model import Checkpoint, Json, Record, from_json, to_json
 from onward.store.notes_folder import Store
 from onward.store.state_table import IN_PROJECT
 
@@ -35,12 +33,6 @@ class Local:
 
     def _path(self, kind: str, key: str) -> str:
         return self._store.path("local", kind, f"{fs.safe_name(key)}.json")
-
-    def prune(self, folder: str, oldest: float) -> None:
-        with os.scandir(self._store.path("local", folder)) as files:
-            for file in files:
-                if file.stat(follow_symlinks=False).st_mtime < oldest:
-                    os.unlink(file.path)
 
     def takes(self, conversation: str) -> list[Take]:
         return _records(Take, self.read("conversations", conversation).get("takes"))
@@ -97,16 +89,6 @@ class Local:
     def traces(self) -> dict[str, str]:
         """Of the texts that were forgotten."""
         return self.read("forgotten", "texts")
-
-    def said(self, task: str) -> list[Said]:
-        stored = _records(Said, self.read("said", task).get("said"))
-        return [said._replace(text=self._store.scrub(said.text)) for said in stored]
-
-    def set_said(self, task: str, said: Iterable[Said]) -> None:
-        """The caller holds the lock."""
-        records = list(map(to_json, said))
-        if records != self.read("said", task).get("said", []):
-            self.write("said", task, {"said": records})
 
 
 def _records(kind: type[Record], data: object) -> list[Record]:

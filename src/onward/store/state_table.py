@@ -23,7 +23,6 @@ class State(NamedTuple):
 
 # Under `.onward/local`.
 IN_PROJECT = {
-    "said": State("resume, checkpoint, hooks", "unfiled words go with their transcript"),
     "observed": State("checkpoint, hooks", "lost work is judged by the last checkpoint"),
     "dropped": State("checkpoint", "`restore` must be given a snapshot's id"),
     "conversations": State("taking up a task", "a conversation's task must be named again"),
@@ -38,19 +37,15 @@ IN_PROJECT = {
     "exports": State("export", "the next export begins a new session folder"),
     "exported": State("export", "an exported table is not written over"),
     "outbox": State("note, checkpoint", "AutoMem hears no more of other tasks' lessons"),
-    "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
     "token": State("any change, without git", "a project that is then renamed loses its vault"),
     "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
-    "transcripts": State("resume, checkpoint, hooks"),
     "recall": State("recall"),
     "pictures": State("report, experiment plot"),
     "guards.json": State("hooks, and any change to a task"),
-    "parsed": State("any command, for a large task"),
     "headers.json": State("any command"),
 }
 # In the user's cache folder. `forget` cuts the text out of the conversations.
 IN_CACHE = {
-    "conversations": State("recall", purge=known_projects.delete_index),
     "fingerprints": State("any look at a large file", purge=fingerprints.delete_cache),
 }
 # In the user's data folder. None of it holds the text of a note, except the vaults.
@@ -59,11 +54,15 @@ FOR_USER = {
     "projects": State(
         "any change", "`recall --all-projects` misses some", purge=known_projects.unregister
     ),
+    "records": State(
+        "hooks, and whatever reads conversations", "talk that its host has cleared away is lost"
+    ),
+    "forgotten": State("forget", "a forgotten conversation is read again"),
     "logs": State("experiment run", "the logs of runs are lost"),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State("any change, without git", "those projects' versions and snapshots are lost"),
     "key": State("check", "`verify` runs no check until you have run it again"),
     "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
-    "hooks.log": State("hooks, where there is no task", "`doctor` shows no earlier failures"),
+    "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
     "models": State("recall"),
 }

@@ -139,7 +139,8 @@ def folders(workspace: Workspace, task: Header) -> list[str]:
 
 
 def _prompts(workspace: Workspace, task: Task) -> list[Said]:
-    found = workspace.transcripts.find(named=[workspace.conversation], most=MOST_TO_SEARCH)
-    workspace.transcripts.save()
+    found = workspace.transcripts.find(
+        named=[workspace.conversation], most=MOST_TO_SEARCH, every_prompt=True
+    )
     prompts = [*workspace.said(task), *(p for each in found for p in each.prompts)]
     return sorted(prompts, key=lambda said: said.date)

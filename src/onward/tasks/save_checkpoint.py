@@ -69,7 +69,6 @@ def _keep_what_was_seen(workspace: Workspace, task: Task, seen: Activity, tree: 
             workspace.log(task, "check", f"Seen in a transcript: {result}", check.outcome)
     if edited := list(dict.fromkeys(edit.path for edit in seen.recent.edits)):
         workspace.log(task, "edits", f"Edited, by the transcript: {listing(edited, 20)}")
-    workspace.transcripts.save()
 
 
 def _renewed(workspace: Workspace, task: Task, entry: Entry, finder: Finder) -> Entry:

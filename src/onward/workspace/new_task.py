@@ -81,12 +81,11 @@ def create(
     for key in dict.fromkeys([*(part.key for part in adopted), workspace.conversation]):
         local.take_up(key, task.header.id, adopted=True)
     local.set_recovered(workspace.conversation, [])
-    local.set_said(
-        task.header.id,
+    workspace.keep_said(
+        task,
         user_words.worth_keeping(task_activity.of_conversation(task_activity.merged(adopted)).said),
     )
     workspace.snapshots.take(tree, task.header.id, "start")
-    workspace.transcripts.save()
     return task.header
 
 

@@ -15,13 +15,14 @@ from onward.repo.tree import Tree, open_tree
 from onward.store import forgotten_texts, hook_state
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
+from onward.store.project_data import parse_said
 from onward.vault.notes_backup import Vault
 from onward.vault.snapshots import Snapshots
 
 if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
     from onward.conversations.lookup import Transcripts
+    from onward.conversations.project import Project
     from onward.conversations.task_activity import Activity
-    from onward.conversations.turns import Conversation
 
 
 # Shows a text and asks a yes-or-no question. None where there is nobody to ask.
@@ -86,10 +87,16 @@ class Workspace:
         return latest[0].key if latest else f"{host}:unknown"
 
     @cached_property
+    def project(self) -> "Project":
+        from onward.conversations.project import Project
+
+        return Project(self.store)
+
+    @cached_property
     def transcripts(self) -> "Transcripts":
         from onward.conversations.lookup import Transcripts
 
-        return Transcripts(self.store, self.local, self._may_read if self.is_foreign else None)
+        return Transcripts(self.project, self._may_read if self.is_foreign else None)
 
     @cached_property
     def is_free(self) -> bool:
@@ -106,32 +113,35 @@ class Workspace:
             return self.served_from
         key, here = self.caller, locate.find_root(os.path.realpath("."))
         found = transcript_list.listed([here], [key], str, only=key.partition(":")[0])
-        return next(
-            (folder for each in found if each.key == key and (folder := each.folder())), here
-        )
+        folders = (listed.read_cwd() for listed in found if listed.key == key)
+        return next(filter(None, folders), here)
 
     @cached_property
     def is_foreign(self) -> bool:
         """Whether an agent that was started in another project has come here."""
         if self.is_free or locate.belongs_to(self.started_in, self.root):
             return False
-        from onward.conversations.project import Project
+        return not self.project.holds(self.started_in)
 
-        return not Project(self.store).holds(self.started_in)
-
-    def _may_read(self, conversation: "Conversation") -> bool:
+    def _may_read(self, key: str, cwd: str) -> bool:
         own_root = locate.find_root(os.path.realpath(self.started_in))
-        return conversation.key == self.caller or locate.belongs_to(conversation.cwd, own_root)
+        return key == self.caller or locate.belongs_to(cwd, own_root)
 
     def said(self, task: Task) -> list[Said]:
-        """The user's words that were kept from the task's transcripts."""
-        kept = self.local.said(task.header.id)
-        return [said for said in kept if said.conversation == self.caller or not self.is_foreign]
+        """Return the user's words that were kept from the task's transcripts."""
+        id, scrub = task.header.id, self.store.scrub
+        # In a sandbox, those of an earlier release have not been moved yet.
+        kept = self.project.data.said(id) or parse_said(self.local.read("said", id))
+        if self.is_foreign:
+            kept = [said for said in kept if said.conversation == self.caller]
+        return [said._replace(text=scrub(said.text), asked=scrub(said.asked)) for said in kept]
 
     def keep_said(self, task: Task, said: Iterable[Said]) -> None:
-        """The caller holds the lock."""
-        if not self.is_foreign:  # or the words that it may not see would be dropped
-            self.local.set_said(task.header.id, said)
+        """Keep the user's words for a task. A sandbox leaves that to the hooks. Hold the lock."""
+        # A foreign agent would drop the words that it may not see.
+        if not self.is_foreign and self.project.is_recorded:
+            with suppress(OnwardError):
+                self.project.data.set_said(task.header.id, said)
 
     @cached_property
     def branch(self) -> str:

@@ -1,0 +1,70 @@
+"""A turn as the lines that `read` prints and `recall` searches: who said or did what."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from onward.conversations.turns import (
+    APPROVED,
+    COMMAND,
+    EDIT,
+    ERRAND,
+    MESSAGE,
+    PROPOSED,
+    SUBAGENT_MESSAGE,
+    SUBAGENT_TASK,
+    ToolCall,
+    Turn,
+)
+
+USER, AGENT, TOOL = "user", "agent", "tool"
+TO_SUBAGENT, SUBAGENT = "agent, to a subagent", "subagent"
+_SPEAKERS = {
+    MESSAGE: AGENT,
+    PROPOSED: AGENT,
+    APPROVED: AGENT,
+    SUBAGENT_TASK: TO_SUBAGENT,
+    SUBAGENT_MESSAGE: SUBAGENT,
+}
+_VERBS = {COMMAND: "Run ", EDIT: "Edit ", ERRAND: "Subagent: "}
+# A brief that was pasted or repeated: its title, its five lines and its sections.
+_BRIEF = (
+    r"(?m)^(?:# .*\n)?\W{0,6}Goal\W*:.*\n+\W{0,6}Now\W*:.*\n+\W{0,6}Next\W*:.*\n+"
+    r"\W{0,6}Check\W*:.*\n+\W{0,6}Tree\W*:.*(?:\n+## .*(?:\n- .*)+)*"
+)
+
+
+class Line(NamedTuple):
+    speaker: str
+    text: str
+
+
+def lines_of(turn: Turn, roots: Sequence[str] = ()) -> list[Line]:
+    """Return the talk and a line for each call, with paths as seen from `roots`.
+
+    The host's own summaries are left out, and so is what only repeats a line just before it.
+    """
+    lines = [Line(AGENT, turn.said.asked), Line(USER, turn.said.text)]
+    for part in turn.parts:
+        if isinstance(part, ToolCall):
+            line, just_before = Line(TOOL, _describe(part, roots)), lines[-1:]
+        elif part.kind in _SPEAKERS:
+            line, just_before = Line(_SPEAKERS[part.kind], part.text), lines[-4:]
+        else:
+            continue
+        if line not in just_before:
+            lines.append(line)
+    return [line for line in lines if line.text]
+
+
+def _describe(call: ToolCall, roots: Sequence[str]) -> str:
+    text = f"{_VERBS.get(call.kind, '')}{call.text}"
+    for root in roots:
+        text = text.replace(f" {root}/", " ")
+    if call.exit_code:
+        text = f"(exit {call.exit_code}) {text}"
+    return f"(subagent) {text}" if call.subagent else text
+
+
+def without_briefs(text: str) -> str:
+    return re.sub(_BRIEF, "", text) if "Tree" in text else text

@@ -1,0 +1,135 @@
+"""A project's folder in the user's data folder, which holds all that has their prompts in it."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from functools import cached_property
+
+from onward.base import fs
+from onward.errors import OnwardError
+from onward.model import Said, derived_id, from_json, to_json
+from onward.repo import locate
+
+RECORD = "record.sqlite"
+
+
+class ProjectData:
+    """All work trees of a repository share it. `roots` gives every place that they have had."""
+
+    def __init__(self, root: str, roots: Callable[[], Iterable[str]]) -> None:
+        self._root, self._roots = locate.main_tree(root), roots
+
+    @cached_property
+    def folder(self) -> str:
+        """Return the folder, which follows the project through a rename."""
+        own = os.path.join(_home(), derived_id(self._root))
+        if os.path.isdir(own):
+            return own
+        for root in self._former_roots():
+            if os.path.isdir(former := os.path.join(_home(), derived_id(root))):
+                try:
+                    os.rename(former, own)
+                except OSError:  # in a sandbox
+                    return former
+                self._write_root(own)
+                break
+        return own
+
+    def _former_roots(self) -> list[str]:
+        return [root for root in self._roots() if not os.path.exists(root)]
+
+    def path(self, *parts: str) -> str:
+        return os.path.join(self.folder, *parts)
+
+    def create(self) -> None:
+        """Make the folder if that is allowed. Its users do without it where it is not."""
+        if not os.path.exists(self.path("root")):
+            self._write_root(self.folder)
+
+    def _write_root(self, folder: str) -> None:
+        with suppress(OSError, OnwardError):
+            os.makedirs(folder, mode=0o700, exist_ok=True)
+            fs.replace_file(f"{folder}/root", os.fsencode(self._root), mode=0o600, flush=False)
+
+    @staticmethod
+    def roots() -> list[str]:
+        """Return every project that has such a folder."""
+        names = (fs.read_bytes(f"{_home()}/{name}/root") for name in fs.names_in(_home()))
+        return [os.fsdecode(name) for name in names if name]
+
+    @staticmethod
+    def files_named(name: str) -> list[str]:
+        """Return the file of this name in each project's folder that has one."""
+        paths = (os.path.join(_home(), folder, name) for folder in fs.names_in(_home()))
+        return list(filter(os.path.exists, paths))
+
+    def said(self, task: str) -> list[Said]:
+        """Return the user's words that were kept for a task, in case their transcript goes."""
+        return parse_said(fs.read_json(self.said_path(task)))
+
+    def set_said(self, task: str, said: Iterable[Said]) -> None:
+        records = list(map(to_json, said))
+        if records != fs.read_json(self.said_path(task)).get("said", []):
+            self.create()
+            fs.write_json(self.said_path(task), {"said": records}, flush=True)
+
+    def tasks_with_words(self) -> list[str]:
+        names = fs.names_in(self.path("said"))
+        return [name.removesuffix(".json") for name in names if name.endswith(".json")]
+
+    def said_path(self, task: str) -> str:
+        return self.path("said", f"{fs.safe_name(task)}.json")
+
+    def traces(self) -> dict[str, str]:
+        """Return the traces of forgotten texts, which here outlive the work tree of `forget`."""
+        return fs.read_json(self.path("forgotten.json"))
+
+    def add_traces(self, traces: Mapping[str, str]) -> None:
+        self.create()
+        fs.write_json(self.path("forgotten.json"), self.traces() | dict(traces), flush=True)
+
+    def old_indexes(self) -> list[str]:
+        """Return the folders in which release 0.2 kept its index of the conversations."""
+        home = os.path.join(fs.user_folder("cache"), "conversations")
+        if not (names := fs.names_in(home)):
+            return []
+        own = map(derived_id, [self._root, *self._former_roots()])
+        return [os.path.join(home, name) for name in own if name in names]
+
+    def delete_record(self) -> None:
+        """Delete the database, with its journal and any damaged one that was set aside."""
+        for name in fs.names_in(self.folder):
+            if name.startswith(RECORD):
+                with suppress(OSError):
+                    os.unlink(self.path(name))
+        for folder in self.old_indexes():
+            import shutil
+
+            shutil.rmtree(folder, ignore_errors=True)
+
+
+def parse_said(data: Mapping[str, object]) -> list[Said]:
+    """Return the words in a file of kept words; none if it is damaged."""
+    with suppress(ValueError):
+        if isinstance(records := data.get("said"), list):
+            return [from_json(Said, record) for record in records]
+    return []
+
+
+class ForgottenConversations:
+    """The conversations that no record may take in again: an empty file for each."""
+
+    def __init__(self) -> None:
+        self._folder = os.path.join(fs.user_folder("data"), "forgotten")
+        self._names = set(fs.names_in(self._folder))
+
+    def __contains__(self, key: str) -> bool:
+        return bool(self._names) and derived_id(key) in self._names
+
+    def add(self, key: str) -> None:
+        fs.replace_file(os.path.join(self._folder, derived_id(key)), b"", mode=0o600)
+        self._names.add(derived_id(key))
+
+
+def _home() -> str:
+    return os.path.join(fs.user_folder("data"), "records")
