@@ -35,7 +35,7 @@ def seconds(text):
 
 def caught():
     lines = Path(__file__).with_name("secrets.jsonl").read_text(encoding="utf-8").splitlines()
-    samples = [(each["text"], each["reversed"][::-1]) for each in map(json.loads, lines)]
+    samples = [(row["text"], row["reversed"][::-1]) for row in map(json.loads, lines)]
     found = sum(secret not in scrub(text.replace("‹›", secret)) for text, secret in samples)
     print(f"Caught {found} of {len(samples)} secrets")
     return found / len(samples)
@@ -46,12 +46,9 @@ def spoilt():
     for path in (SHARED / "exam" / "transcripts").glob("*"):
         reader = table.transcript_format(identify(str(path))).reader()
         for record in map(json.loads, path.read_bytes().splitlines()):
-            talk = (
-                e
-                for e in reader.events(record)
-                if isinstance(e, events.Prompt | events.AgentMessage)
-            )
-            lines.update(line for each in talk for line in printable(each.text).split("\n"))
+            for event in reader.events(record):
+                if isinstance(event, events.Prompt | events.AgentMessage):
+                    lines.update(printable(event.text).split("\n"))
     changed = sum(scrub(line) != line for line in lines)
     print(f"Changed {changed} of {len(lines):,} different lines of the exam's talk")
     return changed / max(len(lines), 1)

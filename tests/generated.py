@@ -50,7 +50,9 @@ from documentation and third parties' source, and never run.
 
 def agents():
     def where(place):
-        return "yes" if place.project else "with `--user`" if place.user else "no"
+        if place.project:
+            return "yes"
+        return "with `--user`" if place.user else "no"
 
     def row(name, host):
         cells = [
@@ -74,11 +76,12 @@ def agents():
 def section(name):
     command = COMMANDS[name]
     rows = []
-    for each in command.spellings:
-        usage = f"{each.flag} {each.metavar}".strip().replace("|", " or ")
-        repeats = " (repeatable)" if each.flag and each.kind in (list, dict) else ""
-        rows.append(f"| `{usage}` | {each.help}{repeats} |\n")
-    rows += ["| `--json` | print JSON |\n"] * command.has_json
+    for argument in command.spellings:
+        usage = f"{argument.flag} {argument.metavar}".strip().replace("|", " or ")
+        repeats = " (repeatable)" if argument.flag and argument.kind in (list, dict) else ""
+        rows.append(f"| `{usage}` | {argument.help}{repeats} |\n")
+    if command.has_json:
+        rows.append("| `--json` | print JSON |\n")
     examples = "".join(f"onward {example}\n" for example in command.examples)
     table = "| Argument | Meaning |\n|---|---|\n" + "".join(rows)
     about = sentence(capitalised(command.summary))

@@ -17,7 +17,7 @@ def plant(repo, run="killed", home=""):
 
 
 def add(path, *records):
-    path.write_text(path.read_text() + "".join(json.dumps(each) + "\n" for each in records))
+    path.write_text(path.read_text() + "".join(json.dumps(record) + "\n" for record in records))
 
 
 def message(role, *blocks, **fields):
@@ -91,7 +91,7 @@ def test_failures_answers_and_the_end_of_a_turn(repo):
         {"type": "agent_turn_outcome", "reason": "model_usage_exhausted"},
     )
     report = repo.json("resume")
-    commands = {each["command"]: each["exit_code"] for each in report["recovered"]["commands"]}
+    commands = {run["command"]: run["exit_code"] for run in report["recovered"]["commands"]}
     assert "make denied" not in commands
     assert commands["make fails"] == 2
     assert "other.py" not in report["recovered"]["files"]

@@ -21,7 +21,7 @@ def plant(repo, store=".letta/lc-local-backend", *, id="local-conv-1", **about):
 
 
 def add(path, *records):
-    path.write_text(path.read_text() + "".join(json.dumps(each) + "\n" for each in records))
+    path.write_text(path.read_text() + "".join(json.dumps(record) + "\n" for record in records))
 
 
 def message(id, role, *blocks, **fields):
@@ -111,7 +111,7 @@ def test_what_was_denied_or_failed_was_not_done(repo):
         message("f", "assistant", stopReason="error", errorMessage="429 Too Many Requests"),
     )
     report = repo.json("resume")
-    commands = {each["command"]: each["exit_code"] for each in report["recovered"]["commands"]}
+    commands = {run["command"]: run["exit_code"] for run in report["recovered"]["commands"]}
     assert "make denied" not in commands
     assert (commands["make fails"], commands["make slow"]) == (2, None)
     assert "other.py" not in report["recovered"]["files"]

@@ -1,4 +1,4 @@
-"""The files that Onward ships for hosts: the skill, and OpenCode's plugin."""
+"""The files that Onward ships for hosts: the skill, and the plugins of OpenCode and Letta."""
 
 import io
 import re
@@ -13,6 +13,7 @@ _SEAL = r"\n(?:<!--|//) installed by onward, checksum (\w+)(?: -->)?\s*\Z"
 
 
 def skill_files() -> dict[str, str]:
+    """Return the text of each of the skill's files, by its path in the skill's folder."""
     paths = [SKILL / "SKILL.md", *sorted(SKILL.glob("references/*.md"))]
     return {path.relative_to(SKILL).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
@@ -22,19 +23,20 @@ def plugin(name: str) -> str:
 
 
 def sealed(text: str, name: str) -> str:
-    """With a checksum in it, so that any release, on any machine, can tell if it was edited."""
+    """Append a checksum, by which any release on any machine can tell if the file was edited."""
     mark = f"installed by onward, checksum {derived_id(text)}"
     return f"{text}\n// {mark}\n" if name.endswith(".js") else f"{text}\n<!-- {mark} -->\n"
 
 
 def is_untouched(text: str) -> bool:
+    """Tell whether an installed file still matches its checksum."""
     text = text.replace("\r\n", "\n")  # git may convert line ends
     seal = re.search(_SEAL, text)
     return seal is not None and derived_id(text[: seal.start()]) == seal[1]
 
 
 def skill_zip() -> bytes:
-    """As Claude apps want it: one folder, named as the skill."""
+    """Zip the skill as Claude apps want it: in one folder, named like the skill."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file:
         for name, text in skill_files().items():

@@ -20,29 +20,43 @@ def carry_out(
     *,
     removing: bool = False,
 ) -> Reply:
-    changes, lines = plan.changes, [title]
-    for change in changes:
-        what = ", ".join(dict.fromkeys(piece.what for piece in change.pieces))
-        lines.append(f"- {change.verb()} {shown(change.path, workspace.root)} ({what})")
-        lines += [f"    {line}" for line in change.difference()] if dry_run else []
-    lines += [
-        f"- keep {shown(path, workspace.root)}, which you have edited" for path in sorted(plan.kept)
-    ]
-    problems, applied = plan.refusals, False
-    if not changes or dry_run:
-        lines.append("Nothing was changed." if changes else "Nothing to change.")
-    elif yes or (ask and ask("\n".join(lines), f"Change {count(len(changes), 'file')}?")):
-        plan.apply(removing=removing)
-        lines, applied = [*(lines if yes else []), f"Changed {count(len(changes), 'file')}."], True
+    """List the plan's changes, and make them if `yes` is given or the user agrees."""
+    changes, problems, applied = plan.changes, plan.refusals, False
+    lines = [title, *_describe(plan, workspace.root, with_differences=dry_run)]
+    files = count(len(changes), "file")
+    if not changes:
+        lines.append("Nothing to change.")
+    elif dry_run:
+        lines.append("Nothing was changed.")
+    elif yes:
+        applied = True
     elif ask:
-        lines = ["Nothing was changed."]
+        applied = bool(ask("\n".join(lines), f"Change {files}?"))
+        lines = [] if applied else ["Nothing was changed."]  # the question has shown the list
     else:
-        problems = [*problems, "nothing was changed: add --yes to make these changes"]
+        problems.append("nothing was changed: add --yes to make these changes")
+    if applied:
+        plan.apply(removing=removing)
+        lines.append(f"Changed {files}.")
     rows = [{"path": change.path, "action": change.verb()} for change in changes]
     data = {"changes": rows, "applied": applied, "kept": sorted(plan.kept), "problems": problems}
-    return Reply("\n".join(lines), data, int(bool(problems)), problems)
+    return Reply("\n".join(lines), data, 1 if problems else 0, problems)
+
+
+def _describe(plan: InstallPlan, root: str, *, with_differences: bool) -> list[str]:
+    lines = []
+    for change in plan.changes:
+        what = ", ".join(dict.fromkeys(piece.what for piece in change.pieces))
+        lines.append(f"- {change.verb()} {shown(change.path, root)} ({what})")
+        if with_differences:
+            lines += [f"    {line}" for line in change.difference()]
+    lines += [f"- keep {shown(path, root)}, which you have edited" for path in sorted(plan.kept)]
+    return lines
 
 
 def shown(path: str, root: str) -> str:
+    """Shorten a path for display: from the project's root, or else from the home folder."""
+    if in_project := fs.relative(path, root):
+        return in_project
     at_home = fs.relative(path, os.path.realpath(os.path.expanduser("~")))
-    return fs.relative(path, root) or (f"~/{at_home}" if at_home else path)
+    return f"~/{at_home}" if at_home else path

@@ -16,27 +16,32 @@ SAFE_COMMANDS = [name for name, command in COMMANDS.items() if command.access]
 
 
 class Scope(NamedTuple):
+    """Where Onward is set up: in one project, or for all of the user's."""
+
     root: str  # of the project
     user: bool = False
 
     def path(self, place: spec.ConfigPath) -> str:
-        """Empty if the host has no such place here."""
+        """Return the full path of a host's file in this scope; empty if it has none here."""
         if self.user:
             return place.user and spec.expand(place.user)
         return place.project and os.path.join(self.root, os.path.normpath(place.project))
 
 
 def in_use(root: str) -> list[str]:
-    def shows(host: spec.Host) -> bool:
-        paths = (os.path.join(root, spec.expand(mark)) for mark in host.marks)
-        return any(map(os.path.exists, paths)) or any(map(shutil.which, host.programs[:1]))
-
+    """Return the host that is calling, and those whose files or program are on this machine."""
     calling = table.current_conversation().partition(":")[0]
-    return [name for name in table.HOSTS if name == calling or shows(table.load(name))]
+    return [name for name in table.HOSTS if name == calling or _has_traces(table.load(name), root)]
+
+
+def _has_traces(host: spec.Host, root: str) -> bool:
+    if any(os.path.exists(os.path.join(root, spec.expand(mark))) for mark in host.marks):
+        return True
+    return bool(host.programs and shutil.which(host.programs[0]))
 
 
 def pieces(name: str, scope: Scope) -> Iterator[Piece]:
-    """All but the instructions, which need their own consent."""
+    """Yield all that a host gets, except the instructions, which need their own consent."""
     host = table.load(name)
     if skills := scope.path(host.skills):
         folder = os.path.join(skills, "onward")
@@ -44,30 +49,30 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
             yield Piece("skill", os.path.join(folder, os.path.normpath(file)), text, folder)
     if host.hooks and (path := scope.path(host.hooks.file)):
         yield from _hooks(host.hooks, path)
-        for rule in host.allow(SAFE_COMMANDS) if host.allow else ():
-            yield ListItem("permissions", path, ["permissions", "allow"], rule)
+        if host.allow:
+            for rule in host.allow(SAFE_COMMANDS):
+                yield ListItem("permissions", path, ["permissions", "allow"], rule)
     if host.server and (path := scope.path(host.server.file)):
         yield from _server(host.server, path, scope)
 
 
 def instructions(name: str, scope: Scope, *, every: bool = False) -> list[Piece]:
-    """In the file that the host reads; with `every`, in each that it might have."""
+    """Return the instruction for the file that the host reads, or for `every` one it might."""
     paths = _instruction_files(name, scope)
-    chosen = paths if every else [*filter(os.path.exists, paths), *paths[-1:]][:1]
-    return [Instruction(path) for path in chosen]
+    if paths and not every:
+        paths = [next(filter(os.path.exists, paths), paths[-1])]
+    return [Instruction(path) for path in paths]
 
 
 def hidden_by(new: str, names: Iterable[str], scope: Scope) -> tuple[str, str] | None:
-    """One of these hosts, and the user's rules that it would stop reading once `new` exists."""
+    """Find a host, and the file of the user's rules that it would ignore once `new` exists."""
     for name in names:
         paths = _instruction_files(name, scope)
-        read = next(filter(os.path.isfile, paths), "")
-        if (
-            read
-            and new in paths[: paths.index(read)]
-            and Instruction(read).remove(fs.read_text(read))
-        ):
-            return name, read
+        current = next(filter(os.path.isfile, paths), "")
+        if current and new in paths[: paths.index(current)]:
+            users_rules = Instruction(current).remove(fs.read_text(current))
+            if users_rules:
+                return name, current
     return None
 
 
@@ -84,7 +89,8 @@ def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
     for key, value in hooks.required.items():
         yield Required("hooks", path, [key], value)
     for event, meaning in hooks.events.items():
-        if keys := hooks.keys(path, event) if hooks.keys else ["hooks", event]:
+        keys = hooks.keys(path, event) if hooks.keys else ["hooks", event]
+        if keys:
             entry = hooks.entry(event, meaning)
             yield Hook("hooks", path, [*keys], entry)
             if hooks.more_tools and "matcher" in entry:

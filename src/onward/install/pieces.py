@@ -24,19 +24,25 @@ _OUR_COMMAND = re.compile(r"""(?:^|[\s/\\"'])onward(?:\.exe)?["']? hook """)
 
 
 class Piece:
-    """A whole file. One that has been edited is the user's, and so is the rest of its `folder`."""
+    """A whole file. One that has been edited is the user's, and so is the rest of its `folder`.
+
+    The subclasses are parts of a file that is the user's, and have no `folder`.
+    """
 
     def __init__(self, what: str, path: str, content: Any, folder: str = "") -> None:
         self.what, self.path, self.content, self.folder = what, path, content, folder
 
     def is_in(self, text: str | None) -> bool:
+        """Tell whether the file's text already holds this piece."""
         return text is not None
 
     def add(self, text: str | None) -> str:
+        """Return the file's text with this piece in it."""
         fresh = bundle.sealed(self.content, self.path)
         return text if text and text.replace("\r\n", "\n") == fresh else fresh
 
     def remove(self, text: str) -> str | None:
+        """Return the file's text without this piece, or None if the file is to be deleted."""
         return None
 
 
@@ -50,10 +56,14 @@ class Instruction(Piece):
         return "<!-- onward -->" in (text or "")
 
     def add(self, text: str | None) -> str:
-        if not text or self.is_in(text):
-            return text or f"{INSTRUCTION}\n"
+        if not text:
+            return f"{INSTRUCTION}\n"
+        if self.is_in(text):
+            return text
         newline = "\r\n" if "\r\n" in text else "\n"
-        return text + newline * (1 if text.endswith("\n") else 2) + INSTRUCTION + newline
+        if not text.endswith("\n"):
+            text += newline
+        return text + newline + INSTRUCTION + newline
 
     def remove(self, text: str) -> str | None:
         return re.sub(r"(?m)(?:^\r?\n)?^.*<!-- onward -->.*\n?", "", text) or None
@@ -67,55 +77,53 @@ class Setting(Piece):
         self.keys = keys
         self.editor = toml if path.endswith(".toml") else jsonc
 
-    def found(self, data: Any) -> Iterator[Path]:
+    def locate(self, data: Any) -> Iterator[Path]:
+        """Yield the keys that lead to this piece, for each place where the data holds it."""
         if _get(data, self.keys) is not None:
             yield self.keys
 
-    def target(self, data: Any) -> Path:
+    def target(self) -> Path:
+        """Return the keys under which the piece is added."""
         return self.keys
 
     def is_in(self, text: str | None) -> bool:
-        return any(self.found(self._load(text)))
+        return any(self.locate(self._load(text)))
 
     def add(self, text: str | None) -> str:
         data = self._load(text)
-        text = text if text and text.strip() else "" if self.editor is toml else "{}\n"
-        if any(self.found(data)):
+        if not (text and text.strip()):
+            text = "" if self.editor is toml else "{}\n"
+        if any(self.locate(data)):
             return text
-        path, value = list(self.target(data)), self.content
-        while _get(data, path[:-1]) is None:
+        path, value = list(self.target()), self.content
+        while _get(data, path[:-1]) is None:  # wrap the value in each parent that is missing
             key = path.pop()
             value = {key: value} if isinstance(key, str) else [value]
-        if not isinstance(_get(data, path[:-1]), list if isinstance(path[-1], int) else dict):
+        parent, key = _get(data, path[:-1]), path[-1]
+        if not isinstance(parent, list if isinstance(key, int) else dict):
             raise ValueError(f"its {'.'.join(map(str, path[:-1]))} is not of the usual kind")
-        if isinstance(path[-1], str) and path[-1] in _get(data, path[:-1]):
-            raise ValueError(f"its {path[-1]} is null")
+        if isinstance(key, str) and key in parent:
+            raise ValueError(f"its {key} is null")
         text = self.editor.put(text, path, value)
         self._load(text)  # never write what the host could not read
         return str(text)
 
     def remove(self, text: str) -> str | None:
-        for path in reversed(list(self.found(self._load(text)))):
+        for path in reversed(list(self.locate(self._load(text)))):
             data = self._load(text)
-            if not self.is_as_installed(_get(data, path)):
-                continue
-            # What held nothing else goes too, unless a comment would go with it.
-            shorter = self.editor.delete(text, path)
-            holder = path
-            while len(holder) > 1 and (len(_get(data, holder[:-1])) == 1 or _is_group(holder)):
-                holder = holder[:-1]
-                if _comments(pruned := self.editor.delete(text, holder)) == _comments(shorter):
-                    shorter = pruned
-            text = shorter
+            if _is_as_installed(_get(data, path)):
+                text = self._delete(text, data, path)
         return None if "".join(text.split()) in ("", "{}") else text
 
-    def is_as_installed(self, value: Any) -> bool:
-        """One that the user wrote or adapted is theirs."""
-        if not isinstance(value, dict):
-            return True
-        command = value.get("command", value.get("bash"))
-        program = command[0] if isinstance(command, list) and command else command
-        return "env" not in value and bool(_OUR_PROGRAM.match(str(program)))
+    def _delete(self, text: str, data: Any, path: Path) -> str:
+        """Delete a value, and the parents that held nothing else, unless a comment would go too."""
+        shorter = self.editor.delete(text, path)
+        while len(path) > 1 and (len(_get(data, path[:-1])) == 1 or _is_groups_hooks(path)):
+            path = path[:-1]
+            pruned = self.editor.delete(text, path)
+            if _count_comments(pruned) == _count_comments(shorter):
+                shorter = pruned
+        return str(shorter)
 
     def _load(self, text: str | None) -> Any:
         data = self.editor.load(text) if text and text.strip() else {}
@@ -138,55 +146,69 @@ class Required(Setting):
 class ListItem(Setting):
     """An item at the end of a list: Codex's trust in the other hooks goes by their position."""
 
-    def found(self, data: Any) -> Iterator[Path]:
-        items = _get(data, self.keys)
-        for at, item in enumerate(items if isinstance(items, list) else ()):
+    def locate(self, data: Any) -> Iterator[Path]:
+        for index, item in enumerate(_get_list(data, self.keys)):
             if self.is_ours(item):
-                yield [*self.keys, at]
+                yield [*self.keys, index]
 
     def is_ours(self, item: Any) -> bool:
-        return bool(
-            item == self.content or (isinstance(item, dict) and item.get("name") == "onward")
-        )
+        return bool(item == self.content or _get(item, ["name"]) == "onward")
 
-    def target(self, data: Any) -> Path:
-        return [*self.keys, 0]
+    def target(self) -> Path:
+        return [*self.keys, 0]  # any number means the end of the list
 
 
 class Hook(ListItem):
-    def found(self, data: Any) -> Iterator[Path]:
-        yield from super().found(data)
-        groups = _get(data, self.keys)
-        for at in range(len(groups) if isinstance(groups, list) else 0):
-            yield from Hook("", self.path, [*self.keys, at, "hooks"], None).found(data)
+    """A hook in an event's list, or within a group of hooks in that list."""
+
+    def locate(self, data: Any) -> Iterator[Path]:
+        yield from super().locate(data)
+        for index in range(len(_get_list(data, self.keys))):
+            yield from Hook("", self.path, [*self.keys, index, "hooks"], None).locate(data)
 
     def is_ours(self, item: Any) -> bool:
-        if (name := _get(self.content, ["name"])) and _get(item, ["name"]) != name:
-            return False  # the hooks of all events share one list
-        commands = (item.get(key) for key in ("command", "bash")) if isinstance(item, dict) else ()
-        return any(_OUR_COMMAND.search(str(command)) for command in commands)
+        name = _get(self.content, ["name"])
+        if name and _get(item, ["name"]) != name:
+            return False  # in Mistral Vibe, the hooks of all events share one list
+        return any(_OUR_COMMAND.search(str(_get(item, [key]))) for key in ("command", "bash"))
 
 
 class ToolHook(Hook):
     """A second group under one event. It is there if a hook of ours covers its first tool."""
 
-    def found(self, data: Any) -> Iterator[Path]:
+    def locate(self, data: Any) -> Iterator[Path]:
         tool = self.content["matcher"].partition("|")[0]
-        for path in super().found(data):
+        for path in super().locate(data):
             matcher = _get(data, [*path[: len(self.keys) + 1], "matcher"])
             if matcher in (None, "", "*", ".*") or tool in str(matcher):
                 yield path
 
 
-def _comments(text: str) -> int:
+def _is_as_installed(value: Any) -> bool:
+    """Tell Onward's own entry from one that the user wrote or adapted, which is theirs."""
+    if not isinstance(value, dict):
+        return True
+    command = value.get("command", value.get("bash"))
+    program = command[0] if isinstance(command, list) and command else command
+    return "env" not in value and bool(_OUR_PROGRAM.match(str(program)))
+
+
+def _count_comments(text: str) -> int:
     return len(re.findall(r"#|//|/\*", text))
 
 
-def _is_group(path: Path) -> bool:
+def _is_groups_hooks(path: Path) -> bool:
+    """Tell whether these are the hooks of a group, whose matcher is of no use without them."""
     return path[-1] == "hooks" and isinstance(path[-2], int)
 
 
+def _get_list(data: Any, path: Path) -> list[Any]:
+    value = _get(data, path)
+    return value if isinstance(value, list) else []
+
+
 def _get(data: Any, path: Path) -> Any:
+    """Return the value under these keys, or None."""
     for key in path:
         if isinstance(data, dict):
             data = data.get(key)

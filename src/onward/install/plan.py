@@ -1,4 +1,4 @@
-"""Work out the changes to the user's files, show them, and only then make them."""
+"""Work out the changes to the user's files, and make them so that they can be taken back."""
 
 import os
 import re
@@ -12,22 +12,27 @@ from onward.errors import OnwardError
 from onward.install import bundle
 from onward.install.hosts import Scope
 from onward.install.pieces import Piece
-from onward.model import derived_id
+from onward.model import Json, derived_id
 
+# A file with nothing but the keys that a host adds by itself, such as Qwen Code 0.24's `$version`.
 _STAMPS = r'\s*\{(?:\s*"\$(?:schema|version)":[^,{}]*,?){1,2}\s*\}\s*'
 
 
 class Change:
+    """A file's text before and after. None stands for a file that does not exist."""
+
     def __init__(self, path: str) -> None:
         self.path, self.before = path, _read(path)
         self.after = self.before
         self.pieces: list[Piece] = []
 
     def verb(self) -> str:
-        return "create" if self.before is None else "delete" if self.after is None else "change"
+        if self.before is None:
+            return "create"
+        return "delete" if self.after is None else "change"
 
     def difference(self) -> list[str]:
-        """Nothing for a file that is wholly Onward's."""
+        """Return the changed lines, redacted; none for a file that is wholly Onward's."""
         if any(piece.folder for piece in self.pieces) or self.after is None:
             return []
         before, after = (self.before or "").splitlines(), self.after.splitlines()
@@ -35,6 +40,8 @@ class Change:
 
 
 class InstallPlan:
+    """The changes that `init`, `update` or `uninstall` would make, and the files left alone."""
+
     def __init__(self) -> None:
         self._files: dict[str, Change] = {}
         self._refused: dict[str, str] = {}
@@ -50,28 +57,31 @@ class InstallPlan:
         return list(self._refused.values())
 
     def present(self, pieces: Iterable[Piece], scope: Scope) -> list[Piece]:
-        """Those that are installed. A broken file is a problem only if Onward may be in it."""
-        found = []
+        """Return the installed pieces. A broken file is a problem only if Onward may be in it."""
+        installed = []
         for piece in pieces:
             try:
                 text = _read(_real_path(piece, scope))
-                if piece.is_in(text if piece.folder or "onward" in (text or "") else None):
-                    found.append(piece)
+                may_hold_it = piece.folder or "onward" in (text or "")
+                if may_hold_it and piece.is_in(text):
+                    installed.append(piece)
             except (ValueError, OSError) as error:
                 if not os.path.islink(piece.path) and b"onward" in fs.read_bytes(piece.path):
                     self._refuse(piece.path, error)
-        return found
+        return installed
 
     def edit(self, pieces: list[Piece], scope: Scope, *, remove: bool = False) -> None:
+        """Plan to add these pieces, or to remove them. What the user has edited is kept."""
+        self.kept.update(piece.folder for piece in pieces if _was_edited(piece))
         for piece in pieces:
-            with suppress(ValueError, OSError):
-                if piece.folder and (text := _read(piece.path)) and not bundle.is_untouched(text):
-                    self.kept.add(piece.folder)
-        for piece in (piece for piece in pieces if piece.folder not in self.kept):
+            if piece.folder in self.kept:
+                continue
             path = piece.path
             try:
                 path = _real_path(piece, scope)
-                change = self._files.get(path) or self._files.setdefault(path, Change(path))
+                if path not in self._files:
+                    self._files[path] = Change(path)
+                change = self._files[path]
                 change.pieces.append(piece)
                 if not remove:
                     change.after = piece.add(change.after)
@@ -81,21 +91,17 @@ class InstallPlan:
                 self._refuse(path, error)
 
     def restore_originals(self) -> None:
-        """A file that nobody has changed since Onward did goes back byte for byte."""
+        """Plan to put back, byte for byte, each file that nobody has changed since Onward did."""
         for change in self.changes:
-            receipt = fs.read_json(_receipt_path(change.path))
-            if (
-                receipt.get("written") == derived_id(change.before or "")
-                and not change.pieces[0].folder
-            ):
+            receipt = _read_receipt(change.path)
+            is_as_written = receipt.get("written") == derived_id(change.before or "")
+            if is_as_written and not change.pieces[0].folder:
                 change.after = receipt["original"]
             elif receipt.get("original", "") is None and re.fullmatch(_STAMPS, change.after or ""):
                 change.after = None  # Onward made it, and the host has only stamped it since
 
     def apply(self, *, removing: bool = False) -> None:
-        made = [
-            str(fs.read_json(_receipt_path(change.path)).get("made", "")) for change in self.changes
-        ]
+        """Write the files. Installing leaves a receipt for each, and removing uses those up."""
         for change in self.changes:
             if _read(change.path) != change.before:
                 raise OnwardError(f"{change.path} has changed in the meantime: run this again")
@@ -107,7 +113,13 @@ class InstallPlan:
             else:
                 with fs.writing(change.path):
                     os.unlink(change.path)
-        for change in self.changes if removing else ():
+        if removing:
+            self._clean_up()
+
+    def _clean_up(self) -> None:
+        """Remove the receipts, and the folders that were made for Onward and are empty now."""
+        made = [str(_read_receipt(change.path).get("made", "")) for change in self.changes]
+        for change in self.changes:
             _remove_empty_folders(change.path, [*made, *(piece.folder for piece in change.pieces)])
             with suppress(OSError):
                 os.unlink(_receipt_path(change.path))
@@ -119,8 +131,18 @@ class InstallPlan:
         )
 
 
+def _was_edited(piece: Piece) -> bool:
+    """Tell whether this is a whole file of Onward's that the user has changed."""
+    if not piece.folder:
+        return False
+    with suppress(ValueError, OSError):
+        if text := _read(piece.path):
+            return not bundle.is_untouched(text)
+    return False
+
+
 def _real_path(piece: Piece, scope: Scope) -> str:
-    """A user's link, as to their dotfiles, is followed; a project's only within the project."""
+    """Follow links: a user's anywhere, as to their dotfiles, but a project's only within it."""
     if not scope.user and not fs.confined(scope.root, piece.path):
         raise ValueError("a link leads it out of the project")
     return os.path.realpath(piece.path)
@@ -129,7 +151,8 @@ def _real_path(piece: Piece, scope: Scope) -> str:
 def _read(path: str) -> str | None:
     try:
         with open(path, "rb") as file:
-            return (raw := file.read()).decode(fs.encoding(raw))
+            raw = file.read()
+        return raw.decode(fs.encoding(raw))
     except FileNotFoundError:
         return None
     except UnicodeDecodeError:
@@ -140,23 +163,35 @@ def _receipt_path(path: str) -> str:
     return os.path.join(fs.user_folder("data"), "installed", f"{derived_id(path)}.json")
 
 
+def _read_receipt(path: str) -> Json:
+    return fs.read_json(_receipt_path(path))
+
+
 def _write_receipt(change: Change) -> None:
-    """What the file was without Onward, and the topmost folder that had to be made for it."""
-    receipt, made = fs.read_json(_receipt_path(change.path)), change.path
-    if receipt.get("written") != derived_id(change.before or ""):
-        # If Onward was in it already, only taking the pieces out one by one can undo that.
-        is_clean = not any(piece.is_in(change.before) for piece in change.pieces) and not receipt
-        receipt = {"made": receipt.get("made")} | ({"original": change.before} if is_clean else {})
-    while not os.path.exists(os.path.dirname(made)):
-        made = os.path.dirname(made)
-    receipt["made"] = receipt.get("made") or made
+    """Record what the file was without Onward, and the topmost folder that is made for it."""
+    earlier = _read_receipt(change.path)
+    if earlier.get("written") == derived_id(change.before or ""):
+        receipt = earlier
+    elif earlier or any(piece.is_in(change.before) for piece in change.pieces):
+        receipt = {}  # Onward was in it already, so only taking the pieces out can undo that
+    else:
+        receipt = {"original": change.before}
+    receipt["made"] = earlier.get("made") or _topmost_missing(change.path)
     if "original" in receipt:
         receipt["written"] = derived_id(change.after or "")
     with suppress(OnwardError):  # without one, uninstall still takes the pieces out
         fs.write_json(_receipt_path(change.path), receipt, flush=True)
 
 
+def _topmost_missing(path: str) -> str:
+    """Return the highest folder above a file that does not exist yet, or else the file."""
+    while not os.path.exists(os.path.dirname(path)):
+        path = os.path.dirname(path)
+    return path
+
+
 def _remove_empty_folders(path: str, ours: list[str]) -> None:
+    """Remove the empty folders above a file, as long as they lie within one of `ours`."""
     folder = os.path.dirname(path)
     with suppress(OSError):
         while any(top and fs.relative(folder, top) is not None for top in ours):

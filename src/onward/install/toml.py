@@ -1,4 +1,4 @@
-"""The operations of `jsonc`, for TOML."""
+"""Edit a TOML file and keep its comments, with the same functions as `base/jsonc.py`."""
 
 import tomllib
 from functools import reduce
@@ -15,7 +15,8 @@ load = tomllib.loads
 def put(text: str, path: Path, value: object) -> str:
     document = tomlkit.parse(text)
     if isinstance(value, dict) and any(key and key.is_dotted() for key, _ in document.body):
-        (inline := tomlkit.inline_table()).update(value)  # a header would capture the next keys
+        inline = tomlkit.inline_table()  # a header would capture the keys that follow
+        inline.update(value)
         value = inline
     if isinstance(path[-1], str):
         _parent(document, path)[path[-1]] = value
@@ -37,5 +38,6 @@ def _parent(document: Any, path: Path) -> Any:
 def _written(document: tomlkit.TOMLDocument, before: str) -> str:
     text = tomlkit.dumps(document)
     # To tomlkit, the comments below a table are part of it. They are the user's, and must stay.
-    text += "".join(f"{c}\n" for c in before.splitlines() if c[:1] == "#" and c not in text)
+    lost = [line for line in before.splitlines() if line.startswith("#") and line not in text]
+    text += "".join(f"{comment}\n" for comment in lost)
     return text.replace("\r\n", "\n").replace("\n", "\r\n") if "\r\n" in before else text
