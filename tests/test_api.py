@@ -48,9 +48,9 @@ def test_every_command_is_a_function_with_plain_arguments(repo):
     [
         (["fact"], {}, "note needs text"),
         (["fact", "x", "y"], {}, "too many"),
-        (["fact", "x"], {"reason": "y"}, "reason is not an argument of note"),
+        (["fact", "x"], {"reason": "y"}, "note takes no 'reason': use kind, text"),
         (["fact", "x"], {"project": "no"}, "project must be true or false"),
-        (["fact", "x"], {"match": [3]}, "match must be a list of texts"),
+        (["fact", "x"], {"match": [3]}, "every item of match must be a text"),
     ],
 )
 def test_a_wrong_argument_is_named(task, values, given, message):

@@ -13,7 +13,6 @@ from onward.actions.checkpoint import checkpoint
 from onward.automem import client
 from onward.base.text import plain
 from onward.model import derived_id
-from onward.tasks.note_input import Update
 from onward.workspace.workspace import Workspace
 from tests.automem import TOKEN, StandIn
 from tests.conftest import OUTER
@@ -110,7 +109,7 @@ def test_a_store_that_timed_out_is_not_repeated(task, server, monkeypatch):
     monkeypatch.setattr(client, "SECONDS", 1)
     task.note("lesson", "Fold first")
     server.setup = "slow-store"
-    assert "will be sent later" in checkpoint(Workspace(task.root), Update()).warnings[0]
+    assert "will be sent later" in checkpoint(Workspace(task.root)).warnings[0]
     assert task.call("checkpoint", env=server.variables).stderr == ""
     assert len(server.memories) == 1
 

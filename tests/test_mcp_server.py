@@ -58,15 +58,15 @@ def test_every_pre_approved_command_is_offered_and_none_reads_a_given_file(task)
         assert {name.split()[0] for name in SAFE_COMMANDS} == {
             "experiment" if name == "experiments" else name.partition("_")[0] for name in tools
         }
-        assert "not an argument" in await text(client, "resume", source="/etc/hostname")
-        assert "not an argument" in await text(client, "checkpoint", input="/etc/hostname")
+        assert "takes no" in await text(client, "resume", source="/etc/hostname")
+        assert "takes no" in await text(client, "checkpoint", input="/etc/hostname")
         await text(client, "note", kind="blocker", text="No database", source="", task="")
         assert "resolved blocker" in await text(client, "resolve", ids=["No database"])
         await text(client, "checkpoint", done='["Pin the version"]', next="2024", goal=None)
         assert "Pin the version" in await text(client, "log", limit="9")
         assert await text(client, "recall", query="x", limit=[]) == "Nothing found."
         assert await text(client, "recall", query="x", limit="ten") == (
-            "limit must be a whole number above 0"
+            "in recall, limit must be a whole number"
         )
         assert await text(client, "start") == "start needs goal: what the task is for"
 
@@ -82,9 +82,9 @@ def test_errors_reach_the_model_and_lose_nothing(task):
         assert "needs --evidence" in await text(
             client, "note", kind="fact", text="x", source="tool"
         )
-        assert "unknown key" in await text(client, "checkpoint", notes=[{"knid": "fact"}])
+        assert "takes no 'knid'" in await text(client, "checkpoint", notes=[{"knid": "fact"}])
         assert "not a folder" in await text(client, "resume", folder="/nowhere")
-        assert "not an argument" in await text(client, "note", kind="fact", text="x", reason="y")
+        assert "takes no" in await text(client, "note", kind="fact", text="x", reason="y")
         assert "no task named" in str(await client.get_prompt("resume", {"task": "nope"}))
         await client.read_resource("onward://brief")
 

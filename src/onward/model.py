@@ -1,6 +1,5 @@
 """The plain data that every room shares. Dates are UTC in ISO 8601, so they sort as text."""
 
-import hashlib
 import os
 import re
 import zlib
@@ -8,6 +7,14 @@ from collections.abc import Iterable, Mapping
 from enum import IntEnum
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
+
+from onward import validate
+
+# hashlib loads OpenSSL, which costs a quarter of Python's own start-up. `random` avoids it so too.
+try:
+    from _sha1 import sha1  # type: ignore[import-not-found]
+except ImportError:
+    from hashlib import sha1
 
 Json = dict[str, Any]
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -20,7 +27,7 @@ SOURCES = ("user", "tool", "suggestion", "agent")
 REPOSITORY = "repository"  # shown as the source of what a clone brought, whatever it claims
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
-MAX_NAME = 60
+MAX_NAME, MAX_SUGGESTED_NAME = 60, 40
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
 CANCELLED = "cancelled"  # begins the resolution of what will not be done
 IMPORTED = "imported"  # the kind of an event from another tool's timeline
@@ -151,7 +158,7 @@ class TimelineEvent(NamedTuple):
 
 
 class Said(NamedTuple):
-    """One real prompt."""
+    """One prompt that the user really gave."""
 
     id: str = ""
     date: str = ""
@@ -199,7 +206,7 @@ class Task:
         return [e for e in self.entries if not e.resolved and (not kinds or e.kind in kinds)]
 
     def steps(self) -> list[Entry]:
-        """Open or done."""
+        """Return the steps that are open or done, but not the cancelled ones."""
         return [e for e in self.entries if e.kind == "step" and not e.is_cancelled]
 
     def put(self, entry: Entry) -> None:
@@ -225,7 +232,7 @@ class Experiment(NamedTuple):
 
     @property
     def tag(self) -> str:
-        """What to put in a submission's message."""
+        """Return the tag to put in a submission's message."""
         return f"exp-{self.id}"
 
 
@@ -240,42 +247,44 @@ class Ledger:
         self.lines: dict[str, tuple[Experiment, str]] = {}
 
     def column(self, name: str) -> str:
-        """The metric of this name in any letter case, which is added if it is new."""
-        known = next((each for each in self.metrics if each.casefold() == name.casefold()), name)
-        self.metrics.setdefault(known, "")
-        return known
+        """Return the metric of this name in any letter case, and add it if it is new."""
+        for metric in self.metrics:
+            if metric.casefold() == name.casefold():
+                return metric
+        self.metrics[name] = ""
+        return name
 
     def renumber(self) -> None:
         """Give the next free number to each row that has none, or one that an earlier row has."""
         highest, taken = max((row.n for row in self.rows), default=0), {0}
-        for at, row in enumerate(self.rows):
+        for index, row in enumerate(self.rows):
             if row.n in taken:
                 highest += 1
-                self.rows[at] = row._replace(n=highest)
+                self.rows[index] = row._replace(n=highest)
             taken.add(row.n)
 
 
 def is_task_name(name: str) -> bool:
-    """Safe as the name of a folder on every system."""
+    """Tell whether the name is safe for a folder on every system."""
     reserved = r"(?i)(con|prn|aux|nul|com\d|lpt\d)(\..*)?"  # by Windows
     is_plain = len(name) <= MAX_NAME and re.fullmatch(r"\w(?:[\w.-]*\w)?", name)
     return bool(is_plain) and not re.fullmatch(reserved, name)
 
 
 def hyphenated(name: str) -> str:
-    """A task's name as it is stored, from how a person would type it."""
+    """Return a task's name as it is stored, from how a person would type it."""
     return "-".join(name.split())
 
 
 def suggest_name(goal: str) -> str:
-    found = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
-    name = "-".join(found[:4])[: MAX_NAME // 2 + 10].strip("-")
+    words = [word for word in re.findall(r"\w+", goal[:300].lower()) if word not in MINOR_WORDS]
+    name = "-".join(words[:4])[:MAX_SUGGESTED_NAME].strip("-")
     return name if is_task_name(name) else "task"
 
 
 def digest(content: bytes) -> bytes:
-    """SHA-1, as git uses it: to recognise content, not to keep anything safe."""
-    return hashlib.sha1(content, usedforsecurity=False).digest()
+    """Return the SHA-1, which serves as in git: to recognise content, not to keep it safe."""
+    return bytes(sha1(content, usedforsecurity=False).digest())
 
 
 def _spell(raw: bytes) -> str:
@@ -287,12 +296,12 @@ def new_id() -> str:
 
 
 def derived_id(*parts: str) -> str:
-    """The same id on every reading, for what was stored without one."""
+    """Return an id that is the same on every reading, for what was stored without one."""
     return _spell(digest("\0".join(parts).encode("utf-8", "replace")))
 
 
 def short_ids(ids: Iterable[str]) -> dict[str, str]:
-    """The shortest prefix of four letters or more that names each id alone."""
+    """Map each id to its shortest unique prefix, of four letters or more."""
     ordered = sorted(set(ids))
     lengths = dict.fromkeys(ordered, 4)
     for one, other in pairwise(ordered):
@@ -303,7 +312,7 @@ def short_ids(ids: Iterable[str]) -> dict[str, str]:
 
 
 def to_json(record: Any) -> Json:
-    """A record's fields, without those that hold their default."""
+    """Return a record's fields, without those that hold their default."""
     return {
         name: _as_json(value) if isinstance(value, tuple) else value
         for (name, default), value in zip(record._field_defaults.items(), record, strict=True)
@@ -318,29 +327,9 @@ def _as_json(value: tuple[Any, ...]) -> object:
 
 
 def from_json(kind: type[Record], data: object) -> Record:
-    """The reverse of `to_json`. Unknown keys are passed over; a wrong type is a ValueError."""
-    if not isinstance(data, dict):
-        raise ValueError(f"{kind.__name__.lower()} is not an object")
-    defaults = kind._field_defaults  # type: ignore[attr-defined]
-    return kind(**{k: _field(kind, k, v, defaults[k]) for k, v in data.items() if k in defaults})
-
-
-def _field(kind: type, name: str, value: Any, default: Any) -> Any:
-    if hasattr(default, "_fields"):
-        return from_json(type(default), value)
-    if isinstance(default, tuple | dict):
-        inner = kind.__annotations__[name].__args__[0 if isinstance(default, tuple) else 1]
-        if isinstance(default, dict) and isinstance(value, dict):
-            if all(isinstance(item, inner) for item in value.values()):
-                return value
-        elif isinstance(default, tuple) and isinstance(value, list):
-            if hasattr(inner, "_fields"):
-                return tuple(from_json(inner, item) for item in value)
-            if all(isinstance(item, inner) for item in value):
-                return tuple(value)
-    elif type(value) is type(default) or (type(value) is int and default in (None, 0.0)):
-        return value
-    raise ValueError(f"{name!r} has the wrong type")
+    """Rebuild a record from `to_json`. Unknown keys are left out; a wrong type is a ValueError."""
+    record: Record = validate.convert(kind, data, kind.__name__.lower())
+    return record
 
 
 def source_of(entry: Entry) -> str:
@@ -358,7 +347,7 @@ class Job(NamedTuple):
 
 
 class Rank(IntEnum):
-    """The order of keeping."""
+    """The order in which a brief keeps its lines when space runs out."""
 
     DRIFT = 1
     RULES = 2

@@ -10,9 +10,9 @@ TASK_FILE = ".onward/tasks/migrate/task.md"
     [
         ("{", "not valid JSON"),
         ("[]", "must be a JSON object"),
-        ('{"nxet": []}', "unknown key 'nxet'"),
-        ('{"now": 3}', '"now" must be a string'),
-        ('{"notes": [{"kind": "fact", "text": "x", "reason": "y"}]}', "unknown key 'reason'"),
+        ('{"nxet": []}', "the input takes no 'nxet': use goal"),
+        ('{"now": 3}', "now must be a text"),
+        ('{"notes": [{"kind": "fact", "text": "x", "reason": "y"}]}', "note 1 takes no 'reason'"),
         ('{"notes": [{"kind": "fact", "text": "x"}, {"kind": "fact", "text": 3}]}', "in note 2"),
         ('{"now": "x", "notes": [{"kind": "fact", "text": "x"}], "resolve": ["zzzzzzzz"]}', "zzzz"),
     ],

@@ -12,7 +12,6 @@ from onward.actions.export import export
 from onward.actions.import_ import import_notes
 from onward.actions.show import show
 from onward.layout_table import WRITABLE
-from onward.tasks.note_input import Note, Update
 from onward.workspace.workspace import Workspace
 from tests.protocols import by_kind
 from tests.transcripts import Claude
@@ -44,7 +43,8 @@ def essence(folder):
 )
 def test_export_then_import_gives_the_same_task(goal, now, notes):
     with tempfile.TemporaryDirectory() as source:
-        checkpoint(Workspace(source), Update(goal=goal, now=now, notes=[Note(*n) for n in notes]))
+        objects = [{"kind": kind, "text": text, "why": why} for kind, text, why in notes]
+        checkpoint(Workspace(source), goal=goal, now=now, notes=objects)
         for layout in WRITABLE:
             with tempfile.TemporaryDirectory() as target:
                 export(Workspace(source), layout, target)

@@ -127,7 +127,7 @@ DAMAGE = {
     "newer format 2": lambda t: t.replace('"format":1', '"format":2'),
     "is broken": lambda t: t.replace('{"task":{', '{"task":{{'),
     "the comment on line": lambda t: t.replace('<!-- {"id"', '<!-- {"id', 1),
-    "wrong type": lambda t: t.replace('"checkpoint":{', '"checkpoint":{"stale":3,'),
+    "stale must be an object": lambda t: t.replace('"checkpoint":{', '"checkpoint":{"stale":3,'),
     "not UTF-8": lambda t: t + "\0",
 }
 

@@ -11,7 +11,6 @@ import pytest
 from onward.actions.note import note
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.tasks.note_input import Note
 from onward.workspace.workspace import Workspace
 
 WRITER = """
@@ -81,7 +80,7 @@ def refuse_renames(monkeypatch, times):
 
 def test_a_refused_rename_is_tried_again(task, monkeypatch):
     refuse_renames(monkeypatch, 2)
-    note(Workspace(task.root), Note("fact", "Saved at the third try"))
+    note(Workspace(task.root), "fact", "Saved at the third try")
     assert task.texts() == ["Saved at the third try"]
 
 
@@ -89,7 +88,7 @@ def test_a_rename_that_always_fails_leaves_the_old_file_and_no_draft(task, monke
     before = task.stored()
     refuse_renames(monkeypatch, 1000)
     with pytest.raises(OnwardError, match=r"cannot write .*task\.md \(Access is denied\)"):
-        note(Workspace(task.root), Note("fact", "Never saved"))
+        note(Workspace(task.root), "fact", "Never saved")
     assert task.stored() == before
 
 

@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from onward.actions.checkpoint import checkpoint
 from onward.actions.note import note
 from onward.actions.undo import undo
-from onward.tasks.note_input import Note, Update
 from onward.vault import version_journal
 from onward.vault.version_journal import Journal, Version
 from onward.workspace.workspace import Workspace
@@ -31,7 +30,7 @@ def test_the_vault_grows_with_the_changes_not_with_the_size(task):
     )
     before = len(every_byte(task))
     for number in range(20):
-        note(Workspace(task.root), Note("fact", f"One more, {number}"))
+        note(Workspace(task.root), "fact", f"One more, {number}")
     assert len(every_byte(task)) - before < len(task.read(FILE)) / 2
 
 
@@ -79,7 +78,7 @@ def test_a_rewrite_drops_the_step_that_a_kill_left(tmp_path):
 
 def test_undo_makes_only_the_versions_that_it_needs(task, monkeypatch):
     for number in range(20):
-        note(Workspace(task.root), Note("fact", f"Fact {number}"))
+        note(Workspace(task.root), "fact", f"Fact {number}")
     applied, apply = [], version_journal._apply
     monkeypatch.setattr(version_journal, "_apply", lambda *a: applied.append(a) or apply(*a))
     undo(Workspace(task.root))
@@ -135,8 +134,8 @@ def test_where_the_vault_cannot_be_written_a_spare_stands_in_until_a_hook_catche
     task.write("new.py", "uncommitted\n")
     with monkeypatch.context() as sandbox:
         sandbox.setattr(os, "access", lambda path, mode: ".git" not in path)
-        note(Workspace(task.root), Note("fact", "From the sandbox"))
-        checkpoint(Workspace(task.root), Update(now="Sandboxed"))
+        note(Workspace(task.root), "fact", "From the sandbox")
+        checkpoint(Workspace(task.root), now="Sandboxed")
     assert (task.root / ".onward/local/vault/snapshots").is_dir()
     Hooked(task).stop()
     assert not (task.root / ".onward/local/vault").exists()

@@ -5,7 +5,6 @@ import re
 import pytest
 
 from onward.actions.checkpoint import checkpoint
-from onward.tasks.note_input import Update
 from onward.vault import file_copies, snapshots
 from onward.workspace.workspace import Workspace
 from tests.project import Project
@@ -47,7 +46,7 @@ def test_snapshots_are_pruned_to_the_cap_except_those_that_an_open_task_needs(ta
     task.onward("start", "Busy", "--name", "busy")
     for number in range(12):
         task.write("busy.py", f"version {number}\n")
-        checkpoint(Workspace(task.root), Update())
+        checkpoint(Workspace(task.root))
     assert len(task.json("snapshots")["snapshots"]) <= 5
     assert b"version 0\n" not in every_byte(task)
     assert task.onward("restore", "--task", "migrate") == "Restored: first.py\n"
@@ -108,7 +107,7 @@ def test_large_files_do_not_take_the_room_of_small_ones(task, monkeypatch):
     monkeypatch.setattr(file_copies, "MAX_SNAPSHOT_BYTES", 3 * 2**20)
     task.write("a.sql", "x" * 3 * 2**20)
     task.write("z.py", "x = 1\n")
-    reply = checkpoint(Workspace(task.root), Update())
+    reply = checkpoint(Workspace(task.root))
     assert "Not copied: a.sql (over the limit of 3 MB in a snapshot)" in reply.text
 
 
@@ -156,7 +155,7 @@ def test_a_removed_experiment_frees_its_snapshot_and_undo_brings_both_back(task,
     assert task.onward("restore", "1", "--dry-run") == "Would restore: train.py\n"
     task.onward("experiment", "remove", "1")
     monkeypatch.setattr(snapshots, "MAX_TOTAL_BYTES", 10)
-    checkpoint(Workspace(task.root), Update())
+    checkpoint(Workspace(task.root))
     assert b"lr = 1" not in every_byte(task)
 
 

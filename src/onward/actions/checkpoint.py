@@ -1,10 +1,11 @@
-"""One atomic update of a task, with the state of the repository at that moment."""
+"""Update a task in one atomic write, with the state of the repository at that moment."""
 
 import json
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
-from onward.automem import outbox
+from onward import validate
+from onward.actions._pass_on import pass_on
 from onward.base import dates, fs
 from onward.base.text import capitalised, clip, count, listing
 from onward.conversations import user_words
@@ -13,190 +14,231 @@ from onward.language import prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes_folder import PROJECT
 from onward.tasks import add_entry, entry_warnings, match_steps
+from onward.tasks.add_entry import Note
 from onward.tasks.edit_task import changing
-from onward.tasks.note_input import FIELDS, Note, Update, parse_update
-from onward.tasks.resolve_entry import Resolution
-from onward.tasks.save_checkpoint import settle
+from onward.tasks.resolve_entry import resolve_ids
+from onward.tasks.save_checkpoint import SavedCheckpoint, save_checkpoint
 from onward.tasks.snapshot_upkeep import tidy
 from onward.vault.snapshots import describe_skipped
 from onward.workspace import user_input
 from onward.workspace.workspace import Reply, Workspace
 
-MOST_NEXT, MOST_PLANNED = 3, 15
+MOST_NEXT, MOST_PLANNED, MOST_TO_FILE = 3, 15, 8
+TEXT_FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
+INPUT_KINDS = dict.fromkeys(TEXT_FIELDS, str) | {
+    "next": list[str],
+    "done": list[str],
+    "resolve": list[str],
+    "notes": list[Any],
+}
 
 
-def run(workspace: Workspace, input: str | None = None, **given: Any) -> Reply:
-    """A flag outranks the same key of the input."""
-    text, name = (
-        user_input.read_text(workspace, input, fs.MAX_NOTES_BYTES, UsageError)
-        if input
-        else ("{}", "")
-    )
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
-    return checkpoint(workspace, parse_update(data | given if isinstance(data, dict) else data))
+class _NewNote(NamedTuple):
+    entry: Entry
+    supersedes: str
+    is_shared: bool  # it goes to the project's memory
 
 
-def checkpoint(workspace: Workspace, update: Update) -> Reply:
-    fields = {
-        name: (user_input.required if name == "goal" else user_input.clean)(
-            workspace, text, f"--{name.replace('_', '-')}"
-        )
-        for name in FIELDS
-        if (text := getattr(update, name)) is not None
-    }
-    actions = [
-        add_entry.validated(workspace, Note("next", text))
-        for text in update.next or ()
-        if text.strip()
-    ]
-    if len(actions) > MOST_NEXT:
-        raise UsageError(
-            f"give at most {MOST_NEXT} next actions, and the rest as `onward note step TEXT`"
-        )
-    notes = [
-        (
-            add_entry.is_shared(workspace, request),
-            add_entry.validated(workspace, request),
-            request.supersedes,
-        )
-        for request in update.notes
-    ]
+def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) -> Reply:
+    """Save all that was given, or nothing. A flag outranks the same key of the JSON input."""
+    given = _read_input(workspace, input) | flags
+    fields = _clean_fields(workspace, given)
+    actions = _next_actions(workspace, given.get("next", ()))
+    notes = _new_notes(workspace, given.get("notes", ()))
+
     with changing(workspace, create=True, goal=fields.get("goal", "")) as task:
-        saved, before = task.checkpoint, _substance(task)
-        noted = any(max(entry.date, entry.resolved_at) > saved.date for entry in task.entries)
-        ticked, finished = _finished_steps(workspace, task, update.done)
-        is_new_goal = fields.get("goal", task.goal) != task.goal
-        resolved = Resolution(workspace, task, [*update.resolve, *ticked]).apply()
-        dropped = [] if update.next is None else _replace_next(workspace, task, actions)
-        added = [add_entry.add(workspace, task, step) for step in finished]
-        added += [add_entry.add(workspace, task, e, old) for shared, e, old in notes if not shared]
-        if any(shared for shared, *_ in notes):
-            with workspace.store.edit(PROJECT) as memory:
-                added += [
-                    add_entry.add(workspace, memory, e, old) for shared, e, old in notes if shared
-                ]
+        previous, old_goal, old_content = task.checkpoint, task.goal, _content(task)
+        was_noted = any(max(e.date, e.resolved_at) > previous.date for e in task.entries)
+        step_ids, new_steps = _finished_steps(workspace, task, given.get("done", ()))
+        resolved = resolve_ids(workspace, task, [*given.get("resolve", ()), *step_ids])
+        dropped = _replace_next(workspace, task, actions) if "next" in given else []
+        added = [add_entry.add(workspace, task, step) for step in new_steps]
+        added += _add_notes(workspace, task, notes)
         _set_fields(workspace, task, fields)
-        unfiled, gone, stashed, snapshot = settle(workspace, task)
-        has_news = noted or bool(added) or _substance(task) != before
-        news = task.checkpoint.date if has_news else saved.news
-        task.checkpoint = task.checkpoint._replace(news=news)
+        saved = save_checkpoint(workspace, task)
+        # A checkpoint with nothing new in it clears no reminder.
+        if was_noted or added or _content(task) != old_content:
+            task.checkpoint = task.checkpoint._replace(news=task.checkpoint.date)
     tidy(workspace)
-    lasting = [said for said in unfiled if user_words.is_lasting(said)]
+
     lines = [f"Checkpoint saved in {task.name}."]
     for entry in added:
-        quote = add_entry.describe_quote(entry) if entry.quote and not entry.heard else ""
-        lines.append(
-            f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}{quote and '.' + quote}"
-        )
-        lines += entry_warnings.on(workspace, task, entry)
-    lines += [line for entry in actions for line in entry_warnings.on(workspace, task, entry)]
+        lines += [_describe_added(entry), *entry_warnings.on(workspace, task, entry)]
+    for action in actions:
+        lines += entry_warnings.on(workspace, task, action)
     lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
-    for name in ("done_when", "out_of_scope") if is_new_goal else ():
-        if name not in fields and (text := getattr(task, name)):
-            flag = f"--{name.replace('_', '-')}"
-            lines.append(
-                f"The old {flag} still stands, unless you give a new one: {clip(text, 200)}"
-            )
-    if is_new_goal and (old := task.open_entries("step", *["next"] * (update.next is None))):
-        lines.append(
-            "Planned for the old goal. Drop what no longer fits: `onward resolve ID --cancel`"
-        )
-        lines += [f"- {e.kind}: {clip(e.text, 100)} ({e.id})" for e in old[:MOST_PLANNED]]
-    lines += [describe_skipped(snapshot.skipped)] if snapshot.skipped else []
-    lines += [f"Uncommitted work on {listing(stashed, 5)} is stashed."] * bool(stashed)
-    if missing := [path for path in gone if path not in stashed]:
-        lines.append(
-            f"Uncommitted work has gone from {listing(missing, 5)}. "
-            "If that was not intended, `onward restore` brings back what has a copy."
-        )
+    if task.goal != old_goal:
+        lines += _left_from_old_goal(task, fields, has_new_actions="next" in given)
+    lines += _unprotected_work(saved)
+    lasting = [said for said in saved.unfiled if user_words.is_lasting(said)]
+    # Each is offered once, and then only for as long as its episode lasts.
+    lines += _ask_to_file([s for s in lasting if s.date > previous.date or not s.answered])
     data = {
         "task": task.name,
-        "lost": gone,
-        "snapshot": snapshot.id or None,
+        "lost": saved.lost,
+        "snapshot": saved.snapshot.id or None,
         "notes": [entry.id for entry in added],
         "resolved": list(resolved),
         "dropped": [entry.text for entry in dropped],
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
-    # Each is offered once, and then only for as long as its episode lasts.
-    lines += _ask_to_file([said for said in lasting if said.date > saved.date or not said.answered])
     return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
+
+
+def _read_input(workspace: Workspace, source: str | None) -> dict[str, Any]:
+    if not source:
+        return {}
+    text, name = user_input.read_text(workspace, source, fs.MAX_NOTES_BYTES, UsageError)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
+    return validate.request(INPUT_KINDS, data, "the input")
+
+
+def _flag(field: str) -> str:
+    return f"--{field.replace('_', '-')}"
+
+
+def _clean_fields(workspace: Workspace, given: dict[str, Any]) -> dict[str, str]:
+    """Return the text fields that were given. An empty text clears any but the goal."""
+    fields = {}
+    for name in TEXT_FIELDS:
+        if name in given:
+            clean = user_input.required if name == "goal" else user_input.clean
+            fields[name] = clean(workspace, given[name], _flag(name))
+    return fields
+
+
+def _next_actions(workspace: Workspace, texts: Sequence[str]) -> list[Entry]:
+    actions = [add_entry.validated(workspace, Note("next", text)) for text in texts if text.strip()]
+    if len(actions) > MOST_NEXT:
+        raise UsageError(
+            f"give at most {MOST_NEXT} next actions, and the rest as `onward note step TEXT`"
+        )
+    return actions
+
+
+def _new_notes(workspace: Workspace, objects: Sequence[object]) -> list[_NewNote]:
+    notes = []
+    for number, data in enumerate(objects, 1):
+        request = Note(**validate.request(Note.__annotations__, data, f"note {number}"))
+        is_shared = add_entry.is_shared(workspace, request)
+        entry = add_entry.validated(workspace, request)
+        notes.append(_NewNote(entry, request.supersedes, is_shared))
+    return notes
+
+
+def _content(task: Task) -> object:
+    """Return the task's fields and open entries, in a form that can be compared."""
+    fields = [getattr(task, name) for name in TEXT_FIELDS]
+    return fields, [(entry.kind, entry.text) for entry in task.open_entries()]
 
 
 def _finished_steps(
     workspace: Workspace, task: Task, done: Sequence[str]
 ) -> tuple[list[str], list[Entry]]:
-    """The ids of those that the task has, and the others as new entries."""
-    ids, new = [], []
+    """Return the ids of the finished steps that the task has, and the others as new entries."""
+    known_ids, new_steps = [], []
     for text in done:
         step = add_entry.validated(workspace, Note("step", text, done=True))
-        known = [entry.id for entry in match_steps.meant(task, step.text)]
-        ids += known
-        new += [] if known else [step]
-    return ids, new
+        if matches := match_steps.meant(task, step.text):
+            known_ids += [entry.id for entry in matches]
+        else:
+            new_steps.append(step)
+    return known_ids, new_steps
 
 
-def _substance(task: Task) -> object:
-    """A checkpoint that leaves this as it was has nothing new, and so clears no reminder."""
-    return [getattr(task, name) for name in FIELDS], [(e.kind, e.text) for e in task.open_entries()]
-
-
-def _replace_next(workspace: Workspace, task: Task, actions: list[Entry]) -> list[Entry]:
-    """Returns those that were dropped. Their text stays on the timeline."""
+def _replace_next(workspace: Workspace, task: Task, actions: Sequence[Entry]) -> list[Entry]:
+    """Replace the undated next actions, and return those that were dropped."""
     undated = [entry for entry in task.open_entries("next") if not entry.due]
     wanted = [action.text for action in actions]
     dropped = [entry for entry in undated if entry.text not in wanted]
-    # One that stays keeps its id and source, but its place only if the order is unchanged.
-    staying = [entry.text for entry in undated if entry.text in wanted]
-    in_place = staying == wanted[: len(staying)]
-    for entry in dropped if in_place else undated:
+    staying = [entry for entry in undated if entry.text in wanted]
+    # One that stays keeps its source, but its id and place only if the order is unchanged.
+    is_same_order = [entry.text for entry in staying] == wanted[: len(staying)]
+    moved = [] if is_same_order else staying
+    for entry in (*dropped, *moved):
         task.entries.remove(entry)
-        if entry.text in wanted:
-            at = wanted.index(entry.text)
-            actions[at] = entry._replace(id=actions[at].id)
-        else:
-            workspace.log(task, "replace", f"No longer next: {entry.text} ({entry.id})")
         task.marks[entry.id] = dates.now()
+    for entry in dropped:
+        workspace.log(task, "replace", f"No longer next: {entry.text} ({entry.id})")
+    moved_by_text = {entry.text: entry for entry in moved}
     for action in actions:
-        add_entry.add(workspace, task, action)
+        entry = moved_by_text.pop(action.text, action)
+        add_entry.add(workspace, task, entry._replace(id=action.id))
     return dropped
+
+
+def _add_notes(workspace: Workspace, task: Task, notes: Sequence[_NewNote]) -> list[Entry]:
+    """Add the task's notes, and then those for the project's memory."""
+    added = [
+        add_entry.add(workspace, task, n.entry, n.supersedes) for n in notes if not n.is_shared
+    ]
+    if shared := [note for note in notes if note.is_shared]:
+        with workspace.store.edit(PROJECT) as memory:
+            added += [add_entry.add(workspace, memory, n.entry, n.supersedes) for n in shared]
+    return added
 
 
 def _set_fields(workspace: Workspace, task: Task, fields: dict[str, str]) -> None:
     if fields.get("goal", task.goal) != task.goal:
         workspace.log(task, "goal", f"The goal changed. It was: {task.goal}")
+    event = "Checkpoint."
     for name, text in fields.items():
         setattr(task, name, text)
-    told = "".join(
-        f" {name.capitalize().replace('_', ' ')}: {text}" for name, text in fields.items()
-    )
-    workspace.log(task, "checkpoint", f"Checkpoint.{told}")
+        event += f" {name.capitalize().replace('_', ' ')}: {text}"
+    workspace.log(task, "checkpoint", event)
 
 
-def _ask_to_file(lasting: list[Said], most: int = 8) -> list[str]:
-    if not lasting:
+def _describe_added(entry: Entry) -> str:
+    line = f"Noted {entry.kind} {entry.id}: {clip(entry.text, 60)}"
+    if entry.quote and not entry.heard:
+        line += f". {add_entry.describe_quote(entry)}"
+    return line
+
+
+def _left_from_old_goal(task: Task, fields: dict[str, str], *, has_new_actions: bool) -> list[str]:
+    """Return lines on the limits and plans that were made for the previous goal."""
+    lines = []
+    for name in ("done_when", "out_of_scope"):
+        if name not in fields and (text := clip(getattr(task, name), 200)):
+            lines.append(f"The old {_flag(name)} still stands, unless you give a new one: {text}")
+    planned = task.open_entries("step") if has_new_actions else task.open_entries("step", "next")
+    if planned:
+        lines.append(
+            "Planned for the old goal. Drop what no longer fits: `onward resolve ID --cancel`"
+        )
+        lines += [f"- {e.kind}: {clip(e.text, 100)} ({e.id})" for e in planned[:MOST_PLANNED]]
+    return lines
+
+
+def _unprotected_work(saved: SavedCheckpoint) -> list[str]:
+    """Return lines on uncommitted work that the snapshot skipped, or that has left the tree."""
+    lines = []
+    if saved.snapshot.skipped:
+        lines.append(describe_skipped(saved.snapshot.skipped))
+    if saved.stashed:
+        lines.append(f"Uncommitted work on {listing(saved.stashed, 5)} is stashed.")
+    if missing := [path for path in saved.lost if path not in saved.stashed]:
+        lines.append(
+            f"Uncommitted work has gone from {listing(missing, 5)}. "
+            "If that was not intended, `onward restore` brings back what has a copy."
+        )
+    return lines
+
+
+def _ask_to_file(instructions: Sequence[Said]) -> list[str]:
+    if not instructions:
         return []
     lines = [
         "These read like standing instructions. File each with "
         "`onward note rule TEXT --quote WORDS`, or dismiss it with `onward resolve ID`:"
     ]
-    for said in lasting[-most:]:
+    for said in instructions[-MOST_TO_FILE:]:
         text = " ".join(prompts.rules(said.text)) or f"{said.asked} {said.text}"
         lines.append(f'- "{clip(text, 400)}" ({said.id})')
-    return lines + (
-        [f"- and {count(len(lasting) - most, 'older one')}"] if len(lasting) > most else []
-    )
-
-
-def pass_on(workspace: Workspace, task: Task) -> list[str]:
-    """After a checkpoint, to the exports and server that the user chose. Returns what failed."""
-    problems = []
-    if workspace.store.config.export:
-        from onward.actions.export import keep_up  # with the layouts, which few projects use
-
-        problems = keep_up(Workspace(workspace.folder, task.name, workspace.conversation))
-    return [*problems, *outbox.send(workspace, task)]
+    if len(instructions) > MOST_TO_FILE:
+        lines.append(f"- and {count(len(instructions) - MOST_TO_FILE, 'older one')}")
+    return lines

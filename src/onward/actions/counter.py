@@ -17,27 +17,37 @@ from onward.workspace.workspace import Reply, Workspace
 
 DEFAULT_INTERVAL, MOST_INTERVAL = 5, 100
 REMEMBERED = 128  # turns, so that one that is delivered again counts once
-STEPS = {"tick": {"turn_key"}, "status": set(), "complete": {"checkpoint"}}
-
-
-def run(workspace: Workspace, step: str, state: str, interval: str = "", **given: str) -> Reply:
-    if given.keys() != STEPS.get(step):
-        raise UsageError("give status, tick with turn_key, or complete with checkpoint")
-    path, key = os.path.join(workspace.folder, state), given.get("turn_key")
-    saved = os.path.join(workspace.folder, given["checkpoint"]) if step == "complete" else None
-    try:
-        return Reply(
-            "", counter(path, int(interval) if interval else None, key=key, checkpoint=saved)
-        )
-    except (OSError, ValueError, RecursionError, OnwardError) as error:
-        cause = (error.__cause__ or TimeoutError()) if isinstance(error, OnwardError) else error
-        return Reply("", {"error": type(cause).__name__, "state_preserved": True}, 1)
+NEEDS_KEY_AND_FILE = {"tick": (True, False), "status": (False, False), "complete": (False, True)}
 
 
 def counter(
-    path: str, interval: int | None = None, *, key: str | None = None, checkpoint: str | None = None
-) -> Json:
-    """Count the turn `key`, or start again from `checkpoint`; with neither, only report."""
+    workspace: Workspace,
+    step: str,
+    state: str,
+    *,
+    interval: str = "",
+    turn_key: str | None = None,
+    checkpoint: str | None = None,
+) -> Reply:
+    """Count a turn, start again from a checkpoint, or report the count."""
+    if (turn_key is not None, checkpoint is not None) != NEEDS_KEY_AND_FILE.get(step):
+        raise UsageError("give status, tick with turn_key, or complete with checkpoint")
+    if checkpoint is not None:
+        checkpoint = os.path.join(workspace.folder, checkpoint)
+    path = os.path.join(workspace.folder, state)
+    try:
+        return Reply("", _update(path, int(interval) if interval else None, turn_key, checkpoint))
+    except OnwardError as error:  # from a failed write, or else from waiting for the lock
+        return _failure(error.__cause__ or TimeoutError())
+    except (OSError, ValueError, RecursionError) as error:
+        return _failure(error)
+
+
+def _failure(error: BaseException) -> Reply:
+    return Reply("", {"error": type(error).__name__, "state_preserved": True}, 1)
+
+
+def _update(path: str, interval: int | None, key: str | None, checkpoint: str | None) -> Json:
     _require(interval is None or _is_interval(interval), "the interval is not from 1 to 100")
     path, counted = os.path.abspath(path), False
     with ExitStack() as stack:

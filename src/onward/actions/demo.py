@@ -17,6 +17,7 @@ from onward.workspace.workspace import Reply, Workspace
 MODULES = ("orders", "customers", "invoices", "refunds")
 QUERIES = ("by_id", "by_customer", "by_date", "unpaid", "latest", "total")
 OLD, NEW = "session.query({})", "session.scalars(select({}))"
+PYTHON = os.path.basename(sys.executable)
 TESTS = '''\
 import unittest
 
@@ -35,14 +36,16 @@ class Test(unittest.TestCase):
 TEST = "    def test_{query}(self):\n        self.assertTrue({module}.{query}(Session()))\n\n"
 
 
-def demo(*, keep: bool = False) -> Reply:
+def demo(workspace: Workspace, *, keep: bool = False) -> Reply:
     if not shutil.which("git"):
         raise OnwardError("the demo needs git: install it and try again")
     folder = Path(tempfile.mkdtemp(prefix="onward-demo-")).resolve()
     try:
         stage = _Stage(folder)
+        _create_project(stage)
+        _work_until_checkpoint(stage)
         _work_and_crash(stage)
-        _move_on(stage)
+        _commit_moved_code(stage)
         brief = stage.onward("resume")
     finally:
         if not keep:
@@ -52,16 +55,11 @@ def demo(*, keep: bool = False) -> Reply:
         "worked on, and was killed in the middle of a command. Then a commit moved the code.\n"
         "This is what the next agent gets:\n\n$ onward resume\n"
     )
-    ending = (
-        f"\nThe project is in {stage.project}."
-        if keep
-        else "\n`onward demo --keep` leaves the project to look at."
-    )
+    if keep:
+        ending = f"\nThe project is in {stage.project}."
+    else:
+        ending = "\n`onward demo --keep` leaves the project to look at."
     return Reply(story + brief + ending, {"brief": brief})
-
-
-def run(workspace: Workspace, keep: bool = False) -> Reply:
-    return demo(keep=keep)
 
 
 class _Stage:
@@ -73,19 +71,15 @@ class _Stage:
         slug = "".join(letter if letter.isalnum() else "-" for letter in str(self.project))
         self.transcript = folder / ".claude" / "projects" / slug / f"{self.session}.jsonl"
         self.transcript.parent.mkdir(parents=True)
-        needed = ("PATH", "PYTHONPATH", "SYSTEMROOT", "LD_LIBRARY_PATH")
-        self.environment = {name: os.environ[name] for name in needed if name in os.environ}
+        inherited = ("PATH", "PYTHONPATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "TZ")
+        self.environment = {name: os.environ[name] for name in inherited if os.environ.get(name)}
         self.environment |= {
             "HOME": str(folder),
             "USERPROFILE": str(folder),
             "GIT_CONFIG_NOSYSTEM": "1",
-        }
-        self.environment |= {
             "PYTHONUTF8": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
-            "TZ": os.environ.get("TZ", ""),
         }
-        self.environment = {name: value for name, value in self.environment.items() if value}
 
     def run(self, *argv: str, allowed: int = 0, **variables: str) -> str:
         done = subprocess.run(
@@ -123,26 +117,32 @@ class _Stage:
         with self.transcript.open("a", encoding="utf-8") as file:
             print(json.dumps(record), file=file)
 
+    def say(self, role: str, text: str) -> None:
+        self.record(role, {"type": "text", "text": text})
+
+    def call_tool(self, name: str, arguments: Json) -> str:
+        """Record the agent's call of a tool, and return the call's id."""
+        id = str(uuid.uuid4())
+        self.record("assistant", {"type": "tool_use", "id": id, "name": name, "input": arguments})
+        return id
+
     def convert(self, module: str, converted: int) -> None:
-        path, id = f"app/repos/{module}.py", str(uuid.uuid4())
-        self.record(
-            "assistant",
-            {"type": "tool_use", "id": id, "name": "Edit", "input": {"file_path": path}},
-        )
+        """Have the agent convert the first so many queries of a module."""
+        path = f"app/repos/{module}.py"
+        id = self.call_tool("Edit", {"file_path": path})
         self.write(path, _source(module, converted))
         self.record("user", {"type": "tool_result", "tool_use_id": id, "content": "Updated."})
 
 
 def _source(module: str, converted: int) -> str:
-    calls = (NEW if at < converted else OLD for at in range(len(QUERIES)))
-    functions = (
-        f"def {query}(session):\n    return {call.format(repr(module))}\n"
-        for query, call in zip(QUERIES, calls, strict=True)
-    )
+    functions = []
+    for index, query in enumerate(QUERIES):
+        call = NEW if index < converted else OLD
+        functions.append(f"def {query}(session):\n    return {call.format(repr(module))}\n")
     return "from app.db import select\n\n\n" + "\n\n".join(functions)
 
 
-def _work_and_crash(stage: _Stage) -> None:
+def _create_project(stage: _Stage) -> None:
     stage.write("app/db.py", "def select(table):\n    return table\n")
     for module in MODULES:
         stage.write(f"app/repos/{module}.py", _source(module, 0))
@@ -154,10 +154,9 @@ def _work_and_crash(stage: _Stage) -> None:
     stage.git("commit", "-m", "Add the orders API")
     stage.write("todo.txt", "Ask about the release date.\n")
 
-    stage.record(
-        "user",
-        {"type": "text", "text": "Move the orders API to SQLAlchemy 2.0. Keep the sync engine."},
-    )
+
+def _work_until_checkpoint(stage: _Stage) -> None:
+    stage.say("user", "Move the orders API to SQLAlchemy 2.0. Keep the sync engine.")
     goal, total = "Move the orders API to SQLAlchemy 2.0", len(MODULES) * len(QUERIES)
     stage.agent_runs(
         "start", goal, "--name", "sqlalchemy-2", "--done-when", f"all {total} tests pass"
@@ -168,20 +167,18 @@ def _work_and_crash(stage: _Stage) -> None:
         {"kind": "dead-end", "text": shim, "why": "conflicts with the 2.0 Session"},
         *({"kind": "step", "text": f"Convert the {module} queries"} for module in MODULES),
     ]
-    (plan := stage.project.parent / "plan.json").write_text(
-        json.dumps({"notes": notes}), encoding="utf-8"
-    )
+    plan = stage.project.parent / "plan.json"
+    plan.write_text(json.dumps({"notes": notes}), encoding="utf-8")
     ids = json.loads(stage.agent_runs("checkpoint", "--input", str(plan), "--json"))["notes"]
     for module in MODULES[:2]:
         stage.convert(module, len(QUERIES))
     stage.agent_runs("resolve", *ids[2:4])
     stage.git("commit", "-am", "Convert orders and customers")
     stage.convert("invoices", 3)
-    python = os.path.basename(sys.executable)
     stage.environment["PATH"] = os.pathsep.join(
         [os.path.dirname(sys.executable), os.environ.get("PATH", "")]
     )
-    stage.agent_runs("check", "--", python, "-m", "unittest", allowed=1)
+    stage.agent_runs("check", "--", PYTHON, "-m", "unittest", allowed=1)
     lines = _source("invoices", 3).splitlines()
     first = next(number for number, line in enumerate(lines) if "session.query" in line)
     action = f"Convert session.query() in app/repos/invoices.py:{first}-{len(lines)}"
@@ -189,19 +186,15 @@ def _work_and_crash(stage: _Stage) -> None:
         "checkpoint", "--now", "The invoices queries are half converted", "--next", action
     )
 
-    stage.record(
-        "user",
-        {"type": "text", "text": "Do refunds first, and leave the legacy table names alone."},
-    )
+
+def _work_and_crash(stage: _Stage) -> None:
+    stage.say("user", "Do refunds first, and leave the legacy table names alone.")
     stage.convert("refunds", 5)
-    stage.record(
-        "assistant", {"type": "text", "text": "refunds.py is converted except for total()."}
-    )
-    command = {"command": f"{python} -m unittest"}
-    stage.record("assistant", {"type": "tool_use", "id": "last", "name": "Bash", "input": command})
+    stage.say("assistant", "refunds.py is converted except for total().")
+    stage.call_tool("Bash", {"command": f"{PYTHON} -m unittest"})
 
 
-def _move_on(stage: _Stage) -> None:
+def _commit_moved_code(stage: _Stage) -> None:
     header = '"""Queries on invoices."""\n\nimport logging\n\n'
     path = "app/repos/invoices.py"
     stage.write(path, header + _source("invoices", 3))

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from onward.actions.checkpoint import pass_on
+from onward.actions._pass_on import pass_on
 from onward.base import dates
 from onward.base.text import code, count, inline, listing, plain
 from onward.brief.budget import tally
@@ -12,7 +12,7 @@ from onward.language import outcomes
 from onward.model import FOLDER, Entry, Task
 from onward.tasks import lessons
 from onward.tasks.edit_task import changing
-from onward.tasks.save_checkpoint import settle
+from onward.tasks.save_checkpoint import save_checkpoint
 from onward.vault.snapshots import describe_skipped
 from onward.verify import checks
 from onward.workspace import task_choice, user_input
@@ -22,63 +22,33 @@ MOST_NAMED = 20
 
 
 def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ()) -> Reply:
-    """Safe to run again: the memory is written first, and takes nothing twice."""
+    """Close the task. It is safe to run again: the memory is written first, and nothing twice."""
     outcome = user_input.clean(workspace, outcome, "--outcome")
-    if keep and (finished := _finished_holder(workspace, keep)):
-        with workspace.store.lock():
-            kept = lessons.keep(workspace, finished, keep)
-        ids = [entry.id for entry in kept]
-        return Reply("\n".join(map(_kept, kept)), {"task": finished.name, "carried": ids})
-    if (header := task_choice.choose_open(workspace)) and (
-        other := task_choice.passed_over(workspace, header)
-    ):
-        names = f"you are on {other.name}, but the branch is {header.name}'s"
-        raise OnwardError(f"{names}: say which to finish with --task NAME")
+    if keep and (finished := _finished_holder(workspace, keep[0])):
+        return _keep_afterwards(workspace, finished, keep)
+    _refuse_if_unclear(workspace)
     with changing(workspace) as task:
         kept = lessons.keep(workspace, task, keep)
-        snapshot = settle(workspace, task).snapshot
-        carried = lessons.crystallize(workspace, task)
+        snapshot = save_checkpoint(workspace, task).snapshot
+        carried = lessons.carry_to_project(workspace, task)
         task.header, task.outcome = task.header._replace(finished=dates.now()), outcome
         workspace.log(task, "finish", f"Finished. {outcome}".strip())
-    with workspace.store.lock():
-        for conversation in workspace.local.conversations(task.header.id):
-            if workspace.local.current_task(conversation) == task.header.id:
-                workspace.local.take_up(conversation, "")
-    steps, unmet = task.open_entries("step"), _unmet_checks(workspace, task)
-    text = f"Finished {task.name}." + (f" {count(len(steps), 'step')} left open." if steps else "")
-    if dirty := task.checkpoint.tree.head != FOLDER and list(task.checkpoint.tree.dirty):
-        text += f" Uncommitted: {listing(dirty, 5)}."
-    lines = [f"{text} `onward switch {task.name}` reopens it."]
-    lines += [describe_skipped(snapshot.skipped)] if snapshot.skipped else []
-    lines += [f"- Open step: {inline(step.text, 200)}" for step in steps[:20]]
-    live = (
-        e
-        for e in task.open_entries()
-        if e.due or e.kind in ("blocker", "waiting") or (e.stop and not dates.has_passed(e.until))
-    )
-    lines += [
-        f"- No longer followed ({e.kind}): {inline(e.text, 200)}" for e in live if e not in steps
-    ][:20]
+    _release_conversations(workspace, task)
+
+    unmet, ending = _unmet_checks(workspace, task), _ending_entries(workspace, task)
+    lines = [_headline(task)]
+    if snapshot.skipped:
+        lines.append(describe_skipped(snapshot.skipped))
+    lines += _loose_ends(task)
     lines += [f"- Unmet check: {inline(check, 300)}" for check in unmet]
     if carried:
         kinds = Counter(entry.kind.replace("-", " ") for entry in carried)
         lines.append(f"Carried into project memory: {tally(kinds)}.")
-    lines += map(_kept, kept)
-    shared = {plain(entry.text) for entry in workspace.shared_entries() if not entry.resolved}
-    ending = [
-        entry
-        for entry in (*task.open_entries("rule"), *task.open_entries("fact"))
-        if plain(entry.text) not in shared and not dates.has_passed(entry.until)
-    ]
-    if ending:
-        lines.append(
-            "These end with the task. To keep one for the project: onward finish --keep ID"
-        )
-        lines += [f"- {e.kind}: {inline(e.text, 200)} ({e.id})" for e in ending[:MOST_NAMED]]
-        lines += [f"- and more: `onward show {task.name}`"] * (len(ending) > MOST_NAMED)
+    lines += map(_describe_kept, kept)
+    lines += _offer_to_keep(task, ending)
     data = {
         "task": task.name,
-        "open_steps": [step.text for step in steps],
+        "open_steps": [step.text for step in task.open_entries("step")],
         "unmet_checks": unmet,
         "carried": [entry.id for entry in (*carried, *kept)],
         "ended": [{"id": entry.id, "kind": entry.kind, "text": entry.text} for entry in ending],
@@ -86,22 +56,88 @@ def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ())
     return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
 
 
-def _finished_holder(workspace: Workspace, ids: Sequence[str]) -> Task | None:
-    """For --keep after the event, which must not finish the task that is open now."""
-    _, holders = lessons.find_entry(workspace, ids[0])
+def _finished_holder(workspace: Workspace, id: str) -> Task | None:
+    """Return the task that holds this entry, if that task is finished."""
+    _, holders = lessons.find_entry(workspace, id)
     task = workspace.store.load(holders[0])
     return task if task.header.finished else None
 
 
-def _kept(entry: Entry) -> str:
+def _keep_afterwards(workspace: Workspace, finished: Task, ids: Sequence[str]) -> Reply:
+    """Keep entries of a finished task, without finishing the task that is open now."""
+    with workspace.store.lock():
+        kept = lessons.keep(workspace, finished, ids)
+    data = {"task": finished.name, "carried": [entry.id for entry in kept]}
+    return Reply("\n".join(map(_describe_kept, kept)), data)
+
+
+def _refuse_if_unclear(workspace: Workspace) -> None:
+    header = task_choice.choose_open(workspace)
+    if header and (other := task_choice.passed_over(workspace, header)):
+        names = f"you are on {other.name}, but the branch is {header.name}'s"
+        raise OnwardError(f"{names}: say which to finish with --task NAME")
+
+
+def _release_conversations(workspace: Workspace, task: Task) -> None:
+    with workspace.store.lock():
+        for conversation in workspace.local.conversations(task.header.id):
+            if workspace.local.current_task(conversation) == task.header.id:
+                workspace.local.take_up(conversation, "")
+
+
+def _headline(task: Task) -> str:
+    text, tree = f"Finished {task.name}.", task.checkpoint.tree
+    if steps := task.open_entries("step"):
+        text += f" {count(len(steps), 'step')} left open."
+    if tree.dirty and tree.head != FOLDER:
+        text += f" Uncommitted: {listing(list(tree.dirty), 5)}."
+    return f"{text} `onward switch {task.name}` reopens it."
+
+
+def _loose_ends(task: Task) -> list[str]:
+    """Return lines on the open steps, and on the entries that no brief or guard will follow."""
+    steps = task.open_entries("step")
+    followed = [e for e in task.open_entries() if e.kind != "step" and _is_followed(e)]
+    return [
+        *(f"- Open step: {inline(step.text, 200)}" for step in steps[:MOST_NAMED]),
+        *(f"- No longer followed ({e.kind}): {inline(e.text, 200)}" for e in followed[:MOST_NAMED]),
+    ]
+
+
+def _is_followed(entry: Entry) -> bool:
+    is_guarding = entry.stop and not dates.has_passed(entry.until)
+    return bool(entry.due) or entry.kind in ("blocker", "waiting") or is_guarding
+
+
+def _describe_kept(entry: Entry) -> str:
     return f"Kept for every task: {inline(entry.text, 200)} ({entry.id})"
 
 
+def _ending_entries(workspace: Workspace, task: Task) -> list[Entry]:
+    """Return the rules and facts that still hold, and that the project's memory lacks."""
+    shared = {plain(entry.text) for entry in workspace.shared_entries() if not entry.resolved}
+    return [
+        entry
+        for entry in (*task.open_entries("rule"), *task.open_entries("fact"))
+        if plain(entry.text) not in shared and not dates.has_passed(entry.until)
+    ]
+
+
+def _offer_to_keep(task: Task, ending: list[Entry]) -> list[str]:
+    if not ending:
+        return []
+    lines = ["These end with the task. To keep one for the project: onward finish --keep ID"]
+    lines += [f"- {e.kind}: {inline(e.text, 200)} ({e.id})" for e in ending[:MOST_NAMED]]
+    if len(ending) > MOST_NAMED:
+        lines.append(f"- and more: `onward show {task.name}`")
+    return lines
+
+
 def _unmet_checks(workspace: Workspace, task: Task) -> list[str]:
-    """Those that failed, and the kept ones that have not run on the files as they are."""
-    own = checks.of_branch(task.checks, workspace.branch, task)
-    tree, kept, unmet = workspace.tree(task), checks.kept(own), []
-    for check in own:
+    """Describe the checks that failed, and the kept ones that have not run on these files."""
+    recorded = checks.of_branch(task.checks, workspace.branch, task)
+    tree, kept, unmet = workspace.tree(task), checks.kept(recorded), []
+    for check in recorded:
         is_outdated = check in kept and not checks.standing(check, tree).current
         if checks.has_failed(check) or is_outdated:
             remark = ", and is outdated" if is_outdated else ""

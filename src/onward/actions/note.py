@@ -1,33 +1,34 @@
-"""Add an entry."""
+"""Add an entry to a task, or to the project's memory."""
 
 from typing import Any
 
 from onward.language import triggers
 from onward.store.notes_folder import PROJECT
-from onward.tasks import entry_warnings
-from onward.tasks.add_entry import add, describe_quote, is_shared, validated
+from onward.tasks import add_entry, entry_warnings
+from onward.tasks.add_entry import Note
 from onward.tasks.edit_task import changing
-from onward.tasks.note_input import Note
 from onward.workspace.workspace import Reply, Workspace
 
 
-def note(workspace: Workspace, request: Note) -> Reply:
-    entry = validated(workspace, request)
-    if is_shared(workspace, request):
+def note(workspace: Workspace, kind: str, text: str, **options: Any) -> Reply:
+    """Save one entry. The options are the further fields of `Note`."""
+    request = Note(kind, text, **options)
+    entry = add_entry.validated(workspace, request)
+    if add_entry.is_shared(workspace, request):
         with workspace.store.lock(), workspace.store.edit(PROJECT) as task:
-            entry = add(workspace, task, entry, request.supersedes)
+            entry = add_entry.add(workspace, task, entry, request.supersedes)
     else:
         with changing(workspace, create=True) as task:
-            entry = add(workspace, task, entry, request.supersedes)
-    text = f"Noted {entry.kind} {entry.id} in {task.name or 'project memory'}."
+            entry = add_entry.add(workspace, task, entry, request.supersedes)
+    message = f"Noted {entry.kind} {entry.id} in {task.name or 'project memory'}."
     if (entry.stop or entry.match) and not triggers.patterns(entry):
-        text += " It guards nothing: that takes a rule or a dead end, with --match."
+        message += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
-        text += describe_quote(entry)
-    text = "\n".join([text, *entry_warnings.on(workspace, task, entry)])
-    data = {"id": entry.id, "kind": entry.kind, "task": task.name or None}
-    return Reply(text, data | {"quote_found": bool(entry.heard) if entry.quote else None})
-
-
-def run(workspace: Workspace, **given: Any) -> Reply:
-    return note(workspace, Note(**given))
+        message += f" {add_entry.describe_quote(entry)}"
+    data = {
+        "id": entry.id,
+        "kind": entry.kind,
+        "task": task.name or None,
+        "quote_found": bool(entry.heard) if entry.quote else None,
+    }
+    return Reply("\n".join([message, *entry_warnings.on(workspace, task, entry)]), data)

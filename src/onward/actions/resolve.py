@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from onward.model import CANCELLED, Header, Task
 from onward.tasks.edit_task import changing
-from onward.tasks.resolve_entry import Resolution
+from onward.tasks.resolve_entry import resolve_ids
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
@@ -13,17 +13,20 @@ def resolve(
     workspace: Workspace, ids: Sequence[str], why: str = "", *, cancel: bool = False
 ) -> Reply:
     why = user_input.clean(workspace, why, "--why")
-    why = ": ".join(filter(None, (CANCELLED * cancel, why)))
-    shared = workspace.project_entries()
-    ours = [id for id in ids if not any(entry.id.startswith(id.lower()) for entry in shared)]
-    if not ours and len(task_choice.candidates(workspace)) != 1:  # project memory needs no task
+    if cancel:
+        why = f"{CANCELLED}: {why}" if why else CANCELLED
+    if _are_shared(workspace, ids) and len(task_choice.candidates(workspace)) != 1:
         with workspace.store.lock():
-            task = Task(Header())
-            lines = Resolution(workspace, task, ids, why).apply()
+            task = Task(Header())  # the project's memory needs no task
+            done = resolve_ids(workspace, task, ids, why)
     else:
         with changing(workspace) as task:
-            lines = Resolution(workspace, task, ids, why).apply()
-    data = {"task": task.name or None, "resolved": list(lines)}
-    return Reply(
-        "\n".join(f"In {task.name or 'project memory'}: {line}" for line in lines.values()), data
-    )
+            done = resolve_ids(workspace, task, ids, why)
+    lines = [f"In {task.name or 'project memory'}: {what}" for what in done.values()]
+    return Reply("\n".join(lines), {"task": task.name or None, "resolved": list(done)})
+
+
+def _are_shared(workspace: Workspace, ids: Sequence[str]) -> bool:
+    """Tell whether every id is that of an entry in the project's memory."""
+    shared = workspace.project_entries()
+    return all(any(entry.id.startswith(id.lower()) for entry in shared) for id in ids)

@@ -1,4 +1,4 @@
-"""Pack the skill for upload."""
+"""Pack the skill as a ZIP file, for upload to Claude apps."""
 
 import os
 import zipfile
@@ -9,12 +9,9 @@ from onward.install import bundle
 from onward.workspace.workspace import Reply, Workspace
 
 
-def skill_zip(workspace: Workspace, target: str) -> Reply:
+def skill(workspace: Workspace, target: str) -> Reply:
     path = os.path.join(workspace.folder, target)
     if os.path.exists(path) and os.path.getsize(path) and not zipfile.is_zipfile(path):
         raise OnwardError(f"{target} exists and is not a ZIP file: give another name")
     fs.replace_file(path, bundle.skill_zip())
     return Reply(f"Wrote {target}. In Claude, upload it under Customize > Skills.", {"path": path})
-
-
-run = skill_zip

@@ -16,18 +16,10 @@ from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
 
-def switch(workspace: Workspace, name: str) -> Reply:
-    """Take up a task. Reopens a finished one, and moves one here from another work tree."""
+def switch(workspace: Workspace) -> Reply:
+    """Take up the named task. Reopen a finished one, or move one here from another work tree."""
     with workspace.store.lock():
-        header, remark = task_choice.find(workspace, name), ""
-        for other in () if header else workspace.other_stores:
-            if theirs := task_choice.find(workspace, name, other):
-                header, remark = (
-                    _move_here(workspace, other, theirs),
-                    f", moved here from {other.place()}",
-                )
-                break
-        header = header or task_choice.named(workspace, name)
+        header, remark = _find_or_fetch(workspace, workspace.task_name or "")
         workspace.store.load(header.name)  # a damaged task is refused, not taken up
         if header.finished:
             with workspace.store.edit(header.name) as task:
@@ -39,8 +31,14 @@ def switch(workspace: Workspace, name: str) -> Reply:
     return Reply(text, {"task": header.name, "id": header.id})
 
 
-def run(workspace: Workspace) -> Reply:
-    return switch(workspace, workspace.task_name or "")
+def _find_or_fetch(workspace: Workspace, name: str) -> tuple[Header, str]:
+    """Return the task of this name, and a remark if it had to be moved here."""
+    if header := task_choice.find(workspace, name):
+        return header, ""
+    for other in workspace.other_stores:
+        if header := task_choice.find(workspace, name, other):
+            return _move_here(workspace, other, header), f", moved here from {other.place()}"
+    return task_choice.named(workspace, name), ""
 
 
 def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
@@ -55,20 +53,22 @@ def _move_here(workspace: Workspace, other: Store, header: Header) -> Header:
         workspace.local.take_over_syncs(Local(other), header.id)
         workspace.local.set_state("observed", header.id, Checkpoint())  # of an earlier stay here
         os.makedirs(os.path.dirname(target), exist_ok=True)
-        theirs = Snapshots(other.vault)
-        own = (each for each in theirs.newest_first() if each.task == header.id)
-        for at, snapshot in reversed(list(enumerate(own))):
-            if not at or snapshot.why == PINNED:  # its uncommitted work, and its experiments' code
-                with suppress(OnwardError):
-                    contents = map(theirs.content, filter(None, snapshot.files.values()))
-                    workspace.snapshots.add(snapshot, contents)
+        _copy_snapshots(Snapshots(other.vault), workspace.snapshots, header.id)
         shutil.move(source, target)
         if not other.is_removed:
             other.vault.catch_up()
     with store.edit(header.name) as task:
         task.baseline = open_tree(workspace.root, header.dir).baseline()
         task.checkpoint = task.checkpoint._replace(origin=workspace.local.origin())
-        workspace.log(
-            task, "move", f"Moved here from the work tree {os.path.basename(other.place())}."
-        )
+        old_tree = os.path.basename(other.place())
+        workspace.log(task, "move", f"Moved here from the work tree {old_tree}.")
     return task.header
+
+
+def _copy_snapshots(source: Snapshots, target: Snapshots, task_id: str) -> None:
+    """Copy the task's latest uncommitted work, and the code of its experiments."""
+    snapshots = [snapshot for snapshot in source.newest_first() if snapshot.task == task_id]
+    for snapshot in reversed(snapshots):
+        if snapshot is snapshots[0] or snapshot.why == PINNED:
+            with suppress(OnwardError):
+                target.add(snapshot, (source.content(id) for id in snapshot.files.values() if id))

@@ -1,7 +1,5 @@
 """Take Onward out of the agent hosts."""
 
-from typing import Any
-
 from onward.hosts import table
 from onward.install import hosts
 from onward.install.confirm import carry_out
@@ -13,24 +11,25 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 def uninstall(
     workspace: Workspace,
     *,
-    only: str = "",
+    project: bool = False,
+    user: bool = False,
     yes: bool = False,
     dry_run: bool = False,
     ask: Ask = None,
 ) -> Reply:
-    """From the project and for the user, or `only` for "project" or "user". The notes stay."""
+    """Remove the set-up of the project or of the user; given neither, both. The notes stay."""
+    scopes = []
+    if project or not user:
+        scopes.append(Scope(workspace.root))
+    if user or not project:
+        scopes.append(Scope(workspace.root, user=True))
     plan = InstallPlan()
-    for scope in (Scope(workspace.root), Scope(workspace.root, user=True)):
-        for name in table.HOSTS if only in ("", "user" if scope.user else "project") else ():
+    for scope in scopes:
+        for name in table.HOSTS:
             pieces = [*hosts.pieces(name, scope), *hosts.instructions(name, scope, every=True)]
             paths = {piece.path for piece in plan.present(pieces, scope)}
-            plan.edit([p for p in reversed(pieces) if p.path in paths], scope, remove=True)
+            installed = [piece for piece in reversed(pieces) if piece.path in paths]
+            plan.edit(installed, scope, remove=True)
     plan.restore_originals()
-    return carry_out(
-        workspace, plan, "Uninstalling; your notes stay.", yes, dry_run, ask, removing=True
-    )
-
-
-def run(workspace: Workspace, user: bool = False, project: bool = False, **consent: Any) -> Reply:
-    only = "" if user == project else "user" if user else "project"
-    return uninstall(workspace, only=only, **consent)
+    title = "Uninstalling; your notes stay."
+    return carry_out(workspace, plan, title, yes, dry_run, ask, removing=True)

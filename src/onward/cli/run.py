@@ -15,6 +15,7 @@ from onward.cli import parser
 from onward.commands.table import PLUMBING
 from onward.entrance import enter
 from onward.errors import OnwardError, UsageError
+from onward.hosts import table
 from onward.model import Json
 from onward.workspace.workspace import Reply
 
@@ -32,9 +33,7 @@ def run(argv: Sequence[str]) -> int:
         ask = _confirm if is_watched and sys.stdin.isatty() else None
         reply = enter(name, given, folder=folder, ask=ask, tell=_warn)
         if name == "continue" and not given.get("dry_run"):
-            from onward.actions.continue_ import hand_over
-
-            return hand_over(reply)
+            return _hand_over(reply.data["argv"], reply.data["folder"])
         if name == "report" and is_watched and not given.get("no_open"):
             from onward.actions.report import browse
 
@@ -81,6 +80,19 @@ def _open_door(name: str, given: Json, folder: str) -> int:
     else:
         raise UsageError(f"give one of the shells {', '.join(SHELLS)}")
     return 0
+
+
+def _hand_over(argv: list[str], folder: str) -> int:
+    """Become the agent that `continue` has prepared."""
+    # These variables would make the new agent's commands pass for the old one's.
+    marks = {name.rstrip("?") for _, _, names in table.HOSTS.values() for name in names.split()}
+    environment = {name: value for name, value in os.environ.items() if name not in marks}
+    os.chdir(folder)
+    if sys.platform == "win32":  # there, exec returns to the shell at once
+        import subprocess
+
+        return subprocess.call(argv, env=environment)
+    return os.execve(argv[0], argv, environment)
 
 
 def _confirm(text: str, question: str) -> bool:

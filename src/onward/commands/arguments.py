@@ -8,28 +8,22 @@ source: [--from PATH]    where Python and MCP have another name for it
 
 import os
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from onward.base.text import clip
+from onward import validate
 from onward.errors import UsageError
 from onward.model import Json
 
-KINDS = {
-    str: "a text",
-    int: "a whole number above 0",
-    bool: "true or false",
-    list: "a list",
-    dict: "an object of names and values",
-}
+KINDS_BY_METAVAR: dict[str, type] = {"": bool, "N": int, "BYTES": int, "NAME=VALUE": dict}
 
 
 class Argument(NamedTuple):
     name: str
-    flag: str  # empty for one that is told by its place
-    metavar: str
-    kind: type
-    is_required: bool
-    help: str
+    flag: str = ""  # empty for a positional argument
+    metavar: str = ""
+    kind: type = str
+    is_required: bool = False
+    help: str = ""
 
 
 class Command(NamedTuple):
@@ -44,47 +38,52 @@ class Command(NamedTuple):
 
     @property
     def arguments(self) -> dict[str, Argument]:
-        """By name. Of two with one name, as [TASK] and [--task NAME], the later."""
-        return {each.name: each for each in self.spellings}
+        """Return the arguments by name. Of [TASK] and [--task NAME], the later one counts."""
+        return {argument.name: argument for argument in self.spellings}
 
     @property
     def spellings(self) -> list[Argument]:
-        return [_argument(usage, help) for usage, help in self.usage.items()]
+        """Return the arguments as the command line has them, where two may share a name."""
+        return [_parse_usage(usage, help) for usage, help in self.usage.items()]
 
 
-def _argument(usage: str, help: str) -> Argument:
+def _parse_usage(usage: str, help: str) -> Argument:
     name, _, usage = usage.rpartition(": ")
     is_required = not usage.startswith("[")
-    usage = usage if is_required else usage[1:-1]
-    flag, _, value = usage.partition(" ") if usage.startswith("--") else ("", "", usage)
+    value, flag = usage.strip("[]"), ""
+    if value.startswith("--"):
+        flag, _, value = value.partition(" ")
     metavar = value.removesuffix("...")
-    kind: type = {"": bool, "N": int, "BYTES": int, "NAME=VALUE": dict}.get(metavar, str)
-    kind = list if kind is str and value != metavar else kind
-    name = name or (flag[2:].replace("-", "_") if flag else metavar.lower())
+    kind = KINDS_BY_METAVAR.get(metavar, list if value.endswith("...") else str)
+    name = name or flag.removeprefix("--").replace("-", "_") or metavar.lower()
     return Argument(name, flag, metavar, kind, is_required, help)
 
 
-def checked(name: str, arguments: Mapping[str, Argument], given: Mapping[str, object]) -> Json:
-    """What was given to a command, less each None. Nothing is passed over in silence."""
-    if unknown := sorted(given.keys() - arguments.keys()):
-        known = ", ".join(arguments) or "none"
-        raise UsageError(f"{clip(unknown[0], 40)} is not an argument of {name}: use {known}")
-    for each in arguments.values():
-        if each.is_required and given.get(each.name) is None:
-            raise UsageError(f"{name} needs {each.name}: {each.help}")
-    return {k: _value(arguments[k], v) for k, v in given.items() if v is not None}
+def checked(command: str, arguments: Mapping[str, Argument], given: Mapping[str, object]) -> Json:
+    """Return the values that were given to a command, without the Nones, or raise a UsageError."""
+    kinds = {name: _annotation(argument) for name, argument in arguments.items()}
+    plain = {name: _as_plain(value, kinds.get(name)) for name, value in given.items()}
+    values = validate.request(kinds, plain, command)
+    for name, argument in arguments.items():
+        if argument.is_required and name not in values:
+            raise UsageError(f"{command} needs {name}: {argument.help}")
+        if argument.kind is int and values.get(name, 1) < 1:
+            raise UsageError(f"in {command}, {name} must be a whole number above 0")
+    return values
 
 
-def _value(argument: Argument, value: object) -> object:
-    kind = argument.kind
+def _annotation(argument: Argument) -> object:
+    if argument.kind is dict:
+        return Json
+    if argument.kind is list:
+        return list[Any] if argument.metavar == "JSON" else list[str]
+    return argument.kind
+
+
+def _as_plain(value: object, kind: object) -> object:
+    """Turn a path into a text, and likewise a number where a text is wanted."""
+    if isinstance(value, list | tuple):
+        return [_as_plain(item, None) for item in value]
     if isinstance(value, os.PathLike) or (kind is str and type(value) is int):
-        value = str(value)
-    if kind is list and isinstance(value, str | Sequence):
-        items = [value] if isinstance(value, str) else list(value)
-        if argument.metavar == "JSON" or all(isinstance(item, str | os.PathLike) for item in items):
-            return [str(item) if isinstance(item, os.PathLike) else item for item in items]
-        raise UsageError(f"{argument.name} must be a list of texts")
-    is_fit = isinstance(value, Mapping) if kind is dict else type(value) is kind
-    if not is_fit or (isinstance(value, int) and kind is int and value < 1):
-        raise UsageError(f"{argument.name} must be {KINDS[kind]}")
+        return str(value)
     return value

@@ -1,4 +1,4 @@
-"""What outlives a task: carried into the project's memory, raised again, and corrected."""
+"""Carry a task's lessons into the project's memory, find them again, and correct them."""
 
 from collections.abc import Sequence
 
@@ -9,51 +9,57 @@ from onward.model import Entry, Task, derived_id
 from onward.store.notes_folder import PROJECT
 from onward.workspace.workspace import Workspace
 
-RAISED = ("lesson", "dead-end")
+RAISED = ("lesson", "dead-end")  # the kinds that other tasks are reminded of
+LONGEST_BARE_VERDICT = 10  # a longer one, unlike "discard", gives a reason
 MOST_DISCARDS = 30  # those with a reason before those without
 MOST_NEIGHBOURS = 8  # keeps `resume` cheap; what finished tasks have learnt is in the memory
 
 
 def neighbours(workspace: Workspace, task: Task, *, every_open: bool = False) -> list[Task]:
-    """The other tasks that were last worked on, the open ones first."""
+    """Return the other tasks that were last worked on, the open ones first."""
     headers = [header for header in workspace.store.headers() if header.name != task.name]
     headers.sort(key=lambda header: (not header.finished, header.updated), reverse=True)
-    most = max(MOST_NEIGHBOURS, sum(not header.finished for header in headers) if every_open else 0)
-    return list(filter(None, (workspace.store.try_load(header.name) for header in headers[:most])))
+    most = MOST_NEIGHBOURS
+    if every_open:
+        most = max(most, sum(not header.finished for header in headers))
+    return [other for header in headers[:most] if (other := workspace.store.try_load(header.name))]
 
 
 def bearing_on(workspace: Workspace, task: Task, others: Sequence[Task]) -> list[Entry]:
-    """From those tasks and the project's memory, each with its origin."""
-    found = [
-        e._replace(origin=each.name) for each in others for e in each.entries if e.kind in RAISED
-    ]
-    found += [e for e in workspace.project_entries() if e.origin not in ("", task.name)]
-    retired = {entry.id for entry in found if entry.resolved}
-    found = [e for e in found if e.kind in RAISED and e.id not in retired]
-    if not found:
+    """Return the lessons and dead ends of `others` and of the project that bear on this task."""
+    learnt = []
+    for other in others:
+        learnt += [e._replace(origin=other.name) for e in other.entries if e.kind in RAISED]
+    learnt += [e for e in workspace.project_entries() if e.origin not in ("", task.name)]
+    retired = {entry.id for entry in learnt if entry.resolved}
+    learnt = [entry for entry in learnt if entry.kind in RAISED and entry.id not in retired]
+    if not learnt:
         return []
-    from onward.search.related_lessons import related  # with SQLite
+    from onward.search.related_lessons import related  # loads SQLite
 
-    own = {plain(entry.text) for entry in task.entries if entry.kind in RAISED}
-    return related(
-        f"{task.goal}. {task.now}", [e for e in found if not own or plain(e.text) not in own]
-    )
+    if known := {plain(entry.text) for entry in task.entries if entry.kind in RAISED}:
+        learnt = [entry for entry in learnt if plain(entry.text) not in known]
+    return related(f"{task.goal}. {task.now}", learnt)
 
 
-def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
-    """Returns what was new to the project's memory. The caller holds the lock."""
+def carry_to_project(workspace: Workspace, task: Task) -> list[Entry]:
+    """Copy what the task has learnt to the project's memory, and return what was new there.
+
+    The caller holds the lock.
+    """
     known = workspace.project_entries()
-    taken: set[object] = {
-        key for entry in known for key in (entry.id, (entry.kind, plain(entry.text)))
-    }
-    marks, carried = workspace.store.load(PROJECT).marks, []
+    known_ids = {entry.id for entry in known} | workspace.store.load(PROJECT).marks.keys()
+    known_texts = {(entry.kind, plain(entry.text)) for entry in known}
+    carried = []
     for entry in (*task.open_entries(*RAISED, "decision"), *_discards(workspace, task)):
-        is_lasting = entry.kind != "decision" or not (entry.until or entry.source == "suggestion")
-        keys = {entry.id, (entry.kind, plain(entry.text))}
-        if is_lasting and taken.isdisjoint(keys) and entry.id not in marks:
-            taken |= keys
-            # The same id, so that resolving or forgetting one copy reaches the other.
-            carried.append(entry._replace(origin=task.name, stop=False))
+        is_passing = entry.kind == "decision" and (entry.until or entry.source == "suggestion")
+        text = (entry.kind, plain(entry.text))
+        if is_passing or entry.id in known_ids or text in known_texts:
+            continue
+        known_ids.add(entry.id)
+        known_texts.add(text)
+        # The same id, so that resolving or forgetting one copy reaches the other.
+        carried.append(entry._replace(origin=task.name, stop=False))
     if carried:
         with workspace.store.edit(PROJECT, why="Finish") as memory:
             memory.entries += carried
@@ -61,27 +67,26 @@ def crystallize(workspace: Workspace, task: Task) -> list[Entry]:
 
 
 def _discards(workspace: Workspace, task: Task) -> list[Entry]:
-    """The experiments that were given up for a reason, as dead ends."""
-    from onward.experiments import (
-        ledger_file,
-        scores,  # which `note` has no use for
-    )
+    """Return the experiments that were rejected, but did not crash, as dead ends."""
+    from onward.experiments import ledger_file, scores  # which `note` has no use for
 
-    found = []
+    dead_ends = []
     for row in ledger_file.try_load(workspace.store, task.name).rows:
         if scores.was_rejected(row.verdict) and not scores.has_failed(row.verdict):
             results = [f"{name} {cell.partition(' (')[0]}" for name, cell in row.metrics.items()]
             about = scores.rounded(", ".join([f"experiment {row.n}", *results[:3]]))
-            why = f"{row.verdict} ({about})"
-            found.append(Entry(derived_id(row.id), "dead-end", row.change, why, date=dates.now()))
-    return sorted(found, key=lambda entry: len(entry.why.partition(" (")[0]) > 10)[-MOST_DISCARDS:]
+            why, id = f"{row.verdict} ({about})", derived_id(row.id)
+            dead_ends.append(Entry(id, "dead-end", row.change, why, date=dates.now()))
+    dead_ends.sort(key=lambda entry: len(entry.why.partition(" (")[0]) > LONGEST_BARE_VERDICT)
+    return dead_ends[-MOST_DISCARDS:]
 
 
 def keep(workspace: Workspace, task: Task, ids: Sequence[str]) -> list[Entry]:
-    """Make those entries the whole project's. The caller holds the lock."""
+    """Share these entries of the task with every task. The caller holds the lock."""
     kept = [find_entry(workspace, id)[0]._replace(origin="") for id in ids]
+    task_ids = {entry.id for entry in task.entries}
     for entry in kept:
-        if entry.resolved or all(own.id != entry.id for own in task.entries):
+        if entry.resolved or entry.id not in task_ids:
             raise OnwardError(f"{entry.id} is no open entry of {task.name}: see `onward show`")
     if kept:
         with workspace.store.edit(PROJECT, why="Finish") as memory:
@@ -91,35 +96,38 @@ def keep(workspace: Workspace, task: Task, ids: Sequence[str]) -> list[Entry]:
 
 
 def find_entry(workspace: Workspace, prefix: str) -> tuple[Entry, list[str]]:
-    """In any task or in the project's memory; and the names of those that hold a copy."""
+    """Return the entry whose id begins so, and the names of the tasks or memory that hold it."""
     store, prefix = workspace.store, prefix.strip().lower()
-    tasks = filter(None, map(store.try_load, store.task_names()))
-    found = [(e, task.name) for task in tasks for e in task.entries if e.id.startswith(prefix)]
-    found += [(e, PROJECT) for e in workspace.project_entries() if e.id.startswith(prefix)]
-    if len(ids := list({entry.id: None for entry, _ in found})) != 1:
+    copies = []
+    for name in store.task_names():
+        if task := store.try_load(name):
+            copies += [(entry, task.name) for entry in task.entries if entry.id.startswith(prefix)]
+    copies += [(e, PROJECT) for e in workspace.project_entries() if e.id.startswith(prefix)]
+    ids = list(dict.fromkeys(entry.id for entry, _ in copies))
+    if len(ids) != 1:
         cause = f"could mean {listing(ids, 5)}" if ids else "is the id of no entry"
         raise OnwardError(f"{clip(prefix, 40)!r} {cause}: `onward recall WORDS` shows the ids")
-    return found[-1][0], [name for _, name in found]
+    return copies[-1][0], [name for _, name in copies]
 
 
-def supersede(workspace: Workspace, task: Task, old: Entry, holders: list[str], new: Entry) -> None:
-    """`task` is the one being edited, which holds the new entry. The caller holds the lock."""
+def supersede(workspace: Workspace, task: Task, old_id: str, new: Entry) -> None:
+    """Resolve every copy of an old entry in favour of a new one.
+
+    `task` is being edited, and holds the new entry. The caller holds the lock.
+    """
+    old, holders = find_entry(workspace, old_id)
     if old.id == new.id:
         raise OnwardError(f"{old.id} says the same already: reword the text")
-
-    def mark(holder: Task) -> None:
-        own = next((entry for entry in holder.entries if entry.id == old.id), old)
-        resolution = f"superseded by: {new.text}"
-        holder.put(
-            own._replace(
-                resolved=True, resolved_at=dates.now(), resolution=resolution, superseded_by=new.id
-            )
-        )
-        workspace.log(holder, "resolve", f"Superseded {old.kind} {old.id} by {new.id}: {new.text}")
-
     for name in holders:
         if name == task.name:
-            mark(task)
+            _mark_superseded(workspace, task, old, new)
         else:
             with workspace.store.edit(name) as holder:
-                mark(holder)
+                _mark_superseded(workspace, holder, old, new)
+
+
+def _mark_superseded(workspace: Workspace, holder: Task, old: Entry, new: Entry) -> None:
+    copy = next((entry for entry in holder.entries if entry.id == old.id), old)
+    copy = copy._replace(resolved=True, resolved_at=dates.now())
+    holder.put(copy._replace(resolution=f"superseded by: {new.text}", superseded_by=new.id))
+    workspace.log(holder, "resolve", f"Superseded {old.kind} {old.id} by {new.id}: {new.text}")
