@@ -1,1 +1,2 @@
-"""The only code that runs git, and the manifest that stands in for it."""
+"""The state of a project's files: all the code that runs git, and a manifest where there is
+none."""

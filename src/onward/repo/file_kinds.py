@@ -45,29 +45,29 @@ def is_litter(path: str) -> bool:
 
 
 def is_log(path: str) -> bool:
-    return suffix(path) in ("log", "out", "err") or "log" in path.lower().replace("s/", ".").split(
-        "."
-    )
+    """Tell whether this is a run's output, such as `train.out`, `app.log.1` or `logs/run.txt`."""
+    *folders, name = path.lower().split("/")
+    return suffix(name) in ("out", "err") or "log" in name.split(".") or "logs" in folders
 
 
 def is_notes(path: str) -> bool:
-    """Onward's own, or where it exports to: saving notes must not count as changing the code."""
+    """Tell whether Onward keeps or exports notes there. Saving notes is no change to the code."""
     folder, _, name = path.rpartition("/")
     parent, _, last = folder.rpartition("/")
-    if last.startswith("20") and last.replace("_", "").isdigit():
+    if last.startswith("20") and last.replace("_", "").isdigit():  # a session, named by its time
         folder = f"{parent}/*"
     return (folder, name) in EXPORTED or path.startswith(".onward/")
 
 
 def is_data(path: str) -> bool:
-    """Code and settings are never data, even in a folder named `models`."""
+    """Tell whether this is a data file. Code and settings never are, even in `models/`."""
     kind = suffix(path)
     in_data_folder = not DATA_FOLDERS.isdisjoint(path.lower().split("/")[:-1])
     return kind in DATA_SUFFIXES or (in_data_folder and kind not in CODE_SUFFIXES)
 
 
 def content_id(content: bytes) -> str:
-    """The start of the id that git gives the same bytes, so the two can be compared."""
+    """Return the start of the id that git gives these bytes, so the two can be compared."""
     return digest(b"blob %d\0" % len(content) + content).hex()[:FINGERPRINT_LENGTH]
 
 
@@ -80,11 +80,13 @@ class Walked(NamedTuple):
 
 
 def walk(root: str, scope: str) -> Walked:
-    """Hidden folders and environments are passed over, as a .gitignore would have it."""
-    found, folders, walked = Walked([], [], []), [scope], 0
+    """List the files under `scope`, but for hidden folders, environments and litter."""
+    files = Walked([], [], [])
+    folders = [scope]  # grows as subfolders are met
+    seen = 0
     for folder in folders:
-        if walked > MAX_WALKED_FILES:
-            found.unwalked.append(folder)
+        if seen > MAX_WALKED_FILES:
+            files.unwalked.append(folder)
             continue
         try:
             with os.scandir(os.path.join(root, folder)) as scan:
@@ -95,24 +97,25 @@ def walk(root: str, scope: str) -> Walked:
             if folder != scope:
                 continue
             children = [child for child in children if child.name.lower() not in ENVIRONMENT]
-        walked += len(children)
+        seen += len(children)
         for child in children:
             path = f"{folder}/{child.name}" if folder else child.name
             if is_litter(child.name):
                 continue
             if child.is_dir(follow_symlinks=False):
-                folders += [] if child.name.startswith(".") else [path]
-            elif is_data(path.removeprefix(scope)) or is_notes(path) or not _is_small(child):
-                found.other.append(path)
+                if not child.name.startswith("."):
+                    folders.append(path)
+            elif is_data(path.removeprefix(scope)) or is_notes(path) or _is_too_large(child):
+                files.other.append(path)
             else:
-                found.source.append(path)
-    return found
+                files.source.append(path)
+    return files
 
 
-def _is_small(child: os.DirEntry[str]) -> bool:
-    # A notebook is code, however large its saved output makes it.
+def _is_too_large(child: os.DirEntry[str]) -> bool:
     try:
         size = child.stat(follow_symlinks=False).st_size
     except OSError:
-        return False
-    return size <= MAX_SOURCE_BYTES or suffix(child.name) in CODE_SUFFIXES
+        return True
+    # A notebook is code, however large its saved output makes it.
+    return size > MAX_SOURCE_BYTES and suffix(child.name) not in CODE_SUFFIXES

@@ -20,33 +20,34 @@ UNREAD = "u"  # begins the fingerprint of a file that is known only by its stamp
 
 
 class Fingerprints:
-    """Like git, this takes a file with the same size, times and inode to be unchanged."""
+    """The fingerprints of one tree. As in git, the same size, times and inode mean no change."""
 
     def __init__(self, root: str) -> None:
-        self._root, self._room = root, MAX_READ_BYTES
-        self._found: dict[str, str] = {}
-        self._has_news = False
+        self._root = root
+        self._bytes_left = MAX_READ_BYTES
+        self._by_path: dict[str, str] = {}
+        self._is_unsaved = False
 
     def of(self, path: str) -> str:
-        """Empty if there is no such file."""
-        if path not in self._found:
+        """Return the file's fingerprint, or "" if there is no such file."""
+        if path not in self._by_path:
             try:
-                self._found[path] = self._work_out(path)
+                self._by_path[path] = self._compute(path)
             except PermissionError:
-                self._found[path] = _by_stamp(fs.stamp(os.path.join(self._root, path)))
+                self._by_path[path] = _by_stamp(fs.stamp(os.path.join(self._root, path)))
             except (OSError, ValueError):
-                self._found[path] = ""
-        return self._found[path]
+                self._by_path[path] = ""
+        return self._by_path[path]
 
     def save(self) -> None:
         """Keep what was read for the next command, unless a sandbox forbids it."""
-        if not self._has_news:
+        if not self._is_unsaved:
             return
-        self._has_news = False
+        self._is_unsaved = False
         with suppress(OnwardError):
             fs.write_json(_cache_path(self._root), self._still_valid())
 
-    def _work_out(self, path: str) -> str:
+    def _compute(self, path: str) -> str:
         full = os.path.join(self._root, path)
         info = os.lstat(full)
         if stat.S_ISLNK(info.st_mode):
@@ -56,36 +57,37 @@ class Fingerprints:
         if info.st_size <= SMALL_BYTES:
             return read_id(full)
         stamp = fs.stamp(full)
-        known_stamp, _, id = str(self._known.get(path, "")).partition(" ")
+        known_stamp, _, id = str(self._cache.get(path, "")).partition(" ")
         if known_stamp == stamp:
             return id
-        if info.st_size > max(self._room, LARGE_BYTES):
+        if info.st_size > max(self._bytes_left, LARGE_BYTES):
             return self._remember(path, stamp, _by_stamp(stamp))
         if info.st_size > LARGE_BYTES:
-            self._room -= info.st_size
+            self._bytes_left -= info.st_size
         is_settled = time.time() - max(info.st_mtime, info.st_ctime) > SETTLED_SECONDS
         id = read_id(full)
         return self._remember(path, stamp, id) if is_settled else id
 
     def _remember(self, path: str, stamp: str, id: str) -> str:
-        self._known[path], self._has_news = f"{stamp} {id}", True
+        self._cache[path] = f"{stamp} {id}"
+        self._is_unsaved = True
         return id
 
     def _still_valid(self) -> Json:
         return {
             path: line
-            for path, line in self._known.items()
+            for path, line in self._cache.items()
             if str(line).partition(" ")[0] == fs.stamp(os.path.join(self._root, path))
         }
 
     @cached_property
-    def _known(self) -> Json:
-        """By path: its stamp, a space and its fingerprint."""
+    def _cache(self) -> Json:
+        """Read the saved map from a path to "STAMP FINGERPRINT"."""
         return fs.read_json(_cache_path(self._root))
 
 
 def read_id(path: str) -> str:
-    """What `content_id` gives for the bytes of this file, without holding them in memory."""
+    """Return the `content_id` of this file's bytes, without holding them in memory."""
     with open(path, "rb") as file:
         header = b"blob %d\0" % os.fstat(file.fileno()).st_size
         digest = hashlib.sha1(header, usedforsecurity=False)
@@ -95,7 +97,7 @@ def read_id(path: str) -> str:
 
 
 def of_file(root: str, path: str) -> str:
-    """The fingerprint of one file."""
+    """Return the fingerprint of one file."""
     fingerprints = Fingerprints(root)
     id = fingerprints.of(path)
     fingerprints.save()

@@ -5,23 +5,28 @@ import sys
 
 # Set when Onward is called from a git hook; they would point git at another tree or index.
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-OWN = ("local", "worktree")  # the scopes of a repository's own config
+REPOSITORY_SCOPES = ("local", "worktree")  # of git's config
 
 _overrides: dict[str, dict[str, str]] = {}  # by root, the variables that `distrust` has set
 
 
 def distrust(root: str) -> None:
-    """Run no program that this repository's own config names. An agent may have made the
-    repository inside its sandbox, and a hook runs outside."""
+    """Keep git from running any program that this repository's own config names.
+
+    An agent may have made the repository inside its sandbox, and a hook runs outside.
+    """
     if root in _overrides:
         return
     listed = fields(root, "config", "-z", "--show-scope", "--name-only", "--list") or []
-    own = (key for scope, key in zip(listed[::2], listed[1::2], strict=False) if scope in OWN)
-    keys = ["core.fsmonitor", *(key for key in own if key.startswith("filter."))]
+    keys = ["core.fsmonitor"]
+    for scope, key in zip(listed[::2], listed[1::2], strict=False):
+        if scope in REPOSITORY_SCOPES and key.startswith("filter."):
+            keys.append(key)
     first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    _overrides[root] = {"GIT_CONFIG_COUNT": str(first + len(keys))}
-    for at, key in enumerate(keys, first):
-        _overrides[root] |= {f"GIT_CONFIG_KEY_{at}": key, f"GIT_CONFIG_VALUE_{at}": ""}
+    variables = {"GIT_CONFIG_COUNT": str(first + len(keys))}
+    for number, key in enumerate(keys, first):
+        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
+    _overrides[root] = variables
 
 
 def is_distrusted(root: str) -> bool:
@@ -29,7 +34,7 @@ def is_distrusted(root: str) -> bool:
 
 
 def run(root: str, *arguments: str) -> str | None:
-    """What git printed, or None if it failed or is not installed."""
+    """Run git and return what it printed, or None if it failed or is not installed."""
     # Without the flag `git status` rewrites the index, and leaves index.lock behind if killed.
     argv = ["git", "--no-optional-locks", "-C", root, *arguments]
     try:
@@ -45,7 +50,7 @@ def environment() -> dict[str, str]:
 
 
 def fields(root: str, *arguments: str) -> list[str] | None:
-    """The output of a command given `-z`."""
+    """Run a git command that was given `-z`, and return the fields of its output."""
     output = run(root, *arguments)
     return None if output is None else [field for field in output.split("\0") if field]
 
@@ -55,7 +60,7 @@ def pathspec(*paths: str) -> list[str]:
 
 
 def is_object_id(text: str) -> bool:
-    """Stored ids come from files that anyone can edit, and must never be taken for options."""
+    """Tell whether this is an id. Anyone can edit a stored one, so it may be an option."""
     return len(text) >= 7 and all(letter in "0123456789abcdef" for letter in text)
 
 

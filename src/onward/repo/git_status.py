@@ -34,14 +34,15 @@ class Stash(NamedTuple):
     time: float
 
 
-def own_folder(root: str) -> str:
+def _git_folder(root: str) -> str:
+    """Return this work tree's own git folder."""
     marker = os.path.join(root, ".git")
     named = os.fsdecode(fs.read_bytes(marker, 4096)).removeprefix("gitdir:").strip()
     return os.path.join(root, named) if named else marker
 
 
 def reflog_length(root: str) -> int:
-    """A moment in the work tree's history that needs no clock. 0 if git keeps no such file."""
+    """Return the size of HEAD's reflog, or 0. It marks a moment without a clock."""
     try:
         return os.path.getsize(_reflog(root))
     except OSError:
@@ -49,39 +50,41 @@ def reflog_length(root: str) -> int:
 
 
 def commits_made(root: str, since: int) -> list[str]:
-    """In this work tree, since its reflog had that length; or ever, if git has shortened it."""
+    """Return the commits made in this work tree since its reflog had that length."""
     raw = fs.read_bytes(_reflog(root))
-    lines = raw[since if since <= len(raw) else 0 :].decode("utf-8", "replace")
-    return re.findall(r"(?m)^\w+ (\w+) .*\t(?:commit|cherry-pick|rebase.* \(continue\))", lines)
+    if since <= len(raw):  # or else git has shortened the reflog, and all of it counts
+        raw = raw[since:]
+    pattern = r"(?m)^\w+ (\w+) .*\t(?:commit|cherry-pick|rebase.* \(continue\))"
+    return re.findall(pattern, raw.decode("utf-8", "replace"))
 
 
 def _reflog(root: str) -> str:
-    return os.path.join(own_folder(root), "logs", "HEAD")
+    return os.path.join(_git_folder(root), "logs", "HEAD")
 
 
 def operation(root: str) -> Operation:
-    folder = own_folder(root)
-    for sign, name, head in OPERATIONS:
-        if os.path.exists(os.path.join(folder, sign)):
-            ref = os.fsdecode(fs.read_bytes(os.path.join(folder, head), 1000)).strip()
-            is_branch = " " not in ref and not (len(ref) >= 40 and git.is_object_id(ref))
-            return Operation(name, ref.removeprefix("refs/heads/") * is_branch)
+    """Return the rebase, merge or like operation that is under way, if any."""
+    folder = _git_folder(root)
+    for marker, name, branch_file in OPERATIONS:
+        if os.path.exists(os.path.join(folder, marker)):
+            ref = os.fsdecode(fs.read_bytes(os.path.join(folder, branch_file), 1000)).strip()
+            was_detached = ref == "detached HEAD" or (len(ref) >= 40 and git.is_object_id(ref))
+            return Operation(name, "" if was_detached else ref.removeprefix("refs/heads/"))
     return Operation()
 
 
 def stashes(root: str) -> list[Stash]:
-    """From the reflog's file, which spares every resume a call of git. The latest first."""
-    log = _shared_file(root, "logs/refs/stash").splitlines()[::-1][:MOST_STASHES]
-    found = (re.search(r"> (\d+) \S+\t(?:(?:WIP on|On) (.+?):)?", line) for line in log)
-    return [
-        Stash(f"stash@{{{at}}}", each[2] or "", float(each[1]))
-        for at, each in enumerate(found)
-        if each
-    ]
+    """Return the stashes, the latest first. Reading their reflog spares a call of git."""
+    lines = _shared_file(root, "logs/refs/stash").splitlines()[::-1]
+    listed = []
+    for number, line in enumerate(lines[:MOST_STASHES]):
+        if match := re.search(r"> (\d+) \S+\t(?:(?:WIP on|On) (.+?):)?", line):
+            listed.append(Stash(f"stash@{{{number}}}", match[2] or "", float(match[1])))
+    return listed
 
 
 def unpushed(root: str, ref: str = "HEAD") -> int:
-    """Commits that no remote is known to have; 0 in a repository without one."""
+    """Count the commits that no remote is known to have. Without a remote, return 0."""
     if "[remote " not in _shared_file(root, "config"):
         return 0
     return int(git.run(root, "rev-list", "--count", ref, "--not", "--remotes", "--") or 0)
@@ -97,6 +100,7 @@ def user_name(root: str) -> str:
 
 
 def _shared_file(root: str, name: str) -> str:
-    own = own_folder(root)
-    common = os.fsdecode(fs.read_bytes(os.path.join(own, "commondir"))).strip()
-    return fs.read_bytes(os.path.join(own, common, name)).decode("utf-8", "replace")
+    """Read a file of the git folder that all work trees share."""
+    folder = _git_folder(root)
+    common = os.fsdecode(fs.read_bytes(os.path.join(folder, "commondir"))).strip()
+    return fs.read_bytes(os.path.join(folder, common, name)).decode("utf-8", "replace")

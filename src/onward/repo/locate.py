@@ -10,7 +10,7 @@ NOTES_FOLDER = ".onward"
 
 
 def find_root(folder: str) -> str:
-    """The git work tree; else the nearest folder above that has notes; else the folder itself."""
+    """Return the git work tree, else the nearest folder above with notes, else the folder."""
     tree = next(filter(has_git, upwards(folder)), "")
     if tree and (tree == folder or (not is_home(tree) and _has_notes(tree))):
         return tree
@@ -21,7 +21,7 @@ def find_root(folder: str) -> str:
 
 
 def outermost(root: str) -> str:
-    """The work tree that this one is nested in, or else itself."""
+    """Return the work tree that this one is nested in, or else this one."""
     trees = [folder for folder in upwards(root) if has_git(folder) and not is_home(folder)]
     return trees[-1] if trees else root
 
@@ -31,11 +31,11 @@ def is_home(folder: str) -> bool:
 
 
 def belongs_to(folder: str, root: str) -> bool:
-    """False also for a folder inside a repository or work tree that is nested in `root`."""
+    """Tell whether the folder lies in `root`, and not in a repository nested there."""
     real = os.path.realpath(folder) if os.path.isabs(folder) else ""
     if not real or fs.relative(real, root) is None:
         return False
-    return not any(has_git(each) for each in upwards(real) if len(each) > len(root))
+    return not any(has_git(above) for above in upwards(real) if len(above) > len(root))
 
 
 def has_git(folder: str) -> bool:
@@ -52,35 +52,37 @@ def current_branch(root: str) -> str:
 
 
 def git_folders(root: str) -> tuple[str, str] | None:
-    """The work tree's own git folder, and the one that all work trees of the repository share."""
+    """Return the work tree's own git folder, and the one that all work trees share."""
     marker = os.path.join(root, ".git")
     if os.path.exists(os.path.join(marker, "objects")):  # a plain clone needs no asking
         return marker, marker
-    found = git.run(root, "rev-parse", "--git-dir", "--git-common-dir") if has_git(root) else None
-    if not found:
+    output = git.run(root, "rev-parse", "--git-dir", "--git-common-dir") if has_git(root) else None
+    if not output:
         return None
-    own, common = (os.path.realpath(os.path.join(root, line)) for line in found.splitlines())
-    return own, common
+    git_folder, common = (
+        os.path.realpath(os.path.join(root, line)) for line in output.splitlines()
+    )
+    return git_folder, common
 
 
 def shared_folder(root: str) -> str:
-    """The git folder of a repository that has several work trees, found without running git."""
+    """Return the git folder of a repository with several work trees, or "". Runs no git."""
     marker = os.path.join(root, ".git")
     if not os.path.isfile(marker):
         return marker if os.path.isdir(os.path.join(marker, "worktrees")) else ""
     with open(marker, "rb") as file:
-        own = os.fsdecode(file.readline(4096)).removeprefix("gitdir:").strip()
-    common, trees = os.path.split(os.path.dirname(os.path.realpath(os.path.join(root, own))))
+        git_folder = os.fsdecode(file.readline(4096)).removeprefix("gitdir:").strip()
+    common, trees = os.path.split(os.path.dirname(os.path.realpath(os.path.join(root, git_folder))))
     return common if trees == "worktrees" else ""
 
 
 def is_linked(root: str) -> bool:
-    """Whether this work tree was made by `git worktree add`."""
+    """Tell whether this work tree was made by `git worktree add`."""
     return os.path.isfile(os.path.join(root, ".git")) and bool(shared_folder(root))
 
 
 def main_tree(root: str) -> str:
-    """What stands for all the work trees of a repository."""
+    """Return the path that stands for all the work trees of a repository."""
     shared = shared_folder(root)
     return shared.removesuffix(f"{os.sep}.git") if shared else root
 
@@ -104,6 +106,8 @@ def _has_notes(folder: str) -> bool:
 
 
 def upwards(folder: str) -> Iterator[str]:
+    """Yield the folder, and then each one above it."""
     yield folder
-    while (parent := os.path.dirname(folder)) != folder:
-        yield (folder := parent)
+    while os.path.dirname(folder) != folder:
+        folder = os.path.dirname(folder)
+        yield folder

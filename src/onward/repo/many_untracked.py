@@ -12,39 +12,36 @@ FEW = 10  # files of a kind, which a person may have made
 
 
 def choose(paths: list[str]) -> tuple[list[str], list[str]]:
-    """Those to look at, and those to pass over. Tools write hundreds of files, people few."""
+    """Split the paths into those to look at and those to pass over.
+
+    Tools write hundreds of files and people few, so the least crowded come first.
+    """
     if len(paths) <= MOST_UNTRACKED:
         return paths, []
-    kinds: dict[tuple[str, str], list[str]] = {}  # the files of one folder with one suffix
+    in_group = Counter(map(group, paths))
+    in_folder = Counter(map(os.path.dirname, paths))
+    batches: dict[tuple[str, str], list[str]] = {}  # the files of one folder with one suffix
     for path in paths:
-        kinds.setdefault((path.rpartition("/")[0], file_kinds.suffix(path)), []).append(path)
-    in_group, in_folder = Counter[str](), Counter[str]()
-    for (folder, _), alike in kinds.items():
-        in_group[group(alike[0])] += len(alike)
-        in_folder[folder] += len(alike)
+        batches.setdefault((os.path.dirname(path), file_kinds.suffix(path)), []).append(path)
 
-    def crowding(alike: list[str]) -> tuple[bool, int, int, int]:
-        folder = alike[0].rpartition("/")[0]
-        return (
-            file_kinds.is_data(alike[0]),
-            in_group[group(alike[0])],
-            in_folder[folder],
-            len(alike),
-        )
+    def crowding(batch: list[str]) -> tuple[bool, int, int, int]:
+        path = batch[0]
+        neighbours = in_folder[os.path.dirname(path)]
+        return file_kinds.is_data(path), in_group[group(path)], neighbours, len(batch)
 
     chosen: list[str] = []
     passed_over: list[str] = []
-    for alike in sorted(kinds.values(), key=crowding):
+    for batch in sorted(batches.values(), key=crowding):
         room = MOST_UNTRACKED - len(chosen)
-        if file_kinds.is_data(alike[0]) and in_group[group(alike[0])] > room and len(alike) > FEW:
+        if file_kinds.is_data(batch[0]) and in_group[group(batch[0])] > room and len(batch) > FEW:
             room = 0  # a part of a data set is of no use
-        chosen += alike[:room]
-        passed_over += alike[room:]
+        chosen += batch[:room]
+        passed_over += batch[room:]
     return chosen, passed_over
 
 
 def group(path: str) -> str:
-    """The name that stands for it and its like: its top folder, or else its kind."""
+    """Return the name for this file and its like: its top folder, or else `*.suffix`."""
     top, slash, _ = path.partition("/")
     return top + slash if slash else f"*{os.path.splitext(path)[1]}"
 
@@ -54,10 +51,10 @@ def is_group(name: str) -> bool:
 
 
 def digests(root: str, paths: Iterable[str]) -> dict[str, str]:
-    """For each group, what changes whenever one of its files does."""
+    """Return a digest for lines group, which changes whenever one of its files does."""
     stamps: dict[str, list[str]] = {}
     for path in sorted(paths):
         stamps.setdefault(group(path), []).append(f"{path} {fs.stamp(os.path.join(root, path))}")
     return {
-        name: file_kinds.content_id(fs.encode("\0".join(each))) for name, each in stamps.items()
+        name: file_kinds.content_id(fs.encode("\0".join(lines))) for name, lines in stamps.items()
     }

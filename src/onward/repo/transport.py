@@ -3,6 +3,7 @@
 The objects live in a scratch folder and no local ref is made, so the repository stays as it was.
 """
 
+import io
 import os
 import subprocess
 from collections.abc import Mapping
@@ -14,6 +15,13 @@ from onward.repo import git, locate
 
 TIMEOUT_SECONDS = 120
 HEADS = "refs/heads/"
+# So that git runs no hook, and writes nothing into the repository.
+SETTINGS = [
+    *("-c", "core.splitIndex=false"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "fetch.writeCommitGraph=false"),
+    *("-c", f"core.hooksPath={os.devnull}"),
+]
 
 
 class RejectedError(OnwardError):
@@ -33,7 +41,8 @@ class Transport:
         # By address, not by name, or a push would move a tracking branch to these scratch objects.
         self.url = self._address()
         self._push_url = self._address("--push")
-        os.mkdir(objects := os.path.join(scratch, "objects"))
+        objects = os.path.join(scratch, "objects")
+        os.mkdir(objects)
         self._environment = git.environment() | {
             "GIT_OBJECT_DIRECTORY": objects,
             "GIT_ALTERNATE_OBJECT_DIRECTORIES": os.path.join(folders[1], "objects"),
@@ -57,7 +66,7 @@ class Transport:
         raise OnwardError(f"there is no remote named {self._remote!r}: see `git remote -v`")
 
     def fetch(self) -> str:
-        """The commit at the remote's ref; empty if there is none yet."""
+        """Fetch the remote's ref and return its commit, or "" if there is none yet."""
         listed = self._git("ls-remote", "--", self.url, self._ref, f"{HEADS}*")
         lines = listed.decode("utf-8", "surrogateescape").splitlines()
         tips = {ref: commit for commit, _, ref in (line.partition("\t") for line in lines)}
@@ -68,71 +77,58 @@ class Transport:
         return tip
 
     def has(self, commit: str) -> bool:
-        found = self._git("cat-file", "--batch-check", stdin=f"{commit}\n".encode())
-        return git.is_object_id(commit) and b" commit " in found
+        answer = self._git("cat-file", "--batch-check", stdin=f"{commit}\n")
+        return git.is_object_id(commit) and b" commit " in answer
 
     def files(self, commit: str) -> dict[str, bytes]:
-        """Regular files only: a link in a stranger's ref is passed over."""
+        """Return the commit's regular files. A link in a stranger's ref is passed over."""
         blobs = {}
         for line in filter(None, self._git("ls-tree", "-rlz", "--full-tree", commit).split(b"\0")):
             about, _, path = line.decode("utf-8", "replace").partition("\t")
             mode, _, id, size = about.split()
-            if mode == "100644":
-                if int(size) > fs.MAX_NOTES_BYTES:
-                    raise OnwardError(
-                        f"{path} on the remote is too large: remove it from {self._ref}"
-                    )
-                blobs[path] = id, int(size)
-        stream = self._git(
-            "cat-file", "--batch", stdin="".join(f"{id}\n" for id, _ in blobs.values()).encode()
-        )
-        found, at = {}, 0
+            if mode != "100644":
+                continue
+            if int(size) > fs.MAX_NOTES_BYTES:
+                raise OnwardError(f"{path} on the remote is too large: remove it from {self._ref}")
+            blobs[path] = id, int(size)
+        ids = "".join(f"{id}\n" for id, _ in blobs.values())
+        stream = io.BytesIO(self._git("cat-file", "--batch", stdin=ids))
+        contents = {}
         for path, (_, length) in blobs.items():
-            at = stream.index(b"\n", at) + 1
-            found[path], at = stream[at : at + length], at + length + 1
-        return found
+            stream.readline()  # the blob's header
+            contents[path] = stream.read(length)
+            stream.readline()
+        return contents
 
     def push(self, files: Mapping[str, bytes], parent: str) -> str:
-        """Never forced: it is refused unless the remote is still at `parent`."""
-        drafts = [os.path.join(self._scratch, f"file-{number}") for number in range(len(files))]
-        for draft, content in zip(drafts, files.values(), strict=True):
-            fs.replace_file(draft, content, flush=False)
-        ids = self._git(
-            "hash-object", "-w", "--no-filters", "--stdin-paths", stdin=fs.encode("\n".join(drafts))
-        )
-        entries = (
-            f"100644 {id}\t{path}\0" for id, path in zip(ids.decode().split(), files, strict=True)
-        )
-        self._git("read-tree", "--empty")
-        self._git("update-index", "-z", "--index-info", stdin=fs.encode("".join(entries)))
-        tree, parents = self._git("write-tree").decode().strip(), ["-p", parent] if parent else []
-        commit = (
-            self._git("commit-tree", "--no-gpg-sign", "-m", "Sync notes", *parents, tree)
-            .decode()
-            .strip()
-        )
+        """Push a commit of these files and return its id. The remote must still be at `parent`."""
+        tree = self._write_tree(files)
+        parents = ["-p", parent] if parent else []
+        output = self._git("commit-tree", "--no-gpg-sign", "-m", "Sync notes", *parents, tree)
+        commit = output.decode().strip()
         flags = "--quiet --no-verify --no-follow-tags --no-signed --recurse-submodules=no"
         self._git("push", *flags.split(), "--", self._push_url, f"{commit}:{self._ref}")
         return commit
 
-    def _git(self, *arguments: str, stdin: bytes = b"") -> bytes:
-        quiet = (
-            "core.splitIndex=false",
-            "core.fsmonitor=false",
-            "fetch.writeCommitGraph=false",
-            f"core.hooksPath={os.devnull}",
+    def _write_tree(self, files: Mapping[str, bytes]) -> str:
+        drafts = [os.path.join(self._scratch, f"file-{number}") for number in range(len(files))]
+        for draft, content in zip(drafts, files.values(), strict=True):
+            fs.replace_file(draft, content, flush=False)
+        output = self._git(
+            "hash-object", "-w", "--no-filters", "--stdin-paths", stdin="\n".join(drafts)
         )
-        argv = [
-            "git",
-            "-C",
-            self._root,
-            *(word for setting in quiet for word in ("-c", setting)),
-            *arguments,
-        ]
+        ids = output.decode().split()
+        entries = (f"100644 {id}\t{path}\0" for id, path in zip(ids, files, strict=True))
+        self._git("read-tree", "--empty")
+        self._git("update-index", "-z", "--index-info", stdin="".join(entries))
+        return self._git("write-tree").decode().strip()
+
+    def _git(self, *arguments: str, stdin: str = "") -> bytes:
+        """Run git on the scratch objects, and return its output. Raise if it fails."""
         try:
             done = subprocess.run(
-                argv,
-                input=stdin,
+                ["git", "-C", self._root, *SETTINGS, *arguments],
+                input=fs.encode(stdin),
                 env=self._environment,
                 capture_output=True,
                 timeout=TIMEOUT_SECONDS,
@@ -144,16 +140,16 @@ class Transport:
             ) from None
         if not done.returncode:
             return done.stdout
-        said = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines()]
-        if any("rejected]" in line for line in said):
-            raise RejectedError(self._refusal(said))
-        cause = _server_said(said) or "".join(said[:1])
+        errors = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines()]
+        if any("rejected]" in line for line in errors):
+            raise RejectedError(self._refusal(errors))
+        cause = _server_said(errors) or (errors[0] if errors else "")
         raise OnwardError(f"cannot sync with {self._remote} ({cause}): check it with `git fetch`")
 
-    def _refusal(self, said: list[str]) -> str:
-        cause = next(line for line in said if "rejected]" in line).partition("(")[2].rstrip(")")
+    def _refusal(self, errors: list[str]) -> str:
+        cause = next(line for line in errors if "rejected]" in line).partition("(")[2].rstrip(")")
         text = f"{self._remote} refused {self._ref} ({cause})"
-        if reason := _server_said(said):
+        if reason := _server_said(errors):
             text += f', and said: "{reason}"'
         if self._ref.startswith(HEADS) or (reason and "ref" not in reason.lower()):
             return f"{text}. Nothing was sent"

@@ -40,28 +40,28 @@ class Tree:
 
     @cached_property
     def _beside_source(self) -> tuple[list[str], list[str]]:
-        return many_untracked.choose(
-            self._walked.other + self._walked.source[file_kinds.MAX_MANIFEST_FILES :]
-        )
+        """Split the files outside the manifest into those to look at and those to pass over."""
+        overflow = self._walked.source[file_kinds.MAX_MANIFEST_FILES :]
+        return many_untracked.choose(self._walked.other + overflow)
 
     @cached_property
     def contents(self) -> dict[str, str]:
-        """Every source file and its fingerprint."""
-        found = self.fingerprints(self._walked.source[: file_kinds.MAX_MANIFEST_FILES])
-        return {path: id for path, id in found.items() if id}
+        """Return every source file with its fingerprint."""
+        ids = self.fingerprints(self._walked.source[: file_kinds.MAX_MANIFEST_FILES])
+        return {path: id for path, id in ids.items() if id}
 
     @cached_property
     def unlisted(self) -> list[str]:
-        """The files that no commit holds, although they do not count as uncommitted work."""
+        """Return the files that no commit holds, and that are no uncommitted work either."""
         return self._beside_source[0]
 
     @cached_property
     def passed_over(self) -> list[str]:
-        """The files beyond the limit on their number, which are never read."""
+        """Return the files beyond the limit on their number, which are never read."""
         return self._beside_source[1]
 
     def left_out(self) -> dict[str, str]:
-        """What is not looked at, and why."""
+        """Return what is not looked at, each with the reason."""
         folders = (many_untracked.group(f"{folder}/") for folder in self._walked.unwalked)
         return dict.fromkeys(folders, "too large to search in full") | _crowds(self.passed_over)
 
@@ -69,15 +69,15 @@ class Tree:
         return self.fingerprints([path])[path]
 
     def fingerprints(self, paths: Iterable[str]) -> dict[str, str]:
-        found = {path: self._fingerprint(path) for path in paths}
+        ids = {path: self._fingerprint(path) for path in paths}
         self._fingerprints.save()
-        return found
+        return ids
 
     def _fingerprint(self, path: str) -> str:
         return self._fingerprints.of(path)
 
     def head_changes(self, head: str) -> Changes | None:
-        """From an earlier starting point to this one; None if that one is not known here."""
+        """Return the changes from that starting point to this, or None if it is unknown."""
         return {} if head and head == self.head else None
 
     def digest(self) -> str:
@@ -85,30 +85,31 @@ class Tree:
         return file_kinds.content_id(fs.encode(listing))
 
     def state(self) -> TreeState:
-        """What a checkpoint keeps."""
+        """Return the state that a checkpoint keeps."""
         return TreeState(self.head, self.branch, self.dirty, self.base)
 
     def baseline(self) -> TreeState:
-        """What `start` keeps."""
+        """Return the state that `start` keeps."""
         return TreeState(FOLDER, base=self.contents)
 
     def content_state(self) -> TreeState:
-        """What a check keeps."""
+        """Return the state that a check keeps."""
         return TreeState(self.head, dirty=self.dirty | self.hidden, digest=self.digest())
 
     @cached_property
     def hidden(self) -> dict[str, str]:
-        """What a check depends on besides the source and the uncommitted work."""
-        paths = [*self.unlisted, *self.passed_over]
+        """Fingerprint what a check depends on besides the source and the uncommitted work."""
         paths = [
-            path for path in paths if not (file_kinds.is_notes(path) or file_kinds.is_log(path))
+            path
+            for path in (*self.unlisted, *self.passed_over)
+            if not (file_kinds.is_notes(path) or file_kinds.is_log(path))
         ]
         if len(paths) > MOST_NAMED:
             return many_untracked.digests(self.root, paths)
         return self.fingerprints(paths)
 
     def changes_since(self, state: TreeState) -> Changes | None:
-        """The files whose content differs from `state`; None if that cannot be worked out."""
+        """Return the files whose content differs from `state`, or None if that is unknown."""
         moved = self.head_changes(state.head)
         if moved is None:
             return None
@@ -129,8 +130,10 @@ class Tree:
 
     @cached_property
     def last_touched(self) -> float:
-        """The latest modification time of a source file: all there is to judge a run by, if it
-        was seen only in a transcript."""
+        """Return the latest modification time of a source file.
+
+        It is all there is to judge a run by that was seen only in a transcript.
+        """
         latest = 0.0
         deleted = (os.path.dirname(path) for path, id in self.dirty.items() if not id)
         for path in (*self.contents, *deleted):
@@ -141,7 +144,7 @@ class Tree:
 
 
 class Folder(Tree):
-    """Without git, the manifest taken at `start` stands in for the last commit."""
+    """A project without git, where the manifest taken at `start` stands in for a commit."""
 
     def __init__(self, root: str, scope: str, manifest: Mapping[str, str]) -> None:
         super().__init__(root, scope)
@@ -153,28 +156,23 @@ class Folder(Tree):
 
 
 class GitTree(Tree):
+    """A git work tree, from the lines of `git status --porcelain=v2`."""
+
     def __init__(self, root: str, scope: str, status: list[str]) -> None:
         super().__init__(root, scope)
-        self._head_changes: dict[str, Changes | None] = {}
         self.operation = git_status.operation(root)
+        self.upstream = ""  # empty if there is none, or no more
+        self.ahead = self.behind = 0
+        self.nested: dict[str, GitTree] = {}  # submodules with changes, and clones
+        self._clones: list[str] = []
+        self._head_changes: dict[str, Changes | None] = {}
         self._left_out: dict[str, str] = {}
         self._deleted: set[str] = set()
-        self.upstream, self.ahead, self.behind = "", 0, 0  # empty if there is none, or no more
-        self.nested: dict[str, GitTree] = {}  # submodules with changes, and clones
         self._read_branch([line for line in status if line.startswith("# ")])
         changed = self._read_tracked([line for line in status if line.startswith(("1 ", "u "))])
-        untracked = [line[2:] for line in status if line.startswith("? ")]
-        trackers = filter(None, map(_tracker_folder, untracked))
-        self._left_out |= dict.fromkeys(trackers, "a tracker's own folder")
-        untracked = [path for path in untracked if not file_kinds.is_litter(path)]
-        new, self.passed_over = many_untracked.choose([p for p in untracked if not p.endswith("/")])
+        new = self._read_untracked([line[2:] for line in status if line.startswith("? ")])
         paths = sorted({*changed, *new})
         self._notes = [p for p in paths if file_kinds.is_notes(p) and not file_kinds.is_litter(p)]
-        submodules = {*self.nested}
-        for path in untracked:
-            if path.endswith("/"):
-                self._add_nested(path[:-1], is_submodule=False)
-        self._clones = sorted(self.nested.keys() - submodules)
         self.dirty = self.fingerprints(path for path in paths if not file_kinds.is_notes(path))
         for folder, inner in self.nested.items():
             self.dirty |= {f"{folder}/{path}": id for path, id in inner.dirty.items()}
@@ -190,55 +188,79 @@ class GitTree(Tree):
             self.upstream = headers["branch.upstream"]
 
     def _read_tracked(self, lines: list[str]) -> list[str]:
-        """Returns the paths that have changed."""
+        """Take in the lines about tracked files, and return the paths that have changed."""
         changed = []
         for line in lines:
-            parts = line.split(" ", 8 if line[0] == "1" else 10)
-            how, submodule, blob, path = parts[1], parts[2], _blob(parts[-3]), parts[-1]
+            is_conflict = line.startswith("u")
+            _, how, submodule, *_, head_id, index_id, path = line.split(
+                " ", 10 if is_conflict else 8
+            )
             if submodule.startswith("S"):
                 self._add_nested(path, is_submodule=True)
             if path in self.nested and how == ".M" and not submodule.startswith("SC"):
                 continue  # it is at the same commit, and only its own files have changed
             changed.append(path)
-            if blob:
-                self.base[path] = blob
-            if line[0] == "u":
+            committed = _blob(head_id)
+            if committed:
+                self.base[path] = committed
+            if is_conflict:
                 self.conflicts.append(path)
-            elif how[1] == "D":
+                continue
+            in_index, on_disk = how[0], how[1]
+            if on_disk == "D":
                 self._deleted.add(path)
-            if line[0] == "1" and how[0] in "AM" and self._fingerprint(path) in ("", blob):
-                way = f"only staged: `git show {parts[-2][:12]}` prints it"
-                self._left_out[f"the changes to {path}"] = way
+            if in_index in "AM" and self._fingerprint(path) in ("", committed):
+                reason = f"only staged: `git show {index_id[:12]}` prints it"
+                self._left_out[f"the changes to {path}"] = reason
         return changed
+
+    def _read_untracked(self, paths: list[str]) -> list[str]:
+        """Take in the untracked paths, and return the files among them that count as work."""
+        files = []
+        for path in paths:
+            if file_kinds.is_litter(path):
+                if tracker := _tracker_folder(path):
+                    self._left_out[tracker] = "a tracker's own folder"
+            elif path.endswith("/"):  # git names a folder only if it is a repository
+                self._add_nested(path[:-1], is_submodule=False)
+            else:
+                files.append(path)
+        chosen, self.passed_over = many_untracked.choose(files)
+        return chosen
 
     def _add_nested(self, path: str, *, is_submodule: bool) -> None:
         folder = os.path.join(self.root, path)
-        is_trusted = not git.is_distrusted(self.root)
-        # A linked work tree has tasks and snapshots of its own.
-        if has_git(folder) and not is_linked(folder):
-            inner = open_tree(folder) if is_submodule and is_trusted else open_nested(folder)
-            if isinstance(inner, GitTree):
-                self.nested[path] = inner
+        if not has_git(folder) or is_linked(folder):
+            return  # a linked work tree has tasks and snapshots of its own
+        is_trusted = is_submodule and not git.is_distrusted(self.root)
+        inner = open_tree(folder) if is_trusted else open_nested(folder)
+        if isinstance(inner, GitTree):
+            self.nested[path] = inner
+            if not is_submodule:
+                self._clones.append(path)
 
     def _fingerprint(self, path: str) -> str:
         if path in self._deleted:  # a link in the place of its folder may lead to a namesake
             return ""
-        found = super()._fingerprint(path)
-        if path and not found and has_git(folder := os.path.join(self.root, path)):
-            return (self.nested.get(path) or open_nested(folder)).digest()
-        return found
+        id = super()._fingerprint(path)
+        if id or not path:
+            return id
+        folder = os.path.join(self.root, path)
+        return (self.nested.get(path) or open_nested(folder)).digest() if has_git(folder) else ""
 
     def baseline(self) -> TreeState:
         return TreeState(self.head, self.branch, self.dirty)
 
     def left_out(self) -> dict[str, str]:
-        unpushed = (f for f in self._clones if not self.nested[f].upstream or self.nested[f].ahead)
-        commits = {f"{folder}/.git": "its unpushed commits" for folder in unpushed}
-        return self._left_out | commits | _crowds(self.passed_over)
+        reasons = dict(self._left_out)
+        for folder in sorted(self._clones):
+            if self.nested[folder].ahead or not self.nested[folder].upstream:
+                reasons[f"{folder}/.git"] = "its unpushed commits"
+        return reasons | _crowds(self.passed_over)
 
     @cached_property
     def unlisted(self) -> list[str]:
-        """Exported notes, and edits that git has been told not to look at."""
+        """Return exported notes, and edits that git has been told not to look at."""
         blobs = _unwatched(self.root, self.scope)
         edited = [p for p, now in self.fingerprints(blobs).items() if not blobs[p].startswith(now)]
         inner = [
@@ -276,10 +298,12 @@ class GitTree(Tree):
         raw = git.fields(self.root, "diff-tree", "-r", "-z", "--no-renames", head, "HEAD", *scope)
         if raw is None:
             return None
-        pairs = zip(map(str.split, raw[::2]), raw[1::2], strict=True)
-        return {
-            path: (_blob(i[2]), _blob(i[3])) for i, path in pairs if not file_kinds.is_notes(path)
-        }
+        changes = {}
+        for info, path in zip(raw[::2], raw[1::2], strict=True):
+            if not file_kinds.is_notes(path):
+                _, _, then, now, _ = info.split()
+                changes[path] = _blob(then), _blob(now)
+        return changes
 
 
 def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> Tree:
@@ -298,13 +322,13 @@ def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> 
 
 
 def open_nested(root: str) -> Tree:
-    """A repository that lies inside the project."""
+    """Look at a repository that lies inside the project, without trusting its config."""
     git.distrust(root)
     return open_tree(root)
 
 
 def files_named(root: str, scope: str, name: str) -> list[str]:
-    """The files under `scope` whose path ends in `name`."""
+    """Return the files under `scope` whose path ends in `name`."""
     listed = None
     if has_git(root):
         listed = git.fields(root, "ls-files", "-zco", "--exclude-standard", "--", f"*/{name}")
@@ -313,7 +337,7 @@ def files_named(root: str, scope: str, name: str) -> list[str]:
 
 
 def _unwatched(root: str, scope: str) -> dict[str, str]:
-    """The files marked assume-unchanged or skip-worktree, each with git's id for it."""
+    """Return the files marked assume-unchanged or skip-worktree, each with git's id for it."""
     flags = git.run(root, "ls-files", "-zv", *git.pathspec(scope)) or ""
     if not re.search(r"\0[Sa-z]", f"\0{flags}"):  # as is usual, and quicker to learn without ids
         return {}
@@ -323,16 +347,17 @@ def _unwatched(root: str, scope: str) -> dict[str, str]:
 
 
 def _crowds(paths: list[str]) -> dict[str, str]:
+    """Return, for each group of files that were passed over, how many they are."""
     sizes = Counter(map(many_untracked.group, paths)).most_common()
     return {name: f"{count(size, 'file')} beyond the limit on their number" for name, size in sizes}
 
 
 def _tracker_folder(path: str) -> str:
-    """The folder of an experiment tracker that this file lies in, if any."""
+    """Return the folder of an experiment tracker that this file lies in, or ""."""
     folders = path.split("/")[:-1]
-    for at, name in enumerate(folders):
+    for depth, name in enumerate(folders):
         if name in file_kinds.LITTER:
-            return "/".join(folders[: at + 1]) + "/" if name in file_kinds.TRACKERS else ""
+            return "/".join(folders[: depth + 1]) + "/" if name in file_kinds.TRACKERS else ""
     return ""
 
 

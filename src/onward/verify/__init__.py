@@ -1,1 +1,1 @@
-"""What is worked out by holding the notes against the repository and the transcripts."""
+"""Holding what notes and conversations claim against the repository as it is now."""

@@ -1,36 +1,40 @@
 """Find an anchor again: on other lines, or in another file."""
 
 import os
-import re
 import zlib
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import chain, islice
 
 from onward.base import fs
 from onward.model import Anchor, TreeState
 from onward.repo import file_kinds, history
 from onward.repo.tree import Changes, Tree
-from onward.verify.anchors import Sighting, around, defined, digest, lines_of, occurrences
+from onward.verify import anchors
+from onward.verify.anchors import Sighting
 
 MOST_NEW_FILES = 300  # searched for lines that have moved to another file
+FEW_LINES = 2  # so few turn up in any file
 EMPTY_FILE = "e69de29bb2d1d643"
 
 
 class Finder:
+    """Locates anchors in one tree. Only what changed since `baseline` can be their new home."""
+
     def __init__(self, tree: Tree, baseline: TreeState) -> None:
         self._tree, self._baseline = tree, baseline
-        self._seen: dict[Anchor, Sighting] = {}
-        self._inside: dict[str, bool] = {}
+        self._sightings: dict[Anchor, Sighting] = {}
+        self._is_inside: dict[str, bool] = {}
 
     def locate(self, anchor: Anchor) -> Sighting:
-        if anchor not in self._seen:
-            self._seen[anchor] = self._locate(anchor)
-        return self._seen[anchor]
+        if anchor not in self._sightings:
+            self._sightings[anchor] = self._locate(anchor)
+        return self._sightings[anchor]
 
     def fingerprint(self, path: str) -> str:
-        if path not in self._inside:
-            self._inside[path] = bool(fs.confined(self._tree.root, path))
-        return self._tree.fingerprint(path) if self._inside[path] else ""
+        """Return the file's fingerprint, or "" if it is missing or outside the project."""
+        if path not in self._is_inside:
+            self._is_inside[path] = bool(fs.confined(self._tree.root, path))
+        return self._tree.fingerprint(path) if self._is_inside[path] else ""
 
     def _locate(self, anchor: Anchor) -> Sighting:
         here = Sighting(anchor, "same", anchor.path, anchor.start, anchor.end)
@@ -38,125 +42,140 @@ class Finder:
         if content == anchor.file:
             return here
         if anchor.symbol:
-            return self._by_name(anchor) or here._replace(state="missing")
+            return self._by_symbol(anchor) or here._replace(state="missing")
         if content:
             start, _ = self._search(anchor, anchor.path)
             if not start:
                 return self._in_other_file(anchor) or here._replace(state="changed")
             return here if start == anchor.start else _moved(anchor, anchor.path, start)
-        namesakes = self._namesakes(anchor)
-        for path in (*namesakes, *self._new_files):
-            if self._new_files[path] == anchor.file and (
-                anchor.file != EMPTY_FILE or path in namesakes
-            ):
-                return _moved(anchor, path, anchor.start)
-        if found := self._in_other_file(anchor):
-            return found
+        if path := self._renamed(anchor):
+            return _moved(anchor, path, anchor.start)
+        if sighting := self._in_other_file(anchor):
+            return sighting
         if path := self._renamed_and_edited(anchor):
             return here._replace(state="changed", path=path)
         return here._replace(state="missing")
 
-    def _by_name(self, anchor: Anchor) -> Sighting | None:
-        others = (path for path in self._changed_files(anchor) if self._is_new_in(path, anchor))
-        if self._changes is None:  # so any file may have it, and only its very lines can tell
-            alike = (
-                p
-                for p in self._tree.contents
-                if file_kinds.suffix(p) == file_kinds.suffix(anchor.path)
-            )
-            others = (
-                path for path in islice(alike, MOST_NEW_FILES) if self._search(anchor, path)[0]
-            )
-        for path in chain([anchor.path], others):
-            if self.fingerprint(path) and (at := defined(self._tree.root, path, anchor.symbol)):
-                is_same = digest(self._lines(path)[at[0] - 1 : at[1]]) == anchor.block
-                state = (
-                    "changed" if not is_same else "same" if (path, at[0]) == anchor[:2] else "moved"
-                )
-                return Sighting(anchor, state, path, *at)
+    def _by_symbol(self, anchor: Anchor) -> Sighting | None:
+        """Find the anchor's function or class by its name."""
+        for path in self._homes_of_symbol(anchor):
+            span = self.fingerprint(path) and anchors.defined(self._tree.root, path, anchor.symbol)
+            if not span:
+                continue
+            start, end = span
+            if anchors.digest(self._lines(path)[start - 1 : end]) != anchor.block:
+                state = "changed"
+            elif (path, start) == (anchor.path, anchor.start):
+                state = "same"
+            else:
+                state = "moved"
+            return Sighting(anchor, state, path, start, end)
         return None
 
-    def _changed_files(self, anchor: Anchor) -> list[str]:
-        """Of its kind, the new ones first."""
-        kind, changes = file_kinds.suffix(anchor.path), self._changes or {}
-        alike = [
-            p
-            for p in changes
-            if file_kinds.suffix(p) == kind and p != anchor.path and changes[p][1]
-        ]
-        return sorted(alike, key=lambda path: bool(changes[path][0]))[:MOST_NEW_FILES]
+    def _homes_of_symbol(self, anchor: Anchor) -> Iterator[str]:
+        yield anchor.path
+        if self._changes is None:  # so any file may have it, and only its very lines can tell
+            yield from (p for p in self._new_of_kind(anchor) if self._search(anchor, p)[0])
+        else:
+            yield from (p for p in self._changed_of_kind(anchor) if self._is_new_in(p, anchor))
 
     def _is_new_in(self, path: str, anchor: Anchor) -> bool:
-        """A twin that was always there is not where it has gone."""
-        then = (self._changes or {})[path][0]
-        if not then or (anchor.symbol and not defined(self._tree.root, path, anchor.symbol)):
+        """Tell whether the file lacked the anchor's lines at the baseline. An old twin has not."""
+        then, _ = (self._changes or {})[path]
+        if not then:
             return True
-        old = history.content(self._tree.root, then) or b""
-        if anchor.symbol:
-            from onward.verify import symbols
+        if not anchor.symbol:
+            return not anchors.occurrences(anchor, self._blob(then).splitlines())
+        from onward.verify import symbols  # with tree-sitter
 
-            return not symbols.find(path, old, anchor.symbol)
-        return not occurrences(anchor, old.splitlines())
+        is_there_now = anchors.defined(self._tree.root, path, anchor.symbol)
+        return bool(is_there_now) and not symbols.find(path, self._blob(then), anchor.symbol)
 
     def _in_other_file(self, anchor: Anchor) -> Sighting | None:
-        # While the file is there, a line or two turn up anywhere, and a backup has them all.
-        still_there = bool(self.fingerprint(anchor.path))
-        if still_there and anchor.end - anchor.start < 2:
+        """Find the anchor's very lines in another file that has changed."""
+        is_still_there = bool(self.fingerprint(anchor.path))
+        is_short = anchor.end - anchor.start + 1 <= FEW_LINES
+        if not anchor.start or (is_still_there and is_short):
             return None
-        for path in self._changed_files(anchor) if anchor.start else ():
+        for path in self._changed_of_kind(anchor):
             start, neighbours = self._search(anchor, path)
-            has_neighbours = neighbours == 2 and (anchor.above or anchor.below)  # 0: an empty line
-            is_backup = still_there and (has_neighbours or self.fingerprint(path) == anchor.file)
-            is_slight = anchor.end - anchor.start < 2 and path not in self._new_files
-            if start and not (is_backup or is_slight) and self._is_new_in(path, anchor):
+            if not start or (is_short and path not in self._new_files):
+                continue
+            # A backup has the lines around them too. The checksum of an empty line is 0.
+            has_neighbours = neighbours == 2 and (anchor.above or anchor.below)
+            is_backup = is_still_there and (has_neighbours or self.fingerprint(path) == anchor.file)
+            if not is_backup and self._is_new_in(path, anchor):
                 return _moved(anchor, path, start)
         return None
 
+    def _renamed(self, anchor: Anchor) -> str:
+        """Return a new file with the very content of the anchor's, best one of the same name."""
+        paths = self._namesakes(anchor)
+        if anchor.file != EMPTY_FILE:
+            paths += self._new_files
+        return next((path for path in paths if self._new_files[path] == anchor.file), "")
+
     def _renamed_and_edited(self, anchor: Anchor) -> str:
-        namesakes, is_common = (
-            self._namesakes(anchor),
-            re.search(r"(?:^|/)(?:__|index\.)[^/]*$", anchor.path),
-        )
-        if len(namesakes) == 1 and self._history_known and not is_common:
+        """Return the only new file of that name, or one with two of the lines that were noted."""
+        if self._changes is None:
+            return ""
+        namesakes = self._namesakes(anchor)
+        is_common = os.path.basename(anchor.path).startswith(("__", "index."))
+        if len(namesakes) == 1 and not is_common:
             return namesakes[0]
-        cues = {anchor.above, anchor.first, anchor.below} - {0}  # 0 is an empty line
-        for path in self._possible_homes(anchor):
-            if len(cues.intersection(map(zlib.crc32, self._lines(path)))) >= 2:
-                return path
+        if anchor.start:
+            noted = {anchor.above, anchor.first, anchor.below} - {0}  # 0 is an empty line
+            for path in self._new_of_kind(anchor):
+                if len(noted.intersection(map(zlib.crc32, self._lines(path)))) >= 2:
+                    return path
         return ""
 
     def _namesakes(self, anchor: Anchor) -> list[str]:
-        return [p for p in self._new_files if os.path.basename(p) == os.path.basename(anchor.path)]
+        name = os.path.basename(anchor.path)
+        return [path for path in self._new_files if os.path.basename(path) == name]
 
-    def _possible_homes(self, anchor: Anchor) -> list[str]:
+    def _new_of_kind(self, anchor: Anchor) -> list[str]:
         kind = file_kinds.suffix(anchor.path)
-        alike = [path for path in self._new_files if file_kinds.suffix(path) == kind]
-        return alike[:MOST_NEW_FILES] if anchor.start and self._history_known else []
+        paths = [path for path in self._new_files if file_kinds.suffix(path) == kind]
+        return paths[:MOST_NEW_FILES]
+
+    def _changed_of_kind(self, anchor: Anchor) -> list[str]:
+        """Return the other changed files with the anchor's suffix, the new ones first."""
+        kind = file_kinds.suffix(anchor.path)
+        paths = [
+            path
+            for path, (_, now) in (self._changes or {}).items()
+            if now and path != anchor.path and file_kinds.suffix(path) == kind
+        ]
+        return sorted(paths, key=lambda path: path not in self._new_files)[:MOST_NEW_FILES]
 
     def _lines(self, path: str) -> list[bytes]:
-        return lines_of(self._tree.root, path) if self.fingerprint(path) else []
+        return anchors.lines_of(self._tree.root, path) if self.fingerprint(path) else []
+
+    def _blob(self, fingerprint: str) -> bytes:
+        return history.content(self._tree.root, fingerprint) or b""
 
     def _search(self, anchor: Anchor, path: str) -> tuple[int, int]:
-        """The line on which the block starts in that file, or 0; and its unchanged neighbours."""
+        """Return where the anchor's lines start in that file, or 0, and how many of the two lines
+        around them are unchanged."""
         lines = self._lines(path) if anchor.start else []
 
-        def kept(start: int) -> int:
-            above, below = around(lines, start, start + anchor.end - anchor.start)
+        def neighbours(start: int) -> int:
+            above, below = anchors.around(lines, start, start + anchor.end - anchor.start)
             return (above == anchor.above) + (below == anchor.below)
 
-        starts = occurrences(anchor, lines)
-        best = max(starts, key=lambda start: (kept(start), -abs(start - anchor.start)), default=0)
+        starts = anchors.occurrences(anchor, lines)
+        if not starts:
+            return 0, 0
+        best = max(starts, key=lambda start: (neighbours(start), -abs(start - anchor.start)))
         # With one copy fewer than before, the best match may be a twin of the lines that changed.
-        is_twin = len(starts) < anchor.copies and kept(best) < 2
-        return (0, 0) if is_twin or not best else (best, kept(best))
-
-    @cached_property
-    def _history_known(self) -> bool:
-        return self._tree.head_changes(self._baseline.head) is not None
+        if len(starts) < anchor.copies and neighbours(best) < 2:
+            return 0, 0
+        return best, neighbours(best)
 
     @cached_property
     def _new_files(self) -> dict[str, str]:
-        """Where a file may have gone. A twin that was always there is not its new name."""
+        """Return the files made since the baseline, or all files if that is not known."""
         if self._changes is None:
             return self._tree.contents
         return {path: now for path, (then, now) in self._changes.items() if not then}

@@ -1,4 +1,4 @@
-"""Fingerprint the places that an entry speaks of. `finder.py` finds them again."""
+"""Anchors: fingerprints of the places that an entry names. `anchor_finder.py` finds them again."""
 
 import os
 import re
@@ -12,6 +12,8 @@ from onward.model import Anchor, Entry, Json
 from onward.repo import file_kinds, fingerprints
 from onward.verify import mentions
 
+MOST_HASHED_LINES = 500_000  # in one search of a file
+
 
 class Sighting(NamedTuple):
     """Where an anchor is now."""
@@ -23,8 +25,8 @@ class Sighting(NamedTuple):
     end: int
 
 
-def place(at: Anchor | Sighting) -> str:
-    return f"{at.path}:{line_range(at)}" if at.start else at.path
+def place(where: Anchor | Sighting) -> str:
+    return f"{where.path}:{line_range(where)}" if where.start else where.path
 
 
 def as_json(seen: Sighting) -> Json:
@@ -32,8 +34,8 @@ def as_json(seen: Sighting) -> Json:
     return {"path": seen.path, "lines": lines, "state": seen.state}
 
 
-def line_range(at: Anchor | Sighting) -> str:
-    return f"{at.start}-{at.end}" if at.end > at.start else str(at.start)
+def line_range(where: Anchor | Sighting) -> str:
+    return f"{where.start}-{where.end}" if where.end > where.start else str(where.start)
 
 
 def name(anchor: Anchor) -> str:
@@ -41,32 +43,37 @@ def name(anchor: Anchor) -> str:
 
 
 def in_text(text: str, root: str, folders: Sequence[str], scope: str) -> list[Anchor]:
-    return [_of_mention(root, each) for each in mentions.find(text, root, folders, scope)]
+    """Return an anchor for each place that the text names."""
+    return [_of_mention(root, mention) for mention in mentions.find(text, root, folders, scope)]
 
 
-def _of_mention(root: str, found: mentions.Mention) -> Anchor:
-    lines = defined(root, found.path, found.symbol) if found.symbol else None
-    anchor = capture(root, found.path, *lines or (found.start, found.end))
-    return anchor._replace(mention=found.words, symbol=found.symbol * bool(lines))
+def _of_mention(root: str, mention: mentions.Mention) -> Anchor:
+    if mention.symbol and (span := defined(root, mention.path, mention.symbol)):
+        anchor = capture(root, mention.path, *span)._replace(symbol=mention.symbol)
+    else:
+        anchor = capture(root, mention.path, mention.start, mention.end)
+    return anchor._replace(mention=mention.words)
 
 
 def absent(text: str, root: str, folders: Sequence[str], scope: str) -> list[str]:
-    """The files, lines and functions that it names and that are not there."""
+    """Return the files, lines and functions that the text names and that are not there."""
     missed: list[str] = []
-    found = mentions.find(text, root, folders, scope, missed=missed)
-    # "Node.js" and "and/or" are no files.
-    code = (w for w in missed if file_kinds.suffix(w.partition(":")[0]) in file_kinds.CODE_SUFFIXES)
-    paths = [
-        w
-        for w in code
-        if not w.startswith(("/", "~", "*", ".")) and (w[0].islower() or "/" in w or ":" in w)
-    ]
-    for each in found:
-        anchor = _of_mention(root, each) if each.start or each.symbol else None
-        is_lacking = each.symbol and anchor and not anchor.symbol and _has_grammar(each.path)
-        if is_lacking or (anchor and anchor.end < each.end):
-            paths.append(each.words)
-    return paths
+    mentioned = mentions.find(text, root, folders, scope, missed=missed)
+    lacking = [words for words in missed if _names_code(words)]
+    for mention in mentioned:
+        if mention.symbol:
+            if _has_grammar(mention.path) and not defined(root, mention.path, mention.symbol):
+                lacking.append(mention.words)
+        elif mention.start and _of_mention(root, mention).end < mention.end:
+            lacking.append(mention.words)
+    return lacking
+
+
+def _names_code(words: str) -> bool:
+    """Tell whether these words look like a source file of the project, as "Node.js" does not."""
+    is_code = file_kinds.suffix(words.partition(":")[0]) in file_kinds.CODE_SUFFIXES
+    is_path = words[0].islower() or "/" in words or ":" in words
+    return is_code and is_path and not words.startswith(("/", "~", "*", "."))
 
 
 def _has_grammar(path: str) -> bool:
@@ -76,46 +83,45 @@ def _has_grammar(path: str) -> bool:
 
 
 def defined(root: str, path: str, symbol: str) -> tuple[int, int] | None:
+    """Return the first and last line of that function or class in the file."""
     from onward.verify import symbols  # with tree-sitter
 
     return symbols.find(path, b"\n".join(lines_of(root, path)), symbol)
 
 
 def given(spec: str, root: str, folders: Sequence[str]) -> Anchor:
-    """The anchor for `PATH[:A-B]` or `PATH::NAME`."""
+    """Return the anchor for `PATH[:A-B]` or `PATH::NAME`. Raise if there is no such place."""
     if "::" in spec:
         file, _, symbol = spec.partition("::")
         path = given(file, root, folders).path
-        if not (found := defined(root, path, symbol)):
-            cause = (
-                "it has no such function or class"
-                if _has_grammar(path)
-                else "no names are known in such a file"
-            )
-            raise OnwardError(f"--at {spec}: {cause}; give lines, as PATH:A-B")
-        return capture(root, path, *found)._replace(symbol=symbol)
+        if span := defined(root, path, symbol):
+            return capture(root, path, *span)._replace(symbol=symbol)
+        cause = "it has no such function or class"
+        if not _has_grammar(path):
+            cause = "no names are known in such a file"
+        raise OnwardError(f"--at {spec}: {cause}; give lines, as PATH:A-B")
     lines = re.search(r":(\d{1,9})(?:-(\d{1,9}))?$", spec)
-    if not (
-        path := mentions.existing_file(root, folders, spec[: lines.start()] if lines else spec)
-        or ""
-    ):
+    path = mentions.existing_file(root, folders, spec[: lines.start()] if lines else spec)
+    if not path:
         raise OnwardError(
             f"--at {spec}: there is no such file in {root}; give one, as PATH or PATH:A-B"
         )
-    start, end = (int(lines[1]), int(lines[2] or lines[1])) if lines else (0, 0)
-    anchor = capture(root, path, start, end)
-    if lines and (not anchor.start or end < start):
+    if not lines:
+        return capture(root, path, 0, 0)
+    anchor = capture(root, path, int(lines[1]), int(lines[2] or lines[1]))
+    if not anchor.start:
         raise OnwardError(f"--at {spec}: the file has no such lines; give the first, then the last")
     return anchor
 
 
 def capture(root: str, path: str, start: int, end: int) -> Anchor:
-    """Lines that the file does not have are left out."""
+    """Fingerprint these lines of a file, as far as it has them. A `start` of 0 is all of it."""
     anchor = Anchor(path, file=fingerprints.of_file(root, path))
     return of_lines(anchor, lines_of(root, path), start, end) if start else anchor
 
 
 def of_lines(anchor: Anchor, lines: list[bytes], start: int, end: int) -> Anchor:
+    """Give a file's anchor the fingerprints of some of its lines."""
     end = min(end, len(lines))
     if not 0 < start <= end:
         return anchor
@@ -127,27 +133,21 @@ def of_lines(anchor: Anchor, lines: list[bytes], start: int, end: int) -> Anchor
 
 
 def live(entry: Entry) -> list[Anchor]:
-    """Without those whose mention a person has since edited out of the text.
-
-    What a job writes is meant to change, so of its files only code counts.
-    """
-    if entry.kind == "waiting":
-        code = (
-            each
-            for each in entry.anchors
-            if file_kinds.suffix(each.path) in file_kinds.CODE_SUFFIXES
-        )
-        entry = entry._replace(anchors=tuple(code))
+    """Return the entry's anchors, but for those whose mention was edited out of its text."""
+    kept = list(entry.anchors)
+    if entry.kind == "waiting":  # what a job writes is meant to change, so only code counts
+        kept = [a for a in kept if file_kinds.suffix(a.path) in file_kinds.CODE_SUFFIXES]
     if entry.stamp == entry.text_stamp():
-        return list(entry.anchors)
+        return kept
     return [
         anchor
-        for anchor in entry.anchors
+        for anchor in kept
         if not anchor.mention or re.search(rf"{re.escape(anchor.mention)}(?![:-]?\d)", entry.text)
     ]
 
 
 def lines_of(root: str, path: str) -> list[bytes]:
+    """Return a file's lines, or none if it is too large."""
     content = fs.read_bytes(os.path.join(root, path), file_kinds.READ_WHOLE_BYTES + 1)
     return content.splitlines() if len(content) <= file_kinds.READ_WHOLE_BYTES else []
 
@@ -157,14 +157,16 @@ def digest(lines: list[bytes]) -> str:
 
 
 def around(lines: list[bytes], start: int, end: int) -> tuple[int, int]:
+    """Return the checksums of the line above these lines and of the line below."""
     above = lines[start - 2] if start > 1 else b""
     return zlib.crc32(above), zlib.crc32(b"".join(lines[end : end + 1]))
 
 
 def occurrences(anchor: Anchor, lines: list[bytes]) -> list[int]:
+    """Return each line on which the anchor's block starts, the nearest first."""
     length = anchor.end - anchor.start + 1
     starts = [n for n, line in enumerate(lines, 1) if zlib.crc32(line) == anchor.first]
     # In a file of like lines every line is a candidate, so the work is capped, nearest first.
     starts.sort(key=lambda start: abs(start - anchor.start))
-    nearest = starts[: max(500_000 // max(length, 1), 50)]
+    nearest = starts[: max(MOST_HASHED_LINES // max(length, 1), 50)]
     return [n for n in nearest if digest(lines[n - 1 : n - 1 + length]) == anchor.block]

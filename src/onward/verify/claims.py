@@ -16,15 +16,20 @@ class Claim(NamedTuple):
 
 
 def unbacked(episode: Episode, whole: Conversation, checks: Sequence[Check]) -> Claim | None:
-    """The success that its last words claim, unless a fitting run passed after its last edit."""
+    """Return the success that the agent's last words claim, unless a run bears it out.
+
+    Only a run that passed after the last edit of code does.
+    """
     said = episode.last_words
     kind, words = replies.claim(said.text)
-    code = [e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES]
-    own = {edit.date for turn in episode.turns for edit in turn.edits}
+    code_edits = [
+        e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES
+    ]
+    episode_edits = {edit.date for turn in episode.turns for edit in turn.edits}
     # "Done" after a push or a change of the docs claims nothing that a run could show.
-    if not kind or (kind == "success" and own.isdisjoint(code)):
+    if not kind or (kind == "success" and episode_edits.isdisjoint(code_edits)):
         return None
-    last_edit = max(code, default="")
+    last_edit = max(code_edits, default="")
     if last_edit > said.date:  # it has gone on since, and claims nothing of the present code
         return None
     runs = [(run.date, run.tests, run.outcome) for run in whole.runs]

@@ -33,6 +33,7 @@ class GitState(NamedTuple):
 
 
 def git_state(tree: Tree | None, task: Header, baseline: TreeState) -> GitState:
+    """Return what git has besides the files: an operation, stashes and unpushed commits."""
     if not isinstance(tree, GitTree):
         return GitState()
     since = int(dates.seconds(task.started)) or time.time() - STASH_DAYS * dates.DAY
@@ -50,7 +51,7 @@ def git_state(tree: Tree | None, task: Header, baseline: TreeState) -> GitState:
 
 
 def _is_applied(tree: GitTree, stash: str, baseline: TreeState) -> bool:
-    """`git stash apply` leaves the stash behind. Its lines may since have moved or changed."""
+    """Tell whether most of a stash's lines are here. `git stash apply` leaves the stash."""
     added = history.added_by(tree.root, stash)
     wanted = set().union(*added.values()) - {b""}
     paths = [*added, *(tree.changes_since(baseline) or ())][: history.MOST_PATHS]
@@ -62,10 +63,12 @@ def _is_applied(tree: GitTree, stash: str, baseline: TreeState) -> bool:
 
 
 def position(branch: str, head: str) -> str:
+    """Name the branch, or else the detached commit."""
     return branch or f"a detached HEAD at {head[:7]}"
 
 
 def history_drift(tree: Tree, saved: TreeState) -> list[Drift]:
+    """Describe how the branch or its commits have changed since that state."""
     if not isinstance(tree, GitTree) or saved.head in ("", FOLDER):
         return []
     if tree.branch != saved.branch:

@@ -1,8 +1,7 @@
-"""Which uncommitted work has gone. `ways_back.py` says where to get it."""
+"""Which uncommitted work has gone. `restore_advice.py` says where to get it."""
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
 from itertools import islice
 
 from onward.base import dates, fs
@@ -13,43 +12,48 @@ from onward.repo.tree import GitTree, Tree, open_nested
 from onward.store.local_state import Local
 from onward.vault.snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
 from onward.verify import work_in_git
-from onward.verify.work_in_git import DROPPED, STASHED, UNKNOWN, Holders
+from onward.verify.work_in_git import DROPPED, STASHED, UNKNOWN
 
 MOST_SEARCHED = 20  # snapshots
-MOST_COMPARED = 30  # files, line by line
+MOST_COMPARED = 30  # copies that are read, to compare them line by line
+MOST_DESTINATIONS = 300  # changed files, into which work may have moved
 FEW_LINES = 3  # fewer say too little to be looked for
 MOST = 0.8  # of the lines, for the work as a whole
 
 
 def last_seen(task: Task, local: Local) -> TreeState:
-    """The tree at the last checkpoint here, or at the end of a later turn. No clock decides."""
+    """Return the tree as it was at the last checkpoint here, or at the end of a later turn."""
     observed = local.state("observed", task.header.id)
-    return (
-        observed.tree if observed.date or is_from_elsewhere(task, local) else task.checkpoint.tree
-    )
+    if observed.date or is_from_elsewhere(task, local):
+        return observed.tree
+    return task.checkpoint.tree
 
 
 def is_from_elsewhere(task: Task, local: Local) -> bool:
-    """Work that was uncommitted in another clone was never here, so it cannot have been lost."""
+    """Tell whether the last checkpoint is another clone's, whose work was never here."""
     return task.checkpoint.origin not in ("", local.origin())
 
 
 def latest(tree: Tree, newest_first: Iterable[Snapshot], snapshots: Snapshots) -> dict[str, str]:
-    """With no task's record to go by: the last loss, which several git commands may have made."""
-    found, judged = dict[str, str](), set[str]()
-    usual = (each for each in newest_first if each.why not in (BEFORE_RESTORE, PINNED))
-    for snapshot in islice((each for each in usual if not each.in_conflict), MOST_SEARCHED):
-        # A file is judged by its newest copy alone.
-        lost = lost_files(tree, snapshot.state, snapshots)
-        found |= {path: work for path, work in lost.items() if path not in judged}
+    """Return the latest loss by the snapshots alone. Several git commands may have made it."""
+    lost: dict[str, str] = {}
+    judged: set[str] = set()  # a file is judged by its newest copy alone
+    routine = (
+        snapshot
+        for snapshot in newest_first
+        if snapshot.why not in (BEFORE_RESTORE, PINNED) and not snapshot.in_conflict
+    )
+    for snapshot in islice(routine, MOST_SEARCHED):
+        gone = lost_files(tree, snapshot.state, snapshots)
+        lost |= {path: work for path, work in gone.items() if path not in judged}
         judged.update(snapshot.dirty)
-        if found and snapshot.why != BEFORE_GIT:
+        if lost and snapshot.why != BEFORE_GIT:
             break
-    return found
+    return lost
 
 
 def only_lost(tree: Tree, saved: TreeState, snapshots: Snapshots) -> TreeState:
-    """The lost part of `saved`, as it would stand on today's starting point."""
+    """Return the lost part of `saved`, as it would stand on today's starting point."""
     lost = lost_files(tree, saved, snapshots)
     base = {path: id for path, id in tree.fingerprints(lost).items() if id}
     return TreeState(tree.head, dirty=lost, base=base)
@@ -69,8 +73,11 @@ def observe(task: Task, tree: Tree, local: Local, snapshots: Snapshots) -> None:
 
 
 def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, str]:
-    """Uncommitted work of that state that is neither here nor under any ref, by fingerprint."""
-    if not saved.dirty or not tree.head or (tree.head == FOLDER != saved.head):
+    """Return that state's uncommitted work that is neither here nor under any ref.
+
+    Each path comes with the fingerprint of its work.
+    """
+    if not saved.dirty or not tree.head or (tree.head == FOLDER and saved.head != FOLDER):
         return {}
     differing = (path for path, id in saved.dirty.items() if id != tree.dirty.get(path))
     lost: dict[str, str] = {}
@@ -83,50 +90,41 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
 
 
 def _by_repository(tree: Tree, paths: Iterable[str]) -> dict[str, list[str]]:
-    """Under the folder of the nested repository that each lies in, or under the empty string."""
-    found: dict[str, list[str]] = {}
+    """Group the paths by the nested repository that they lie in; "" is the project itself."""
+    groups: dict[str, list[str]] = {}
     for path in paths:
-        places = locate.upwards(path) if isinstance(tree, GitTree) else ()
-        nested = next((p for p in places if p and locate.has_git(os.path.join(tree.root, p))), "")
+        nested = _nested_repository(tree, path)
         if nested != path and fs.confined(tree.root, path):  # a submodule's commit is not lost
-            found.setdefault(nested, []).append(path)
-    return found
+            groups.setdefault(nested, []).append(path)
+    return groups
+
+
+def _nested_repository(tree: Tree, path: str) -> str:
+    if isinstance(tree, GitTree):
+        for folder in locate.upwards(path):
+            if folder and locate.has_git(os.path.join(tree.root, folder)):
+                return folder
+    return ""
 
 
 def _lost_in_nested(
     tree: Tree, folder: str, saved: TreeState, paths: list[str], snapshots: Snapshots
 ) -> dict[str, str]:
-    """Only its own repository knows whether the work was committed or stashed."""
+    """Ask a nested repository, which alone knows if its work was committed or stashed."""
     inner, prefix = open_nested(os.path.join(tree.root, folder)), f"{folder}/"
     dirty = {p.removeprefix(prefix): id for p, id in saved.dirty.items() if p.startswith(prefix)}
     state = TreeState(dirty=dirty, base={p: saved.base.get(prefix + p, "") for p in dirty})
     lost = _lost_in(inner, state, [path.removeprefix(prefix) for path in paths], snapshots)
-    stashed = Holders(inner.root, lost, snapshots).among(history.stashed(inner.root, list(lost)))
-    safe = {version.path for version in stashed}
-    return {prefix + path: work for path, work in lost.items() if path not in safe}
+    stashed = work_in_git.stashes_of(inner.root, lost, snapshots)
+    return {prefix + path: work for path, work in lost.items() if path not in stashed}
 
 
 def _lost_in(
     tree: Tree, saved: TreeState, paths: list[str], snapshots: Snapshots
 ) -> dict[str, str]:
-    moved = tree.head_changes(saved.head)
-    changed = {path: id for path, id in tree.dirty.items() if saved.dirty.get(path) != id}
-    changed |= tree.contents if moved is None else {path: now for path, (_, now) in moved.items()}
-    lost, replaced, edited = {}, {}, {}
-    for path in paths:
-        work, base, now = saved.dirty[path], saved.base.get(path, ""), tree.fingerprint(path)
-        if work in (base, now) or (not now and work in changed.values()):
-            continue
-        is_committed = moved is None or path in moved
-        looks_clean = bool(now) and path not in tree.dirty
-        if looks_clean and is_committed and now != base:
-            replaced[path] = work
-        elif looks_clean and (not base or path in tree.unlisted):
-            continue  # it was edited again, and git does not watch it
-        elif path not in tree.dirty or now in (base, ""):
-            lost[path] = work
-        elif not is_committed:
-            edited[path] = work
+    """Judge files of one repository: by fingerprints, then by lines, then by git's history."""
+    changed = _changed_since(tree, saved)
+    lost, replaced, edited = _by_fingerprints(tree, saved, paths, set(changed.values()))
     lines = _Lines(tree, saved, snapshots, changed)
     lost = {path: work for path, work in lost.items() if not lines.has_moved(path)}
     lost |= {path: work for path, work in edited.items() if lines.was_reset(path)}
@@ -134,11 +132,43 @@ def _lost_in(
         return lost
     fates = work_in_git.fates(tree, saved, lost | replaced, snapshots)
     lost = {path: work for path, work in lost.items() if fates[path] in (DROPPED, STASHED, UNKNOWN)}
-    return lost | {
-        path: work
-        for path, work in replaced.items()
-        if fates[path] == STASHED or (fates[path] == DROPPED and not lines.is_still_there(path))
-    }
+    for path, work in replaced.items():
+        if fates[path] == STASHED or (fates[path] == DROPPED and not lines.is_still_there(path)):
+            lost[path] = work
+    return lost
+
+
+def _changed_since(tree: Tree, saved: TreeState) -> dict[str, str]:
+    """Return the files that may hold something new since then, with their fingerprints."""
+    changed = {path: id for path, id in tree.dirty.items() if saved.dirty.get(path) != id}
+    committed = tree.head_changes(saved.head)
+    if committed is None:
+        return changed | tree.contents
+    return changed | {path: now for path, (_, now) in committed.items()}
+
+
+def _by_fingerprints(
+    tree: Tree, saved: TreeState, paths: list[str], new_contents: set[str]
+) -> tuple[dict[str, str], dict[str, str], dict[str, str]]:
+    """Sort the work that is not here as it was into: gone, replaced by a commit, and edited."""
+    committed = tree.head_changes(saved.head)
+    gone, replaced, edited = {}, {}, {}
+    for path in paths:
+        work, base, now = saved.dirty[path], saved.base.get(path, ""), tree.fingerprint(path)
+        was_renamed = not now and work in new_contents
+        if work in (base, now) or was_renamed:
+            continue
+        is_committed = committed is None or path in committed
+        looks_clean = bool(now) and path not in tree.dirty
+        if looks_clean and is_committed and now != base:
+            replaced[path] = work
+        elif looks_clean and (not base or path in tree.unlisted):
+            continue  # it was edited again, and git does not watch it
+        elif path not in tree.dirty or now in (base, ""):
+            gone[path] = work
+        elif not is_committed:
+            edited[path] = work
+    return gone, replaced, edited
 
 
 class _Lines:
@@ -148,46 +178,52 @@ class _Lines:
         self, tree: Tree, saved: TreeState, snapshots: Snapshots, changed: Iterable[str]
     ) -> None:
         self._tree, self._saved, self._snapshots = tree, saved, snapshots
-        self._changed, self._room = list(changed)[: 10 * MOST_COMPARED], MOST_COMPARED
+        self._changed = list(changed)[:MOST_DESTINATIONS]
+        self._reads_left = MOST_COMPARED
 
     def has_moved(self, path: str) -> bool:
-        """Into another file, which may have been edited since."""
-        others = [each for each in self._changed if each != path and self._tree.fingerprint(each)]
-        if not (work := self._copy(self._saved.dirty[path]) if others else set()):
+        """Tell whether the work is now in another file, which may have been edited since."""
+        others = [p for p in self._changed if p != path and self._tree.fingerprint(p)]
+        work = self._copy(self._saved.dirty[path]) if others else set()
+        if not work:
             return False
-        added = work - self._base(path)
-        # A line or two turn up anywhere, so then the rest of the file must have gone with them.
-        wanted = added if len(added) >= FEW_LINES else set() if self._now(path) else work
-        return bool(wanted) and any(
-            len(wanted & now) >= MOST * len(wanted) and len(added & now) >= MOST * len(added)
-            for now in map(self._now, others)
+        added = wanted = work - self._base(path)
+        if len(added) < FEW_LINES:  # they turn up anywhere, so the whole file must have moved
+            if self._now(path):
+                return False
+            wanted = work
+        return any(
+            _has_most(now, wanted) and _has_most(now, added) for now in map(self._now, others)
         )
 
     def was_reset(self, path: str) -> bool:
-        """And then edited again. Work that was rewritten has new lines in place of the old."""
+        """Tell whether the file was reset and then edited again, rather than rewritten.
+
+        Work that was rewritten has new lines in place of the old.
+        """
         work, now = self._copy(self._saved.dirty[path]), self._now(path)
-        if not work - now:
+        if work <= now:
             return False
         base = self._base(path)
-        added, removed, gone = work - base, base - work, work - base - now
+        added, removed = work - base, base - work
+        gone = added - now
+        if not (base and gone and _has_most(gone, added)):
+            return False
         is_back = bool(removed) and removed <= now
         is_emptied = len(gone) >= FEW_LINES and len(now - base - work) < len(gone) / 2
-        is_gone = bool(base and gone) and len(gone) >= MOST * len(added)
-        return is_gone and (is_back or is_emptied) and not self.has_moved(path)
+        return (is_back or is_emptied) and not self.has_moved(path)
 
     def is_still_there(self, path: str) -> bool:
-        """In the version that a commit has brought, as after a squash on the server."""
+        """Tell whether a commit has brought the work, as a squash on the server does."""
         base = history.content(self._tree.root, self._saved.base.get(path) or "none") or b""
         added = self._copy(self._saved.dirty[path]) - _lines(base)
-        return bool(added) and len(added & self._now(path)) >= MOST * len(added)
+        return bool(added) and _has_most(self._now(path), added)
 
     def _now(self, path: str) -> set[bytes]:
+        if file_kinds.is_data(path):
+            return set()
         full = fs.confined(self._tree.root, path) or ""
-        return (
-            set()
-            if file_kinds.is_data(path)
-            else _lines(fs.read_bytes(full, file_kinds.MAX_SOURCE_BYTES))
-        )
+        return _lines(fs.read_bytes(full, file_kinds.MAX_SOURCE_BYTES))
 
     def _base(self, path: str) -> set[bytes]:
         if isinstance(self._tree, GitTree):
@@ -195,11 +231,19 @@ class _Lines:
         return self._copy(self._tree.base.get(path, ""))
 
     def _copy(self, fingerprint: str) -> set[bytes]:
-        self._room -= 1
-        with suppress(OnwardError):
-            return _lines(self._snapshots.content(f":{fingerprint}")) if self._room >= 0 else set()
-        return set()
+        if not self._reads_left:
+            return set()
+        self._reads_left -= 1
+        try:
+            return _lines(self._snapshots.content(f":{fingerprint}"))
+        except OnwardError:
+            return set()
+
+
+def _has_most(lines: set[bytes], wanted: set[bytes]) -> bool:
+    return len(wanted & lines) >= MOST * len(wanted)
 
 
 def _lines(content: bytes) -> set[bytes]:
+    """Return the lines that say something, as a lone bracket does not."""
     return {line for line in map(bytes.strip, content.splitlines()) if len(line) > 2}

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
@@ -11,6 +11,7 @@ from onward.repo import file_kinds, tree
 MOST_MENTIONS = 12
 MOST_LOOKUPS = 3
 MAX_PATH = 300
+MOST_NAMES = 16  # that are tried for one mention
 _OPENERS = " \t\n`'\"([{<,;:=*，。：、（「"
 SYMBOL = r"[A-Za-z_$][\w$]*+(?:(?:\.|::)[A-Za-z_$][\w$]*+)*+"
 # The end of something that may be a path, and the lines that follow it.
@@ -29,14 +30,14 @@ class Mention(NamedTuple):
     symbol: str = ""
 
 
-def existing_file(root: str, folders: Sequence[str], name: str) -> str | None:
-    """The path from the root of the first file of that name in `folders`, within the project."""
+def existing_file(root: str, folders: Sequence[str], name: str) -> str:
+    """Return the path from the root of the first file of that name in `folders`, or ""."""
     for folder in folders:
         path = os.path.join(folder, name.replace("\\", "/"))
         if os.path.isfile(os.path.join(root, path)) and (real := fs.confined(root, path)):
-            found = fs.relative(real, root) or ""
-            return None if found.startswith((".git/", ".onward/")) else found
-    return None
+            inside = fs.relative(real, root) or ""
+            return "" if inside.startswith((".git/", ".onward/")) else inside
+    return ""
 
 
 def find(
@@ -44,53 +45,63 @@ def find(
     root: str,
     folders: Sequence[str],
     scope: str,
-    look_up: Callable[[str], str | None] | None = None,
+    look_up: Callable[[str], str] | None = None,
     missed: list[str] | None = None,
 ) -> list[Mention]:
-    """`look_up` gives the path for a name that is no file now, in place of a search of the tree.
+    """Return the places in the project that the text names.
 
+    `look_up` gives the path for a name that is no file now; by default the tree is searched.
     `missed` gets the words that might have named a file, and did not.
     """
+    if not ("." in text[:-1] or "/" in text or "file" in text):
+        return []  # which spares most notes the compiling of the pattern
+    look_up = look_up or _search_by_name(root, scope)
     mentions: dict[tuple[str, int, int, str], Mention] = {}
-    lookups, may_be_path = 0, "." in text[:-1] or "/" in text or "file" in text
-    for ending in re.finditer(_ENDING, text) if may_be_path else ():
+    for ending in re.finditer(_ENDING, text):
         stop = ending.start("lines") if ending["lines"] else ending.end()
-        names = list(_possible_names(text[max(stop - MAX_PATH, 0) : stop], stop - ending.start()))
-        found = ((name, existing_file(root, folders, name)) for name in reversed(names))
-        name, path = next(((name, path) for name, path in found if path), ("", None))
-        if not path and names and look_up:
+        names = _possible_names(text[max(stop - MAX_PATH, 0) : stop], stop - ending.start())
+        if not names:
+            continue
+        for name in reversed(names):
+            if path := existing_file(root, folders, name):
+                break
+        else:
             name, path = names[0], look_up(names[0])
-        elif (
-            not path
-            and names
-            and lookups < MOST_LOOKUPS
-            and file_kinds.suffix(names[0]) in file_kinds.CODE_SUFFIXES
-        ):
-            lookups += 1  # people write `invoices.py` for app/repos/invoices.py
-            name, matches = names[0], tree.files_named(root, scope, names[0])
-            path = existing_file(root, [""], matches[0]) if len(matches) == 1 else None
+        words, symbol = name + (ending["lines"] or ""), ending["symbol"] or ""
         if path:
             start, end = sorted((int(ending[2] or 0), int(ending[3] or ending[2] or 0)))
-            words, symbol = name + (ending["lines"] or ""), ending["symbol"] or ""
-            mentions.setdefault(
-                (path, start, end, symbol), Mention(path, start, end, words, symbol)
-            )
-        elif names and missed is not None:
-            missed.append(names[0] + (ending["lines"] or ""))
+            mention = Mention(path, start, end, words, symbol)
+            mentions.setdefault((path, start, end, symbol), mention)
+        elif missed is not None:
+            missed.append(words)
         if len(mentions) == MOST_MENTIONS:
             break
     return list(mentions.values())
 
 
-def _possible_names(text: str, least: int) -> Iterator[str]:
-    """Ever longer ends of the text: a path may hold spaces, and Chinese puts none around it."""
-    tries = 0
+def _search_by_name(root: str, scope: str) -> Callable[[str], str]:
+    """Make a look-up that finds app/repos/invoices.py for `invoices.py`, a few times."""
+    searches = 0
+
+    def look_up(name: str) -> str:
+        nonlocal searches
+        if searches == MOST_LOOKUPS or file_kinds.suffix(name) not in file_kinds.CODE_SUFFIXES:
+            return ""
+        searches += 1
+        matches = tree.files_named(root, scope, name)
+        return existing_file(root, [""], matches[0]) if len(matches) == 1 else ""
+
+    return look_up
+
+
+def _possible_names(text: str, least: int) -> list[str]:
+    """Return ever longer ends of the text: a path may hold spaces, and Chinese puts none around."""
+    names = []
     for start in range(len(text) - least, -1, -1):
-        before = text[start - 1] if start else " "
-        if text[start] not in _OPENERS and (
-            before in _OPENERS or (not before.isascii() and text[start] not in "./")
-        ):
-            yield text[start:]
-            tries += 1
-        if tries == 16 or before in '\n`"':
-            return
+        before, first = text[start - 1] if start else " ", text[start]
+        is_boundary = before in _OPENERS or (not before.isascii() and first not in "./")
+        if is_boundary and first not in _OPENERS:
+            names.append(text[start:])
+        if len(names) == MOST_NAMES or before in '\n`"':
+            break
+    return names

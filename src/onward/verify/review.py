@@ -1,4 +1,4 @@
-"""The second step of a resume: judge what was gathered against the repository as it is now."""
+"""Judge what was gathered for a brief against the repository as it is now."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -10,14 +10,14 @@ from onward.conversations.turns import Conversation
 from onward.model import UNSEEN, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo.tree import Tree
 from onward.vault.snapshots import Snapshots
-from onward.verify import anchors, checks, claims, drift, lost_work, restore_advice
+from onward.verify import anchors, checks, claims, drift, lost_work
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
 
 
 class Origin(NamedTuple):
-    """Of notes that are another tool's, and are read where they lie."""
+    """The place and the extras of another tool's notes, which are read where they lie."""
 
     place: str
     background: Sequence[str]  # what was not recognised, and is not known to be out of date
@@ -26,7 +26,7 @@ class Origin(NamedTuple):
 
 
 class Whereabouts(NamedTuple):
-    """Of a task's uncommitted work."""
+    """What is known of a task's uncommitted work."""
 
     last_seen: TreeState
     snapshots: Snapshots
@@ -55,6 +55,8 @@ class Surroundings(NamedTuple):
 
 
 class Gathered(NamedTuple):
+    """All that a brief is made from, before it is judged."""
+
     task: Task  # without a name if there is only a transcript
     tree: Tree | None  # None for a transcript of another project
     activity: Activity = Activity()
@@ -69,6 +71,8 @@ class Gathered(NamedTuple):
 
 
 class Review(NamedTuple):
+    """What was gathered, with the verdicts on it."""
+
     given: Gathered
     entries: list[Entry]  # the open ones, with the project's
     shared: set[str]  # the ids of the project's
@@ -91,54 +95,79 @@ class Review(NamedTuple):
 
 
 def judge(given: Gathered) -> Review:
-    task, tree, seen, work = given.task, given.tree, given.activity, given.work
-    every = [
-        user_words.with_quote_found(entry, seen.said, seen.whole.taken_back)
+    """Check the task's entries, checks and uncommitted work against the tree."""
+    task, tree, activity = given.task, given.tree, given.activity
+    all_entries = [
+        user_words.with_quote_found(entry, activity.said, activity.whole.taken_back)
         for entry in {e.id: e for e in (*task.entries, *given.project)}.values()
     ]
-    entries = [entry for entry in every if not entry.resolved]
+    entries = [entry for entry in all_entries if not entry.resolved]
     if task.header.finished:
         entries = [e for e in entries if e.kind not in ("next", "waiting") or e in given.project]
-    known = checks.with_seen_runs(task, seen.whole, tree)
-    all_checks = checks.by_weight(checks.of_branch(known, tree.branch if tree else "", task))
-    edits = seen.whole.edits if all_checks else []
-    standings = checks.without_stale([checks.standing(check, tree, edits) for check in all_checks])
+    statuses = _check_statuses(task, activity.whole, tree)
     sightings: dict[str, list[Sighting]] = {}
-    found: list[Drift] = []
+    drifts: list[Drift] = []
     absent: list[str] = []
-    if tree and work:
-        gone = lost_work.lost_files(tree, work.last_seen, work.snapshots)
-        branch = task.header.branch
-        found += restore_advice.of_lost_work(tree, work.last_seen, gone, work.snapshots, branch)
-        if work.was_in_another_clone:
-            saved = task.checkpoint.tree
-            absent += lost_work.lost_files(tree, saved, work.snapshots)
-            if saved.unnamed and (saved.head == tree.head or absent):  # else it may have come since
-                absent.append(count(saved.unnamed, "untracked file"))
+    if tree and given.work:
+        drifts += _lost_work_drift(task, tree, given.work)
+        absent = _left_in_another_clone(task, tree, given.work)
     if tree and not (given.origin and given.origin.is_elsewhere):
         finder = Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
-        found += drift.history_drift(tree, task.checkpoint.tree)
-        found += _anchor_drift(task, entries, sightings, finder)
-        found += _check_drift(task, standings, tree)
-    episode = episodes.current(seen.episodes)
-    is_fresh = episode and episode.last_words.date > task.checkpoint.date
+        drifts += drift.history_drift(tree, task.checkpoint.tree)
+        drifts += _anchor_drift(task, entries, sightings, finder)
+        drifts += _check_drift(task, statuses, tree)
     return Review(
         given=given,
         entries=entries,
         shared={entry.id for entry in given.project},
         sightings=sightings,
-        checks=standings,
+        checks=statuses,
         changes=_whose_changes(tree, task.baseline) if tree else {},
-        drift=found,
+        drift=drifts,
         absent=absent,
-        said=user_words.unfiled(seen.said, task, every),
-        claim=claims.unbacked(episode, seen.whole, task.checks) if episode and is_fresh else None,
+        said=user_words.unfiled(activity.said, task, all_entries),
+        claim=_unbacked_claim(task, activity),
         git=drift.git_state(tree, task.header, task.baseline),
     )
 
 
+def _check_statuses(task: Task, seen: Conversation, tree: Tree | None) -> list[checks.CheckStatus]:
+    known = checks.with_seen_runs(task, seen, tree)
+    ranked = checks.by_weight(checks.of_branch(known, tree.branch if tree else "", task))
+    edits = seen.edits if ranked else []
+    return checks.without_stale([checks.standing(check, tree, edits) for check in ranked])
+
+
+def _lost_work_drift(task: Task, tree: Tree, work: Whereabouts) -> list[Drift]:
+    lost = lost_work.lost_files(tree, work.last_seen, work.snapshots)
+    if not lost:
+        return []
+    from onward.verify.restore_advice import of_lost_work  # which few resumes need
+
+    return list(of_lost_work(tree, work.last_seen, lost, work.snapshots, task.header.branch))
+
+
+def _left_in_another_clone(task: Task, tree: Tree, work: Whereabouts) -> list[str]:
+    """Name the files whose uncommitted work has not come here from the checkpoint's clone."""
+    if not work.was_in_another_clone:
+        return []
+    saved = task.checkpoint.tree
+    absent = list(lost_work.lost_files(tree, saved, work.snapshots))
+    if saved.unnamed and (saved.head == tree.head or absent):  # else it may have come since
+        absent.append(count(saved.unnamed, "untracked file"))
+    return absent
+
+
+def _unbacked_claim(task: Task, activity: Activity) -> claims.Claim | None:
+    episode = episodes.current(activity.episodes)
+    if episode and episode.last_words.date > task.checkpoint.date:
+        return claims.unbacked(episode, activity.whole, task.checks)
+    return None
+
+
 def _whose_changes(tree: Tree, baseline: TreeState) -> dict[str, str]:
+    """Tell of each uncommitted file whether it changed "before" the task or in it."""
     if not baseline.head:
         return dict.fromkeys(tree.dirty, "unknown")
     at_start = {**baseline.base, **baseline.dirty}
@@ -150,7 +179,7 @@ def _whose_changes(tree: Tree, baseline: TreeState) -> dict[str, str]:
 def _anchor_drift(
     task: Task, entries: list[Entry], sightings: dict[str, list[Sighting]], finder: Finder
 ) -> list[Drift]:
-    """An entry that was stale at the checkpoint stays marked so, but that is no new drift."""
+    """Describe the anchors that have drifted, but for those stale at the checkpoint."""
     details: dict[str, None] = {}
     for entry in entries:
         for seen in sightings.get(entry.id, ()):
@@ -166,23 +195,22 @@ def describe_sighting(seen: Sighting) -> str:
         return f"{was} moved to {anchors.place(seen)}"
     if seen.anchor.file == UNSEEN:
         return f"{was} is not there"
-    if seen.state == "changed":
-        now = anchors.place(seen) if seen.anchor.symbol else seen.path
-        return f"{was} changed" + f", and is now {now}" * (seen.path != seen.anchor.path)
-    return f"{was} is missing"
+    if seen.state != "changed":
+        return f"{was} is missing"
+    if seen.path == seen.anchor.path:
+        return f"{was} changed"
+    return f"{was} changed, and is now {anchors.place(seen) if seen.anchor.symbol else seen.path}"
 
 
-def _check_drift(task: Task, standings: list[checks.CheckStatus], tree: Tree) -> list[Drift]:
+def _check_drift(task: Task, statuses: list[checks.CheckStatus], tree: Tree) -> list[Drift]:
     saved = task.checkpoint
-    outdated = [each for each in standings if not each.current and each.check.tree.digest]
+    outdated = [status for status in statuses if not status.current and status.check.tree.digest]
     if outdated and tree.changes_since(saved.tree) == {}:
         # The tree is as it was at the checkpoint, so only a later run can have drifted.
-        outdated = [each for each in outdated if each.check.date > saved.date]
-    return [
-        Drift(
-            "check",
-            f"{code(clip(each.check.command, 100))} is outdated: {what} changed since it ran",
-        )
-        for each in outdated
-        for what in [listing(each.changed, 3) or "files"]
-    ]
+        outdated = [status for status in outdated if status.check.date > saved.date]
+    drifts = []
+    for status in outdated:
+        command = code(clip(status.check.command, 100))
+        files = listing(status.changed, 3) or "files"
+        drifts.append(Drift("check", f"{command} is outdated: {files} changed since it ran"))
+    return drifts

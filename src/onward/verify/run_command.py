@@ -33,7 +33,8 @@ class _Pump(threading.Thread):
 
     def __init__(self, target: int | None, log: int | None) -> None:
         super().__init__(daemon=True)
-        self.target, self.log, self.waiting = target, log, False
+        self.target, self.log = target, log
+        self.waiting = False  # for the child to write
         self.lines: deque[str] = deque(maxlen=MOST_LINES)
         self.reader, self.writer = _channel(target)
 
@@ -48,10 +49,12 @@ class _Pump(threading.Thread):
         os.close(self.reader)
 
     def drain(self) -> None:
+        """Wait for the rest of the output, but not long for a stream that is merely left open."""
         waited = 0.0
         while self.is_alive() and waited < LINGER_SECONDS:
             self.join(0.05)
-            waited += 0.05 * self.waiting
+            if self.waiting:
+                waited += 0.05
 
     def _read(self) -> bytes:
         self.waiting = True
@@ -63,6 +66,7 @@ class _Pump(threading.Thread):
             self.waiting = False
 
     def _write(self, chunk: bytes) -> bool:
+        """Copy a chunk to the log and the target. Return False once the target is closed."""
         if self.log is not None:
             with suppress(OSError):  # a full disk must not stop the training
                 os.write(self.log, chunk)
@@ -85,17 +89,19 @@ def run(
     lock: int | None = None,
     environment: Mapping[str, str] = os.environ,
 ) -> Completed:
-    """Raises OSError if the command cannot be started. The command shares `lock`."""
+    """Run the command, which shares `lock`. Raise OSError if it cannot be started."""
     variables = list(takewhile(re.compile(r"[A-Za-z_]\w*=").match, argv[:-1]))  # as in a shell
-    argv, given = argv[len(variables) :], dict(each.split("=", 1) for each in variables)
+    given = dict(variable.split("=", 1) for variable in variables)
+    program, *arguments = argv[len(variables) :]
+    if sys.platform == "win32":
+        program = shutil.which(program) or program  # which finds npm.cmd for npm
     out, err = (_Pump(None if quiet else target, log) for target in (1, 2))
-    program = (shutil.which(argv[0]) if sys.platform == "win32" else None) or argv[0]  # npm.cmd
     began = time.monotonic()
     out.start()
     err.start()
     try:
         child = subprocess.Popen(
-            [program, *argv[1:]],
+            [program, *arguments],
             cwd=folder,
             env={**environment, **given},
             pass_fds=[lock] if lock is not None and sys.platform != "win32" else [],
@@ -116,7 +122,7 @@ def run(
 
 
 def _channel(target: int | None) -> tuple[int, int]:
-    """A terminal for a child whose output ends in one, so that it keeps its colours."""
+    """Open a pipe, or a terminal if the output ends in one, so that it keeps its colours."""
     if sys.platform != "win32" and target is not None and os.isatty(target):
         import termios
         import tty
@@ -136,10 +142,9 @@ def _forwarding_signals(child: "subprocess.Popen[bytes]") -> Iterator[None]:
         if signal.Signals(number).name in ("SIGTERM", "SIGHUP") or not _has_keyboard():
             child.send_signal(number)
 
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    numbers = [
-        getattr(signal, name) for name in FORWARDED if on_main_thread and hasattr(signal, name)
-    ]
+    numbers = []
+    if threading.current_thread() is threading.main_thread():  # no other may handle signals
+        numbers = [getattr(signal, name) for name in FORWARDED if hasattr(signal, name)]
     before = {number: signal.signal(number, forward) for number in numbers}
     try:
         yield

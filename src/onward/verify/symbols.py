@@ -33,43 +33,65 @@ WRAPPERS = ("decorated_definition", "template_declaration")
 
 
 def find(path: str, content: bytes, name: str) -> tuple[int, int] | None:
-    """The first and last line. `Order.total` and `Order::total` name one in a class."""
-    *outer, own = re.split(r"\.|::", name)
-    if file_kinds.suffix(path) not in SUFFIXES or own.encode() not in content:
+    """Return the first and last line of a definition. `Order.total` names one in a class."""
+    *outer, word = re.split(r"\.|::", name)
+    if file_kinds.suffix(path) not in SUFFIXES or word.encode() not in content:
         return None
     package, function = SUFFIXES[file_kinds.suffix(path)]
     grammar = getattr(import_module(f"tree_sitter_{package}"), function)()
-    tree = Parser(Language(grammar)).parse(content)
-    for node, context in _definitions(tree.root_node, own.encode()):
-        if _name(node)[-1:] == [own] and {*outer} <= {*context, *_name(node), *_receiver(node)}:
-            whole = node.parent if node.parent and node.parent.type in WRAPPERS else node
-            return whole.start_point.row + 1, whole.end_point.row + 1
-    for line in () if outer else tree.root_node.named_children:  # a constant, in Python or Ruby
-        left = (line.named_child(0) if line.type == "expression_statement" else line) or line
-        if _words(left.child_by_field_name("left")) == [own]:
-            return line.start_point.row + 1, line.end_point.row + 1
+    root = Parser(Language(grammar)).parse(content).root_node
+    node = _definition(root, outer, word)
+    if not node and not outer:
+        node = _constant(root, word)
+    return (node.start_point.row + 1, node.end_point.row + 1) if node else None
+
+
+def _definition(root: Node, outer: list[str], word: str) -> Node | None:
+    for node, context in _definitions(root, word.encode()):
+        if _name(node)[-1:] == [word] and {*outer} <= {*context, *_name(node), *_receiver(node)}:
+            return node.parent if node.parent and node.parent.type in WRAPPERS else node
+    return None
+
+
+def _constant(root: Node, word: str) -> Node | None:
+    """Find an assignment to this name at the top level, as in Python or Ruby."""
+    for statement in root.named_children:
+        assignment = statement
+        if statement.type == "expression_statement":
+            assignment = statement.named_child(0) or statement
+        if _words(assignment.child_by_field_name("left")) == [word]:
+            return statement
     return None
 
 
 def _definitions(root: Node, word: bytes) -> Iterator[tuple[Node, list[str]]]:
-    """The outermost first, each with the names around it. A mere announcement has no body."""
-    nodes = [(root, list[str]())]
-    for node, context in nodes:
-        is_bare = node.type.endswith("_specifier") and not node.child_by_field_name("body")
-        is_bare |= node.type in ("declaration", "field_declaration")
-        defines = re.fullmatch(_DEFINES, node.type) and not is_bare
-        if defines:
+    """Yield the definitions that hold this word, outermost first, with the names around them."""
+    queue: list[tuple[Node, list[str]]] = [(root, [])]
+    for node, context in queue:
+        inner = context
+        if _defines(node):
             yield node, context
-        inner = [*context, *_name(node)] if defines else context
-        nodes += [(child, inner) for child in node.named_children if word in (child.text or b"")]
+            inner = [*context, *_name(node)]
+        queue += [(child, inner) for child in node.named_children if word in (child.text or b"")]
+
+
+def _defines(node: Node) -> bool:
+    """Tell a definition from other nodes, and from a mere announcement, which has no body."""
+    if node.type in ("declaration", "field_declaration"):
+        return False
+    if node.type.endswith("_specifier") and not node.child_by_field_name("body"):
+        return False
+    return bool(re.fullmatch(_DEFINES, node.type))
 
 
 def _name(node: Node) -> list[str]:
-    """Its parts. In C it lies inside the declarators, and Rust's `impl` has only a type."""
-    named = node.child_by_field_name("type" if node.type == "impl_item" else "name")
-    while not named and (inner := node.child_by_field_name("declarator")):
-        named, node = None if inner.type.endswith("declarator") else inner, inner
-    return _words(named)
+    """Return the parts of a definition's name. Rust's `impl` has only a type."""
+    if named := node.child_by_field_name("type" if node.type == "impl_item" else "name"):
+        return _words(named)
+    inner = node.child_by_field_name("declarator")
+    while inner and inner.type.endswith("declarator"):  # in C, the name lies inside them
+        inner = inner.child_by_field_name("declarator")
+    return _words(inner)
 
 
 def _receiver(node: Node) -> list[str]:

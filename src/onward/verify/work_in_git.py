@@ -16,8 +16,11 @@ DROPPED, UNKNOWN = "dropped", "unknown"
 
 
 class Holders:
-    """Git's id for a file differs from its fingerprint where git converts line ends, runs a
-    clean filter, or names files by SHA-256."""
+    """Picks the versions in git that hold some work.
+
+    Git's id for a file differs from its fingerprint where git converts line ends, runs a clean
+    filter, or names files by SHA-256.
+    """
 
     def __init__(self, root: str, work: Mapping[str, str], snapshots: Snapshots) -> None:
         self._root, self._work, self._snapshots = root, work, snapshots
@@ -26,8 +29,8 @@ class Holders:
     def among(self, versions: Iterable[CommittedFile]) -> list[CommittedFile]:
         return [version for version in versions if self._holds(version)]
 
-    def git_id(self, path: str) -> str:
-        """What git would make of the work. Empty if no exact copy is there to ask it."""
+    def _git_id(self, path: str) -> str:
+        """Return the id that git would give the work, or "" without an exact copy of it."""
         if path not in self._ids:
             places = self._snapshots.places(self._work[path])
             self._ids[path] = history.id_as_stored(self._root, path, places[0]) if places else ""
@@ -35,11 +38,13 @@ class Holders:
 
     def _holds(self, version: CommittedFile) -> bool:
         wanted, blob = self._work.get(version.path), version.blob
-        if not wanted or not blob.strip("0"):
-            return wanted == blob.strip("0")
+        if not blob.strip("0"):  # this version deletes the file
+            return wanted == ""
+        if not wanted:
+            return False
         if blob.startswith(wanted):
             return True
-        if id := self.git_id(version.path):
+        if id := self._git_id(version.path):
             return id == blob
         if wanted.startswith(UNREAD) or history.has_filter(self._root, version.path):
             return True  # nothing can be compared, and a doubt is no reason for an alarm
@@ -47,23 +52,31 @@ class Holders:
         return wanted in map(file_kinds.content_id, (raw, raw.replace(b"\n", b"\r\n")))
 
 
+def stashes_of(
+    root: str, work: Mapping[str, str], snapshots: Snapshots
+) -> dict[str, CommittedFile]:
+    """Return, for each file whose work is stashed, the latest stash of it."""
+    versions = Holders(root, work, snapshots).among(history.stashed(root, list(work)))
+    return {version.path: version for version in reversed(versions)}
+
+
 def fates(
     tree: Tree, saved: TreeState, work: Mapping[str, str], snapshots: Snapshots
 ) -> dict[str, str]:
-    """For each file of that state which no longer has its work."""
+    """Return what became of each file's work, which the file no longer has."""
     root, paths, holders = tree.root, list(work), Holders(tree.root, work, snapshots)
     under_refs = list(history.committed(root, paths, saved.head, abandoned=False))
-    found = dict.fromkeys(paths, UNKNOWN)
+    fate = dict.fromkeys(paths, UNKNOWN)
     if saved.branch != tree.branch:
         changed = history.changed_on(root, saved.branch, saved.head)
-        found |= dict.fromkeys(changed & work.keys(), CARRIED_ON)
+        fate |= dict.fromkeys(changed & work.keys(), CARRIED_ON)
     # The reflog tells a commit that was made here from one that a reset or a checkout brought.
     made_here = cache(lambda since: history.changed_by(root, git_status.commits_made(root, since)))
     still_held = {version.path for version in under_refs}
-    seen = snapshots.holding(work) if saved.head else {}
+    last_copies = snapshots.holding(work) if saved.head else {}
     for path in paths:
-        if since := seen.get(path, Snapshot()).reflog:
+        if since := last_copies.get(path, Snapshot()).reflog:
             is_carried_on = path in still_held and path in made_here(since)
-            found[path] = CARRIED_ON if is_carried_on else DROPPED
-    found |= {version.path: STASHED for version in holders.among(history.stashed(root, paths))}
-    return found | {version.path: COMMITTED for version in holders.among(under_refs)}
+            fate[path] = CARRIED_ON if is_carried_on else DROPPED
+    fate |= {version.path: STASHED for version in holders.among(history.stashed(root, paths))}
+    return fate | {version.path: COMMITTED for version in holders.among(under_refs)}
