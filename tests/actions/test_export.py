@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from onward.actions.checkpoint import checkpoint
 from onward.actions.export import export
-from onward.actions.import_ import import_notes
+from onward.actions.import_ import import_
 from onward.actions.show import show
 from onward.layout_table import WRITABLE
 from onward.workspace.workspace import Workspace
@@ -48,7 +48,7 @@ def test_export_then_import_gives_the_same_task(goal, now, notes):
         for layout in WRITABLE:
             with tempfile.TemporaryDirectory() as target:
                 export(Workspace(source), layout, target)
-                import_notes(Workspace(target), ".")
+                import_(Workspace(target), ".")
                 assert essence(target) == essence(source), layout
 
 
@@ -155,7 +155,7 @@ def test_a_teammate_s_newer_export_brings_its_news_and_one_s_own_brings_nothing(
     for rule in ("First rule", "Second rule"):
         task.note("rule", rule)
         task.onward("export", "--layout", "nemo", "--to", theirs)
-        import_notes(other, "session")
+        import_(other, "session")
     assert [text for _, text, _ in essence(theirs)[1]] == ["First rule", "Second rule"]
     export(other, "nemo", str(back := tmp_path / "back"))
     task.onward("import", back / "session")

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from onward.base import fs
 from onward.base.text import listing
@@ -22,35 +22,33 @@ USERS_OWN = "profile.md"  # written only where there is none
 
 
 def export(workspace: Workspace, layout: str, to: str | None = None) -> Reply:
-    """`to` stands in for the project's root. Either every file is written or none is."""
+    """Write every file of the layout, or none. `to` stands in for the project's root."""
     spec = load(layout) if layout in WRITABLE else None
     if not spec or not spec.write:
         raise UsageError(f"{layout!r} is not a layout to export: use one of {', '.join(WRITABLE)}")
     headers = _tasks(workspace, spec)
     subjects = [_subject(workspace, header) for header in headers]
     with workspace.store.lock():
-        state = workspace.local.read("exports", workspace.conversation)
-        folder = base = _base(workspace, spec, to)
-        key = derived_id(base, "" if spec.every_task else headers[0].id)
+        sessions = workspace.local.read("exports", workspace.conversation)
+        folder = _layout_folder(workspace, spec, to)
         if spec.has_sessions:
-            state[key] = fs.safe_name(str(state.get(key) or _new_session(base)))
-            folder = os.path.join(base, state[key])
-        files = spec.write(
-            Export(subjects, workspace.root, os.path.basename(folder), workspace.store.profile())
-        )
+            key = derived_id(folder, "" if spec.every_task else headers[0].id)
+            sessions[key] = fs.safe_name(str(sessions.get(key) or _new_session(folder)))
+            folder = os.path.join(folder, sessions[key])
+        profile = workspace.store.profile()
+        files = spec.write(Export(subjects, workspace.root, os.path.basename(folder), profile))
         written = _write(workspace, folder, files)
-        workspace.local.write("exports", workspace.conversation, state)
-    names = listing([header.name for header in headers], 8)
+        workspace.local.write("exports", workspace.conversation, sessions)
+    names = [header.name for header in headers]
     place = fs.relative(folder, workspace.root) or folder
-    text = f"Exported {names} to {place}: {', '.join(written)}."
     return Reply(
-        text,
-        {"layout": layout, "folder": folder, "files": written, "tasks": [h.name for h in headers]},
+        f"Exported {listing(names, 8)} to {place}: {', '.join(written)}.",
+        {"layout": layout, "folder": folder, "files": written, "tasks": names},
     )
 
 
 def keep_up(workspace: Workspace) -> list[str]:
-    """The layouts that the config chooses. Returns what went wrong, which must not fail a save."""
+    """Export to the layouts that the config chooses. Return what failed, rather than raise."""
     problems = []
     config = workspace.store.config
     for layout in config.export:
@@ -65,15 +63,6 @@ def keep_up(workspace: Workspace) -> list[str]:
     return problems
 
 
-def came_from_here(workspace: Workspace, paths: Sequence[str]) -> bool:
-    """Whether these files are still as this work tree exported them."""
-    sums = workspace.local.read("exported", derived_id(os.path.dirname(paths[0])))
-    ours = [path for path in paths if os.path.basename(path) in sums]
-    return bool(ours) and all(
-        derived_id(fs.read_text(path)) == sums[os.path.basename(path)] for path in ours
-    )
-
-
 def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
     if not spec.every_task:
         return [task_choice.choose_to_read(workspace)]
@@ -83,24 +72,26 @@ def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
 
 def _subject(workspace: Workspace, header: Header) -> Subject:
     task = workspace.store.load(header.name)
-    found = judge(gather.of_task(workspace, task))
-    check = headline.check(found, Wording(found), with_freshness=False)  # which will not stay true
+    review = judge(gather.of_task(workspace, task))
+    check = headline.check(
+        review, Wording(review), with_freshness=False
+    )  # which will not stay true
     entries = [
         e for e in task.entries if not e.resolved or (e.kind == "step" and not e.is_cancelled)
     ]
-    entries += [entry for entry in found.entries if entry.id in found.shared]
+    entries += [entry for entry in review.entries if entry.id in review.shared]
     return Subject(
         task,
         entries,
         workspace.store.events(task),
-        found.given.ledger,
+        review.given.ledger,
         check,
-        headline.tree(found),
-        list(found.changes),
+        headline.tree(review),
+        list(review.changes),
     )
 
 
-def _base(workspace: Workspace, spec: Layout, to: str | None) -> str:
+def _layout_folder(workspace: Workspace, spec: Layout, to: str | None) -> str:
     if to is None and spec.home:
         return spec.home(workspace.root)
     root = workspace.root if to is None else user_input.real_path(workspace, to)
@@ -108,16 +99,18 @@ def _base(workspace: Workspace, spec: Layout, to: str | None) -> str:
     return root if is_named else os.path.join(root, spec.folder)
 
 
-def _new_session(base: str) -> str:
-    moments = (time.localtime(time.time() + later) for later in range(10_000))
-    return next(
-        name
-        for at in moments
-        if not os.path.lexists(os.path.join(base, name := time.strftime(STAMP, at)))
-    )
+def _new_session(folder: str) -> str:
+    """Name a session by the time, or by the first second after it that is not taken."""
+    moment = time.time()
+    while True:
+        name = time.strftime(STAMP, time.localtime(moment))
+        if not os.path.lexists(os.path.join(folder, name)):
+            return name
+        moment += 1
 
 
 def _write(workspace: Workspace, folder: str, files: Mapping[str, str]) -> list[str]:
+    """Write the files and return their names, unless that would overwrite a person's work."""
     if fs.relative(folder, workspace.root) is not None and not fs.is_direct(folder):
         raise OnwardError(
             f"{folder} is, or lies under, a symbolic link: give another place with --to"
@@ -129,20 +122,18 @@ def _write(workspace: Workspace, folder: str, files: Mapping[str, str]) -> list[
     for name in todo.keys() & present.keys():
         path = os.path.join(folder, present[name])
         text = "" if os.path.islink(path) or present[name] != name else fs.read_text(path)
-        if not (
+        if (
             export_pieces.is_untouched(text)
             or derived_id(text) == sums.get(name)
             or text == todo[name]
         ):
-            how = (
-                "was edited since Onward wrote it"
-                if export_pieces.is_signed(text) or name in sums
-                else "is not Onward's"
-            )
-            raise OnwardError(
-                f"{path} {how}, so nothing was written: "
-                "`onward import` it and move it away, or give another place with --to"
-            )
+            continue
+        was_ours = export_pieces.is_signed(text) or name in sums
+        cause = "was edited since Onward wrote it" if was_ours else "is not Onward's"
+        raise OnwardError(
+            f"{path} {cause}, so nothing was written: "
+            "`onward import` it and move it away, or give another place with --to"
+        )
     for name, text in todo.items():
         fs.replace_file(os.path.join(folder, name), fs.encode(text))
     workspace.local.write("exported", key, {name: derived_id(text) for name, text in todo.items()})

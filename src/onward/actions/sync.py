@@ -28,7 +28,7 @@ TRIES = 6
 
 
 class _Merge(NamedTuple):
-    """All but `privacy` is in the form in which it is sent."""
+    """The sides of a merge and its result, all in the form in which they are sent."""
 
     privacy: Privacy
     ours: Bundle
@@ -40,6 +40,7 @@ class _Merge(NamedTuple):
 def sync(
     workspace: Workspace, remote: str = "origin", ref: str | None = None, *, dry_run: bool = False
 ) -> Reply:
+    """Fetch the remote's notes, merge them with those here, and push the result."""
     ref = ref or workspace.store.config.sync_ref
     try:
         with tempfile.TemporaryDirectory(prefix="onward-sync-") as scratch:
@@ -60,10 +61,11 @@ def sync(
 
 
 def _preview(workspace: Workspace, transport: Transport, ref: str) -> Json:
+    """Work out a sync without writing, and add the lines that it would send."""
     own = _on_disk(workspace.store)
-    if news := _memory_of_other_trees(workspace):
+    if entries := _memory_of_other_trees(workspace):
         memory = NotesFile(own.memory or "# Project memory\n", PROJECT, bundle.MEMORY, str)
-        for entry in news:
+        for entry in entries:
             memory.task.put(entry)
         own = own._replace(memory=memory.render())
     merged = _merge(workspace, transport, ref, own, transport.fetch())
@@ -101,10 +103,11 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
 def _merge_and_push(
     workspace: Workspace, transport: Transport, ref: str, own: Bundle
 ) -> tuple[_Merge, str]:
-    """A refused push is tried again only if another clone has pushed meanwhile."""
+    """Return the merge and the remote's new commit. Retry if another clone was faster."""
     tip, attempt = transport.fetch(), 0
     while True:
-        merged, attempt = _merge(workspace, transport, ref, own, tip), attempt + 1
+        attempt += 1
+        merged = _merge(workspace, transport, ref, own, tip)
         if merged.result == merged.theirs:
             return merged, tip
         try:
@@ -117,11 +120,26 @@ def _merge_and_push(
 
 
 def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, tip: str) -> _Merge:
-    theirs, base = bundle.from_ref(transport.files(tip), ref) if tip else Bundle(), Bundle()
+    theirs = bundle.from_ref(transport.files(tip), ref) if tip else Bundle()
     # A task that another work tree here holds is that tree's to sync.
     elsewhere = {header.id for other in workspace.other_stores for header in other.headers()}
     elsewhere -= own.tasks.keys()
-    # The last synced state is read from the remote's history, so no copy of it lingers here.
+    base = _last_synced(workspace, transport, ref, own, elsewhere)
+    literals = workspace.store.config.redact
+    _refuse_private_names(own, theirs, literals)
+    # A branch that was merged and deleted has been seen there all the same.
+    named = [read_header(task.notes, task.name, task.name).branch for task in theirs.tasks.values()]
+    privacy = Privacy([*transport.branches, *named], git_status.branches(workspace.root), literals)
+    base, ours, theirs = map(privacy.to_send, (base, own, theirs))
+    result = bundle.merged(base, ours, theirs)
+    return _Merge(privacy, ours, theirs, result, result.only(result.tasks.keys() - elsewhere))
+
+
+def _last_synced(
+    workspace: Workspace, transport: Transport, ref: str, own: Bundle, elsewhere: set[str]
+) -> Bundle:
+    """Read the base of the merge from the remote's history, so that no copy of it lingers here."""
+    base = Bundle()
     last = workspace.local.read("synced", derived_id(transport.url, ref))
     if transport.has(commit := str(last.get("commit"))):
         held = set(map(str, last.get("tasks", ()))) - elsewhere
@@ -130,14 +148,7 @@ def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, ti
         if id in own.tasks and transport.has(commit):
             theirs_then = bundle.from_ref(transport.files(commit), ref).only([id])
             base = base._replace(tasks={**base.tasks, **theirs_then.tasks})
-    literals = workspace.store.config.redact
-    _refuse_private_names(own, theirs, literals)
-    # A branch that was merged and deleted has been seen there all the same.
-    told = [read_header(task.notes, task.name, task.name).branch for task in theirs.tasks.values()]
-    privacy = Privacy([*transport.branches, *told], git_status.branches(workspace.root), literals)
-    base, ours, theirs = map(privacy.to_send, (base, own, theirs))
-    result = bundle.merged(base, ours, theirs)
-    return _Merge(privacy, ours, theirs, result, result.only(result.tasks.keys() - elsewhere))
+    return base
 
 
 def _refuse_private_names(own: Bundle, theirs: Bundle, literals: tuple[str, ...]) -> None:
@@ -158,19 +169,25 @@ def _outcome(store: Store, merged: _Merge, before: Bundle, after: Bundle) -> Jso
 
 def _gather_memory(workspace: Workspace) -> None:
     """Take in other work trees' project memory, each entry once, so that it can be deleted here."""
-    if news := _memory_of_other_trees(workspace):
+    if entries := _memory_of_other_trees(workspace):
         with workspace.store.edit(PROJECT, why="Synced") as memory:
-            for entry in news:
+            for entry in entries:
                 memory.put(entry)
         taken = workspace.local.read("synced", "gathered")
-        workspace.local.write("synced", "gathered", taken | {entry.id: 1 for entry in news})
+        workspace.local.write("synced", "gathered", taken | {entry.id: 1 for entry in entries})
 
 
 def _memory_of_other_trees(workspace: Workspace) -> list[Entry]:
+    """Return their entries that were never taken in, or were resolved or reopened there."""
     taken = workspace.local.read("synced", "gathered")
-    own = {entry.id: entry.resolved for entry in workspace.store.load(PROJECT).entries}
-    every = workspace.project_entries()
-    return [e for e in every if e.resolved != own.get(e.id, e.resolved if e.id in taken else None)]
+    here = {entry.id: entry for entry in workspace.store.load(PROJECT).entries}
+
+    def is_news(entry: Entry) -> bool:
+        if entry.id in here:
+            return entry.resolved != here[entry.id].resolved
+        return entry.id not in taken
+
+    return list(filter(is_news, workspace.project_entries()))
 
 
 def _differing(one: Bundle, other: Bundle) -> list[str]:
@@ -178,28 +195,27 @@ def _differing(one: Bundle, other: Bundle) -> list[str]:
 
 
 def _on_disk(store: Store) -> Bundle:
-    """Redacted, since a person may have typed a secret into a file."""
+    """Read the notes here, redacted, since a person may have typed a secret into a file."""
     names = [f"tasks/{task}/{file}" for task in store.task_names() for file in TASK_FILES]
     paths = {name: store.path(*name.split("/")) for name in (bundle.MEMORY, *names)}
     texts = {name: fs.read_text(path) for name, path in paths.items() if os.path.exists(path)}
-    for name in (name for name in texts if name.endswith("task.md") and not texts[name].strip()):
-        raise OnwardError(f"{paths[name]} is empty: put it back, or remove its whole folder")
+    for name, text in texts.items():
+        if name.endswith("task.md") and not text.strip():
+            raise OnwardError(f"{paths[name]} is empty: put it back, or remove its whole folder")
     redacted = {name: markdown.change_visible(text, store.scrub) for name, text in texts.items()}
     return bundle.from_files(redacted, "here")
 
 
 def _write(store: Store, before: Bundle, after: Bundle) -> None:
+    """Change the files here from `before` to `after`."""
     if after.files():
         store.prepare()
     for id, task in before.tasks.items():
         if id not in after.tasks:
             _remove_task(store.path("tasks", task.name))
-    moves = {
-        task.name: after.tasks[id].name for id, task in before.tasks.items() if id in after.tasks
-    }
-    for old, new in moves.items():
-        if old != new:
-            os.rename(store.path("tasks", old), store.path("tasks", new))
+    for id, task in before.tasks.items():
+        if id in after.tasks and after.tasks[id].name != task.name:
+            os.rename(store.path("tasks", task.name), store.path("tasks", after.tasks[id].name))
     existing = before.files()
     for name in existing.keys() - after.files().keys():
         store.vault.keep(name, "Synced")  # or their absence might be taken for damage
@@ -211,7 +227,7 @@ def _write(store: Store, before: Bundle, after: Bundle) -> None:
 
 
 def _remove_task(folder: str) -> None:
-    """Files of the user's own in there were never sent, and so stay."""
+    """Remove a task's files. Others in its folder were never sent, and so stay."""
     for name in TASK_FILES:
         with suppress(FileNotFoundError):
             os.unlink(os.path.join(folder, name))

@@ -26,7 +26,7 @@ class ServerError(OnwardError):
 
 
 class RefusalError(ServerError):
-    """Of one memory, by a server that may take others."""
+    """The server refused one memory, and may take others."""
 
 
 class AutoMem:
@@ -35,11 +35,9 @@ class AutoMem:
         self._deadline = time.monotonic() + SECONDS
 
     def recall(self, query: str, limit: int) -> list[Json]:
-        """Each memory that bears on the query, with its id."""
+        """Return each memory that bears on the query, with its id."""
         reply = self._call("GET", "/recall", params={"query": query, "limit": min(limit, 100)})
-        results = [
-            each for each in _objects(reply, "results") if isinstance(each.get("memory"), dict)
-        ]
+        results = [r for r in _objects(reply, "results") if isinstance(r.get("memory"), dict)]
         # With its database down, the server answers as if nothing matched.
         if not results and self._call("GET", "/health").get("memory_count") is None:
             raise ServerError("has lost its database")
@@ -55,17 +53,17 @@ class AutoMem:
         return memory | {"id": id} if isinstance(memory, dict) else None
 
     def find(self, *tags: str) -> list[Json]:
-        """The memories with any of these tags, ended ones too."""
+        """Return the memories with any of these tags, ended ones too."""
         reply = self._call("GET", "/memory/by-tag", params={"tags": tags, "limit": 200})
         return _objects(reply, "memories")
 
     def store(self, memory: Json) -> None:
-        """Not safe to repeat: the server ignores a client's id. Ask `find` first."""
+        """Add a memory. Ask `find` first: the server ignores a client's id, so it would repeat."""
         if not self._write("POST", "/memory", memory).get("memory_id"):
             raise ServerError("did not confirm the lesson")
 
     def update(self, memory: Json, fields: Json) -> None:
-        """`tags` and `metadata` are replaced whole."""
+        """Change a memory's fields. `tags` and `metadata` are replaced whole."""
         self._write("PATCH", _address(memory), fields)
 
     def delete(self, memory: Json) -> None:
@@ -87,7 +85,11 @@ class AutoMem:
             raise
 
     def _call(self, method: str, path: str, **given: Any) -> Json:
-        """In a thread, because a timeout of httpx2 begins anew with every byte that trickles in."""
+        """Send a request, and return the JSON of its answer before the deadline.
+
+        It runs in a thread, because a timeout of httpx2 begins anew with every byte that trickles
+        in.
+        """
         replies: queue.Queue[tuple[int, bytes] | Exception] = queue.Queue()
         seconds = max(self._deadline - time.monotonic(), 0)
 
@@ -113,14 +115,17 @@ class AutoMem:
         options: Json = {"timeout": seconds, "trust_env": url.host not in LOOPBACK}  # no proxy
         with httpx2.stream(method, url, headers=headers, **options, **given) as response:
             for chunk in response.iter_bytes():
-                if len(body := body + chunk) > MAX_REPLY_BYTES:
+                body += chunk
+                if len(body) > MAX_REPLY_BYTES:
                     break
             return response.status_code, body
 
 
 def _bears_on(query: str, result: Json) -> bool:
-    """With vectors, the server returns its nearest memories however far they are. Likeness alone
-    says little: unrelated texts get from 0.05 to 0.75, depending on the model."""
+    """Tell whether a result is near enough: the server returns its nearest, however far.
+
+    Likeness alone says little. Unrelated texts get from 0.05 to 0.75, depending on the model.
+    """
     if result.get("match_type") not in ("vector", "trending"):
         return True
     likeness = result.get("match_score") if result["match_type"] == "vector" else 0
@@ -147,6 +152,7 @@ def _parsed(status: int, body: bytes) -> Json:
 
 
 def _objects(reply: Json, key: str) -> list[Json]:
-    if not isinstance(found := reply.get(key), list):
+    items = reply.get(key)
+    if not isinstance(items, list):
         raise ServerError(f"answered without {key}: check the address")
-    return [each for each in found if isinstance(each, dict)]
+    return [item for item in items if isinstance(item, dict)]

@@ -1,21 +1,18 @@
 """Lessons to and from an AutoMem server. With none named, nothing here does or loads anything."""
 
-import os
 import re
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from typing import TYPE_CHECKING
 
-from onward.automem.mirror import ENDED, STANDS, Lesson, about, content, has_ended, mirror
 from onward.base import dates, fs
-from onward.base.text import clip, count, plain
+from onward.base.text import clip, count
 from onward.errors import OnwardError
-from onward.model import FORGOTTEN, Entry, Json, Task, derived_id
-from onward.repo import locate
-from onward.store.notes_folder import PROJECT
+from onward.model import Entry, Json, Task, derived_id
 from onward.workspace.workspace import Workspace
 
 if TYPE_CHECKING:
     from onward.automem.client import AutoMem
+    from onward.automem.mirror import Lesson
 
 LABEL = "AutoMem"
 MOST_REFUSALS = 3  # of one lesson by a server that works otherwise
@@ -31,7 +28,7 @@ def enqueue(workspace: Workspace, task: Task, *entries: Entry) -> None:
 
 
 def forget_lessons(workspace: Workspace, ids: Collection[str]) -> list[str]:
-    """Have the server delete them now, whichever clone sent them. Returns what failed."""
+    """Have the server delete them now, whichever clone sent them. Return what failed."""
     if not (ids and workspace.store.config.automem_url):
         return []
     with workspace.store.lock():
@@ -42,7 +39,7 @@ def forget_lessons(workspace: Workspace, ids: Collection[str]) -> list[str]:
 
 
 def forget_memory(workspace: Workspace, id: str, confirm: Callable[[str], None]) -> bool:
-    """One that `recall` has shown under the server's own id. False if it has none such."""
+    """Delete a memory by the server's id, as `recall` shows it. Return if there was one."""
     if not (workspace.store.config.automem_url and re.fullmatch(r"[0-9a-f-]{36}", id)):
         return False
     if not (memory := _client(workspace).get(id)):
@@ -53,51 +50,70 @@ def forget_memory(workspace: Workspace, id: str, confirm: Callable[[str], None])
 
 
 def send(workspace: Workspace, task: Task | None = None, only: Collection[str] = ()) -> list[str]:
-    """What has changed, of this task's lessons and those marked earlier. Returns what failed."""
+    """Send what has changed of this task's lessons and those marked earlier. Return what failed."""
     url, local = workspace.store.config.automem_url, workspace.local
     if not url:
         return []
     problems: list[str] = []
-    due: dict[str, Lesson] = {}
+    due: list[Lesson] = []
+    lock = workspace.store.path("local", "outbox.lock")
     try:
         # Not the project's lock, which no note should wait on for a slow server.
-        with fs.lock(path := workspace.store.path("local", "outbox.lock"), path, timeout=0):
-            # By a lesson's id: its fingerprint when last `sent`, and the `tries` that failed since.
-            saved = local.read("outbox", server := derived_id(url))
-            own = task.open_entries("lesson") if task else []
-            ids = [*local.read("outbox", "waiting"), *(entry.id for entry in own)]
-            states: Json = {id: {} for id in (*ids, *saved)}
-            states |= {id: state for id, state in saved.items() if isinstance(state, dict)}
-            for lesson in _lessons(workspace, only or states):
-                if lesson.fingerprint() not in states[lesson.entry.id].values():
-                    due[lesson.entry.id] = lesson
-            client = _client(workspace) if due else None
-            # A correction goes before what it ends, and what has failed goes last.
-            order = sorted(
-                due, key=lambda id: (str(states[id].get("tries", 0)), due[id].state != STANDS)
-            )
+        with fs.lock(lock, lock, timeout=0):
+            states = _states(workspace, task, local.read("outbox", derived_id(url)))
+            due = _due(workspace, only or states, states)
             try:
-                for id in order:
-                    problems += _try(client, due[id], states[id]) if client else []
-                    del due[id]
+                client = _client(workspace) if due else None
+                while client and due:
+                    problems += _try(client, due[0], states[due[0].entry.id])
+                    del due[0]
             finally:
-                local.write("outbox", server, states)
+                local.write("outbox", derived_id(url), states)
     except OnwardError as error:
-        problems.append(
-            f"{error}; {count(len(due), 'lesson') if due else 'lessons'} will be sent later"
-        )
+        unsent = count(len(due), "lesson") if due else "lessons"
+        problems.append(f"{error}; {unsent} will be sent later")
     return problems
 
 
-def _try(client: "AutoMem", lesson: Lesson, state: Json) -> list[str]:
-    """A refusal of this one lesson is returned. Any other failure is raised."""
-    from onward.automem.client import RefusalError
+def _states(workspace: Workspace, task: Task | None, saved: Json) -> Json:
+    """Return, by a lesson's id, its fingerprint when last `sent` and the `tries` failed since."""
+    ids = list(workspace.local.read("outbox", "waiting"))
+    if task:
+        ids += [entry.id for entry in task.open_entries("lesson")]
+    states: Json = {id: {} for id in (*ids, *saved)}
+    return states | {id: state for id, state in saved.items() if isinstance(state, dict)}
 
-    state["tries"] = tries = 1 + (earlier if isinstance(earlier := state.get("tries"), int) else 0)
+
+def _due(workspace: Workspace, ids: Collection[str], states: Json) -> "list[Lesson]":
+    """Return the lessons to send. A correction goes before what it ends, a failure last."""
+    from onward.automem.mirror import STANDS, lessons
+
+    def order(lesson: "Lesson") -> tuple[int, bool]:
+        return _tries(states[lesson.entry.id]), lesson.state != STANDS
+
+    changed = (
+        lesson
+        for lesson in lessons(workspace, ids)
+        if lesson.fingerprint() not in states[lesson.entry.id].values()
+    )
+    return sorted(changed, key=order)
+
+
+def _tries(state: Json) -> int:
+    tries = state.get("tries")
+    return tries if isinstance(tries, int) else 0
+
+
+def _try(client: "AutoMem", lesson: "Lesson", state: Json) -> list[str]:
+    """Send one lesson, and update its state. Return a refusal of it; raise any other failure."""
+    from onward.automem.client import RefusalError
+    from onward.automem.mirror import mirror
+
+    state["tries"] = _tries(state) + 1
     try:
         mirror(client, lesson, str(state.get("sent", "")))
     except RefusalError as error:
-        if error.status == 500 and tries < MOST_REFUSALS:
+        if error.status == 500 and state["tries"] < MOST_REFUSALS:
             return [f"{error} for the lesson {lesson.entry.id}, which waits"]
         state.update(refused=lesson.fingerprint(), tries=0)
         return [f"{error} for the lesson {lesson.entry.id}, which stays here only"]
@@ -106,65 +122,41 @@ def _try(client: "AutoMem", lesson: Lesson, state: Json) -> list[str]:
     return []
 
 
-def _lessons(workspace: Workspace, ids: Collection[str]) -> Iterator[Lesson]:
-    """As they stand now, in any task or in the project's memory."""
-    store, project = workspace.store, _project(workspace)
-    tasks = [store.try_load(name) for name in (*store.task_names(), PROJECT)] if ids else []
-    held = [(e, task.name) for task in tasks if task for e in task.entries]
-    held += [(entry, entry.origin) for entry in workspace.project_entries()]
-    held = sorted(
-        (each for each in held if each[0].kind == "lesson"), key=lambda each: each[0].date
-    )
-    # Resolved in one copy is resolved in all.
-    entries = {
-        entry.id: (entry, name) for entry, name in sorted(held, key=lambda each: each[0].resolved)
-    }
-    oldest = {plain(entry.text): entry.id for entry, _ in reversed(held)}
-    marks = {id: mark for task in tasks if task for id, mark in task.marks.items()}
-    for id in ids:
-        if id in entries:
-            entry, name = entries[id]
-            tags = ("onward", f"project:{project}", *[f"task:{name}"] * bool(name))
-            text_tag = f"onward-lesson:{derived_id(project, plain(entry.text))}"
-            is_first = oldest[plain(entry.text)] == id
-            yield Lesson(entry, ENDED if entry.resolved else STANDS, tags, text_tag * is_first)
-        elif marks.get(id) == FORGOTTEN or id in workspace.local.read("outbox", "forgotten"):
-            yield Lesson(Entry(id), FORGOTTEN)
-        elif all(tasks):  # it may be in a file that cannot be read just now
-            yield Lesson(Entry(id), ENDED)
-
-
 def recalled(workspace: Workspace, query: str, limit: int) -> tuple[list[Json], list[str]]:
-    """As `recall` lists its results; and what went wrong."""
+    """Return the server's memories as rows of `recall`, and what went wrong."""
     if not workspace.store.config.automem_url:
         return [], []
+    from onward.automem.mirror import current_words, has_ended
+
     try:
         memories = _client(workspace).recall(query[:500], limit)
     except OnwardError as error:
         return [], [f"{error}, so its memories are left out"]
-    rows: list[Json] = []
-    # What was corrected or forgotten here does not come back from there.
+    retired = _retired_texts(workspace, memories)
+    rows = []
+    for memory in memories:
+        text, why = (workspace.sift(words[:20_000]) for words in current_words(memory))
+        if text and text not in retired and not has_ended(memory):
+            rows.append(_row(memory, text, why))
+    return rows, []
+
+
+def _retired_texts(workspace: Workspace, memories: list[Json]) -> set[str]:
+    """Return what was corrected or resolved here, which must not come back from the server."""
     tags = str([memory.get("tags") for memory in memories]).lower()
     names = (name for name in workspace.store.task_names() if f"task:{name.lower()}" in tags)
-    ours = [e for task in map(workspace.store.try_load, names) if task for e in task.entries]
-    ours += workspace.project_entries()
-    retired = {e.text for e in ours if e.resolved} - {e.text for e in ours if not e.resolved}
-    for memory in memories:
-        text, why = (str(about(memory).get(key) or "") for key in ("text", "why"))
-        # Somebody may have corrected it there, or the server put a summary in its place.
-        if str(memory.get("content") or "").strip() != content(text, why).strip():
-            text, why = str(memory.get("content") or ""), ""
-        text, why = (workspace.sift(each[:20_000]) for each in (text, why))
-        if text and text not in retired and not has_ended(memory):
-            rows.append(
-                {
-                    "task": None, "kind": "lesson", "text": text, "why": why or None,
-                    "id": str(memory["id"]), "source": "automem", "project": None, "score": None,
-                    "date": dates.normalised(str(memory.get("timestamp"))) or None, "anchors": [],
-                    "resolved": False, "resolution": None, "superseded_by": None,
-                }
-            )  # fmt: skip
-    return rows, []
+    entries = [e for task in map(workspace.store.try_load, names) if task for e in task.entries]
+    entries += workspace.project_entries()
+    return {e.text for e in entries if e.resolved} - {e.text for e in entries if not e.resolved}
+
+
+def _row(memory: Json, text: str, why: str) -> Json:
+    return {
+        "task": None, "kind": "lesson", "text": text, "why": why or None,
+        "id": str(memory["id"]), "source": "automem", "project": None, "score": None,
+        "date": dates.normalised(str(memory.get("timestamp"))) or None, "anchors": [],
+        "resolved": False, "resolution": None, "superseded_by": None,
+    }  # fmt: skip
 
 
 def _client(workspace: Workspace) -> "AutoMem":
@@ -172,11 +164,3 @@ def _client(workspace: Workspace) -> "AutoMem":
 
     config = workspace.store.config
     return AutoMem(config.automem_url, config.automem_token)
-
-
-def _project(workspace: Workspace) -> str:
-    """The same name from every work tree."""
-    folders = locate.git_folders(workspace.root)
-    is_linked = folders and os.path.basename(folders[1]) == ".git"
-    root = os.path.dirname(folders[1]) if folders and is_linked else workspace.root
-    return workspace.store.scrub("-".join(os.path.basename(root).lower().split()))

@@ -26,34 +26,31 @@ class Bundle(NamedTuple):
     tasks: Mapping[str, SharedTask] = {}  # by id, since two clones may choose one name
 
     def files(self) -> dict[str, str]:
-        found = {MEMORY: self.memory}
+        """Return each file that is not empty, by its path under `.onward`."""
+        texts = {MEMORY: self.memory}
         for task in self.tasks.values():
-            found |= {
-                f"tasks/{task.name}/{file}": text
-                for file, text in zip(TASK_FILES, task[1:], strict=True)
-            }
-        return {path: text for path, text in found.items() if text}
+            for file, text in zip(TASK_FILES, task[1:], strict=True):
+                texts[f"tasks/{task.name}/{file}"] = text
+        return {path: text for path, text in texts.items() if text}
 
     def only(self, ids: Collection[str]) -> "Bundle":
         return self._replace(tasks={id: task for id, task in self.tasks.items() if id in ids})
 
 
 def from_files(files: Mapping[str, str], where: str) -> Bundle:
-    """Any other file, and any name that is not a plain one, is passed over."""
+    """Pick out the memory and the tasks. Other files, and unsafe names, are passed over."""
     tasks: dict[str, SharedTask] = {}
     for path in sorted(files):
         name = path.removeprefix("tasks/").removesuffix("/task.md")
-        if path == f"tasks/{name}/task.md" and is_task_name(name):
-            id = read_header(files[path], name, f"{path} {where}").id
-            if id in tasks:
-                raise OnwardError(
-                    f"{name} {where} is a copy of {tasks[id].name}: remove one of them"
-                )
-            tasks[id] = SharedTask(
-                name, *(files.get(f"tasks/{name}/{file}", "") for file in TASK_FILES)
-            )
-    read_header(files.get(MEMORY, ""), "", f"{MEMORY} {where}")
-    return Bundle(files.get(MEMORY, ""), tasks)
+        if path != f"tasks/{name}/task.md" or not is_task_name(name):
+            continue
+        id = read_header(files[path], name, f"{path} {where}").id
+        if id in tasks:
+            raise OnwardError(f"{name} {where} is a copy of {tasks[id].name}: remove one of them")
+        tasks[id] = SharedTask(name, *(files.get(f"tasks/{name}/{f}", "") for f in TASK_FILES))
+    memory = files.get(MEMORY, "")
+    read_header(memory, "", f"{MEMORY} {where}")  # raises if it cannot be read
+    return Bundle(memory, tasks)
 
 
 def from_ref(files: Mapping[str, bytes], ref: str) -> Bundle:
@@ -71,6 +68,7 @@ def to_ref(bundle: Bundle) -> dict[str, bytes]:
 
 
 def merged(base: Bundle, ours: Bundle, theirs: Bundle) -> Bundle:
+    """Merge both sides, task by task. Of two tasks with one name, one gets another."""
     tasks = {}
     for id in sorted({*ours.tasks, *theirs.tasks}):
         old, one, other = (side.tasks.get(id) for side in (base, ours, theirs))
@@ -90,9 +88,5 @@ def _task(base: SharedTask, one: SharedTask, other: SharedTask) -> SharedTask:
     name = merge.pick(base.name, one.name, other.name)
     notes = merge.notes(base.notes, one.notes, other.notes, name)
     timeline = merge.lines(base.timeline, one.timeline, other.timeline, merge.forgotten_in(notes))
-    return SharedTask(
-        name,
-        notes,
-        timeline,
-        merge.experiments(base.experiments, one.experiments, other.experiments),
-    )
+    experiments = merge.experiments(base.experiments, one.experiments, other.experiments)
+    return SharedTask(name, notes, timeline, experiments)

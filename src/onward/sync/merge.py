@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, TypeVar
 
 from onward.experiments import ledger_file, scores
-from onward.model import FORGOTTEN, Check, Entry, Experiment, Json, Ledger, Task
+from onward.model import FORGOTTEN, ID_LENGTH, Check, Entry, Experiment, Json, Ledger, Task
 from onward.notefiles import markdown
 from onward.notefiles.task_file import FIELDS, NotesFile
 
@@ -24,7 +24,7 @@ SETTLED = (
 
 
 def notes(base: str, ours: str, theirs: str, name: str) -> str:
-    """Of a task.md or memory.md, entry by entry. An empty text is a file that does not exist."""
+    """Merge a task.md or memory.md, entry by entry. An empty text is a missing file."""
     if ours == theirs or not ours or not theirs:
         return ours or theirs
     if base in (ours, theirs):
@@ -41,7 +41,8 @@ def notes(base: str, ours: str, theirs: str, name: str) -> str:
 
 
 def experiments(base: str, ours: str, theirs: str) -> str:
-    """Of an experiments.md, cell by cell. Of two rows with one number, the later gets a new one."""
+    """Merge an experiments.md, cell by cell. Of two rows with one number, the later gets a new
+    one."""
     if ours == theirs or base in (ours, theirs):
         return theirs if base == ours else ours
     texts = (base, *sorted((ours, theirs)))
@@ -70,7 +71,7 @@ def experiments(base: str, ours: str, theirs: str) -> str:
 
 
 def lines(base: str, ours: str, theirs: str, forgotten: Iterable[str] = ()) -> str:
-    """Of a timeline: both sides' new lines, by their dates if they have any."""
+    """Merge a timeline: both sides' new lines, sorted by their dates if they have any."""
     if base in (ours, theirs) or ours == theirs:
         merged = (theirs if base == ours else ours).split("\n")
     else:
@@ -84,29 +85,38 @@ def lines(base: str, ours: str, theirs: str, forgotten: Iterable[str] = ()) -> s
 
 
 def forgotten_in(text: str) -> list[str]:
+    """Return the ids that this file of notes marks as forgotten."""
     marks = markdown.read_data(text, "marks")
-    return (
-        [id for id, mark in marks.items() if mark == FORGOTTEN and len(id) >= 8]
-        if isinstance(marks, dict)
-        else []
-    )
+    if not isinstance(marks, dict):
+        return []
+    return [id for id, mark in marks.items() if mark == FORGOTTEN and len(id) >= ID_LENGTH]
 
 
-def _dates(found: list[str]) -> dict[str, str]:
-    """A line typed by hand stays behind the one above it."""
+def _dates(timeline: list[str]) -> dict[str, str]:
+    """Return each line's date. A line typed by hand gets that of the one above it."""
     dates, date = {}, ""
-    for line in found:
-        date = line.partition('"date":"')[2][:24] or date
+    for line in timeline:
+        date = date_of(line) or date
         dates[line] = date
     return dates
 
 
+def date_of(line: str) -> str:
+    """Return the date in a timeline's line, or ""."""
+    return line.partition('"date":"')[2][:24]
+
+
 def pick(base: Value, one: Value, other: Value) -> Value:
-    """The side that changed; if both did, the greater."""
-    return other if one == base else one if other == base else max(one, other, key=str)
+    """Return the side that changed; if both did, the greater."""
+    if one == base:
+        return other
+    if other == base:
+        return one
+    return max(one, other, key=str)
 
 
 def _both(base: str, one: str, other: str) -> str:
+    """Merge two versions of a text. If both changed, keep both."""
     if base in (one, other) or one == other or not (one and other):
         return pick(base, one, other)
     first, second = sorted((one, other))
@@ -119,7 +129,7 @@ def _both(base: str, one: str, other: str) -> str:
 
 def _merge_into(task: Task, other: Task, base: Task) -> None:
     for field in FIELDS:
-        setattr(task, field, _both(*(getattr(each, field) for each in (base, task, other))))
+        setattr(task, field, _both(*(getattr(side, field) for side in (base, task, other))))
     task.marks = {
         id: max(str(task.marks.get(id, "")), str(other.marks.get(id, "")))
         for id in sorted({*task.marks, *other.marks})
@@ -151,7 +161,7 @@ def _merge_into(task: Task, other: Task, base: Task) -> None:
 def _surviving(
     base: list[Any], ones: list[Any], others: list[Any]
 ) -> Iterable[tuple[Any, Any, Any]]:
-    """Each record that neither side deleted, with its three versions."""
+    """Yield the three versions of each record that neither side deleted."""
     old, one, other = ({record.id: record for record in side} for side in (base, ones, others))
     for id in one | other:
         if id not in old or (id in one and id in other):
@@ -161,7 +171,7 @@ def _surviving(
 def _entry(base: Entry | None, one: Entry, other: Entry) -> Entry:
     base = base or Entry()
     trios = {
-        field: [getattr(each, field) for each in (base, one, other)] for field in Entry._fields
+        field: [getattr(side, field) for side in (base, one, other)] for field in Entry._fields
     }
     merged: Json = {field: _both(*trios[field]) for field in WORDED}
     merged |= {field: pick(*trios[field]) for field in SETTLED}

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from onward.base.text import clip, count, listing, plain
 from onward.conversations import user_words
 from onward.language import prompts
-from onward.model import Json, Task
+from onward.model import Entry, Header, Json, Task
 from onward.notefiles.task_file import FIELDS, NotesFile
 from onward.repo import git_status
 from onward.sync.bundle import Bundle, SharedTask
@@ -16,24 +16,30 @@ MOST_LINES = 30
 
 
 def left_behind(workspace: Workspace) -> Iterator[str]:
+    """Yield a warning for each task's code and unfiled rules, which a sync does not send."""
     for header in workspace.open_tasks():
-        task, parts = workspace.store.try_load(header.name), []
-        ahead = header.branch and git_status.unpushed(workspace.root, f"refs/heads/{header.branch}")
-        parts += [f"{count(ahead, 'commit')} on {header.branch} not pushed"] if ahead else []
-        if task and header.branch == workspace.branch:
-            tree = workspace.tree(task)
-            own = [path for path, id in tree.dirty.items() if task.baseline.dirty.get(path) != id]
-            parts += [f"uncommitted work on {listing(own, 5)}"] * bool(own)
-            stashes = drift.git_state(tree, header, task.baseline).stashes
-            parts += [f"work in {listing(stashes, 3)}"] * bool(stashes)
-        if parts:
-            what = "; ".join(parts)
-            yield f"Code does not go with the notes. Of {header.name}, still here: {what}."
-        if task and (said := _unfiled_rules(workspace, task)):
+        task = workspace.store.try_load(header.name)
+        if code := "; ".join(_unsent_code(workspace, header, task)):
+            yield f"Code does not go with the notes. Of {header.name}, still here: {code}."
+        if task and (rules := _unfiled_rules(workspace, task)):
             yield (
                 f"Rules that were only said are not sent. Of {header.name}, not yet filed: "
-                f"{listing(said, 3)}. To share one: onward note rule TEXT --quote WORDS"
+                f"{listing(rules, 3)}. To share one: onward note rule TEXT --quote WORDS"
             )
+
+
+def _unsent_code(workspace: Workspace, header: Header, task: Task | None) -> Iterator[str]:
+    branch = header.branch
+    if branch and (unpushed := git_status.unpushed(workspace.root, f"refs/heads/{branch}")):
+        yield f"{count(unpushed, 'commit')} on {branch} not pushed"
+    if task and branch == workspace.branch:
+        tree = workspace.tree(task)
+        if edited := [
+            path for path, id in tree.dirty.items() if task.baseline.dirty.get(path) != id
+        ]:
+            yield f"uncommitted work on {listing(edited, 5)}"
+        if stashes := drift.git_state(tree, header, task.baseline).stashes:
+            yield f"work in {listing(stashes, 3)}"
 
 
 def _unfiled_rules(workspace: Workspace, task: Task) -> list[str]:
@@ -44,37 +50,42 @@ def _unfiled_rules(workspace: Workspace, task: Task) -> list[str]:
 
 
 def news(before: Bundle, after: Bundle) -> list[Json]:
+    """Return a row for each change that a person would want to hear of."""
     pairs = [(before.tasks.get(id, SharedTask()), task) for id, task in after.tasks.items()]
     pairs.append((SharedTask(notes=before.memory), SharedTask(notes=after.memory)))
-    gone = (task for id, task in before.tasks.items() if id not in after.tasks)
-    return [
-        *(row for old, new in pairs if old.notes != new.notes for row in _changes(old, new)),
-        *(_row(task.name, "deleted", "task", "") for task in gone),
-    ]
+    rows = [row for old, new in pairs if old.notes != new.notes for row in _changes(old, new)]
+    deleted = (task for id, task in before.tasks.items() if id not in after.tasks)
+    return rows + [_row(task.name, "deleted", "task", "") for task in deleted]
 
 
 def _changes(old: SharedTask, new: SharedTask) -> Iterator[Json]:
-    then, now = (NotesFile(each.notes, new.name, new.name, str).task for each in (old, new))
+    then, now = (NotesFile(side.notes, new.name, new.name, str).task for side in (old, new))
     if new.name and not old.notes:
         yield _row(new.name, "finished" if now.header.finished else "new", "task", now.goal)
         return
     if bool(now.header.finished) != bool(then.header.finished):
         yield _row(new.name, "finished" if now.header.finished else "reopened", "task", now.outcome)
     for field in FIELDS:
-        if (text := getattr(now, field)) != getattr(then, field) and field != "outcome":
-            yield _row(new.name, "changed", field.replace("_", " "), text)
-    known = {entry.id: entry for entry in then.entries}
-    for entry in now.entries:
-        was = known.pop(entry.id, None)
-        if entry.resolved != bool(was and was.resolved):
-            change = (
-                "cancelled" if entry.is_cancelled else "resolved" if entry.resolved else "reopened"
-            )
-            yield _row(new.name, change, entry.kind, entry.text)
+        if field != "outcome" and getattr(now, field) != getattr(then, field):
+            yield _row(new.name, "changed", field.replace("_", " "), getattr(now, field))
+    yield from _entry_changes(new.name, then.entries, now.entries)
+
+
+def _entry_changes(task: str, then: list[Entry], now: list[Entry]) -> Iterator[Json]:
+    unmatched = {entry.id: entry for entry in then}
+    for entry in now:
+        was = unmatched.pop(entry.id, None)
+        was_resolved = was is not None and was.resolved
+        if entry.resolved and not was_resolved:
+            change = "cancelled" if entry.is_cancelled else "resolved"
+            yield _row(task, change, entry.kind, entry.text)
+        elif was_resolved and not entry.resolved:
+            yield _row(task, "reopened", entry.kind, entry.text)
         elif not was or (was.text, was.why) != (entry.text, entry.why):
-            yield _row(new.name, "changed" if was else "new", entry.kind, entry.text, entry.author)
-    # Without its text, which may have been forgotten. A new next action says enough of the old.
-    yield from (_row(new.name, "removed", e.kind, "") for e in known.values() if e.kind != "next")
+            yield _row(task, "changed" if was else "new", entry.kind, entry.text, entry.author)
+    for entry in unmatched.values():
+        if entry.kind != "next":  # a new next action says enough of the old one
+            yield _row(task, "removed", entry.kind, "")  # its text may have been forgotten
 
 
 def _row(task: str, change: str, kind: str, text: str, author: str = "") -> Json:
@@ -88,10 +99,14 @@ def _row(task: str, change: str, kind: str, text: str, author: str = "") -> Json
 
 
 def describe(rows: list[Json]) -> list[str]:
-    lines = [
-        f"- {row['task'] or 'Project memory'}, {row['change']} {row['kind']}"
-        + f": {clip(row['text'], 200)}" * bool(row["text"])
-        + f" (by {clip(row['author'] or '', 60)})" * bool(row["author"])
-        for row in rows[:MOST_LINES]
-    ]
-    return lines + [f"- and {len(rows) - MOST_LINES:,} more"] * (len(rows) > MOST_LINES)
+    lines = []
+    for row in rows[:MOST_LINES]:
+        line = f"- {row['task'] or 'Project memory'}, {row['change']} {row['kind']}"
+        if row["text"]:
+            line += f": {clip(row['text'], 200)}"
+        if row["author"]:
+            line += f" (by {clip(row['author'], 60)})"
+        lines.append(line)
+    if len(rows) > MOST_LINES:
+        lines.append(f"- and {len(rows) - MOST_LINES:,} more")
+    return lines

@@ -13,6 +13,7 @@ from onward.base.redact import MASK, without_literals
 from onward.model import Check, Checkpoint, Entry, Outcome, Task, TreeState, derived_id
 from onward.notefiles.task_file import NotesFile
 from onward.sync.bundle import Bundle, SharedTask
+from onward.sync.merge import date_of
 
 UNPUSHED = "unpushed branch "  # and a short hash; no real branch has a space in its name
 # Events that tell of the work tree, and so name its files and branches.
@@ -20,8 +21,11 @@ LOCAL_EVENT = re.compile(r'(?m)^.* <!-- \{".*"kind":"(?:resume|lost|edits|move|i
 
 
 class Privacy:
-    """`pushed` are the branches that the remote knows, `local` those of this clone, and
-    `literals` the config's private strings."""
+    """Takes a clone's own details out of its notes, and puts them back.
+
+    `pushed` are the branches that the remote knows, `local` those of this clone, and `literals` the
+    config's private strings.
+    """
 
     def __init__(
         self, pushed: Collection[str], local: Collection[str], literals: Sequence[str]
@@ -31,7 +35,7 @@ class Privacy:
         self._notes_to_send = cache(self._without_private_parts)
 
     def to_send(self, bundle: Bundle) -> Bundle:
-        """Applying it again changes nothing."""
+        """Return the notes without the private details. Applying it again changes nothing."""
         tasks = {
             id: task._replace(
                 notes=self._notes_to_send(task.notes, task.name),
@@ -42,7 +46,7 @@ class Privacy:
         return Bundle(self._notes_to_send(bundle.memory, ""), tasks)
 
     def to_keep(self, merged: Bundle, own: Bundle) -> Bundle:
-        """The merged notes, with what `to_send` took out of this clone's own."""
+        """Return the merged notes, with what `to_send` took out of this clone's own."""
         sent, tasks = self.to_send(own), {}
         for id, task in merged.tasks.items():
             mine, public = own.tasks.get(id, SharedTask()), sent.tasks.get(id, SharedTask())
@@ -66,7 +70,7 @@ class Privacy:
             task.unlogged = []
             _rename_branches(task, lambda branch: self._branch_to_send(branch, header.id))
 
-        return _changed(text, name, change)
+        return _rewritten(text, name, change)
 
     def _checkpoint(self, saved: Checkpoint) -> Checkpoint:
         tree = saved.tree
@@ -114,7 +118,7 @@ class Privacy:
 
     def _notes_to_keep(self, merged: str, sent: str, own: str, name: str) -> str:
         if merged == sent:
-            return _changed(own, name, self._name_branches) if UNPUSHED in own else own
+            return _rewritten(own, name, self._name_branches) if UNPUSHED in own else own
         mine, public = (NotesFile(text, name, name, str).task for text in (own, sent))
 
         def change(task: Task) -> None:
@@ -133,9 +137,10 @@ class Privacy:
             # A branch that has gone here is still known by its name in this clone's notes.
             self._name_branches(task, mine.header.branch)
 
-        return _changed(merged, name, change)
+        return _rewritten(merged, name, change)
 
     def _name_branches(self, task: Task, *more: str) -> None:
+        """Replace each stand-in by the name of its branch, where that is known here."""
         known = [*self._pushed, *self._local, *more]
         _rename_branches(task, lambda branch: _named_among(known, branch, task.header.id))
 
@@ -147,28 +152,24 @@ class Privacy:
 
 
 def _timeline_to_keep(merged: str, sent: str, own: str) -> str:
-    """Each local event goes back in before the first line that is later."""
+    """Put each local event back, before the first line that is later."""
     if merged == sent:
         return own
     waiting = deque(line.rstrip("\n") for line in LOCAL_EVENT.findall(own))
     lines = []
     for line in merged.removesuffix("\n").split("\n"):
-        while waiting and _date_of(waiting[0]) < _date_of(line):
+        while waiting and date_of(waiting[0]) < date_of(line):
             lines.append(waiting.popleft())
         lines.append(line)
     return "".join(f"{line}\n" for line in (*lines, *waiting))
 
 
-def _date_of(line: str) -> str:
-    return line.partition('"date":"')[2][:24]
-
-
 def _with_own_details(merged: list[Entry], own: list[Entry], sent: list[Entry]) -> list[Entry]:
     pairs = {mine.id: (mine, public) for mine, public in zip(own, sent, strict=True)}
-    found = []
+    entries = []
     for entry in merged:
         mine, public = pairs.get(entry.id, (entry, entry))
-        found.append(
+        entries.append(
             entry._replace(
                 anchors=mine.anchors if entry.anchors == public.anchors else entry.anchors,
                 author=mine.author if entry.author == public.author else entry.author,
@@ -176,11 +177,11 @@ def _with_own_details(merged: list[Entry], own: list[Entry], sent: list[Entry]) 
                 process=mine.process,
             )
         )
-    return found
+    return entries
 
 
-def _changed(text: str, name: str, change: Callable[[Task], None]) -> str:
-    """The very same text, if the change changes nothing."""
+def _rewritten(text: str, name: str, change: Callable[[Task], None]) -> str:
+    """Apply a change to a file of notes. If nothing changes, return the very same text."""
     if not text:
         return text
     notes = NotesFile(text, name, name or "memory.md", str)
@@ -202,7 +203,7 @@ def _stand_in(branch: str, task: str) -> str:
 
 
 def _named_among(branches: Collection[str], branch: str, task: str) -> str:
-    """The branch that a stand-in stands for, if it is one of these."""
+    """Return the branch that a stand-in stands for, if it is one of these."""
     if not branch.startswith(UNPUSHED):
         return branch
     return next((name for name in branches if _stand_in(name, task) == branch), branch)
