@@ -27,26 +27,28 @@ _script = script_runs.Script()
 
 
 def _function(command: str) -> Callable[..., Reply]:
+    """Make a command's function, with a signature and a docstring from the table."""
     declared = COMMANDS[command]
-    placed = [each.name for each in declared.spellings if not each.flag]
-    parameters = [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in placed]
-    named = (name for name in (*declared.arguments, "folder") if name not in placed)
-    parameters += [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in named]
+    positional = [argument.name for argument in declared.spellings if not argument.flag]
 
     def function(*values: object, folder: str | PathLike[str] = ".", **given: object) -> Reply:
-        if len(values) > len(placed) or given.keys() & placed[: len(values)]:
+        if len(values) > len(positional) or given.keys() & positional[: len(values)]:
             raise UsageError(f"{command} was given too many arguments")
         notices: list[str] = []
-        given |= zip(placed, values, strict=False)
+        given |= zip(positional, values, strict=False)
         reply = enter(command, given, folder=fspath(folder), tell=notices.append)
         if command in TAKING_UP:
             _script.begin_again()
         return reply._replace(warnings=[*notices, *reply.warnings])
 
-    lines = [f"{each.name}: {each.help}" for each in declared.arguments.values()]
+    lines = [f"{name}: {argument.help}" for name, argument in declared.arguments.items()]
     function.__doc__ = "\n".join([f"`onward {command}`: {declared.summary}.", "", *lines])
     function.__name__ = function.__qualname__ = python_name(command)
-    vars(function)["__signature__"] = Signature(parameters)
+    keywords = [name for name in (*declared.arguments, "folder") if name not in positional]
+    vars(function)["__signature__"] = Signature(
+        [Parameter(name, Parameter.POSITIONAL_OR_KEYWORD, default=None) for name in positional]
+        + [Parameter(name, Parameter.KEYWORD_ONLY, default=None) for name in keywords]
+    )
     return function
 
 
@@ -57,7 +59,7 @@ __all__ += _FUNCTIONS  # noqa: PLE0605
 
 
 def __getattr__(name: str) -> Callable[..., Reply]:
-    """Tells type checkers what the functions above are."""
+    """Refuse an unknown name. Its annotation tells type checkers of the functions made above."""
     raise AttributeError(f"onward.api has no {name}")
 
 
@@ -74,15 +76,24 @@ def log_experiment(
     folder: str | PathLike[str] = ".",
     folds: Values = None,
 ) -> Json:
-    """As `onward experiment add`. Returns the row, whose "tag" goes in a submission's message.
+    """Log an experiment, and return its row, whose "tag" goes in a submission's message.
 
     Values may be NumPy numbers or tensors of one number.
     """
-    given = dict(locals())
-    given["task"], doubts = _script.origin(fspath(folder), task)
-    if own := add_row.launch():
-        given["folder"] = own.root if folder == "." else folder  # the script may have moved
-    return _warned(_FUNCTIONS["experiment_add"](**given), doubts)
+    task, doubts = _script.origin(fspath(folder), task)
+    reply = _FUNCTIONS["experiment_add"](
+        change,
+        metrics=metrics,
+        params=params,
+        folds=folds,
+        verdict=verdict,
+        lower=lower,
+        higher=higher,
+        date=date,
+        task=task,
+        folder=_project_folder(folder),
+    )
+    return _warned(reply, doubts)
 
 
 def update_experiment(
@@ -96,12 +107,22 @@ def update_experiment(
     folds: Values = None,
     submitted: bool = False,
 ) -> Json:
-    """As `onward experiment set`. `which` is a number or a tag."""
-    return _warned(_FUNCTIONS["experiment_set"](**locals() | {"which": str(which)}))
+    """Change the experiment of this number or tag, as `onward experiment set` does."""
+    reply = _FUNCTIONS["experiment_set"](
+        str(which),
+        metrics=metrics,
+        params=params,
+        folds=folds,
+        verdict=verdict,
+        submitted=submitted,
+        task=task,
+        folder=folder,
+    )
+    return _warned(reply)
 
 
 class Run:
-    """What `run` gives."""
+    """A running experiment, as `run` gives it."""
 
     def __init__(self, row: Json, root: str) -> None:
         self.row, self.n, self.tag, self._root = row, row["n"], row["tag"], root
@@ -114,11 +135,16 @@ class Run:
         folds: Values = None,
         verdict: str | None = None,
     ) -> Json:
-        """A score that is logged again follows the earlier ones."""
-        given = {"verdict": verdict, "folds": folds, "folder": self._root}
-        self.row = _warned(
-            _FUNCTIONS["experiment_set"](self.tag, metrics=metrics, params=params, **given)
+        """Add scores, settings or a verdict. A score logged again follows the earlier ones."""
+        reply = _FUNCTIONS["experiment_set"](
+            self.tag,
+            metrics=metrics,
+            params=params,
+            folds=folds,
+            verdict=verdict,
+            folder=self._root,
         )
+        self.row = _warned(reply)
         return self.row
 
 
@@ -132,16 +158,25 @@ def run(
     task: str | None = None,
     folder: str | PathLike[str] = ".",
 ) -> Iterator[Run]:
-    """An experiment whose task and code are fixed now. An exception makes it a crash."""
-    ways = ([names] if isinstance(names, str) else names for names in (lower, higher))
-    details = Details({}, params or {}, None, next(ways), next(ways))
-    outer = add_row.launch()
-    workspace = Workspace(outer.root if outer and folder == "." else fspath(folder), task)
+    """Begin an experiment, and fix its task and code now. An exception marks it as a crash."""
+    details = Details(params=params or {}, lower=_as_list(lower), higher=_as_list(higher))
+    workspace = Workspace(_project_folder(folder), task)
     with script_runs.as_run(workspace, change, details) as reply:
         yield Run(_warned(reply._replace(warnings=workspace.notices)), workspace.root)
 
 
+def _as_list(names: Names) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
+
+
+def _project_folder(folder: str | PathLike[str]) -> str:
+    """Default to the project of the `experiment run` around the script, which may have moved."""
+    launch = add_row.launch()
+    return launch.root if launch and folder == "." else fspath(folder)
+
+
 def _warned(reply: Reply, more: Sequence[str] = ()) -> Json:
+    """Return the reply's data, and issue its warnings at the line of the user's script."""
     for text in (*reply.warnings, *reply.data["warnings"], *more):
         warnings.warn(f"onward: {text.removeprefix('WARNING: ')}", stacklevel=3)
     return reply.data

@@ -1,4 +1,4 @@
-"""The one way from a door to an action, so that every door has the same rules."""
+"""The one way from the command line, MCP or Python to an action, so all share its rules."""
 
 import keyword
 from collections.abc import Callable, Mapping
@@ -12,8 +12,8 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def python_name(command: str) -> str:
-    """Of its module in `actions`, and of its function in `api`."""
-    return command.replace(" ", "_") + "_" * keyword.iskeyword(command)
+    """Return the name of a command's module and function in `actions`, and of that in `api`."""
+    return f"{command}_" if keyword.iskeyword(command) else command.replace(" ", "_")
 
 
 def enter(
@@ -26,14 +26,19 @@ def enter(
     ask: Ask = None,
     tell: Callable[[str], object],
 ) -> Reply:
-    """`tell` hears of what was repaired or dropped on the way, even if the action fails."""
+    """Validate the arguments, open the workspace, and call the command's action.
+
+    `tell` hears of what was repaired or dropped on the way, even if the action fails.
+    """
     arguments = COMMANDS[command].arguments
     values = checked(command, arguments, given)
-    values.update({"ask": ask} if "yes" in arguments else {})
+    if "yes" in arguments:
+        values["ask"] = ask
     name = python_name(command)
     module = import_module(f"onward.actions.{name}")
     # `run` is there where the command's own function does not take the arguments as they come.
     action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, name)
+    # These two repair nothing first: one deletes the notes, and the other promises not to write.
     as_found = command == "purge" or (command == "resume" and "source" in values)
     notices: list[str] = []
     try:

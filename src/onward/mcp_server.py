@@ -1,5 +1,7 @@
-"""The door for MCP clients. It lives outside any sandbox, so it offers nothing that runs a command
-or reads a given file."""
+"""The MCP server.
+
+It lives outside any sandbox, so it offers nothing that runs a command or reads a given file.
+"""
 
 import json
 import os
@@ -49,19 +51,16 @@ INSTRUCTIONS = (
 RESUME = (
     "Check this brief against the repository, tell me in five lines where it stands, and carry on."
 )
-# The tool `experiment` adds one or, given n, sets that one.
-NAMES = {"experiment add": "experiment", "experiment set": "", "experiment list": "experiments"}
+RENAMED = {"experiment add": "experiment", "experiment list": "experiments"}
+# Each tool's command. Given n, the tool `experiment` runs `experiment set` instead.
 TOOLS = {
-    NAMES.get(name, name.replace(" ", "_")): name
-    for name in COMMANDS
-    if COMMANDS[name].access and NAMES.get(name) != ""
+    RENAMED.get(name, name.replace(" ", "_")): name
+    for name, command in COMMANDS.items()
+    if command.access and name != "experiment set"
 }
-OWN_ARGUMENTS = {
-    "resume": [Argument("folder", "", "", str, False, "")],
-    "experiment": [
-        Argument("n", "", "", int, False, ""),
-        Argument("change", "", "", str, False, ""),
-    ],
+EXTRA_ARGUMENTS = {
+    "resume": [Argument("folder")],
+    "experiment": [Argument("n", kind=int), Argument("change")],
 }
 DEFAULTS: dict[str, Json] = {"experiments": {"limit": 30}, "log": {"limit": 50}}
 CLEARED_IF_EMPTY = ("now", "status", "next")  # any other empty value is as good as none
@@ -71,31 +70,35 @@ TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "o
 
 
 def _arguments(tool: str) -> dict[str, Argument]:
-    every = (*COMMANDS[TOOLS[tool]].spellings, *OWN_ARGUMENTS.get(tool, ()))
-    named = (each._replace(name="from") if each.flag == "--from" else each for each in every)
-    return {each.name: each for each in named if each.metavar != "FILE"}
+    """Return a tool's arguments: its command's, without any that names a file."""
+    arguments = {}
+    for argument in (*COMMANDS[TOOLS[tool]].spellings, *EXTRA_ARGUMENTS.get(tool, ())):
+        name = "from" if argument.flag == "--from" else argument.name
+        if argument.metavar != "FILE":
+            arguments[name] = argument._replace(name=name)
+    return arguments
 
 
-def _schema(argument: Argument) -> Json:
+def _schema(tool: str, argument: Argument) -> Json:
     schema: Json = {"type": TYPES[argument.kind]}
+    if tool == "checkpoint":
+        schema["type"] = [schema["type"], "null"]  # which leaves a field as it is
     if argument.kind is list:
         schema["items"] = {"type": "object" if argument.metavar == "JSON" else "string"}
-    return schema | ({"enum": list(KINDS)} if argument.name == "kind" else {})
+    if argument.name == "kind":
+        schema["enum"] = list(KINDS)
+    return schema
 
 
-def _tool(name: str) -> Tool:
-    command, arguments = COMMANDS[TOOLS[name]], _arguments(name).values()
-    schema: Json = {
-        "type": "object",
-        "properties": {each.name: _schema(each) for each in arguments},
-    }
-    for each in schema["properties"].values() if name == "checkpoint" else ():
-        each["type"] = [each["type"], "null"]  # which leaves a field as it is
-    if required := [each.name for each in arguments if each.is_required]:
+def _describe_tool(tool: str) -> Tool:
+    command, arguments = COMMANDS[TOOLS[tool]], _arguments(tool)
+    properties = {name: _schema(tool, argument) for name, argument in arguments.items()}
+    schema: Json = {"type": "object", "properties": properties}
+    if required := [name for name, argument in arguments.items() if argument.is_required]:
         schema["required"] = required
     hints = {"read_only_hint": True} if command.access == "reads" else {"destructive_hint": False}
     return Tool(
-        name=name,
+        name=tool,
         description=f"{sentence(capitalised(command.summary))} {command.advice}".strip(),
         input_schema=schema,
         annotations=ToolAnnotations.model_validate(hints | {"open_world_hint": False}),
@@ -103,19 +106,28 @@ def _tool(name: str) -> Tool:
 
 
 def _given(tool: str, sent: Json) -> Json:
+    """Return the valid arguments of a call, with the tool's defaults."""
     arguments, given = _arguments(tool), DEFAULTS.get(tool, {}).copy()
     for name, value in sent.items():
-        given |= {name: value} if value or name in CLEARED_IF_EMPTY or name not in arguments else {}
-        if isinstance(value, str) and name in arguments and arguments[name].kind is not str:
-            with suppress(ValueError):  # some clients send every value as a text
-                given[name] = (
-                    parsed if type(parsed := json.loads(value)) is arguments[name].kind else value
-                )
+        if name not in arguments:
+            given[name] = value  # to be refused by name
+        elif value or name in CLEARED_IF_EMPTY:
+            given[name] = _decoded(value, arguments[name].kind)
     return checked(tool, arguments, given)
 
 
+def _decoded(value: object, kind: type) -> object:
+    """Decode a number, flag, list or object that a client has sent as a text."""
+    if isinstance(value, str) and kind is not str:
+        with suppress(ValueError):
+            decoded = json.loads(value)
+            if type(decoded) is kind:
+                return decoded
+    return value
+
+
 async def _roots(call: Context[Any, Any]) -> list[Root] | InputRequiredResult:
-    """The folders that the client has open; or the reply that asks it for them."""
+    """Return the folders that the client has open, or the reply that asks it for them."""
     if not call.session.check_client_capability(ClientCapabilities(roots=RootsCapability())):
         return []
     if (call.protocol_version or "") < ASKS_BY_REPLY:
@@ -132,8 +144,14 @@ async def _roots(call: Context[Any, Any]) -> list[Root] | InputRequiredResult:
 
 
 def _may_be_a_project(folder: str) -> bool:
-    """Not the home folder, nor one above it."""
+    """Tell whether the folder is neither the home folder nor one above it."""
     return fs.relative(os.path.realpath(os.path.expanduser("~")), folder) is None
+
+
+def _is_in_a_project(folder: str) -> bool:
+    root = find_root(folder)
+    is_marked = any(os.path.exists(os.path.join(root, mark)) for mark in (".git", NOTES_FOLDER))
+    return is_marked and not is_home(folder)
 
 
 class Server(MCPServer[Any]):
@@ -143,25 +161,22 @@ class Server(MCPServer[Any]):
         )
         self._folder, self._anonymous = folder, f"mcp:{new_id()}"
         self._started_in = os.path.realpath(folder)
-        # As an editor starts a server of the user's, whichever project is open.
-        self._is_homeless = not any(
-            os.path.exists(os.path.join(find_root(self._started_in), mark))
-            for mark in (".git", NOTES_FOLDER)
-        ) or is_home(self._started_in)
+        # An editor starts a server of the user's anywhere, whichever project is open.
+        self._needs_roots = not _is_in_a_project(self._started_in)
         # The home folder must not collect the notes of every project.
-        self._is_placed = not self._is_homeless or _may_be_a_project(self._started_in)
+        self._may_write = not self._needs_roots or _may_be_a_project(self._started_in)
         self.resource("onward://brief", mime_type="text/markdown")(self.brief)
         self.prompt("resume")(self.resume_prompt)
 
     async def list_tools(self) -> list[Tool]:
-        return list(map(_tool, TOOLS))
+        return list(map(_describe_tool, TOOLS))
 
     async def call_tool(
         self, name: str, arguments: Json, context: Context[Any, Any] | None = None
     ) -> CallToolResult | InputRequiredResult:
         if name not in TOOLS:
             raise ToolError(f"there is no tool {name}: use {', '.join(TOOLS)}")
-        if context and self._is_homeless:
+        if context and self._needs_roots:
             roots = await _roots(context)
             if isinstance(roots, InputRequiredResult):
                 return roots
@@ -175,27 +190,29 @@ class Server(MCPServer[Any]):
         return CallToolResult(content=[TextContent(type="text", text=text)])
 
     def _move_to(self, roots: list[Root]) -> None:
-        """To the project that the client has open, if it names any: the first with tasks."""
-        self._is_homeless = False
+        """Move to a folder that the client has open, by preference one with notes."""
+        self._needs_roots = False
         paths = (os.path.realpath(url2pathname(root.uri.path or "")) for root in roots)
         folders = list(filter(os.path.isdir, paths))
         folders.sort(key=lambda folder: not os.path.isdir(os.path.join(folder, NOTES_FOLDER)))
-        if folders and all(fs.relative(self._started_in, each) is None for each in folders):
+        if not folders:
+            return
+        self._may_write = True
+        if all(fs.relative(self._started_in, folder) is None for folder in folders):
             self._folder = self._started_in = folders[0]
-        self._is_placed |= bool(folders)
 
     def brief(self) -> str:
         """Where the task stands. Reading it does not take the task up."""
-        return self._glance("")
+        return self._read_brief("")
 
     def resume_prompt(self, task: str = "") -> str:
         """Carry on from the saved brief."""
         try:
-            return f"{RESUME}\n\n{self._glance(task)}"
+            return f"{RESUME}\n\n{self._read_brief(task)}"
         except OnwardError as error:
             return f"Onward has no brief: {error}"
 
-    def _glance(self, task: str) -> str:
+    def _read_brief(self, task: str) -> str:
         me = self._conversation(None)
         workspace = Workspace(self._folder, task or None, me, served_from=self._started_in)
         return printable("\n".join([*workspace.notices, resume(workspace, take_up=False).text]))
@@ -206,9 +223,10 @@ class Server(MCPServer[Any]):
             command, given["which"] = "experiment set", given.pop("n")
         if "from" in given:
             given["source"] = given.pop("from")
-        self._is_placed |= "folder" in given and os.path.isdir(given["folder"])
+        if "folder" in given and os.path.isdir(given["folder"]):
+            self._may_write = True
         folder = given.pop("folder", self._folder)
-        if not self._is_placed and COMMANDS[command].access != "reads" and command != "resume":
+        if not self._may_write and COMMANDS[command].access != "reads" and command != "resume":
             raise OnwardError(
                 f"this server was started in {folder}, which is no project: first call resume "
                 "with the project's path as `folder`"
@@ -225,6 +243,7 @@ class Server(MCPServer[Any]):
         return printable("\n".join([*notices, reply.text, *reply.warnings]))
 
     def _conversation(self, call: Context[Any, Any] | None) -> str:
+        """Return the key of the calling conversation, as far as the client reveals it."""
         about = call.session.client_params if call else None
         client = about.client_info.name.lower() if about else ""
         meta = dict(call.request_context.meta or {}) if call else {}
@@ -237,7 +256,7 @@ class Server(MCPServer[Any]):
 
 
 def serve(folder: str) -> None:
-    """Until stdin closes, or the host that started it has died."""
+    """Serve until stdin closes, or the host that started the server has died."""
     parent = os.getppid()
 
     def watch() -> None:

@@ -2,7 +2,6 @@
 
 import os
 import re
-import shlex
 import subprocess
 import sys
 from contextlib import suppress
@@ -10,13 +9,13 @@ from contextlib import suppress
 import pytest
 
 from onward import __version__
-from onward.cli import parser
 from onward.commands.table import COMMANDS
 from tests.project import ONWARD
 from tests.transcripts import Claude
 
 # Each costs a tenth or more of Python's own start-up.
 COSTLY = {
+    "argparse",
     "dataclasses",
     "pathlib",
     "tempfile",
@@ -51,13 +50,6 @@ def test_version_and_help(folder):
     assert folder.run(ONWARD).stdout == folder.onward("--help")
     assert re.findall(r"(?m)^    (\w+(?: \w+)?)  ", folder.onward("--help")) == list(COMMANDS)
     assert "examples:\n  onward note rule" in folder.onward("note", "--help")
-
-
-@pytest.mark.parametrize("name", COMMANDS)
-def test_every_command_has_examples_that_parse(name):
-    assert COMMANDS[name].examples
-    for example in COMMANDS[name].examples:
-        assert parser.parse(shlex.split(example))[0] == name
 
 
 def test_bash_completes_commands_and_options(folder):

@@ -40,20 +40,11 @@ def accepted(schema):
     return set(schema.get("enum") or ([kinds] if isinstance(kinds, str) else kinds))
 
 
-def find(name):
-    module, _, attribute = name.partition(":")
-    found = importlib.import_module(module)
-    for part in attribute.split("."):
-        found = getattr(found, part)
-    return found
-
-
 def signature(name):
-    """Each parameter's name, kind and default."""
-    found = find(name)
-    if isinstance(found, type) and issubclass(found, Exception):
-        return []
+    """Return the name, kind and default of each parameter of "module:function"."""
+    module, _, function = name.partition(":")
+    parameters = inspect.signature(getattr(importlib.import_module(module), function)).parameters
     return [
-        [each.name, each.kind.name, "" if each.default is each.empty else repr(each.default)]
-        for each in inspect.signature(found).parameters.values()
+        [p.name, p.kind.name, "" if p.default is p.empty else repr(p.default)]
+        for p in parameters.values()
     ]

@@ -1,11 +1,15 @@
-"""What was released keeps working, and what it stored opens whole."""
+"""What the manual promises of a release keeps working, and what it stored opens whole."""
 
+import inspect
 import json
+import re
 import shlex
 import shutil
+from operator import attrgetter
 
 import pytest
 
+from onward import api
 from tests.project import CHECKOUT
 from tests.release import offered, tour
 
@@ -21,6 +25,14 @@ JUDGED = ("brief", "changes", "drift", "git", "recovered", "related", "state", "
 def test_every_command_and_flag_is_still_offered(folder):
     for command, flags in INTERFACE["flags"].items():
         assert flags.items() <= offered.flags(folder, command).items(), command
+
+
+def test_the_manual_shows_every_pinned_flag():
+    manual = (CHECKOUT / "docs/commands.md").read_text(encoding="utf-8")
+    sections = dict(re.findall(r"(?ms)^## (.*?)$(.*?)^```", manual))
+    for command, flags in INTERFACE["flags"].items():
+        for flag in flags.keys() - {"-h", "-C", "--version"}:  # which are of no one command
+            assert re.search(f"`{flag}[ `]", sections[command.partition(" --")[0]]), (command, flag)
 
 
 def test_the_tour_uses_every_released_flag():
@@ -54,11 +66,21 @@ def test_every_mcp_tool_still_takes_its_arguments(repo):
             assert not lost or ("enum" in schema and "string" in takes), (name, argument)
 
 
+@pytest.mark.parametrize("name", ["log_experiment", "update_experiment", "run", "Run.log"])
+def test_a_function_takes_the_arguments_that_the_manual_shows(name):
+    manual = (CHECKOUT / "docs/python.md").read_text(encoding="utf-8")
+    shown = re.search(rf"`{name.rpartition('.')[2]}\((.*?)\)`", manual)[1]
+    parameters = inspect.signature(attrgetter(name)(api)).parameters.values()
+    positional = [p.name for p in parameters if p.kind != p.KEYWORD_ONLY and p.name != "self"]
+    keywords = [p.name for p in parameters if p.kind == p.KEYWORD_ONLY]
+    assert shown.split(", ") == [*positional, "*", *keywords]
+
+
 @pytest.mark.parametrize("name", ["log_experiment", "update_experiment"])
 def test_a_function_of_the_manual_still_takes_its_arguments(name):
     then, now = INTERFACE["python"][f"onward.api:{name}"], offered.signature(f"onward.api:{name}")
-    positional = [each for each in then if each[1] != "KEYWORD_ONLY"]
-    assert [each[:2] for each in now[: len(positional)]] == [each[:2] for each in positional]
+    positional = [[name, kind] for name, kind, _ in then if kind != "KEYWORD_ONLY"]
+    assert [[name, kind] for name, kind, _ in now[: len(positional)]] == positional
     defaults = {name: default for name, _, default in now}
     assert all(name in defaults and old in ("", defaults[name]) for name, _, old in then)
     assert all(default for name, default in defaults.items() if name not in {n for n, *_ in then})

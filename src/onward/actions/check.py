@@ -20,8 +20,7 @@ NOT_FOUND, NOT_EXECUTABLE = 127, 126  # as in a shell
 def check(
     workspace: Workspace, argv: Sequence[str] = (), *, keep: bool = False, accept: bool = False
 ) -> Reply:
-    """The command's own output and exit status pass through; Onward speaks only in warnings."""
-    argv = argv[1:] if argv and argv[0] == "--" else argv
+    """Run the command, whose output and exit status pass through. Onward only adds warnings."""
     if accept and not argv:
         return _accept(workspace)
     if not argv:
@@ -42,32 +41,33 @@ def check(
         message = f"recorded in {task.name} as {run.id}: {summary}{_remarks(run, task)}"
     except OnwardError as error:
         message = f"{summary}, but it was not recorded: {error}"
-    return Reply(
-        "",
-        json_form.check_json(checks.CheckStatus(run, True)),
-        run.outcome.exit_code or 0,
-        [message],
-    )
+    data = json_form.check_json(checks.CheckStatus(run, True))
+    return Reply("", data, run.outcome.exit_code or 0, [message])
 
 
 def _remarks(run: Check, task: Task) -> str:
+    """Return the sentences that follow a recorded run's summary, if there are any."""
     parts = [change(run)]
     if checks.is_worse(run):
         parts.append("If that is intended: `onward check --accept`.")
-    if not any(each.command == run.command for each in checks.kept(task.checks)):
+    if not any(kept.command == run.command for kept in checks.kept(task.checks)):
         cause = "another is" if run.tests else "its output is not that of tests"
         parts.append(f"It is not kept for `onward verify`, since {cause}: --keep keeps it.")
     text = " ".join(filter(None, parts))
-    return text and f". {text}"
+    return f". {text}" if text else ""
 
 
 def _accept(workspace: Workspace) -> Reply:
+    """Make each result that is worse than the one before the new baseline."""
     with changing(workspace) as task:
-        own = checks.of_branch(task.checks, workspace.branch, task)
-        if not (worse := list(filter(checks.is_worse, own))):
+        recorded = checks.of_branch(task.checks, workspace.branch, task)
+        worse = [run for run in recorded if checks.is_worse(run)]
+        if not worse:
             raise OnwardError(f"no check of {task.name} is worse than before: nothing to accept")
-        lines = [f"Accepted: {code(c.command)} gave {outcomes.describe(c.outcome)}." for c in worse]
-        for each, line in zip(worse, lines, strict=True):
-            task.checks = checks.with_run(task.checks, each._replace(expected=Outcome()))
+        lines = []
+        for run in worse:
+            task.checks = checks.with_run(task.checks, run._replace(expected=Outcome()))
+            line = f"Accepted: {code(run.command)} gave {outcomes.describe(run.outcome)}."
             workspace.log(task, "accept", line)
-    return Reply("\n".join(lines), {"accepted": [each.id for each in worse]})
+            lines.append(line)
+    return Reply("\n".join(lines), {"accepted": [run.id for run in worse]})

@@ -8,17 +8,16 @@ from onward.workspace.workspace import Reply, Workspace
 
 
 def log(workspace: Workspace, limit: int | None = None) -> Reply:
-    """The timeline, the oldest first; with `limit`, only that many of the latest events."""
+    """List the events, the oldest first; with `limit`, only that many of the latest."""
     task = workspace.store.load(task_choice.choose_to_read(workspace).name)
-    events = workspace.store.events(task)[-(limit or 0) :]
+    events = workspace.store.events(task)
+    if limit:
+        events = events[-limit:]
     lines = [f"# {inline(task.name)} · timeline"]
-    is_committed = workspace.store.committed.path_of(f"tasks/{task.name}/timeline.md")
-    lines += (
-        ["It is committed, so its lines may have come with the repository."] if is_committed else []
-    )
+    if workspace.store.committed.path_of(f"tasks/{task.name}/timeline.md"):
+        lines.append("It is committed, so its lines may have come with the repository.")
     for event in events:
         origin = (dates.local(event.date, dates.MINUTE), table.title(event.conversation))
         lines.append(f"- {', '.join(filter(None, origin))}: {one_line(event.text)}")
-    return Reply(
-        "\n".join(lines), {"task": task.name, "events": [event._asdict() for event in events]}
-    )
+    data = {"task": task.name, "events": [event._asdict() for event in events]}
+    return Reply("\n".join(lines), data)

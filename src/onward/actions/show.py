@@ -1,4 +1,4 @@
-"""Everything about a task, with no budget."""
+"""Print everything about a task, with no budget."""
 
 from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose

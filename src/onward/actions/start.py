@@ -6,11 +6,7 @@ from onward.brief.json_form import related_json
 from onward.brief.wording import learnt_elsewhere
 from onward.conversations import task_activity
 from onward.hosts import table
-from onward.model import (
-    Entry,
-    Header,
-    Json,
-)
+from onward.model import Entry, Header
 from onward.search.related_lessons import related
 from onward.tasks import lessons
 from onward.workspace import user_input
@@ -43,26 +39,31 @@ def start(
         requests, edits = count(len(work.prompts), "prompt"), count(len(work.edits), "edited file")
         text += f" It includes the work so far in {table.title(work.key)}: {requests}, {edits}."
     earlier, problems = _learnt_before(workspace, header)
-    lines = [
-        text,
-        *["Learnt in other tasks:"] * bool(earlier),
-        *(f"- {learnt_elsewhere(e)}" for e in earlier),
-    ]
-    data: Json = {"id": header.id, "name": header.name, "task": header.name, "goal": fields["goal"]}
-    return Reply(
-        "\n".join(lines), data | {"related": list(map(related_json, earlier))}, warnings=problems
-    )
+    lines = [text]
+    if earlier:
+        lines += ["Learnt in other tasks:", *(f"- {learnt_elsewhere(entry)}" for entry in earlier)]
+    data = {
+        "id": header.id,
+        "name": header.name,
+        "task": header.name,
+        "goal": fields["goal"],
+        "related": [related_json(entry) for entry in earlier],
+    }
+    return Reply("\n".join(lines), data, warnings=problems)
 
 
 def _learnt_before(workspace: Workspace, header: Header) -> tuple[list[Entry], list[str]]:
+    """Return the lessons, from here and from AutoMem, that bear on the goal, and what failed."""
     task = workspace.store.load(header.name)
-    ours = lessons.bearing_on(workspace, task, lessons.neighbours(workspace, task, every_open=True))
+    local = lessons.bearing_on(
+        workspace, task, lessons.neighbours(workspace, task, every_open=True)
+    )
     rows, problems = outbox.recalled(workspace, task.goal, 10)
-    known = {entry.text for entry in (*ours, *workspace.shared_entries())}
-    theirs = [
+    known = {entry.text for entry in (*local, *workspace.shared_entries())}
+    remote = [
         Entry(row["id"], "lesson", row["text"], row["why"] or "", "automem", row["date"] or "")
         for row in rows
         if row["text"] not in known
     ]
     # A server with vectors returns its nearest memories, however far they are.
-    return [*ours, *related(task.goal, theirs, least=0.5)], problems
+    return [*local, *related(task.goal, remote, least=0.5)], problems

@@ -1,4 +1,4 @@
-"""The five lines of the brief."""
+"""Print the five lines of the brief."""
 
 from onward.actions.resume import resume
 from onward.workspace.workspace import Reply, Workspace

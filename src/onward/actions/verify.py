@@ -20,31 +20,34 @@ from onward.workspace.workspace import Reply, Workspace
 
 
 def verify(workspace: Workspace) -> Reply:
-    """Fails if any kept check is worse than recorded, or if none could be run."""
+    """Run the checks, and fail if any is worse than recorded, or if none could be run."""
     workspace.task_name = name = (task_choice.choose(workspace) or no_task()).name
     task = workspace.store.load(name)
-    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
-    known = checks.of_branch(known, workspace.branch, task)
-    wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
+    wanted = _checks_to_run(workspace, task)
     if conflicts := getattr(workspace.tree(task), "conflicts", []):
         raise OnwardError(
             f"settle the conflicts in {listing(conflicts, 3)} first: no test can pass"
         )
-    results = [_run_again(workspace, task, each) for each in wanted]
+    results = [_run_again(workspace, task, check) for check in wanted]
     lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
-    found = choose(judge(gather.of_task(workspace, task)))
-    five = compose.short(found)
+    chosen = choose(judge(gather.of_task(workspace, task)))
+    five_lines = compose.short(chosen)
     verdicts = {result["verdict"] for result in results} - {"not run"}
-    problem = (
-        "a check is worse than was recorded: fix it, or run `onward check --accept`"
-        if "worse" in verdicts
-        else ""
-    )
-    if not verdicts:
-        problem = "no check could be run: record one with `onward check --keep -- COMMAND`"
-    text = "\n".join([*lines, "", five]).lstrip()
-    data = json_form.as_json(found, five) | {"verified": results}
-    return Reply(text, data, int(bool(problem)), [problem] if problem else [])
+    problems = []
+    if "worse" in verdicts:
+        problems = ["a check is worse than was recorded: fix it, or run `onward check --accept`"]
+    elif not verdicts:
+        problems = ["no check could be run: record one with `onward check --keep -- COMMAND`"]
+    text = "\n".join([*lines, "", five_lines]).lstrip()
+    data = json_form.as_json(chosen, five_lines) | {"verified": results}
+    return Reply(text, data, 1 if problems else 0, problems)
+
+
+def _checks_to_run(workspace: Workspace, task: Task) -> list[Check]:
+    """Return the kept checks, or else the main run of tests."""
+    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
+    known = checks.of_branch(known, workspace.branch, task)
+    return checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
 
 
 def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
@@ -60,12 +63,13 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
     expected = recorded.outcome if recorded.expected == Outcome() else recorded.expected
     run = checks.following(checks.with_run(task.checks, recorded), run._replace(keep=recorded.keep))
     verdict = checks.compare(expected, run.outcome)
-    verdict = "as expected" if verdict == "worse" and not checks.is_worse(run) else verdict
+    if verdict == "worse" and not checks.is_worse(run):
+        verdict = "as expected"
     detail = f"{outcomes.describe(run.outcome)}, {verdict}"
     if verdict != "as expected":
         detail += f" than the recorded {outcomes.describe(expected)}"
-    if new := checks.new_failures(expected, run.outcome):
-        detail += f". Now failing: {inline(listing(new, 5))}" if verdict == "worse" else ""
+    if verdict == "worse" and (failures := checks.new_failures(expected, run.outcome)):
+        detail += f". Now failing: {inline(listing(failures, 5))}"
     task.checks = checks.with_run(task.checks, run)
     try:
         record(workspace, run)
@@ -75,20 +79,16 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
 
 
 def _refusal(workspace: Workspace, check: Check) -> str:
-    """Why a check may not be run, or nothing if it may."""
+    """Return why a check may not be run, or an empty text if it may."""
     if not check.argv:
         return f"it was only seen in a transcript. To run it{_how_to_run(check)}"
     if check.argv == (MASK,):
         return "a secret was redacted from it. Pass secrets through the environment instead"
     folder = fs.confined(workspace.root, check.folder)
-    is_as_shown = check.command == shlex.join(check.argv)
-    seals = (check.seal, *workspace.local.read("seals", "own"))
-    if (
-        folder
-        and is_as_shown
-        and any(command_seal.is_sealed(check.argv, folder, each) for each in seals)
-    ):
-        return ""
+    if folder and check.command == shlex.join(check.argv):  # what is shown is what would run
+        for seal in (check.seal, *workspace.local.read("seals", "own")):
+            if command_seal.is_sealed(check.argv, folder, seal):
+                return ""
     return f"nothing proves that you ran it here. If you trust it, run it{_how_to_run(check)}"
 
 

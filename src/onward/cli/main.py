@@ -7,13 +7,13 @@ from contextlib import suppress
 
 
 def command() -> None:
-    """The installed command. All is written by now, so the interpreter need not be taken apart."""
-    for number, name in enumerate(("stdin", "stdout", "stderr")):
+    """Run the installed command, and exit without the cost of shutting the interpreter down."""
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:  # closed by the caller
-            setattr(sys, name, open(os.devnull, "w" if number else "r"))  # noqa: SIM115
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
     try:
         status = main()
-    except SystemExit as end:  # argparse's, after its help or an error
+    except SystemExit as end:  # after the help, or a wrong use of `counter`
         status = end.code if isinstance(end.code, int) else 1
     for stream in (sys.stdout, sys.stderr):
         with suppress(OSError):
@@ -26,7 +26,7 @@ def main(argv: list[str] | None = None) -> int:
     # A command is over in moments and makes no cycles: collecting would only cost it a tenth more.
     gc.disable()
     try:
-        # Before argparse, which is slow, and whose exit status 2 would block the agent.
+        # A hook skips the parser: it must be quick, and exit status 2 would block the agent.
         if argv[:1] == ["hook"] and argv[1:] not in (["-h"], ["--help"]):
             from onward.hooks import gate
 

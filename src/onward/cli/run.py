@@ -1,4 +1,4 @@
-"""Run one command: there is one way out for results, and one for failures."""
+"""Run one command from the command line, and print its reply or its error."""
 
 import gc
 import json
@@ -20,16 +20,16 @@ from onward.model import Json
 from onward.workspace.workspace import Reply
 
 INTERRUPTED = 130
-SHELLS = ("bash", "zsh", "fish", "tcsh")
 
 
 def run(argv: Sequence[str]) -> int:
-    name, given = parser.parse(argv)
-    as_json, folder = given.pop("json", False), given.pop("folder", ".")
-    is_watched = sys.stdout.isatty() and not as_json
+    """Return the exit status."""
     try:
+        name, given = parser.parse(argv)
+        as_json, folder = given.pop("json", False), given.pop("folder", ".")
         if name in PLUMBING:
-            return _open_door(name, given, folder)
+            return _run_plumbing(name, given, folder)
+        is_watched = sys.stdout.isatty() and not as_json
         ask = _confirm if is_watched and sys.stdin.isatty() else None
         reply = enter(name, given, folder=folder, ask=ask, tell=_warn)
         if name == "continue" and not given.get("dry_run"):
@@ -39,30 +39,39 @@ def run(argv: Sequence[str]) -> int:
 
             browse(reply)
     except (OnwardError, OSError) as error:
-        reply = Reply("", {}, 2 if isinstance(error, UsageError) else 1, [str(error)])
+        _warn(str(error))
+        return 2 if isinstance(error, UsageError) else 1
     except KeyboardInterrupt:
         return INTERRUPTED
+    status, warnings = reply.status, list(reply.warnings)
     try:
-        if reply.data and (as_json or name == "counter"):
-            has_failed = name == "counter" and reply.status
-            _write(
-                sys.stderr if has_failed else sys.stdout, json.dumps(reply.data, ensure_ascii=False)
-            )
-        elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
-            from onward.cli import terminal
-
-            terminal.show(printable(reply.text))
-        elif reply.text:
-            _write(sys.stdout, reply.text.rstrip("\n"))
+        _print(name, reply, as_json=as_json, is_watched=is_watched)
     except OSError as error:
-        problem = f"the command is done, but its output could not be written ({error.strerror})"
-        reply = Reply("", {}, 1, [*reply.warnings, problem])
-    for warning in reply.warnings:
+        status = 1
+        warnings.append(
+            f"the command is done, but its output could not be written ({error.strerror})"
+        )
+    for warning in warnings:
         _warn(warning)
-    return _die_of(-reply.status) if reply.status < 0 else reply.status
+    return _die_of(-status) if status < 0 else status
 
 
-def _open_door(name: str, given: Json, folder: str) -> int:
+def _print(name: str, reply: Reply, *, as_json: bool, is_watched: bool) -> None:
+    if name == "counter":  # as the script that it replaces: always JSON, and a failure on stderr
+        stream = sys.stderr if reply.status else sys.stdout
+        _write(stream, json.dumps(reply.data, ensure_ascii=False))
+    elif as_json and reply.data:
+        _write(sys.stdout, json.dumps(reply.data, ensure_ascii=False))
+    elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
+        from onward.cli import terminal
+
+        terminal.show(printable(reply.text))
+    elif reply.text:
+        _write(sys.stdout, reply.text.rstrip("\n"))
+
+
+def _run_plumbing(name: str, given: Json, folder: str) -> int:
+    """Run `hook`, `mcp` or `completion`, which have no action."""
     if name == "hook":
         from onward.hooks import gate
 
@@ -73,12 +82,10 @@ def _open_door(name: str, given: Json, folder: str) -> int:
 
         gc.enable()  # unlike the other commands, it runs for hours
         mcp_server.serve(folder)
-    elif given["shell"] in SHELLS:
-        import shtab
-
-        _write(sys.stdout, shtab.complete(parser.build(), given["shell"]))
     else:
-        raise UsageError(f"give one of the shells {', '.join(SHELLS)}")
+        from onward.cli import help
+
+        _write(sys.stdout, help.completion(given["shell"]))
     return 0
 
 
@@ -107,7 +114,7 @@ def _warn(text: str) -> None:
 
 
 def _write(stream: TextIO, line: str) -> None:
-    """As UTF-8 whatever the locale says: that is what agents and their hosts read."""
+    """Write a line as UTF-8, whatever the locale says: that is what agents' hosts read."""
     try:
         stream.buffer.write(fs.encode(printable(line) + "\n"))
         stream.flush()

@@ -1,5 +1,7 @@
-"""A reply, in colour and wrapped. It is styled line by line, not rendered as Markdown, so that
-`__init__.py` and `<T>` in a user's text show as they were typed."""
+"""Show a reply at a terminal, in colour and wrapped, and ask for consent there.
+
+Text is styled line by line, not rendered as Markdown, so `__init__.py` and `<T>` show as typed.
+"""
 
 from rich.console import Console
 from rich.prompt import Confirm

@@ -1,25 +1,31 @@
 """Every command, in the order of the help. `arguments.py` explains the notation.
 
-The command `x y` is carried out by `actions/x_y.py`, whose function takes its arguments by name.
+The command `x y` is carried out by `x_y` in `actions/x_y.py`, which takes its arguments by name.
 """
 
-from onward.commands.arguments import Command
+from onward.commands.arguments import Argument, Command
 from onward.hosts.table import HOSTS
 from onward.layout_table import WRITABLE
 from onward.model import KINDS, SOURCES
 
+FOLDER_OPTION = Argument("folder", "-C", "DIR", help="run as if started in DIR")
+JSON_OPTION = Argument("json", "--json", kind=bool, help="print JSON")
 TASK = {"[--task NAME]": "the task, where several are open"}
 WHICH = {"[TASK]": "the task, where several are open", **TASK}
 MEMORY = {"[--project]": "the project's memory, rather than a task", **TASK}
 CONSENT = {"[--yes]": "make the changes without asking", "[--dry-run]": "only show the changes"}
+PARAMS = {"params: [--param NAME=VALUE...]": "a setting, such as lr=0.03"}
+DIRECTIONS = {
+    "[--lower NAME...]": "for this metric, lower is better",
+    "[--higher NAME...]": "for this metric, higher is better",
+}
 DETAILS = {
     "metrics: [--metric NAME=VALUE...]": "a score, such as oof=0.8123",
-    "params: [--param NAME=VALUE...]": "a setting, such as lr=0.03",
+    **PARAMS,
     "folds: [--folds NAME=VALUE...]": "a score for each fold, such as oof=0.81,0.83,0.80",
     "[--verdict TEXT]": "such as keep, crash or 'discard: it leaks'",
     "[--submitted]": "it has just gone to the leaderboard",
-    "[--lower NAME...]": "for this metric, lower is better",
-    "[--higher NAME...]": "for this metric, higher is better",
+    **DIRECTIONS,
     "[--date DATE]": "when it ran, if not now",
     **TASK,
 }
@@ -232,11 +238,8 @@ EXPERIMENTS = {
         "run a command as an experiment, keeping its code, log, scores and exit status",
         {
             "CHANGE": "what is different about it",
-            **{
-                usage: help
-                for usage, help in DETAILS.items()
-                if usage.startswith(("params", "[--lower", "[--higher"))
-            },
+            **PARAMS,
+            **DIRECTIONS,
             "scores: [--score NAME...]": "take the last NAME=VALUE or NAME: VALUE of its output",
             "[--detach]": "return at once; the run outlives you, and records its own end",
             **TASK,
@@ -452,3 +455,4 @@ GROUPS = {
     "set up": SETTING_UP | PLUMBING,
 }
 COMMANDS = {name: command for group in GROUPS.values() for name, command in group.items()}
+FAMILIES = {name.partition(" ")[0] for name in COMMANDS if " " in name}

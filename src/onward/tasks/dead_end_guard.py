@@ -23,11 +23,13 @@ LONGEST = 600  # bytes of a text or a reason
 
 
 def renew_digest(workspace: Workspace) -> Json:
+    """Write and return the digest by which a hook tells, cheaply, that no entry can apply."""
     digest = guard_digest.part(os.path.join(workspace.store.folder, "tasks"), [])
     if folders := locate.git_folders(workspace.root):  # so that a new work tree shows
         digest |= guard_digest.part(os.path.join(folders[1], "worktrees"), [])
     for store, name in _sources(workspace):
-        since = fs.stamp(path := os.path.join(store.folder, notes_file(name)))
+        path = os.path.join(store.folder, notes_file(name))
+        since = fs.stamp(path)
         task = store.try_load(name)
         digest |= guard_digest.part(path, task.entries if task else [], since)
     if not workspace.store.vault.is_wiped():  # a digest would hide that
@@ -38,7 +40,7 @@ def renew_digest(workspace: Workspace) -> Json:
 
 
 def against(workspace: Workspace, text: str, *, is_command: bool) -> list[Entry]:
-    """Each with the name of its task as its origin."""
+    """Return the entries that speak against a command or a text, with their task as `origin`."""
     text = triggers.plain(shell.without_onward(text) if is_command else text)
     return [entry for entry in _standing(workspace) if _applies(entry, text)]
 
@@ -46,28 +48,39 @@ def against(workspace: Workspace, text: str, *, is_command: bool) -> list[Entry]
 def anchored_at(
     workspace: Workspace, paths: Sequence[str], old: Sequence[str], new: str
 ) -> list[Entry]:
-    """To what an edit of these files changes, whether it is about to be made or has been."""
+    """Return the entries anchored to what an edit changes, before or after it is made."""
     edited = {fs.relative(os.path.realpath(path), workspace.root) for path in paths}
-    finders = cache(lambda name: _finder(workspace, name))
+    if not edited:
+        return []
+    finder_of = cache(lambda task_name: _finder(workspace, task_name))
 
-    def is_touched(seen: anchors.Sighting) -> bool:
-        if seen.path not in edited or not (seen.start and old):
-            return seen.path in edited
-        lines = [
-            line.decode(errors="replace") for line in anchors.lines_of(workspace.root, seen.path)
-        ]
-        text = "\n".join(lines)
-        found = [(text.find(each), each.strip("\n")) for each in old if each in text]
-        found = found or [(text.find(new), new)] * bool(new and new in text)
-        spans = ((text.count("\n", 0, at) + 1, each.count("\n")) for at, each in found)
-        return any(start <= seen.end and seen.start <= start + more for start, more in spans)
+    def is_touched(place: anchors.Sighting) -> bool:
+        if place.path not in edited:
+            return False
+        if not place.start or not old:  # the anchor, or the edit, is of the whole file
+            return True
+        spans = _edited_lines(workspace.root, place.path, old, new)
+        return any(first <= place.end and place.start <= last for first, last in spans)
 
     return [
         entry
-        for entry in (_standing(workspace) if edited else ())
+        for entry in _standing(workspace)
         if entry.kind in triggers.ANCHORED_KINDS
-        and any(is_touched(finders(entry.origin).locate(each)) for each in anchors.live(entry))
+        and any(is_touched(finder_of(entry.origin).locate(a)) for a in anchors.live(entry))
     ]
+
+
+def _edited_lines(root: str, path: str, old: Sequence[str], new: str) -> list[tuple[int, int]]:
+    """Return the first and last line of each old text in the file, or else of the new one."""
+    text = "\n".join(line.decode(errors="replace") for line in anchors.lines_of(root, path))
+    matches = [(text.find(part), part.strip("\n")) for part in old if part in text]
+    if not matches and new and new in text:
+        matches = [(text.find(new), new)]
+    spans = []
+    for offset, part in matches:
+        first = text.count("\n", 0, offset) + 1
+        spans.append((first, first + part.count("\n")))
+    return spans
 
 
 def _finder(workspace: Workspace, name: str) -> Finder:
@@ -77,36 +90,43 @@ def _finder(workspace: Workspace, name: str) -> Finder:
 
 
 def _standing(workspace: Workspace) -> list[Entry]:
-    tasks = (workspace.store.load_to_show(header.name) for header in workspace.open_tasks())
-    entries = [entry._replace(origin=task.name) for task in tasks if task for entry in task.entries]
-    entries = [*workspace.project_entries(), *entries]
+    """Return the entries in force, from the project's memory and every open task."""
+    entries = workspace.project_entries()
+    for header in workspace.open_tasks():
+        if task := workspace.store.load_to_show(header.name):
+            entries += [entry._replace(origin=task.name) for entry in task.entries]
     retired = {entry.id for entry in entries if entry.resolved or dates.has_passed(entry.until)}
     return list({entry.id: entry for entry in entries if entry.id not in retired}.values())
 
 
 def _sources(workspace: Workspace) -> Iterator[tuple[Store, str]]:
-    yield from ((workspace.store, header.name) for header in workspace.open_tasks())
-    yield from ((store, PROJECT) for store in (workspace.store, *workspace.other_stores))
+    for header in workspace.open_tasks():
+        yield workspace.store, header.name
+    for store in (workspace.store, *workspace.other_stores):
+        yield store, PROJECT
 
 
 def _applies(entry: Entry, text: str) -> bool:
-    """A code span, unlike a --match text, does not count as part of a longer word."""
-    wanted = triggers.patterns(entry)
-    if entry.match or not triggers.applies(wanted, text):
-        return triggers.applies(wanted, text)
-    edges = (
-        r"(?<!\w)" * span[0].isalnum() + re.escape(span) + r"(?!\w)" * span[-1].isalnum()
-        for (span,) in wanted
-    )
-    return any(re.search(pattern, text) for pattern in edges)
+    """Match an entry. A code span, unlike a --match text, does not count inside a longer word."""
+    patterns = triggers.patterns(entry)
+    if not triggers.applies(patterns, text):
+        return False
+    return bool(entry.match) or any(_has_whole(span, text) for (span,) in patterns)
+
+
+def _has_whole(span: str, text: str) -> bool:
+    before = r"(?<!\w)" if span[0].isalnum() else ""
+    after = r"(?!\w)" if span[-1].isalnum() else ""
+    return bool(re.search(before + re.escape(span) + after, text))
 
 
 def warning(entry: Entry) -> str:
     where = f"the task {inline(entry.origin, 60)}" if entry.origin else "the project's memory"
     when = f" on {dates.local(entry.date)}" if entry.date else ""
-    is_tried = entry.kind == "dead-end" and not entry.anchors
-    what = f"A {entry.kind.replace('-', ' ')} bears on this"
-    what = "This was tried before, and was a dead end" if is_tried else what
+    if entry.kind == "dead-end" and not entry.anchors:
+        what = "This was tried before, and was a dead end"
+    else:
+        what = f"A {entry.kind.replace('-', ' ')} bears on this"
     why = f" Why: {sentence(inline(entry.why, LONGEST))}" if entry.why else ""
     text = sentence(inline(entry.text, LONGEST))
     return f"{what}, as noted{when} in {where}: {text}{why} ({source_of(entry)}, {entry.id})"

@@ -1,4 +1,4 @@
-"""The frame around every change to a task."""
+"""Open the present task for a change, under the lock."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +8,6 @@ from onward.errors import OnwardError
 from onward.model import Task
 from onward.tasks.follow_checklist import follow
 from onward.workspace import task_choice
-from onward.workspace.task_choice import no_task
 from onward.workspace.workspace import Workspace
 
 
@@ -21,17 +20,16 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
     with workspace.store.lock():
         header = task_choice.choose_open(workspace)
         if not header and create:
-            from onward.workspace.new_task import (
-                start_from_conversation,  # which reads conversations
-            )
+            from onward.workspace import new_task  # loads the conversations
 
-            header = start_from_conversation(workspace, goal)
-        if header and (other := task_choice.passed_over(workspace, header)):
-            told = (
+            header = new_task.start_from_conversation(workspace, goal)
+        if not header:
+            _no_task(workspace)
+        if other := task_choice.passed_over(workspace, header):
+            workspace.notices.append(
                 f"this goes to {header.name}, whose branch is checked out, and not to {other.name}"
             )
-            workspace.notices.append(told)
-        with workspace.store.edit((header or _no_task(workspace)).name) as task:
+        with workspace.store.edit(header.name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
             workspace.local.take_up(workspace.conversation, task.header.id)
             yield follow(workspace, task)
@@ -42,4 +40,4 @@ def _no_task(workspace: Workspace) -> NoReturn:
 
     if not workspace.store.task_names() and in_project(workspace.root):
         raise OnwardError("there is no open task here, only other notes: run `onward import` first")
-    no_task()
+    task_choice.no_task()

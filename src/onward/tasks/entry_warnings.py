@@ -1,4 +1,4 @@
-"""What whoever has just noted an entry should know: places that are not there, and rival rules."""
+"""Warn of a new entry's paths that do not exist, and of older rules that it may contradict."""
 
 from onward.base.text import clip
 from onward.model import Entry, Task
@@ -10,9 +10,10 @@ MOST_RIVALS = 3
 
 
 def on(workspace: Workspace, task: Task, entry: Entry) -> list[str]:
+    """Return the lines of warning on an entry that has just been noted."""
     folders = add_entry.folders(workspace, task.header)
     absent = anchors.absent(entry.text, workspace.root, folders, task.header.dir)
-    lines = [f"Not there, so it will not be checked: {clip(each, 200)}" for each in absent]
+    lines = [f"Not there, so it will not be checked: {clip(place, 200)}" for place in absent]
     if entry.kind == "rule" and (rivals := _rivals(workspace, task, entry)):
         lines.append("These rules stand too. Retire one that no longer holds: `onward resolve ID`.")
         lines += [f"- {clip(rule.text, 300)} ({rule.id})" for rule in rivals[:MOST_RIVALS]]
@@ -20,12 +21,17 @@ def on(workspace: Workspace, task: Task, entry: Entry) -> list[str]:
 
 
 def _rivals(workspace: Workspace, task: Task, new: Entry) -> list[Entry]:
-    every = {e.id: e for e in (*task.entries, *workspace.shared_entries()) if e.id != new.id}
-    rules = [e for e in every.values() if e.kind == "rule" and not e.resolved]
+    """Return the other standing rules that share a file, a --match text or many words with it."""
+    entries = {entry.id: entry for entry in (*task.entries, *workspace.shared_entries())}
+    rules = [e for e in entries.values() if e.kind == "rule" and not e.resolved and e.id != new.id]
     if not rules:
         return []
-    from onward.search.related_lessons import related  # with SQLite
+    from onward.search.related_lessons import related  # loads SQLite
 
-    marks = {*new.match, *(anchor.path for anchor in new.anchors)}
-    sharing = [e for e in rules if not marks.isdisjoint([*e.match, *(a.path for a in e.anchors)])]
-    return list({e.id: e for e in (*sharing, *related(new.text, rules, least=0.5))}.values())
+    sharing = [rule for rule in rules if _subjects(rule) & _subjects(new)]
+    rivals = {rule.id: rule for rule in (*sharing, *related(new.text, rules, least=0.5))}
+    return list(rivals.values())
+
+
+def _subjects(rule: Entry) -> set[str]:
+    return {*rule.match, *(anchor.path for anchor in rule.anchors)}

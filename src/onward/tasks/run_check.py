@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from onward.base import dates
 from onward.base.redact import MASK
@@ -21,6 +21,7 @@ MOST_SEALS = 200
 def run_check(
     workspace: Workspace, task: Task, argv: Sequence[str], folder: str, *, quiet: bool
 ) -> Check:
+    """Run the command in this folder of the project, and return the check, not yet recorded."""
     scrub, place = workspace.store.scrub, os.path.join(workspace.root, folder)
     start = workspace.tree(task)
     before, is_untouched = start.content_state(), start.changes_since(task.baseline) == {}
@@ -31,18 +32,15 @@ def run_check(
         file_kinds.suffix(path) in file_kinds.CODE_SUFFIXES
         for path in tree.changes_since(before) or ()
     )
-    command = shlex.join(argv)
-    shown = scrub(command)
-    # A secret may be an argument of its own, as after --token, or hidden by the quoting.
-    if tuple(map(scrub, argv)) != tuple(argv):
-        shown = scrub(shlex.join(map(scrub, argv)))
+    shown = _redacted_command(argv, scrub)
+    has_secret = shown != shlex.join(argv)
     outcome = outcomes.read_outcome(result.output, result.exit_code, scrub)
     return Check(
         id=new_id(),
         command=shown,
-        argv=tuple(argv) if shown == command else (MASK,),
+        argv=(MASK,) if has_secret else tuple(argv),
         folder=folder,
-        seal=command_seal.seal(argv, os.path.realpath(place)) if shown == command else "",
+        seal="" if has_secret else command_seal.seal(argv, os.path.realpath(place)),
         tests=outcome.passed is not None,
         date=dates.now(),
         seconds=round(result.seconds, 2),
@@ -53,16 +51,27 @@ def run_check(
     )
 
 
+def _redacted_command(argv: Sequence[str], scrub: Callable[[str], str]) -> str:
+    """Redact each argument, since quoting may hide a secret, and then the line, for `--token X`."""
+    return scrub(shlex.join(map(scrub, argv)))
+
+
 def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[Check, Task]:
+    """Save a run in the present task, and return both as they were stored."""
     with changing(workspace, create=True) as task:
         run = checks.following(task.checks, run, accept=accept)
         task.checks = checks.with_run(task.checks, run)
-        if run.seal and run.seal not in (seals := workspace.local.read("seals", "own")):
-            workspace.local.write(
-                "seals", "own", dict.fromkeys([*seals, run.seal][-MOST_SEALS:], 1)
-            )
+        if run.seal:
+            _remember_seal(workspace, run.seal)
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
         workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
     return run, task
+
+
+def _remember_seal(workspace: Workspace, seal: str) -> None:
+    """Keep the proof that the user ran this command here, even if a sync replaces the check."""
+    seals = workspace.local.read("seals", "own")
+    if seal not in seals:
+        workspace.local.write("seals", "own", dict.fromkeys([*seals, seal][-MOST_SEALS:], 1))

@@ -30,26 +30,28 @@ LAST_TASKS = 3
 
 
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
-    """A task for `goal`, or else for the present episode, if any. The caller holds the lock."""
+    """Start a task for `goal`, or else for the present episode. The caller holds the lock."""
     adopted = adoptable(workspace)
-    if not goal and (
-        episode := episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
-    ):
-        goal = user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
-    return (
-        create(workspace, {"goal": goal}, None, scope_of(workspace, None), adopted)
-        if goal
-        else None
-    )
+    goal = goal or _present_goal(workspace, adopted)
+    if not goal:
+        return None
+    return create(workspace, {"goal": goal}, None, scope_of(workspace, None), adopted)
+
+
+def _present_goal(workspace: Workspace, adopted: list[Conversation]) -> str:
+    episode = episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
+    if not episode:
+        return ""
+    return user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
 
 
 def adoptable(workspace: Workspace) -> list[Conversation]:
-    """What this conversation, and those that it has just recovered, did outside any task."""
+    """Return what this conversation, and those that it has recovered, did outside any task."""
     keys = [*workspace.local.recovered(workspace.conversation), workspace.conversation]
     if keys == [table.TERMINAL]:
         return []
-    found = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
-    parts = (task_activity.adoptable(each, workspace.local) for each in found)
+    conversations = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
+    parts = [task_activity.adoptable(whole, workspace.local) for whole in conversations]
     return [part for part in parts if part.prompts or part.edits]
 
 
@@ -60,6 +62,7 @@ def create(
     scope: str,
     adopted: list[Conversation],
 ) -> Header:
+    """Write a new task, which adopts those conversations' work. The caller holds the lock."""
     store, local = workspace.store, workspace.local
     name = _free_name(workspace, fields["goal"], name, scope)
     tree = open_tree(workspace.root, scope)
@@ -81,22 +84,20 @@ def create(
     for key in dict.fromkeys([*(part.key for part in adopted), workspace.conversation]):
         local.take_up(key, task.header.id, adopted=True)
     local.set_recovered(workspace.conversation, [])
-    workspace.keep_said(
-        task,
-        user_words.worth_keeping(task_activity.of_conversation(task_activity.merged(adopted)).said),
-    )
+    said = task_activity.of_conversation(task_activity.merged(adopted)).said
+    workspace.keep_said(task, user_words.worth_keeping(said))
     workspace.snapshots.take(tree, task.header.id, "start")
     return task.header
 
 
 def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Check]:
-    """The project's kept checks and their known failures, as the last task here left them."""
+    """Return the kept checks and their known failures, as the last task here left them."""
     headers = [
         header
         for header in workspace.store.headers()
         if header.dir == scope and (header.finished or header.branch == branch)
     ]
-    for header in sorted(headers, key=lambda each: each.updated, reverse=True)[:LAST_TASKS]:
+    for header in sorted(headers, key=lambda header: header.updated, reverse=True)[:LAST_TASKS]:
         task = workspace.store.try_load(header.name)
         if task and (kept := checks.kept(checks.of_branch(task.checks, branch, task))):
             return [c._replace(id=new_id(), before=c.outcome, expected=Outcome()) for c in kept]
@@ -104,6 +105,7 @@ def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Che
 
 
 def scope_of(workspace: Workspace, dir: str | None) -> str:
+    """Return the folder that a new task is limited to, from the root; empty for all of it."""
     if dir is None:
         # Without git there are no branches, so folders are what tells tasks apart.
         return "" if locate.has_git(workspace.root) else workspace.here
@@ -117,7 +119,8 @@ def scope_of(workspace: Workspace, dir: str | None) -> str:
 
 
 def _free_name(workspace: Workspace, goal: str, name: str | None, scope: str) -> str:
-    taken = {each.casefold(): each for each in workspace.store.task_names()}
+    """Check the name that was given, or else make one from the folder or the goal."""
+    taken = {other.casefold(): other for other in workspace.store.task_names()}
     if name is not None:
         name = hyphenated(name)
         if not is_task_name(name) or workspace.store.scrub(name) != name:

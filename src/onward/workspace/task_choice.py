@@ -6,60 +6,68 @@ from onward.base import fs
 from onward.base.text import listing
 from onward.errors import OnwardError
 from onward.model import Header, hyphenated
-from onward.store.local_state import Take
 from onward.store.notes_folder import Store
 from onward.workspace.workspace import Workspace
 
 
 def find(workspace: Workspace, name: str, store: Store | None = None) -> Header | None:
-    """By name, in any letter case, or by the start of its id."""
+    """Find a task by its name, in any letter case, or by the start of its id."""
     store = store or workspace.store
-    wanted = hyphenated(name).casefold()
-    names = store.task_names()
-    matches = [each for each in names if each == name] or [
-        n for n in names if n.casefold() == wanted
-    ]
-    found = list(map(store.header, matches))
-    if not found and len(wanted) >= 4:
-        found = [header for header in store.headers() if header.id.startswith(wanted)]
-    return found[0] if len(found) == 1 else None
+    names, wanted = store.task_names(), hyphenated(name).casefold()
+    if name in names:
+        return store.header(name)
+    matches = [store.header(other) for other in names if other.casefold() == wanted]
+    if not matches and len(wanted) >= 4:
+        matches = [header for header in store.headers() if header.id.startswith(wanted)]
+    return matches[0] if len(matches) == 1 else None
 
 
 def named(workspace: Workspace, name: str) -> Header:
     if header := find(workspace, name):
         return header
     names = [header.name for header in workspace.open_tasks()]
-    choice = (
-        f"the open ones are {listing(names, 8)}" if names else "`onward tasks --all` lists them"
-    )
+    if names:
+        choice = f"the open ones are {listing(names, 8)}"
+    else:
+        choice = "`onward tasks --all` lists them"
     raise OnwardError(f"there is no task named {name!r} here: {choice}")
 
 
 def candidates(workspace: Workspace) -> list[Header]:
-    """The tasks that a command may mean. Being the newest is never a reason."""
+    """Return the tasks that a command may mean. Being the newest is never a reason."""
     if workspace.task_name is not None:
         return [named(workspace, workspace.task_name)]
-    every = workspace.store.headers()
-    tasks = [task for task in every if not task.finished]
-    homes = [task for task in every if task.dir and fs.within(workspace.here, task.dir)]
-    if holding := [task for task in homes if not task.finished]:
-        deepest = max(len(task.dir) for task in holding)
-        tasks = [task for task in holding if len(task.dir) == deepest]
-    elif homes:  # the folder of a finished competition is not the next one's
-        tasks = [task for task in tasks if not task.dir]
-    if len(tasks) <= 1:
-        return tasks
-    take = [Take(), *workspace.local.takes(workspace.conversation)][-1]
-    mine = [task for task in tasks if take.task and task.id == take.task]
-    on_branch = [task for task in tasks if workspace.branch and task.branch == workspace.branch]
-    if mine and (not on_branch or mine[0] in on_branch or take.branch == workspace.branch):
-        return mine
-    is_clear = len(on_branch) == 1 and all(task.id for task in tasks)
-    return on_branch if is_clear else [*mine, *on_branch] if mine else tasks
+    tasks = _narrowed_by_folder(workspace)
+    return _narrowed_by_conversation_and_branch(workspace, tasks) if len(tasks) > 1 else tasks
+
+
+def _narrowed_by_folder(workspace: Workspace) -> list[Header]:
+    """Return the open tasks, or only those whose folder most closely holds the current one."""
+    headers = workspace.store.headers()
+    around = [task for task in headers if task.dir and fs.within(workspace.here, task.dir)]
+    if open_around := [task for task in around if not task.finished]:
+        deepest = max(len(task.dir) for task in open_around)
+        return [task for task in open_around if len(task.dir) == deepest]
+    tasks = [task for task in headers if not task.finished]
+    if around:  # the folder of a finished competition is not the next one's
+        return [task for task in tasks if not task.dir]
+    return tasks
+
+
+def _narrowed_by_conversation_and_branch(workspace: Workspace, tasks: list[Header]) -> list[Header]:
+    """Prefer the task that was taken up, unless another task's branch was checked out since."""
+    takes, branch = workspace.local.takes(workspace.conversation), workspace.branch
+    taken = [task for task in tasks if takes and task.id and task.id == takes[-1].task]
+    on_branch = [task for task in tasks if branch and task.branch == branch]
+    if taken and (not on_branch or taken[0] in on_branch or takes[-1].branch == branch):
+        return taken
+    if len(on_branch) == 1 and all(task.id for task in tasks):  # one typed by hand has no id yet
+        return on_branch
+    return [*taken, *on_branch] if taken else tasks
 
 
 def passed_over(workspace: Workspace, chosen: Header) -> Header | None:
-    """The task that this conversation had taken up, if the branch has chosen another."""
+    """Return the task that this conversation had taken up, if the branch has chosen another."""
     taken = workspace.local.current_task(workspace.conversation)
     if workspace.task_name is not None or taken in ("", chosen.id) or chosen.dir:
         return None
@@ -67,7 +75,7 @@ def passed_over(workspace: Workspace, chosen: Header) -> Header | None:
 
 
 def choose(workspace: Workspace) -> Header | None:
-    """The one task meant, or None if there is no open task."""
+    """Return the one task meant, or None if there is no open task."""
     tasks = candidates(workspace)
     if len(tasks) > 1:
         names = listing([task.name for task in tasks], 8)
@@ -80,6 +88,7 @@ def choose(workspace: Workspace) -> Header | None:
 
 
 def choose_open(workspace: Workspace) -> Header | None:
+    """Choose a task to change, and refuse a finished one."""
     header = choose(workspace)
     if header and header.finished:
         raise OnwardError(f"{header.name} is finished: `onward switch {header.name}` reopens it")
@@ -87,20 +96,24 @@ def choose_open(workspace: Workspace) -> Header | None:
 
 
 def choose_to_read(workspace: Workspace) -> Header:
-    """With no open task, the one that this conversation last worked on."""
+    """Choose a task to read: with none open, the one that this conversation last worked on."""
     if header := choose(workspace):
         return header
     taken = [take.task for take in workspace.local.takes(workspace.conversation) if take.task]
-    return named(workspace, taken[-1]) if taken and find(workspace, taken[-1]) else no_task()
+    last = find(workspace, taken[-1]) if taken else None
+    return last or no_task()
 
 
 def own_task(workspace: Workspace) -> Header | None:
-    taken = workspace.local.current_task(workspace.conversation)
-    own = (
-        next((task for task in workspace.open_tasks() if task.id == taken), None) if taken else None
-    )
-    meant = candidates(workspace) if own and not own.dir else []
-    return meant[0] if len(meant) == 1 and not meant[0].dir else own
+    """Return the open task that this conversation is on, which a change of branch may change."""
+    taken_id = workspace.local.current_task(workspace.conversation)
+    if not taken_id:
+        return None
+    taken = next((task for task in workspace.open_tasks() if task.id == taken_id), None)
+    if not taken or taken.dir:
+        return taken
+    meant = candidates(workspace)
+    return meant[0] if len(meant) == 1 and not meant[0].dir else taken
 
 
 def no_task() -> NoReturn:

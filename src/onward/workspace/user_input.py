@@ -13,7 +13,7 @@ MAX_TEXT = 20_000
 
 
 def clean(workspace: Workspace, text: str, what: str) -> str:
-    """A user's text as it is stored."""
+    """Return a user's text as it is stored, with a notice if part of it was redacted."""
     if len(text) > MAX_TEXT:
         raise OnwardError(
             f"{what} has {len(text):,} characters, over the limit of {MAX_TEXT:,}: "
@@ -26,21 +26,22 @@ def clean(workspace: Workspace, text: str, what: str) -> str:
 
 
 def required(workspace: Workspace, text: str, what: str) -> str:
+    """Clean a text that must not be empty."""
+    if not text.strip():
+        raise UsageError(f"{what} is empty")
     if cleaned := clean(workspace, text, what):
         return cleaned
-    del workspace.notices[len(workspace.notices) - bool(text.strip()) :]  # the error says it
-    raise UsageError(
-        f"{what} is empty" + (" once its private part is dropped" if text.strip() else "")
-    )
+    del workspace.notices[-1:]  # the error says the same
+    raise UsageError(f"{what} is empty once its private part is dropped")
 
 
 def real_path(workspace: Workspace, path: str) -> str:
-    """Of a path as the user typed it here."""
+    """Resolve a path that the user typed in the workspace's folder."""
     return os.path.realpath(os.path.join(workspace.folder, os.path.expanduser(path)))
 
 
 def existing_path(workspace: Workspace, path: str) -> str:
-    """The real path of a file or folder that the user named."""
+    """Return the real path of a file or folder that the user named."""
     real = real_path(workspace, path)
     if not (os.path.isfile(real) or os.path.isdir(real)):
         raise OnwardError(f"{path} is not a file or folder: give one that exists")
@@ -48,7 +49,7 @@ def existing_path(workspace: Workspace, path: str) -> str:
 
 
 def output_path(workspace: Workspace, path: str) -> str:
-    """The real path of a file that the user wants written."""
+    """Return the real path of a file that the user wants written."""
     real = real_path(workspace, path)
     if os.path.exists(real) and not os.path.isfile(real):
         raise OnwardError(f"{path} is not a regular file: name a file to write")
@@ -58,7 +59,7 @@ def output_path(workspace: Workspace, path: str) -> str:
 def read_text(
     workspace: Workspace, source: str, limit: int, refusal: type[OnwardError]
 ) -> tuple[str, str]:
-    """The text of a file that the user named, or of stdin for "-"; and what to call it."""
+    """Return the text of a file that the user named, or of stdin for "-", and its name."""
     if source == "-":
         source, raw = "standard input", sys.stdin.buffer.read(limit + 1)
     else:
@@ -70,8 +71,9 @@ def read_text(
 
 
 def typed_date(typed: str, *, is_ahead: bool = True) -> str:
+    """Return a date as it is stored, from one such as "Jan 31" or "+3d"."""
     if not typed:
         return ""
-    from onward.base import parse_dates  # with dateutil
+    from onward.base import parse_dates  # loads dateutil
 
     return parse_dates.typed(typed, is_ahead=is_ahead)

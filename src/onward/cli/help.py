@@ -1,0 +1,143 @@
+"""The commands as argparse parsers: for the help, a shell's completion, and `counter`."""
+
+import argparse
+import os
+from typing import Any, NoReturn
+
+from onward import __version__
+from onward.base.redact import scrub
+from onward.base.text import capitalised, clip, sentence
+from onward.commands.arguments import Argument
+from onward.commands.table import COMMANDS, FAMILIES, FOLDER_OPTION, GROUPS, JSON_OPTION
+from onward.errors import UsageError
+from onward.model import Json
+
+ABOUT = (
+    "Working memory for coding agents: save a task, and resume it checked against the repository."
+)
+MORE = "`onward demo` shows what it does, and `onward COMMAND --help` has options and examples."
+MAX_WIDTH = 100
+SHELLS = ("bash", "zsh", "fish", "tcsh")
+
+
+def show(name: str) -> NoReturn:
+    """Print a command's help, and exit."""
+    _command_parser(name).print_help()
+    raise SystemExit(0)
+
+
+def answer_unknown(words: list[str]) -> NoReturn:
+    """Print the list of commands or the version, and exit; or else suggest the nearest command."""
+    family = words[0] if words and words[0] in FAMILIES else ""
+    last = words[-1] if words else "help"
+    if words in ([], ["help"]) or last in ("-h", "--help"):
+        _overview(family).print_help()
+        raise SystemExit(0)
+    if last == "--version":
+        print(f"onward {__version__}")
+        raise SystemExit(0)
+    problem = "put options after the command" if last.startswith("-") else _not_a_command(words)
+    raise UsageError(f"{clip(scrub(problem), 500)} (see `onward --help`)")
+
+
+def _not_a_command(words: list[str]) -> str:
+    import difflib
+
+    typed = " ".join(words)
+    members = [name for name in COMMANDS if name.startswith(f"{words[0]} ")]
+    if typed in FAMILIES:
+        nearest = members
+    else:
+        nearest = difflib.get_close_matches(typed, members or COMMANDS, 1)
+    advice = " or ".join(f"`onward {name}`" for name in nearest)
+    return f"{typed!r} is not a command" + (f": try {advice}" if advice else "")
+
+
+def parse_counter(words: list[str]) -> Json:
+    """Read the arguments of `counter`, with argparse's manners, as the script that it replaces."""
+    parsed = vars(_command_parser("counter").parse_args(words))
+    return {name: value for name, value in parsed.items() if value is not None}
+
+
+def completion(shell: str) -> str:
+    """Return the script for a shell's tab completion."""
+    if shell not in SHELLS:
+        raise UsageError(f"give one of the shells {', '.join(SHELLS)}")
+    import shtab
+
+    parser = _overview("")
+    groups = {"": parser.add_subparsers()}
+    for name, command in COMMANDS.items():
+        family, _, verb = name.rpartition(" ")
+        if family not in groups:
+            groups[family] = groups[""].add_parser(family, help=f"{family}s").add_subparsers()
+        _add_arguments(groups[family].add_parser(verb, help=command.summary), name)
+    return shtab.complete(parser, shell)
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    columns = os.get_terminal_size(1).columns if os.isatty(1) else 0
+    width = min(columns or MAX_WIDTH, MAX_WIDTH)
+    return argparse.RawDescriptionHelpFormatter(prog, max_help_position=26, width=width)
+
+
+def _overview(family: str) -> argparse.ArgumentParser:
+    """Return the parser whose help lists every command, or those of one family."""
+    lines = [ABOUT]
+    for title, commands in GROUPS.items():
+        if names := [name for name in commands if name.startswith(family)]:
+            lines += ["", f"{title}:", *(f"    {n:22}{commands[n].summary}" for n in names)]
+    usage, about = "onward [-C DIR] COMMAND ...", "\n".join(lines)
+    parser = argparse.ArgumentParser("onward", usage, about, MORE, formatter_class=_formatter)
+    parser.add_argument("--version", action="version")
+    _add(parser, FOLDER_OPTION)
+    return parser
+
+
+def _command_parser(name: str) -> argparse.ArgumentParser:
+    command = COMMANDS[name]
+    parser = argparse.ArgumentParser(
+        f"onward {name}",
+        description=sentence(capitalised(command.summary)),
+        epilog="\n".join(["examples:", *(f"  onward {line}" for line in command.examples)]),
+        formatter_class=_formatter,
+    )
+    _add_arguments(parser, name)
+    return parser
+
+
+def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
+    command = COMMANDS[name]
+    if name == "counter":
+        _add_counter_arguments(parser, command.arguments)
+    else:
+        for argument in command.spellings:
+            _add(parser, argument)
+    if command.has_json:
+        _add(parser, JSON_OPTION)
+    _add(parser, FOLDER_OPTION)
+
+
+def _add_counter_arguments(parser: argparse.ArgumentParser, named: dict[str, Argument]) -> None:
+    steps = parser.add_subparsers(dest="step", required=True, help=named["step"].help)
+    _add(steps.add_parser("tick"), named["turn_key"]._replace(is_required=True))
+    _add(steps.add_parser("complete"), named["checkpoint"]._replace(is_required=True))
+    steps.add_parser("status")
+    _add(parser, named["state"])
+    _add(parser, named["interval"]._replace(kind=int))
+
+
+def _add(parser: argparse.ArgumentParser, argument: Argument) -> None:
+    name, flag, metavar, kind, is_required, help = argument
+    if kind is bool:
+        parser.add_argument(flag, help=help, action="store_true")
+        return
+    options: dict[str, Any] = {"metavar": metavar, "help": help}
+    if flag:
+        options["action"] = "append" if kind in (list, dict) else "store"
+        options["type"] = int if kind is int else None
+        parser.add_argument(flag, dest=name, required=is_required, **options)
+    elif kind is list:
+        parser.add_argument(name, nargs="+" if is_required else "*", **options)
+    else:
+        parser.add_argument(name, nargs=None if is_required else "?", **options)
