@@ -1,8 +1,10 @@
 from unittest.mock import Mock
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from onward.base.redact import scrub
 from onward.experiments import ledger_file
 from onward.model import Experiment, Ledger
 from tests.actions.test_experiment_add import add, rows
@@ -61,3 +63,21 @@ def test_copies_of_one_row_get_their_ids_in_linear_time(task, monkeypatch):
     rows = ledger_file.parse(text + text.splitlines(True)[-1] * 200, "experiments.md").rows
     assert len({row.id for row in rows}) == 201
     assert derive.call_count == 200
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        "password=hunter2x9 | 0.8 | | |",
+        "a &lt;private>hunter2x9&lt;/private> | 0.8 | | |",
+        "b | 0.8 (folds password=hunter2x9) | | |",
+        "b | 0.8 (folds 0.7 0.9) | password=hunter2x9 | abcdefgh |",
+    ],
+)
+def test_a_secret_typed_into_one_row_goes_and_the_other_rows_stay_as_typed(cells):
+    header = "| # | Date | Change | oof | Parameters | Verdict | Code | Id |\n|-|-|\n"
+    other = "|1||Typed tightly|0.7|||0123456789ab snapshot c2mnh5tq|k7f2m3qa|\n"
+    change, oof, rest = cells.split("|", 2)
+    text = f"{header}{other}| 2 | | {change}|{oof}| | |{rest}\n"
+    written = ledger_file.render(ledger_file.parse(text, "", scrub))
+    assert "hunter" not in written and other in written

@@ -2,12 +2,17 @@ import random
 
 import pytest
 
-from onward.experiments import noise
+from onward.experiments import noise, scores
 from onward.experiments.noise import Variant
+from onward.model import Experiment
 
 
 def log(task, change, *flags):
     return task.onward("experiment", "add", change, *flags)
+
+
+def of_folds(numbers):
+    return Variant("m", [Experiment(metrics={"m": scores.with_folds(numbers)})], [0])
 
 
 @pytest.mark.ml
@@ -18,10 +23,10 @@ def test_both_tests_agree_with_scipy():
     draw = random.Random(1)
     for k in range(2, 30):
         a, b = ([draw.gauss(mean, 1) for _ in range(k)] for mean in (0, 0.8))
-        paired = noise.compare(Variant([], [0], a), Variant([], [0], b), "higher")
+        paired = noise.compare(of_folds(a), of_folds(b), "higher")
         t = stats.ttest_rel(b, a).statistic / numpy.sqrt(1 + k / (k - 1))
         assert paired.p == pytest.approx(2 * stats.t.sf(abs(t), k - 1))
-        seeds = noise.compare(Variant([], a, []), Variant([], b, []), "higher")
+        seeds = noise.compare(Variant("m", [], a), Variant("m", [], b), "higher")
         welch = stats.ttest_ind(a, b, equal_var=False)
         assert seeds.p == pytest.approx(2 * stats.t.sf(abs(welch.statistic), int(welch.df)))
 

@@ -1,8 +1,9 @@
-"""What differs between two experiments, and whether the second is really better."""
+"""Show what differs between two experiments, and whether the second is really better."""
 
 from onward.base.text import changed_lines, inline, listing
 from onward.errors import OnwardError
 from onward.experiments import analysis, edit_row, noise, objective, scores, select_rows, wording
+from onward.experiments.noise import Variant
 from onward.experiments.saved_code import Code
 from onward.model import Experiment, Json, Ledger
 from onward.workspace.workspace import Reply, Workspace
@@ -10,91 +11,103 @@ from onward.workspace.workspace import Reply, Workspace
 MOST_LINES, MOST_BYTES = 60, 300_000
 
 
-def run(workspace: Workspace, first: str, second: str, metric: str = "") -> Reply:
+def experiment_diff(workspace: Workspace, *, first: str, second: str, metric: str = "") -> Reply:
     header, ledger, a = edit_row.located(workspace, first)
     b = select_rows.find(ledger, second, header.name)
-    name = _metric(ledger, metric, a, b)
-    lines = [f"A: {wording.describe(a, 200, name)}", f"B: {wording.describe(b, 200, name)}"]
-    data: Json = {"metric": name or None, "gain": None, "verdict": noise.UNKNOWN}
-    if name:
-        way = objective.direction(ledger, name)
-        compared = noise.compare(*_groups(ledger, name, a, b), way)
+    metric = _choose_metric(ledger, metric, a, b)
+    lines = [f"A: {wording.describe(a, 200, metric)}", f"B: {wording.describe(b, 200, metric)}"]
+    data: Json = {"metric": metric or None, "gain": None, "verdict": noise.UNKNOWN}
+    if metric:
+        direction = objective.direction(ledger, metric)
+        compared = noise.compare(*_variants(ledger, metric, a, b), direction)
         data |= compared._asdict()
-        lines.append(_verdict(compared, name, way))
+        lines.append(_verdict(compared, metric, direction))
     else:
         lines.append("Verdict: unknown, since they have no score in common.")
-    ours, theirs = (noise.settings(row, with_seed=True) for row in (a, b))
-    texts = [{k.casefold(): v for k, v in row.params.items()} for row in (a, b)]
-    settings = {k: [t.get(k) for t in texts] for k in ours | theirs if ours.get(k) != theirs.get(k)}
-    lines += [
-        f"- {inline(k)}: {inline(old or 'not set')} → {inline(new or 'not set')}"
-        for k, (old, new) in settings.items()
-    ]
+
+    params = _changed_params(a, b)
+    for name, (old, new) in params.items():
+        lines.append(f"- {inline(name)}: {inline(old or 'not set')} → {inline(new or 'not set')}")
+
     try:
-        paths, edits = _code(
-            workspace, Code(workspace, a, header.dir), Code(workspace, b, header.dir)
-        )
+        codes = Code(workspace, a, header.dir), Code(workspace, b, header.dir)
+        paths, edits = _changed_code(workspace, *codes)
         lines += [f"Code: {inline(listing(paths, 10)) or 'the same'}", *edits[:MOST_LINES]]
-        lines += ["    … `onward restore N --to DIR` gives all of either."] * (
-            len(edits) > MOST_LINES
-        )
+        if len(edits) > MOST_LINES:
+            lines.append("    … `onward restore N --to DIR` gives all of either.")
     except OnwardError:
         paths = None
         lines.append("Code: not on this machine.")
-    return Reply("\n".join(lines), data | {"params": settings, "files": paths})
+    return Reply("\n".join(lines), data | {"params": params, "files": paths})
 
 
-def _metric(ledger: Ledger, asked: str, *rows: Experiment) -> str:
-    """The objective; but while that is only assumed, a score with folds tells more."""
+def _choose_metric(ledger: Ledger, asked: str, *rows: Experiment) -> str:
+    """Return the metric to compare by, which all the rows have; or an empty string."""
     shared = [
-        n
-        for n in ledger.metrics
-        if all(scores.value(r.metrics.get(n, "")) is not None for r in rows)
+        name
+        for name in ledger.metrics
+        if all(scores.is_number(row.metrics.get(name, "")) for row in rows)
     ]
-    if asked and not (shared := [name for name in shared if name.casefold() == asked.casefold()]):
-        raise OnwardError(
-            f"they do not both have {inline(asked, 40)}: see `onward experiment list`"
-        )
-    main, local = objective.of(ledger), objective.local(ledger)
-    has_folds = not main.is_set and all(scores.folds(row.metrics.get(local, "")) for row in rows)
-    likely = (local * has_folds, main.metric, local, *shared[: bool(asked) or len(shared) == 1])
-    return next((name for name in likely if name in shared), "")
+    if asked:
+        shared = [name for name in shared if name.casefold() == asked.casefold()]
+        if not shared:
+            raise OnwardError(
+                f"they do not both have {inline(asked, 40)}: see `onward experiment list`"
+            )
+    if asked or len(shared) == 1:
+        return shared[0]
+    goal, local = objective.of(ledger), objective.local(ledger)
+    # While the objective is only assumed, a score with folds tells more.
+    has_folds = all(scores.folds(row.metrics.get(local, "")) for row in rows)
+    preferred = (local, goal.metric) if has_folds and not goal.is_set else (goal.metric, local)
+    return next((name for name in preferred if name in shared), "")
 
 
-def _groups(
-    ledger: Ledger, name: str, a: Experiment, b: Experiment
-) -> tuple[noise.Variant, noise.Variant]:
-    """Each with its other seeds, unless they are seeds of one change."""
-    groups = {row.id: group for group in analysis.ranked(ledger, name) for row in group.rows}
-    alone = [noise.group([(row, scores.value(row.metrics[name]) or 0)], name) for row in (a, b)]
-    if groups.get(a.id) is groups.get(b.id):
-        return alone[0], alone[1]
-    return groups.get(a.id, alone[0]), groups.get(b.id, alone[1])
+def _variants(ledger: Ledger, metric: str, a: Experiment, b: Experiment) -> tuple[Variant, Variant]:
+    """Return each run with its other seeds, unless the two are seeds of one change."""
+
+    def alone(row: Experiment) -> Variant:
+        return Variant(metric, [row], [scores.value(row.metrics[metric]) or 0])
+
+    of_row = {row.id: group for group in analysis.ranked(ledger, metric) for row in group.rows}
+    if of_row.get(a.id) is of_row.get(b.id):
+        return alone(a), alone(b)
+    return of_row.get(a.id, alone(a)), of_row.get(b.id, alone(b))
 
 
-def _verdict(compared: noise.Comparison, name: str, way: str) -> str:
+def _verdict(compared: noise.Comparison, metric: str, direction: str) -> str:
     side = "ahead" if compared.gain >= 0 else "behind"
-    text = f"Verdict: {compared.verdict}. B is {side} on {inline(name, 40)}"
-    text += f" by {wording.gain(compared)}"
-    text += "" if way else ", if higher is better"
+    gain = wording.gain(compared)
+    text = f"Verdict: {compared.verdict}. B is {side} on {inline(metric, 40)} by {gain}"
+    if not direction:
+        text += ", if higher is better"
     if compared.p is None:
         return f"{text}. To tell a gain from noise, log --folds, or two seeds of each."
     return f"{text} (p = {compared.p:.2g})."
 
 
-def _code(workspace: Workspace, a: Code, b: Code) -> tuple[list[str], list[str]]:
-    paths, edits = [], list[str]()
-    for path in sorted(p for p in a.ids | b.ids if a.ids.get(p) != b.ids.get(p)):
-        old, new = (each.content(path) or b"" for each in (a, b))
-        paths += [path] * (old != new)
-        if (
-            old != new
-            and len(edits) <= MOST_LINES
-            and b"\0" not in old + new
-            and len(old + new) < MOST_BYTES
-        ):
-            texts = (
-                workspace.sift(each.decode(errors="replace")).splitlines() for each in (old, new)
-            )
-            edits += [f"    {path}:", *(f"    {line[:160]}" for line in changed_lines(*texts))]
+def _changed_params(a: Experiment, b: Experiment) -> dict[str, list[str | None]]:
+    """Return both values, as they were typed, of each setting that differs."""
+    old, new = (noise.settings(row, with_seed=True) for row in (a, b))
+    typed = [{name.casefold(): text for name, text in row.params.items()} for row in (a, b)]
+    changed = [name for name in old | new if old.get(name) != new.get(name)]
+    return {name: [params.get(name) for params in typed] for name in changed}
+
+
+def _changed_code(workspace: Workspace, a: Code, b: Code) -> tuple[list[str], list[str]]:
+    """Return the files that differ, and the first of their changed lines."""
+    paths: list[str] = []
+    edits: list[str] = []
+    for path in sorted(a.ids | b.ids):
+        if a.ids.get(path) == b.ids.get(path):
+            continue
+        old, new = a.content(path) or b"", b.content(path) or b""
+        if old == new:
+            continue
+        paths.append(path)
+        is_short_text = b"\0" not in old + new and len(old + new) < MOST_BYTES
+        if is_short_text and len(edits) <= MOST_LINES:
+            texts = (workspace.sift(raw.decode(errors="replace")) for raw in (old, new))
+            changes = changed_lines(*map(str.splitlines, texts))
+            edits += [f"    {path}:", *(f"    {line[:160]}" for line in changes)]
     return paths, edits

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from onward.base.text import count
 from onward.experiments import (
-    analysis,
     edit_row,
     export_csv,
     ledger_file,
@@ -40,11 +39,11 @@ def experiment_list(
     lines: list[str] = []
     data: Json = {"experiments": [], "summaries": {}}
     for task, ledger in ledgers.items():
-        analysed, total = analysis.analyse(ledger), len(ledger.rows)
+        analysed, total = Analysis(ledger), len(ledger.rows)
         findings = [f"- {text}" for _, text in wording.findings(ledger, analysed)]
         data["summaries"][task] = _summary(ledger, analysed)
+        outliers = analysed.outlier_ids
         ledger.rows = select_rows.choose(ledger, sort, filter, limit)
-        outliers = {pair.row.id for pair in analysed.outliers}
         for row in ledger.rows:
             as_json = edit_row.as_json(row, ledger, task)
             data["experiments"].append(as_json | {"outlier": row.id in outliers})

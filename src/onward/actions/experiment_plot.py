@@ -5,33 +5,30 @@ import os
 from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
-from onward.experiments import ledger_file
-from onward.experiments.analysis import analyse
+from onward.experiments import ledger_file, objective
+from onward.experiments.analysis import Analysis
 from onward.report import charts, drawing
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
 
-def plot(workspace: Workspace, out: str | None = None, metric: str = "") -> Reply:
-    header = task_choice.choose_to_read(workspace)
-    ledger = ledger_file.load(workspace.store, header.name)
-    path = (
-        user_input.output_path(workspace, out)
-        if out
-        else workspace.store.path("local", "pictures", f"{header.name}.png")
-    )
+def experiment_plot(workspace: Workspace, *, out: str | None = None, metric: str = "") -> Reply:
+    task = task_choice.choose_to_read(workspace).name
+    ledger = ledger_file.load(workspace.store, task)
+    if out:
+        path = user_input.output_path(workspace, out)
+    else:
+        path = workspace.store.path("local", "pictures", f"{task}.png")
     form = os.path.splitext(path)[1][1:].lower()
     if form not in ("png", "svg"):
         raise UsageError(f"{out} names no picture: end it in .png or .svg")
-    names = [name for name in ledger.metrics if name.casefold() == metric.casefold()]
-    if metric and not names:
+    chosen = objective.metric_named(ledger, metric)
+    if metric and not chosen:
         raise OnwardError(
-            f"{header.name} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
+            f"{task} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
         )
-    if not (drawn := charts.of_ledger(ledger, analyse(ledger), *names)):
-        raise OnwardError(f"{header.name} has no score to plot yet: see `onward experiment list`")
-    fs.replace_file(path, drawing.picture(header.name, drawn, form))
-    return Reply(f"Plotted {header.name} to {out or path}.", {"task": header.name, "path": path})
-
-
-run = plot
+    plots = charts.of_ledger(ledger, Analysis(ledger), chosen)
+    if not plots:
+        raise OnwardError(f"{task} has no score to plot yet: see `onward experiment list`")
+    fs.replace_file(path, drawing.picture(task, plots, form))
+    return Reply(f"Plotted {task} to {out or path}.", {"task": task, "path": path})

@@ -26,6 +26,6 @@ def experiment_set(
         header, ledger, old = edit_row.located(workspace, which)
         row = edit_row.with_details(ledger, old._replace(change=change or old.change), given)
         ledger.rows[ledger.rows.index(old)] = row
-        edit_row.save(workspace, header, ledger, edit_row.told(row))
+        edit_row.save_row(workspace, header, ledger, row)
     line = f"In {header.name}: {wording.describe(row, 200)}"
-    return edit_row.reply_for(header, ledger, row, [line], {})
+    return edit_row.reply_for(header, ledger, row, [line])

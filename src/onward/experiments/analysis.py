@@ -3,39 +3,68 @@
 import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
+from functools import cached_property
+from itertools import combinations
 from statistics import correlation, median
 from typing import NamedTuple
 
 from onward.experiments import noise, objective, scores
 from onward.experiments.noise import Variant
-from onward.experiments.objective import direction
-from onward.model import MINOR_WORDS, Experiment, Ledger
+from onward.model import Experiment, Ledger
 
 LEAST_PAIRS = 5  # for a rank correlation, and for a line to be far off
 MAGNITUDE = 50  # times apart, for scores that should be alike
-SAME_IDEA = 0.6  # of the words of two changes
 SPREADS = 6  # off the line, in robust standard deviations
+MAD_TO_DEVIATION = 1.4826  # turns a median absolute deviation into a standard one
+SLOPE_SAMPLE = 40  # pairs, which are enough for the line's slope
 
 
-class Pair(NamedTuple):
+class ScorePair(NamedTuple):
     row: Experiment
     local: float
     public: float
 
 
-class Analysis(NamedTuple):
-    main: str  # the metric that ranks the experiments; empty if none does
-    local: str  # such as OOF, if there is one
-    public: str
-    direction: str
-    is_assumed: bool  # nothing said which way is better
-    is_set: bool  # the user has chosen the objective
-    ranked: list[Variant]  # by the main metric, the best first
-    ranked_locally: list[Variant]
-    waiting: list[Experiment]
-    pairs: list[Pair]
-    correlation: float | None
-    outliers: list[Pair]
+class Analysis:
+    """What a ledger's numbers say. Each part is worked out when it is first asked for."""
+
+    def __init__(self, ledger: Ledger) -> None:
+        self._ledger = ledger
+        goal = objective.of(ledger)
+        self.main = goal.metric  # the metric that ranks the experiments; empty if none does
+        self.direction = goal.direction or scores.HIGHER
+        self.is_assumed = not goal.direction  # nothing said which way is better
+        self.is_set = goal.is_set  # the user has chosen the objective
+        self.local = objective.local(ledger)  # such as OOF, if there is one
+        self.public = objective.public(ledger.metrics)
+
+    @cached_property
+    def pairs(self) -> list[ScorePair]:
+        """The runs that have both a local and a public score."""
+        public = scored(self._ledger, self.public)
+        local = {row.id: number for row, number in scored(self._ledger, self.local)}
+        return [ScorePair(row, local[row.id], number) for row, number in public if row.id in local]
+
+    @cached_property
+    def outliers(self) -> list[ScorePair]:
+        """The pairs whose public score is far off for their local one."""
+        return _off_scale(self.pairs) if len(self.pairs) < LEAST_PAIRS else _off_line(self.pairs)
+
+    @cached_property
+    def outlier_ids(self) -> set[str]:
+        return {pair.row.id for pair in self.outliers}
+
+    @cached_property
+    def ranked(self) -> list[Variant]:
+        """By the main metric, the best first."""
+        # Where nobody said which way is better, a wild result is likelier a fault than a record.
+        return ranked(self._ledger, self.main, self.outlier_ids if self.is_assumed else ())
+
+    @cached_property
+    def ranked_locally(self) -> list[Variant]:
+        if self.local == self.main:
+            return self.ranked
+        return ranked(self._ledger, self.local, self.outlier_ids)
 
     @property
     def best(self) -> Experiment | None:
@@ -43,132 +72,99 @@ class Analysis(NamedTuple):
 
     @property
     def best_local(self) -> Experiment | None:
-        """Where that is another one."""
-        first = self.ranked_locally[0].rows if self.ranked_locally else []
-        return first[0] if first and self.best not in first else None
+        """The best by the local score, where that is not the best as well."""
+        leaders = self.ranked_locally[0].rows if self.ranked_locally else []
+        return leaders[0] if leaders and self.best not in leaders else None
 
+    @cached_property
+    def waiting(self) -> list[Experiment]:
+        """The runs whose score is pending."""
+        return [
+            row
+            for row in self._ledger.rows
+            if row.metrics.get(self.public or self.main, "").lower() == scores.PENDING
+            and not scores.was_rejected(row.verdict)
+        ]
 
-def scored(ledger: Ledger, name: str) -> list[tuple[Experiment, float]]:
-    """Without the runs that failed. One that did not say so has often logged 0.000000."""
-    is_lower = direction(ledger, name) == scores.LOWER
-    failures = set(filter(scores.has_failed, {row.verdict for row in ledger.rows}))
-    found = []
-    for row in ledger.rows:
-        if (cell := row.metrics.get(name)) and (number := scores.value(cell)) is not None:
-            is_blank = (
-                number == 0 and is_lower and cell.startswith("0.0000") and row.verdict != "keep"
-            )
-            if not (is_blank or row.verdict in failures):
-                found.append((row, number))
-    return found
-
-
-def ranked(ledger: Ledger, name: str, without: Collection[str] = ()) -> list[Variant]:
-    """Those that may be called the best, with the seeds of a change as one."""
-    verdicts = set(filter(scores.may_be_best, {row.verdict for row in ledger.rows}))
-    found = [
-        (r, n) for r, n in scored(ledger, name) if r.verdict in verdicts and r.id not in without
-    ]
-    found = [(row, n) for row, n in found if not row.params.get("fold", "").isdigit()]
-    sign = 1 if direction(ledger, name) == scores.LOWER else -1
-    found.sort(key=lambda each: sign * each[1])
-    return sorted(noise.groups(found, name), key=lambda group: sign * group.mean)
+    @cached_property
+    def correlation(self) -> float | None:
+        """Spearman's, between the local and the public scores."""
+        local = _ranks([pair.local for pair in self.pairs])
+        public = _ranks([pair.public for pair in self.pairs])
+        is_varied = len(set(local)) > 1 and len(set(public)) > 1
+        return correlation(local, public) if len(self.pairs) >= LEAST_PAIRS and is_varied else None
 
 
 def analyse(ledger: Ledger) -> Analysis:
-    local, public = objective.local(ledger), objective.public(ledger.metrics)
-    main, way, is_set = objective.of(ledger)
-    at_home = {row.id: number for row, number in scored(ledger, local)} if public else {}
-    pairs = [
-        Pair(row, at_home[row.id], n) for row, n in scored(ledger, public) if row.id in at_home
+    return Analysis(ledger)
+
+
+def scored(ledger: Ledger, metric: str) -> list[tuple[Experiment, float]]:
+    """Return each run that has this score, with its value, but for those that failed."""
+    is_lower = objective.direction(ledger, metric) == scores.LOWER
+    failures = set(filter(scores.has_failed, {row.verdict for row in ledger.rows}))
+    runs = []
+    for row in ledger.rows:
+        cell = row.metrics.get(metric)
+        if not cell or row.verdict in failures or (number := scores.value(cell)) is None:
+            continue
+        # A run that failed without saying so has often logged 0.000000.
+        is_blank = number == 0 and is_lower and cell.startswith("0.0000") and row.verdict != "keep"
+        if not is_blank:
+            runs.append((row, number))
+    return runs
+
+
+def ranked(ledger: Ledger, metric: str, without: Collection[str] = ()) -> list[Variant]:
+    """Rank the runs that may be called the best, with the seeds of a change as one."""
+    eligible = set(filter(scores.may_be_best, {row.verdict for row in ledger.rows}))
+    runs = [
+        (row, number)
+        for row, number in scored(ledger, metric)
+        if row.verdict in eligible
+        and row.id not in without
+        and not row.params.get("fold", "").isdigit()
     ]
-    outliers = _outliers(pairs)
-    # Where nobody said which way is better, a wild result is more likely a fault than a record.
-    wild = {pair.row.id for pair in outliers}
-    order = ranked(ledger, main, () if way else wild)
-    waiting = [
-        row
-        for row in ledger.rows
-        if row.metrics.get(public or main, "").lower() == scores.PENDING
-        and not scores.was_rejected(row.verdict)
+    sign = 1 if objective.direction(ledger, metric) == scores.LOWER else -1
+    runs.sort(key=lambda run: sign * run[1])
+    return sorted(noise.variants(runs, metric), key=lambda variant: sign * variant.mean)
+
+
+def _off_scale(pairs: Sequence[ScorePair]) -> list[ScorePair]:
+    """Return the pairs whose two scores are orders of magnitude apart."""
+    wild = [
+        pair
+        for pair in pairs
+        if pair.local
+        and pair.public
+        and abs(math.log(abs(pair.public)) - math.log(abs(pair.local))) >= math.log(MAGNITUDE)
     ]
-    return Analysis(
-        main, local, public, way or scores.HIGHER, not way, is_set, order,
-        order if local == main else ranked(ledger, local, wild),
-        waiting, pairs, _spearman(pairs), outliers,
-    )  # fmt: skip
+    # Several that are all alike are only on two scales, such as 0.87 and 87.
+    ratios = [abs(pair.public / pair.local) for pair in wild]
+    return [] if len(wild) == len(pairs) > 1 and max(ratios) < 2 * min(ratios) else wild
 
 
-def earlier_tries(ledger: Ledger, new: Experiment) -> list[Experiment]:
-    """True repeats, and discarded runs of the same idea. A shared seed makes no repeat."""
-    change, own = new.change.casefold().split(), noise.settings(new, with_seed=True)
-    words, knobs = _stems(new.change), noise.settings(new)
-    rejections = set(filter(scores.was_rejected, {row.verdict for row in ledger.rows}))
-
-    def is_try(row: Experiment) -> bool:
-        if row.verdict in rejections and not scores.has_failed(row.verdict):
-            theirs = _stems(row.change)
-            if len(words & theirs) > SAME_IDEA * len(words | theirs):
-                return True
-        is_same = row.change.casefold().split() == change
-        if not (own and row.params):
-            return is_same
-        is_kin = is_same or (
-            len(knobs) > 1 and len(row.params) >= len(own) and words & _stems(row.change)
-        )
-        return bool(is_kin) and noise.settings(row, with_seed=True) == own
-
-    return list(filter(is_try, ledger.rows))
-
-
-def _stems(change: str) -> set[str]:
-    return {word[:5] for word in scores.words(change) if word not in MINOR_WORDS}
-
-
-def _outliers(pairs: Sequence[Pair]) -> list[Pair]:
-    """Far off the others' line or, while they are few, off by orders of magnitude."""
-    if len(pairs) < LEAST_PAIRS:
-        wild = [
-            p
-            for p in pairs
-            if p.local
-            and p.public
-            and abs(math.log(abs(p.public)) - math.log(abs(p.local))) >= math.log(MAGNITUDE)
-        ]
-        # Several that are all alike are only on two scales, such as 0.87 and 87.
-        ratios = [abs(pair.public / pair.local) for pair in wild]
-        return [] if len(wild) == len(pairs) > 1 and max(ratios) < 2 * min(ratios) else wild
-    # Medians throughout, so that an outlier cannot pull the line towards itself.
+def _off_line(pairs: Sequence[ScorePair]) -> list[ScorePair]:
+    """Return the pairs far off the line of all. It is fitted by medians, so none can pull it."""
     ordered = sorted(pairs, key=lambda pair: pair.local)
-    sample = ordered[:: max(len(ordered) // 40, 1)]
-    slope = median(
-        [
-            (b.public - a.public) / (b.local - a.local)
-            for a in sample
-            for b in sample
-            if b.local > a.local
-        ]
-        or [0]
-    )
-    offsets = [pair.public - slope * pair.local for pair in pairs]
-    middle, centre = median(offsets), median([pair.public for pair in pairs])
-    spread = 1.4826 * median([abs(offset - middle) for offset in offsets])
-    # A few points can lie on a line by luck, so the gap must be large beside the scores' range too.
-    least = max(
-        SPREADS * spread, median([abs(p.public - centre) for p in pairs]), abs(centre) / 500
-    )
-    return [
-        pair for pair, offset in zip(pairs, offsets, strict=True) if abs(offset - middle) > least
+    sample = ordered[:: max(len(ordered) // SLOPE_SAMPLE, 1)]
+    slopes = [
+        (b.public - a.public) / (b.local - a.local)
+        for a, b in combinations(sample, 2)
+        if b.local > a.local
     ]
-
-
-def _spearman(pairs: Sequence[Pair]) -> float | None:
-    xs, ys = _ranks([pair.local for pair in pairs]), _ranks([pair.public for pair in pairs])
-    is_varied = len(set(xs)) > 1 and len(set(ys)) > 1
-    return correlation(xs, ys) if len(pairs) >= LEAST_PAIRS and is_varied else None
+    slope = median(slopes) if slopes else 0
+    offsets = [pair.public - slope * pair.local for pair in pairs]
+    usual_offset = median(offsets)
+    distances = [abs(offset - usual_offset) for offset in offsets]
+    # A few points can lie on a line by luck, so the gap must be large beside the scores' range too.
+    centre = median([pair.public for pair in pairs])
+    scores_range = median([abs(pair.public - centre) for pair in pairs])
+    limit = max(SPREADS * MAD_TO_DEVIATION * median(distances), scores_range, abs(centre) / 500)
+    return [pair for pair, distance in zip(pairs, distances, strict=True) if distance > limit]
 
 
 def _ranks(numbers: Sequence[float]) -> list[int]:
-    """Doubled, so that ties share a whole number."""
+    """Return each number's rank, doubled so that ties share a whole number."""
     ordered = sorted(numbers)
-    return [bisect_left(ordered, each) + bisect_right(ordered, each) for each in numbers]
+    return [bisect_left(ordered, number) + bisect_right(ordered, number) for number in numbers]

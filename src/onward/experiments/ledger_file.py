@@ -14,12 +14,14 @@ from onward.notefiles import markdown, table_cells
 from onward.store.notes_folder import Store
 
 TITLE = "# Experiments\n\n"
-# The field that each heading fills. Every other column is a metric.
+# The field that each heading fills, before the metrics and after. Every other column is a metric.
 BEFORE = {"#": "n", "Date": "date", "Change": "change"}
 AFTER = {"Parameters": "params", "Verdict": "verdict", "Code": "code", "Id": "id"}
 FIELDS = {heading.lower(): field for heading, field in (BEFORE | AFTER).items()}
 FIELDS |= {"n": "n", "timestamp": "date", "params": "params"}
 ARROWS = {scores.LOWER: "↓", scores.HIGHER: "↑"}
+_FOLDS = r"\(folds [-+.e0-9 ]+\)"
+_CODE_AND_IDS = r"(?m)\| (?:[0-9a-f]{12})? ?(?:snapshot [0-9a-z]{8})? \|(?: [0-9a-z]{8})+ \|$"
 
 
 def load(store: Store, task: str) -> Ledger:
@@ -28,6 +30,7 @@ def load(store: Store, task: str) -> Ledger:
 
 
 def try_load(store: Store, task: str) -> Ledger:
+    """Return the ledger. If it cannot be read, note the problem and return an empty one."""
     try:
         return load(store, task)
     except OnwardError as error:
@@ -36,9 +39,9 @@ def try_load(store: Store, task: str) -> Ledger:
 
 
 def save(store: Store, task: str, ledger: Ledger, why: str) -> None:
-    """The caller holds the lock."""
-    file = f"tasks/{task}/experiments.md"
-    if not fs.read_bytes(path := store.path(*file.split("/")), 1):
+    """Write the ledger, and keep a version of it in the vault. The caller holds the lock."""
+    file, path = f"tasks/{task}/experiments.md", store.path("tasks", task, "experiments.md")
+    if not fs.read_bytes(path, 1):
         store.replace(path, render(Ledger()))  # a version to undo the first row to
         store.vault.keep(file, why)
     store.review(file)
@@ -50,55 +53,67 @@ def parse(text: str, path: str, scrub: Scrub = str) -> Ledger:
     if marked := markdown.conflict_line(text):
         raise OnwardError(f"{path} has conflict markers on line {marked}: settle them")
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-    start = next((at for at, line in enumerate(lines) if _is_header(line)), None)
+    start = next((index for index, line in enumerate(lines) if _is_header(line)), None)
     if start is None:
         if any(table_cells.is_rule(line) and "|" in line for line in lines):
             raise OnwardError(f"{path} has a table without a Change column: name one so")
         return Ledger(above=text.rstrip() + "\n\n" if text.strip() else "")
     end = _end_of_table(lines, start)
     ledger = Ledger("".join(f"{line}\n" for line in lines[:start]), "\n".join(lines[end:]))
-    columns = _read_header(ledger, lines[start], path)
-    # Most ledgers hold no secret, and one pass over the whole is cheaper than one per cell.
-    is_clean = scrub(body := "\n".join(lines[start + 1 : end])) == body and "&lt;" not in body
-    pick = itemgetter(
-        *(columns.get(f"\n{field}", -1) for field in (*BEFORE.values(), *AFTER.values()))
-    )
-    metrics, padding = [(name, columns[name]) for name in ledger.metrics], [""] * (len(columns) + 1)
-    for number, line in enumerate(lines[start + 1 : end], start + 2):
-        if line.strip("|-:— \t"):
-            row = table_cells.from_row(line)
-            if len(row) > len(columns) and any(row[len(columns) :]):
-                raise OnwardError(
-                    f"{path} has more cells than columns on line {number}: "
-                    "write a pipe in a text as \\|"
-                )
-            row = (row if is_clean else list(map(scrub, row))) + padding
-            found = _experiment({name: row[at] for name, at in metrics if row[at]}, *pick(row))
-            ledger.rows.append(found)
-            ledger.lines[found.id] = found, line
-    ledger.header = lines[start] if is_clean else ""
-    _label(ledger)
+    ledger.header, body = lines[start], lines[start + 1 : end]
+    columns = _LedgerColumns(ledger.header, path)
+    ledger.metrics = columns.directions
+
+    doubtful = _lines_to_scrub(ledger.header, body, scrub)
+    for number, line in enumerate(body, start + 2):
+        if not line.strip("|-:— \t"):
+            continue
+        cells = table_cells.from_row(line)
+        if any(cells[columns.width :]):
+            raise OnwardError(
+                f"{path} has more cells than columns on line {number}: "
+                "write a pipe in a text as \\|"
+            )
+        if line in doubtful:
+            row = columns.experiment(list(map(scrub, cells)))
+        else:
+            row = columns.experiment(cells)
+            ledger.lines[row.id] = row, line
+        ledger.rows.append(row)
+    _give_ids_and_numbers(ledger)
     return ledger
 
 
+def _lines_to_scrub(header: str, body: list[str], scrub: Scrub) -> set[str]:
+    """Return the lines that may hold a secret. One pass over all is far cheaper than one a cell."""
+    text = "\n".join(body).replace("&lt;", "<")  # which may begin a <private> tag
+    # Onward's own numbers and ids are half the bytes, and chance spells keywords in the ids.
+    text = re.sub(_FOLDS, "(folds)", text)
+    if header.endswith("| Code | Id |"):
+        text = re.sub(_CODE_AND_IDS, "|", text)
+    unchanged = set(scrub(text).split("\n"))
+    pairs = zip(body, text.split("\n"), strict=False)
+    return {line for line, typed in pairs if typed not in unchanged}
+
+
 def render(ledger: Ledger) -> str:
-    """A row that is unchanged, under an unchanged header, stays as it was written."""
+    """Return the file's text. An unchanged row under an unchanged header stays as it was typed."""
     names = list(ledger.metrics)
     headings = [*BEFORE, *(heading(name, ledger.metrics[name]) for name in names), *AFTER]
     lines = [table_cells.to_row(headings), "|---" * len(headings) + "|"]
-    known = ledger.lines if lines[0] == ledger.header else {}
+    as_read = ledger.lines if lines[0] == ledger.header else {}
     for row in ledger.rows:
-        old, line = known.get(row.id, (None, ""))
+        old, line = as_read.get(row.id, (None, ""))
         lines.append(line if old is row else _as_line(row, names))
     below = f"\n{ledger.below}" if ledger.below.strip() else ""
     return (ledger.above or TITLE) + "\n".join(lines) + "\n" + below
 
 
 def _as_line(row: Experiment, names: list[str]) -> str:
-    code = " ".join(filter(None, (row.commit, row.snapshot and f"snapshot {row.snapshot}")))
-    before = (str(row.n), row.date, row.change, *(row.metrics.get(name, "") for name in names))
+    code = f"{row.commit} snapshot {row.snapshot}".lstrip() if row.snapshot else row.commit
+    metrics = [row.metrics.get(name, "") for name in names]
     after = (format_params(row.params), row.verdict, code, " ".join((row.id, *row.keys)))
-    return table_cells.to_row((*before, *after))
+    return table_cells.to_row((str(row.n), row.date, row.change, *metrics, *after))
 
 
 def heading(name: str, direction: str) -> str:
@@ -106,7 +121,7 @@ def heading(name: str, direction: str) -> str:
 
 
 def split_heading(text: str) -> tuple[str, str]:
-    """A metric's name, and the direction that an arrow after it gives."""
+    """Return a metric's name, and the direction that an arrow after it gives."""
     name = text.strip("* ")
     direction = next((way for way, arrow in ARROWS.items() if name.endswith(arrow)), "")
     return name.rstrip("↑↓ "), direction
@@ -114,44 +129,53 @@ def split_heading(text: str) -> tuple[str, str]:
 
 def format_params(params: Mapping[str, str]) -> str:
     return "; ".join(
-        f"{_escaped(name)}={_escaped(value, ';')}" if name else value
+        f"{_escape(name, ';=')}={_escape(value, ';')}" if name else value
         for name, value in params.items()
     )
 
 
 def parse_params(cell: str) -> dict[str, str]:
-    """What is not NAME=VALUE is kept whole, under the empty name."""
-    if "\\" not in cell:
-        pairs = [part.partition("=") for part in cell.split(";")]
-    else:
-        parts = re.findall(r"((?:\\.|[^\\;=])*)(=?)((?:\\.|[^\\;])*)", cell, re.DOTALL)
-        pairs = [(_plain(name), sign, _plain(value)) for name, sign, value in parts if name or sign]
-    params = {name.strip(): value.strip() for name, sign, value in pairs if sign and name.strip()}
-    return params if len(params) == len(pairs) else {"": cell}
+    """Read `NAME=VALUE; …`. A cell of any other form is kept whole, under the empty name."""
+    has_escapes = "\\" in cell
+    params = {}
+    for part in re.findall(r"(?s)(?:\\.|[^\\;])+", cell) if has_escapes else cell.split(";"):
+        name, sign, value = _split_escaped(part) if has_escapes else part.partition("=")
+        name = name.strip()
+        if not (name and sign) or name in params:
+            return {"": cell}
+        params[name] = value.strip()
+    return params
 
 
-def _escaped(text: str, signs: str = ";=") -> str:
+def _escape(text: str, signs: str) -> str:
     for sign in "\\" + signs:
         text = text.replace(sign, "\\" + sign)
     return text
 
 
-def _plain(text: str) -> str:
-    return re.sub(r"\\([\\;=])", r"\1", text)
+def _split_escaped(part: str) -> tuple[str, str, str]:
+    """Partition at the first `=` that is not escaped, and take the escapes out."""
+    pieces = re.findall(r"(?s)((?:\\.|[^\\=])*)(=?)(.*)", part)[0]
+    name, sign, value = (re.sub(r"\\([\\;=])", r"\1", piece) for piece in pieces)
+    return name, sign, value
 
 
 def _is_header(line: str) -> bool:
-    return "|" in line and "change" in (
-        cell.strip("* ").lower() for cell in table_cells.from_row(line)
-    )
+    if "|" not in line:
+        return False
+    return any(cell.strip("* ").lower() == "change" for cell in table_cells.from_row(line))
 
 
 def _end_of_table(lines: list[str], start: int) -> int:
-    """Blank lines do not end it, unless a sentence or another table's header follows them."""
+    """Return the index after the table's last line.
+
+    Blank lines do not end it, unless a sentence or another table's header follows them.
+    """
     for end in range(start + 1, len(lines)):
-        if not (line := lines[end].strip()):
+        line = lines[end].strip()
+        if not line:
             continue
-        is_loose = not lines[end - 1].strip() and not line.startswith("|")
+        is_loose = not line.startswith("|") and not lines[end - 1].strip()
         following = lines[end + 1] if end + 1 < len(lines) else ""
         if (
             "|" not in line
@@ -162,42 +186,54 @@ def _end_of_table(lines: list[str], start: int) -> int:
     return len(lines)
 
 
-def _read_header(ledger: Ledger, line: str, path: str) -> dict[str, int]:
-    """The place of each column. The fields' names begin with a newline, as no metric's can."""
-    columns: dict[str, int] = {}
-    for number, text in enumerate(table_cells.from_row(line), 1):
-        name, direction = split_heading(text)
-        if name.lower() in FIELDS:
-            name = "\n" + FIELDS[name.lower()]
-        else:
-            ledger.metrics[name := name or f"column {number}"] = direction
-        if name in columns:
-            raise OnwardError(f"{path} has the column {text!r} twice: rename one")
-        columns[name] = number - 1
-    return columns
+class _LedgerColumns:
+    """Where the header puts each field and each metric. People may reorder or drop columns."""
+
+    def __init__(self, header: str, path: str) -> None:
+        headings = table_cells.from_row(header)
+        self.width = len(headings)
+        self.directions: dict[str, str] = {}
+        self._metrics: dict[str, int] = {}
+        fields: dict[str, int] = {}
+        for index, text in enumerate(headings):
+            name, direction = split_heading(text)
+            if name.lower() in FIELDS:
+                name, places = FIELDS[name.lower()], fields
+            else:
+                name, places = name or f"column {index + 1}", self._metrics
+                self.directions[name] = direction
+            if name in places:
+                raise OnwardError(f"{path} has the column {text!r} twice: rename one")
+            places[name] = index
+        # A short row is padded, and a missing field is read from the padding's end.
+        self._padding = [""] * (self.width + 1)
+        self._fields = itemgetter(*(fields.get(field, -1) for field in (BEFORE | AFTER).values()))
+
+    def experiment(self, cells: list[str]) -> Experiment:
+        cells = cells + self._padding
+        label, date, change, settings, verdict, code, ids = self._fields(cells)
+        n = int(label) if label.isdecimal() and len(label) < 10 else 0
+        metrics = {name: cells[index] for name, index in self._metrics.items() if cells[index]}
+        params = parse_params(settings) if settings else {}
+        commit, _, snapshot = code.partition("snapshot ")
+        id, *keys = ids.split() or [""]
+        return Experiment(
+            id, n, date, change, metrics, params, verdict, commit.strip(), snapshot, tuple(keys)
+        )
 
 
-def _experiment(metrics: dict[str, str], *fields: str) -> Experiment:
-    n, date, change, params, verdict, code, ids = fields
-    id, *keys = ids.split() or [""]
-    commit, _, snapshot = code.partition("snapshot ")
-    number = int(n) if n.isdecimal() and len(n) < 10 else 0
-    settings = parse_params(params) if params else {}
-    return Experiment(
-        id, number, date, change, metrics, settings, verdict, commit.strip(), snapshot, tuple(keys)
-    )
-
-
-def _label(ledger: Ledger) -> None:
-    """A row that was typed or copied by hand has no id and number of its own yet."""
-    ids: set[str] = set()
+def _give_ids_and_numbers(ledger: Ledger) -> None:
+    """Give an id and a number of its own to each row that was typed or copied by hand."""
+    taken: set[str] = set()
     latest: dict[tuple[str, ...], str] = {}  # so that many copies of one row take linear time
-    for at, row in enumerate(ledger.rows):
-        words = row.id, str(row.n), row.date, row.change
-        id = latest.get(words, row.id)
-        while not id.isalnum() or id in ids:
-            id = derived_id(id, *words[1:])
-        if id != row.id:
-            ledger.rows[at], latest[words] = row._replace(id=id, keys=()), id
-        ids.add(id)
+    for index, row in enumerate(ledger.rows):
+        id = row.id
+        if id in taken or not id.isalnum():
+            content = row.id, str(row.n), row.date, row.change
+            id = latest.get(content, id)
+            while id in taken or not id.isalnum():
+                id = derived_id(id, *content[1:])
+            latest[content] = id
+            ledger.rows[index] = row._replace(id=id, keys=())
+        taken.add(id)
     ledger.renumber()

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from statistics import fmean, stdev, variance
 from typing import NamedTuple
 
@@ -14,23 +15,33 @@ LEVEL = 0.05  # two-sided
 SUBMITTED = "submitted"  # a parameter that says when, and is no setting
 _SEED = r"(?i)\W*\b(?:\w+_)?(?:seed|random_state)\b[ =:#]*\d*\W*"
 
+Settings = Mapping[str, str | float]
+
 
 class Variant(NamedTuple):
     """One change with one score, from one run or from several seeds."""
 
+    metric: str
     rows: list[Experiment]
     values: list[float]
-    folds: list[float]  # averaged over the seeds; empty unless all have them
 
     @property
     def mean(self) -> float:
-        return fmean(self.values)
+        return math.fsum(self.values) / len(self.values)
+
+    @property
+    def folds(self) -> list[float]:
+        """Each fold's mean over the seeds. Empty unless all have as many folds."""
+        by_seed = [scores.folds(row.metrics[self.metric]) for row in self.rows]
+        if len(set(map(len, by_seed))) != 1:
+            return []
+        return [fmean(fold) for fold in zip(*by_seed, strict=True)]
 
     @property
     def spread(self) -> float:
-        """Between its seeds, or else its folds."""
-        numbers = self.values if self.values[1:] else self.folds
-        return stdev(numbers) if numbers[1:] else 0.0
+        """The standard deviation of its seeds, or else of its folds."""
+        numbers = self.values if len(self.values) > 1 else self.folds
+        return stdev(numbers) if len(numbers) > 1 else 0.0
 
 
 class Comparison(NamedTuple):
@@ -42,65 +53,106 @@ class Comparison(NamedTuple):
 
 
 def settings(row: Experiment, *, with_seed: bool = False) -> dict[str, str | float]:
-    """In a form in which 1e-3 is 0.001."""
-    given = {name.casefold(): text for name, text in row.params.items() if name != SUBMITTED}
-    own = {k: text for k, text in given.items() if with_seed or not re.fullmatch(_SEED, k)}
-    numbers = {k: scores.value(text) if text[-1:].isdigit() else None for k, text in own.items()}
-    return {k: text.casefold() if (n := numbers[k]) is None else n for k, text in own.items()}
+    """Return the row's parameters in a form in which `LR=1e-3` equals `lr=0.001`."""
+    return {
+        name.casefold(): _comparable(text)
+        for name, text in row.params.items()
+        if name != SUBMITTED and (with_seed or not _is_seed(name))
+    }
 
 
-def idea(row: Experiment) -> str:
-    return " ".join(re.sub(_SEED, " ", row.change).casefold().split())
+def has_settings(row: Experiment, wanted: Settings) -> bool:
+    """Tell whether the row has just these settings, seed included. Stops at the first miss."""
+    for name, text in row.params.items():
+        if name != SUBMITTED and wanted.get(name.casefold()) != _comparable(text):
+            return False
+    return settings(row, with_seed=True) == wanted
 
 
-def groups(found: Sequence[tuple[Experiment, float]], metric: str) -> list[Variant]:
-    together: dict[object, list[tuple[Experiment, float]]] = {}
-    for row, number in found:
-        words = f"{row.change} {' '.join(row.params)}".lower()
-        has_seed = "seed" in words or "random_state" in words
-        key = (idea(row), frozenset(settings(row).items())) if has_seed else row.id
-        together.setdefault(key, []).append((row, number))
-    return [group(each, metric) for each in together.values()]
+def _comparable(text: str) -> str | float:
+    number = scores.value(text) if text[-1:].isdigit() else None
+    return text.casefold() if number is None else number
 
 
-def group(runs: Sequence[tuple[Experiment, float]], metric: str) -> Variant:
-    cells = [row.metrics[metric] for row, _ in runs]
-    every = [scores.folds(cell) if cell[-1] == ")" else [] for cell in cells]
-    is_even = len(set(map(len, every))) == 1
-    folds = list(map(fmean, zip(*every, strict=True))) if is_even else []
-    return Variant([row for row, _ in runs], [number for _, number in runs], folds)
+def _mentions_seed(text: str) -> bool:
+    lowered = text.lower()
+    return "seed" in lowered or "random_state" in lowered
+
+
+def _is_seed(name: str) -> bool:
+    return _mentions_seed(name) and bool(re.fullmatch(_SEED, name))
+
+
+def _idea(row: Experiment) -> str:
+    """Return the change without the words that name its seed."""
+    change = re.sub(_SEED, " ", row.change) if _mentions_seed(row.change) else row.change
+    return " ".join(change.casefold().split())
+
+
+def variants(scored: Sequence[tuple[Experiment, float]], metric: str) -> list[Variant]:
+    """Group the runs that differ only by their seed."""
+    seeded = (row for row, _ in scored if _mentions_seed(" ".join((row.change, *row.params))))
+    ideas = {row.id: _idea(row) for row in seeded}
+    repeated = {idea for idea, times in Counter(ideas.values()).items() if times > 1}
+    groups: dict[object, Variant] = {}
+    for row, number in scored:
+        idea = ideas.get(row.id)
+        key = (idea, frozenset(settings(row).items())) if idea in repeated else row.id
+        if key in groups:
+            groups[key].rows.append(row)
+            groups[key].values.append(number)
+        else:
+            groups[key] = Variant(metric, [row], [number])
+    return list(groups.values())
 
 
 def compare(first: Variant, second: Variant, direction: str) -> Comparison:
-    """By folds, with Nadeau and Bengio's (2003) correction for their overlapping training sets;
-    else by seeds, with Welch's test."""
+    """Test the second's gain over the first: by their folds, or else by their seeds."""
     sign = -1 if direction == scores.LOWER else 1
     gain = sign * (second.mean - first.mean)
-    if (k := len(first.folds)) == len(second.folds) > 1:
-        gains = [sign * (b - a) for a, b in zip(first.folds, second.folds, strict=True)]
-        gain, freedom, basis = fmean(gains), k - 1, f"{k} paired folds"
-        error = math.sqrt((1 / k + 1 / (k - 1)) * variance(gains))
-    elif first.values[1:] and second.values[1:]:
-        sizes = len(first.values), len(second.values)
-        parts = [variance(each.values) / len(each.values) for each in (first, second)]
-        error, basis = math.sqrt(sum(parts)), f"{sizes[0]} and {sizes[1]} seeds"
-        shares = (
-            (part / (sum(parts) or 1)) ** 2 / (n - 1) for part, n in zip(parts, sizes, strict=True)
-        )
-        freedom = int(1 / (sum(shares) or 1) + 1e-9)  # rounded down, which errs towards "noise"
+    first_folds, second_folds = first.folds, second.folds
+    if len(first_folds) == len(second_folds) > 1:
+        gains = [sign * (b - a) for a, b in zip(first_folds, second_folds, strict=True)]
+        gain, basis = fmean(gains), f"{len(gains)} paired folds"
+        error, freedom = _error_of_folds(gains)
+    elif len(first.values) > 1 and len(second.values) > 1:
+        basis = f"{len(first.values)} and {len(second.values)} seeds"
+        error, freedom = _error_of_seeds(first.values, second.values)
     else:
         return Comparison(gain, UNKNOWN)
-    p = two_sided(gain / error, freedom) if error else float(not gain)
-    return Comparison(gain, NOISE if p >= LEVEL else BETTER if gain > 0 else WORSE, error, p, basis)
+    p = two_sided(gain / error, freedom) if error else float(gain == 0)
+    if p >= LEVEL:
+        return Comparison(gain, NOISE, error, p, basis)
+    return Comparison(gain, BETTER if gain > 0 else WORSE, error, p, basis)
+
+
+def _error_of_folds(gains: Sequence[float]) -> tuple[float, int]:
+    """Return the standard error and the degrees of freedom, by Nadeau and Bengio (2003).
+
+    They correct the paired t-test for the folds' overlapping training sets.
+    """
+    k = len(gains)
+    return math.sqrt((1 / k + 1 / (k - 1)) * variance(gains)), k - 1
+
+
+def _error_of_seeds(first: Sequence[float], second: Sequence[float]) -> tuple[float, int]:
+    """Return the standard error and the degrees of freedom of Welch's test."""
+    a, b = variance(first) / len(first), variance(second) / len(second)
+    if a + b == 0:
+        return 0.0, 1
+    freedom = 1 / ((a / (a + b)) ** 2 / (len(first) - 1) + (b / (a + b)) ** 2 / (len(second) - 1))
+    return math.sqrt(a + b), int(freedom + 1e-9)  # rounded down, which errs towards "noise"
 
 
 def two_sided(t: float, freedom: int) -> float:
-    """Student's t, by its finite series: SciPy would be a hundred megabytes for this."""
+    """Return the p-value of Student's t by its finite series. SciPy would weigh 100 MB."""
     angle = math.atan(abs(t) / math.sqrt(freedom))
-    is_odd, total = freedom % 2, 0.0
+    is_odd, total = freedom % 2 == 1, 0.0
     term = math.cos(angle) if is_odd else 1.0
-    for n in range(2 + is_odd, freedom + 1, 2):
+    for n in range(3 if is_odd else 2, freedom + 1, 2):
         total += term
         term *= math.cos(angle) ** 2 * (n - 1) / n
     inside = math.sin(angle) * total
-    return max(1 - ((angle + inside) * 2 / math.pi if is_odd else inside), 0)
+    if is_odd:
+        inside = (angle + inside) * 2 / math.pi
+    return max(1 - inside, 0)

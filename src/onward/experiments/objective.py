@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Collection, Iterable
-from itertools import islice, pairwise
 from statistics import median
 from typing import NamedTuple
 
@@ -13,6 +12,7 @@ from onward.model import Ledger
 OBJECTIVE, QUOTA = "Objective", "Submissions a day"
 MOST_JUDGED = 200  # kept runs, which are enough to show a direction
 ALIKE = 0.5  # of the public score: a local one that is nearer than that is the same measure
+CROSS_VALIDATED = ("oof", "cv")
 
 
 class Objective(NamedTuple):
@@ -22,7 +22,9 @@ class Objective(NamedTuple):
 
 
 def setting(ledger: Ledger, label: str) -> str:
-    return "".join(re.findall(rf"(?im)^[-* ]*{label}\**:\**[ \t]*(.*?)\s*$", ledger.above)[-1:])
+    """Return what the last line `LABEL: …` above the table says."""
+    values: list[str] = re.findall(rf"(?im)^[-* ]*{label}\**:\**[ \t]*(.*?)\s*$", ledger.above)
+    return values[-1] if values else ""
 
 
 def put_setting(ledger: Ledger, label: str, text: str) -> None:
@@ -31,87 +33,121 @@ def put_setting(ledger: Ledger, label: str, text: str) -> None:
 
 
 def of(ledger: Ledger) -> Objective:
+    """Return the objective that the user has set, or else the likeliest."""
     if named := setting(ledger, OBJECTIVE):
-        name = next((n for n in ledger.metrics if n.casefold() == named.casefold()), named)
-        return Objective(name, direction(ledger, name), True)
-    names = [name for name in ledger.metrics if not _is_aside(name) and _numbers(ledger, name)]
-    telling = [
-        name
-        for name in names
-        if (_has(name, scores.SCORE_WORDS) or ledger.metrics[name])
-        and not _has(name, scores.RESOURCE_WORDS)
-    ]
-    telling.sort(key=lambda name: not _has(name, ["test"]))
-    others = [name for name in names if not _has(name, scores.RESOURCE_WORDS)] or names
-    others = [name for name in others if len(others) == 1 or direction(ledger, name)]
-    likely = (public(ledger.metrics), local(ledger), *telling, *others)
-    name = next((name for name in likely if name in names), "")
-    return Objective(name, direction(ledger, name))
+        metric = metric_named(ledger, named) or named
+        return Objective(metric, direction(ledger, metric), is_set=True)
+    metric = _likeliest(ledger)
+    return Objective(metric, direction(ledger, metric))
+
+
+def metric_named(ledger: Ledger, name: str) -> str:
+    """Return the ledger's own spelling of a metric's name, or an empty string if it has none."""
+    return next((metric for metric in ledger.metrics if metric.casefold() == name.casefold()), "")
+
+
+def _likeliest(ledger: Ledger) -> str:
+    """Return the public score, else the local one, else one that is named like a score."""
+    names = [name for name in ledger.metrics if not _is_aside(name) and _has_numbers(ledger, name)]
+    for name in (public(ledger.metrics), local(ledger)):
+        if name in names:
+            return name
+    results = [name for name in names if not _has(name, scores.RESOURCE_WORDS)]
+    telling = [name for name in results if _has(name, scores.SCORE_WORDS) or ledger.metrics[name]]
+    if telling:
+        return next((name for name in telling if _has(name, ["test"])), telling[0])
+    others = results or names
+    if len(others) == 1:
+        return others[0]
+    return next((name for name in others if direction(ledger, name)), "")
 
 
 def public(names: Iterable[str]) -> str:
-    found = (name for name in names if _has(name, scores.PUBLIC_WORDS))
-    return next((name for name in found if not _has(name, ("private", "rank"))), "")
+    """Return the name of the public leaderboard's score, if it is among these."""
+    for name in names:
+        if _has(name, scores.PUBLIC_WORDS) and not _has(name, ("private", "rank")):
+            return name
+    return ""
 
 
 def private(names: Iterable[str]) -> str:
-    return next(
-        (name for name in names if _has(name, ["private"]) and not _has(name, ["rank"])), ""
-    )
+    """Return the name of the private leaderboard's score, if it is among these."""
+    for name in names:
+        if _has(name, ["private"]) and not _has(name, ["rank"]):
+            return name
+    return ""
 
 
 def local(ledger: Ledger) -> str:
-    """The held-out score that stands for the leaderboard's: of several, the nearest to it."""
-    found = [name for name in ledger.metrics if _has(name, scores.LOCAL_WORDS)]
-    found = [name for name in found if not (_is_aside(name) or _has(name, scores.RESOURCE_WORDS))]
+    """Return the held-out score that stands for the leaderboard's: of several, the nearest."""
+    names = [
+        name
+        for name in ledger.metrics
+        if _has(name, scores.LOCAL_WORDS)
+        and not (_is_aside(name) or _has(name, scores.RESOURCE_WORDS))
+    ]
+    if len(names) < 2:
+        return names[0] if names else ""
     chosen = setting(ledger, OBJECTIVE).casefold()
 
     def unfitness(name: str) -> tuple[bool, bool, float]:
-        return name.casefold() != chosen, not _has(name, ("oof", "cv")), _gap(ledger, name)
+        return name.casefold() != chosen, not _has(name, CROSS_VALIDATED), _gap(ledger, name)
 
-    return min(found, key=unfitness) if found[1:] else "".join(found)
+    return min(names, key=unfitness)
 
 
-def direction(ledger: Ledger, name: str) -> str:
-    """As given, else by its name, else by what was kept. Kindred scores share one."""
+def direction(ledger: Ledger, metric: str) -> str:
+    """Return which way is better: as given, else by the name, else by the runs that were kept.
+
+    The local, public and private scores of one measure share a direction.
+    """
+    if not metric:
+        return ""
     kin = [public(ledger.metrics), private(ledger.metrics)]
-    own = local(ledger)
-    if own and (_has(own, ("oof", "cv")) or _gap(ledger, own) < ALIKE):
-        kin.append(own)
-    names = list(filter(None, [name, *(kin if name in kin else ())]))
-    given = (ledger.metrics.get(each, "") for each in names)
-    ways = (*given, *map(scores.usual_direction, names))
-    return next(filter(None, ways), "") or (name and _by_verdicts(ledger, name))
+    held_out = local(ledger)
+    if held_out and (_has(held_out, CROSS_VALIDATED) or _gap(ledger, held_out) < ALIKE):
+        kin.append(held_out)
+    names = [metric, *filter(None, kin)] if metric in kin else [metric]
+    ways = [ledger.metrics.get(name, "") for name in names]
+    ways += map(scores.usual_direction, names)
+    return next(filter(None, ways), "") or _by_verdicts(ledger, metric)
 
 
-def _by_verdicts(ledger: Ledger, name: str) -> str:
-    """A loop that keeps only what improves shows the way by what it has kept."""
-    rows = (row for row in ledger.rows if row.verdict.lower().startswith(("keep", "kept")))
-    numbers = (scores.value(row.metrics.get(name, "")) for row in rows)
-    kept = list(islice((n for n in numbers if n is not None), MOST_JUDGED))
-    rises = {b > a for a, b in pairwise(kept) if a != b}
-    has_choice = len(kept) > 2 or any(scores.was_rejected(row.verdict) for row in ledger.rows)
-    return (
-        (scores.HIGHER if True in rises else scores.LOWER) if len(rises) == has_choice == 1 else ""
-    )
+def _by_verdicts(ledger: Ledger, metric: str) -> str:
+    """Return the way in which the kept runs' scores always move, as a loop keeps only gains."""
+    kept: list[float] = []
+    steps: set[str] = set()
+    for row in ledger.rows:
+        if not row.verdict.lower().startswith(("keep", "kept")):
+            continue
+        if (number := scores.value(row.metrics.get(metric, ""))) is None:
+            continue
+        if kept and number != kept[-1]:
+            steps.add(scores.HIGHER if number > kept[-1] else scores.LOWER)
+        kept.append(number)
+        if len(steps) > 1 or len(kept) == MOST_JUDGED:
+            break
+    had_choice = len(kept) > 2 or any(scores.was_rejected(row.verdict) for row in ledger.rows)
+    return steps.pop() if len(steps) == 1 and had_choice else ""
 
 
-def _gap(ledger: Ledger, name: str) -> float:
-    """From the public score, as a share of that; 0 while no run has both."""
+def _gap(ledger: Ledger, metric: str) -> float:
+    """Return how far it lies from the public score, as a share of that; 0 while no run has both."""
     board = public(ledger.metrics)
-    both = [row.metrics for row in ledger.rows if board in row.metrics and name in row.metrics]
-    pairs = ((scores.value(cells[name]), scores.value(cells[board])) for cells in both[-50:])
-    return median([abs(a / b - 1) for a, b in pairs if a is not None and b] or [0])
+    both = [row.metrics for row in ledger.rows if board in row.metrics and metric in row.metrics]
+    pairs = ((scores.value(cells[metric]), scores.value(cells[board])) for cells in both[-50:])
+    gaps = [abs(own / theirs - 1) for own, theirs in pairs if own is not None and theirs]
+    return median(gaps) if gaps else 0
 
 
-def _numbers(ledger: Ledger, name: str) -> bool:
-    return any(scores.value(row.metrics.get(name, "")) is not None for row in ledger.rows)
+def _has_numbers(ledger: Ledger, metric: str) -> bool:
+    return any(scores.is_number(row.metrics.get(metric, "")) for row in ledger.rows)
 
 
 def _is_aside(name: str) -> bool:
-    """A training score, a spread, a counter, or one fold's score."""
+    """Tell whether this names a training score, a spread, a counter, or one fold's score."""
     is_fold = re.search(r"(?i)(?:fold|split)[ _-]?\d", name)
-    return bool(is_fold) or (_has(name, scores.ASIDE_WORDS) and "per" not in scores.words(name))
+    return bool(is_fold) or (_has(name, scores.ASIDE_WORDS) and not _has(name, ["per"]))
 
 
 def _has(name: str, words: Collection[str]) -> bool:

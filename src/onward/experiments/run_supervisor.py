@@ -115,7 +115,7 @@ def end(launch: Launch, status: int, metrics: dict[str, str], cause: str = "") -
         run = _save_end(workspace.store, launch.experiment, status)
         header = task_choice.named(workspace, launch.task)
         ledger = ledger_file.load(workspace.store, header.name)
-        old = next((row for row in ledger.rows if row.id == launch.experiment), None)
+        old = edit_row.row_with_id(ledger, launch.experiment)
         if not old:
             raise OnwardError(f"its row has been removed, so its scores are not kept: {metrics}")
         logged = {name.casefold() for name in old.metrics}
@@ -123,10 +123,10 @@ def end(launch: Launch, status: int, metrics: dict[str, str], cause: str = "") -
         details = Details(metrics=unlogged, verdict=_verdict(old.verdict, status, cause))
         row = edit_row.with_details(ledger, old, edit_row.validated(workspace, details))
         ledger.rows[ledger.rows.index(old)] = row
-        edit_row.save(workspace, header, ledger, edit_row.told(row))
+        edit_row.save_row(workspace, header, ledger, row)
     took = f" after {dates.span(time.time() - dates.seconds(run.began))}" if run.began else ""
     line = f"Ended{took}: {wording.describe(row, 200)}"
-    return edit_row.reply_for(header, ledger, row, [line], {})
+    return edit_row.reply_for(header, ledger, row, [line])
 
 
 def _save_end(store: Store, id: str, status: int) -> RunState:

@@ -9,50 +9,68 @@ from onward.language import table
 MOVED = "→"
 LOWER, HIGHER = "lower", "higher"
 LARGEST = 1e100  # beyond it lie infinity and the numbers that stand in for it
+DIGITS = 5  # on the screen; the files have them all
 BLANKS = frozenset(("", "-", "--", "—", "–", "n/a", "na", "none", "null", "nan"))
+
+# How a verdict begins.
+RUNNING, PENDING = "running", "pending"
+UNFINISHED = (RUNNING, "pruned", "waiting", "scheduled", "unfinished", "incomplete", "died")
+REJECTIONS = ("discard", "reject", "revert")
 FAILURE = (
     r"(?:crash(?:ed|es)?|fail(?:ed|s|ure)?|error(?:ed|s)?|killed|oom)\b(?! rate|.*\bke(?:ep|pt))"
 )
-REJECTIONS = ("discard", "reject", "revert")
-RUNNING, PENDING = "running", "pending"
-UNFINISHED = (RUNNING, "pruned", "waiting", "scheduled", "unfinished", "incomplete", "died")
 LEAK = r"(?!keep|kept)(?!.*\b(?:no|not|without|fix\w*|remov\w*)\b).*\bleak"
-DIGITS = 5  # on the screen; the files have them all
+
 # Words in a metric's name.
-LOWER_WORDS, HIGHER_WORDS, RESOURCE_WORDS, LOCAL_WORDS, PUBLIC_WORDS, ASIDE_WORDS = (
-    frozenset(table.names(key))
-    for key in ("lower", "higher", "resource", "local", "public", "aside")
-)
-SCORE_WORDS = frozenset(table.names("score")) | LOWER_WORDS | HIGHER_WORDS
-SCORE_WORDS |= LOCAL_WORDS | PUBLIC_WORDS
-_NUMBER = (
+LOWER_WORDS = frozenset(table.names("lower"))
+HIGHER_WORDS = frozenset(table.names("higher"))
+RESOURCE_WORDS = frozenset(table.names("resource"))
+LOCAL_WORDS = frozenset(table.names("local"))
+PUBLIC_WORDS = frozenset(table.names("public"))
+ASIDE_WORDS = frozenset(table.names("aside"))
+SCORE_WORDS = LOWER_WORDS.union(HIGHER_WORDS, LOCAL_WORDS, PUBLIC_WORDS, table.names("score"))
+
+_DRESSED_NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
-    r"\s*(?:%|(?i:[kmg]i?b)|m?s|min|h)?\s*(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?(?:[(（].*|[^\w\s./:,+-]*)"
+    r"\s*(?:%|(?i:[kmg]i?b)|m?s|min|h)?\s*"  # a unit
+    r"(?:(?:±|\+/?-)\s*[\d.,]+%?\s*)?"  # a spread
+    r"(?:[(（].*|[^\w\s./:,+-]*)"  # a remark or a symbol
 )
+_LONG_DECIMAL = r"(?<![\w.])(?=[\d.]{9})\d{1,30}\.\d{1,40}(?:e[-+]?\d{1,2})?(?![\w.])"
+# Within camelCase, and between Latin and Chinese or Japanese letters.
+_HIDDEN_BREAK = r"(?<=[a-z])(?=[A-Z\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?=[A-Za-z])"
 
 
 def history(cell: str) -> list[str]:
-    """The values that a score has had, the latest last."""
+    """Return the values that a score has had, the latest last."""
+    if not cell:
+        return []
     parts = [part.strip() for part in cell.replace("->", MOVED).split(MOVED)]
     is_text = len(parts) > 1 and any(_dressed_value(part) is None for part in parts)
-    return [cell] if is_text else parts if cell else []
+    return [cell] if is_text else parts
 
 
 def value(cell: str) -> float | None:
-    """The latest value. None for text, which is never taken for 0."""
+    """Return the latest value, or None for text, which is never taken for 0."""
+    if not cell:
+        return None
+    if MOVED in cell or "->" in cell:
+        return _dressed_value(history(cell)[-1])
+    digits = cell.partition(" (folds ")[0]
     try:
-        number = float(cell)
+        number = float(digits)
     except ValueError:
-        return _dressed_value(history(cell)[-1]) if cell else None
-    return number if abs(number) < LARGEST and "_" not in cell else None
+        return _dressed_value(cell.strip())
+    return number if abs(number) < LARGEST and "_" not in digits else None
 
 
 def _dressed_value(cell: str) -> float | None:
-    """Such as `**0.81**`, `0.81 ± 0.02`, `~12,200` or `87.65 (best)`."""
-    found = re.fullmatch(_NUMBER, cell[:200].replace("*", "").replace("−", "-").strip("`_ "))
-    if not found:
+    """Read a number such as `**0.81**`, `0.81 ± 0.02`, `~12,200` or `87.65 (best)`."""
+    plain = cell[:200].replace("*", "").replace("−", "-").strip("`_ ")
+    match = re.fullmatch(_DRESSED_NUMBER, plain)
+    if not match:
         return None
-    digits = found[1]
+    digits = match[1]
     has_thousands = re.fullmatch(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d*)?", digits)
     try:
         number = float(digits.replace(",", "" if has_thousands else "."))
@@ -61,16 +79,24 @@ def _dressed_value(cell: str) -> float | None:
     return number if abs(number) < LARGEST else None
 
 
+def is_number(cell: str) -> bool:
+    return value(cell) is not None
+
+
+def is_number_or_pending(cell: str) -> bool:
+    return cell == PENDING or is_number(cell)
+
+
 def is_same(one: str, other: str) -> bool:
-    return one == other or (value(one) is not None and value(one) == value(other))
+    return one == other or (is_number(one) and value(one) == value(other))
 
 
 def moved(cell: str, new: str) -> str:
-    """The cell with a new score. Earlier numbers stay; a word such as "pending" does not."""
-    if not new or value(cell) is None:
+    """Return the cell with a new score. Earlier numbers stay; a word such as "pending" does not."""
+    if not new or not is_number(cell):
         return new
-    if value(new) is None:
-        return cell if new == "pending" else f"{new} (was {cell})"
+    if not is_number(new):
+        return cell if new == PENDING else f"{new} (was {cell})"
     parts = history(new)
     if is_same(history(cell)[-1], parts[0]):
         parts = parts[1:]
@@ -78,50 +104,44 @@ def moved(cell: str, new: str) -> str:
 
 
 def joined(cell: str, other: str) -> str:
-    """The cell with the values of another that it has never had, so that a repeat adds nothing."""
+    """Return the cell with those values of another that it has never had."""
     for part in history(other):
-        is_news = not any(is_same(part, old) for old in history(cell))
-        if is_news and (value(part) is not None or value(cell) is None):
+        is_new = not any(is_same(part, old) for old in history(cell))
+        if is_new and (is_number(part) or not is_number(cell)):
             cell = moved(cell, part)
     return cell
 
 
 def with_folds(numbers: Sequence[float], mean: str = "") -> str:
-    return (
-        f"{mean or repr(math.fsum(numbers) / len(numbers))} (folds {' '.join(map(repr, numbers))})"
-    )
+    """Return the cell for these fold scores, such as `0.81 (folds 0.8 0.82)`."""
+    mean = mean or repr(math.fsum(numbers) / len(numbers))
+    return f"{mean} (folds {' '.join(map(repr, numbers))})"
 
 
 def folds(cell: str) -> list[float]:
-    """Of the latest value."""
-    found = re.search(r"\(folds ([^()]+)\)$", cell)
-    numbers = [value(text.rstrip(",")) for text in found[1].split()] if found else []
+    """Return the fold scores of the latest value, if it has them."""
+    match = re.search(r"\(folds ([^()]+)\)$", cell)
+    numbers = [value(text.rstrip(",")) for text in match[1].split()] if match else []
     return [] if None in numbers else [number for number in numbers if number is not None]
 
 
 def rounded(text: str) -> str:
-    """Its numbers with no more digits than a person can use. Whole and short ones stay."""
+    """Round the long numbers in a text to as many digits as a person can use."""
 
-    def shorter(found: re.Match[str]) -> str:
-        whole = len(found[0].partition(".")[0].lstrip("0"))
-        return f"{float(found[0]):.{max(DIGITS, whole)}g}"
+    def shorter(match: re.Match[str]) -> str:
+        whole_digits = len(match[0].partition(".")[0].lstrip("0"))
+        return f"{float(match[0]):.{max(DIGITS, whole_digits)}g}"
 
-    return re.sub(
-        r"(?<![\w.])(?=[\d.]{9})\d{1,30}\.\d{1,40}(?:e[-+]?\d{1,2})?(?![\w.])", shorter, text
-    )
+    return re.sub(_LONG_DECIMAL, shorter, text)
 
 
 def words(name: str) -> list[str]:
-    return re.findall(
-        r"[^\W_]+",
-        re.sub(
-            r"(?<=[a-z])(?=[A-Z\u3040-\u9fff])|(?<=[\u3040-\u9fff])(?=[A-Za-z])", " ", name
-        ).lower(),
-    )
+    """Split a name such as `valLoss` or `oof_auc` into lower-case words."""
+    return re.findall(r"[^\W_]+", re.sub(_HIDDEN_BREAK, " ", name).lower())
 
 
 def usual_direction(name: str) -> str:
-    """By the metric's name; empty where that does not tell."""
+    """Return LOWER or HIGHER as the metric's name suggests, or else an empty string."""
     parts = words(name)
     if "neg" in parts or not HIGHER_WORDS.isdisjoint(parts):
         return HIGHER
@@ -133,8 +153,11 @@ def has_failed(verdict: str) -> bool:
 
 
 def was_rejected(verdict: str) -> bool:
+    """Tell whether the run failed, was discarded, or leaked."""
     plain = verdict.lower().lstrip("*❌ ")
-    return has_failed(verdict) or plain.startswith(REJECTIONS) or bool(re.match(LEAK, plain))
+    if plain.startswith(REJECTIONS) or has_failed(verdict):
+        return True
+    return "leak" in plain and bool(re.match(LEAK, plain))
 
 
 def may_be_best(verdict: str) -> bool:

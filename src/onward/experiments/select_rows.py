@@ -46,7 +46,7 @@ def check_names(ledgers: Collection[Ledger], sort: str, filters: Sequence[str]) 
         raise OnwardError(f"cannot sort by {clip(sort, 40)!r}: use {listing(known, 12)}")
     known += (name for ledger in ledgers for row in ledger.rows for name in row.params)
     for name, sign, wanted in map(_comparison, filters):
-        is_numeric = sign != "=" and name.isidentifier() and scores.value(wanted) is not None
+        is_numeric = sign != "=" and name.isidentifier() and scores.is_number(wanted)
         if is_numeric and name not in map(str.casefold, known):
             raise OnwardError(f"no experiment has {name!r}: see `onward experiment list`")
 
@@ -64,7 +64,7 @@ def choose(
         return rows[-limit:] if limit else rows
     if key in SORTABLE:
         return sorted(rows, key=operator.attrgetter(key))[:limit]
-    metric = next((name for name in ledger.metrics if name.casefold() == key), key)
+    metric = objective.metric_named(ledger, key)
     sign = 1 if objective.direction(ledger, metric) == scores.LOWER else -1
     places = {row.id: sign * number for row, number in analysis.scored(ledger, metric)}
     rows.sort(key=lambda row: (not scores.may_be_best(row.verdict), places.get(row.id, math.inf)))

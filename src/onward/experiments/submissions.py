@@ -1,7 +1,6 @@
-"""What has gone to the leaderboard: how much today, which two to pick, and how it ended."""
+"""What has gone to the leaderboard: how much today, and which two to pick at the end."""
 
 import time
-from itertools import islice
 from typing import NamedTuple
 
 from onward.base import dates
@@ -10,43 +9,52 @@ from onward.experiments.analysis import Analysis
 from onward.model import Experiment, Ledger
 
 
-class Pick(NamedTuple):
+class FinalPick(NamedTuple):
     row: Experiment
     metric: str
     place: int  # by that metric, among the submitted
 
 
 def made(ledger: Ledger) -> list[Experiment]:
+    """Return the rows that have a public score, or are waiting for one."""
     public = objective.public(ledger.metrics)
-    cells = ((row, row.metrics.get(public, "")) for row in ledger.rows)
-    return [row for row, cell in cells if cell == scores.PENDING or scores.value(cell) is not None]
+    return [row for row in ledger.rows if scores.is_number_or_pending(row.metrics.get(public, ""))]
 
 
 def today(ledger: Ledger) -> list[Experiment]:
-    """Kaggle's day is UTC's."""
+    """Return those submitted since midnight in UTC, when Kaggle's day begins."""
     midnight = time.time() // dates.DAY * dates.DAY
     return [
-        r for r in made(ledger) if dates.seconds(r.params.get(noise.SUBMITTED, r.date)) >= midnight
+        row
+        for row in made(ledger)
+        if dates.seconds(row.params.get(noise.SUBMITTED, row.date)) >= midnight
     ]
 
 
 def quota(ledger: Ledger) -> int:
+    """Return how many submissions a day allows, or 0 if that is not known."""
     text = objective.setting(ledger, objective.QUOTA)
     return int(text[:6]) if text.isdecimal() else 0
 
 
-def picks(ledger: Ledger, found: Analysis) -> list[Pick]:
-    """One trusts the local score and one the public, since either may mislead."""
-    sent = {row.id for row in made(ledger)} - {pair.row.id for pair in found.outliers}
-    known = {found.local: found.ranked_locally, found.main: found.ranked}
+def final_picks(ledger: Ledger, analysed: Analysis) -> list[FinalPick]:
+    """Pick one by the local score and one by the public, as either may mislead; or none."""
+    submitted = {row.id for row in made(ledger)} - analysed.outlier_ids
+    rankings = {analysed.local: analysed.ranked_locally, analysed.main: analysed.ranked}
 
-    def in_order(metric: str) -> list[Pick]:
-        groups = known[metric] if metric in known else analysis.ranked(ledger, metric)
-        firsts = (next((r for r in group.rows if r.id in sent), None) for group in groups)
-        return [Pick(row, metric, at) for at, row in enumerate(islice(filter(None, firsts), 2), 1)]
+    def best_two(metric: str) -> list[FinalPick]:
+        ranking = rankings[metric] if metric in rankings else analysis.ranked(ledger, metric)
+        picks: list[FinalPick] = []
+        for variant in ranking:
+            row = next((row for row in variant.rows if row.id in submitted), None)
+            if row:
+                picks.append(FinalPick(row, metric, len(picks) + 1))
+            if len(picks) == 2:
+                break
+        return picks
 
-    local, public = in_order(found.local), in_order(found.public)
-    chosen: dict[str, Pick] = {}
-    for pick in (*local[:1], *public[:1], *local[1:2], *public[1:2]):
+    candidates = best_two(analysed.local) + best_two(analysed.public)
+    chosen: dict[str, FinalPick] = {}
+    for pick in sorted(candidates, key=lambda pick: pick.place):
         chosen.setdefault(pick.row.id, pick)
     return list(chosen.values())[:2] if len(chosen) > 1 else []

@@ -1,4 +1,4 @@
-"""What a ledger's numbers say, in a few lines."""
+"""Experiments in words: a row in a line, a ledger as a table, and what its numbers say."""
 
 from collections.abc import Iterator
 from statistics import stdev
@@ -10,171 +10,212 @@ from onward.experiments.ledger_file import format_params, heading
 from onward.model import Experiment, Ledger, Rank
 from onward.notefiles import table_cells
 
-CHANGE = 90  # bytes
+CHANGE = 90  # bytes of a row's change
+BYTES_A_METRIC = 30
+WIDEST_COLUMN = 50
+MOST_RIVALS = 20  # that are tested for a tie with the best
+RECENT_ROWS = 49  # that are searched for discards
+
+Lines = Iterator[tuple[Rank, str]]
 
 
 def describe(row: Experiment, limit: int = CHANGE, *names: str) -> str:
-    """With the metrics of these names, or else with its first few."""
-    shown = [n for n in dict.fromkeys(names) if n in row.metrics] or list(row.metrics)[
-        : max(limit // 30, 1)
-    ]
+    """Return the row in one line, with the metrics of these names or else with its first few."""
+    shown = [name for name in dict.fromkeys(names) if name in row.metrics]
+    if not shown:
+        shown = list(row.metrics)[: max(limit // BYTES_A_METRIC, 1)]
     results = [f"{inline(name, 40)} {inline(short(row.metrics[name]), limit)}" for name in shown]
-    results += [inline(row.verdict, limit)] if row.verdict else []
-    return f"#{row.n} {inline(row.change, limit)}" + (f" ({', '.join(results)})" if results else "")
+    if row.verdict:
+        results.append(inline(row.verdict, limit))
+    label = _label(row, limit)
+    return f"{label} ({', '.join(results)})" if results else label
+
+
+def _label(row: Experiment, limit: int = 50) -> str:
+    return f"#{row.n} {inline(row.change, limit)}"
 
 
 def in_full(row: Experiment) -> str:
-    more = (row.date, format_params(row.params), row.commit[:12])
-    scored = ", ".join(f"{name} {short(cell)}" for name, cell in row.metrics.items())
-    return inline(
-        " · ".join(filter(None, (f"No. {row.n}: {row.change}", scored, row.verdict, *more)))
-    )
+    metrics = ", ".join(f"{name} {short(cell)}" for name, cell in row.metrics.items())
+    parts = [f"No. {row.n}: {row.change}", metrics, row.verdict, row.date]
+    parts += [format_params(row.params), row.commit[:12]]
+    return inline(" · ".join(filter(None, parts)))
 
 
-def measure(found: Analysis) -> str:
-    way = f"{found.direction} is better" + (", assumed" if found.is_assumed else "")
-    return f"{inline(found.main, 40)} ({way})"
+def short(cell: str) -> str:
+    """Return a cell for the screen: rounded, with its folds as a spread and a long history cut."""
+    values, folds = scores.history(cell), scores.folds(cell)
+    if len(folds) > 1:
+        return f"{scores.rounded(values[-1].partition(' (')[0])} ± {stdev(folds):.2g}"
+    if len(values) > 3:
+        cell = scores.MOVED.join([values[0], "…", values[-1]])
+    return scores.rounded(cell)
+
+
+def measure(analysed: Analysis) -> str:
+    """Return the objective, as in `oof (lower is better)`."""
+    doubt = ", assumed" if analysed.is_assumed else ""
+    return f"{inline(analysed.main, 40)} ({analysed.direction} is better{doubt})"
+
+
+def gain(compared: noise.Comparison) -> str:
+    size = f"{abs(compared.gain):.3g}"
+    return f"{size} ± {compared.error:.2g} over {compared.basis}" if compared.basis else size
 
 
 def table(ledger: Ledger) -> list[str]:
-    """Markdown, with its columns lined up and the empty ones left out."""
-    names = list(ledger.metrics)
-    rows = [
-        [
-            "#",
-            "Date",
-            "Change",
-            *(heading(n, ledger.metrics[n]) for n in names),
-            "Parameters",
-            "Verdict",
-        ]
-    ]
+    """Return the lines of a Markdown table, with its columns lined up and no empty one."""
+    if not ledger.rows:
+        return []
+    headings = (heading(name, direction) for name, direction in ledger.metrics.items())
+    rows = [["#", "Date", "Change", *headings, "Parameters", "Verdict"]]
     for row in ledger.rows:
-        results = (short(row.metrics.get(name, "")) for name in names)
-        rows.append(
-            [
-                str(row.n),
-                row.date,
-                row.change,
-                *results,
-                clip(scores.rounded(format_params(row.params)), 60),
-                row.verdict,
-            ]
-        )
+        results = (short(row.metrics.get(name, "")) for name in ledger.metrics)
+        params = clip(scores.rounded(format_params(row.params)), 60)
+        rows.append([str(row.n), row.date, row.change, *results, params, row.verdict])
     columns = [
         [table_cells.to_cell(one_line(text)) for text in column]
         for column in zip(*rows, strict=True)
         if any(column[1:])
     ]
-    widths = [min(max(map(len, column)), 50) for column in columns]
-    lines = [f"| {' | '.join(map(str.ljust, row, widths))} |" for row in zip(*columns, strict=True)]
-    return (
-        [*lines[:1], "".join(f"|{'-' * (width + 2)}" for width in widths) + "|", *lines[1:]]
-        if lines
-        else []
+    widths = [min(max(map(len, column)), WIDEST_COLUMN) for column in columns]
+    header, *body = (
+        f"| {' | '.join(map(str.ljust, cells, widths))} |" for cells in zip(*columns, strict=True)
     )
+    rule = "".join(f"|{'-' * (width + 2)}" for width in widths) + "|"
+    return [header, rule, *body]
 
 
-def findings(ledger: Ledger, found: Analysis) -> Iterator[tuple[Rank, str]]:
+def findings(ledger: Ledger, analysed: Analysis) -> Lines:
+    """Yield what the numbers say, each line with its rank in the brief."""
     if not ledger.rows:
         return
-    local, public = inline(found.local, 40), inline(found.public, 40)
-    first, latest = ledger.rows[0], ledger.rows[-1]
-
-    def row(each: Experiment) -> str:
-        return describe(each, CHANGE, found.local, found.public, found.main)
-
-    if found.best:
-        text = f"Best of {len(ledger.rows):,} by {measure(found)}: {row(found.best)}"
-        text += _seeds(found.ranked[0])
-        if first not in found.ranked[0].rows and found.main in first.metrics:
-            text += f". The first had {inline(short(first.metrics[found.main]), 30)}"
-        yield Rank.RECENT, text
-    if found.best_local:
-        yield (
-            Rank.DECISIONS,
-            f"Best by {local}: {row(found.best_local)}{_seeds(found.ranked_locally[0])}",
-        )
-    yield from ((Rank.RECENT, text) for text in _ties(ledger, found))
-    if not found.is_set and ledger.metrics and ledger.rows[1:]:
-        state = "That objective is assumed" if found.main else "No score is known to rank them"
+    yield from _best(ledger, analysed)
+    yield from _ties(ledger, analysed)
+    if not analysed.is_set and ledger.metrics and len(ledger.rows) > 1:
+        state = "That objective is assumed" if analysed.main else "No score is known to rank them"
         yield Rank.STEPS, f"{state}. To set it: `onward experiment objective NAME --lower|--higher`"
-    yield from _leaderboard(ledger, found)
-    is_told = latest is found.best or latest.verdict == scores.RUNNING  # among the jobs
-    if not is_told and latest not in (pair.row for pair in found.outliers[-2:]):
-        yield Rank.RECENT, f"Latest: {row(latest)}"
-    for pair in found.outliers[-2:]:
-        label = "Outlier" + (f", one of {len(found.outliers)}" if found.outliers[2:] else "")
-        label += ", and the latest" if pair.row is latest else ""
-        yield Rank.RECENT, f"{label}: {row(pair.row)}. Its {public} is far off for its {local}"
-    if waiting := [f"#{each.n} {inline(each.change, 50)}" for each in found.waiting[:-4:-1]]:
-        names = listing(waiting + [""] * (len(found.waiting) - len(waiting)), 3)
-        yield Rank.DEAD_ENDS, f"Waiting for a score{public and f' ({public})'}: {names}"
-    if (rho := found.correlation) is not None:
-        how = "well" if rho >= 0.7 else "loosely" if rho >= 0.3 else "badly"
-        figure = f"rank correlation {rho:.2f} over {count(len(found.pairs), 'pair')}"
-        yield Rank.DEAD_ENDS, f"{local} has predicted {public} {how}: {figure}"
-    if dropped := [each for each in ledger.rows[:-50:-1] if scores.was_rejected(each.verdict)]:
-        names = ", ".join(describe(each, 60, found.main) for each in dropped[:4])
-        yield Rank.DEAD_ENDS, f"Lately discarded: {names}"
+    yield from _submitted_today(ledger)
+    yield from list(_private_scores(ledger, analysed)) or _final_picks(ledger, analysed)
+    yield from _latest_and_outliers(ledger, analysed)
+    yield from _waiting(analysed)
+    yield from _correlation(analysed)
+    yield from _discarded(ledger, analysed)
 
 
-def gain(compared: noise.Comparison) -> str:
-    error = f" ± {compared.error:.2g} over {compared.basis}" * bool(compared.basis)
-    return f"{abs(compared.gain):.3g}{error}"
+def _with_main_scores(row: Experiment, analysed: Analysis) -> str:
+    return describe(row, CHANGE, analysed.local, analysed.public, analysed.main)
 
 
-def _seeds(group: noise.Variant) -> str:
-    numbers = listing([f"#{n}" for n in sorted(row.n for row in group.rows)], 5)
-    text = f", with a mean of {group.mean:.5g} ± {group.spread:.2g} over the seeds {numbers}"
-    return text * (len(group.rows) > 1)
-
-
-def _ties(ledger: Ledger, found: Analysis) -> Iterator[str]:
-    """A public score has no folds, so the local one has to tell."""
-    metric = found.local if found.main == found.public else found.main
-    order = (found.ranked if metric == found.main else found.ranked_locally)[:20]
-    way = objective.direction(ledger, metric)
-    compared = [(each, noise.compare(each, order[0], way)) for each in order[1:]]
-    ties = [
-        f"#{each.rows[0].n} {inline(each.rows[0].change, 50)} (behind by {gain(result)})"
-        for each, result in compared
-        if result.verdict == noise.NOISE
-    ]
-    if ties:
-        yield f"Within noise of #{order[0].rows[0].n} on {inline(metric, 40)}: {listing(ties, 2)}"
-
-
-def _leaderboard(ledger: Ledger, found: Analysis) -> Iterator[tuple[Rank, str]]:
-    used, quota = len(submissions.today(ledger)), submissions.quota(ledger)
-    if used or quota:
-        yield Rank.RECENT, f"Submitted today (UTC): {used}" + f" of {quota}" * bool(quota)
-    private = objective.private(ledger.metrics)
-    if final := analysis.ranked(ledger, private):
-        places = {row.id: at for at, group in enumerate(final, 1) for row in group.rows}
-        leaders = (
-            (name, [r for g in analysis.ranked(ledger, name) for r in g.rows if r.id in places][:1])
-            for name in (found.local, found.public)
-        )
-        text = f"First by {inline(private, 40)}: {describe(final[0].rows[0], CHANGE, private)}"
-        for name, row in ((name, row) for name, rows in leaders for row in rows):
-            place = f"{places[row.id]} of {len(final)}"
-            text += f". The {inline(name, 40)} leader, #{row.n}, is {place} there"
+def _best(ledger: Ledger, analysed: Analysis) -> Lines:
+    if analysed.best:
+        leader, first = analysed.ranked[0], ledger.rows[0]
+        best = _with_main_scores(analysed.best, analysed) + _seeds(leader)
+        text = f"Best of {len(ledger.rows):,} by {measure(analysed)}: {best}"
+        if first not in leader.rows and analysed.main in first.metrics:
+            text += f". The first had {inline(short(first.metrics[analysed.main]), 30)}"
         yield Rank.RECENT, text
-    elif picks := submissions.picks(ledger, found):
-        reasons = (
-            f"#{row.n} {inline(row.change, 50)} ({'first' if place == 1 else 'second'} of the "
-            f"submitted by {inline(metric, 40)})"
-            for row, metric, place in picks
-        )
+    if analysed.best_local:
+        best = _with_main_scores(analysed.best_local, analysed) + _seeds(analysed.ranked_locally[0])
+        yield Rank.DECISIONS, f"Best by {inline(analysed.local, 40)}: {best}"
+
+
+def _seeds(variant: noise.Variant) -> str:
+    if len(variant.rows) < 2:
+        return ""
+    numbers = listing([f"#{n}" for n in sorted(row.n for row in variant.rows)], 5)
+    return f", with a mean of {variant.mean:.5g} ± {variant.spread:.2g} over the seeds {numbers}"
+
+
+def _ties(ledger: Ledger, analysed: Analysis) -> Lines:
+    if analysed.main == analysed.public:  # which has no folds, so the local score has to tell
+        metric, ranking = analysed.local, analysed.ranked_locally
+    else:
+        metric, ranking = analysed.main, analysed.ranked
+    direction, ties = objective.direction(ledger, metric), []
+    for rival in ranking[1:MOST_RIVALS]:
+        compared = noise.compare(rival, ranking[0], direction)
+        if compared.verdict == noise.NOISE:
+            ties.append(f"{_label(rival.rows[0])} (behind by {gain(compared)})")
+    if ties:
+        leader = f"#{ranking[0].rows[0].n} on {inline(metric, 40)}"
+        yield Rank.RECENT, f"Within noise of {leader}: {listing(ties, 2)}"
+
+
+def _submitted_today(ledger: Ledger) -> Lines:
+    used, quota = len(submissions.today(ledger)), submissions.quota(ledger)
+    if quota:
+        yield Rank.RECENT, f"Submitted today (UTC): {used} of {quota}"
+    elif used:
+        yield Rank.RECENT, f"Submitted today (UTC): {used}"
+
+
+def _private_scores(ledger: Ledger, analysed: Analysis) -> Lines:
+    """Yield who won on the private leaderboard, and where the other scores' leaders ended."""
+    private = objective.private(ledger.metrics)
+    final = analysis.ranked(ledger, private) if private else []
+    if not final:
+        return
+    places = {row.id: place for place, variant in enumerate(final, 1) for row in variant.rows}
+    text = f"First by {inline(private, 40)}: {describe(final[0].rows[0], CHANGE, private)}"
+    for metric in (analysed.local, analysed.public):
+        rows = (row for variant in analysis.ranked(ledger, metric) for row in variant.rows)
+        leader = next((row for row in rows if row.id in places), None)
+        if leader:
+            place = f"{places[leader.id]} of {len(final)}"
+            text += f". The {inline(metric, 40)} leader, #{leader.n}, is {place} there"
+    yield Rank.RECENT, text
+
+
+def _final_picks(ledger: Ledger, analysed: Analysis) -> Lines:
+    reasons = []
+    for row, metric, place in submissions.final_picks(ledger, analysed):
+        ordinal = "first" if place == 1 else "second"
+        reasons.append(f"{_label(row)} ({ordinal} of the submitted by {inline(metric, 40)})")
+    if reasons:
         yield Rank.DECISIONS, f"Suggested final picks: {' and '.join(reasons)}"
 
 
-def short(cell: str) -> str:
-    """A score that has moved for weeks shows where it began and where it is."""
-    values = scores.history(cell)
-    if (folds := scores.folds(cell))[1:]:
-        return f"{scores.rounded(values[-1].partition(' (')[0])} ± {stdev(folds):.2g}"
-    return scores.rounded(
-        cell if len(values) < 4 else scores.MOVED.join([values[0], "…", values[-1]])
-    )
+def _latest_and_outliers(ledger: Ledger, analysed: Analysis) -> Lines:
+    latest, outliers = ledger.rows[-1], [pair.row for pair in analysed.outliers[-2:]]
+    is_among_jobs = latest.verdict == scores.RUNNING
+    if not (latest is analysed.best or is_among_jobs or latest in outliers):
+        yield Rank.RECENT, f"Latest: {_with_main_scores(latest, analysed)}"
+    gap = f"Its {inline(analysed.public, 40)} is far off for its {inline(analysed.local, 40)}"
+    for row in outliers:
+        label = "Outlier"
+        if len(analysed.outliers) > len(outliers):
+            label += f", one of {len(analysed.outliers)}"
+        if row is latest:
+            label += ", and the latest"
+        yield Rank.RECENT, f"{label}: {_with_main_scores(row, analysed)}. {gap}"
+
+
+def _waiting(analysed: Analysis) -> Lines:
+    if analysed.waiting:
+        names = listing([_label(row) for row in reversed(analysed.waiting)], 3)
+        which = f" ({inline(analysed.public, 40)})" if analysed.public else ""
+        yield Rank.DEAD_ENDS, f"Waiting for a score{which}: {names}"
+
+
+def _correlation(analysed: Analysis) -> Lines:
+    rho = analysed.correlation
+    if rho is None:
+        return
+    if rho >= 0.7:
+        how = "well"
+    elif rho >= 0.3:
+        how = "loosely"
+    else:
+        how = "badly"
+    local, public = inline(analysed.local, 40), inline(analysed.public, 40)
+    figure = f"rank correlation {rho:.2f} over {count(len(analysed.pairs), 'pair')}"
+    yield Rank.DEAD_ENDS, f"{local} has predicted {public} {how}: {figure}"
+
+
+def _discarded(ledger: Ledger, analysed: Analysis) -> Lines:
+    recent = reversed(ledger.rows[-RECENT_ROWS:])
+    discarded = [row for row in recent if scores.was_rejected(row.verdict)]
+    if discarded:
+        names = ", ".join(describe(row, 60, analysed.main) for row in discarded[:4])
+        yield Rank.DEAD_ENDS, f"Lately discarded: {names}"

@@ -1,18 +1,20 @@
 """What each chart shows. `drawing.py` draws it."""
 
 from collections.abc import Collection, Sequence
-from itertools import accumulate
 from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.text import clip
-from onward.experiments import analysis, noise, objective, scores
+from onward.experiments import analysis, objective, scores
+from onward.experiments.analysis import Analysis
+from onward.experiments.noise import Variant
 from onward.model import Experiment, Ledger, TimelineEvent
 
 # How a series is drawn.
 DOTS, DISCARDS, STEPS, FLAGS = "dots", "discards", "steps", "flags"
 PASSES, FAILURES = "passes", "failures"
-MOST_RUNS, MOST_ASIDE = 60, 300
+MOST_RUNS = 60  # of checks
+MOST_ASIDE = 300  # discards, and outliers
 
 
 class Point(NamedTuple):
@@ -32,86 +34,124 @@ class Series(NamedTuple):
 class Chart(NamedTuple):
     title: str
     x_title: str
-    y_title: str
     series: Sequence[Series]
     is_counted: bool = True  # x is a row's number
     remark: str = ""
 
 
-def of_ledger(ledger: Ledger, found: analysis.Analysis, *metrics: str) -> list[Chart]:
-    """Scores in the order of the experiments, with the best so far; and local against public."""
-    names = dict.fromkeys(metrics or (found.local, found.main))
-    charts = [_progress(ledger, name, found) for name in names if analysis.scored(ledger, name)]
-    if found.pairs:
-        points = [(p.row, _point(p.row, p.local, p.public)) for p in found.pairs]
-        remark = "" if found.correlation is None else f"rank correlation {found.correlation:.2f}"
-        series = _sorted_out(points, {pair.row.id for pair in found.outliers}, is_counted=False)
-        title = f"{found.local} against {found.public}"
-        charts.append(Chart(title, found.local, found.public, series, False, remark))
+def of_ledger(ledger: Ledger, analysed: Analysis, metric: str = "") -> list[Chart]:
+    """Chart this metric, or else the main ones, over time; and local scores against public."""
+    metrics = [metric] if metric else dict.fromkeys((analysed.local, analysed.main))
+    charts = [
+        _progress(ledger, analysed, name) for name in metrics if analysis.scored(ledger, name)
+    ]
+    if analysed.pairs:
+        charts.append(_local_against_public(analysed))
     return charts
+
+
+def _progress(ledger: Ledger, analysed: Analysis, metric: str) -> Chart:
+    direction = objective.direction(ledger, metric) or scores.HIGHER
+    outliers = analysed.outlier_ids if metric == analysed.public else set()
+    points = [
+        (row, _point(row, row.n, number, Variant(metric, [row], [number]).spread))
+        for row, number in analysis.scored(ledger, metric)
+    ]
+    series = _by_verdict(points, outliers, is_counted=True)
+    if steps := _best_so_far(analysis.ranked(ledger, metric, outliers), direction):
+        series.insert(0, Series("best so far", STEPS, steps))
+    remark = f"{direction} is better"
+    if any(point.error for _, point in points):
+        remark += "; bars: spread of the folds"
+    days = sorted(row.date[:10] for row in ledger.rows if row.date[:4].isdigit())
+    return Chart(f"{metric} over time", _with_period("experiment", days), series, remark=remark)
+
+
+def _best_so_far(variants: Sequence[Variant], direction: str) -> list[Point]:
+    """Return the corners of a line of steps. Seeds count by their mean, once the last is in."""
+    better = min if direction == scores.LOWER else max
+    means = [(max(row.n for row in variant.rows), variant.mean) for variant in variants]
+    corners: list[Point] = []
+    for n, mean in sorted(means):
+        if corners:
+            best = corners[-1].y
+            corners += [Point(n, best), Point(n, better(best, mean))]
+        else:
+            corners.append(Point(n, mean))
+    return corners
+
+
+def _local_against_public(analysed: Analysis) -> Chart:
+    points = [(pair.row, _point(pair.row, pair.local, pair.public)) for pair in analysed.pairs]
+    series = _by_verdict(points, analysed.outlier_ids, is_counted=False)
+    remark = "" if analysed.correlation is None else f"rank correlation {analysed.correlation:.2f}"
+    title = f"{analysed.local} against {analysed.public}"
+    return Chart(title, analysed.local, series, is_counted=False, remark=remark)
 
 
 def _point(row: Experiment, x: float, y: float, error: float = 0) -> Point:
     return Point(x, y, f"#{row.n} {clip(row.change, 80)} {row.date}".strip(), f"#{row.n}", error)
 
 
-def _progress(ledger: Ledger, name: str, found: analysis.Analysis) -> Chart:
-    way = objective.direction(ledger, name) or scores.HIGHER
-    wild = {pair.row.id for pair in found.outliers if name == found.public}
-    points = [
-        (row, _point(row, row.n, number, noise.group([(row, number)], name).spread))
-        for row, number in analysis.scored(ledger, name)
-    ]
-    # The seeds of a change count with their mean, once the last of them is in.
-    means = sorted((max(r.n for r in g.rows), g.mean) for g in analysis.ranked(ledger, name, wild))
-    best = list(accumulate((mean for _, mean in means), min if way == scores.LOWER else max))
-    steps = [Point(n, y) for at, (n, _) in enumerate(means) for y in best[max(at - 1, 0) : at + 1]]
-    series = [Series("best so far", STEPS, steps)] * bool(steps) + _sorted_out(points, wild)
-    days = [row.date[:10] for row in ledger.rows if row.date[:4].isdigit()]
-    span = f", {' to '.join(dict.fromkeys((min(days), max(days))))}" if days else ""
-    bars = "; bars: spread of the folds" * any(point.error for _, point in points)
-    return Chart(
-        f"{name} over time", f"experiment{span}", name, series, remark=f"{way} is better{bars}"
-    )
-
-
-def _sorted_out(
-    points: Sequence[tuple[Experiment, Point]], wild: Collection[str], *, is_counted: bool = True
+def _by_verdict(
+    points: Sequence[tuple[Experiment, Point]], outliers: Collection[str], *, is_counted: bool
 ) -> list[Series]:
-    """An outlier or a discard that would flatten the rest is drawn at the edge, with its value."""
-    styles: dict[str, list[Point]] = {DOTS: [], DISCARDS: [], FLAGS: []}
+    """Part the points into ordinary runs, discards and outliers."""
+    ordinary, discards, flagged = [], [], []
     for row, point in points:
-        usual = DOTS if scores.may_be_best(row.verdict) else DISCARDS
-        styles[FLAGS if row.id in wild else usual].append(point)
+        if row.id in outliers:
+            flagged.append(point)
+        elif scores.may_be_best(row.verdict):
+            ordinary.append(point)
+        else:
+            discards.append(point)
+    xs = [] if is_counted else [point.x for point in ordinary]
+    ys = heights(ordinary)
 
     def in_view(point: Point) -> Point:
-        y = _near(point.y, [p.y + side * p.error for p in styles[DOTS] for side in (-1, 1)])
-        x = point.x if is_counted else _near(point.x, [p.x for p in styles[DOTS]])
-        value = f"{point.y:.5g}" if y != point.y else f"{point.x:.5g}"
-        return point if (x, y) == point[:2] else Point(x, y, point.label, f"{point.mark}: {value}")
+        """Move a point that would flatten the rest to the edge, and mark it with its value."""
+        x, y = _near(point.x, xs), _near(point.y, ys)
+        if (x, y) == (point.x, point.y):
+            return point
+        value = point.y if y != point.y else point.x
+        return Point(x, y, point.label, f"{point.mark}: {value:.5g}")
 
-    names = {DOTS: "experiment", DISCARDS: "discarded", FLAGS: "outlier"}
-    return [
-        Series(names[style], style, own if style == DOTS else list(map(in_view, own[-MOST_ASIDE:])))
-        for style, own in styles.items()
-        if own
+    every = [
+        Series("experiment", DOTS, ordinary),
+        Series("discarded", DISCARDS, list(map(in_view, discards[-MOST_ASIDE:]))),
+        Series("outlier", FLAGS, list(map(in_view, flagged[-MOST_ASIDE:]))),
     ]
+    return [series for series in every if series.points]
+
+
+def heights(points: Sequence[Point]) -> list[float]:
+    """Return the lower and the upper end of each point's error bar."""
+    return [y for point in points for y in (point.y - point.error, point.y + point.error)]
 
 
 def _near(value: float, others: Sequence[float]) -> float:
+    """Return the value, or the nearest to it that is not far outside the others' range."""
     low, high = min(others, default=value), max(others, default=value)
     margin = (high - low) / 4 or abs(low) / 10 or 1
     return min(max(value, low - margin), high + margin)
 
 
+def _with_period(title: str, days: Sequence[str]) -> str:
+    if not days:
+        return title
+    return f"{title}, {days[0]}" if days[0] == days[-1] else f"{title}, {days[0]} to {days[-1]}"
+
+
 def of_checks(events: Sequence[TimelineEvent]) -> list[Chart]:
-    """The runs of tests on the timeline, as bars of those that passed under those that failed."""
+    """Chart the runs of tests on the timeline, as bars of those passed under those failed."""
     runs = [event for event in events if event.passed is not None][-MOST_RUNS:]
+    if not runs:
+        return []
     passes, failures = [], []
     for number, event in enumerate(runs, 1):
         label = f"{dates.local(event.date, '%b %d %H:%M')}: {clip(event.text, 160)}"
         passes.append(Point(number, event.passed or 0, label))
         failures.append(Point(number, event.failed or 0, label))
     series = [Series("passed", PASSES, passes), Series("failed", FAILURES, failures)]
-    days = dict.fromkeys(dates.local(event.date) for event in (*runs[:1], *runs[-1:]))
-    return [Chart("Checks over time", f"run, {' to '.join(days)}", "tests", series)] if runs else []
+    days = [dates.local(event.date) for event in runs]
+    return [Chart("Checks over time", _with_period("run", days), series)]
