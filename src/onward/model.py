@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from onward import validate
 
-# hashlib loads OpenSSL, which costs a quarter of Python's own start-up. `random` avoids it so too.
+# As in `random`: hashlib loads OpenSSL, which adds a third of Python's own start-up.
 try:
     from _sha1 import sha1  # type: ignore[import-not-found]
 except ImportError:
@@ -27,6 +27,7 @@ SOURCES = ("user", "tool", "suggestion", "agent")
 REPOSITORY = "repository"  # shown as the source of what a clone brought, whatever it claims
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
+WORTH_OPENSSL_BYTES = 2**19  # its SHA-1 is several times as fast, once it is loaded
 MAX_NAME, MAX_SUGGESTED_NAME = 60, 40
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
 CANCELLED = "cancelled"  # begins the resolution of what will not be done
@@ -284,6 +285,10 @@ def suggest_name(goal: str) -> str:
 
 def digest(content: bytes) -> bytes:
     """Return the SHA-1, which serves as in git: to recognise content, not to keep it safe."""
+    if len(content) > WORTH_OPENSSL_BYTES:
+        import hashlib
+
+        return hashlib.sha1(content, usedforsecurity=False).digest()
     return bytes(sha1(content, usedforsecurity=False).digest())
 
 
