@@ -14,7 +14,7 @@ def now() -> str:
 
 
 def after(moment: str) -> str:
-    """Now; or just after that moment, if the clock has been set back since."""
+    """Return the time now; or just after that moment, if the clock has been set back since."""
     return stamp(max(time.time(), seconds(moment) + 0.0015))
 
 
@@ -24,7 +24,7 @@ def stamp(epoch: float) -> str:
 
 
 def seconds(moment: str) -> float:
-    """Seconds since the epoch, or 0 for what is not a date."""
+    """Return the seconds since the epoch, or 0 for what is not a date."""
     try:
         return max(datetime.fromisoformat(moment).timestamp(), 0)
     except (ValueError, OverflowError, OSError):
@@ -32,7 +32,7 @@ def seconds(moment: str) -> float:
 
 
 def normalised(moment: str) -> str:
-    """Another program's timestamp in the form that sorts correctly beside ours."""
+    """Put another program's timestamp into the form that sorts correctly beside ours."""
     if len(moment) == len("2000-01-01T00:00:00.000Z") and moment.endswith("Z"):
         return moment
     epoch = seconds(moment)
@@ -51,13 +51,16 @@ def ago(moment: str) -> str:
 
 
 def span(seconds: float) -> str:
+    """Word a length of time."""
     if seconds < 120:
         return f"{seconds:.0f} s"
-    return f"{seconds / 60:.0f} min" if seconds < 7_200 else f"{seconds / 3_600:.1f} h"
+    if seconds < 7_200:
+        return f"{seconds / 60:.0f} min"
+    return f"{seconds / 3_600:.1f} h"
 
 
 def clock(moment: str) -> str:
-    """Local time, with only as much of the date as differs from today's."""
+    """Word a moment in local time, with only as much of the date as differs from today's."""
     epoch = seconds(moment)
     if not epoch:
         return "an unknown time"
@@ -73,14 +76,14 @@ def local(moment: str, form: str = "%Y-%m-%d") -> str:
 
 
 def has_passed(deadline: str) -> bool:
-    """A deadline without a time lasts to the end of its day."""
-    return (
-        bool(deadline and seconds(deadline)) and deadline < time.strftime(MINUTE)[: len(deadline)]
-    )
+    """Tell whether a deadline is over. One without a time lasts to the end of its day."""
+    if not seconds(deadline):
+        return False
+    return deadline < time.strftime(MINUTE)[: len(deadline)]
 
 
 def end_of(deadline: str) -> str:
-    """The moment at which `has_passed` turns true, as a timestamp."""
+    """Return the moment at which `has_passed` turns true, as a timestamp."""
     epoch = seconds(deadline if " " in deadline else f"{deadline} 23:59")
     return stamp(epoch + 60) if epoch else ""
 

@@ -9,12 +9,12 @@ STATX_BYTES, BTIME_AT = 256, 80  # in the kernel's struct statx
 
 
 def of(folder: str) -> str:
-    """Its inode, which file systems give out again, and when it was made."""
+    """Identify a folder by its inode, which file systems give out again, and when it was made."""
     return f"{os.stat(folder).st_ino} {time_of(folder)}"
 
 
 def time_of(folder: str) -> float:
-    """0 where the file system does not tell."""
+    """Return when the folder was made, or 0 where the file system does not tell."""
     if sys.platform == "linux":
         return _on_linux(folder)
     info = os.stat(folder)
@@ -22,14 +22,14 @@ def time_of(folder: str) -> float:
 
 
 def _on_linux(folder: str) -> float:
-    """Python's own `stat` does not ask for it."""
+    """Call statx(2), since `os.stat` of Python 3.11 gives no time of birth on Linux."""
     with suppress(ImportError, OSError, AttributeError):
         import ctypes
         import struct
 
-        found = ctypes.create_string_buffer(STATX_BYTES)
-        failed = ctypes.CDLL(None).statx(AT_FDCWD, os.fsencode(folder), 0, STATX_BTIME, found)
-        if not failed and struct.unpack_from("I", found)[0] & STATX_BTIME:
-            seconds, nanoseconds = struct.unpack_from("qI", found, BTIME_AT)
+        info = ctypes.create_string_buffer(STATX_BYTES)
+        failed = ctypes.CDLL(None).statx(AT_FDCWD, os.fsencode(folder), 0, STATX_BTIME, info)
+        if not failed and struct.unpack_from("I", info)[0] & STATX_BTIME:
+            seconds, nanoseconds = struct.unpack_from("qI", info, BTIME_AT)
             return float(seconds + nanoseconds / 1e9)
     return 0.0

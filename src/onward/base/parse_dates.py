@@ -25,15 +25,19 @@ DAY_END = {"hour": 23, "minute": 59, "second": 59}
 
 NEAR_DAYS = {"yesterday": -1, "today": 0, "tomorrow": 1}
 WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()
-_OWN = r"^(?:(?:\+|in )?(\d{1,5}) ?(d(?:ays?)?|w(?:eeks?|ks?)?)\b(?: ago)?|[a-z]{3,9}(?=$|,? \d+:))"
+_RELATIVE = (
+    r"^(?:(?:\+|in )?(\d{1,5}) ?(d(?:ays?)?|w(?:eeks?|ks?)?)\b(?: ago)?|[a-z]{3,9}(?=$|,? \d+:))"
+)
 
 
 def typed(text: str, *, is_ahead: bool) -> str:
-    """The value of any option that takes a date. A deadline without a year lies ahead."""
-    now = datetime.now()
-    plain = re.sub(_OWN, lambda found: _own(found, is_ahead), text.strip().lower())
+    """Read the value of any option that takes a date. A deadline without a year lies ahead."""
+    plain = re.sub(_RELATIVE, lambda match: _absolute(match, is_ahead), text.strip().lower())
     has_day = ":" not in plain[:3]
-    if not (moment := past(plain, now + timedelta(YEAR_AHEAD * (is_ahead and has_day)))):
+    near = datetime.now()
+    if is_ahead and has_day:
+        near += timedelta(YEAR_AHEAD)
+    if not (moment := past(plain, near)):
         raise UsageError(
             f"cannot read the date {text!r}, or it could be two days: write it like 2027-01-31, "
             "'2027-01-31 14:00', 'Jan 31', tomorrow, friday or +3d"
@@ -41,35 +45,43 @@ def typed(text: str, *, is_ahead: bool) -> str:
     return moment.astimezone().strftime(dates.MINUTE) if ":" in text else as_local(moment)
 
 
-def _own(found: re.Match[str], is_ahead: bool) -> str:
-    """The forms that dateutil lacks: +3d, 3d ago, tomorrow, and a weekday that is never today."""
-    today, word = date.today(), found[0]
-    sign = 1 if is_ahead or word.startswith(("+", "in ")) else -1
-    days = (n - today.weekday() for n, day in enumerate(WEEKDAYS) if day.startswith(word))
-    ahead = [sign * (sign * each % 7 or 7) for each in days]
-    ahead += [NEAR_DAYS[word]] if word in NEAR_DAYS else []
-    ahead += (
-        [(-1 if word.endswith("ago") else sign) * int(found[1]) * (7 if found[2][0] == "w" else 1)]
-        if found[1]
-        else []
-    )
-    return (today + timedelta(ahead[0])).isoformat() if ahead else word
+def _absolute(relative: re.Match[str], is_ahead: bool) -> str:
+    """Turn the forms that dateutil lacks into a date: +3d, 3d ago, tomorrow, and a weekday."""
+    today = date.today()
+    words, number, unit = relative.group(0, 1, 2)
+    is_ahead = is_ahead or words.startswith(("+", "in "))
+    weekdays = [index for index, name in enumerate(WEEKDAYS) if name.startswith(words)]
+    if number:
+        days = int(number) * (7 if unit.startswith("w") else 1)
+        if words.endswith("ago") or not is_ahead:
+            days = -days
+    elif weekdays and is_ahead:  # a weekday is never today
+        days = (weekdays[0] - today.weekday()) % 7 or 7
+    elif weekdays:
+        days = -((today.weekday() - weekdays[0]) % 7 or 7)
+    elif words in NEAR_DAYS:
+        days = NEAR_DAYS[words]
+    else:
+        return words
+    return (today + timedelta(days)).isoformat()
 
 
 def find(
     text: str, near: datetime, *, day_first: bool | None = None, zone: tzinfo | None = None
 ) -> datetime | None:
-    """The first date in the text. What it leaves out, such as the year, is taken from `near`.
+    """Find the first date in the text. What it leaves out, such as the year, comes from `near`.
 
-    None also for 01/02/2024, unless `day_first` says which that is.
+    Return None also for 01/02/2024, unless `day_first` says which that is.
     """
-    text = re.sub(r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日", _western, text[:300]).replace("：", ":")
-    found = re.search(_DATE, text, re.I | re.A) or re.match(_SHORT, text.strip(), re.I)
-    if not found:
+    text = re.sub(r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日", _with_hyphens, text[:300])
+    text = text.replace("：", ":")
+    match = re.search(_DATE, text, re.I | re.A) or re.match(_SHORT, text.strip(), re.I)
+    if not match:
         return None
-    written = found[0].replace("_", " ").replace(" at ", " ")
+    written = match[0].replace("_", " ").replace(" at ", " ")
     if parts := re.match(_NUMERIC, written):
-        day_first = True if parts[2] == "." else day_first
+        if parts[2] == ".":
+            day_first = True
         if day_first is None and parts[1] != parts[3] and max(int(parts[1]), int(parts[3])) <= 12:
             return None
     try:
@@ -87,7 +99,10 @@ def find(
 def past(
     text: str, near: datetime, *, day_first: bool | None = None, zone: tzinfo | None = None
 ) -> datetime | None:
-    """Without a year, it is no more than a month after `near`. Without a zone, it is local."""
+    """Read a date, a spreadsheet's day or a Unix time.
+
+    Without a year, it is no more than a month after `near`. Without a zone, it is local.
+    """
     if re.fullmatch(r"[45]\d{4}(?:[.,]\d+)?", text):  # a spreadsheet's count of days
         seconds = round(float(text.replace(",", ".")) * dates.DAY)
         text = str(datetime(1899, 12, 30) + timedelta(0, seconds))
@@ -101,7 +116,7 @@ def past(
 
 
 def is_day_first(texts: Iterable[str]) -> bool | None:
-    """What one date such as 25/12/2026 shows of the others beside it."""
+    """Tell whether these dates put the day first, if one such as 25/12/2026 shows it."""
     for parts in filter(None, (re.match(_NUMERIC, text) for text in texts)):
         if max(int(parts[1]), int(parts[3])) > 12:
             return int(parts[1]) > 12
@@ -109,15 +124,15 @@ def is_day_first(texts: Iterable[str]) -> bool | None:
 
 
 def leading(text: str) -> str:
-    """The date that the text begins with, as it is written."""
-    found = re.match(rf"(?:{_DATE}|\d+年\d\d?月\d\d?日)", text.lstrip("*[( "), re.I | re.A)
-    return found[0] if found else ""
+    """Return the date that the text begins with, as it is written."""
+    match = re.match(rf"(?:{_DATE}|\d+年\d\d?月\d\d?日)", text.lstrip("*[( "), re.I | re.A)
+    return match[0] if match else ""
 
 
 def as_local(moment: datetime) -> str:
-    """In the form of the ledger and of deadlines."""
+    """Write a moment as the ledger and deadlines do: in local time, and midnight as a bare day."""
     return moment.astimezone().strftime(dates.MINUTE).removesuffix(" 00:00")
 
 
-def _western(found: re.Match[str]) -> str:
-    return "-".join(filter(None, found.groups()))
+def _with_hyphens(chinese_date: re.Match[str]) -> str:
+    return "-".join(filter(None, chinese_date.groups()))

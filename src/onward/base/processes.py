@@ -11,26 +11,33 @@ RUNNING, ENDED, UNKNOWN = "running", "ended", "cannot tell"
 
 
 def machine() -> str:
+    """Return a hash of this machine's name."""
     return derived_id(
         os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
     )
 
 
 def identify(pid: int) -> str:
-    """Its id, with when it began and where ids mean the same: this boot, and this sandbox."""
+    """Describe a process by its id, when it began, and the boot and sandbox of that id."""
     return f"{pid} {_began(pid) or '-'} {_place()}"
 
 
 def state(identity: str) -> str:
-    pid, began, place = [*identity.split(), "", "", ""][:3]
+    """Tell whether the process that `identify` described is running, has ended, or is unknown."""
+    try:
+        pid, began, place = identity.split()[:3]
+    except ValueError:
+        return UNKNOWN
     if not (pid.isdecimal() and began.isdecimal() and place == _place()):
         return UNKNOWN
-    now = _began(int(pid))
-    return RUNNING if now == began else UNKNOWN if now else ENDED
+    began_now = _began(int(pid))
+    if not began_now:
+        return ENDED
+    return RUNNING if began_now == began else UNKNOWN
 
 
 def _began(pid: int) -> str:
-    """Empty if there is no such process, or only its corpse."""
+    """Return when a process began; empty if there is none with this id, or only a zombie."""
     if sys.platform == "win32":
         return _began_on_windows(pid)
     fields = fs.read_bytes(f"/proc/{pid}/stat").rpartition(b")")[2].decode().split()
@@ -41,21 +48,24 @@ if sys.platform == "win32":
     import ctypes
     from ctypes import wintypes
 
+    QUERY_LIMITED_INFORMATION, STILL_ACTIVE, NO_SUCH_PROCESS = 0x1000, 259, 87
+
     def _began_on_windows(pid: int) -> str:
-        """Its creation time, which no later process with that id can share."""
-        kernel, query, still_active = ctypes.WinDLL("kernel32", use_last_error=True), 0x1000, 259
+        """Return its creation time, which no later process with that id can share."""
+        kernel = ctypes.WinDLL("kernel32", use_last_error=True)
         kernel.OpenProcess.restype = wintypes.HANDLE
-        handle = wintypes.HANDLE(kernel.OpenProcess(query, False, pid))
+        handle = wintypes.HANDLE(kernel.OpenProcess(QUERY_LIMITED_INFORMATION, False, pid))
         if not handle:
-            return "" if ctypes.get_last_error() == 87 else "?"  # no such id, or else no access
+            return "" if ctypes.get_last_error() == NO_SUCH_PROCESS else "?"  # or else no access
         status, times = wintypes.DWORD(), [ctypes.c_ulonglong() for _ in range(4)]
         kernel.GetExitCodeProcess(handle, ctypes.byref(status))
         kernel.GetProcessTimes(handle, *map(ctypes.byref, times))
         kernel.CloseHandle(handle)
-        return str(times[0].value) if status.value == still_active else ""
+        return str(times[0].value) if status.value == STILL_ACTIVE else ""
 
 
 def _place() -> str:
+    """Return a hash of where process ids mean the same: this boot, and this sandbox."""
     parts = [machine(), fs.read_bytes("/proc/sys/kernel/random/boot_id").decode(), _began(1)]
     with suppress(OSError):
         parts += [

@@ -10,7 +10,7 @@ _SAME_COMMAND = r"[^\n|;&]{0,200}?"
 
 
 def _flag(programs: str, flags: str, gap: str = "[ =]?") -> tuple[tuple[str, ...], str]:
-    """For programs that take a password after a flag that does not say so."""
+    """Make the shape for programs that take a password after a flag that does not say so."""
     return tuple(programs.split("|")), rf"\b(?:{programs}){_SAME_COMMAND} (?:{flags}){gap}{_VALUE}"
 
 

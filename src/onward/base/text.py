@@ -13,7 +13,7 @@ _SIGNS = {ord(sign): " " for sign in '.,;:!?"“”`*()[]…—，。！？：�
 
 
 def plain(text: str) -> str:
-    """Lower-case words between single spaces, with one at each end."""
+    """Reduce a text to lower-case words between single spaces, with a space at each end."""
     return f" {' '.join(text.casefold().translate(_SIGNS).split())} "
 
 
@@ -23,11 +23,12 @@ def one_line(text: str) -> str:
 
 
 def size(text: str) -> int:
+    """Count the bytes of the text in UTF-8."""
     return len(text.encode("utf-8", "replace"))
 
 
 def clip(text: str, limit: int) -> str:
-    """One line of at most `limit` bytes that ends in an ellipsis if anything was cut."""
+    """Return one line of at most `limit` bytes, which ends in an ellipsis if anything was cut."""
     text = one_line(text)
     if size(text) <= limit:
         return text
@@ -37,7 +38,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def ends(text: str, limit: int) -> str:
-    """About `limit` bytes of a long text: a report or a pasted log has its point at either end."""
+    """Keep about `limit` bytes from both ends, where a report or a pasted log has its point."""
     if size(text) <= limit:
         return text
     raw, half = text.encode("utf-8", "replace"), max(limit // 2 - 3, 1)
@@ -48,7 +49,7 @@ def ends(text: str, limit: int) -> str:
 
 
 def changed_lines(before: list[str], after: list[str]) -> list[str]:
-    """Those that went, after a minus, and those that came, after a plus."""
+    """List the lines that went, after a minus, and those that came, after a plus."""
     import difflib
 
     lines = list(difflib.unified_diff(before, after, n=0, lineterm=""))[2:]
@@ -60,6 +61,7 @@ def capitalised(text: str) -> str:
 
 
 def sentence(text: str) -> str:
+    """Add a full stop, unless the text already ends a sentence."""
     return text if not text or text.rstrip('"*').endswith(tuple(".!?…:。！？")) else text + "."
 
 
@@ -69,18 +71,20 @@ def sentences(text: str) -> list[str]:
 
 
 def count(number: int, noun: str) -> str:
+    """Word a number of things: "1 entry", "2,000 entries"."""
     if number != 1:
         noun = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{number:,} {noun}"
 
 
 def listing(items: Sequence[str], most: int) -> str:
+    """Join the first items with commas, and count the rest."""
     rest = len(items) - most
     return ", ".join(items[:most]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def code(text: str) -> str:
-    """A Markdown code span that holds even if the text has backticks of its own."""
+    """Make a Markdown code span that holds even if the text has backticks of its own."""
     fence = "`"
     while fence in text:
         fence += "`"
@@ -88,7 +92,7 @@ def code(text: str) -> str:
 
 
 def inline(text: str, limit: int = UNLIMITED) -> str:
-    """Stored text for a line of the brief, where it can pass for neither a heading nor a source."""
+    """Fit stored text into a line of the brief, so that it passes for no heading and no source."""
     text = clip(text, limit)
     if "(" in text and ("(user" in text.lower() or "(tool" in text.lower()):
         text = re.sub(r"(?i)\(((?:user|tool)(?:, [^()]{0,80})?)\)", r"[\1]", text)
