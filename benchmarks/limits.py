@@ -22,6 +22,7 @@ LINE = "The pool holds five connections, which was too few for the nightly expor
 
 
 def filled(size, form):
+    """Repeat a numbered line until the text has this size."""
     return "".join(form.format(n, LINE) for n in range(size // len(form.format(10**5, LINE)) + 1))
 
 
@@ -95,23 +96,17 @@ def measure(case, share):
     with scratch_project() as project:
         project.onward("start", "A task", "--name", "t")
         project.write("../stdin", "")
-        status = int(share > 1 and case.__doc__.endswith("refused"))
+        status = 1 if share > 1 and case.__doc__.endswith("refused") else 0
         line = f"exec <../stdin 2>/dev/null; {CAP}"
         spent = cost(project, "sh", "-c", line, "-", ONWARD, *case(project, share), status=status)
     return f"{spent.cpu:.1f} s"
 
 
+CASES = [
+    text, task_file, other_notes, table, transcript_line, payload, snapshot, untracked, manifest,
+]  # fmt: skip
+
 if __name__ == "__main__":
     print("| Limit; beyond it | At 95% | At 105% |\n|---|---|---|")
-    for case in (
-        text,
-        task_file,
-        other_notes,
-        table,
-        transcript_line,
-        payload,
-        snapshot,
-        untracked,
-        manifest,
-    ):
+    for case in CASES:
         print(f"| {case.__doc__} | {measure(case, 0.95)} | {measure(case, 1.05)} |", flush=True)

@@ -27,6 +27,8 @@ IN_THE_WAY = "what is there now cannot be kept first, so move it away, or use --
 
 
 class _Work(NamedTuple):
+    """The files to restore, and where their contents are."""
+
     source: Snapshots
     files: Mapping[str, str]  # as a snapshot lists them
     modes: Mapping[str, int]
@@ -38,8 +40,10 @@ class _Work(NamedTuple):
 def restore(
     workspace: Workspace, snapshot: str | None = None, *, dry_run: bool = False, to: str = ""
 ) -> Reply:
-    """With no `snapshot`, only the work that has been lost; with one, all that it holds. It may
-    also be an experiment's number or tag, for the code that ran."""
+    """Restore the work that has been lost, or all that `snapshot` holds.
+
+    `snapshot` may also be an experiment's number or tag, for the code that ran.
+    """
     if to:
         return _copy_out(workspace, snapshot, to, dry_run)
     root = workspace.root
@@ -52,7 +56,7 @@ def restore(
         if todo and not dry_run:
             undo = _keep_first(workspace, tree, task, list(todo))
             missed |= dict.fromkeys(undo.skipped, IN_THE_WAY)
-            missed |= _write(root, work, {p: todo[p] for p in todo if p not in missed})
+            missed |= _write(root, work, {path: todo[path] for path in todo if path not in missed})
     done = [path for path in todo if path not in missed]
     lines = [_describe(path, work, dry_run) for path in done]
     has_replaced = any(path in tree.dirty and undo.files.get(path) for path in done)
@@ -64,7 +68,7 @@ def restore(
         for cause in dict.fromkeys(missed.values())
     ]
     nothing = "" if problems else "Nothing to restore. `onward snapshots` lists what is kept."
-    return Reply("\n".join(lines) or nothing, data, int(bool(problems)), problems)
+    return Reply("\n".join(lines) or nothing, data, 1 if problems else 0, problems)
 
 
 def _task_meant(workspace: Workspace) -> Task | None:
@@ -75,7 +79,7 @@ def _task_meant(workspace: Workspace) -> Task | None:
 
 
 def _differing(work: _Work, tree: Tree) -> tuple[dict[str, bytes], dict[str, str]]:
-    """What to write to each file that is not as wanted; and why the others cannot be restored."""
+    """Return what to write to each file that differs, and why others cannot be restored."""
     todo, missed = {}, dict.fromkeys(work.uncopied, NO_COPY)
     for path, copy in work.files.items():
         if not may_write(tree.root, path):
@@ -98,6 +102,7 @@ def _content(work: _Work, path: str) -> bytes:
 
 
 def _keep_first(workspace: Workspace, tree: Tree, task: Task | None, paths: list[str]) -> Snapshot:
+    """Take a snapshot of the files that are about to be overwritten."""
     vault = workspace.store.vault
     if vault.writable == vault.spare:
         workspace.store.prepare()
@@ -105,7 +110,7 @@ def _keep_first(workspace: Workspace, tree: Tree, task: Task | None, paths: list
 
 
 def _write(root: str, work: _Work, todo: Mapping[str, bytes]) -> dict[str, str]:
-    """Deletions first, since a file and a folder may swap places. Returns what failed, and why."""
+    """Write the files, and return why any failed. Delete first: a folder may need the name."""
     failed = {}
     for path in sorted(todo, key=lambda path: bool(work.files[path])):
         try:
@@ -128,28 +133,34 @@ def _describe(path: str, work: _Work, dry_run: bool) -> str:
 
 
 def _lost(workspace: Workspace, task: Task | None, tree: Tree) -> _Work:
-    kept, gone = workspace.snapshots, dict[str, str]()
-    if task:
-        own, local = workspace.tree(task) if task.header.dir else tree, workspace.local
-        gone = lost_work.lost_files(own, lost_work.last_seen(task, local), kept)
-        gone = gone or lost_work.lost_files(own, local.state("dropped", task.header.id).tree, kept)
-    if not gone:  # then what the hooks saw while no open task was in hand
-        followed = {header.id for header in workspace.open_tasks()}
-        gone = lost_work.latest(
-            tree, (s for s in kept.newest_first() if s.task not in followed), kept
-        )
-    holders = dict(sorted(kept.holding(gone).items()))
-    modes: dict[str, int] = {}
-    for path, each in holders.items():
+    """Gather the newest copy of each file whose uncommitted work has been lost."""
+    lost = _lost_files(workspace, task, tree)
+    holders = dict(sorted(workspace.snapshots.holding(lost).items()))
+    files, modes, overtaken = {}, {}, []
+    for path, snapshot in holders.items():
+        files[path] = snapshot.files[path]
         names = [path, *(f"{folder}/" for folder in locate.upwards(os.path.dirname(path)))]
-        modes |= {name: each.modes[name] for name in names if name in each.modes}
-    return _Work(
-        kept,
-        {path: each.files[path] for path, each in holders.items()},
-        modes,
-        uncopied=[path for path in gone if path not in holders],
-        overtaken=[p for p, each in holders.items() if p in (tree.head_changes(each.head) or ())],
-    )
+        modes.update({name: snapshot.modes[name] for name in names if name in snapshot.modes})
+        if path in (tree.head_changes(snapshot.head) or ()):
+            overtaken.append(path)
+    uncopied = [path for path in lost if path not in holders]
+    return _Work(workspace.snapshots, files, modes, uncopied=uncopied, overtaken=overtaken)
+
+
+def _lost_files(workspace: Workspace, task: Task | None, tree: Tree) -> dict[str, str]:
+    """Return the fingerprints of what the task has lost, or else of work outside any open task."""
+    kept, local = workspace.snapshots, workspace.local
+    if task:
+        task_tree = workspace.tree(task) if task.header.dir else tree
+        for state in (
+            lost_work.last_seen(task, local),
+            local.state("dropped", task.header.id).tree,
+        ):
+            if lost := lost_work.lost_files(task_tree, state, kept):
+                return lost
+    open_ids = {header.id for header in workspace.open_tasks()}
+    others = (snapshot for snapshot in kept.newest_first() if snapshot.task not in open_ids)
+    return lost_work.latest(tree, others, kept)
 
 
 def _asked_for(workspace: Workspace, prefix: str) -> _Work:
@@ -160,11 +171,10 @@ def _asked_for(workspace: Workspace, prefix: str) -> _Work:
 
 
 def _names_experiment(workspace: Workspace, name: str) -> bool:
-    """A longer number may be the start of a snapshot's id."""
-    is_number = name.isdigit() and (
-        len(name) < 4 or not snapshot_upkeep.snapshots_like(workspace, name)
-    )
-    return is_number or name.startswith(("exp-", "#"))
+    """Tell an experiment's number or tag from a snapshot's id, which may start with digits."""
+    if name.isdigit():
+        return len(name) < 4 or not snapshot_upkeep.snapshots_like(workspace, name)
+    return name.startswith(("exp-", "#"))
 
 
 def _experiment(workspace: Workspace, name: str) -> tuple[Task, Code]:
@@ -173,7 +183,7 @@ def _experiment(workspace: Workspace, name: str) -> tuple[Task, Code]:
 
 
 def _of_experiment(workspace: Workspace, name: str) -> _Work:
-    """Files made since stay."""
+    """Gather the code that an experiment ran. Files that were made since stay."""
     task, code = _experiment(workspace, name)
     tree, held = workspace.tree(task), code.held
     wanted, contents, uncopied = dict(held.files), {}, []
@@ -195,19 +205,19 @@ def _of_experiment(workspace: Workspace, name: str) -> _Work:
 
 
 def _copy_out(workspace: Workspace, name: str | None, to: str, dry_run: bool) -> Reply:
-    """The work tree stays as it is."""
+    """Write a snapshot or an experiment's code into a new folder, and leave the work tree."""
     folder = user_input.real_path(workspace, to)
     if not name:
         raise UsageError("--to needs an experiment's number or a snapshot's id")
     if os.path.lexists(folder) and (not os.path.isdir(folder) or os.listdir(folder)):
         raise OnwardError(f"{to} is not an empty folder: name a new one")
-    code = _experiment(workspace, name)[1] if _names_experiment(workspace, name) else None
-    source, held = (
-        (workspace.snapshots, code.held)
-        if code
-        else snapshot_upkeep.snapshot_named(workspace, name)
-    )
-    ids = code.ids if code else {path: id for path, id in held.files.items() if id}
+    if _names_experiment(workspace, name):
+        _, code = _experiment(workspace, name)
+        source, held, ids = workspace.snapshots, code.held, code.ids
+    else:
+        code = None
+        source, held = snapshot_upkeep.snapshot_named(workspace, name)
+        ids = {path: id for path, id in held.files.items() if id}
     written, missed = [], [path for path in held.skipped if path not in held.files]
     for path, id in sorted(ids.items()):
         content = code.content(path) if code else source.content(id)

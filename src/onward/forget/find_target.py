@@ -30,6 +30,8 @@ _AROUND = {
 
 
 class Target(NamedTuple):
+    """What is to be forgotten."""
+
     kind: str
     id: str
     store: Store
@@ -40,52 +42,61 @@ class Target(NamedTuple):
 
     @property
     def label(self) -> str:
-        return (
-            f"{self.id}: {clip(next(filter(None, (*self.texts, *self.details)), self.kind), 100)}"
-        )
+        words = next(filter(None, (*self.texts, *self.details)), self.kind)
+        return f"{self.id}: {clip(words, 100)}"
 
 
 def find(workspace: Workspace, typed: str) -> Target | None:
-    """In any task of any work tree, finished or not; or else in their earlier versions."""
+    """Look for an id in every task of every work tree, and then in their earlier versions."""
     prefix = typed.removeprefix("exp-")
-    for search in (_here, _in_other_trees, _in_versions):
-        found = {target.id: target for target in search(workspace, prefix)}
-        if len(found) > 1:
-            ids = listing(list(found), 5)
+    searches = [_in_this_tree]
+    if len(prefix) >= SHORTEST_ID:
+        searches += [_in_other_trees, _in_versions]
+    for search in searches:
+        targets = {target.id: target for target in search(workspace, prefix)}
+        if len(targets) > 1:
+            ids = listing(list(targets), 5)
             raise OnwardError(f"{clip(typed, 40)} could mean {ids}: give more of the id")
-        if found:
-            return found.popitem()[1]
+        if targets:
+            return targets.popitem()[1]
     return None
 
 
-def _here(workspace: Workspace, prefix: str) -> Iterator[Target]:
-    store = workspace.store
+def _in_this_tree(workspace: Workspace, prefix: str) -> Iterator[Target]:
+    """Search this work tree. A very short prefix can name only an entry, a check or a prompt."""
+    store, is_long_enough = workspace.store, len(prefix) >= SHORTEST_ID
     for task in _tasks(workspace, store):
-        yield from _beside_entries(store, task, prefix)
+        if is_long_enough:
+            yield from _beside_entries(store, task, prefix)
         with suppress(OnwardError):
             yield _of_record(store, task.name, find_record(workspace, task, [], prefix))
     with suppress(OnwardError):
         shared = find_record(workspace, Task(Header()), workspace.project_entries(), prefix)
         yield _of_record(store, PROJECT, shared)
-    for holder, snapshots in snapshot_upkeep.every(workspace) if len(prefix) >= SHORTEST_ID else ():
-        for each in snapshots.newest_first():
-            if each.id.startswith(prefix):
-                about = f"the snapshot of {listing([*each.files], 4)}"
-                yield Target(SNAPSHOT, each.id, holder, PROJECT, [about])
+    if is_long_enough:
+        yield from _in_snapshots(workspace, prefix)
+
+
+def _in_snapshots(workspace: Workspace, prefix: str) -> Iterator[Target]:
+    for store, snapshots in snapshot_upkeep.every(workspace):
+        for snapshot in snapshots.newest_first():
+            if snapshot.id.startswith(prefix):
+                about = f"the snapshot of {listing(list(snapshot.files), 4)}"
+                yield Target(SNAPSHOT, snapshot.id, store, PROJECT, [about])
 
 
 def _in_other_trees(workspace: Workspace, prefix: str) -> Iterator[Target]:
-    for store in workspace.other_stores if len(prefix) >= SHORTEST_ID else ():
+    for store in workspace.other_stores:
         for task in _tasks(workspace, store):
             yield from _beside_entries(store, task, prefix)
             records: list[Entry | Check] = [*task.entries, *task.checks]
-            yield from (_of_record(store, task.name, r) for r in records if r.id.startswith(prefix))
+            for record in records:
+                if record.id.startswith(prefix):
+                    yield _of_record(store, task.name, record)
 
 
 def _in_versions(workspace: Workspace, prefix: str) -> Iterator[Target]:
-    """An action that was replaced, or an entry that was undone or deleted by hand."""
-    if len(prefix) < SHORTEST_ID:
-        return
+    """Find an action that was replaced, or an entry that was undone or deleted by hand."""
     store, bullet = workspace.store, re.compile(rf'<!-- {{"id":"({re.escape(prefix)}\w*)"')
     for name in (*(task.name for task in _tasks(workspace, store)), PROJECT):
         for version in store.vault.versions(notes_file(name)):
@@ -96,20 +107,18 @@ def _in_versions(workspace: Workspace, prefix: str) -> Iterator[Target]:
 
 
 def _tasks(workspace: Workspace, store: Store) -> Iterator[Task]:
-    names = store.task_names()
-    if workspace.task_name:
-        names = (
-            [task_choice.named(workspace, workspace.task_name).name]
-            if store is workspace.store
-            else []
-        )
+    """Load the store's tasks, or only the one that --task names."""
+    if not workspace.task_name:
+        names = store.task_names()
+    elif store is workspace.store:
+        names = [task_choice.named(workspace, workspace.task_name).name]
+    else:
+        names = []
     return filter(None, map(store.try_load, names))
 
 
 def _beside_entries(store: Store, task: Task, prefix: str) -> Iterator[Target]:
-    """The task itself, its events and its experiments."""
-    if len(prefix) < SHORTEST_ID:
-        return
+    """Search the task's own id, its events and its experiments."""
     if task.header.id.startswith(prefix):
         yield Target(TASK, task.header.id, store, task.name, [f"the whole task {task.name}"])
     rows = ledger_file.try_load(store, task.name).rows
@@ -120,16 +129,19 @@ def _beside_entries(store: Store, task: Task, prefix: str) -> Iterator[Target]:
 
 
 def _of_event(store: Store, task: Task, rows: list[Experiment], event: TimelineEvent) -> Target:
-    """An event that tells of a record stands for that record, which has the same words."""
-    for entry in task.entries:
-        if f" {entry.id}" in event.text and event.kind in ("note", "resolve"):
-            return _of_record(store, task.name, entry)
-    for check in task.checks if event.kind == "check" else ():
-        if f"{check.command} gave " in event.text.replace("` gave ", " gave "):
-            return _of_record(store, task.name, check)
-    for row in rows if event.kind == "experiment" else ():
-        if event.text.startswith(f"Experiment #{row.n} "):
-            return _of_row(store, task, row)
+    """Return the record that an event tells of, which has the same words; or else the event."""
+    if event.kind in ("note", "resolve"):
+        for entry in task.entries:
+            if f" {entry.id}" in event.text:
+                return _of_record(store, task.name, entry)
+    elif event.kind == "check":
+        for check in task.checks:
+            if f"{check.command} gave " in event.text.replace("` gave ", " gave "):
+                return _of_record(store, task.name, check)
+    elif event.kind == "experiment":
+        for row in rows:
+            if event.text.startswith(f"Experiment #{row.n} "):
+                return _of_row(store, task, row)
     parts = re.split(_AROUND[event.kind], event.text) if event.kind in _AROUND else [event.text]
     words = [part.strip() for part in parts if part.strip()]
     if event.kind in ("event", "note"):

@@ -17,15 +17,17 @@ TICKED_KINDS = ("next", "step", "blocker", "waiting")  # the others are struck t
 
 
 def read_entry(bullet: Bullet, kind: str, scrub: Scrub) -> Entry:
-    text, details = _split_details(bullet.body())
+    lines, details = _split_details(bullet.body())
     resolved = False
-    if kind in TICKED_KINDS and text[0][:3] in ("[ ]", "[x]", "[X]"):
-        resolved, text[0] = text[0][1] != " ", text[0][3:].lstrip()
-    if text[0].startswith("~~") and text[-1].rstrip().endswith("~~"):
-        resolved, text = True, "\n".join(text).rstrip()[2:-2].split("\n")
-    shown: Json = {"kind": kind, "text": scrub(unescape(text)), "resolved": resolved}
-    for field, lines in details:
-        value = scrub(unescape(lines))
+    if kind in TICKED_KINDS and lines[0].startswith(("[ ]", "[x]", "[X]")):
+        resolved = not lines[0].startswith("[ ]")
+        lines[0] = lines[0][3:].lstrip()
+    if lines[0].startswith("~~") and lines[-1].rstrip().endswith("~~"):
+        resolved = True
+        lines = "\n".join(lines).rstrip()[2:-2].split("\n")
+    shown: Json = {"kind": kind, "text": scrub(unescape(lines)), "resolved": resolved}
+    for field, detail_lines in details:
+        value = scrub(unescape(detail_lines))
         if field == "match":
             shown[field] = [*shown.get(field, []), value]
         elif field == "stop":
@@ -47,11 +49,18 @@ def entry_lines(entry: Entry) -> list[str]:
         text = f"~~{text}~~"
     lines = [f"- {text}"]
     for label, field in DETAILS.items():
-        value = getattr(entry, field)
-        if value != Entry._field_defaults[field]:
-            values = {"match": value, "stop": ["yes"]}.get(field, [value])
-            lines += [f"  - {label}: " + "\n    ".join(escape(each)) for each in values]
+        for value in _detail_values(entry, field):
+            lines.append(f"  - {label}: " + "\n    ".join(escape(value)))
     return "\n".join(lines).split("\n")
+
+
+def _detail_values(entry: Entry, field: str) -> list[str]:
+    value = getattr(entry, field)
+    if value == Entry._field_defaults[field]:
+        return []
+    if field == "match":
+        return list(value)
+    return ["yes"] if field == "stop" else [value]
 
 
 def entry_data(entry: Entry) -> Json:
@@ -59,21 +68,30 @@ def entry_data(entry: Entry) -> Json:
 
 
 def check_lines(check: Check) -> list[str]:
-    kept = " (kept)" if check.keep else ""
-    result = outcomes.describe(check.outcome) + f" on {one_line(check.branch)}" * bool(check.branch)
-    return [f"- {code(one_line(check.command))} gave {result}{kept}"]
+    line = f"- {code(one_line(check.command))} gave {outcomes.describe(check.outcome)}"
+    if check.branch:
+        line += f" on {one_line(check.branch)}"
+    if check.keep:
+        line += " (kept)"
+    return [line]
 
 
 def _split_details(body: list[str]) -> tuple[list[str], list[tuple[str, list[str]]]]:
-    text = current = body[:1]
+    """Split a bullet's lines into those of its text, and each labelled field with its own."""
+    text = body[:1]
     details: list[tuple[str, list[str]]] = []
+    is_in_detail = False
     for line in body[1:]:
         item = line.lstrip()
-        is_bullet = item[:2] in ("- ", "* ", "+ ")
-        label, colon, value = item[2:].partition(":") if is_bullet else ("", "", "")
-        if colon and (field := DETAILS.get(label.strip("* ").capitalize())):
-            details.append((field, current := [value.strip()]))
+        if item.startswith(("- ", "* ", "+ ")):
+            label, colon, value = item[2:].partition(":")
+            field = DETAILS.get(label.strip("* ").capitalize()) if colon else None
+            is_in_detail = field is not None
+            if field:
+                details.append((field, [value.strip()]))
+                continue
+        if is_in_detail:
+            details[-1][1].append(line.removeprefix("  "))
         else:
-            current = text if is_bullet else current
-            current.append(line if current is text else line.removeprefix("  "))
+            text.append(line)
     return text, details

@@ -36,7 +36,7 @@ class Bullet(NamedTuple):
         return [first, *self.lines[1:], *self.gap]
 
     def body(self) -> list[str]:
-        """The lines without the marker and the indent that it causes."""
+        """Return the lines without the marker and the indent that it causes."""
         marker = _BULLET.match(self.lines[0])
         width = marker.end() if marker else 0
         rest = (line[min(width, len(line) - len(line.lstrip())) :] for line in self.lines[1:])
@@ -68,12 +68,12 @@ class MarkdownFile(NamedTuple):
 
 
 def dump(data: Json) -> str:
-    """JSON that cannot end the comment that holds it."""
+    """Write JSON that cannot end the comment that holds it."""
     return _compact(data).replace("<", "\\u003c").replace(">", "\\u003e")
 
 
 def read_data(text: str, key: str) -> object:
-    """One key of the file's machine data, without parsing the rest of the file."""
+    """Read one key of the file's machine data, without parsing the rest of the file."""
     start = text.rfind(f'\n{FILE_DATA}{{"{key}"')
     if start < 0:
         return None
@@ -88,40 +88,40 @@ def parse(text: str, topic_of: Callable[[str], str]) -> MarkdownFile:
     """Split at the headings. `topic_of` says what a heading means, or "" if nothing."""
     lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
     document = MarkdownFile([Section("", "", [])], {}, "\r\n" if "\r\n" in text else "\n")
-    level = at = 0
-    while at < len(lines):
-        line, section, end = lines[at], document.sections[-1], at + 1
+    level = index = 0
+    while index < len(lines):
+        line, section, end = lines[index], document.sections[-1], index + 1
         if line.startswith(FILE_DATA):
             document.data.update(_file_data(line, end))
         elif marker := _BULLET.match(line):
-            bullet, end = _read_bullet(lines, at, len(marker[1]))
+            bullet, end = _read_bullet(lines, index, len(marker[1]))
             section.blocks.append(bullet)
         elif depth := _heading_depth(line):
             is_title = depth == 1 and not level and not any(section.blocks)
             topic = "" if is_title else topic_of(line.strip().strip("#"))
-            if is_title or (not topic and section.topic and depth > level):
+            is_subheading = not topic and section.topic and depth > level
+            if is_title or is_subheading:
                 section.blocks.append(line)
             else:
                 document.sections.append(Section(topic, line, []))
                 level = depth
         else:
-            end = _end_of_verbatim(lines, at)
-            section.blocks.extend(lines[at:end])
-        at = end
+            end = _end_of_verbatim(lines, index)
+            section.blocks.extend(lines[index:end])
+        index = end
     return document
 
 
 def conflict_line(text: str) -> int:
-    """The number of the first line that a merge left a marker on, or 0."""
-    if "<<<<<<<" not in text and ">>>>>>>" not in text:
+    """Return the number of the first line that a merge left a marker on, or 0."""
+    if "<<<<<<<" not in text and ">>>>>>>" not in text:  # far cheaper than the pattern
         return 0
-    lines = f"\n{text}"
-    starts = [at for mark in ("<<<<<<<", ">>>>>>>") if (at := lines.find(f"\n{mark}")) >= 0]
-    return text.count("\n", 0, min(starts)) + 1 if starts else 0
+    marker = re.search(r"(?m)^(?:<{7}|>{7})", text)
+    return text.count("\n", 0, marker.start()) + 1 if marker else 0
 
 
 def visible_lines(text: str) -> list[str]:
-    """Without machine data and empty lines."""
+    """Return the lines that are not empty, without machine data."""
     lines = (line for line in text.splitlines() if line.strip() and not line.startswith(FILE_DATA))
     return [line.rpartition(f" {BULLET_DATA}")[0] or line for line in lines]
 
@@ -195,7 +195,7 @@ def replace_spelling(text: str, spelling: str, mark: str) -> str:
 
 
 def escape(text: str) -> list[str]:
-    """Lines that show as this text and nothing more; `unescape` gives it back."""
+    """Return lines that show as this text and nothing more; `unescape` gives it back."""
     return [_escape_line(line) if line else "\\" for line in text.split("\n")]
 
 
@@ -204,13 +204,13 @@ def unescape(lines: list[str]) -> str:
 
 
 def quotation(title: str, text: str) -> str:
-    """A section that holds any text, none of which can pass for an entry or a comment."""
+    """Make a section of any text, none of which can pass for an entry or a comment."""
     lines = (f"> {_without_tags(line)}".rstrip() for line in text.split("\n"))
     return "\n".join([f"## {_without_tags(title)}", *lines])
 
 
 def unquoted(passage: str) -> str:
-    """For showing: the reverse of `quotation`."""
+    """Reverse `quotation`, for showing."""
     return "\n".join(
         _with_tags(line.removeprefix(">").removeprefix(" ")) for line in passage.split("\n")
     )
@@ -243,7 +243,7 @@ def _unescape_line(line: str) -> str:
 
 
 def _outside_code(line: str, change: Callable[[str], str]) -> str:
-    # Only spans that every Markdown reader takes for code: single backticks, and no backslash.
+    """Change all but the spans that every Markdown reader takes for code: single backticks."""
     if "``" in line or "\\`" in line:
         return change(line)
     parts = re.split(r"(`[^`]*`)", line)
@@ -256,36 +256,41 @@ def _heading_depth(line: str) -> int:
     return depth if depth <= 6 and text[depth : depth + 1].isspace() else 0
 
 
-def _end_of_verbatim(lines: list[str], at: int) -> int:
-    """Past a code fence or comment that opens here. One that never closes hides nothing, and
-    none reaches past a line that Onward wrote."""
-    line = lines[at].strip()
-    fence = line[:3] if line.startswith(("```", "~~~")) and "`" not in line.lstrip("`") else ""
-    if fence or (line.startswith("<!--") and "-->" not in line):
-        for end in range(at + 1, len(lines)):
-            later = lines[end].strip()
+def _end_of_verbatim(lines: list[str], start: int) -> int:
+    """Return the index after the code fence or comment that opens here, or else after this line.
+
+    One that never closes hides nothing, and none reaches past a line that Onward wrote.
+    """
+    line = lines[start].strip()
+    is_fence = line.startswith(("```", "~~~")) and "`" not in line.lstrip("`")
+    if is_fence or (line.startswith("<!--") and "-->" not in line):
+        for index in range(start + 1, len(lines)):
+            later = lines[index].strip()
             if later.startswith(FILE_DATA) or BULLET_DATA in later:
                 break
-            if later.startswith(fence) if fence else "-->" in later and "<!--" not in later:
-                return end + 1
-    return at + 1
+            if is_fence and later.startswith(line[:3]):
+                return index + 1
+            if not is_fence and "-->" in later and "<!--" not in later:
+                return index + 1
+    return start + 1
 
 
-def _read_bullet(lines: list[str], at: int, indent: int) -> tuple[Bullet, int]:
-    first, data = split_data(lines[at], at + 1)
-    end = after_gap = at + 1
+def _read_bullet(lines: list[str], start: int, indent: int) -> tuple[Bullet, int]:
+    """Return the bullet that starts here, and the index after it and its blank lines."""
+    first, data = split_data(lines[start], start + 1)
+    end = after_gap = start + 1
     while after_gap < len(lines):
         line = lines[after_gap]
         if line.strip():
-            nested = line.startswith((" " * (indent + 2), "\t"))
+            is_nested = line.startswith((" " * (indent + 2), "\t"))
             # People wrap a long bullet without indenting; Onward's own bullets never do.
-            wrapped = not data and end == after_gap and not _starts_block(line)
-            is_own_step = line.lstrip()[1:5] in (" [ ]", " [x]", " [X]")
-            if is_own_step or not (nested or wrapped):
+            is_wrapped = not data and end == after_gap and not _starts_block(line)
+            is_separate_step = line.lstrip()[1:5] in (" [ ]", " [x]", " [X]")
+            if is_separate_step or not (is_nested or is_wrapped):
                 break
             end = after_gap + 1
         after_gap += 1
-    return Bullet([first, *lines[at + 1 : end]], data, lines[end:after_gap]), after_gap
+    return Bullet([first, *lines[start + 1 : end]], data, lines[end:after_gap]), after_gap
 
 
 def _starts_block(line: str) -> bool:
@@ -294,13 +299,13 @@ def _starts_block(line: str) -> bool:
 
 
 def split_data(line: str, number: int) -> tuple[str, Json]:
+    """Split a bullet's line into its text and its data. `number` is for the error message."""
     start = line.rfind(BULLET_DATA)
     comment, closed, rest = line[start:].partition("-->")
     if start < 0 or "`" in rest:
         return line, {}
-    return line[:start].rstrip() + rest.rstrip(), _load(
-        comment[len("<!--") :] if closed else "", number
-    )
+    data = _load(comment.removeprefix("<!--") if closed else "", number)
+    return line[:start].rstrip() + rest.rstrip(), data
 
 
 def _file_data(line: str, number: int) -> Json:

@@ -15,7 +15,7 @@ def from_line(line: str) -> str:
 
 
 def to_cell(text: str) -> str:
-    """No block can start in a cell, so only a pipe, a tag, a link or a line's end needs care."""
+    """Escape pipes, tags, links and line ends. No block can start in a cell, so that is all."""
     if "&" in text:
         text = re.sub(r"&(?=lt;|amp;|#40;)", "&amp;", text)
     text = text.replace("<", "&lt;").replace("](", "]&#40;")
@@ -40,12 +40,12 @@ def from_row(line: str) -> list[str]:
 
 
 def is_rule(line: str) -> bool:
-    """The line under a table's header."""
+    """Tell whether this is the line under a table's header."""
     return "-" in line and not line.strip("|-: \t")
 
 
 def _guard(line: str) -> str:
-    """A `<br>` of the text's own, which only a code span can hold, must not end a line."""
+    """Escape a `<br>` in a code span, which must not be read back as the end of a line."""
     return re.sub(r"<(\\*)br>", r"<\\\1br>", line)
 
 

@@ -18,7 +18,7 @@ from onward.model import (
     TreeState,
     derived_id,
     from_json,
-    to_json,  # fmt: skip
+    to_json,
 )
 from onward.notefiles import bullets, markdown
 from onward.notefiles.markdown import Bullet, Section
@@ -53,19 +53,19 @@ _TOPICS |= {_plain(title): topic for title, topic in OTHER_HEADINGS.items()}
 
 
 def read_state(text: str, name: str, path: str) -> Task:
-    """A task with only its header, baseline and checkpoint, which need no parsing of the rest."""
+    """Read only the header, baseline and checkpoint, which need no parsing of the rest."""
     task = Task(read_header(text, name, path))
-    with _naming(path):
+    with _reporting_damage(path):
         task.baseline = from_json(TreeState, markdown.read_data(text, "baseline") or {})
         task.checkpoint = from_json(Checkpoint, markdown.read_data(text, "checkpoint") or {})
     return task
 
 
 def read_header(text: str, name: str, path: str) -> Header:
-    """Also refuses a file that a merge, or a newer Onward, has left unsafe to rewrite."""
+    """Read the header, and refuse a file that a merge or a newer Onward left unsafe to rewrite."""
     if line := markdown.conflict_line(text):
         raise OnwardError(f"{path} has conflict markers on line {line}: settle them in an editor")
-    with _naming(path):
+    with _reporting_damage(path):
         version = markdown.read_data(text, "format") or FORMAT
         if not isinstance(version, int):
             raise ValueError("its format is not a number")
@@ -79,7 +79,7 @@ def read_header(text: str, name: str, path: str) -> Header:
 
 
 @contextmanager
-def _naming(path: str) -> Iterator[None]:
+def _reporting_damage(path: str) -> Iterator[None]:
     try:
         yield
     except ValueError as error:
@@ -89,22 +89,23 @@ def _naming(path: str) -> Iterator[None]:
 
 
 class NotesFile:
-    """`task` may be changed, and its prose added to; `render` then gives the file's new text."""
+    """A parsed file. Change `task`, or add to its prose, and `render` gives the new text."""
 
     def __init__(self, text: str, name: str, path: str, scrub: Scrub) -> None:
         self.task = Task(read_header(text, name, path))
         # Most files hold no secret, and one pass over the whole is cheaper than one per entry.
         shown = re.sub(r'<!-- (?:onward )?\{"[^\n<>`]*-->(?=\n)', "", text)
-        self._scrub: Scrub = scrub if scrub(shown) != shown or "&lt;" in shown else str
+        may_hold_secret = "&lt;" in shown or scrub(shown) != shown
+        self._scrub: Scrub = scrub if may_hold_secret else str
         self._read: dict[int, tuple[Bullet, Entry | Check]] = {}  # by the identity of the bullet
         self._fields: dict[str, str] = {}
-        with _naming(path):
+        with _reporting_damage(path):
             self._document = markdown.parse(text, lambda title: _TOPICS.get(_plain(title), ""))
             self._read_data(self._document.data)
             ids: set[str] = set()
             for section in self._document.sections:
                 self._read_section(section, ids)
-        self._passages = len(self.task.prose)
+        self._passages_read = len(self.task.prose)
 
     def _read_data(self, data: Json) -> None:
         task = self.task
@@ -117,6 +118,7 @@ class NotesFile:
         task.unlogged = [from_json(TimelineEvent, event) for event in unlogged]
 
     def _read_section(self, section: Section, ids: set[str]) -> None:
+        """Read a section's field, records and prose. `ids` collects the ids that are taken."""
         blocks = section.blocks
         if section.topic in FIELDS and section.topic not in self._fields:
             start, end = _first_paragraph(blocks)
@@ -124,16 +126,17 @@ class NotesFile:
             self._fields[section.topic] = value = self._scrub(markdown.unescape(lines))
             setattr(self.task, section.topic, value)
             blocks = blocks[end:]
-        loose = [
-            block
-            for block in blocks
-            if isinstance(block, str) or not self._read_bullet(block, section.topic, ids)
-        ]
+        loose = []
+        for block in blocks:
+            is_record = isinstance(block, Bullet) and self._read_record(block, section.topic, ids)
+            if not is_record:
+                loose.append(block)
         prose = "\n".join(Section("", "", loose).render()).strip()
         if prose := prose.removeprefix(f"# {self.task.name or 'Project memory'}").strip():
             self.task.prose.append(self._scrub(f"{section.heading}\n{prose}".strip()))
 
-    def _read_bullet(self, bullet: Bullet, topic: str, ids: set[str]) -> bool:
+    def _read_record(self, bullet: Bullet, topic: str, ids: set[str]) -> bool:
+        """Add the bullet to the task as an entry or a check. Return False if it is neither."""
         record: Entry | Check
         if topic == "check" and "command" in bullet.data:
             record = from_json(Check, bullet.data)
@@ -160,19 +163,28 @@ class NotesFile:
             section._replace(blocks=list(self._updated(section.blocks, waiting)))
             for section in self._document.sections
         ]
-        for field in FIELDS:
-            if (value := getattr(task, field)) != self._fields.get(field, ""):
-                blocks = _section(sections, field).blocks
-                start, end = _first_paragraph(blocks)
-                blocks[start:end] = [*markdown.escape(value), ""] if value else []
+        self._place_changed_fields(sections)
         for record in waiting.values():
             topic = record.kind if isinstance(record, Entry) else "check"
             _append(_section(sections, topic).blocks, _as_bullet(record))
-        for passage in task.prose[self._passages :]:
+        for passage in task.prose[self._passages_read :]:
             if not _ends_blank(sections[-1]):
                 sections[-1].blocks.append("")
             heading = "" if passage.startswith("#") else "## Notes"
             sections.append(Section("", heading, [passage, ""]))
+        return self._document._replace(sections=sections, data=self._file_data()).render()
+
+    def _place_changed_fields(self, sections: list[Section]) -> None:
+        for field in FIELDS:
+            value = getattr(self.task, field)
+            if value != self._fields.get(field, ""):
+                blocks = _section(sections, field).blocks
+                start, end = _first_paragraph(blocks)
+                blocks[start:end] = [*markdown.escape(value), ""] if value else []
+
+    def _file_data(self) -> Json:
+        """Return the file's machine data, with any keys that this release does not know."""
+        task = self.task
         data = self._document.data | {
             "format": FORMAT,
             "task": to_json(task.header._replace(name="")),
@@ -181,13 +193,12 @@ class NotesFile:
             "marks": task.marks,
             "unlogged": [to_json(event) for event in task.unlogged],
         }
-        data = {key: value for key, value in data.items() if value}
-        return self._document._replace(sections=sections, data=data).render()
+        return {key: value for key, value in data.items() if value}
 
     def _updated(
         self, blocks: Sequence[str | Bullet], waiting: dict[str, Entry | Check]
     ) -> Iterator[str | Bullet]:
-        """The blocks as they should be now. Takes the records that it places out of `waiting`."""
+        """Yield the blocks as they should be now, and take their records out of `waiting`."""
         for block in blocks:
             if id(block) not in self._read:
                 yield block
@@ -221,7 +232,7 @@ def _ends_blank(section: Section) -> bool:
 
 
 def _first_paragraph(blocks: Sequence[str | Bullet]) -> tuple[int, int]:
-    """Its start, and its end with the blank line. The rest of a field's section is prose."""
+    """Return where a field's value starts, and where it ends with its blank line."""
     start = len(list(takewhile(_is_blank, blocks)))
     for end in range(start, len(blocks)):
         block = blocks[end]
@@ -231,24 +242,29 @@ def _first_paragraph(blocks: Sequence[str | Bullet]) -> tuple[int, int]:
 
 
 def _section(sections: list[Section], topic: str) -> Section:
-    """The section on this topic, made in its usual place if there is none."""
+    """Return the section on this topic, making it in its usual place if there is none."""
     topics = [section.topic for section in sections]
-    if topic not in topics:
-        later = list(HEADINGS)[list(HEADINGS).index(topic) + 1 :]
-        place = next((at for at, other in enumerate(topics) if other in later), len(sections))
-        if not _ends_blank(sections[place - 1]):
-            sections[place - 1].blocks.append("")
-        sections.insert(place, Section(topic, f"## {HEADINGS[topic]}", []))
-        return sections[place]
-    return sections[topics.index(topic)]
+    if topic in topics:
+        return sections[topics.index(topic)]
+    order = list(HEADINGS)
+    later = order[order.index(topic) + 1 :]
+    place = next((index for index, other in enumerate(topics) if other in later), len(sections))
+    if not _ends_blank(sections[place - 1]):
+        sections[place - 1].blocks.append("")
+    sections.insert(place, Section(topic, f"## {HEADINGS[topic]}", []))
+    return sections[place]
 
 
 def _append(blocks: list[str | Bullet], bullet: Bullet) -> None:
-    for at in reversed(range(len(blocks))):
-        last = blocks[at]
+    """Add a bullet after the section's last one, or else after its prose."""
+    for index in reversed(range(len(blocks))):
+        last = blocks[index]
         if isinstance(last, Bullet):
-            blocks[at : at + 1] = last._replace(gap=[]), bullet._replace(gap=last.gap or [""])
+            blocks[index] = last._replace(gap=[])
+            blocks.insert(index + 1, bullet._replace(gap=last.gap or [""]))
             return
     while blocks and _is_blank(blocks[-1]):
         blocks.pop()
-    blocks += [*([""] if blocks else []), bullet._replace(gap=[""])]
+    if blocks:
+        blocks.append("")
+    blocks.append(bullet._replace(gap=[""]))

@@ -30,21 +30,24 @@ def append(path: str, events: Sequence[TimelineEvent]) -> None:
 
 
 def read(path: str) -> list[TimelineEvent]:
-    return _events(_text(path, 0))
+    return _events(_text(path))
 
 
 def last(path: str) -> TimelineEvent | None:
-    lines = _text(path, TAIL_BYTES).rstrip().rpartition("\n")
-    return next(iter(_events(lines[2])), None)
+    last_line = _text(path, TAIL_BYTES).rstrip().rpartition("\n")[2]
+    events = _events(last_line)
+    return events[0] if events else None
 
 
-def _text(path: str, tail: int) -> str:
+def _text(path: str, tail_bytes: int = 0) -> str:
+    """Read the file, or only so many bytes of its end."""
     if not _is_utf8(path):
         return fs.read_text(path)
     if not os.path.isfile(path):
         return ""
     with open(path, "rb") as file:
-        file.seek(max(os.path.getsize(path) - tail, 0) if tail else 0)
+        if tail_bytes:
+            file.seek(max(os.path.getsize(path) - tail_bytes, 0))
         return file.read().decode("utf-8-sig", "replace")  # a kill may have torn a sign
 
 
@@ -68,18 +71,17 @@ def _events(text: str) -> list[TimelineEvent]:
         except ValueError:
             continue  # torn; the task still carries it, and the next write appends it again
         shown = markdown.unescape([shown.strip().lstrip("-*+")])
-        events.append(
-            _counted(event._replace(text=shown.split(" UTC: ", 1)[-1] if data else shown))
-        )
+        if data:  # a line that was typed by hand has no time to take off
+            shown = shown.split(" UTC: ", 1)[-1]
+        events.append(_with_counts(event._replace(text=shown)))
     return events
 
 
-def _counted(event: TimelineEvent) -> TimelineEvent:
-    """Release 0.1 kept the counts of a check only in its words."""
-    is_old = event.kind == "check" and event.passed is None
-    found = is_old and re.search(r" gave ([\d,]+)(?: \w+)? passed(?:, (\d+) failed)?", event.text)
-    return (
-        event._replace(passed=int(found[1].replace(",", "")), failed=int(found[2] or 0))
-        if found
-        else event
-    )
+def _with_counts(event: TimelineEvent) -> TimelineEvent:
+    """Fill in the counts of a check, which release 0.1 kept only in its words."""
+    if event.kind != "check" or event.passed is not None:
+        return event
+    counts = re.search(r" gave ([\d,]+)(?: \w+)? passed(?:, (\d+) failed)?", event.text)
+    if not counts:
+        return event
+    return event._replace(passed=int(counts[1].replace(",", "")), failed=int(counts[2] or 0))

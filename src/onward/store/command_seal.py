@@ -13,7 +13,7 @@ KEY_BYTES = 32
 
 
 def seal(argv: Sequence[str], folder: str) -> str:
-    """Empty if there is no key and none can be made, as inside a sandbox."""
+    """Sign a command. Return "" if there is no key and none can be made, as inside a sandbox."""
     return _sign(_read_key() or _make_key(), argv, folder)
 
 

@@ -16,7 +16,7 @@ from onward.notefiles.task_file import NotesFile
 from onward.repo import git, history, locate
 from onward.vault.notes_backup import OUTSIDE, Vault
 
-KNOWN = "committed-entries"
+KNOWN = "committed-entries"  # a file in the vault, with an id on each line
 
 
 class Committed:
@@ -25,18 +25,19 @@ class Committed:
 
     @cached_property
     def _tracked(self) -> set[str]:
-        """In any letter case, since a disk may take `.Onward` for `.onward`."""
-        root, folder = self._vault.root, f":(icase){locate.NOTES_FOLDER}"
-        listed = git.fields(root, "ls-files", "-z", "--", folder) if locate.has_git(root) else None
-        return set(listed or ())
+        """Ask git for its files in `.onward`, in any case: a disk may take `.Onward` for that."""
+        root = self._vault.root
+        if not locate.has_git(root):
+            return set()
+        return set(git.fields(root, "ls-files", "-z", "--", f":(icase){locate.NOTES_FOLDER}") or ())
 
     def path_of(self, file: str) -> str:
-        """Git's name for this file under `.onward`; empty if git does not track it."""
+        """Return git's name for this file under `.onward`; empty if git does not track it."""
         wanted = f"{locate.NOTES_FOLDER}/{file}".lower()
         return next((path for path in self._tracked if path.lower() == wanted), "")
 
     def labelled(self, file: str, entries: Iterable[Entry]) -> list[Entry]:
-        """With REPOSITORY as the source of each that git has or had, unless a command wrote it."""
+        """Give the source REPOSITORY to entries that git has or had, unless written here."""
         entries = list(entries)
         if entries and (path := self.path_of(file)):
             self._remember(self._in_git(file, path, entries))
@@ -46,6 +47,7 @@ class Committed:
         ]
 
     def _in_git(self, file: str, path: str, entries: list[Entry]) -> set[str]:
+        """Return the ids of committed entries that are not yet known, nor were written here."""
         ids = {entry.id for entry in entries}
         with suppress(OnwardError, UnicodeDecodeError):  # if it cannot be read, all are doubted
             if content := history.content(self._vault.root, f":{path}"):
@@ -56,7 +58,7 @@ class Committed:
 
     @cached_property
     def _known(self) -> set[str]:
-        """Kept in the vault, which brings the notes back when a checkout takes them away."""
+        """Read the ids seen in git before. The vault brings notes back that a checkout removed."""
         folder = self._vault.identity.folder()
         return set(fs.read_bytes(f"{folder}/{KNOWN}").decode().split() if folder else ())
 
@@ -67,10 +69,12 @@ class Committed:
                 fs.replace_file(f"{folder}/{KNOWN}", fs.encode("\n".join(sorted(self._known))))
 
     def _written_here(self, file: str, entries: list[Entry]) -> set[str]:
-        """Those whose words first appear in a version that a command made."""
+        """Return the ids of those whose words first appear in a version that a command made."""
+        if not entries:
+            return set()
         words = {entry.id: markdown.escape(entry.text) for entry in entries}
         first_seen: dict[str, str] = {}
-        for version in self._vault.versions(file) if words else ():
+        for version in self._vault.versions(file):
             for id, lines in words.items():
                 if id in version.text and all(line in version.text for line in lines):
                     first_seen[id] = version.why

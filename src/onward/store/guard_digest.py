@@ -21,10 +21,12 @@ if TYPE_CHECKING:
 
 
 def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
-    """The digest of one file. `since` is its stamp from before it was read."""
-    telling = (e for e in entries if e.match or e.anchors or "`" in e.text)
-    found = ((e, triggers.patterns(e) + triggers.places(e)) for e in telling)
-    guards = [[e.id, e.stop, e.until, wanted] for e, wanted in found if wanted]
+    """Make the digest of one file. `since` is its stamp from before it was read."""
+    guards = []
+    for entry in entries:
+        may_have_triggers = entry.match or entry.anchors or "`" in entry.text
+        if may_have_triggers and (wanted := triggers.patterns(entry) + triggers.places(entry)):
+            guards.append([entry.id, entry.stop, entry.until, wanted])
     return {path: [since or fs.stamp(path), guards]}
 
 
@@ -33,7 +35,7 @@ def read(root: str) -> Json:
 
 
 def is_current(root: str, digest: Json) -> bool:
-    """The folder of tasks has a part too, so that a new task shows."""
+    """Tell whether no file has changed. The tasks' folder has a part, so that a new task shows."""
     try:
         has_folder = os.path.join(root, ".onward", "tasks") in digest
         return has_folder and all(fs.stamp(path) == since for path, (since, _) in digest.items())
@@ -48,7 +50,7 @@ def write(root: str, digest: Json) -> None:
 
 
 def update(root: str, path: str, entries: Iterable[Entry] | None) -> None:
-    """After a file was written, where a hook has made a digest. None is for a finished task."""
+    """Renew one file's part, if a hook has made a digest. Pass None for a finished task."""
     if digest := read(root):
         digest.pop(path, None)
         write(root, digest if entries is None else digest | part(path, entries))

@@ -15,33 +15,35 @@ REMOVED_TREE_SECONDS = 30 * dates.DAY
 
 
 def every(workspace: Workspace) -> list[tuple[Store, Snapshots]]:
-    """The snapshots of this work tree, and those that removed ones left."""
-    removed = [(each, Snapshots(each.vault)) for each in workspace.other_stores if each.is_removed]
-    return [(workspace.store, workspace.snapshots), *removed]
+    """Return the snapshots of this work tree, and those that each removed one left."""
+    removed = [store for store in workspace.other_stores if store.is_removed]
+    left = [(store, Snapshots(store.vault)) for store in removed]
+    return [(workspace.store, workspace.snapshots), *left]
 
 
 def snapshots_like(workspace: Workspace, prefix: str) -> list[tuple[Snapshots, Snapshot]]:
-    """Those whose id begins so. A task that has moved has some in two vaults."""
-    found = {
+    """Find the snapshots whose id begins so, each once: a moved task has some in two vaults."""
+    by_id = {
         snapshot.id: (kept, snapshot)
         for _, kept in every(workspace)
         for snapshot in kept.newest_first()
         if snapshot.id.startswith(prefix)
     }
-    return list(found.values())
+    return list(by_id.values())
 
 
 def snapshot_named(workspace: Workspace, prefix: str) -> tuple[Snapshots, Snapshot]:
-    if len(found := snapshots_like(workspace, prefix)) != 1:
+    matches = snapshots_like(workspace, prefix)
+    if len(matches) != 1:
         raise OnwardError(
             f"{prefix[:40]!r} does not name one snapshot: `onward snapshots` lists them"
         )
-    return found[0]
+    return matches[0]
 
 
 def pinned(store: Store, snapshots: Snapshots) -> set[str]:
-    """The snapshots that hold the code of an experiment. All that may, if that cannot be told."""
-    taken = {each.id for each in snapshots.newest_first() if each.why == PINNED}
+    """Return the ids of the experiments' snapshots that a ledger names, or all if in doubt."""
+    taken = {snapshot.id for snapshot in snapshots.newest_first() if snapshot.why == PINNED}
     if not taken or store.vault.is_wiped():
         return taken
     from onward.experiments import ledger_file  # which few projects use
@@ -58,21 +60,22 @@ def prune(workspace: Workspace) -> None:
 
 
 def _needed(workspace: Workspace) -> set[str]:
-    """The snapshots that hold the uncommitted work that an open task last had, or has lost."""
+    """Return the ids of snapshots with the work that an open task last had, or has lost."""
     local, states = workspace.local, []
     for header in workspace.open_tasks():
         states += [local.state(kind, header.id).tree for kind in ("observed", "dropped")]
         states.append(workspace.store.load_state(header.name).checkpoint.tree)
-    holders = (workspace.snapshots.holding(state.dirty).values() for state in states)
-    return {snapshot.id for found in holders for snapshot in found}
+    needed: set[str] = set()
+    for state in states:
+        needed.update(snapshot.id for snapshot in workspace.snapshots.holding(state.dirty).values())
+    return needed
 
 
 def clear_removed_trees(workspace: Workspace) -> None:
-    """Agents make and remove work trees all day. One that never had notes leaves only snapshots."""
+    """Delete the old vaults of removed work trees that never had notes. Agents make many."""
     for vault in workspace.store.vault.identity.of_removed_trees(surely=True):
-        age = time.time() - os.path.getmtime(vault)
-        if os.path.isdir(snapshots := os.path.join(vault, "snapshots")):
-            age = time.time() - os.path.getmtime(snapshots)
+        snapshots = os.path.join(vault, "snapshots")
+        age = time.time() - os.path.getmtime(snapshots if os.path.isdir(snapshots) else vault)
         if age > REMOVED_TREE_SECONDS and not os.path.exists(Journal(vault).copies):
             import shutil
 

@@ -13,7 +13,7 @@ MOST_LINES = 30
 
 
 def task_file(workspace: Workspace) -> str:
-    """A task that was deleted can still be named."""
+    """Return the file of the task that is meant. A task that was deleted can still be named."""
     name = workspace.task_name or ""
     is_deleted = name and is_task_name(name) and not task_choice.find(workspace, name)
     if not (is_deleted and any(workspace.store.vault.versions(notes_file(name)))):
@@ -22,9 +22,11 @@ def task_file(workspace: Workspace) -> str:
 
 
 def label(name: str) -> str:
+    """Name the task that a file belongs to, for people."""
     return "project memory" if name == MEMORY else name.split("/")[1]
 
 
 def difference(workspace: Workspace, older: str, newer: str) -> list[str]:
+    """List the visible lines that went and came between two versions."""
     before, after = (markdown.visible_lines(text) for text in (older, newer))
     return [workspace.store.scrub(line) for line in changed_lines(before, after)]

@@ -17,7 +17,7 @@ FORMAT_LINE, TASK_LINE = b'<!-- onward {"format"', b'<!-- onward {"task"'
 
 
 def of_file(path: str, copy: str) -> str:
-    """What has happened to it, if that cannot have been meant."""
+    """Say what has happened to a file, if that cannot have been meant; else return ""."""
     name = os.path.basename(path)
     if name not in (*TASK_FILES, MEMORY_FILE) or not os.path.isfile(copy):
         return ""
@@ -27,15 +27,19 @@ def of_file(path: str, copy: str) -> str:
         return ""
     if name == "timeline.md" and fs.read_bytes(path, 100).strip(FILLING):
         return ""
-    raw, kept = (fs.read_bytes(each).rstrip(b"\0") for each in (path, copy))
-    if not raw.strip(FILLING):
+    content, kept = fs.read_bytes(path).rstrip(b"\0"), fs.read_bytes(copy).rstrip(b"\0")
+    if not content.strip(FILLING):
         return "was empty" if kept.strip(FILLING) else ""
-    rest = kept[len(raw) :] if kept.startswith(raw) else b""
+    return "was cut short" if _is_cut_short(name, content, kept) else ""
+
+
+def _is_cut_short(name: str, content: bytes, kept: bytes) -> bool:
+    lost = kept[len(content) :] if kept.startswith(content) else b""
     if name == "experiments.md":
-        return "was cut short" if _is_mid_line(raw, rest) else ""
+        return _is_mid_line(content, lost)
     # Last lines may have been deleted on purpose, but nobody deletes the data that names a task.
-    is_cut = _is_mid_line(raw, rest) or FORMAT_LINE in rest or TASK_LINE in rest or _is_torn(raw)
-    return "was cut short" if is_cut and _is_sound(kept) else ""
+    has_lost_data = FORMAT_LINE in lost or TASK_LINE in lost
+    return (_is_mid_line(content, lost) or has_lost_data or _is_torn(content)) and _is_sound(kept)
 
 
 def _is_mid_line(start: bytes, rest: bytes) -> bool:
@@ -43,14 +47,17 @@ def _is_mid_line(start: bytes, rest: bytes) -> bool:
 
 
 def _is_torn(notes: bytes) -> bool:
-    """For when the copy lacks the last change: they stop in mid-line, before the data's end."""
-    last = notes.rpartition(b"\n")[2]
-    is_in_comment = last.startswith(b"<") and not last.rstrip().endswith(b"-->")
-    return bool(last) and (is_in_comment if FORMAT_LINE in notes else b'<!-- {"' in notes)
+    """Tell, without the copy, whether the notes stop in mid-line before their data's end."""
+    last_line = notes.rpartition(b"\n")[2]
+    if not last_line:
+        return False
+    if FORMAT_LINE not in notes:
+        return b'<!-- {"' in notes
+    return last_line.startswith(b"<") and not last_line.rstrip().endswith(b"-->")
 
 
 def is_half_removed(notes: str, copies: str) -> bool:
-    """Whether more has gone than some tasks' folders, as after a `git clean` that was cut short."""
+    """Tell whether more has gone than some tasks' folders, as after an interrupted `git clean`."""
     here = fs.names_in(f"{notes}/tasks")
     absent = set(fs.names_in(f"{copies}/tasks")).difference(here)
     gone = [name for name in absent if os.path.isfile(f"{copies}/tasks/{name}/task.md")]
@@ -58,12 +65,14 @@ def is_half_removed(notes: str, copies: str) -> bool:
         return bool(gone or here) or os.path.isfile(f"{copies}/{MEMORY_FILE}")
     if not gone:
         return False
-    beside = ["tasks", *(name for name in fs.names_in(copies) if name in ("local", MEMORY_FILE))]
-    return (len(gone) > 1 and not here) or not {*beside} <= {*fs.names_in(notes)}
+    if len(gone) > 1 and not here:
+        return True
+    expected = {"tasks"} | {"local", MEMORY_FILE}.intersection(fs.names_in(copies))
+    return not expected.issubset(fs.names_in(notes))
 
 
 def _is_sound(notes: bytes) -> bool:
-    """Otherwise, deleting a broken comment at the end would only bring it back."""
+    """Tell whether the copy can be read. A broken comment that was deleted must not come back."""
     with suppress(OnwardError):
         return bool(read_header(notes.decode("utf-8", "replace"), "", ""))
     return False

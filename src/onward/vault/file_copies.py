@@ -39,7 +39,7 @@ def is_private(mode: int) -> bool:
 
 
 def cause(error: OnwardError) -> str:
-    """What the system said, without the advice."""
+    """Return what the system said, without Onward's advice."""
     return str(getattr(error.__cause__, "strerror", error))
 
 
@@ -48,12 +48,14 @@ class Copier:
 
     def __init__(self, tree: Tree, objects: str, cells: Mapping[str, str], *, flush: bool) -> None:
         self._tree, self._objects, self._cells, self._flush = tree, objects, cells, flush
-        self._room, self._is_direct = MAX_SNAPSHOT_BYTES, cache(fs.is_direct)
+        self._room = MAX_SNAPSHOT_BYTES
+        self._is_direct = cache(fs.is_direct)
         self.files: dict[str, str] = {}
         self.modes: dict[str, int] = {}
         self.skipped: dict[str, str] = {}
 
     def copy(self, path: str, limit: int, *, or_cells: bool) -> None:
+        """Add a file to `files`, or to `skipped`. `or_cells` lets a large notebook lose outputs."""
         try:
             self._copy(path, limit, or_cells)
         except (FileNotFoundError, NotADirectoryError):
@@ -90,6 +92,7 @@ class Copier:
         self._note_private_folders(path)
 
     def _whole(self, path: str) -> str:
+        """Store the file unless the vault has it, and return its id."""
         id = self._tree.fingerprint(path)
         if _is_sound(self._objects, id):
             return id
@@ -97,6 +100,7 @@ class Copier:
             return self._store(file.read())
 
     def _only_cells(self, path: str, size: int) -> str:
+        """Store a notebook without its outputs, and return its id; empty if that cannot be done."""
         if not path.endswith(".ipynb") or size > MAX_NOTEBOOK_BYTES:
             return ""
         earlier = self._cells.get(self._tree.fingerprint(path), "")
@@ -109,7 +113,7 @@ class Copier:
         return self._store(cells)
 
     def _note_private_folders(self, path: str) -> None:
-        """A file that anyone may read is still private in a folder that others may not open."""
+        """Record the modes of the folders above that others may not open: they keep it private."""
         while path := os.path.dirname(path):
             mode = os.stat(os.path.join(self._tree.root, path)).st_mode & 0o777
             if not mode & 0o001:
@@ -120,6 +124,7 @@ class Copier:
 
 
 def store(content: bytes, objects: str, *, flush: bool = False) -> str:
+    """Put content into the folder of objects, and return its id."""
     id = file_kinds.content_id(content)
     if not _is_sound(objects, id):
         fs.replace_file(os.path.join(objects, id), content, mode=0o600, flush=flush)
@@ -127,19 +132,20 @@ def store(content: bytes, objects: str, *, flush: bool = False) -> str:
 
 
 def cells_of(notebook: str) -> bytes:
-    """The notebook without its outputs. Empty if it is none."""
+    """Return the notebook without its outputs; empty if the file is no notebook."""
     broken = (ValueError, KeyError, TypeError, AttributeError, RecursionError)
     with suppress(*broken), open(notebook, "rb") as file:
         data = json.load(file)
         data.get("metadata", {}).pop("widgets", None)
         for cell in data["cells"]:
-            cell.update({"outputs": [], "execution_count": None} if "outputs" in cell else {})
+            if "outputs" in cell:
+                cell.update(outputs=[], execution_count=None)
         return fs.encode(json.dumps(data, indent=1, ensure_ascii=False) + "\n")
     return b""
 
 
 def _is_sound(objects: str, id: str) -> bool:
-    """A power cut may have left an earlier copy empty."""
+    """Check a stored copy against its id, since a power cut may have left it empty."""
     try:
         return fingerprints.read_id(os.path.join(objects, id)) == id
     except OSError:

@@ -18,6 +18,8 @@ TOKEN = os.path.join(locate.NOTES_FOLDER, "local", "token")
 
 
 class VaultLocation:
+    """Finds, makes and moves a work tree's vault. `fixed` is its folder, if the tree has gone."""
+
     def __init__(self, root: str, fixed: str = "") -> None:
         self._root, self._fixed = root, fixed
 
@@ -26,11 +28,13 @@ class VaultLocation:
         return locate.git_folders(self._root)
 
     def folder(self) -> str:
-        """Empty if there is no vault yet."""
-        return self._fixed or (self._place() if self._is_in_place() else self._earlier())
+        """Return the vault's folder; empty if there is none yet."""
+        if self._fixed:
+            return self._fixed
+        return self._place() if self._is_in_place() else self._earlier()
 
     def claim(self) -> str:
-        """Make the vault, or move it to where it now belongs."""
+        """Make the vault, or move it to where it now belongs, and return its folder."""
         if self._fixed:
             return self._fixed
         if self._git_folders and not self._place():
@@ -46,58 +50,73 @@ class VaultLocation:
             _write(path, "origin", self.origin())
             _write(path, "former", "\n".join(self.former_roots()))
             _write(path, "root", self._root)
-        if not self._git_folders and _line(path, "birth") != (birth := folder_birth.of(self._root)):
-            _write(path, "birth", birth)
-        has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
-        token = os.path.join(self._root, TOKEN)
-        if has_notes and not self._git_folders and fs.is_direct(token):
-            if not _line(path, "token"):
-                _write(path, "token", new_id() + new_id())
-            if _line(self._root, TOKEN) != _line(path, "token"):
-                _write(self._root, TOKEN, _line(path, "token"))
+        if not self._git_folders:
+            self._mark_without_git(path)
         return path
 
+    def _mark_without_git(self, vault: str) -> None:
+        """Record which folder the vault is of, and give the notes the token that leads to it."""
+        birth = folder_birth.of(self._root)
+        if _line(vault, "birth") != birth:
+            _write(vault, "birth", birth)
+        has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
+        if has_notes and fs.is_direct(os.path.join(self._root, TOKEN)):
+            if not _line(vault, "token"):
+                _write(vault, "token", new_id() + new_id())
+            if _line(self._root, TOKEN) != _line(vault, "token"):
+                _write(self._root, TOKEN, _line(vault, "token"))
+
     def origin(self) -> str:
-        """What tells this clone from others: a hash of the place where it began."""
-        folder, machine = self.folder(), os.uname().nodename if hasattr(os, "uname") else ""
-        began = (folder and tree_of(folder)) or self._root
-        return (folder and _line(folder, "origin")) or derived_id(machine, began)
+        """Return what tells this clone from others: a hash of the place where it began."""
+        machine = os.uname().nodename if hasattr(os, "uname") else ""
+        if not (folder := self.folder()):
+            return derived_id(machine, self._root)
+        return _line(folder, "origin") or derived_id(machine, tree_of(folder) or self._root)
 
     def former_roots(self) -> list[str]:
-        """Where it lay before. If a folder is still there, this is a copy of that project."""
+        """List where the work tree lay before. A folder that is still there was only copied."""
         if not (folder := self.folder()):
             return []
         earlier = fs.read_bytes(os.path.join(folder, "former")).decode("utf-8", "replace")
-        every = dict.fromkeys([*earlier.split("\n"), tree_of(folder)])
-        return [root for root in every if os.path.isabs(root) and not os.path.exists(root)]
+        roots = dict.fromkeys([*earlier.split("\n"), tree_of(folder)])
+        return [root for root in roots if os.path.isabs(root) and not os.path.exists(root)]
 
     def other_names(self) -> list[str]:
-        """Its former places, and its path with composed accents, as hosts record it on a Mac."""
-        if self._root.isascii():
-            return self.former_roots()
-        from unicodedata import normalize
+        """List its former places and its path with composed accents, as hosts write it on a Mac."""
+        names = self.former_roots()
+        if not self._root.isascii():
+            from unicodedata import normalize
 
-        return [*self.former_roots(), *{normalize("NFC", self._root)} - {self._root}]
+            if (composed := normalize("NFC", self._root)) != self._root:
+                names.append(composed)
+        return names
 
     def forget(self) -> None:
+        """Take the vault's name out of git's folder, once the vault has been deleted."""
         if self._git_folders:
+            git_folder, common = self._git_folders
             with suppress(OSError):
-                os.unlink(os.path.join(self._git_folders[0], ID_FILE))
-                os.rmdir(os.path.join(self._git_folders[1], "onward"))
+                os.unlink(os.path.join(git_folder, ID_FILE))
+                os.rmdir(os.path.join(common, "onward"))
 
     def of_removed_trees(self, *, surely: bool = False) -> list[str]:
-        """Their vaults. A tree that git still lists may only have been moved, or be unmounted."""
+        """List the vaults that removed work trees left.
+
+        With `surely`, leave out a tree that git still lists: it may be only moved, or unmounted.
+        """
         if not self._git_folders:
             return []
-        common, own = self._git_folders[1], self.folder()
+        common = self._git_folders[1]
         home, linked = os.path.join(common, "onward"), os.path.join(common, "worktrees")
-        vaults = sorted({os.path.join(home, name) for name in fs.names_in(home)} - {own})
-        folders = [os.path.join(linked, name) for name in fs.names_in(linked)] if vaults else []
-        listed = (
-            f for f in folders if surely or os.path.exists(os.path.join(f, _line(f, "gitdir")))
-        )
-        live = {_line(folder, ID_FILE) for folder in (common, *listed)}
-        return [vault for vault in vaults if os.path.basename(vault) not in live]
+        vaults = sorted({os.path.join(home, name) for name in fs.names_in(home)} - {self.folder()})
+        if not vaults:
+            return []
+        in_use = {_line(common, ID_FILE)}
+        for name in fs.names_in(linked):
+            git_folder = os.path.join(linked, name)
+            if surely or os.path.exists(os.path.join(git_folder, _line(git_folder, "gitdir"))):
+                in_use.add(_line(git_folder, ID_FILE))
+        return [vault for vault in vaults if os.path.basename(vault) not in in_use]
 
     def _give_name(self, git_folder: str) -> None:
         with fs.lock(git_folder, os.path.join(git_folder, f"{ID_FILE}.lock")):
@@ -109,7 +128,7 @@ class VaultLocation:
         return os.path.isdir(path) and (bool(self._git_folders) or self._is_own(path))
 
     def _is_own(self, vault: str) -> bool:
-        """Of the vault that a project without git has left under this path."""
+        """Tell whether the vault that a project without git left under this path is this one's."""
         token, kept_token = _line(self._root, TOKEN), _line(vault, "token")
         has_notes = os.path.isdir(os.path.join(self._root, locate.NOTES_FOLDER))
         if token == kept_token and (token or has_notes):
@@ -122,28 +141,30 @@ class VaultLocation:
         return not token and folder_birth.time_of(self._root) <= os.path.getmtime(vault)
 
     def _place(self) -> str:
+        """Return where the vault belongs; empty if git's folder does not name one yet."""
         if not self._git_folders:
             return _by_path(self._root)
-        own, common = self._git_folders
-        name = _line(own, ID_FILE)
+        git_folder, common = self._git_folders
+        name = _line(git_folder, ID_FILE)
         return os.path.join(common, "onward", name) if name.isalnum() else ""
 
     def _earlier(self) -> str:
-        """The vault that it had before `git init`, or under another name."""
-        if os.path.isdir(own := _by_path(self._root)) and self._is_own(own):
-            return own
+        """Find the vault that the project had before `git init`, or under another name."""
+        by_path = _by_path(self._root)
+        if os.path.isdir(by_path) and self._is_own(by_path):
+            return by_path
         if not (token := _line(self._root, TOKEN)):
             return ""
-        vaults = (
-            os.path.join(os.path.dirname(own), id) for id in fs.names_in(os.path.dirname(own))
-        )
-        # While the old place has the token too, this is a copy of that project.
-        fitting = (v for v in vaults if _line(v, "token") == token != _line(tree_of(v), TOKEN))
-        return next(fitting, "")
+        home = os.path.dirname(by_path)
+        for vault in (os.path.join(home, name) for name in fs.names_in(home)):
+            # While the old place has the token too, this is a copy of that project.
+            if _line(vault, "token") == token and _line(tree_of(vault), TOKEN) != token:
+                return vault
+        return ""
 
 
 def tree_of(vault: str) -> str:
-    """Where the work tree of a vault is, or was."""
+    """Return where the work tree of a vault is, or was."""
     return _line(vault, "root")
 
 
@@ -152,7 +173,7 @@ def _by_path(root: str) -> str:
 
 
 def _move(vault: str, path: str) -> None:
-    """It may cross disks, so it has its new name only once it is whole."""
+    """Move a vault, perhaps across disks. It gets its new name only once it is whole."""
     import shutil
 
     draft = os.path.join(os.path.dirname(os.path.dirname(path)), f"onward-{derived_id(vault)}.tmp")
@@ -167,6 +188,7 @@ def _move(vault: str, path: str) -> None:
 
 
 def _line(folder: str, name: str) -> str:
+    """Read the first line of a small file; empty if there is none."""
     raw = fs.read_bytes(os.path.join(folder, name), 5000)
     return raw.decode("utf-8", "replace").partition("\n")[0]
 

@@ -12,14 +12,15 @@ from onward.vault.file_copies import CELLS, FILE, LINK, PROGRAM
 
 
 def may_write(root: str, path: str) -> bool:
-    """A snapshot may have come with a stranger's notes."""
+    """Tell whether a path is among the project's own files. A snapshot may be a stranger's."""
     folder = fs.confined(root, os.path.dirname(path))
-    inside = fs.relative(os.path.join(folder, os.path.basename(path)), root) if folder else None
-    return inside == path and {".git", ".onward", ".."}.isdisjoint(path.lower().split("/"))
+    if not folder or fs.relative(os.path.join(folder, os.path.basename(path)), root) != path:
+        return False
+    return {".git", ".onward", ".."}.isdisjoint(path.lower().split("/"))
 
 
 def is_in_place(tree: Tree, path: str, copy: str, content: bytes, mode: int | None) -> bool:
-    """A notebook is, if it has the cells that were kept: its outputs can only add to them."""
+    """Tell whether the file already is as in this copy. A notebook may have outputs besides."""
     full, id = os.path.join(tree.root, path), tree.fingerprint(path)
     if not (id and copy):
         return id == copy
@@ -37,10 +38,14 @@ def is_in_place(tree: Tree, path: str, copy: str, content: bytes, mode: int | No
 def put_back(
     root: str, path: str, copy: str, content: bytes, modes: Mapping[str, int], *, is_public: bool
 ) -> None:
-    """`is_public` is for a file whose mode was not recorded: it comes from a commit."""
+    """Write a copy to its path, or delete the file if `copy` is empty.
+
+    `is_public` is for a file that comes from a commit, and so has no recorded mode.
+    """
     full = os.path.join(root, path)
+    folder = os.path.dirname(full)
     with fs.writing(full):
-        for name in filter(fs.is_draft, fs.names_in(folder := os.path.dirname(full))):
+        for name in filter(fs.is_draft, fs.names_in(folder)):
             os.unlink(os.path.join(folder, name))  # of a restore that was killed
         if not copy:  # the work was a deletion
             os.unlink(full)
@@ -49,7 +54,8 @@ def put_back(
         if os.path.isdir(full) and not os.path.islink(full):
             os.rmdir(full)  # refused unless it is empty
         if copy.startswith(LINK):
-            os.symlink(os.fsdecode(content), draft := fs.draft_beside(full))
+            draft = fs.draft_beside(full)
+            os.symlink(os.fsdecode(content), draft)
             os.replace(draft, full)
             return
         now = _mode_of(full)
@@ -59,11 +65,14 @@ def put_back(
 
 
 def _mode_for(copy: str, recorded: int | None, now: int | None) -> int:
-    """A file that has been made private since stays so."""
+    """Choose the mode of a restored file. One that has been made private since stays so."""
     if recorded is not None:
-        return recorded & (0o700 if now is not None and file_copies.is_private(now) else 0o777)
-    plain = (now or 0o600) & 0o666
-    return plain | (plain & 0o444) >> 2 if copy.startswith(PROGRAM) else plain
+        is_private_now = now is not None and file_copies.is_private(now)
+        return recorded & (0o700 if is_private_now else 0o777)
+    mode = (now or 0o600) & 0o666
+    if copy.startswith(PROGRAM):
+        mode |= (mode & 0o444) >> 2  # whoever may read it may run it
+    return mode
 
 
 def _mode_of(path: str) -> int | None:
@@ -74,12 +83,16 @@ def _mode_of(path: str) -> int | None:
 
 
 def _make_folders(root: str, folder: str, modes: Mapping[str, int]) -> int:
-    """Returns the most that a file in it may allow: less, if a folder is more open than it was."""
+    """Make a folder and those above it, and return the most that a file in it may allow.
+
+    That is less if one of them is more open than it was.
+    """
     allowed = _make_folders(root, os.path.dirname(folder), modes) if folder else 0o777
     full, recorded = os.path.join(root, folder), modes.get(f"{folder}/", 0o777) | 0o700
     if not os.path.isdir(full):
         os.makedirs(full, recorded)
-    return allowed & recorded if os.stat(full).st_mode & ~recorded & 0o011 else allowed
+    is_more_open = os.stat(full).st_mode & ~recorded & 0o011
+    return allowed & recorded if is_more_open else allowed
 
 
 def _umask() -> int:

@@ -50,11 +50,13 @@ class Snapshot(NamedTuple):
         return self.files.get(path, "").startswith(CELLS)
 
     def exact(self) -> list[str]:
-        """The paths that it can bring back as they were."""
+        """List the paths that it can bring back as they were."""
         return [path for path in self.files if not self.is_partial(path)]
 
 
 class Snapshots:
+    """The snapshots of one vault and its spare."""
+
     def __init__(self, vault: Vault) -> None:
         self._vault = vault
 
@@ -65,53 +67,64 @@ class Snapshots:
 
     @cached_property
     def _listing(self) -> list[tuple[str, str]]:
-        folders = (os.path.join(folder, "snapshots") for folder in self._vault.readable())
-        found = ((name, os.path.join(f, name)) for f in folders for name in fs.names_in(f))
-        return sorted((pair for pair in found if pair[0].endswith(".json")), reverse=True)
+        """List the name and the path of each snapshot's file, the newest first."""
+        files = []
+        for vault in self._vault.readable():
+            folder = os.path.join(vault, "snapshots")
+            names = (name for name in fs.names_in(folder) if name.endswith(".json"))
+            files += [(name, os.path.join(folder, name)) for name in names]
+        return sorted(files, reverse=True)
 
     def holding(self, work: Mapping[str, str]) -> dict[str, Snapshot]:
-        """For each path, the newest snapshot that has it with this fingerprint: whole if any has,
-        and else a notebook's cells."""
+        """Find, for each path, the newest snapshot that has it with this fingerprint.
+
+        One that has only a notebook's cells counts where none has the whole file.
+        """
+        if not work:
+            return {}
         whole: dict[str, Snapshot] = {}
         partial: dict[str, Snapshot] = {}
-        for snapshot in self.newest_first() if work else ():
+        for snapshot in self.newest_first():
             for path in work.keys() - whole.keys():
                 if snapshot.dirty.get(path) == work[path] and path in snapshot.files:
-                    (partial if snapshot.is_partial(path) else whole).setdefault(path, snapshot)
+                    holders = partial if snapshot.is_partial(path) else whole
+                    holders.setdefault(path, snapshot)
             if len(whole) == len(work):
                 break
         return partial | whole
 
     def sound_copies(self, work: Mapping[str, str]) -> dict[str, str]:
-        """The copy of each path that has one which can still be read."""
-        found = {}
+        """Return the copy of each path that has one which can still be read."""
+        copies = {}
         for path, snapshot in self.holding(work).items():
             with suppress(OnwardError):
                 if copy := snapshot.files[path]:
                     self.content(copy)
-                found[path] = copy
-        return found
+                copies[path] = copy
+        return copies
 
     def content(self, copy: str) -> bytes:
-        id = copy.partition(":")[2]
+        id = _content_id(copy)
         for place in self.places(id):
             if file_kinds.content_id(content := fs.read_bytes(place)) == id:
                 return content
         raise OnwardError("the vault's copy is missing or damaged: try an earlier snapshot")
 
     def places(self, id: str) -> list[str]:
-        """The files in the vault that should have the content with this id."""
+        """List the files in the vault that should have the content with this id."""
         paths = (os.path.join(folder, "objects", id) for folder in self._vault.readable())
         return list(filter(os.path.isfile, paths)) if id.isalnum() else []
 
     def take(self, tree: Tree, task: str, why: str) -> Snapshot:
-        """One with the same content as the task's last is not taken again. The vault is never
-        required, so a failure is only told, in `skipped`."""
-        is_code_only = why == PINNED and tree.head in ("", FOLDER)
-        paths = [*_work(tree), *([] if is_code_only else tree.unlisted)]
-        left_out = tree.left_out()
-        if is_code_only:
+        """Take a snapshot, or return the task's last one if that has the same content.
+
+        The vault is never required, so a failure is only told, in `skipped`.
+        """
+        paths, left_out = _work(tree), tree.left_out()
+        if why == PINNED and tree.head in ("", FOLDER):
             left_out |= dict.fromkeys(map(many_untracked.group, tree.unlisted), NOT_CODE)
+        else:
+            paths += tree.unlisted
         if not paths:
             return Snapshot(skipped=left_out)
         try:
@@ -122,7 +135,7 @@ class Snapshots:
             return Snapshot(skipped=dict.fromkeys(paths, reason))
 
     def take_before_restore(self, tree: Tree, task: str, paths: Iterable[str]) -> Snapshot:
-        """Each file is copied whole and flushed, or is `skipped`. Raises if none can be."""
+        """Copy each file whole and flush it, or list it as `skipped`. Raise if none can be."""
         with self._lock():
             copier = Copier(tree, self._objects, {}, flush=True)
             for path in paths:
@@ -132,10 +145,15 @@ class Snapshots:
         return snapshot
 
     def _take(self, tree: Tree, draft: Snapshot, paths: list[str]) -> Snapshot:
-        last = next((each for each in self.newest_first() if each.task == draft.task), Snapshot())
-        cells = {last.dirty.get(p, ""): last.files[p][2:] for p in last.files if last.is_partial(p)}
+        of_task = (snapshot for snapshot in self.newest_first() if snapshot.task == draft.task)
+        last = next(of_task, Snapshot())
+        cells = {
+            last.dirty.get(path, ""): _content_id(copy)
+            for path, copy in last.files.items()
+            if last.is_partial(path)
+        }
         copier = Copier(tree, self._objects, cells, flush=False)
-        for path in sorted({*paths}, key=lambda path: _worth(tree.root, path)):
+        for path in sorted({*paths}, key=lambda path: _copying_order(tree.root, path)):
             is_new_data = file_kinds.is_data(path) and not tree.base.get(path)
             is_frugal = is_new_data or draft.why == PINNED
             limit = file_copies.MAX_DATA_BYTES if is_frugal else file_copies.MAX_FILE_BYTES
@@ -148,7 +166,7 @@ class Snapshots:
         return snapshot
 
     def add(self, snapshot: Snapshot, contents: Iterable[bytes]) -> None:
-        """One from another vault."""
+        """Add a snapshot from another vault, with the contents of its files."""
         with self._lock():
             for content in contents:
                 file_copies.store(content, self._objects)
@@ -156,9 +174,13 @@ class Snapshots:
 
     def _write(self, snapshot: Snapshot) -> None:
         # Names give the order, which must hold even if the clock has been set back.
-        newest = "".join(name[:24] for name, _ in self._listing[:1])
-        last = newest.replace("_", ":", 2).replace("_", ".")
-        parts = [dates.after(last), *([PINNED] if snapshot.why == PINNED else []), snapshot.id]
+        last_date = ""
+        if self._listing:
+            newest_name = self._listing[0][0]
+            last_date = newest_name[:24].replace("_", ":", 2).replace("_", ".")
+        parts = [dates.after(last_date), snapshot.id]
+        if snapshot.why == PINNED:
+            parts.insert(1, PINNED)
         name = "-".join(map(fs.safe_name, parts)) + ".json"
         path = os.path.join(self._vault.writable, "snapshots", name)
         fs.write_json(path, to_json(snapshot), flush=snapshot.why == BEFORE_RESTORE)
@@ -174,17 +196,21 @@ class Snapshots:
         """Drop the oldest until a tenth of each cap is free. Those with these ids stay, and the
         pinned ones do not count."""
         with self._lock():
-            sizes, needed, total, kept = self._sizes(), set[str](), 0, 0
-            every = list(self.newest_first())
-            every.sort(key=lambda each: (each.id not in pinned, each.id not in protected))
-            dropped = set()
-            for snapshot in every:
-                ids = {copy.partition(":")[2] for copy in snapshot.files.values()} - needed
+            sizes = self._sizes()
+            needed: set[str] = set()  # the ids of contents
+            dropped: set[str] = set()  # the ids of snapshots
+            total_bytes = counted = 0
+            for snapshot in sorted(
+                self.newest_first(),
+                key=lambda snapshot: (snapshot.id not in pinned, snapshot.id not in protected),
+            ):
+                ids = set(map(_content_id, snapshot.files.values())) - needed
                 if snapshot.id in pinned:
                     needed |= ids
                     continue
-                total, kept = total + sum(sizes.get(id, 0) for id in ids), kept + 1
-                has_room = total < 0.9 * MAX_TOTAL_BYTES and kept <= 0.9 * MOST_SNAPSHOTS
+                total_bytes += sum(sizes.get(id, 0) for id in ids)
+                counted += 1
+                has_room = total_bytes < 0.9 * MAX_TOTAL_BYTES and counted <= 0.9 * MOST_SNAPSHOTS
                 if snapshot.id in protected or (has_room and snapshot.why != PINNED):
                     needed |= ids
                 else:
@@ -192,10 +218,12 @@ class Snapshots:
             self._remove(dropped, sizes.keys() - needed)
 
     def delete(self, ids: Collection[str]) -> None:
-        """With the copies that no other snapshot has."""
+        """Delete these snapshots, with the copies that no other has."""
         with self._lock():
-            others = (each for each in self.newest_first() if each.id not in ids)
-            needed = {copy.partition(":")[2] for each in others for copy in each.files.values()}
+            needed: set[str] = set()
+            for snapshot in self.newest_first():
+                if snapshot.id not in ids:
+                    needed.update(map(_content_id, snapshot.files.values()))
             self._remove(ids, self._sizes().keys() - needed)
 
     def _remove(self, snapshots: Collection[str], objects: Iterable[str]) -> None:
@@ -207,7 +235,7 @@ class Snapshots:
         self._forget_listing()
 
     def _lock(self) -> AbstractContextManager[None]:
-        """Not the project's lock, for which a snapshot must never have to wait."""
+        """Lock the snapshots alone: a snapshot must never have to wait for the project's lock."""
         vault = self._vault
         has_notes = os.path.exists(os.path.join(vault.notes, ".gitignore"))
         if not vault.writable or (vault.writable == vault.spare and not has_notes):
@@ -229,13 +257,19 @@ class Snapshots:
         return {id: os.path.getsize(os.path.join(self._objects, id)) for id in names}
 
 
+def _content_id(copy: str) -> str:
+    return copy.partition(":")[2]
+
+
 def _work(tree: Tree) -> list[str]:
-    """Without git nothing is committed, so every source file counts."""
-    return [*tree.dirty, *(tree.contents if tree.head in ("", FOLDER) else ())]
+    """List the uncommitted files. Without git nothing is committed, so every source file counts."""
+    if tree.head in ("", FOLDER):
+        return [*tree.dirty, *tree.contents]
+    return list(tree.dirty)
 
 
-def _worth(root: str, path: str) -> tuple[bool, bool, str]:
-    """If room runs out, it does so for data and large files."""
+def _copying_order(root: str, path: str) -> tuple[bool, bool, str]:
+    """Sort data and large files last, so that they are the ones left out if room runs out."""
     try:
         is_large = os.lstat(os.path.join(root, path)).st_size > file_copies.MAX_DATA_BYTES
     except OSError:
@@ -271,8 +305,8 @@ def _can_stand_for(last: Snapshot, new: Snapshot) -> bool:
 
 
 def _with_cells_marked(snapshot: Snapshot) -> Snapshot:
-    """A snapshot without modes was written by release 0.2 or earlier, which did not mark them."""
-    if snapshot.modes:
+    """Mark the notebooks that lack their outputs, in a snapshot of release 0.2 or earlier."""
+    if snapshot.modes:  # which those releases did not record
         return snapshot
     stripped = {
         path: CELLS + copy[1:]
