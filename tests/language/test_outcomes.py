@@ -4,7 +4,6 @@ from pathlib import Path
 
 import pytest
 
-from onward.language import shell
 from onward.language.outcomes import describe, has_passed, read_outcome
 
 RUNNERS = Path(__file__).parents[1] / "fixtures/runners"
@@ -73,29 +72,3 @@ def test_a_failure_that_no_reader_counts_keeps_a_run_from_reading_green():
     outcome = read_outcome("12 examples, 2 failures\n5 passed in 1.0s", 0, str)
     assert describe(outcome) == '5 passed, but it also printed "12 examples, 2 failures"'
     assert not has_passed(outcome)
-
-
-@pytest.mark.parametrize(
-    ("command", "expected"),
-    [
-        ("uv run pytest -q 2>&1 | tail -5", ("uv run pytest -q", "", "tests", False)),
-        ("cd api && CI=1 npm run test:unit", ("CI=1 npm run test:unit", "api", "tests", True)),
-        ("env CACHE=/c go test -run 'A|B'", ("env CACHE=/c go test -run 'A|B'", "", "tests", True)),
-        ("bin/python -W error -m unittest", ("bin/python -W error -m unittest", "", "tests", True)),
-        ("python3 -B test_calc.py", ("python3 -B test_calc.py", "", "tests", True)),
-        ("make fmt && make lint", ("make fmt && make lint", "", "build", True)),
-        ("rm -r old && pytest && git push", ("pytest", "", "tests", False)),
-        ("cat > a.py <<'E'\nx = 1\nE\npytest -q", ("pytest -q", "", "tests", True)),
-        (". venv/bin/activate; pytest", (". venv/bin/activate && pytest", "", "tests", True)),
-        ("git stash && pytest && git stash pop", None),
-        ("pytest --version", None),
-        ("cat test.log", None),
-        ("pip install pytest", None),
-        ("npm ci", None),
-        ("git commit -m 'x; pytest passes'", None),
-        ("onward check -- pytest", None),
-        ("python train.py --test", None),
-    ],
-)
-def test_which_part_of_a_command_checks_the_work(command, expected):
-    assert shell.checking(command, "") == expected

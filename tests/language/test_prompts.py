@@ -1,30 +1,120 @@
+"""The rules, wishes, questions and orders in a prompt, apart from what was pasted."""
+
+import pytest
+
 from onward.language import prompts
 
-
-def test_a_list_goes_with_its_lead():
-    prompt = "Port the parser.\nDo not touch:\n- the lexer\n- the grammar"
-    assert prompts.rules(prompt) == ("Do not touch: - the lexer - the grammar",)
+FIELDS = "Each field must be present."
+LOG = "error: x is missing\nerror: y is missing"
 
 
-def test_a_rule_keeps_the_sentence_that_it_points_to():
-    prompt = "Port the parser. The lexer is generated. Never edit it."
-    assert prompts.rules(prompt) == ("The lexer is generated. Never edit it.",)
+def prose(characters):
+    return "The file has rows. " * (characters // 19)
 
 
-def test_what_was_pasted_gives_no_rules():
-    prompt = (
-        "Why does this fail?\n```\nValueError: x must be positive\n```\n"
-        "warning: do not use this flag\n> Never call it twice.\nDon't change the tests."
-    )
-    assert prompts.rules(prompt) == ("Don't change the tests.",)
+def words(characters):
+    return " ".join(["table"] * (characters // 6))
 
 
-def test_of_a_long_document_only_what_addresses_the_reader_is_a_rule():
-    document = "Each field must be present in every record of the file.\n" * 40
-    assert prompts.rules(f"Implement this.\n{document}Never log tokens.") == ("Never log tokens.",)
+@pytest.mark.parametrize(
+    ("prompt", "rules"),
+    [
+        ("Port the parser. Never push.", ["Never push."]),
+        ("Port the parser. Never push to main.", ["Never push to main."]),
+        ("Port the parser:\n- never push\n- add a test", ["never push"]),
+        # A list goes with its lead, and only a list does.
+        ("Do not touch:\n- the lexer\n- the grammar", ["Do not touch: - the lexer - the grammar"]),
+        ("Do not touch:\n- the lexer\nPort the parser.", ["Do not touch: - the lexer"]),
+        ("Never push.\n- port the parser", ["Never push."]),
+        # A bare rule keeps the sentence that it points to, unless that is long.
+        ("The lexer is generated. Never edit it.", ["The lexer is generated. Never edit it."]),
+        ("Keep the lexer. Never edit it.", ["Keep the lexer. Never edit it."]),
+        ("Never edit it.", ["Never edit it."]),
+        (f"The {words(180)}. Never edit it.", [f"The {words(180)}. Never edit it."]),
+        (f"The {words(220)}. Never edit it.", ["Never edit it."]),
+        (
+            "Port it. Never rename billing columns, since reports read them.",
+            ["Never rename billing columns, since reports read them."],
+        ),
+        # A sentence without end is no rule.
+        (f"Never drop {words(550)}", [f"Never drop {words(550)}"]),
+        (f"Never drop {words(650)}", []),
+        # What was pasted gives no rules.
+        (
+            "Why?\n```\nx must be positive\n```\nDon't change the tests.",
+            ["Don't change the tests."],
+        ),
+        ("Why?\nwarning: do not use this flag\n> Never call it twice.", []),
+        ("> Never call it twice.", []),
+        ("Errors: never swallow one.", ["Errors: never swallow one."]),
+        ("warning: do not use this flag\nWhy?", []),
+        # In a document or beside a paste, only what addresses the reader is one.
+        (f"{prose(1400)}{FIELDS}", [FIELDS]),
+        (f"{prose(1600)}{FIELDS} Never log tokens.", ["Never log tokens."]),
+        (f"Why?\n{LOG}\n{FIELDS}", []),
+        (f"{FIELDS}\n{LOG}", [FIELDS]),
+        (f"Port it.\nTest it.\n{FIELDS}", [FIELDS]),
+    ],
+    ids=lambda value: str(value)[:40],
+)
+def test_rules(prompt, rules):
+    assert list(prompts.rules(prompt)) == rules
 
 
-def test_a_question_beside_an_order_is_a_request():
-    assert prompts.only_asks("Why is the build slow?")
-    assert not prompts.only_asks("Why is the build slow? Fix it.")
-    assert not prompts.only_asks("Can you add a cache?")
+@pytest.mark.parametrize(
+    ("prompt", "is_only_rules"),
+    [
+        ("Never push. Always use UTC.", True),
+        ("Never push. Port the parser.", False),
+        ("Do refunds first, and leave the table names alone", False),
+        ("> a quotation", False),
+    ],
+)
+def test_which_prompts_ask_for_no_work(prompt, is_only_rules):
+    assert prompts.is_only_rules(prompt) == is_only_rules
+
+
+@pytest.mark.parametrize(
+    ("prompt", "wishes"),
+    [
+        ("Add a button. It should be blue.", ["It should be blue."]),
+        (f"{prose(1600)}It should be blue.", []),
+        (f"{LOG}\nThe value should be positive.", []),
+    ],
+    ids=["a prompt", "a document", "a paste"],
+)
+def test_wishes(prompt, wishes):
+    assert prompts.wishes(prompt) == wishes
+
+
+@pytest.mark.parametrize(
+    ("prompt", "has_paste", "starts_with_paste"),
+    [
+        (f"{LOG}\nWhy?", True, True),
+        (f"Why?\n{LOG}", True, False),
+        ("Yes.\n\n> the second", False, False),
+        ("[urgent] Port the parser", False, False),
+    ],
+)
+def test_pastes(prompt, has_paste, starts_with_paste):
+    assert prompts.has_paste(prompt) == has_paste
+    assert prompts.starts_with_paste(prompt) == starts_with_paste
+
+
+@pytest.mark.parametrize(
+    ("prompt", "kind"),
+    [
+        ("Why is the build slow?", "question"),
+        ("Why is the build slow? Fix it.", "change"),
+        ("Can you add a cache?", "change"),
+        ("Could you have a think about caches?", "order"),
+        ("Explain the cache.", "order"),
+        ("The build is slow.", "remark"),
+        ("It is slow. Add a cache. That is all.", "change"),
+        (f"{prose(80)}Add a cache. {prose(80)}Is this guide right?", "question"),
+    ],
+)
+def test_what_a_prompt_asks_for(prompt, kind):
+    assert prompts.only_asks(prompt) == (kind == "question")
+    assert prompts.orders_change(prompt) == (kind == "change")
+    assert prompts.gives_order(prompt) == (kind in ("change", "order"))

@@ -119,7 +119,7 @@ def action(episode: Episode) -> Action:
         return Action(Kind.STEP, step.text, intent=intent if words.date >= step.date else "")
     if errands and errands[-1].date > max(words.date, told.turn.said.date):
         return Action(Kind.ERRAND, errands[-1].text)
-    if summary.date > words.date:
+    if summary.text and summary.date > words.date:
         return Action(Kind.SUMMARY, replies.opening(summary.text, 350))
     plan = episode.approved_plan
     if plan and (not intent or last.turn.remark(MESSAGE, APPROVED).kind != MESSAGE):
