@@ -12,7 +12,7 @@ from onward.experiments import (
     select_rows,
     wording,
 )
-from onward.experiments.analysis import Analysis
+from onward.experiments.analysis import Analysis, analyse
 from onward.model import Json, Ledger
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -39,7 +39,7 @@ def experiment_list(
     lines: list[str] = []
     data: Json = {"experiments": [], "summaries": {}}
     for task, ledger in ledgers.items():
-        analysed, total = Analysis(ledger), len(ledger.rows)
+        analysed, total = analyse(ledger), len(ledger.rows)
         findings = [f"- {text}" for _, text in wording.findings(ledger, analysed)]
         data["summaries"][task] = _summary(ledger, analysed)
         outliers = analysed.outlier_ids

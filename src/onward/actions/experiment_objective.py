@@ -2,7 +2,7 @@
 
 from onward.errors import UsageError
 from onward.experiments import edit_row, ledger_file, objective, scores, submissions, wording
-from onward.experiments.analysis import Analysis
+from onward.experiments.analysis import Analysis, analyse
 from onward.experiments.edit_row import Details
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -34,7 +34,7 @@ def experiment_objective(
             objective.put_setting(ledger, objective.OBJECTIVE, column)
         if quota:
             objective.put_setting(ledger, objective.QUOTA, str(quota))
-        analysed, quota = Analysis(ledger), submissions.quota(ledger)
+        analysed, quota = analyse(ledger), submissions.quota(ledger)
         text = _describe(header.name, analysed, quota)
         if is_change:
             edit_row.save(workspace, header, ledger, text)

@@ -6,7 +6,7 @@ from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
 from onward.experiments import ledger_file, objective
-from onward.experiments.analysis import Analysis
+from onward.experiments.analysis import analyse
 from onward.report import charts, drawing
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
@@ -27,7 +27,7 @@ def experiment_plot(workspace: Workspace, *, out: str | None = None, metric: str
         raise OnwardError(
             f"{task} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
         )
-    plots = charts.of_ledger(ledger, Analysis(ledger), chosen)
+    plots = charts.of_ledger(ledger, analyse(ledger), chosen)
     if not plots:
         raise OnwardError(f"{task} has no score to plot yet: see `onward experiment list`")
     fs.replace_file(path, drawing.picture(task, plots, form))

@@ -16,26 +16,23 @@ from onward.workspace.workspace import Reply, Workspace
 
 
 def report(workspace: Workspace, out: str | None = None, *, no_open: bool = False) -> Reply:
-    """`no_open` is for the command line, which alone calls `browse`."""
+    """Write the page. `no_open` is for the command line, which alone opens a browser."""
     store = workspace.store
-    headers = (
-        [task_choice.named(workspace, workspace.task_name)]
-        if workspace.task_name
-        else store.headers()
-    )
+    if workspace.task_name:
+        headers = [task_choice.named(workspace, workspace.task_name)]
+    else:
+        headers = store.headers()
     headers.sort(key=lambda header: (not header.finished, header.updated), reverse=True)
     tasks = [task for header in headers if (task := store.try_load(header.name))]
     cards = [page.Card(_review(workspace, task), store.events(task)) for task in tasks]
     memory = [entry for entry in workspace.project_entries() if not entry.resolved]
     problems = list(store.problems.values())
     html = page.render(os.path.basename(workspace.root), cards, memory, problems)
-    if not out:
+    if out:
+        path = user_input.output_path(workspace, out)
+    else:
         store.prepare()
-    path = (
-        user_input.output_path(workspace, out)
-        if out
-        else store.path("local", "pictures", "report.html")
-    )
+        path = store.path("local", "pictures", "report.html")
     fs.replace_file(path, fs.encode(html))
     text = f"Wrote the report on {count(len(cards), 'task')} to {out or path}."
     return Reply(text, {"path": path, "tasks": [task.name for task in tasks]}, warnings=problems)
@@ -46,7 +43,7 @@ def browse(reply: Reply) -> None:
 
 
 def _review(workspace: Workspace, task: Task) -> Review:
-    """A finished task has no drift to speak of, and a project may have a thousand."""
+    """Check an open task against the repository, but no finished one: there may be a thousand."""
     if not task.header.finished:
         return judge(gather.of_task(workspace, task))
     return judge(Gathered(task, None, ledger=ledger_file.try_load(workspace.store, task.name)))

@@ -18,7 +18,7 @@ from onward.experiments import (
     submissions,
     wording,
 )
-from onward.experiments.analysis import Analysis
+from onward.experiments.analysis import analyse
 from onward.model import Experiment, Header, Json, Ledger
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
@@ -32,12 +32,12 @@ class Details(NamedTuple):
 
     metrics: Mapping[str, object] = {}
     params: Mapping[str, object] = {}
+    folds: Mapping[str, object] = {}
     verdict: str | None = None
+    submitted: bool = False
     lower: Sequence[str] = ()
     higher: Sequence[str] = ()
     date: str = ""
-    folds: Mapping[str, object] = {}
-    submitted: bool = False
 
 
 def owners(workspace: Workspace) -> dict[str, Header]:
@@ -215,7 +215,7 @@ def _standing(ledger: Ledger, row: Experiment) -> list[str]:
     ranking = objective.setting(ledger, objective.OBJECTIVE) or objective.public(ledger.metrics)
     if ranking and ranking not in row.metrics:  # then a long ledger is not worth analysing
         return []
-    analysed = Analysis(ledger)
+    analysed = analyse(ledger)
     if analysed.public in row.metrics and row.id in analysed.outlier_ids:
         gap = f"its {analysed.public} is far off for its {analysed.local}"
         return [f"WARNING: {gap}. Check the submission."]

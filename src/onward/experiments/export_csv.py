@@ -13,23 +13,33 @@ HISTORY = " history"  # ends the heading of a CSV's column of scores that have m
 
 
 def to_csv(ledgers: Mapping[str, Ledger], separator: str = ",") -> str:
-    """Of these tasks. No cell of it is a formula to a spreadsheet."""
-    every = [(task, row) for task, each in ledgers.items() for row in each.rows]
-    names = list(dict.fromkeys(name for each in ledgers.values() for name in each.metrics))
-    moved = [n for n in names if any(scores.history(r.metrics.get(n, ""))[1:] for _, r in every)]
+    """Return these tasks' rows as one table, in which no cell is a formula to a spreadsheet."""
+    runs = [(task, row) for task, ledger in ledgers.items() for row in ledger.rows]
+    names = list(dict.fromkeys(name for ledger in ledgers.values() for name in ledger.metrics))
+    moved = [
+        name
+        for name in names
+        if any(len(scores.history(row.metrics.get(name, ""))) > 1 for _, row in runs)
+    ]
     header = ["n", "task", "date", "change", *names, "parameters", "verdict", "commit", "tag"]
-    rows = [header + [name + HISTORY for name in moved]]
-    for task, row in every:
-        latest = ("".join(scores.history(row.metrics.get(name, ""))[-1:]) for name in names)
+    table = [header + [name + HISTORY for name in moved]]
+    for task, row in runs:
+        latest = (_latest(row.metrics.get(name, "")) for name in names)
         after = (format_params(row.params), row.verdict, row.commit, row.tag)
         histories = (row.metrics.get(name, "") for name in moved)
-        rows.append([str(row.n), task, row.date, row.change, *latest, *after, *histories])
+        table.append([str(row.n), task, row.date, row.change, *latest, *after, *histories])
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator, lineterminator="\n")
-    writer.writerows(map(_as_text, row) for row in rows)
+    writer.writerows(map(_defused, cells) for cells in table)
     return output.getvalue()
 
 
-def _as_text(cell: str) -> str:
+def _latest(cell: str) -> str:
+    return scores.history(cell)[-1] if cell else ""
+
+
+def _defused(cell: str) -> str:
+    """Put an apostrophe before a cell that a spreadsheet would run."""
     is_formula = cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
-    return f"'{cell}" if is_formula and not re.fullmatch(r"-[\d.]+(?:e[-+]?\d+)?", cell) else cell
+    is_negative_number = re.fullmatch(r"-[\d.]+(?:e[-+]?\d+)?", cell)
+    return f"'{cell}" if is_formula and not is_negative_number else cell

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,16 +14,17 @@ from onward.experiments.read_tables import Table
 from onward.language import table as language
 from onward.model import Experiment, derived_id
 
-PUBLIC, PRIVATE, PENDING = "LB", "private LB", "pending"
+PUBLIC, PRIVATE = "LB", "private LB"
+KAGGLE_SCORES = {"publicscore": PUBLIC, "privatescore": PRIVATE}
 # Headings, in lower case and without signs. Of several for one role, the first here wins.
-ROLES = {
-    **{role: " ".join(language.names(role)) for role in ("change", "date", "verdict", "task", "n")},
-    "commit": "commit tagsmlflowsourcegitcommit gitcommit sha",
-    "run": "runid ref",
-    "tag": "tag",
-    "params": "parameters params",
-    "metric": "metricname",
-    "value": "metricvalue",
+ROLES = {role: language.names(role) for role in ("change", "date", "verdict", "task", "n")}
+ROLES |= {
+    "commit": ["commit", "tagsmlflowsourcegitcommit", "gitcommit", "sha"],
+    "run": ["runid", "ref"],
+    "tag": ["tag"],
+    "params": ["parameters", "params"],
+    "metric": ["metricname"],
+    "value": ["metricvalue"],
 }
 PLUMBING = ("experimentid", "artifacturi", "endtime", "sourcetype", "user", "snapshot")
 SCORE_WORDS = scores.SCORE_WORDS - {"value", "objective"}  # any table of settings has those
@@ -37,23 +38,24 @@ SCORE, SETTING, LEFT_OUT = "Scores", "Settings", "Left out"
 ORDINARY_ENDS = ("complete", "completed", "finished")
 
 
-class Found(NamedTuple):
+class ImportedRow(NamedTuple):
     experiment: Experiment  # its one key tells the row from the others at every import
     task: str = ""  # the competition, where the table names one
     is_submission: bool = False
 
 
 class ImportedTable(NamedTuple):
-    found: list[Found]
-    directions: dict[str, str]  # for every metric
+    found: list[ImportedRow]
+    directions: dict[str, str]  # of the metrics whose headings give one
     taken: list[Table]
     remarks: list[str]
     columns: dict[str, str]  # what each was taken for: SCORE, SETTING or LEFT_OUT
 
 
 def is_known(heading: str) -> bool:
-    roles = (name for names in ROLES.values() for name in names.split())
-    return len(heading) < 40 and (_plain(heading) in roles or _is_score(heading))
+    """Tell whether this is a usual heading in a log of experiments."""
+    has_role = any(_plain(heading) in names for names in ROLES.values())
+    return len(heading) < 40 and (has_role or _is_score(heading))
 
 
 def read(
@@ -62,186 +64,208 @@ def read(
     *,
     only_scored: bool = False,
     name: str = "the log",
-    told: Mapping[str, str] = {},
+    groups: Mapping[str, str] = {},
 ) -> ImportedTable:
-    """`only_scored` passes over a table in which no heading sounds like a score.
+    """Read the experiments in these tables, with dates that lack a year placed before `near`.
 
-    `told` has the columns that the user has called "metrics" or "params".
+    `only_scored` passes over a table in which no heading sounds like a score. `groups` has the
+    columns that the user has called "metrics" or "params".
     """
-    log, last, read = ImportedTable([], {}, [], [], {}), None, []
+    logs: list[tuple[Table, _TableReader, list[str]]] = []
+    above = None  # the last log, which rows without a header may continue
     for given in tables:
-        table = given if given.header else last and _continued(last, given)
-        plain, remarks = known_formats.plain(table, name) if table else (None, [])
-        if not plain or not (columns := _Columns(plain, near, told)).is_log(only_scored):
-            last = last if not given.header else None
+        table = given if given.header else above and _continued(above, given)
+        if not table:
             continue
-        last = table
-        read.append((given, columns, remarks))
-    has_runs = any(columns.names_runs for _, columns, _ in read)
-    for given, columns, remarks in read:
-        if columns.names_runs or not has_runs:  # else it breaks a run down, as by class
-            log.taken.append(given)
-            log.directions.update({n: way for n, way in columns.metrics.values() if way})
-            log.found.extend(columns.experiments())
-            log.remarks.extend([*remarks, *columns.remarks[:3]])
-            log.columns.update(columns.uses())
-    return log._replace(found=list(_keyed(log.found)))
+        plain, remarks = known_formats.convert(table, name)
+        reader = _TableReader(plain, near, groups)
+        if reader.is_log(only_scored):
+            above = table
+            logs.append((given, reader, remarks))
+        elif given.header:
+            above = None
+    if any(reader.names_runs for _, reader, _ in logs):
+        logs = [log for log in logs if log[1].names_runs]  # the others break a run down
+    result = ImportedTable([], {}, [], [], {})
+    for given, reader, remarks in logs:
+        result.taken.append(given)
+        result.directions.update({name: way for name, way in reader.metrics.values() if way})
+        result.found.extend(reader.experiments())
+        result.remarks.extend([*remarks, *reader.remarks[:3]])
+        result.columns.update(reader.uses())
+    return result._replace(found=list(_with_unique_keys(result.found)))
 
 
-def _keyed(rows: list[Found]) -> Iterator[Found]:
-    """Rows that are alike in all else are told apart by their scores, and then by their order."""
-    alike, seen = Counter(each.experiment.keys for each in rows), Counter[str]()
-    for each in rows:
-        row = each.experiment
-        key = repr([*row.keys, *(sorted(row.metrics.values()) if alike[row.keys] > 1 else ())])
+def _with_unique_keys(rows: list[ImportedRow]) -> Iterator[ImportedRow]:
+    """Hash the keys. Rows alike in all else are told apart by their scores, then by their order."""
+    alike, seen = Counter(row.experiment.keys for row in rows), Counter[str]()
+    for row in rows:
+        run = row.experiment
+        cells = sorted(run.metrics.values()) if alike[run.keys] > 1 else []
+        key = repr([*run.keys, *cells])
         seen[key] += 1
-        yield each._replace(experiment=row._replace(keys=(derived_id(key, str(seen[key])),)))
+        yield row._replace(experiment=run._replace(keys=(derived_id(key, str(seen[key])),)))
 
 
 def _continued(above: Table, loose: Table) -> Table | None:
-    """Rows with no header: more of the table above, or else pairs of a name and a score."""
+    """Read rows with no header as pairs of a name and a score, or as more of the table above."""
     pairs = [[*pair] for row in loose.rows for pair in zip(row[::2], row[1::2], strict=False)]
-    names = [name for name in above.header if _is_score(name)]
-    are_pairs = all(scores.value(a) is None and scores.value(b) is not None for a, b in pairs)
-    if are_pairs and len(names) == 1 and all(len(row) % 2 == 0 for row in loose.rows):
-        return above._replace(header=["change", names[0]], rows=pairs)
+    metrics = [heading for heading in above.header if _is_score(heading)]
+    are_pairs = all(not scores.is_number(name) and scores.is_number(cell) for name, cell in pairs)
+    if are_pairs and len(metrics) == 1 and all(len(row) % 2 == 0 for row in loose.rows):
+        return above._replace(header=["change", metrics[0]], rows=pairs)
     fits = all(len(row) == len(above.header) for row in loose.rows)
     return above._replace(rows=loose.rows) if fits else None
 
 
-class _Columns:
-    def __init__(self, table: Table, near: datetime, told: Mapping[str, str]) -> None:
-        self._header, self._near = [name.strip("*` ") for name in table.header], near
-        for place, heading in enumerate(self._header):
-            bare = re.sub(r"^(?:metrics|params)\.", "", heading)
-            if group := told.get(ledger_file.split_heading(bare)[0].casefold()):
-                self._header[place] = f"{group}.{bare}"
-        self._left_out: list[str] = []
-        width = len(self._header)
+class _TableReader:
+    """One table, with each column taken for a role, a metric or a parameter, by its index."""
+
+    def __init__(self, table: Table, near: datetime, groups: Mapping[str, str]) -> None:
         self.remarks: list[str] = []
-        rows = ([*map(_bare, self._fitted(row)), *[""] * width][:width] for row in table.rows)
-        self._rows = _with_points([row for row in rows if any(row)], table.separator)
-        for place, heading in enumerate(self._header):
-            for row in self._rows if names_secret(heading) else ():
-                row[place] = scrub_value(heading, row[place])
-        if self._rows and re.fullmatch(TOTAL, next(filter(None, self._rows[-1]))):
-            self._rows.pop()
-            self.remarks.append("the last row is a total, and was passed over")
-        self._names = ["n" if name == "#" else _plain(name) for name in self._header]
-        self._is_kaggle = {"filename", "publicscore"} <= set(self._names)
-        self._roles: dict[str, int] = {}
-        self.metrics: dict[int, tuple[str, str]] = {}  # by column: the name and the direction
+        self.metrics: dict[int, tuple[str, str]] = {}  # the name and the direction
         self._params: dict[int, str] = {}
-        for role, names in ROLES.items():
-            free = (self._names.index(name) for name in names.split() if name in self._names)
-            fitting = (at for at in free if at not in self._roles.values() and self._fits(role, at))
-            if (at := next(fitting, None)) is not None:
-                self._roles[role] = at
-        for at in range(width):
-            if at not in self._roles.values():
-                self._place(at)
+        self._roles: dict[str, int] = {}
+        self._left_out: list[str] = []
+        self._near = near
+        self._header = [_with_group(heading.strip("*` "), groups) for heading in table.header]
+        self._names = ["n" if heading == "#" else _plain(heading) for heading in self._header]
+        self._is_kaggle = "filename" in self._names and "publicscore" in self._names
+        self._rows = self._clean_rows(table)
+        self._assign_roles()
+        for column in range(len(self._header)):
+            if column not in self._roles.values():
+                self._assign_metric_or_param(column)
         self.names_runs = bool(self._roles.keys() - {"params", "metric", "value"})
-        texts = (at for at in self._params if not self._is_numeric(at))
-        if "change" not in self._roles and (first := next(texts, None)) is not None:
-            self._roles["change"] = first
-            del self._params[first]
+        texts = [column for column in self._params if not self._is_numeric(column)]
+        if texts and "change" not in self._roles:
+            self._roles["change"] = texts[0]
+            del self._params[texts[0]]
 
     def uses(self) -> dict[str, str]:
-        filled = {at for row in self._rows for at, cell in enumerate(row) if cell}
-        found = {name: SCORE for at, (name, _) in self.metrics.items() if at in filled}
-        found |= {name: SETTING for at, name in self._params.items() if at in filled}
-        return found | dict.fromkeys(self._left_out, LEFT_OUT)
+        """Return what each column that is not empty was taken for."""
+        uses = {name: SCORE for column, (name, _) in self.metrics.items() if self._cells(column)}
+        uses |= {name: SETTING for column, name in self._params.items() if self._cells(column)}
+        return uses | dict.fromkeys(self._left_out, LEFT_OUT)
 
     def is_log(self, only_scored: bool) -> bool:
-        names = [name for at, (name, _) in self.metrics.items() if self._is_numeric(at)]
-        if only_scored:
-            return "value" in self._roles or any(
-                _is_score(name) and scores.RESOURCE_WORDS.isdisjoint(scores.words(name))
-                for name in (names if "date" not in self._roles else dict(self.metrics.values()))
-            )
-        return bool(self.metrics or self._roles.keys() & {"value", "verdict", "date"})
+        if not only_scored:
+            return bool(self.metrics or self._roles.keys() & {"value", "verdict", "date"})
+        return "value" in self._roles or any(
+            _is_score(name) and scores.RESOURCE_WORDS.isdisjoint(scores.words(name))
+            for column, (name, _) in self.metrics.items()
+            if "date" in self._roles or self._is_numeric(column)
+        )
 
-    def experiments(self) -> list[Found]:
-        """The oldest first."""
-        written = [row[self._roles["date"]] if "date" in self._roles else "" for row in self._rows]
-        day_first = parse_dates.is_day_first(written)
-        zone = UTC if self._is_kaggle else None
-        moments = [parse_dates.past(t, self._near, day_first=day_first, zone=zone) for t in written]
-        if unread := [text for text, at in zip(written, moments, strict=True) if text and not at]:
-            self.remarks.append(f"the date {unread[0]!r} is kept as text: write it like 2027-01-31")
-        found = list(self._read_rows(moments))
-        cells = (cell for each in found for cell in each.experiment.metrics.values())
-        if texts := [cell for cell in cells if scores.value(cell) is None and cell != PENDING]:
+    def experiments(self) -> list[ImportedRow]:
+        """Return the rows as experiments, the oldest first."""
+        moments = self._moments()
+        rows = list(map(self._read_row, self._rows, moments))
+        cells = (cell for row in rows for cell in row.experiment.metrics.values())
+        if texts := [cell for cell in cells if not scores.is_number_or_pending(cell)]:
             self.remarks.append(f"{texts[0][:40]!r} is not a number, and is kept as text")
-        dated = [moment.timestamp() for moment in moments if moment]
-        if len(dated) == len(moments) and dated != sorted(dated):
-            found = found[::-1] if dated[0] > dated[-1] else found
-            found.sort(key=lambda each: each.experiment.date)
-        return [each for each in found if _is_experiment(each.experiment)]
+        times = [moment.timestamp() for moment in moments if moment]
+        if len(times) == len(rows) and times != sorted(times):
+            if times[0] > times[-1]:  # so that the rows of one day end up oldest first too
+                rows.reverse()
+            rows.sort(key=lambda row: row.experiment.date)
+        return [row for row in rows if _is_experiment(row.experiment)]
 
-    def _read_rows(self, moments: Sequence[datetime | None]) -> Iterator[Found]:
-        for row, moment in zip(self._rows, moments, strict=True):
-            cell = dict.fromkeys(ROLES, "") | {role: row[at] for role, at in self._roles.items()}
-            metrics = {name: row[at] for at, (name, _) in self.metrics.items() if row[at]}
-            metrics |= {cell["metric"] or "score": cell["value"]} if cell["value"] else {}
-            params = {name: row[at] for at, name in self._params.items() if row[at]}
-            params |= ledger_file.parse_params(cell["params"]) if cell["params"] else {}
-            verdict = cell["verdict"].removeprefix("SubmissionStatus.")
-            verdict = verdict.lower() if self._is_kaggle or "run" in self._roles else verdict
-            if scores.has_failed(verdict):  # a crash is logged as 0.000000
-                metrics = {name: text for name, text in metrics.items() if scores.value(text) != 0}
-            key = [moment.strftime("%m-%d %X") if moment else cell["date"]]
-            if self._is_kaggle:  # only some clients give the id
-                key.append(params.pop(self._header[self._names.index("filename")], ""))
-                cell["change"] = cell["change"] or key[-1]
-                if verdict == PENDING:
-                    metrics[PUBLIC], verdict = PENDING, ""
-            else:
-                # A remark may be reworded later, so only a word or a number tells rows apart.
-                is_bare = not (moment or cell["commit"])
-                settings = sorted(
-                    text.casefold()
-                    for text in params.values()
-                    if scores.value(text) is not None or (is_bare and " " not in text)
-                )
-                key += [cell["commit"], cell["change"].casefold(), *settings]
-                key = [cell["run"]] if cell["run"] else key
-            experiment = Experiment(
-                id=cell["tag"],
-                date=parse_dates.as_local(moment) if moment else cell["date"],
-                change=cell["change"],
-                metrics={name: text for name, text in metrics.items() if text},
-                params=params,
-                verdict="" if verdict.lower() in ORDINARY_ENDS else verdict,
-                commit=cell["commit"],
-                keys=("\0".join(key),),
-            )
-            yield Found(experiment, cell["task"], self._is_kaggle)
+    def _moments(self) -> list[datetime | None]:
+        texts = [row[self._roles["date"]] if "date" in self._roles else "" for row in self._rows]
+        day_first, zone = parse_dates.is_day_first(texts), UTC if self._is_kaggle else None
+        moments = [parse_dates.past(t, self._near, day_first=day_first, zone=zone) for t in texts]
+        unread = [text for text, moment in zip(texts, moments, strict=True) if text and not moment]
+        if unread:
+            self.remarks.append(f"the date {unread[0]!r} is kept as text: write it like 2027-01-31")
+        return moments
 
-    def _fitted(self, row: list[str]) -> list[str]:
-        """In Markdown, a cell too many comes of a pipe in a text."""
-        while any(row[len(self._header) :]):
-            texts = [at for at, cell in enumerate(row[:-1]) if scores.value(cell) is None]
-            at = max(texts, key=lambda at: (at + 1 in texts, len(row[at])), default=0)
-            row = [*row[:at], f"{row[at]}|{row[at + 1]}", *row[at + 2 :]]
-            self.remarks.append(f"a row has a cell too many, so {row[at][:40]!r} was taken for one")
-        return row
+    def _read_row(self, row: list[str], moment: datetime | None) -> ImportedRow:
+        cell = {role: row[self._roles[role]] if role in self._roles else "" for role in ROLES}
+        metrics = {name: row[column] for column, (name, _) in self.metrics.items() if row[column]}
+        if cell["value"]:
+            metrics[cell["metric"] or "score"] = cell["value"]
+        params = {name: row[column] for column, name in self._params.items() if row[column]}
+        if cell["params"]:
+            params |= ledger_file.parse_params(cell["params"])
+        verdict = cell["verdict"].removeprefix("SubmissionStatus.")
+        if self._is_kaggle or "run" in self._roles:
+            verdict = verdict.lower()
+        if scores.has_failed(verdict):  # a crash is logged as 0.000000
+            metrics = {name: text for name, text in metrics.items() if scores.value(text) != 0}
+        when = moment.strftime("%m-%d %X") if moment else cell["date"]
+        if self._is_kaggle:  # only some versions of its client give the id
+            file = params.pop(self._header[self._names.index("filename")], "")
+            key, cell["change"] = [when, file], cell["change"] or file
+            if verdict == scores.PENDING:
+                metrics[PUBLIC], verdict = scores.PENDING, ""
+        elif cell["run"]:
+            key = [cell["run"]]
+        else:
+            settings = _lasting_settings(params, with_words=not (moment or cell["commit"]))
+            key = [when, cell["commit"], cell["change"].casefold(), *settings]
+        experiment = Experiment(
+            id=cell["tag"],
+            date=parse_dates.as_local(moment) if moment else cell["date"],
+            change=cell["change"],
+            metrics=metrics,
+            params=params,
+            verdict="" if verdict.lower() in ORDINARY_ENDS else verdict,
+            commit=cell["commit"],
+            keys=("\0".join(key),),
+        )
+        return ImportedRow(experiment, cell["task"], self._is_kaggle)
 
-    def _fits(self, role: str, at: int) -> bool:
+    def _clean_rows(self, table: Table) -> list[list[str]]:
+        """Return the rows at the header's width, without dress, secrets or a total."""
+        rows = [list(map(_bare, self._at_header_width(row))) for row in table.rows]
+        rows = _with_decimal_points([row for row in rows if any(row)], table.separator)
+        for column, heading in enumerate(self._header):
+            if names_secret(heading):
+                for row in rows:
+                    row[column] = scrub_value(heading, row[column])
+        if rows and re.fullmatch(TOTAL, next(filter(None, rows[-1]))):
+            rows.pop()
+            self.remarks.append("the last row is a total, and was passed over")
+        return rows
+
+    def _at_header_width(self, row: list[str]) -> list[str]:
+        """Pad or shorten a row. In Markdown, a cell too many comes of a pipe in a text."""
+        width = len(self._header)
+        while any(row[width:]):
+            texts = [index for index, cell in enumerate(row[:-1]) if not scores.is_number(cell)]
+            cut = max(texts, key=lambda index: (index + 1 in texts, len(row[index])), default=0)
+            whole = f"{row[cut]}|{row[cut + 1]}"
+            row = [*row[:cut], whole, *row[cut + 2 :]]
+            self.remarks.append(f"a row has a cell too many, so {whole[:40]!r} was taken for one")
+        return row[:width] + [""] * (width - len(row))
+
+    def _assign_roles(self) -> None:
+        for role, names in ROLES.items():
+            for column in (self._names.index(name) for name in names if name in self._names):
+                if column not in self._roles.values() and self._suits(role, column):
+                    self._roles[role] = column
+                    break
+
+    def _suits(self, role: str, column: int) -> bool:
         if role == "tag":  # Onward's own, and not any column of that name
-            return all(row[at].lower().startswith("exp-") or not row[at] for row in self._rows)
+            return all(cell.lower().startswith("exp-") for cell in self._cells(column))
         if role == "n":
-            return all(row[at].isdigit() or not row[at] for row in self._rows)
-        if self._names[at] in ("change", "description", "date", "timestamp"):
+            return all(cell.isdigit() for cell in self._cells(column))
+        if self._names[column] in ("change", "description", "date", "timestamp"):
             return True
-        return role not in ("change", "date", "verdict") or not self._is_numeric(at)
+        return role not in ("change", "date", "verdict") or not self._is_numeric(column)
 
-    def _is_numeric(self, at: int) -> bool:
-        filled = [row[at] for row in self._rows if row[at]]
-        return 0 < len(filled) <= 2 * sum(scores.value(cell) is not None for cell in filled)
+    def _cells(self, column: int) -> list[str]:
+        return [row[column] for row in self._rows if row[column]]
 
-    def _place(self, at: int) -> None:
-        heading, plain = self._header[at], self._names[at]
+    def _is_numeric(self, column: int) -> bool:
+        """Tell whether at least half of its cells that are not empty are numbers."""
+        cells = self._cells(column)
+        return bool(cells) and sum(map(scores.is_number, cells)) >= len(cells) / 2
+
+    def _assign_metric_or_param(self, column: int) -> None:
+        heading, plain = self._header[column], self._names[column]
         group, _, name = heading.partition(".")
         if group not in ("metrics", "params", "tags"):
             group, name = "", heading
@@ -251,31 +275,44 @@ class _Columns:
         name, direction = ledger_file.split_heading(name.replace("mlflow.note.content", "note"))
         if hint := re.search(r"(?i) ?\((lower|higher) is better\)", name):
             name, direction = name.replace(hint[0], ""), hint[1].lower()
-        name = {"publicscore": PUBLIC, "privatescore": PRIVATE}.get(
-            plain, name or f"column {at + 1}"
-        )
+        name = KAGGLE_SCORES.get(plain, name or f"column {column + 1}")
         if name.endswith(export_csv.HISTORY):  # of Onward's own CSV, after the latest value
-            self.metrics[at] = name.removesuffix(export_csv.HISTORY), direction
+            self.metrics[column] = name.removesuffix(export_csv.HISTORY), direction
             return
-        taken = [*self._params.values(), *(each for each, _ in self.metrics.values())]
+        taken = [*self._params.values(), *(metric for metric, _ in self.metrics.values())]
         if name.lower() in (*map(str.lower, taken), *ledger_file.FIELDS):
-            name = f"{name} {at + 1}"
-        parts = scores.words(name)
-        is_setting = not PARAMETER_WORDS.isdisjoint(parts) and SCORE_WORDS.isdisjoint(
-            set(parts) - {"size", "rank"}
-        )
-        has_words = any(len(row[at]) > 12 or " " in row[at] for row in self._rows)
-        is_metric = not is_setting and (self._is_numeric(at) or (_is_score(name) and not has_words))
-        if group == "metrics" or (is_metric and not group):
-            self.metrics[at] = name, direction
+            name = f"{name} {column + 1}"
+        if group == "metrics" or (not group and self._looks_like_metric(name, column)):
+            self.metrics[column] = name, direction
         else:
-            self._params[at] = name
+            self._params[column] = name
+
+    def _looks_like_metric(self, name: str, column: int) -> bool:
+        words = set(scores.words(name))
+        if words & PARAMETER_WORDS and not (words - {"size", "rank"}) & SCORE_WORDS:
+            return False
+        has_prose = any(len(cell) > 12 or " " in cell for cell in self._cells(column))
+        return self._is_numeric(column) or (_is_score(name) and not has_prose)
+
+
+def _with_group(heading: str, groups: Mapping[str, str]) -> str:
+    bare = re.sub(r"^(?:metrics|params)\.", "", heading)
+    group = groups.get(ledger_file.split_heading(bare)[0].casefold())
+    return f"{group}.{bare}" if group else heading
+
+
+def _lasting_settings(params: Mapping[str, str], *, with_words: bool) -> list[str]:
+    """Return the numbers, and perhaps single words, for a row's key. A remark may be reworded."""
+    return sorted(
+        text.casefold()
+        for text in params.values()
+        if scores.is_number(text) or (with_words and " " not in text)
+    )
 
 
 def _is_experiment(row: Experiment) -> bool:
-    """Not a row of dashes, or one of units under the header."""
-    numbers = map(scores.value, row.metrics.values())
-    return bool(row.change or row.date or any(number is not None for number in numbers))
+    """Tell it from a row of dashes, or one of units under the header."""
+    return bool(row.change or row.date) or any(map(scores.is_number, row.metrics.values()))
 
 
 def _plain(heading: str) -> str:
@@ -287,26 +324,22 @@ def _is_score(heading: str) -> bool:
 
 
 def _bare(cell: str) -> str:
-    cell = re.sub(r"\*\*(?=\S)(.{1,500}?)\*\*", r"\1", cell) if cell.startswith("**") else cell
-    if (
-        not cell.isascii()
-        and scores.value(narrow := unicodedata.normalize("NFKC", cell)) is not None
-    ):
-        cell = narrow  # typed with full-width digits
-    cell = cell[1:] if cell[:2] in ("'-", "'+", "'=", "'@") else cell  # a spreadsheet's guard
+    """Strip a cell of bold marks, full-width digits and a spreadsheet's guarding apostrophe."""
+    if cell.startswith("**"):
+        cell = re.sub(r"\*\*(?=\S)(.{1,500}?)\*\*", r"\1", cell)
+    if not cell.isascii() and scores.is_number(narrow := unicodedata.normalize("NFKC", cell)):
+        cell = narrow
+    if cell.startswith(("'-", "'+", "'=", "'@")):
+        cell = cell[1:]
     return "" if cell.lower() in scores.BLANKS else cell
 
 
-def _with_points(rows: list[list[str]], separator: str) -> list[list[str]]:
-    """Decimal commas become points. What 1,234 means is told by the other numbers of the table."""
+def _with_decimal_points(rows: list[list[str]], separator: str) -> list[list[str]]:
+    """Turn decimal commas into points. What 1,234 means is told by the table's other numbers."""
     number = r"[-+−]?\d[\d., \xa0\u202f]*(?:[eE][-+]?\d+)?%?"
     shape = re.compile(rf"{number}(?:\s*(?:→|->|±)\s*{number})*")
-    numbers = [
-        cell
-        for row in rows
-        for cell in row
-        if shape.fullmatch(cell) and not parse_dates.leading(cell)
-    ]
+    cells = (cell for row in rows for cell in row)
+    numbers = [cell for cell in cells if shape.fullmatch(cell) and not parse_dates.leading(cell)]
     has_commas = any(re.search(r"\b0,\d|,(?!\d{3}\b)\d", cell) for cell in numbers)
     has_points = any(re.search(r"\b0\.\d|\.(?!\d{3}\b)\d", cell) for cell in numbers)
     signs = {ord(space): "" for space in "\xa0\u202f"}

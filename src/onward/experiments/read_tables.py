@@ -13,9 +13,12 @@ from onward.errors import OnwardError
 from onward.experiments import scores
 from onward.notefiles import table_cells
 
-MOST_LINES_ABOVE = 50
-SEPARATORS = ["\t", ";", ",", "|"]
+SEPARATORS = ("\t", ";", ",", "|")
+MOST_LINES_ABOVE = 50  # the header
 SAMPLE = 20_000  # characters, which show the separator
+
+Record = dict[str, str]  # a row, by its headings
+IsKnown = Callable[[str], bool]
 
 
 class Table(NamedTuple):
@@ -25,78 +28,98 @@ class Table(NamedTuple):
     separator: str = "|"
 
 
-def read(text: str, name: str, is_known: Callable[[str], bool]) -> list[Table]:
-    """`is_known` says whether a heading is a usual one, which helps to find the header."""
+def read(text: str, name: str, is_known: IsKnown) -> list[Table]:
+    """Return the tables of a text. `is_known` tells a usual heading, and so helps to find them."""
     text = re.sub(r"\r+\n?", "\n", text)
     if (table := _in_json(text)) is not None:
         return [table]
     drawn = list(in_markdown(text))
     if any(table.header for table in drawn):
         return drawn
-    import clevercsv  # slow to load, and Python's own sniffer is misled by a title or a quote
-
-    dialect = clevercsv.Sniffer().sniff(text[:SAMPLE], SEPARATORS)
-    table = _separated(text, dialect.delimiter, is_known) if dialect and dialect.delimiter else None
-    if table and (long := next((row for row in table.rows if any(row[len(table.header) :])), None)):
-        raise OnwardError(
-            f"{name} has more cells than columns in the row {long[0][:40]!r}: "
-            f"put quotes around a cell that holds {table.separator!r}"
-        )
-    return [table] if table else []
+    # `csv.Sniffer` is misled by a title or a quote, so each separator is tried instead.
+    separator = max(SEPARATORS, key=lambda sign: _fit(_separated(text[:SAMPLE], sign, is_known)))
+    table = _separated(text, separator, is_known)
+    if not table:
+        return []
+    for row in table.rows:
+        if any(row[len(table.header) :]):
+            raise OnwardError(
+                f"{name} has more cells than columns in the row {row[0][:40]!r}: "
+                f"put quotes around a cell that holds {separator!r}"
+            )
+    return [table]
 
 
 def in_markdown(text: str) -> Iterator[Table]:
-    """Line by line, since rows are often added below a table's end or with no header at all."""
-    lines, at, is_code = [*text.split("\n"), ""], 0, False
-    while at < len(lines) - 1:
-        line, start = lines[at].strip(), at
-        at += 1
-        is_code ^= line.startswith(("```", "~~~")) and not line.endswith(("markdown", "md"))
-        has_header = "|" in line and "|" in lines[at] and table_cells.is_rule(lines[at])
-        if not is_code and (has_header or (line.startswith("|") and line.endswith("|"))):
-            while "|" in lines[at] and (has_header or lines[at].lstrip().startswith("|")):
-                at += 1
-            rows = [
-                table_cells.from_row(each)
-                for each in lines[start:at]
-                if not table_cells.is_rule(each)
-            ]
-            yield Table(rows.pop(0) if has_header and rows else [], rows, range(start, at))
+    """Yield each run of rows, since people add some below a table's end or with no header."""
+    lines, end, is_code = [*text.split("\n"), ""], 0, False
+    while end < len(lines) - 1:
+        start, line = end, lines[end].strip()
+        end += 1
+        if line.startswith(("```", "~~~")) and not line.endswith(("markdown", "md")):
+            is_code = not is_code
+        has_header = "|" in line and "|" in lines[end] and table_cells.is_rule(lines[end])
+        if is_code or not (has_header or (line.startswith("|") and line.endswith("|"))):
+            continue
+        while "|" in lines[end] and (has_header or lines[end].lstrip().startswith("|")):
+            end += 1
+        filled = (line for line in lines[start:end] if not table_cells.is_rule(line))
+        rows = list(map(table_cells.from_row, filled))
+        header = rows.pop(0) if has_header and rows else []
+        yield Table(header, rows, range(start, end))
 
 
 def _in_json(text: str) -> Table | None:
-    """Kaggle's client prints warnings above it."""
+    """Read a list of objects, also below the warnings that Kaggle's client 2.2 prints."""
     if start := re.search(r"(?m)^\[", text):
         with suppress(ValueError, RecursionError):
             records = json.loads(text[start.start() :])
             if all(isinstance(record, dict) for record in records):
-                header = list(dict.fromkeys(key for record in records for key in record))
-                return Table(header, [[str(r.get(key, "")) for key in header] for r in records])
+                return from_records(records)
     return None
 
 
-def _separated(text: str, sign: str, is_known: Callable[[str], bool]) -> Table | None:
-    rows = [[cell.strip() for cell in row] for row in _split(text, sign)]
+def from_records(records: list[Record]) -> Table:
+    header = list(dict.fromkeys(key for record in records for key in record))
+    return Table(header, [[str(record.get(key, "")) for key in header] for record in records])
+
+
+def _fit(table: Table | None) -> tuple[int, int]:
+    """Rate a separator by the rows that fill its header exactly, and then by its cells."""
+    if not table:
+        return -1, 0
+    full_rows = [row for row in table.rows if len(row) == len(table.header)]
+    return len(full_rows), len(table.header) * (1 + len(table.rows))
+
+
+def _separated(text: str, separator: str, is_known: IsKnown) -> Table | None:
+    """Return the table that this separator gives, or None if no row looks like its header."""
+    rows = [[cell.strip() for cell in row] for row in _split(text, separator)]
     rows = [row for row in rows if any(row) and not row[0].startswith("sep=")]
-    width = Counter(len(row) for row in rows[-200:]).most_common(1)[0][0] if rows else 0
-
-    def likeness(row: list[str]) -> tuple[bool, int]:
-        names = [cell for cell in row if cell and scores.value(cell) is None]
-        is_full = len(row) >= width and len(names) >= max(2, 0.6 * len(list(filter(None, row))))
-        return is_full, is_full * (sum(map(is_known, names)) > 0)
-
-    header = max(rows[:MOST_LINES_ABOVE], key=likeness, default=[])
-    if not likeness(header)[0]:
+    if not rows:
         return None
-    body = [row for row in rows[rows.index(header) + 1 :] if row != header]
-    return Table(header, [row for row in body if len(row) > 1], separator=sign)
+    width = Counter(len(row) for row in rows[-200:]).most_common(1)[0][0]
+    headers = [row for row in rows[:MOST_LINES_ABOVE] if len(row) >= width and _is_wordy(row)]
+    if not headers:
+        return None
+    header = next((row for row in headers if any(map(is_known, _texts(row)))), headers[0])
+    body = [row for row in rows[rows.index(header) + 1 :] if row != header and len(row) > 1]
+    return Table(header, body, separator=separator)
 
 
-def _split(text: str, sign: str) -> list[list[str]]:
+def _texts(row: list[str]) -> list[str]:
+    return [cell for cell in row if cell and not scores.is_number(cell)]
+
+
+def _is_wordy(row: list[str]) -> bool:
+    filled = [cell for cell in row if cell]
+    return len(_texts(row)) >= max(2, 0.6 * len(filled))
+
+
+def _split(text: str, separator: str) -> list[list[str]]:
+    is_tsv = separator == "\t"  # where a quote is more often text
     try:
-        reader = csv.reader(
-            io.StringIO(text), delimiter=sign, skipinitialspace=True, strict=sign == "\t"
-        )
-        return list(reader)
+        lines = io.StringIO(text)
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=is_tsv))
     except csv.Error:  # an agent that writes the rows by hand follows no rule for quotes
-        return [line.split(sign) for line in text.split("\n")]
+        return [line.split(separator) for line in text.split("\n")]

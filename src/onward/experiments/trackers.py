@@ -1,9 +1,11 @@
-"""Trackers where they lie, through their own libraries. Each reads a copy, since both would
-create and upgrade tables in what they open."""
+"""Read the runs of MLflow, Optuna and Hugging Face's Trainer from where those keep them.
+
+MLflow and Optuna are read through their own libraries, and from a copy, since both create and
+upgrade tables in what they open.
+"""
 
 import json
 import os
-import re
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -13,43 +15,43 @@ from pathlib import Path
 
 from onward.base import dates, fs
 from onward.errors import OnwardError
-from onward.experiments import known_formats
-from onward.experiments.known_formats import Record
-from onward.experiments.read_tables import Table
+from onward.experiments import known_formats, read_tables
+from onward.experiments.read_tables import Record, Table
 from onward.hosts import database, reading
 
 
 def read(path: str, name: str) -> Table | None:
-    """None for any other file."""
-    if os.path.isdir(path) and os.path.isfile(state := os.path.join(path, "trainer_state.json")):
-        path = state
-    if os.path.isdir(path) or reading.starts_with(path, reading.SQLITE_MARK):
-        with tempfile.TemporaryDirectory(
-            prefix="onward-import-", ignore_cleanup_errors=True
-        ) as scratch:
-            return known_formats.as_table(_tracked(path, name, os.path.join(scratch, "copy")))
-    return _trainer_state(path, name) if path.lower().endswith(".json") else None
+    """Return a tracker's runs as a table, or None for any other file."""
+    trainer_state = os.path.join(path, "trainer_state.json")
+    if os.path.isfile(trainer_state):
+        path = trainer_state
+    if not (os.path.isdir(path) or reading.starts_with(path, reading.SQLITE_MARK)):
+        return _trainer_state(path, name) if path.lower().endswith(".json") else None
+    with tempfile.TemporaryDirectory(prefix="onward-import-", ignore_cleanup_errors=True) as folder:
+        tool, address = _copy(path, name, os.path.join(folder, "copy"))
+        if not find_spec(tool):
+            raise OnwardError(
+                f"reading {name} takes {tool}: install Onward with its extra [{tool}]"
+            )
+        try:
+            records = list(_optuna(address) if tool == "optuna" else _mlflow(address))
+        except Exception as error:  # of the library or its database layer, which share no class
+            raise OnwardError(f"{tool} cannot read {name} ({error})") from error
+    return read_tables.from_records(records)
 
 
-def _tracked(path: str, name: str, copy: str) -> list[Record]:
+def _copy(path: str, name: str, copy: str) -> tuple[str, str]:
+    """Copy a tracker's folder or database. Return its tool, and the copy's address."""
     if os.path.isdir(path):
-        if not any(os.path.isfile(f"{path}/{each}/meta.yaml") for each in fs.names_in(path)):
+        if not any(os.path.isfile(f"{path}/{folder}/meta.yaml") for folder in fs.names_in(path)):
             raise OnwardError(f"{name} is a folder, and holds no runs of MLflow's: name a file")
-        tool, address = "mlflow", copy
         shutil.copytree(path, copy, ignore=shutil.ignore_patterns("artifacts", "traces", ".trash"))
-    else:
-        names = {row[0] for row in database.query(path, "SELECT name FROM sqlite_master")}
-        tool = "optuna" if "trials" in names else "mlflow" if "latest_metrics" in names else ""
-        if not tool:
-            raise OnwardError(f"{name} is a database of neither MLflow nor Optuna")
-        address = f"sqlite:///{copy}"
-        database.query(path, "VACUUM INTO ?", copy)
-    if not find_spec(tool):
-        raise OnwardError(f"reading {name} takes {tool}: install Onward with its extra [{tool}]")
-    try:
-        return list((_optuna if tool == "optuna" else _mlflow)(address))
-    except Exception as error:  # of the library or its database layer, which share no class
-        raise OnwardError(f"{tool} cannot read {name} ({error})") from error
+        return "mlflow", Path(copy).as_uri()
+    tables = {row[0] for row in database.query(path, "SELECT name FROM sqlite_master")}
+    if "trials" not in tables and "latest_metrics" not in tables:
+        raise OnwardError(f"{name} is a database of neither MLflow nor Optuna")
+    database.query(path, "VACUUM INTO ?", copy)
+    return "optuna" if "trials" in tables else "mlflow", f"sqlite:///{copy}"
 
 
 def _optuna(address: str) -> Iterator[Record]:
@@ -58,24 +60,21 @@ def _optuna(address: str) -> Iterator[Record]:
     storage = optuna.storages.RDBStorage(address, skip_compatibility_check=True)
     for name in optuna.get_all_study_names(storage):
         study = optuna.load_study(study_name=name, storage=storage)
-        usual = (
-            [f"values_{at}" for at in range(len(study.directions))]
-            if study.directions[1:]
-            else ["value"]
-        )
-        arrows = ("↓" if way.name == "MINIMIZE" else "↑" for way in study.directions)
-        metrics = [
-            f"metrics.{m} {a}" for m, a in zip(study.metric_names or usual, arrows, strict=True)
+        arrows = ["↓" if direction.name == "MINIMIZE" else "↑" for direction in study.directions]
+        unnamed = [f"values_{n}" for n in range(len(arrows))] if len(arrows) > 1 else ["value"]
+        headings = [
+            f"metrics.{metric} {arrow}"
+            for metric, arrow in zip(study.metric_names or unnamed, arrows, strict=True)
         ]
+        of_study = "" if name.startswith("no-name-") else f" of {name}"
         for trial in study.get_trials(deepcopy=False):
             began = str(trial.datetime_start or "")
             yield {
                 "run_id": f"{trial.number} {began[:19]}",
-                "change": f"Trial {trial.number}"
-                + f" of {name}" * (not name.startswith("no-name-")),
+                "change": f"Trial {trial.number}{of_study}",
                 "date": began,
                 "state": trial.state.name,
-                **dict(zip(metrics, map(repr, trial.values or ()), strict=False)),
+                **dict(zip(headings, map(repr, trial.values or ()), strict=False)),
                 **{f"params.{key}": str(value) for key, value in trial.params.items()},
                 **{key: str(value) for key, value in trial.user_attrs.items()},
             }
@@ -91,7 +90,7 @@ def _mlflow(address: str) -> Iterator[Record]:
         from mlflow.store.db import utils
 
         utils._upgrade_db(utils.create_sqlalchemy_engine(address))
-    client = MlflowClient(address if address.startswith("sqlite") else Path(address).as_uri())
+    client = MlflowClient(address)
     for experiment in client.search_experiments():
         page = None
         while page is None or page.token:
@@ -108,16 +107,16 @@ def _mlflow(address: str) -> Iterator[Record]:
 
 
 def _trainer_state(path: str, name: str) -> Table | None:
-    """Hugging Face's Trainer writes plain JSON, so its library is not needed."""
+    """Read the plain JSON of Hugging Face's Trainer as one run. None if it is other JSON."""
     with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
         state = json.loads(fs.read_text(path))
         steps = [
-            {re.sub("^loss$", "train_loss", k): str(v) for k, v in each.items()}
-            for each in state["log_history"]
+            {"train_loss" if key == "loss" else key: str(value) for key, value in step.items()}
+            for step in state["log_history"]
         ]
-        best = [each for each in steps if str(state.get("best_metric")) in each.values()]
         if not steps:
             raise OnwardError(f"{name} holds no step yet")
-        chosen = known_formats.best_step(steps, name, steps.index(best[0]) if best else None)
-        return known_formats.as_table([chosen])
+        best_score = str(state.get("best_metric"))
+        best = next((n for n, step in enumerate(steps) if best_score in step.values()), None)
+        return read_tables.from_records([known_formats.as_one_run(steps, name, best)])
     return None

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from onward.base import dates
 from onward.base.text import clip, count
@@ -35,20 +35,20 @@ class Card:
         self.lines = headline.five_lines(choose(review), self.wording)
         self.steps = self.task.steps()
         self.done = sum(step.resolved for step in self.steps)
-        self.analysis = analysis.analyse(review.given.ledger)
-        self.findings = [text for _, text in wording.findings(review.given.ledger, self.analysis)]
-        best = [self.analysis.best] if self.analysis.best else []
-        self.rows = [
-            *best,
-            *(r for r in review.given.ledger.rows[: -MOST_ROWS - 1 : -1] if r not in best),
-        ]
-        self.outliers = {pair.row.id for pair in self.analysis.outliers}
-        self.check_charts = charts.of_checks(events)
-        self.score_charts = charts.of_ledger(review.given.ledger, self.analysis)
-        self.checks = list(map(self.wording.check, review.checks))
-        self.groups = groups([e for e in review.entries if e.id not in review.shared])
-
+        self.groups = _by_kind([entry for entry in review.entries if entry.id not in review.shared])
         self.conversations = _conversations(review, events)
+
+        self.checks = list(map(self.wording.check, review.checks))
+        self.check_charts = charts.of_checks(events)
+
+        ledger = review.given.ledger
+        self.analysis = analysis.analyse(ledger)
+        self.findings = [text for _, text in wording.findings(ledger, self.analysis)]
+        self.score_charts = charts.of_ledger(ledger, self.analysis)
+        self.outliers = self.analysis.outlier_ids
+        self.rows = [row for row in reversed(ledger.rows[-MOST_ROWS:]) if row != self.analysis.best]
+        if self.analysis.best:
+            self.rows.insert(0, self.analysis.best)
 
 
 class Visit(NamedTuple):
@@ -61,19 +61,17 @@ class Visit(NamedTuple):
 
 
 def _conversations(review: Review, events: Sequence[TimelineEvent]) -> list[Visit]:
-    said = sorted(review.given.activity.said, key=lambda each: each.date)
-    requests = {each.conversation: clip(each.text, 200) for each in said}
-    signs = [(each.date, each.conversation) for each in events] + [
-        (s.date, s.conversation) for s in said
-    ]
+    """Return the agents' conversations that left a prompt or an event, the latest first."""
+    prompts = sorted(review.given.activity.said, key=lambda prompt: prompt.date)
+    requests = {prompt.conversation: clip(prompt.text, 200) for prompt in prompts}
+    signs = [(event.date, event.conversation) for event in events]
+    signs += [(prompt.date, prompt.conversation) for prompt in prompts]
     latest = {key: date for date, key in sorted(signs) if table.title(key)}
-    return sorted(
-        (
-            Visit(date, key, cites.short(key.partition(":")[2]), requests.get(key, ""))
-            for key, date in latest.items()
-        ),
-        reverse=True,
-    )
+    visits = [
+        Visit(date, key, cites.short(key.partition(":")[2]), requests.get(key, ""))
+        for key, date in latest.items()
+    ]
+    return sorted(visits, reverse=True)
 
 
 class EntryGroup(NamedTuple):
@@ -82,12 +80,15 @@ class EntryGroup(NamedTuple):
     entries: list[Entry]
 
 
-def groups(entries: Sequence[Entry]) -> list[EntryGroup]:
-    kinds = URGENT | BACKGROUND | {"next": ("Next actions",)}
-    found = (
-        EntryGroup(k, about[0], [e for e in entries if e.kind == k]) for k, about in kinds.items()
-    )
-    return [group for group in found if group.entries and group.kind != "step"]
+def _by_kind(entries: Sequence[Entry]) -> list[EntryGroup]:
+    """Group the entries under the brief's headings. Steps have a part of their own."""
+    headings = {kind: section[0] for kind, section in (URGENT | BACKGROUND).items()}
+    headings["next"] = "Next actions"
+    groups = [
+        EntryGroup(kind, heading, [entry for entry in entries if entry.kind == kind])
+        for kind, heading in headings.items()
+    ]
+    return [group for group in groups if group.entries and group.kind != "step"]
 
 
 def render(
@@ -110,12 +111,12 @@ def render(
         "short": wording.short,
         "drawn": lambda chart: Markup(drawing.as_svg(chart)),
     }
-    jinja.globals |= {"count": count, "MOST": MOST_ROWS, "scores": scores}
+    jinja.globals |= {"count": count, "MOST": MOST_ROWS}
     style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))
     return jinja.get_template("page.html").render(
         project=project,
         cards=cards,
-        memory=groups(memory),
+        memory=_by_kind(memory),
         problems=problems,
         now=dates.now(),
         style=Markup(style),
@@ -125,14 +126,13 @@ def render(
 
 
 def _with_code(text: str) -> Markup:
-    """Code spans are the only Markdown that is shown as such; the rest of a text stays text."""
-    parts = re.split(r"`([^`\n]+)`", text)
-    return Markup().join(
-        Markup("<code>{}</code>").format(p) if at % 2 else p for at, p in enumerate(parts)
-    )
+    """Return the text as HTML. Code spans are the only Markdown that is shown as such."""
+    return Markup(re.sub(r"`([^`\n]+)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _agent(conversation: str) -> str:
-    return table.title(conversation) or {"": "", table.TERMINAL: "Terminal"}.get(
-        conversation, "MCP client"
-    )
+    if not conversation:
+        return ""
+    if conversation == table.TERMINAL:
+        return "Terminal"
+    return table.title(conversation) or "MCP client"
