@@ -5,6 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
+from onward.report import charts, drawing
 from tests import showcase
 from tests.cli.test_run import in_terminal
 from tests.project import Project
@@ -120,3 +121,16 @@ def test_a_plot_numbers_its_points_and_keeps_a_discard_from_flattening_it(task):
     texts = {text.strip() for text in ElementTree.parse(task.root / "a.svg").getroot().itertext()}
     assert {"#1", "#2: 99", "discarded"} <= texts
     assert not {"10", "20", "50"} & texts, "the axis reaches the discard"
+
+
+@pytest.mark.parametrize(
+    "values",
+    [[0], [0.8, 0.8], [0.1 + 0.2, 0.3], [-3, 2], [5e-324, 0], [1e-90, 3e-90], [-9e99, 9e99]],
+)
+def test_any_scores_are_drawn_inside_the_chart(values):
+    points = [charts.Point(value, value) for value in values]
+    chart = charts.Chart("", "", [charts.Series("runs", charts.DOTS, "accent", points)], False)
+    dots = list(ElementTree.fromstring(drawing.as_svg(chart)).iter("circle"))
+    assert len(dots) == len(values)
+    assert all(0 < float(dot.get("cx")) < drawing.RIGHT for dot in dots)
+    assert all(drawing.TOP < float(dot.get("cy")) < drawing.BOTTOM for dot in dots)

@@ -23,11 +23,13 @@ class Point(NamedTuple):
     label: str = ""  # for whoever points at it
     mark: str = ""  # written beside it
     error: float = 0
+    base: float = 0  # on which a bar stands
 
 
 class Series(NamedTuple):
     name: str
     style: str
+    ink: str  # a colour of the theme
     points: Sequence[Point]
 
 
@@ -59,7 +61,7 @@ def _progress(ledger: Ledger, analysed: Analysis, metric: str) -> Chart:
     ]
     series = _by_verdict(points, outliers, is_counted=True)
     if steps := _best_so_far(analysis.ranked(ledger, metric, outliers), direction):
-        series.insert(0, Series("best so far", STEPS, steps))
+        series.insert(0, Series("best so far", STEPS, "good", steps))
     remark = f"{direction} is better"
     if any(point.error for _, point in points):
         remark += "; bars: spread of the folds"
@@ -117,9 +119,9 @@ def _by_verdict(
         return Point(x, y, point.label, f"{point.mark}: {value:.5g}")
 
     every = [
-        Series("experiment", DOTS, ordinary),
-        Series("discarded", DISCARDS, list(map(in_view, discards[-MOST_ASIDE:]))),
-        Series("outlier", FLAGS, list(map(in_view, flagged[-MOST_ASIDE:]))),
+        Series("experiment", DOTS, "accent", ordinary),
+        Series("discarded", DISCARDS, "muted", list(map(in_view, discards[-MOST_ASIDE:]))),
+        Series("outlier", FLAGS, "bad", list(map(in_view, flagged[-MOST_ASIDE:]))),
     ]
     return [series for series in every if series.points]
 
@@ -151,7 +153,7 @@ def of_checks(events: Sequence[TimelineEvent]) -> list[Chart]:
     for number, event in enumerate(runs, 1):
         label = f"{dates.local(event.date, '%b %d %H:%M')}: {clip(event.text, 160)}"
         passes.append(Point(number, event.passed or 0, label))
-        failures.append(Point(number, event.failed or 0, label))
-    series = [Series("passed", PASSES, passes), Series("failed", FAILURES, failures)]
+        failures.append(Point(number, event.failed or 0, label, base=event.passed or 0))
+    series = [Series("passed", PASSES, "good", passes), Series("failed", FAILURES, "bad", failures)]
     days = [dates.local(event.date) for event in runs]
     return [Chart("Checks over time", _with_period("run", days), series)]

@@ -1,28 +1,20 @@
-"""Charts as SVG, by pygal: for the page, and as a picture of their own."""
+"""Charts as SVG: for the page, and as a picture of their own."""
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any
-from xml.etree import ElementTree
-
-import pygal
-from pygal.style import Style
+from typing import NamedTuple
+from xml.etree.ElementTree import Element, SubElement, tostring
 
 from onward.base.text import clip
 from onward.errors import OnwardError
-from onward.report.charts import DISCARDS, DOTS, FAILURES, FLAGS, PASSES, STEPS, Chart, Point
+from onward.report.charts import DISCARDS, FAILURES, PASSES, STEPS, Chart, Series, heights
 
 WIDTH, HEIGHT, TITLE = 440, 300, 40
-MOST_POINTS, MOST_MARKS, MOST_TICKS = 1_000, 40, 8  # of a series; more would only crowd it
-SVG = "http://www.w3.org/2000/svg"
-INKS = {
-    DOTS: "accent",
-    DISCARDS: "muted",
-    STEPS: "good",
-    FLAGS: "bad",
-    PASSES: "good",
-    FAILURES: "bad",
-}
+TOP, RIGHT, BOTTOM = 12, 392, 222  # of the plot, whose left edge depends on the labels
+TINY = 1e-100  # a number that counts as 0
+LETTER = 7  # the width of one, roughly
+MOST_POINTS, MOST_MARKS, MOST_TICKS = 1_000, 40, 7  # more would only crowd it
+FONTS = "DejaVu Sans, Helvetica, Arial, Liberation Sans, Noto Sans, Noto Sans CJK SC, sans-serif"
 ON_PAPER = {
     "accent": "#2a58c5",
     "good": "#12714e",
@@ -32,123 +24,137 @@ ON_PAPER = {
     "line": "#e3e3de",
 }
 ON_THE_PAGE = {name: f"var(--{name})" for name in ON_PAPER}  # so that it follows the theme
-FONTS = "DejaVu Sans, Helvetica, Arial, Liberation Sans, Noto Sans, Noto Sans CJK SC, sans-serif"
-STYLE = """
-{id} text {{ font-family: {fonts}; font-size: 12px; fill: {text}; stroke: none }}
-{id} .background {{ fill: none }}
-{id} .title, {id} .axis.x text {{ text-anchor: middle }}
-{id} .axis.y text {{ text-anchor: end }}
-{id} .axis .line {{ stroke: {line}; fill: none }}
-{id} .series .line {{ fill: none; stroke-width: 2 }}
-{id} text.label {{ font-size: 10px }}
-{id} text.value, {id} .tooltip {{ display: none }}
-"""
 
 
-def as_svg(chart: Chart, inks: Mapping[str, str] = ON_THE_PAGE) -> str:
-    return ElementTree.tostring(_drawn(chart, inks), encoding="unicode")
+class Axis(NamedTuple):
+    """Maps the values from `low` to `high` onto the pixels from `start` to `end`."""
+
+    low: float
+    high: float
+    start: float
+    end: float
+
+    def pixel(self, value: float) -> float:
+        share = (value - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start), 1)
+
+    def ticks(self, *, whole: bool) -> list[float]:
+        """Return a few round values, 1, 2 or 5 times a power of ten apart."""
+        least = max((self.high - self.low) / MOST_TICKS, 1 if whole else 0)
+        power = 10.0 ** math.floor(math.log10(least))
+        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+        return [n * step for n in range(math.ceil(self.low / step), int(self.high // step) + 1)]
+
+
+def as_svg(chart: Chart) -> str:
+    return tostring(_draw(chart, ON_THE_PAGE), encoding="unicode")
 
 
 def picture(title: str, charts: Sequence[Chart], form: str) -> bytes:
-    """The charts side by side, as "svg" or "png"."""
+    """Return the charts side by side, as "svg" or "png"."""
     size = {"width": str(WIDTH * len(charts)), "height": str(HEIGHT + 2 * TITLE)}
-    root = ElementTree.Element("svg", size | {"xmlns": SVG, "font-family": FONTS})
-    ElementTree.SubElement(root, "rect", size | {"fill": "white"})
-    ElementTree.SubElement(root, "text", {"x": "12", "y": "26", "font-size": "17"}).text = title
-    for at, chart in enumerate(charts):
-        heading = chart.title + f" ({chart.remark})" * bool(chart.remark)
-        place = {"x": str(at * WIDTH + 12), "y": str(TITLE + 24), "font-size": "12"}
-        ElementTree.SubElement(root, "text", place).text = clip(heading, 68)
-        root.append(drawn := _drawn(chart, ON_PAPER))
-        drawn.attrib |= {
-            "x": str(at * WIDTH),
-            "y": str(2 * TITLE),
-            "width": str(WIDTH),
-            "height": str(HEIGHT),
-        }
-    text = ElementTree.tostring(root, encoding="unicode")
+    root = Element("svg", size | {"xmlns": "http://www.w3.org/2000/svg", "font-family": FONTS})
+    _add(root, "rect", fill="white", **size)
+    _add(root, "text", title, x=12, y=26, font_size=17)
+    for number, chart in enumerate(charts):
+        heading = f"{chart.title} ({chart.remark})" if chart.remark else chart.title
+        _add(root, "text", clip(heading, 68), x=number * WIDTH + 12, y=TITLE + 24, font_size=12)
+        frame = _add(root, "svg", x=number * WIDTH, y=2 * TITLE, width=WIDTH, height=HEIGHT)
+        frame.append(_draw(chart, ON_PAPER))
+    svg = tostring(root, encoding="unicode")
     if form == "svg":
-        return text.encode()
+        return svg.encode()
     import resvg_py
 
     try:
-        return bytes(resvg_py.svg_to_bytes(text, zoom=1.5))
+        return bytes(resvg_py.svg_to_bytes(svg, zoom=1.5))
     except ValueError as error:
         raise OnwardError(f"the picture could not be made ({error}): try an .svg file") from None
 
 
-def _drawn(chart: Chart, inks: Mapping[str, str]) -> ElementTree.Element:
-    has_bars = chart.series[0].style == PASSES
-    graph = (pygal.StackedBar if has_bars else pygal.XY)(
-        width=WIDTH, height=HEIGHT, margin=12, margin_right=48, x_title=clip(chart.x_title, 60),
-        style=Style(label_font_size=12, legend_font_size=12, title_font_size=12), css=[], js=[],
-        legend_at_bottom=True, legend_at_bottom_columns=len(chart.series), truncate_label=-1,
-        print_labels=True, max_scale=MOST_TICKS, value_formatter="{:.5g}".format,
-        x_value_formatter="{:.5g}".format, allow_interruptions=True,
-    )  # fmt: skip
+def _draw(chart: Chart, inks: Mapping[str, str]) -> Element:
+    svg = Element("svg", viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img")
+    svg.set("aria-label", f"{chart.title}. {chart.remark}")
+    svg.set("style", f"font-family: {FONTS}; font-size: 12px; fill: {inks['text']}")
+    x, y = _draw_axes(svg, chart, inks["line"])
+    legend_x = 20
+    for series in chart.series:
+        fill = "none" if series.style == DISCARDS else inks[series.ink]
+        paint = f"stroke: {inks[series.ink]}; fill: {fill}"
+        group = SubElement(svg, "g", {"class": f"of-{series.style}", "style": paint})
+        stride = math.ceil(len(series.points) / MOST_POINTS)
+        shown = series._replace(points=series.points[::-stride][::-1])  # the latest is among them
+        if series.style == STEPS:
+            corners = " ".join(f"{x.pixel(point.x)},{y.pixel(point.y)}" for point in shown.points)
+            _add(group, "polyline", points=corners, fill="none", stroke_width=2)
+        elif series.style in (PASSES, FAILURES):
+            _draw_bars(group, shown, x, y)
+        else:
+            _draw_dots(svg, group, shown, x, y)
+        _add(svg, "rect", x=legend_x, y=HEIGHT - 22, width=12, height=12, style=paint)
+        _add(svg, "text", series.name, x=legend_x + 17, y=HEIGHT - 12)
+        legend_x += 35 + LETTER * len(series.name)
+    return svg
+
+
+def _draw_axes(svg: Element, chart: Chart, ink: str) -> tuple[Axis, Axis]:
+    """Draw the grid with its labels, and return the two axes."""
     points = [point for series in chart.series for point in series.points]
-    if not has_bars:
-        graph.range = _span([p.y + side * p.error for p in points for side in (-1, 1)])
-        graph.xrange = _span([point.x for point in points])
-    if chart.is_counted and not has_bars:
-        first, last = (int(each(point.x for point in points)) for each in (min, max))
-        graph.x_labels = range(first, last + 1, math.ceil((last - first + 1) / MOST_TICKS))
-    shown = [s.points[:: -math.ceil(len(s.points) / MOST_POINTS)][::-1] for s in chart.series]
-    for series, own in zip(chart.series, shown, strict=True):
-        is_line, is_few = series.style == STEPS, len(own) <= MOST_MARKS
-        values = [p.y if has_bars else _value(p, is_marked=is_few) for p in own]
-        graph.add(
-            series.name,
-            values,
-            stroke=is_line,
-            show_dots=not is_line,
-            dots_size=3.5 if is_few else 2,
-        )
-    # pygal has no error bars for a scatter plot, so they are a line with gaps.
-    uncertain = [point for point in points if point.error][-MOST_POINTS:]
-    bars = [xy for p in uncertain for xy in ((p.x, p.y - p.error), (p.x, p.y + p.error), None)]
-    if bars:
-        graph.add(None, bars, show_dots=False)
-    return _finished(graph, chart, shown, inks)
+    has_bars = chart.series[0].style == PASSES
+    if has_bars:
+        x_span = 0.5, points[-1].x + 0.5
+        y_span = 0.0, max(point.base + point.y for point in points) or 1
+    else:
+        x_span, y_span = _span([point.x for point in points]), _span(heights(points))
+    y = Axis(*y_span, BOTTOM, TOP)
+    labels = {f"{tick:.5g}": y.pixel(tick) for tick in y.ticks(whole=has_bars)}
+    x = Axis(*x_span, 18 + LETTER * max(map(len, labels), default=0), RIGHT)
+    grid = f"M{x.start} {TOP}V{BOTTOM}H{RIGHT}"
+    for label, pixel in labels.items():
+        grid += f"M{x.start} {pixel}H{RIGHT}"
+        _add(svg, "text", label, x=x.start - 5, y=pixel + 4, text_anchor="end")
+    for tick in x.ticks(whole=chart.is_counted):
+        grid += f"M{x.pixel(tick)} {TOP}V{BOTTOM}"
+        _add(svg, "text", f"{tick:.5g}", x=x.pixel(tick), y=BOTTOM + 16, text_anchor="middle")
+    _add(svg, "path", d=grid, style=f"stroke: {ink}; fill: none")
+    middle = (x.start + RIGHT) / 2
+    _add(svg, "text", clip(chart.x_title, 60), x=middle, y=BOTTOM + 42, text_anchor="middle")
+    return x, y
 
 
-def _finished(
-    graph: Any, chart: Chart, shown: Sequence[Sequence[Point]], inks: Mapping[str, str]
-) -> ElementTree.Element:
-    """With our colours, a tooltip on each point, and none of pygal's scripts."""
-    root = ElementTree.fromstring(graph.render(is_unicode=True))
-    for node in root.iter():
-        node.tag = node.tag.rpartition("}")[2]
-        node[:] = [
-            each for each in node if each.tag.rpartition("}")[2] not in ("defs", "desc", "title")
-        ]
-    style = STYLE.format(id=(id := f"#{root.get('id')}"), fonts=FONTS, **inks)
-    for at, (series, own) in enumerate(zip(chart.series, shown, strict=True)):
-        ink = inks[INKS[series.style]]
-        fill = "none" if series.style == DISCARDS else ink
-        style += f"{id} .color-{at} {{ stroke: {ink}; fill: {fill} }}\n"
-        groups = root.findall(f".//g[@class='series serie-{at} color-{at}']")
-        marks = (
-            each for group in groups for each in group.iter() if each.tag in ("circle", "rect")
-        )
-        for mark, point in zip(marks, own, strict=False):
-            ElementTree.SubElement(mark, "title").text = f"{point.label}: {point.y:.5g}"
-        for group in groups:
-            group.set("class", f"{group.get('class')} of-{series.style}")
-    style += f"{id} .color-{len(shown)} {{ stroke: {inks['accent']}; stroke-opacity: 0.3 }}"
-    ElementTree.SubElement(root, "style").text = style
-    root.attrib |= {"role": "img", "aria-label": f"{chart.title}. {chart.remark}"}
-    return root
+def _draw_bars(group: Element, series: Series, x: Axis, y: Axis) -> None:
+    for point in series.points:
+        left, right = x.pixel(point.x - 0.44), x.pixel(point.x + 0.44)
+        top, bottom = y.pixel(point.base + point.y), y.pixel(point.base)
+        bar = _add(group, "rect", x=left, y=top, width=right - left, height=bottom - top)
+        _add(bar, "title", f"{point.label}: {point.y:.5g}")
 
 
-def _value(point: Point, *, is_marked: bool) -> dict[str, object]:
-    value: dict[str, object] = {"value": (point.x, point.y)}
-    if is_marked and point.mark:
-        value["label"] = point.mark
-    return value
+def _draw_dots(svg: Element, group: Element, series: Series, x: Axis, y: Axis) -> None:
+    are_few = len(series.points) <= MOST_MARKS
+    for point in series.points:
+        cx, cy = x.pixel(point.x), y.pixel(point.y)
+        if point.error:
+            error_bar = f"M{cx} {y.pixel(point.y - point.error)}V{y.pixel(point.y + point.error)}"
+            _add(group, "path", d=error_bar, stroke_width=2, stroke_opacity=0.3)
+        dot = _add(group, "circle", cx=cx, cy=cy, r=3.5 if are_few else 2)
+        _add(dot, "title", f"{point.label}: {point.y:.5g}")
+        if are_few:
+            _add(svg, "text", point.mark, x=cx + 5, y=cy + 13, font_size=10)
+
+
+def _add(parent: Element, tag: str, text: str = "", **attributes: object) -> Element:
+    """Append an element. An underscore in an attribute's name stands for a hyphen."""
+    named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
+    element = SubElement(parent, tag, named)
+    element.text = text
+    return element
 
 
 def _span(values: Sequence[float]) -> tuple[float, float]:
+    """Return a range that holds the values with a margin, and is never empty."""
     low, high = min(values), max(values)
-    margin = (high - low) * 0.06 or abs(high) / 10 or 1
+    margin = (high - low) * 0.06
+    if math.isclose(low, high, abs_tol=TINY):
+        margin = abs(high) / 10 if abs(high) > TINY else 1
     return low - margin, high + margin
