@@ -122,7 +122,8 @@ class Turn(NamedTuple):
 
     @property
     def commands(self) -> list[ToolCall]:
-        return self.calls(COMMAND)
+        """Return the commands, with those that have not ended last."""
+        return sorted(self.calls(COMMAND), key=lambda call: call.unfinished)
 
     @property
     def edits(self) -> list[Edit]:
@@ -140,8 +141,9 @@ class Turn(NamedTuple):
     @property
     def runs(self) -> list[CheckRun]:
         """Return the last run of each check."""
-        runs = (call.run for call in self.commands if call.run)
-        return list({(run.folder, run.command, run.branch): run for run in runs}.values())
+        runs = [call.run for call in self.commands if call.run]
+        latest = {(run.folder, run.command, run.branch): run for run in runs}
+        return [run for run in runs if latest[run.folder, run.command, run.branch] is run]
 
     @property
     def errands(self) -> list[ToolCall]:
