@@ -133,7 +133,9 @@ def _recovered(conversation: Conversation) -> Json:
     return {
         "requests": [said.text for said in conversation.prompts if not said.choice],
         "files": list(dict.fromkeys(edit.path for edit in conversation.edits)),
-        "commands": [{"command": clip(c.text, 500), "exit_code": c.exit_code} for c in conversation.commands],
+        "commands": [
+            {"command": clip(c.text, 500), "exit_code": c.exit_code} for c in conversation.commands
+        ],
         "plan": [{"text": step.text, "status": step.status} for step in conversation.plan],
         "host": conversation.key.partition(":")[0] or None,
         "ending": conversation.ending or None,

@@ -83,7 +83,7 @@ def _insert(db: sqlite3.Connection, about: Conversation, turns: list[Turn]) -> N
         values (?1, ?2, ?3, ?3, ?4, ?5, ?6, '', '', 0, '{}')""",
         (
             about.key,
-            about.path,
+            os.fsencode(about.path),
             about.cwd,
             dates.seconds(ended),
             parent,

@@ -110,6 +110,11 @@ class Project:
                 old_index.bring_across(folder, opened, self.root)
         return opened
 
+    def close(self) -> None:
+        """Close the record if it is open, since Windows cannot delete an open file."""
+        if "record" in vars(self):
+            self.record.database.close()
+
     def record_in_memory(self) -> Record:
         return Record("", self.scrub, self.made_with, self.report)
 
@@ -144,6 +149,9 @@ class Project:
     @cached_property
     def listed(self) -> list[Listed]:
         """Return all its conversations, the latest first, those that only the record has too."""
+        for key, recorded in self.record.transcripts().items():
+            if not recorded.root and "/" not in key:
+                self._unlisted(recorded)  # another project's is not kept once it has gone
         return [one for one in self.transcripts(self.roots, whole_project=True) if one.cwd]
 
     def transcripts(
@@ -215,10 +223,17 @@ def every(own: Project) -> list[Project]:
     """Return that project, and then each other folder in which the user has had a conversation."""
     root_of = cache(lambda folder: locate.main_tree(locate.find_root(os.path.realpath(folder))))
     groups: dict[str, list[Listed]] = {root: [] for root in ProjectData.roots()}
+    # Only a record knows whose a removed work tree's conversations are.
+    owners: dict[str, str] = {}
+    for root in groups:
+        with suppress(OnwardError):  # which its own reading reports
+            recorded = Project(Store(root)).record.transcripts().values()
+            owners |= {one.key: root for one in recorded if one.root}
     mine = {listed.key for listed in own.listed}
     roots = [transcript_list.EVERYWHERE, *known_projects.roots()]
     for listed in transcript_list.listed(roots, (), own.report):
         if listed.key not in mine and os.path.isabs(cwd := listed.read_cwd()):
-            groups.setdefault(root_of(cwd), []).append(listed._replace(cwd=cwd))
+            root = owners.get(listed.key) or root_of(cwd)
+            groups.setdefault(root, []).append(listed._replace(cwd=cwd))
     groups.pop(locate.main_tree(own.root), None)
     return [own, *(Project(Store(root), listing) for root, listing in groups.items())]

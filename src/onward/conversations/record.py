@@ -8,6 +8,7 @@ while the number stays, only its last turns and `taken_back_in` change.
 
 import json
 import math
+import os
 import sqlite3
 import time
 from collections.abc import Callable, Collection, Iterable
@@ -71,7 +72,10 @@ class Record:
         rows = self.database.use(
             lambda db: db.execute(f"{_RECORDED} {condition}", values).fetchall()
         )
-        return {row[1]: Recorded(*row) for row in rows}
+        return {
+            key: Recorded(number, key, os.fsdecode(path), *rest)
+            for number, key, path, *rest in rows
+        }
 
     def refresh(self, listed: Listed, root: str, deadline: float = math.inf) -> Recorded:
         """Read what is new in a transcript and in its subagents' files.
@@ -92,7 +96,8 @@ class Record:
     def is_current(self, listed: Listed, recorded: Recorded | None) -> bool:
         if not recorded or recorded.made_with != self._made_with:
             return False
-        return listed.is_gone or recorded.stamp == listed.stamp
+        is_same = (recorded.stamp, recorded.path) == (listed.stamp, listed.source.path)
+        return listed.is_gone or is_same
 
     def _read(
         self, listed: Listed, root: str, parent: str, recorded: Recorded | None, deadline: float
@@ -112,10 +117,12 @@ class Record:
             )
             is_whole = not has_more and not _may_change_unseen(listed, about)
             db.execute(
-                """update transcripts set path = ?, cwd = ?, modified = ?, parent = ?, stamp = ?,
+                """update transcripts set path = ?, cwd = ?, modified = ?,
+                root = coalesce(nullif(?, ''), root), parent = ?, stamp = ?,
                 is_kept = 0, about = ?, bookmark = ? where number = ?""",
                 (
-                    *(listed.source.path, listed.cwd, listed.modified, parent or about.parent),
+                    *(os.fsencode(listed.source.path), listed.cwd, listed.modified),
+                    *(root, parent or about.parent),
                     listed.stamp if is_whole else "",
                     json.dumps(to_json(about._replace(path=listed.source.path))),
                     json.dumps(to_json(bookmark)),
@@ -194,27 +201,31 @@ class Record:
             _drop_search_index(db)
             for recorded in chosen:
                 TurnRows(db, recorded.number).rewrite(scrub)
-                query = "select about, stamp, bookmark from transcripts where number = ?"
-                saved, stamp, bookmark = db.execute(query, (recorded.number,)).fetchone()
-                about = json.loads(saved)
-                about |= {
-                    k: tables.scrubbed(about[k], scrub) for k in {"queue", "branch"} & {*about}
-                }
-                if reread or tables.scrubbed_json(bookmark, scrub) != tables.scrubbed_json(
-                    bookmark, str
-                ):
-                    stamp, bookmark = "", "{}"
-                db.execute(
-                    """update transcripts set about = ?, stamp = ?, bookmark = ?, made_with = ?
-                    where number = ?""",
-                    (json.dumps(about), stamp, bookmark, self._made_with, recorded.number),
-                )
+                self._rewrite_row(db, recorded, scrub, reread)
+
+    def _rewrite_row(
+        self, db: sqlite3.Connection, recorded: Recorded, scrub: Scrub, reread: bool
+    ) -> None:
+        query = "select about, bookmark from transcripts where number = ?"
+        saved, bookmark = db.execute(query, (recorded.number,)).fetchone()
+        about = from_json(Conversation, json.loads(saved))
+        queue = tuple(said._replace(text=scrub(said.text)) for said in about.queue)
+        about = about._replace(queue=queue, branch=scrub(about.branch))
+        stamp = recorded.stamp
+        if reread or tables.scrubbed_json(bookmark, scrub) != bookmark:
+            stamp, bookmark = "", "{}"
+        db.execute(
+            """update transcripts set about = ?, stamp = ?, bookmark = ?, made_with = ?
+            where key = ?""",
+            (json.dumps(to_json(about)), stamp, bookmark, self._made_with, recorded.key),
+        )
 
     def starting_folders(self) -> dict[str, str]:
         """Return where other projects' transcripts began, so that none is opened twice for that."""
         if self.database.is_unmade:
             return {}
-        return self.database.use(lambda db: dict(db.execute("select * from starting_folders")))
+        rows = self.database.use(lambda db: db.execute("select * from starting_folders").fetchall())
+        return {os.fsdecode(path): folder for path, folder in rows}
 
     def add_starting_folders(self, folders: dict[str, str]) -> None:
         def work(db: sqlite3.Connection) -> None:
@@ -222,7 +233,8 @@ class Record:
                 (count,) = db.execute("select count(*) from starting_folders").fetchone()
                 if count > MOST_STARTING_FOLDERS:  # most are of files that have gone by now
                     db.execute("delete from starting_folders")
-                db.executemany("replace into starting_folders values (?, ?)", folders.items())
+                rows = [(os.fsencode(path), folder) for path, folder in folders.items()]
+                db.executemany("replace into starting_folders values (?, ?)", rows)
 
         self.database.use(work)
 

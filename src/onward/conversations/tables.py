@@ -24,7 +24,8 @@ SCHEMA = """
 create table if not exists transcripts (
     number integer primary key autoincrement,
     key unique,  -- host:id, and for a subagent's file also its name
-    path, cwd, modified,
+    path,        -- as bytes, since a file's name need not be text
+    cwd, modified,
     root,        -- of its work tree; empty if it began in another project
     parent,      -- the key of the conversation whose subagent it is, or empty
     stamp,       -- of the file when it was last read to its end
@@ -95,7 +96,7 @@ class TurnRows:
 
     def put_turn(self, turn: Turn) -> None:
         said = turn.said
-        plan = json.dumps(turn.plan, ensure_ascii=False) if turn.has_plan else None
+        plan = json.dumps(turn.plan) if turn.has_plan else None
         self._execute(
             f"replace into turns (transcript, {TURN_COLUMNS}) values ({_marks(14)})",
             (
@@ -107,7 +108,7 @@ class TurnRows:
 
     def put_part(self, position: int, turn: int, part: Part) -> None:
         call = part if isinstance(part, ToolCall) else _NO_CALL
-        run = json.dumps(to_json(call.run), ensure_ascii=False) if call.run else None
+        run = json.dumps(to_json(call.run)) if call.run else None
         self._execute(
             _PUT_PART,
             (
@@ -174,7 +175,7 @@ class TurnRows:
 
 
 def scrubbed_json(text: str, scrub: Scrub) -> str:
-    return json.dumps(scrubbed(json.loads(text), scrub), ensure_ascii=False)
+    return json.dumps(scrubbed(json.loads(text), scrub))
 
 
 def scrubbed(value: Any, scrub: Scrub) -> Any:

@@ -28,11 +28,11 @@ class Listed(NamedTuple):
 
     @property
     def key(self) -> str:
-        return f"{self.host}:{self.source.id}"
+        return printable(f"{self.host}:{self.source.id}")
 
     @property
     def stamp(self) -> str:
-        return f"{self.size} {self.modified} {self.source.path}"
+        return f"{self.size} {self.modified}"
 
     def read_cwd(self) -> str:
         """Return where it began, or nothing if that cannot be read."""

@@ -3,17 +3,14 @@
 This is the only code that numbers turns, so every cite means the same everywhere.
 """
 
-import json
-import os
 import zlib
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import suppress
-from functools import lru_cache
 from typing import Any, NamedTuple
 
 from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, ends
+from onward.conversations import tool_calls
 from onward.conversations.endings import guessed_ending
 from onward.conversations.tables import TurnRows
 from onward.conversations.turns import (
@@ -27,9 +24,7 @@ from onward.conversations.turns import (
     SUBAGENT_MESSAGE,
     SUBAGENT_TASK,
     SUMMARY,
-    TOOL,
     UNTOLD,
-    CheckRun,
     Conversation,
     Part,
     Remark,
@@ -39,13 +34,10 @@ from onward.conversations.turns import (
 )
 from onward.hosts import events
 from onward.hosts.events import CUT_OFF, FINISHED, INTERRUPTED
-from onward.language import outcomes, replies, shell
+from onward.language import replies, shell
 from onward.model import Said, derived_id
 
 LONGEST_TEXT = 40_000  # characters of a prompt or a message; a longer one loses its middle
-LONGEST_COMMAND = 2_000
-LONGEST_TOOL_LINE = 200
-LONGEST_OUTPUT = 200_000  # the end of it that is read for a check's outcome
 BYTES_IN_PROMPT_ID = 20_000  # notes hold prompts' ids, so this must stay as it is
 MOST_OPEN_CALLS = 100
 MOST_MARKS = 1_000
@@ -315,33 +307,15 @@ class TurnBuilder:
         if not event.is_background:
             self._note_activity(event.date)
         if event.tool:
-            line = clip(self._scrub(_tool_line(event)), LONGEST_TOOL_LINE)
-            self._add(ToolCall(event.date, line, TOOL))
-            return
-        call = ToolCall(
-            event.date,
-            folder=joined(self._cwd, printable(event.folder)),
-            unfinished=True,
-            is_detached=event.is_detached,
-        )
-        if event.paths:
-            paths = (self._scrub(joined(self._cwd, path)) for path in event.paths)
-            calls = [call._replace(kind=EDIT, text=path) for path in paths]
-        elif event.command:
-            calls = [call._replace(text=self._clean_command(event.command))]
-        elif event.errand and not event.is_background:
-            calls = [call._replace(kind=ERRAND, text=self._clean_command(event.errand))]
-        else:
+            self._add(tool_calls.other_tool(event, self._scrub))
+        calls = tool_calls.begun(event, self._cwd, self._scrub)
+        if not calls:
             return
         parts = {self._next_position(): call for call in calls}
         self._open_calls[event.id] = _OpenCall(self._turn.number, parts, event.command)
         if len(self._open_calls) > MOST_OPEN_CALLS:
             oldest = self._open_calls.pop(next(iter(self._open_calls)))
             self._write_call(oldest, unfinished=False)
-
-    def _clean_command(self, command: str) -> str:
-        # Cut after redacting too, so that no secret is cut into something that is not recognised.
-        return self._scrub(command[: LONGEST_COMMAND + 500]).strip()[:LONGEST_COMMAND]
 
     def _on_result(self, event: events.Result) -> None:
         call = self._open_calls.pop(event.id, None)
@@ -352,39 +326,21 @@ class TurnBuilder:
             if part.kind == EDIT:
                 self._is_aside, self._worked = False, True
             elif part.kind == COMMAND:
-                part = self._with_outcome(part, call.raw_command or part.text, event)
+                part = self._ended_command(part, call.raw_command or part.text, event)
             # An errand belongs to the turn that sent it, and the rest to the one that saw it end.
-            self._rows.put_part(
-                position, call.turn if part.kind == ERRAND else self._turn.number, part
-            )
+            turn = call.turn if part.kind == ERRAND else self._turn.number
+            self._rows.put_part(position, turn, part)
 
-    def _with_outcome(self, call: ToolCall, command: str, result: events.Result) -> ToolCall:
+    def _ended_command(self, call: ToolCall, command: str, result: events.Result) -> ToolCall:
         self._worked = self._worked or shell.changes_something(command)
         if "git " in command:  # Codex tells the branch only once
             self._set_branch(shell.switched_to(command, result.output))
-        error = outcomes.most_telling_line(result.output, self._scrub) if result.exit_code else ""
-        run = self._check_run(call, command, result)
-        return call._replace(exit_code=result.exit_code, error=error, run=run)
-
-    def _check_run(self, call: ToolCall, command: str, result: events.Result) -> CheckRun | None:
-        check = shell.checking(command, result.output)
-        if not check:
-            return None
-        output, code = result.output[-LONGEST_OUTPUT:], result.exit_code
-        outcome = outcomes.read_outcome(output, code if check.own_status else None, self._scrub)
-        is_tests = check.kind == "tests" or outcome.passed is not None
-        if not is_tests and check.kind != "build":
-            return None
-        if outcome.passed is None and outcome.exit_code != 0:
-            outcome = outcome._replace(line=outcomes.most_telling_line(output, self._scrub))
-        folder = printable(joined(call.folder, check.folder))
-        command = self._scrub(check.command)
-        return CheckRun(call.date, command, folder, is_tests, outcome, self._about.branch)
+        return tool_calls.with_outcome(call, command, result, self._about.branch, self._scrub)
 
     def _on_edited(self, event: events.Edited) -> None:
         self._is_aside, self._worked = False, True
         for path in event.paths:
-            self._add(ToolCall(event.date, self._scrub(joined(self._cwd, path)), EDIT))
+            self._add(ToolCall(event.date, self._scrub(tool_calls.joined(self._cwd, path)), EDIT))
 
     def _write_call(self, call: _OpenCall, *, unfinished: bool = True) -> None:
         for position, part in call.parts.items():
@@ -430,24 +386,3 @@ class TurnBuilder:
 
 # The id of a prompt is made from its date as the host wrote it.
 _RAW_DATE = (events.Prompt, events.Queue, events.Proposal)
-
-
-def _tool_line(call: events.Call) -> str:
-    """Return a tool's name with the first text that it was given, which is usually its subject."""
-    given = call.given
-    if isinstance(given, str):
-        with suppress(ValueError, RecursionError):
-            given = json.loads(given)
-    values = given.values() if isinstance(given, dict) else []
-    subject = next((value for value in values if isinstance(value, str)), "")
-    return f"{call.tool} {subject[: LONGEST_TOOL_LINE + 500]}"
-
-
-@lru_cache(maxsize=4096)
-def joined(folder: str, path: str) -> str:
-    """Join with forward slashes, since the transcript may come from another system than this."""
-    if ":\\" in (folder[1:3], path[1:3]):
-        folder, path = folder.replace("\\", "/"), path.replace("\\", "/")
-    if not path or not folder or path.startswith("/") or path[1:3] == ":/":
-        return path or folder
-    return os.path.normpath(os.path.join(folder, os.path.expanduser(path))).replace("\\", "/")

@@ -92,6 +92,10 @@ class Workspace:
 
         return Project(self.store)
 
+    def close(self) -> None:
+        if "project" in vars(self):
+            self.project.close()
+
     @cached_property
     def transcripts(self) -> "Transcripts":
         from onward.conversations.lookup import Transcripts

@@ -39,6 +39,7 @@ PLAN_LEAD = "Implement the following plan:"
 PLAN_TRAILER = "\n\nIf you need specific details from"
 TURN_ENDS = ("stop_hook_summary", "turn_duration")
 REFUSAL = "The user doesn't want to"
+KEPT_MARKS = 1_000  # for some hundred prompts; the state is saved at every reading
 SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
 
 
@@ -277,6 +278,8 @@ class ClaudeCodeReader(Reader):
             self.tail = [known for known, prompt in self.marks.items() if prompt == replaced]
         if id:
             self.marks |= dict.fromkeys(self.tail, id)
+            if len(self.marks) > 2 * KEPT_MARKS:
+                self.marks = dict(list(self.marks.items())[-KEPT_MARKS:])
             self.tail = [id]
             if is_first:
                 self.first = id
