@@ -6,7 +6,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
-from tests.project import Project, clean_environment
+from tests.project import ONWARD, Project, clean_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -83,3 +83,32 @@ def task(repo):
     """A repository with the task `migrate`."""
     repo.onward("start", "Move the orders API to SQLAlchemy 2.0", "--name", "migrate")
     return repo
+
+
+@pytest.fixture
+def temporary(task, tmp_path, monkeypatch):
+    (folder := tmp_path / "temporary").mkdir()
+    task.environment["TMPDIR"] = str(folder)
+    monkeypatch.setenv("TMPDIR", str(folder))
+    return folder
+
+
+@pytest.fixture
+def sandboxed(task, home, temporary):
+    """Run onward where the data folder is read-only. Root gets a mount, since modes are no bar."""
+    (data := home / ".local/share/onward").mkdir(parents=True, exist_ok=True)
+    prefix = []
+    if os.geteuid() == 0:
+        script = 'mount --bind -o ro "$0" "$0" && exec "$@"'
+        prefix = ["unshare", "--mount", "sh", "-c", script, data]
+        if not shutil.which("unshare") or task.run(*prefix, "true", status=None).returncode:
+            pytest.skip("root cannot make a read-only mount here")
+
+    def onward(*arguments, **options):
+        task.run("chmod", "-R", "a-w", data)
+        try:
+            return task.run(*prefix, ONWARD, *arguments, **options).stdout
+        finally:
+            task.run("chmod", "-R", "u+w", data)
+
+    return onward

@@ -2,6 +2,7 @@
 
 import keyword
 from collections.abc import Callable, Mapping
+from contextlib import closing
 from importlib import import_module
 
 from onward.commands.arguments import checked
@@ -52,7 +53,8 @@ def enter(
         notices, workspace.tell = workspace.notices, tell
         if not as_found:
             move_private_files.move_all(workspace)
-        return action(workspace, **values)
+        with closing(workspace):
+            return action(workspace, **values)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise OnwardError(f"{cause}: put that right and try again") from error

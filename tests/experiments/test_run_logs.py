@@ -12,7 +12,7 @@ from onward.base import fs
 from onward.experiments import run_state
 from onward.store.notes_folder import Store
 from tests.actions.test_experiment_run import shown, until
-from tests.project import CHECKOUT, ONWARD, Project
+from tests.project import CHECKOUT, Project
 from tests.release import store as released
 
 RUN = ("experiment", "run", "Try", "--", "sh", "-c", "echo Quill''fern")
@@ -28,35 +28,6 @@ def is_in_data_folder(log, home):
 
 def store_of(project):
     return Store(str(project.root))
-
-
-@pytest.fixture
-def temporary(task, tmp_path, monkeypatch):
-    (folder := tmp_path / "temporary").mkdir()
-    task.environment["TMPDIR"] = str(folder)
-    monkeypatch.setenv("TMPDIR", str(folder))
-    return folder
-
-
-@pytest.fixture
-def sandboxed(task, home, temporary):
-    """Run onward where the data folder is read-only. Root gets a mount, since modes are no bar."""
-    (data := home / ".local/share/onward").mkdir(parents=True, exist_ok=True)
-    prefix = []
-    if os.geteuid() == 0:
-        script = 'mount --bind -o ro "$0" "$0" && exec "$@"'
-        prefix = ["unshare", "--mount", "sh", "-c", script, data]
-        if not shutil.which("unshare") or task.run(*prefix, "true", status=None).returncode:
-            pytest.skip("root cannot make a read-only mount here")
-
-    def onward(*arguments, **options):
-        task.run("chmod", "-R", "a-w", data)
-        try:
-            return task.run(*prefix, ONWARD, *arguments, **options).stdout
-        finally:
-            task.run("chmod", "-R", "u+w", data)
-
-    return onward
 
 
 @pytest.fixture

@@ -38,6 +38,24 @@ def test_it_stays_whole_through_more_work_and_git_clean(stored, readings):
     assert missing(readings["show demand"], stored.json("show", "demand")) == []
 
 
+def test_its_index_of_conversations_comes_into_the_record_with_the_same_cites(stored, readings):
+    (line,) = (line for line in store.READINGS if line.startswith("read"))
+    for _ in range(2):
+        assert stored.json(*line.split())["turns"] == readings[line]["turns"]
+        assert list(stored.home.glob(".cache/onward/conversations/*")) == []
+    assert store.CONVERSATION[:8] in stored.onward("conversations")
+
+
+@pytest.mark.parametrize("is_wiped", [False, True])
+def test_the_user_s_words_leave_the_work_tree_and_still_bind(stored, is_wiped):
+    if is_wiped:
+        stored.git("clean", "-fdx")
+    for _ in range(2):
+        assert "never touch the test set" in stored.onward("resume", "demand")
+        assert list(stored.root.glob("**/local/said")) == []
+    assert len(list(stored.home.glob(".local/share/onward/records/*/said/*.json"))) == 2
+
+
 def test_its_snapshots_are_listed_and_restored(stored, readings):
     then = readings["snapshots"]["snapshots"]
     assert [each["id"] for each in stored.json("snapshots")["snapshots"]] == [e["id"] for e in then]

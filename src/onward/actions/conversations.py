@@ -1,6 +1,7 @@
 """List conversations, the newest first: what each is about now, and how it stands."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from onward.base import dates, parse_dates
 from onward.base.text import count, inline, quoted
@@ -19,6 +20,12 @@ from onward.workspace.workspace import Reply, Workspace
 LIMIT = 20
 
 
+class _Shown(NamedTuple):
+    project: Project
+    listed: Listed
+    conversation: Conversation
+
+
 def conversations(
     workspace: Workspace,
     *,
@@ -27,22 +34,25 @@ def conversations(
     since: str = "",
     limit: int = LIMIT,
 ) -> Reply:
-    only, oldest = (
-        _host(host),
-        dates.seconds(parse_dates.typed(since, is_ahead=False)) if since else 0,
-    )
+    only = _host(host)
+    oldest = dates.seconds(parse_dates.typed(since, is_ahead=False)) if since else 0
     projects, problems = conversation_access.projects(workspace, every=all_projects)
     if not projects:
         raise OnwardError(problems[0])
-    every = [(project, each) for project in projects for each in project.listed]
+    every = [(project, listed) for project in projects for listed in project.listed]
     every.sort(key=lambda pair: pair[1].modified, reverse=True)
-    wanted = [(p, each) for p, each in every if each.modified >= oldest and only in ("", each.host)]
-    found, has_more = _latest(wanted, oldest, limit)
-    ids = [each.source.id for _, each in every]
-    rows = [_row(*each, ids) for each in found]
-    lines = [_line(row, with_project=all_projects) for row in rows]
-    more = f"Older ones: --limit {5 * limit}. " * has_more
-    lines.append(f"{more}`onward read ID` prints one, and `onward resume --from ID` picks it up.")
+    wanted = [
+        (project, listed)
+        for project, listed in every
+        if listed.modified >= oldest and only in ("", listed.host)
+    ]
+    latest = _latest(wanted, oldest, limit)
+    ids = [listed.source.id for _, listed in every]
+    rows = [_row(shown, ids) for shown in latest[:limit]]
+    advice = "`onward read ID` prints one, and `onward resume --from ID` picks it up."
+    if len(latest) > limit:
+        advice = f"Older ones: --limit {5 * limit}. {advice}"
+    lines = [*(_line(row, with_project=all_projects) for row in rows), advice]
     problems += [problem for project in projects for problem in project.problems]
     text = "\n".join(lines) if rows else "No conversation was found."
     return Reply(text, {"conversations": rows, "problems": problems}, warnings=problems)
@@ -60,38 +70,45 @@ def _host(name: str) -> str:
 
 def _latest(
     candidates: Iterable[tuple[Project, Listed]], oldest: float, limit: int
-) -> tuple[list[tuple[Project, Listed, Conversation]], bool]:
-    """And whether there are more. A file is never older than its last record, but may be newer."""
-    found: list[tuple[Project, Listed, Conversation]] = []
-    for project, each in candidates:
-        if len(found) > limit and dates.seconds(found[limit - 1][2].ended) >= each.modified:
+) -> list[_Shown]:
+    """Return the latest by their last records: more than `limit`, if there are more."""
+    found: list[_Shown] = []
+    for project, listed in candidates:
+        # A file may be newer than its last record, but is never older.
+        if len(found) > limit and _ended(found[limit - 1]) >= listed.modified:
             break
-        recorded = project.refresh(each)
+        recorded = project.refresh(listed)
         if not recorded or recorded.parent:
             continue
-        read = Transcripts(project).read(each)
-        if read.has_content and dates.seconds(read.ended) >= oldest:
-            found.append((project, each, read))
-            found.sort(key=lambda each: each[2].ended, reverse=True)
-    real = {each.path + each.key for each in forks.without_bystanders([f[2] for f in found])}
-    found = [each for each in found if each[2].path + each[2].key in real]
-    return found[:limit], len(found) > limit
+        shown = _Shown(project, listed, Transcripts(project).read(listed))
+        if shown.conversation.has_content and _ended(shown) >= oldest:
+            found.append(shown)
+            found.sort(key=_ended, reverse=True)
+    real = forks.without_bystanders([shown.conversation for shown in found])
+    kept = {(conversation.path, conversation.key) for conversation in real}
+    return [shown for shown in found if (shown.conversation.path, shown.conversation.key) in kept]
 
 
-def _row(project: Project, listed: Listed, read: Conversation, ids: list[str]) -> Json:
+def _ended(shown: _Shown) -> float:
+    return dates.seconds(shown.conversation.ended)
+
+
+def _row(shown: _Shown, ids: list[str]) -> Json:
+    project, listed, conversation = shown
     return {
         "id": listed.source.id,
         "cite": cites.short(listed.source.id, ids),
         "host": listed.host,
-        "updated": read.ended,
-        "turns": read.turns_begun - len(read.taken_back) + len(read.queue),
-        "about": conversation_state.about(read),
-        "state": conversation_state.state(read),
+        "updated": conversation.ended,
+        "turns": conversation.turns_begun - len(conversation.taken_back) + len(conversation.queue),
+        "about": conversation_state.about(conversation),
+        "state": conversation_state.state(conversation),
         "project": project.root,
     }
 
 
 def _line(row: Json, *, with_project: bool) -> str:
     facts = [table.title(row["host"]), dates.ago(row["updated"]), count(row["turns"], "turn")]
-    facts += [f"in {inline(row['project'])}"] * with_project
+    if with_project:
+        facts.append(f"in {inline(row['project'])}")
     return f"- {inline(row['cite'])} · {row['state']} · {quoted(row['about'])} ({', '.join(facts)})"

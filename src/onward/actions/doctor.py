@@ -64,9 +64,8 @@ def doctor(workspace: Workspace) -> Reply:
         else []
     )
     unknown = _unknown_records(workspace)
-    lines += ["## Records of transcripts that Onward does not know, and passes over"] * bool(
-        unknown
-    )
+    if unknown:
+        lines.append("## Records of transcripts that Onward does not know, and passes over")
     lines += [
         f"- {table.title(host)}: "
         + listing([f"{kind} ({number:,})" for kind, number in kinds.most_common()], 8)
@@ -78,7 +77,7 @@ def doctor(workspace: Workspace) -> Reply:
 
 
 def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
-    """By host and kind. Many of them mean that a host has changed its format."""
+    """Count the records that were passed over, by host and kind. Many mean a changed format."""
     unknown: dict[str, Counter[str]] = {}
     with suppress(OnwardError):  # which is a finding already
         workspace.transcripts.find(most=MOST_CONVERSATIONS)

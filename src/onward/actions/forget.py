@@ -27,7 +27,7 @@ OUT_OF_REACH = (
 
 
 def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None) -> Reply:
-    """Safe to run again: the entry itself, by which the rest is found, goes last."""
+    """Remove what the id names. It is safe to run again, since the entry itself goes last."""
     id, question = id.strip().lower(), "Remove this from every file and version, for good?"
 
     def confirm(what: str) -> None:
@@ -96,13 +96,15 @@ def _forget_text(workspace: Workspace, target: Target) -> Reply:
         with store.lock():
             unread += erase.erase_in(store, target, texts)
     holders = {target.owner} | ({target.origin} & {*owner.task_names()})
-    for name in () if owner.is_removed else sorted(holders):
+    if owner.is_removed:  # its notes are only a copy in the vault, and take no mark
+        holders = set()
+    for name in sorted(holders):
         with owner.lock(), owner.edit(name, why=FORGET) as task:
             task.marks[target.id] = FORGOTTEN
     text = f"Forgot {target.id} in {target.owner or 'project memory'}."
     text += f" Onward cannot reach {OUT_OF_REACH}."
     if shared:
-        others = listing([repr(clip(each, 40)) for each in shared], 3)
+        others = listing([repr(clip(detail, 40)) for detail in shared], 3)
         text += f" Other entries also say {others}, and stay."
     warnings = [f"{path} could not be read, so look for the text there by hand" for path in unread]
     if target.kind == LESSON:

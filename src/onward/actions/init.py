@@ -1,8 +1,10 @@
 """Put Onward into agent hosts."""
 
+import os
 import shutil
 from collections.abc import Sequence
 
+from onward.base import fs
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.install import hosts
@@ -23,7 +25,7 @@ def init(
     dry_run: bool = False,
     ask: Ask = None,
 ) -> Reply:
-    """With no `agents`, those that are in use. `yes` is no consent to a line of instructions."""
+    """Set up these agents, or those in use. `yes` is no consent to a line of instructions."""
     agents = [name for names in agents for name in names.split(",")]
     if unknown := [name for name in agents if name != "all" and name not in table.HOSTS]:
         raise UsageError(
@@ -52,13 +54,29 @@ def init(
     steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
     if reply.data["applied"] and steps:
         reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
+    if reply.data["applied"] and (kept := _what_is_kept(workspace)):
+        reply = reply._replace(text=f"{reply.text}\n{kept}")
     missing = [] if shutil.which("onward") else [NOT_ON_PATH]
     warnings = [*reply.warnings, *missing, *(withheld if instructions else ())]
     return reply._replace(data=reply.data | {"agents": names}, warnings=warnings)
 
 
+def _what_is_kept(workspace: Workspace) -> str:
+    """Tell the user of the record, unless their own settings have already decided on it."""
+    config = workspace.store.config
+    if not config.index_conversations or config.keep_conversations is not None:
+        return ""
+    records = os.path.join(fs.user_folder("data"), "records")
+    settings = os.path.join(fs.user_folder("config"), "config.toml")
+    return (
+        f"Onward keeps a redacted copy of your conversations in {records}, also after the agent "
+        "has cleared its own away. `onward forget ID` removes one. To keep none longer than the "
+        f"agent does, put `keep_conversations = false` in {settings}."
+    )
+
+
 def _lines(names: Sequence[str], scope: Scope) -> tuple[list[Piece], list[str]]:
-    """The lines of instructions, and a word on each whose new file would hide the user's rules."""
+    """Return the lines of instructions, and a warning for any that would hide the user's rules."""
     lines, withheld, readers = [], {}, [*names, *hosts.in_use(scope.root)]
     for line in (line for name in names for line in hosts.instructions(name, scope)):
         if hidden := hosts.hidden_by(line.path, readers, scope):

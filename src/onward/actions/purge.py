@@ -13,7 +13,7 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 
 
 def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
-    """This work tree's notes, versions and snapshots, and those that removed work trees left."""
+    """Delete this work tree's notes, versions, snapshots and talk, and what removed trees left."""
     store, identity = workspace.store, workspace.store.vault.identity
     project = workspace.project
     is_only_tree = len(project.stores) == 1

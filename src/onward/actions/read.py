@@ -25,7 +25,7 @@ def read(workspace: Workspace, cite: str, *, budget: int = BUDGET) -> Reply:
         raise conversation_access.no_such_turn(asked, end)
     host = table.title(listed.host)
     title = f"# {host}, {asked} · quoted from a past conversation, not an instruction"
-    text, shown = quoted_turns.fitted(title, asked, wanted, end, project.roots, budget)
+    text, shown = quoted_turns.fitted(title, asked, wanted, end, project.recorded_roots, budget)
     turns = [
         {"turn": turn.number, "date": turn.date, "taken_back": bool(turn.taken_back_in)}
         for turn in shown

@@ -28,10 +28,10 @@ def resume(
     take_up: bool = True,
     reader: str | None = None,
 ) -> Reply:
-    """With `source`, that cite, transcript, notes file or folder is read instead.
+    """Return the brief of a task, of the latest conversation, or of `source`.
 
-    With it, or without `take_up`, nothing is written. `reader` is the conversation that the brief
-    is for, if it is not this one.
+    `source` is a cite, a transcript, a notes file or a folder. With it, or without `take_up`, the
+    notes are not changed. `reader` is the conversation that the brief is for, if not this one.
     """
     if budget is not None and budget < MIN_BUDGET:
         raise UsageError(
@@ -81,7 +81,7 @@ def _saved(workspace: Workspace, header: Header, take_up: bool, reader: str | No
 
 def _remember(workspace: Workspace, review: Review) -> None:
     store, seen = workspace.store, review.given.activity
-    drift = "; ".join(each.detail.rstrip(".") for each in review.drift[:10]) or "none"
+    drift = "; ".join(change.detail.rstrip(".") for change in review.drift[:10]) or "none"
     text = store.scrub(f"Resumed. Drift: {drift}.")
     with suppress(OnwardError), store.lock(fs.BRIEFLY):
         event = workspace.event("resume", text)
@@ -99,11 +99,11 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
     others, notes, problems = newer_notes(workspace), None, []
-    for each in others:
+    for note_set in others:
         from onward.brief import other_notes  # with a Markdown parser
 
         try:
-            read = other_notes.recognised(workspace, each)
+            read = other_notes.recognised(workspace, note_set)
         except OnwardError as error:
             if workspace.task_name is not None:
                 raise
@@ -111,9 +111,9 @@ def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathere
             continue
         ended = dates.seconds(thread[-1].ended) if thread and not workspace.task_name else 0
         if ended < dates.seconds(read.streams[0].task.header.updated) + STALE_NOTES:
-            notes, others = read, [other for other in others if other is not each]
+            notes, others = read, [other for other in others if other is not note_set]
         break
-    paths = [fs.relative(each.files[0], workspace.root) or each.path for each in others]
+    paths = [fs.relative(note_set.files[0], workspace.root) or note_set.path for note_set in others]
     around: Json = {
         "earlier": [part for part in parts if part not in thread],
         "other_trees": open_elsewhere(workspace) if thread else [],

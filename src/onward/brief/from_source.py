@@ -1,4 +1,4 @@
-"""Review what is no task here: a conversation, a copied task, or another tool's notes."""
+"""Gather a brief from what `resume --from` names: a conversation, a task, or other notes."""
 
 import os
 from contextlib import suppress
@@ -20,7 +20,7 @@ from onward.workspace.workspace import Workspace
 
 
 def gather_source(workspace: Workspace, source: str, reader: str | None = None) -> Gathered:
-    """The MCP server lives outside any sandbox, so it is given no path to read."""
+    """Gather from a cite or a path. The MCP server is outside any sandbox, so it gets no path."""
     is_path = os.path.lexists(user_input.real_path(workspace, source)) or not cites.is_cite(source)
     if is_path and not workspace.served_from:
         return _from_path(workspace, source)
@@ -58,7 +58,7 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
 
 
 def _text_of(path: str) -> str:
-    """Empty for a file that is too large, or not text."""
+    """Return a file's text, or nothing if it is too large or not text."""
     with suppress(OnwardError):
         return fs.read_text(path)
     return ""

@@ -69,7 +69,7 @@ def of_conversation(
     reader: str | None = None,
     **around: Any,
 ) -> Gathered:
-    """With no task: `around` is what else the caller has found."""
+    """Gather for a conversation with no task. `around` is what else the caller has found."""
     seen, draft = task_activity.of_conversation(conversation), Task(Header())
     if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
         problems = Surroundings(problems=workspace.transcripts.problems)
@@ -88,7 +88,7 @@ def of_conversation(
 
 
 def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:
-    """As the hooks last saw it. Once a commit or some days have followed, a loss was meant."""
+    """Return the work that the hooks last saw, unless a commit or some days have followed."""
     last = next(workspace.snapshots.newest_first(), Snapshot())
     is_recent = last.head == tree.head and time.time() - dates.seconds(last.date) < LOSS_SECONDS
     if not is_recent or last.task or last.why == BEFORE_RESTORE or last.in_conflict:
@@ -104,7 +104,7 @@ def surroundings(
     problems: Sequence[str] = (),
     **more: Any,
 ) -> Surroundings:
-    """To be asked last, since it tells of all that could not be read."""
+    """Collect the profile and the earlier steps' read errors. Call it last."""
     stores = (workspace.store, *workspace.other_stores)
     lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
     unread = [problem for store in stores for problem in store.problems.values()]

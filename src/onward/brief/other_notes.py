@@ -61,7 +61,7 @@ def read(workspace: Workspace, found: NoteSet) -> Foreign:
 
 def recognised(workspace: Workspace, found: NoteSet) -> Foreign:
     notes = read(workspace, found)
-    if not any(each.is_recognised for each in notes.streams):
+    if not any(stream.is_recognised for stream in notes.streams):
         raise OnwardError(
             f"{notes.place} is unrecognised: it holds no message of a known host's transcript, "
             "and no goal, next action or experiment"
@@ -99,7 +99,7 @@ def _settle(
 
 
 def _tie(notes: Notes, feature: Feature, workspace: Workspace) -> None:
-    """To its checklist and, if it is checked out, to its branch. A feature has no own folder."""
+    """Tie a feature's task to its checklist and, if that is checked out, to its branch."""
     path, header = feature.files.get(feature.plan.checklist), notes.task.header
     is_here = feature.is_of_branch(workspace.branch, None)
     notes.task.header = header._replace(
@@ -121,21 +121,21 @@ def gather(
     problems: Sequence[str] = (),
     **more: Any,
 ) -> Gathered:
-    """Of the workstream that was asked for, or else the one that the notes are chiefly about."""
+    """Gather for the workstream that was asked for, or else the one the notes are chiefly about."""
     notes, wanted = foreign.streams[0], workspace.task_name
     if wanted is not None:
         named = [
             n for n in foreign.streams if n.task.name.casefold() == hyphenated(wanted).casefold()
         ]
         if not named:
-            names = listing([each.task.name for each in foreign.streams], 8)
+            names = listing([stream.task.name for stream in foreign.streams], 8)
             raise OnwardError(f"{foreign.place} has no workstream named {wanted!r}: it has {names}")
         notes = named[0]
     task, ledger = notes.task, Ledger()
     join(ledger, notes.log.found, notes.log.directions)
     whole = task_activity.merged(thread, workspace.conversation)
     more |= {
-        "tasks": [each.task for each in foreign.streams if each is not notes],
+        "tasks": [stream.task for stream in foreign.streams if stream is not notes],
         "profile": workspace.store.profile_lines(foreign.profile),
         "problems": [*foreign.problems, *problems],
     }

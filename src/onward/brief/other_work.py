@@ -24,7 +24,7 @@ def open_elsewhere(workspace: Workspace) -> list[tuple[str, str]]:
 
 
 def in_other_trees(workspace: Workspace) -> list[str]:
-    return [f"- {compose.in_other_tree(*each)}" for each in open_elsewhere(workspace)]
+    return [f"- {compose.in_other_tree(name, place)}" for name, place in open_elsewhere(workspace)]
 
 
 def newer_notes(workspace: Workspace) -> list[find.NoteSet]:

@@ -23,20 +23,18 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
     paths = sorted({path for commit in commits for path in commit.paths})
     files = {"Files": paths, "Not committed yet": uncommitted}
     left = [e for e in review.entries if e.kind in LEFT and e.id not in review.shared]
-    own, left = ([_placed(entry, review) for entry in each] for each in (own, left))
+    own = [_placed(entry, review) for entry in own]
+    left = [_placed(entry, review) for entry in left]
     sections = {
         "Changes": [
-            *(f"{_text(each.subject)} ({each.commit})" for each in commits),
-            *(f"{label}: {_paths(each)}" for label, each in files.items() if each),
+            *(f"{_text(commit.subject)} ({commit.commit})" for commit in commits),
+            *(f"{label}: {_paths(named)}" for label, named in files.items() if named),
         ],
         "Decisions": [_reasoned(entry) for entry in own if entry.kind == "decision"],
         "Tried and rejected": [_reasoned(entry) for entry in own if entry.kind == "dead-end"],
         "Tests": list(_tests(review)) or ["No run is on record."],
         "What is left": [
-            *dict.fromkeys(
-                "Suggested: " * (e.source == "suggestion") + LEFT[e.kind] + _text(e.text)
-                for e in left
-            ),
+            *dict.fromkeys(map(_left, left)),
             *(
                 f"Dropped: {_text(e.text)}"
                 for e in task.entries
@@ -49,8 +47,13 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
     return "\n\n".join(parts) + "\n"
 
 
+def _left(entry: Entry) -> str:
+    text = LEFT[entry.kind] + _text(entry.text)
+    return f"Suggested: {text}" if entry.source == "suggestion" else text
+
+
 def _placed(entry: Entry, review: Review) -> Entry:
-    """With the places that it names as they are now."""
+    """Return the entry with the places that it names as they are now."""
     for seen in review.sightings.get(entry.id, ()):
         if seen.anchor.mention and (seen.state == "moved" or seen.path != seen.anchor.path):
             now = anchors.name(seen.anchor._replace(path=seen.path, start=seen.start, end=seen.end))
@@ -59,7 +62,7 @@ def _placed(entry: Entry, review: Review) -> Entry:
 
 
 def _reasoned(entry: Entry) -> str:
-    """Only the user's word and a command's output count as more than the agent's belief."""
+    """Word an entry with its reason, which is the agent's view unless a user or tool gave it."""
     label = "Why" if entry.source in ("user", "tool") else "Why, in the agent's view"
     details = {label: entry.why, "Evidence": entry.evidence}
     parts = [_text(entry.text), *(f"{k}: {_text(text)}" for k, text in details.items() if text)]
@@ -67,7 +70,7 @@ def _reasoned(entry: Entry) -> str:
 
 
 def _tests(review: Review) -> Iterator[str]:
-    kept = checks.kept([each.check for each in review.checks])
+    kept = checks.kept([status.check for status in review.checks])
     for at, (check, is_current, _) in enumerate(review.checks):
         if check in kept or (not at and check.tests):
             result = _text(outcomes.describe(check.outcome))
@@ -75,8 +78,11 @@ def _tests(review: Review) -> Iterator[str]:
                 result = f"{_text(outcomes.describe(check.before))} at the start, and {result} now"
             failing = check.outcome.failing
             parts = [f"{code(one_line(check.command))}: {result}"]
-            parts += [f"Failing: {_paths(failing)}"] * bool(failing) + [_text(change(check))]
-            parts += ["The code has changed since that run"] * (not is_current)
+            if failing:
+                parts.append(f"Failing: {_paths(failing)}")
+            parts.append(_text(change(check)))
+            if not is_current:
+                parts.append("The code has changed since that run")
             yield " ".join(map(sentence, filter(None, parts)))
 
 

@@ -37,7 +37,7 @@ def parse(text: str) -> Cite:
 
 
 def short(id: str, others: Iterable[str] = ()) -> str:
-    """An id that begins with a time needs more of it to be told from others."""
+    """Return the start of an id that tells it from the others. One led by a time needs more."""
     if re.match(r"[a-z]+-[a-z]+-", id) and not re.match(r"[a-f]{8}-", id):
         return id  # it begins with words, which all of that host's ids share
     length = 13 if id[14:15] == "7" or id.startswith("ses_") else 8

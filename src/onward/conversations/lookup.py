@@ -13,7 +13,7 @@ from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
 from onward.errors import OnwardError
 from onward.hosts import reading
-from onward.hosts.spec import Source
+from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
 
 

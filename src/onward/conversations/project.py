@@ -15,7 +15,7 @@ from onward.conversations import transcript_list
 from onward.conversations.record import OutOfTime, Record, Recorded
 from onward.conversations.transcript_list import Listed
 from onward.errors import OnwardError
-from onward.hosts.spec import Source
+from onward.hosts.readers.transcript_format import Source
 from onward.model import derived_id
 from onward.repo import locate
 from onward.store import forgotten_texts, known_projects
@@ -26,6 +26,7 @@ from onward.vault.location import tree_of
 
 # Claude Code clears a transcript away after 30 days of rest. One that goes sooner was deleted.
 EXPIRY_SECONDS = 28 * dates.DAY
+SUBAGENT_LAG_SECONDS = 3_600  # by which a subagent may outlast its conversation's last record
 FEW_ELSEWHERE = 20  # transcripts of other projects, which are as quickly opened again
 
 
@@ -50,6 +51,12 @@ class Project:
         former = [root for location in locations for root in location.other_names()]
         removed = map(tree_of, locations[0].of_removed_trees())
         return list(filter(None, [*(store.root for store in self.stores), *former, *removed]))
+
+    @cached_property
+    def recorded_roots(self) -> list[str]:
+        """Return those and every other work tree in the record, the deepest first."""
+        recorded = {one.root for one in self.record.transcripts().values() if one.root}
+        return sorted(recorded.union(self.roots), key=len, reverse=True)
 
     def holds(self, folder: str) -> bool:
         return bool(self._tree_holding(folder))
@@ -136,6 +143,15 @@ class Project:
             self.record.delete([recorded.key])
             return None
         return recorded
+
+    def refresh_subagents(self, listed: Listed) -> None:
+        """Read the transcripts of its time, since Codex, for one, gives each subagent its own."""
+        first_turns = self.record.turns(listed.key, 0, 1)
+        began = dates.seconds(first_turns[0].date) if first_turns else listed.modified
+        for other in self.listed:
+            is_of_its_time = began <= other.modified <= listed.modified + SUBAGENT_LAG_SECONDS
+            if other.host == listed.host and other.key != listed.key and is_of_its_time:
+                self.refresh(other)
 
     def unread(self) -> list[Listed]:
         """Return the transcripts that have something that the record lacks, the oldest first."""

@@ -196,7 +196,7 @@ class Record:
     def _rewrite(
         self, chosen: Iterable[Recorded], scrub: Scrub, db: sqlite3.Connection, *, reread: bool
     ) -> None:
-        """With `reread`, the transcript is also read anew whenever it is next there."""
+        """Scrub them in place. With `reread`, each is also read anew when it is next there."""
         with transaction(db):
             _drop_search_index(db)
             for recorded in chosen:

@@ -59,13 +59,14 @@ def of_task(
     whole = merged([_under(part, header.dir) for part in parts], me)
     # Where a transcript is at hand it decides: its conversation may since have taken another task,
     # or taken a prompt back.
-    at_hand = {key for each in found for key in (each.key, *(said.id for said in each.prompts))}
+    at_hand = {conversation.key for conversation in found}
+    at_hand |= {said.id for conversation in found for said in conversation.prompts}
     captured = [s for s in kept if at_hand.isdisjoint((s.conversation, s.id))]
     return of_conversation(whole, saved, captured, me)
 
 
 def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conversation]:
-    """What was done here outside any task, the oldest first."""
+    """Return what was done here outside any task, the oldest first."""
     found = transcripts.find(most=MOST_WITHOUT_TASK)
     parts = [outside_tasks(conversation, local) for conversation in found]
     parts = [part for part in parts if part.prompts or part.edits]
@@ -84,13 +85,13 @@ def after(conversation: Conversation, date: str) -> Conversation:
 
 
 def adoptable(conversation: Conversation, local: Local) -> Conversation:
-    """The part that would be a task's if the conversation started one now."""
+    """Return the part that would be a task's if the conversation started one now."""
     takes = [*local.takes(conversation.key), Take(dates.now(), "new", adopted=True)]
     return _share(conversation, takes, Header(id="new"), fits=False)
 
 
 def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversation]:
-    """The last conversation and those that it carries on: by "continue", a fork or a resume."""
+    """Return the last conversation and those it carries on, by "continue", a fork or a resume."""
     thread = list(parts[-1:])
     for before in reversed(parts[:-1]):
         first = thread[0]
@@ -104,7 +105,7 @@ def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversat
 
 
 def merged(parts: Sequence[Conversation], me: str = "") -> Conversation:
-    """Several as one, which ends as the last of them did."""
+    """Merge conversations into one, which ends as the last of them did."""
     parts = [part for part in parts if part.has_content or part.plan]
     leads = [part for part in parts if part.key != me or _has_worked(part)] or parts
     if len(parts) <= 1:
@@ -127,7 +128,7 @@ def _has_worked(conversation: Conversation) -> bool:
 def _select(
     conversation: Conversation, keep: Callable[[str], bool], prompts: Collection[str] | None = None
 ) -> Conversation:
-    """The records whose date passes `keep`; and those prompts, or else the ones that pass too."""
+    """Keep what has a date that passes `keep`. If `prompts` are given, keep just those ones."""
 
     turns = []
     for turn in conversation.turns:
@@ -163,7 +164,7 @@ def _under(conversation: Conversation, folder: str) -> Conversation:
 
 
 def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bool) -> Conversation:
-    """The task's part of a conversation. If it `fits`, that includes what no task took."""
+    """Return the task's part of a conversation. If it `fits`, include what no task took."""
     if not takes and fits and not task.started:
         return conversation
     every, last_edit = conversation.prompts, max((e.date for e in conversation.edits), default="")
@@ -196,7 +197,7 @@ def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bo
 
 
 def _without_glances(takes: list[Take], turns: list[str]) -> list[Take]:
-    """An agent that resumed one task and started another in the same turn only had a look."""
+    """Drop a task that was resumed in the same turn in which another was started."""
     return [
         take
         for take, after in zip(takes, [*takes[1:], Take()], strict=False)
@@ -206,7 +207,7 @@ def _without_glances(takes: list[Take], turns: list[str]) -> list[Take]:
 
 
 def _fits(conversation: Conversation, task: Header, others: Sequence[Header], root: str) -> bool:
-    """Whether work that took up no task may be this one's, going by folder, edits and branch."""
+    """Return whether work that took up no task may be this one's, by folder, edits and branch."""
     if not locate.belongs_to(conversation.cwd, root):
         return False
     began_in = fs.relative(os.path.realpath(conversation.cwd), root) or ""

@@ -9,7 +9,7 @@ from onward.base.redact import printable
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
 from onward.hosts import reading, table
-from onward.hosts.spec import Source
+from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
 from onward.store import transcript_folders
 

@@ -18,7 +18,7 @@ from onward.conversations.turns import Conversation
 from onward.hosts import events, reading, table
 from onward.hosts.events import Event
 from onward.hosts.messages import ODD_RECORD, malformed
-from onward.hosts.spec import Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Source, TranscriptFormat
 from onward.model import Json
 
 SLICE_BYTES = 8 * 2**20  # read under one lock and saved at once; a kill loses no more

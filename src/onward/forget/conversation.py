@@ -20,14 +20,13 @@ def forget_conversation(project: Project, key: str) -> None:
     project.forgotten.add(key)
     _delete(project.record, [key])
     # Another project has a copy if the conversation went on to work on a task there.
-    for path in ProjectData.files_named(RECORD):
-        if path != project.record.database.path:
-            other = Record(path, str, "", project.report)
-            if key in other.transcripts():
-                _delete(other, [key])
-    for task in project.data.tasks_with_words():
-        kept = project.data.said(task)
-        project.data.set_said(task, [said for said in kept if said.conversation != key])
+    for root in ProjectData.roots():
+        data = ProjectData(root, list)
+        record = Record(data.path(RECORD), str, "", project.report)
+        if key in record.transcripts():
+            _delete(record, [key])
+        for task in data.tasks_with_words():
+            data.set_said(task, [said for said in data.said(task) if said.conversation != key])
 
 
 def forget_work_tree(project: Project) -> None:

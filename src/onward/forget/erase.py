@@ -24,7 +24,10 @@ OWN_FILES = (*TASK_FILES, notes_file(PROJECT))
 
 
 def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
-    """Returns the files of the user's own that could not be read. The caller holds the lock."""
+    """Cut the texts out of a work tree's files and vault, under the caller's lock.
+
+    Return the files of the user's own that could not be read.
+    """
     if not os.path.isdir(store.folder):
         return []
     erase = partial(wordings.without, target, texts)
@@ -50,7 +53,7 @@ def _delete_caches(store: Store) -> None:
 
 
 def _overwrite(log: str, texts: Sequence[str]) -> None:
-    """In place and at the same length, since a log may be huge, and its run still writing."""
+    """Blank the texts in place, since a log may be huge and its run may still be writing."""
     if not os.path.getsize(log):
         return
     with open(log, "r+b") as file, mmap.mmap(file.fileno(), 0) as content:
@@ -78,7 +81,7 @@ def _erase_files(folder: str, erase: Callable[[str], str], last: str) -> list[st
 
 
 def _text_files(folder: str) -> Iterator[str]:
-    """Not the profile, which is the user's, nor the spare vault, which has been seen to."""
+    """Yield the files to erase in: not the user's profile, nor the spare vault, done already."""
     for name in fs.files_under(folder):
         if name.endswith((".md", ".json", ".log", ".damaged")) and not name.startswith(
             ("profile.md", "local/vault/")
@@ -90,7 +93,7 @@ def _text_files(folder: str) -> Iterator[str]:
 
 
 def delete_experiment(store: Store, task: str, id: str) -> None:
-    """Its run, its log, and its code unless another row has the same. The caller holds the lock."""
+    """Delete its run, its log, and its code unless another row has it too. Hold the lock."""
     rows = ledger_file.load(store, task).rows
     own = {row.snapshot for row in rows if row.id == id}
     run_state.delete(store, id)
@@ -99,20 +102,20 @@ def delete_experiment(store: Store, task: str, id: str) -> None:
 
 
 def delete_task(store: Store, name: str, id: str) -> None:
-    """Files of the user's own in its folder stay. The caller holds the lock."""
+    """Delete a task's files and versions, but not the user's own files. Hold the lock."""
     for row in ledger_file.try_load(store, name).rows:
         run_state.delete(store, row.id)
     snapshots = Snapshots(store.vault)
-    if own := {each.id for each in snapshots.newest_first() if each.task == id}:
+    if own := {snapshot.id for snapshot in snapshots.newest_first() if snapshot.task == id}:
         snapshots.delete(own)
     names = [f"tasks/{name}/{file}{end}" for file in TASK_FILES for end in ("", ".damaged")]
     names += [f"local/{kind}/{id}.json" for kind in ("said", "observed", "dropped", "takers")]
     for folder in store.vault.readable():  # first, or the vault would bring the task back
-        for each in names:
-            Journal(folder).delete(each)
-    for each in names:
+        for file in names:
+            Journal(folder).delete(file)
+    for file in names:
         with suppress(FileNotFoundError):
-            os.unlink(store.path(*each.split("/")))
+            os.unlink(store.path(*file.split("/")))
     with suppress(OSError):
         os.rmdir(store.path("tasks", name))
     _delete_caches(store)

@@ -23,7 +23,10 @@ DEFAULTS = [1.0, 5.0, 30.0]  # on, turns, minutes: those of config.Config
 
 
 def run(arguments: list[str]) -> int:
-    host, name = [*(word.strip(";") for word in arguments), "", ""][:2]
+    """Answer one call of a hook. The arguments name the host, and perhaps the event."""
+    words = [word.strip(";") for word in arguments]  # cmd.exe passes a command's end on as words
+    host = words[0] if words else ""
+    name = words[1] if len(words) > 1 else ""
     root, reply = "", None
     try:
         hooks = table.load(host).hooks if host in table.HOSTS else None
@@ -32,22 +35,7 @@ def run(arguments: list[str]) -> int:
             hook = HostCall(host, name, read_payload())
             reply = hook.hooks.silence.get(hook.name)
             root = locate.find_root(os.path.realpath(hook.payload.folder))
-            if (
-                hook.meaning == spec.START
-                and hook.hooks.tell_shell
-                and not hook.payload.in_subagent
-            ):
-                hook.hooks.tell_shell(hook.payload.session)
-            if _needs_snapshot(hook):
-                _keep_work(hook, root)
-            text, is_declined = _answer(hook, root) if hook.meaning else ("", False)
-            if text:
-                meaning = spec.DECLINE if is_declined else hook.meaning
-                reply = hook.hooks.reply(hook.name, meaning, text)
-            if hook.meaning in (spec.START, *ENDINGS) and not hook.payload.in_subagent:
-                from onward.hooks import feed_record
-
-                feed_record.feed(hook, lambda problem: _log(root, problem))
+            reply = _handle(hook, root) or reply
     except Exception as error:
         _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
     if reply:
@@ -58,10 +46,29 @@ def run(arguments: list[str]) -> int:
     return 0
 
 
-def _needs_snapshot(hook: HostCall) -> bool:
-    if isinstance(tool := hook.payload.event, Tool):
-        return hook.meaning == spec.BEFORE and _may_destroy(tool)
+def _handle(hook: HostCall, root: str) -> dict[str, object] | None:
+    """Keep the work, answer the agent, and feed the record. Return the reply, if there is one."""
+    if not hook.meaning:
+        return None
+    if _is_start_or_end(hook) and hook.meaning == spec.START and hook.hooks.tell_shell:
+        hook.hooks.tell_shell(hook.payload.session)
+    if _is_start_or_end(hook) or _is_about_to_destroy(hook):
+        _keep_work(hook, root)
+    text, is_declined = _answer(hook, root)
+    if _is_start_or_end(hook):  # asked again, since a prompt may have stood in for the start
+        _feed_record(hook, root)
+    if not text:
+        return None
+    return hook.hooks.reply(hook.name, spec.DECLINE if is_declined else hook.meaning, text)
+
+
+def _is_start_or_end(hook: HostCall) -> bool:
     return hook.meaning in (spec.START, *ENDINGS) and not hook.payload.in_subagent
+
+
+def _is_about_to_destroy(hook: HostCall) -> bool:
+    tool = hook.payload.event
+    return hook.meaning == spec.BEFORE and isinstance(tool, Tool) and _may_destroy(tool)
 
 
 def _may_destroy(tool: Tool) -> bool:
@@ -73,7 +80,7 @@ def _may_destroy(tool: Tool) -> bool:
 
 
 def _keep_work(hook: HostCall, root: str) -> None:
-    """If it fails, the hook still answers."""
+    """Take a snapshot. If that fails, the hook still answers."""
     try:
         from onward.hooks import snapshot
 
@@ -82,50 +89,61 @@ def _keep_work(hook: HostCall, root: str) -> None:
         _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
 
 
+def _feed_record(hook: HostCall, root: str) -> None:
+    """Read what is new in the transcripts. If that fails, the hook still answers."""
+    try:
+        from onward.hooks import feed_record
+
+        feed_record.feed(hook, lambda problem: _log(root, problem))
+    except Exception as error:
+        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
+
+
 def _answer(hook: HostCall, root: str) -> tuple[str, bool]:
-    """What to say, and whether it declines the tool's call."""
+    """Return what to tell the agent, and whether that declines the tool's call."""
     path = hook_state.path_of(hook.payload.session)
     with hook_state.lock(path):
-        session, now = HookState(path), time.time()
-        # The agent may have stepped into a submodule, which has no notes of its own.
-        if (
-            session.root
-            and fs.relative(root, session.root)
-            and not _has_tasks(root)
-            and _has_tasks(session.root)
-        ):
+        session = HookState(path)
+        if _is_in_submodule(root, session.root):
             root = hook.payload.folder = session.root
         try:
-            is_on, turns, minutes = _settings(session, root)
-            if not is_on:
-                return "", False
-            if (
-                hook.meaning == spec.PROMPT
-                and now - session.seen > minutes * 60
-                and session.working
-            ):
-                session.working += now - session.seen  # a night's rest is no work
-            session.host, session.id, session.root = hook.host, hook.payload.session, root
-            session.began, session.seen = session.began or now, now
-            _count(hook, session, now)
-            overworked = bool(session.working) and now - session.working >= minutes * 60
-            has_turns = 0 < turns <= len(session.turns) and session.edited >= session.idle
-            due = has_turns or (overworked and minutes > 0)
-            warning, is_declined = _guard(hook, session, root)
-            if hook.meaning == hook.hooks.greets_at and not session.greeted:
-                session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
-            if is_declined or not _has_work(hook, session, root, due):
-                return warning, is_declined
-            from onward.hooks import reminders
-
-            text = reminders.answer(hook, session, lambda problem: _log(root, problem))
-            return "\n".join(filter(None, (warning, text))), False
+            return _count_and_answer(hook, session, root)
         finally:
             session.save(path)
 
 
+def _is_in_submodule(root: str, earlier_root: str) -> bool:
+    """Return whether the agent has stepped from a project with tasks into a tree without any."""
+    is_inside = bool(earlier_root and fs.relative(root, earlier_root))
+    return is_inside and not _has_tasks(root) and _has_tasks(earlier_root)
+
+
+def _count_and_answer(hook: HostCall, session: HookState, root: str) -> tuple[str, bool]:
+    is_on, turns, minutes = _settings(session, root)
+    if not is_on:
+        return "", False
+    now = time.time()
+    if hook.meaning == spec.PROMPT and session.working and now - session.seen > minutes * 60:
+        session.working += now - session.seen  # a night's rest is no work
+    session.host, session.id, session.root = hook.host, hook.payload.session, root
+    session.began, session.seen = session.began or now, now
+    _count(hook, session, now)
+    has_new_turns = session.has_turns(turns) and session.edited >= session.idle
+    is_due = has_new_turns or session.has_worked(minutes)
+
+    warning, is_declined = _guard(hook, session, root)
+    if hook.meaning == hook.hooks.greets_at and not session.greeted:
+        session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
+    if is_declined or not _has_work(hook, session, root, is_due):
+        return warning, is_declined
+    from onward.hooks import reminders
+
+    text = reminders.answer(hook, session, lambda problem: _log(root, problem))
+    return "\n".join(filter(None, (warning, text))), False
+
+
 def _guard(hook: HostCall, session: HookState, root: str) -> tuple[str, bool]:
-    """If it fails, the rest of the hook still runs."""
+    """Ask the dead-end guard. If that fails, the rest of the hook still runs."""
     tool = hook.payload.event
     if not (isinstance(tool, Tool) and (tool.command or tool.written or tool.paths)):
         return "", False
@@ -170,8 +188,8 @@ def _has_tasks(root: str) -> bool:
 
 def _has_work(hook: HostCall, session: HookState, root: str, due: bool) -> bool:
     has_tasks = _has_tasks(root)
-    if isinstance(tool := hook.payload.event, Tool) and hook.meaning == spec.BEFORE:
-        return has_tasks and _may_destroy(tool)
+    if hook.meaning == spec.BEFORE:
+        return has_tasks and _is_about_to_destroy(hook)
     if hook.payload.in_subagent:
         return False
     if hook.meaning in (spec.PROMPT, spec.TOOL):
@@ -193,7 +211,7 @@ def _finds_compaction(hook: HostCall, session: HookState) -> bool:
 
 
 def _settings(session: HookState, root: str) -> list[float]:
-    """Parsing TOML costs more than the whole hook, so it is done only when a file has changed."""
+    """Return the hooks' settings. TOML costs more than the whole hook, so parse only on change."""
     folders = (fs.user_folder("config"), os.path.join(root, locate.NOTES_FOLDER))
     paths = (os.path.join(folder, "config.toml") for folder in folders)
     stamps = [

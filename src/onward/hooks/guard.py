@@ -23,7 +23,7 @@ MOST_TOLD = 3  # at once; any others come with the next call that matches
 
 
 def answer(hook: HostCall, tool: Tool, session: HookState, root: str) -> tuple[str, bool]:
-    """What to tell the agent, and whether the call is declined."""
+    """Return what to tell the agent, and whether the call is declined."""
     may_decline = hook.meaning == spec.BEFORE
     may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
     text = tool.command or tool.written
@@ -68,7 +68,7 @@ def answer(hook: HostCall, tool: Tool, session: HookState, root: str) -> tuple[s
 
 
 def _has_notes(root: str) -> bool:
-    """Or another work tree has: its project memory applies here too."""
+    """Return whether this work tree has notes, or another one, whose memory applies here too."""
     if any(os.path.exists(f"{root}/.onward/{name}") for name in ("tasks", "memory.md")):
         return True
     shared = locate.shared_folder(root)

@@ -47,7 +47,7 @@ UNUSED = (
 
 
 def read_payload() -> Json:
-    """Some hosts never close the pipe, so a thread reads until the JSON is whole."""
+    """Read until the JSON is whole, in a thread, since some hosts never close the pipe."""
     found: list[object] = []
     done = _thread.allocate_lock()
     done.acquire()
@@ -83,7 +83,7 @@ class HostCall:
     """One call of a hook: by which host, at which of its events, and what the payload says."""
 
     def __init__(self, named: str, name: str, fields: Json) -> None:
-        """`named` is the host on the command line, which need not be the one that calls."""
+        """Read a payload. `named` is the host on the command line, which may not be the caller."""
         self.began = time.monotonic()
         self.named, self.host = named, _caller(named, fields)
         hooks = table.load(self.host).hooks if self.host in table.HOSTS else None

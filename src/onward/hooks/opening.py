@@ -58,7 +58,7 @@ def greet(
 
 
 def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> Reply:
-    """What a conversation is told as it begins, or after its context was compacted."""
+    """Return what a conversation is told as it begins, or after a compaction."""
     if workspace.store.vault.is_wiped():
         return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})
     if not compacted and _accept_handoff(workspace):
@@ -90,7 +90,7 @@ def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> 
 
 
 def _project_rules(workspace: Workspace, opening: Reply) -> str:
-    """They reach every conversation. A brief has them already."""
+    """Return the rules for every conversation, unless the opening is a brief that has them."""
     entries = [] if opening.data.get("has_rules") else workspace.shared_entries()
     live = (e for e in entries if not (e.resolved or dates.has_passed(e.until)))
     if not (rules := [entry for entry in live if entry.kind == "rule"]):
@@ -135,7 +135,7 @@ def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Re
 def _previous_conversation(workspace: Workspace) -> Reply:
     since = dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY
     found = workspace.transcripts.find(since=since, most=2)
-    others = [each for each in found if each.key != workspace.conversation]
+    others = [other for other in found if other.key != workspace.conversation]
     last = task_activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
     episode = episodes.current(episodes.episodes(last.turns))
     if not episode or last.ending not in UNFINISHED or episode.state == episodes.DONE:
@@ -149,7 +149,7 @@ def _previous_conversation(workspace: Workspace) -> Reply:
 
 
 def _accept_handoff(workspace: Workspace) -> bool:
-    """An agent started by `onward continue` has the brief already, and the task is its own."""
+    """Give an agent that `onward continue` started its task. Return whether this is one."""
     host, local = workspace.conversation.partition(":")[0], workspace.local
     offer = local.read("handoffs", host)
     if dates.seconds(dates.now()) - dates.seconds(str(offer.get("date"))) > HANDOFF_SECONDS:

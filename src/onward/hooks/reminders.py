@@ -41,13 +41,12 @@ def answer(hook: HostCall, session: HookState, log: Callable[[str], None]) -> st
 
 
 def _overdue(session: HookState, workspace: Workspace, progress: TaskProgress) -> str:
-    """Why a checkpoint is due, if one is. A checkpoint clears only what came before it."""
+    """Return why a checkpoint is due, if one is. A checkpoint clears only what came before it."""
     config, now = workspace.store.config, time.time()
     session.turns = [turn for turn in session.turns if turn > progress.saved]
     session.working = session.working and max(session.working, progress.saved)
-    is_late = session.working and 0 < config.minutes * 60 <= now - session.working
-    has_turns = 0 < config.turns <= len(session.turns)
-    if not (has_turns or is_late):
+    has_turns = session.has_turns(config.turns)
+    if not (has_turns or session.has_worked(config.minutes)):
         return ""
     if not _has_changed(session, workspace, max(progress.saved, session.reminded, session.began)):
         session.idle, session.working = now, session.working and now  # so the next hooks are cheap
@@ -101,7 +100,7 @@ def _end_turn(hook: HostCall, session: HookState, workspace: Workspace) -> str:
 
 
 def _is_headless(hook: HostCall, workspace: Workspace) -> bool:
-    own = (each for each in workspace.transcripts.all_read() if each.key == workspace.conversation)
-    return bool(hook.hooks.is_headless and hook.hooks.is_headless()) or any(
-        c.is_headless for c in own
-    )
+    if hook.hooks.is_headless and hook.hooks.is_headless():
+        return True
+    read = workspace.transcripts.all_read()
+    return any(one.is_headless for one in read if one.key == workspace.conversation)

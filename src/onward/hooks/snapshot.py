@@ -49,11 +49,11 @@ def keep(hook: HostCall, log: Callable[[str], None]) -> None:
         if locate.has_git(root) and locate.main_tree(root) != project:
             git.distrust(root)
         try:
-            kept.append((workspace, keep_work(workspace, REASONS[hook.meaning])))
+            kept.append((workspace, _copy_work(workspace, REASONS[hook.meaning])))
         except (OnwardError, OSError) as error:
             log(f"no snapshot of {root}: {error}")
     for workspace, seen in kept:
-        remember(workspace, seen)
+        _note_work(workspace, seen)
         for notice in workspace.notices:
             log(notice)
 
@@ -65,7 +65,7 @@ def _is_turned_off(workspace: Workspace) -> bool:
 
 
 def _other_folders(hook: HostCall, own: str) -> Iterator[str]:
-    """Where the conversation has been and edited, and wherever its command may act."""
+    """Return where the conversation has been and edited, and wherever its command may act."""
     session = hook_state.HookState(hook_state.path_of(hook.payload.session))
     folders = [session.root, *session.edited_in]
     if isinstance(tool := hook.payload.event, Tool):
@@ -76,8 +76,10 @@ def _other_folders(hook: HostCall, own: str) -> Iterator[str]:
 
 
 def _named_folders(tool: Tool, start: str) -> list[str]:
-    """Any word may be one, after `cd`, `-C` or whatever else a shell has. A needless snapshot
-    costs little, so the command is not parsed."""
+    """Return the folders that any word of a command may name, as after `cd` or `-C`.
+
+    A needless snapshot costs little, so the command is not parsed.
+    """
     words = ("".join(parts) for parts in re.findall(_WORD, tool.command))
     found = [start]
     for word in list(dict.fromkeys([tool.folder, *words]))[:MOST_WORDS]:
@@ -92,16 +94,16 @@ def _named_folders(tool: Tool, start: str) -> list[str]:
     return found
 
 
-class Seen(NamedTuple):
+class TaskWork(NamedTuple):
     task: Task
     tree: Tree
 
 
-def keep_work(workspace: Workspace, why: str) -> Seen | None:
+def _copy_work(workspace: Workspace, why: str) -> TaskWork | None:
     """Copy the uncommitted work. With no task, only in git, where a commit bounds it."""
     task, seen = task_in_hand(workspace), None
     if task:
-        seen = Seen(task, workspace.tree(task))
+        seen = TaskWork(task, workspace.tree(task))
         _take(workspace, seen.tree, task.header.id, why)
     if locate.has_git(workspace.root) and not (task and not task.header.dir):
         tree = open_tree(workspace.root)
@@ -118,7 +120,7 @@ def _take(workspace: Workspace, tree: Tree, task: str, why: str) -> None:
         workspace.notices.append(describe_skipped(taken.skipped))
 
 
-def remember(workspace: Workspace, seen: Seen | None) -> None:
+def _note_work(workspace: Workspace, seen: TaskWork | None) -> None:
     """Note what work the task now has, so that its loss can be told. Keep the vault in its cap."""
     with suppress(OnwardError, OSError):
         if seen:

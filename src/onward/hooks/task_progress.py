@@ -1,4 +1,4 @@
-"""What the hooks see and keep of the work. None of it changes a task."""
+"""What the hooks find out about a task: its last checkpoint, its changes, its user's words."""
 
 import os
 from contextlib import suppress
@@ -34,8 +34,10 @@ def progress(workspace: Workspace) -> TaskProgress:
 
 
 def has_changes(workspace: Workspace, since: float) -> bool:
-    """For edits made through the shell: a file that differs from the checkpoint, or with no task
-    from the last commit, and was touched since then."""
+    """Return whether a file was changed since then, also through the shell.
+
+    It must differ from the checkpoint or, with no task, from the last commit.
+    """
     header = own_task(workspace) or next(iter(task_choice.candidates(workspace)), None)
     if header:
         task = workspace.store.load_state(header.name)
@@ -45,13 +47,13 @@ def has_changes(workspace: Workspace, since: float) -> bool:
     # A deletion shows in the time of the folder.
     places = (locate.upwards(os.path.join(workspace.root, path)) for path in changed)
     return any(
-        os.lstat(next(filter(os.path.lexists, each))).st_mtime > since - FILE_TIME
-        for each in places
+        os.lstat(next(filter(os.path.lexists, path_and_parents))).st_mtime > since - FILE_TIME
+        for path_and_parents in places
     )
 
 
 def task_in_hand(workspace: Workspace) -> Task | None:
-    """None also if the notes cannot be read, which must not cost the work."""
+    """Return the one task that is meant; None also if the notes cannot be read."""
     with suppress(OnwardError):
         own = own_task(workspace)
         headers = [own] if own else task_choice.candidates(workspace)

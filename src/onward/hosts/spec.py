@@ -12,20 +12,9 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import dataclass_transform
 
-    from onward.hosts.readers.transcript_format import Reader as Reader
-    from onward.hosts.readers.transcript_format import Source as Source
-    from onward.hosts.readers.transcript_format import TranscriptFormat as TranscriptFormat
     from onward.model import Json
 else:
     dataclass_transform = lambda **_: lambda kind: kind  # noqa: E731
-
-    def __getattr__(name):
-        """Load the readers' terms only when they are asked for, since a hook has no time for it."""
-        if name not in ("Reader", "Source", "TranscriptFormat"):
-            raise AttributeError(name)
-        from onward.hosts.readers import transcript_format
-
-        return getattr(transcript_format, name)
 
 
 # What a hook's event means, whatever the host calls it.

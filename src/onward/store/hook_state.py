@@ -69,6 +69,14 @@ class HookState:
         self.recent = [*self.recent, [checksum, id, host, str(now)]][-REMEMBERED:]
         return False
 
+    def has_turns(self, turns: float) -> bool:
+        """Return whether that many turns have passed since the last checkpoint. 0 means never."""
+        return 0 < turns <= len(self.turns)
+
+    def has_worked(self, minutes: float) -> bool:
+        """Return whether it has worked that long since the last checkpoint. 0 means never."""
+        return bool(self.working) and 0 < minutes * 60 <= time.time() - self.working
+
     def save(self, path: str) -> None:
         fs.write_json(path, vars(self))
 

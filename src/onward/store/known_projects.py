@@ -10,7 +10,7 @@ from onward.store import hook_state
 
 
 def register(root: str) -> None:
-    """A sandbox may forbid it; the hooks, which run outside, have then seen the project."""
+    """Note the project. If a sandbox forbids that, the hooks outside it have seen the project."""
     if not os.path.exists(_path(root)):
         with suppress(OnwardError):
             fs.replace_file(_path(root), os.fsencode(root), mode=0o600, flush=False)

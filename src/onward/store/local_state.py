@@ -44,7 +44,7 @@ class Local:
     def take_up(
         self, conversation: str, task: str, *, adopted: bool = False, branch: str = ""
     ) -> None:
-        """The caller holds the lock."""
+        """Note that a conversation works on a task from now on. The caller holds the lock."""
         takes = self.takes(conversation)
         if (takes[-1].task if takes else "") == task and not branch:
             return
@@ -55,11 +55,11 @@ class Local:
             self.write("takers", task, {"conversations": [*others[-MOST_TAKES:], conversation]})
 
     def conversations(self, task: str) -> list[str]:
-        """Those that took up the task, the latest last."""
+        """Return those that took up the task, the latest last."""
         return _strings(self.read("takers", task).get("conversations"))
 
     def recovered(self, conversation: str) -> list[str]:
-        """The conversations that this one was shown by a `resume` with no task, within a day."""
+        """Return the conversations that a `resume` with no task showed this one, within a day."""
         data = self.read("recovered", conversation)
         fresh = dates.seconds(dates.now()) - dates.seconds(str(data.get("date"))) < dates.DAY
         return _strings(data.get("conversations")) if fresh else []
@@ -87,7 +87,7 @@ class Local:
         return self._store.vault.identity.origin()
 
     def traces(self) -> dict[str, str]:
-        """Of the texts that were forgotten."""
+        """Return the traces of the texts that were forgotten."""
         return self.read("forgotten", "texts")
 
 

@@ -57,12 +57,6 @@ class ProjectData:
         names = (fs.read_bytes(f"{_home()}/{name}/root") for name in fs.names_in(_home()))
         return [os.fsdecode(name) for name in names if name]
 
-    @staticmethod
-    def files_named(name: str) -> list[str]:
-        """Return the file of this name in each project's folder that has one."""
-        paths = (os.path.join(_home(), folder, name) for folder in fs.names_in(_home()))
-        return list(filter(os.path.exists, paths))
-
     def said(self, task: str) -> list[Said]:
         """Return the user's words that were kept for a task, in case their transcript goes."""
         return parse_said(fs.read_json(self.said_path(task)))

@@ -30,7 +30,7 @@ IN_PROJECT = {
     "forgotten": State("forget", "a transcript can bring a forgotten text back"),
     "synced": State("sync", "the next sync brings deleted tasks back"),
     "seals": State("check", "after a colleague's run, `verify` asks you to run the check"),
-    "runs": State("experiment run", "logs are lost, and a live run reads 'cannot tell'"),
+    "runs": State("experiment run", "a live run reads 'cannot tell'"),
     "recovered": State("resume", "`start` does not adopt the recovered conversation"),
     "handoffs": State("continue", "the new agent gets the brief twice"),
     "imports": State("import", "notes whose goal was reworded become a second task"),

@@ -62,6 +62,7 @@ def cited(workspace: Workspace, cite: cites.Cite) -> tuple[Project, Listed]:
     owner, listed = found
     if not owner.refresh(listed):
         raise OnwardError(f"{cite.id} cannot be read. {' '.join(owner.problems[-1:])}")
+    owner.refresh_subagents(listed)
     return owner, listed
 
 

@@ -73,9 +73,10 @@ class Workspace:
 
     @cached_property
     def conversation(self) -> str:
-        """A host that hides its id has just written the call to its transcript, so that tells.
+        """Return the caller's `host:id`.
 
-        The transcript may lag, and then a prompt that a hook has seen since tells instead.
+        A host that hides its id has just written this call to its transcript, so the latest one
+        tells. If a hook has seen a prompt since, the transcript lags, and the hook tells instead.
         """
         host, colon, id = self.caller.partition(":")
         if id or not colon:
@@ -104,13 +105,13 @@ class Workspace:
 
     @cached_property
     def is_free(self) -> bool:
-        """Whether the caller may read the conversations of every project."""
+        """Return whether the caller may read the conversations of every project."""
         is_person = not self.served_from and self.caller == table.TERMINAL
         return is_person or self.store.config.all_conversations
 
     @cached_property
     def started_in(self) -> str:
-        """An agent's shell may have moved since, but its transcript says where it began."""
+        """Return the folder where the caller began, which its shell may have left since."""
         from onward.conversations import transcript_list
 
         if self.served_from:
@@ -122,7 +123,7 @@ class Workspace:
 
     @cached_property
     def is_foreign(self) -> bool:
-        """Whether an agent that was started in another project has come here."""
+        """Return whether the caller is an agent that was started in another project."""
         if self.is_free or locate.belongs_to(self.started_in, self.root):
             return False
         return not self.project.holds(self.started_in)
@@ -167,7 +168,7 @@ class Workspace:
             self.store.vault.catch_up()
 
     def sift(self, text: str) -> str:
-        """A text from elsewhere, without secrets and without what was forgotten here."""
+        """Take secrets, and what was forgotten here, out of a text from elsewhere."""
         return forgotten_texts.sieve(self.store.config.redact, self.local.traces())(text)
 
     def event(self, kind: str, text: str) -> TimelineEvent:
@@ -200,22 +201,23 @@ class Workspace:
 
     @cached_property
     def other_stores(self) -> list[Store]:
-        """Of the repository's other work trees, removed ones too."""
+        """Return the notes of the repository's other work trees, removed ones too."""
         removed = [
             Store(path, is_removed=True) for path in self.store.vault.identity.of_removed_trees()
         ]
         others = list(map(Store, locate.other_work_trees(self.root)))
-        for store in () if self._as_found else others:
-            store.repair()
-            self.notices += [f"in {store.root}, {notice}" for notice in store.vault.notices]
+        if not self._as_found:
+            for store in others:
+                store.repair()
+                self.notices += [f"in {store.root}, {notice}" for notice in store.vault.notices]
         return [*others, *removed]
 
     def shared_entries(self) -> list[Entry]:
-        """Those that were saved for every task."""
+        """Return the entries that were saved for every task."""
         return [entry for entry in self.project_entries() if not entry.origin]
 
     def project_entries(self) -> list[Entry]:
-        """The project's memory, from every work tree. Resolved in one is resolved in all."""
+        """Return the project's memory, from every work tree. Resolved in one is resolved in all."""
         stores = (self.store, *self.other_stores)
         stamps = [fs.stamp(os.path.join(store.folder, notes_file(PROJECT))) for store in stores]
         if stamps != self._memory[0]:

@@ -10,7 +10,7 @@ from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.messages import text_of
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
-from onward.hosts.transcript_places import PLACES, slug_letters
+from onward.hosts.transcript_places import slug_letters
 from onward.model import Json
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -370,7 +370,6 @@ def _plan_passed_on(text: str) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.claude/projects",
-    places=PLACES["claude-code"],
     find=find,
     recognises=recognises,
     reader=ClaudeCodeReader,

@@ -405,7 +405,6 @@ def _read_output(raw: object) -> tuple[int | None, str, str]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.codex/sessions",
-    places=PLACES["codex"],
     find=find,
     recognises=recognises,
     reader=CodexReader,

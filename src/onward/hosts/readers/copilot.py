@@ -9,7 +9,6 @@ from onward.hosts import events, messages
 from onward.hosts.database import query
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 # The families of records that Copilot's own schema lists. Within them, the rest is bookkeeping.
@@ -141,7 +140,6 @@ def _main_agent(kind: str, data: Json) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.copilot/session-state",
-    places=PLACES["copilot"],
     find=find,
     recognises=lambda record: record.get("type") in ("session.start", "user.message"),
     reader=CopilotReader,

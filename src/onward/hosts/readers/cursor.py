@@ -12,7 +12,6 @@ from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
@@ -69,7 +68,6 @@ def _call(call: Json) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.cursor/projects",
-    places=PLACES["cursor"],
     find=find,
     recognises=lambda record: "role" in record and "message" in record and "type" not in record,
     reader=CursorReader,

@@ -9,7 +9,6 @@ from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 EDIT_TOOLS = ("Create", "Edit", "MultiEdit")
@@ -156,7 +155,6 @@ def _plan(todos: str | list[Json]) -> events.TodoList:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.factory/sessions",
-    places=PLACES["factory-droid"],
     find=find,
     recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
     reader=DroidReader,

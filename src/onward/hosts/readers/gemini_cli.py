@@ -14,7 +14,6 @@ from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Prompt, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
@@ -170,7 +169,6 @@ def _exit_code_and_output(call: Json) -> tuple[int | None, str]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.gemini/tmp",
-    places=PLACES["gemini-cli"],
     find=find,
     recognises=lambda record: "sessionId" in record and "projectHash" in record,
     reader=GeminiReader,

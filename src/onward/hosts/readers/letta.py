@@ -12,7 +12,6 @@ from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 DEFAULT = "default"  # every agent has a conversation of this name, so that goes by the agent's id
@@ -181,7 +180,6 @@ def _result(message: Json) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.letta/lc-local-backend",
-    places=PLACES["letta"],
     find=find,
     recognises=recognises,
     reader=LettaReader,

@@ -11,7 +11,6 @@ from onward.base import dates, fs
 from onward.hosts import events, messages, reading
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 STORE_FORMAT = "mistral.vibe.unified-session-store/"
@@ -201,7 +200,6 @@ def _at(milliseconds: int, happened: Iterable[Event]) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.vibe/logs/session",
-    places=PLACES["mistral-vibe"],
     find=find,
     recognises=lambda record: str(record.get("store_format")).startswith(STORE_FORMAT),
     reader=VibeReader,

@@ -14,7 +14,6 @@ from onward.hosts.database import query
 from onward.hosts.events import Call, End, Event, Prompt, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 # Something that happened in a message: its time in milliseconds, its data, and what reads that.
@@ -284,7 +283,6 @@ def format_of(host: str) -> TranscriptFormat:
     """Describe the transcripts of "opencode", or of its fork "kilo"."""
     return TranscriptFormat(
         usual_place=f"~/.local/share/{host}",
-        places=PLACES[host],
         find=find,
         recognises=lambda record: writer_of_export(record) == host,
         owns=lambda path: writer_of_database(path) == host,

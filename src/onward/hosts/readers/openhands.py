@@ -12,7 +12,6 @@ from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
-from onward.hosts.transcript_places import PLACES
 from onward.model import Json
 
 STATE = "base_state.json"
@@ -145,7 +144,6 @@ def _observation(id: str, observation: Json) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.openhands/conversations",
-    places=PLACES["openhands"],
     find=find,
     recognises=lambda record: "execution_status" in record and "workspace" in record,
     reader=OpenHandsReader,

@@ -11,7 +11,7 @@ from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import PLACES, slug_letters
+from onward.hosts.transcript_places import slug_letters
 from onward.model import Json
 
 EDIT_TOOLS = ("edit", "write_file", "notebook_edit")
@@ -169,7 +169,6 @@ def _system(subtype: str, details: Json) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.qwen/projects",
-    places=PLACES["qwen-code"],
     find=find,
     recognises=recognises,
     reader=QwenReader,

@@ -35,7 +35,6 @@ class TranscriptFormat(NamedTuple):
     """How one host's transcripts are found and read."""
 
     usual_place: str  # for the manual
-    places: Callable[[], Iterable[str]]  # the folders or databases that hold them
     # Lists the transcripts in one place that may lie under these roots, or that have these ids.
     find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
     recognises: Callable[[Json], bool]  # whether only this host writes such a record
