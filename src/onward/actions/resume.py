@@ -1,22 +1,17 @@
-"""Brief the next agent: from a task, from transcripts alone, or from a given file."""
+"""Brief the next agent: from a task, from conversations alone, or from a given file."""
 
 from contextlib import suppress
 
-from onward.base import dates, fs
-from onward.base.text import capitalised, sentence
-from onward.brief import compose, gather, json_form
-from onward.brief.choose import Choice, choose
-from onward.brief.other_work import choice, in_other_trees, newer_notes, open_elsewhere
+from onward.base import fs
+from onward.brief import compose, gather, json_form, other_work
+from onward.brief.choose import choose
 from onward.config import MIN_BUDGET
-from onward.conversations import task_activity, user_words
+from onward.conversations import user_words
 from onward.errors import OnwardError, UsageError
-from onward.model import Header, Json
-from onward.repo import git
+from onward.model import Header
 from onward.verify.review import Gathered, Review, judge
 from onward.workspace import task_choice
-from onward.workspace.workspace import LIMITED, Reply, Workspace
-
-STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
+from onward.workspace.workspace import Reply, Workspace
 
 
 def resume(
@@ -37,103 +32,63 @@ def resume(
         raise UsageError(
             f"--budget must be {MIN_BUDGET} bytes or more; --short gives the five lines"
         )
-    is_workstream = workspace.task_name is not None and not workspace.store.task_names()
-    tasks = (
-        []
-        if source is not None or (is_workstream and newer_notes(workspace))
-        else task_choice.candidates(workspace)
-    )
+    tasks = _tasks_meant(workspace) if source is None else []
     if len(tasks) > 1:
-        return choice(workspace, tasks)
-    take_up = take_up and not (tasks and tasks[0].finished)
-    if source is not None:
-        from onward.brief import from_source  # with the index of conversations
+        return other_work.choice(workspace, tasks)
+    task = tasks[0] if tasks else None
+    take_up = take_up and not (task and task.finished)
 
-        given = from_source.gather_source(workspace, source, reader)
-    else:
-        given = (
-            _saved(workspace, tasks[0], take_up, reader)
-            if tasks
-            else _recover(workspace, take_up, reader)
-        )
-    review = judge(given)
-    if tasks and take_up:
-        _remember(workspace, review)
+    gathered = _gather(workspace, task, source, take_up, reader)  # which refreshes the record
+    review = judge(gathered)
     chosen = choose(review)
-    if not given.task.name and not given.activity.whole.has_content:
-        return _nothing(workspace, chosen, short)
-    text = (
-        compose.short(chosen)
-        if short
-        else compose.brief(chosen, budget or workspace.store.config.budget)
-    )
-    return Reply(text, json_form.as_json(chosen, text, as_task=source is not None))
+    if task and take_up:
+        _log_and_keep_words(workspace, review)
+
+    is_empty = not gathered.task.name and not gathered.activity.whole.has_content
+    if is_empty:
+        from onward.brief import without_task
+
+        text = without_task.nothing_to_resume(workspace, chosen, short=short)
+    elif short:
+        text = compose.short(chosen)
+    else:
+        text = compose.brief(chosen, budget or workspace.store.config.budget)
+    return Reply(text, json_form.as_json(chosen, text, as_task=source is not None and not is_empty))
 
 
-def _saved(workspace: Workspace, header: Header, take_up: bool, reader: str | None) -> Gathered:
-    """Reading works without write access, so none of the bookkeeping may fail it."""
-    task = workspace.store.load(header.name)
-    if take_up and workspace.local.current_task(workspace.conversation) != header.id:
+def _tasks_meant(workspace: Workspace) -> list[Header]:
+    """Return the tasks that may be meant. With none saved, a name may be in other notes."""
+    is_unsaved = workspace.task_name is not None and not workspace.store.task_names()
+    if is_unsaved and other_work.newer_notes(workspace):
+        return []
+    return task_choice.candidates(workspace)
+
+
+def _gather(
+    workspace: Workspace, task: Header | None, source: str | None, take_up: bool, reader: str | None
+) -> Gathered:
+    if source is not None:
+        from onward.brief import from_source
+
+        return from_source.gather_source(workspace, source, reader)
+    if not task:
+        from onward.brief import without_task
+
+        return without_task.recover(workspace, take_up, reader)
+    saved = workspace.store.load(task.name)
+    if take_up and workspace.local.current_task(workspace.conversation) != task.id:
+        # Reading works without write access, so no bookkeeping may fail it.
         with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
-            workspace.local.take_up(workspace.conversation, header.id)
-    return gather.of_task(workspace, task, reader=reader)
+            workspace.local.take_up(workspace.conversation, task.id)
+    return gather.of_task(workspace, saved, reader=reader)
 
 
-def _remember(workspace: Workspace, review: Review) -> None:
-    store, seen = workspace.store, review.given.activity
+def _log_and_keep_words(workspace: Workspace, review: Review) -> None:
+    store, activity = workspace.store, review.given.activity
     drift = "; ".join(change.detail.rstrip(".") for change in review.drift[:10]) or "none"
     text = store.scrub(f"Resumed. Drift: {drift}.")
     with suppress(OnwardError), store.lock(fs.BRIEFLY):
-        event = workspace.event("resume", text)
-        store.log_unless_repeated(review.task.name, event)
-        if seen.recent.turns or seen.whole.taken_back:
-            workspace.keep_said(review.task, user_words.worth_keeping(seen.said))
+        store.log_unless_repeated(review.task.name, workspace.event("resume", text))
+        if activity.recent.turns or activity.whole.taken_back:
+            workspace.keep_said(review.task, user_words.worth_keeping(activity.said))
         store.catch_up_lightly()
-
-
-def _recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered:
-    me = workspace.conversation
-    parts = task_activity.without_task(me, workspace.local, workspace.transcripts)
-    thread = task_activity.latest_thread(parts, workspace.local)
-    if thread and take_up:
-        with suppress(OnwardError):
-            workspace.local.set_recovered(me, [part.key for part in thread])
-    others, notes, problems = newer_notes(workspace), None, []
-    for note_set in others:
-        from onward.brief import other_notes  # with a Markdown parser
-
-        try:
-            read = other_notes.recognised(workspace, note_set)
-        except OnwardError as error:
-            if workspace.task_name is not None:
-                raise
-            problems.append(str(error))
-            continue
-        ended = dates.seconds(thread[-1].ended) if thread and not workspace.task_name else 0
-        if ended < dates.seconds(read.streams[0].task.header.updated) + STALE_NOTES:
-            notes, others = read, [other for other in others if other is not note_set]
-        break
-    paths = [fs.relative(note_set.files[0], workspace.root) or note_set.path for note_set in others]
-    around: Json = {
-        "earlier": [part for part in parts if part not in thread],
-        "other_trees": open_elsewhere(workspace) if thread else [],
-        "other_notes": [] if problems else paths,
-        "problems": problems,
-    }
-    if notes:
-        return other_notes.gather(workspace, notes, thread, **around)
-    return gather.of_conversation(
-        workspace, task_activity.merged(thread, me), reader=reader, **around
-    )
-
-
-def _nothing(workspace: Workspace, found: Choice, short: bool) -> Reply:
-    lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
-    lines += [sentence(capitalised(LIMITED))] if workspace.is_foreign else []
-    lines += in_other_trees(workspace)
-    if not workspace.store.task_names() and git.run(workspace.root, "remote"):
-        lines.append("If notes were synced from another clone, `onward sync` fetches them.")
-    text = "\n".join(lines) + "\n"
-    if not short:
-        text += compose.without_task(found, workspace.store.config.budget - len(fs.encode(text)))
-    return Reply(text, json_form.as_json(found, text))

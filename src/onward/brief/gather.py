@@ -1,4 +1,4 @@
-"""The first step of a resume: gather what a brief is made from. Nothing here writes."""
+"""The first step of a resume: gather what a brief is made from. It changes no task."""
 
 import time
 from collections.abc import Sequence
