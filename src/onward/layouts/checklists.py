@@ -9,6 +9,9 @@ from onward.errors import OnwardError
 
 # Kiro marks the task in hand with [-], and one that may be left out with [ ]*.
 BOX = r"(\s*)(?:[-*+]|\d+[.)]) ?\[(.?)\](\\?\*(?!\*))?(?!\()\s*(\S.*)"
+COMMENT_OR_CODE = r"(?ms)<!--.*?(?:-->|\Z)|^ *```.*?(?:^ *```|\Z)"
+CONTINUATION = r"\s+(?![-*+] |\d+\. )\S"
+LONGEST_STEP = 1_000
 
 
 class ChecklistItem(NamedTuple):
@@ -23,57 +26,57 @@ class Checklist(NamedTuple):
 
 
 def of_boxes(text: str) -> Checklist:
-    """Every line with a box, but for one that only heads others."""
+    """Read every line with a box as a step, but for one that only heads others."""
     steps: list[ChecklistItem] = []
-    above: list[tuple[int, bool]] = []  # the depth and the tick of the boxes that hold this line
-    is_open = False  # whether the line before was a step's, which may go on
-    for line in re.sub(r"(?ms)<!--.*?(?:-->|\Z)|^ *```.*?(?:^ *```|\Z)", "", text).splitlines():
+    parents: list[tuple[int, bool]] = []  # the depth and the tick of each box around this line
+    may_go_on = False  # the line before was a step's
+    for line in re.sub(COMMENT_OR_CODE, "", text).splitlines():
         if box := re.match(BOX, line.expandtabs(4)):
-            depth, is_ticked = len(box[1]), box[2] in ("x", "X", "✓", "✅")
-            if is_open := is_ticked or not box[3]:
-                if above and depth > above[-1][0]:
-                    steps.pop()
-                above = [each for each in above if each[0] < depth]
-                steps.append(
-                    ChecklistItem(box[4].strip(), is_ticked or any(tick for _, tick in above))
-                )
-                above.append((depth, is_ticked))
-        elif is_open and len(steps[-1].text) < 1000 and re.match(r"\s+(?![-*+] |\d+\. )\S", line):
+            indent, mark, is_optional, words = box.groups()
+            depth, is_ticked = len(indent), mark in ("x", "X", "✓", "✅")
+            may_go_on = is_ticked or not is_optional
+            if not may_go_on:
+                continue
+            if parents and depth > parents[-1][0]:
+                steps.pop()
+            parents = [parent for parent in parents if parent[0] < depth]
+            parents.append((depth, is_ticked))
+            steps.append(ChecklistItem(words.strip(), any(tick for _, tick in parents)))
+        elif may_go_on and len(steps[-1].text) < LONGEST_STEP and re.match(CONTINUATION, line):
             steps[-1] = steps[-1]._replace(text=f"{steps[-1].text} {line.strip()}")
         else:
-            is_open, above = False, [] if line.startswith("#") else above
+            may_go_on = False
+            if line.startswith("#"):
+                parents = []
     return Checklist(steps)
 
 
 def of_roadmap(text: str) -> Checklist:
-    """GSD lists its phases, and further down the plans of those that have any, as in 02-01."""
+    """Read GSD's roadmap: its phases, or a phase's plans (as in 02-01) where it has any."""
     numbered = []
     for step in of_boxes(text).steps:
-        if found := re.match(r"\W*(?:Phase (\d+(?:\.\d+)?)|(\d+(?:\.\d+)?)-\d)", step.text):
-            numbered.append((float(found[1] or found[2]), bool(found[2]), step))
+        if number := re.match(r"\W*(?:Phase (\d+(?:\.\d+)?)|(\d+(?:\.\d+)?)-\d)", step.text):
+            numbered.append((float(number[1] or number[2]), bool(number[2]), step))
     planned = {phase for phase, is_plan, _ in numbered if is_plan}
     closed = {phase for phase, is_plan, step in numbered if step.is_ticked and not is_plan}
     steps = [
         ChecklistItem(step.text, step.is_ticked or phase in closed)
-        for phase, is_plan, step in sorted(numbered, key=lambda each: each[0])
+        for phase, is_plan, step in sorted(numbered, key=lambda row: row[0])
         if is_plan or phase not in planned
     ]
     return Checklist(steps)
 
 
 def of_stories(text: str) -> Checklist:
-    """Ralph takes the story of the lowest priority that does not pass."""
+    """Read Ralph's prd.json. Its stories are done in the order of their priority numbers."""
     try:
         data = json.loads(text)
         data = {"userStories": data} if isinstance(data, list) else data
-        stories = data["userStories" if "userStories" in data else "stories"]
-        steps = [
-            ChecklistItem(
-                f"{each.get('id', '')} {each.get('title') or each['description']}".strip(),
-                str(each["passes"]).lower() == "true",
-            )
-            for each in sorted(stories, key=_priority)
-        ]
+        steps = []
+        stories = data["userStories"] if "userStories" in data else data["stories"]
+        for story in sorted(stories, key=_priority):
+            title = f"{story.get('id', '')} {story.get('title') or story['description']}"
+            steps.append(ChecklistItem(title.strip(), str(story["passes"]).lower() == "true"))
     except json.JSONDecodeError as error:
         raise OnwardError(f"prd.json is not JSON on line {error.lineno}: correct it") from None
     except (KeyError, TypeError, AttributeError, RecursionError):

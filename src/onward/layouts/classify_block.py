@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from onward.language import meaning
+from onward.language import meaning, shell
 from onward.layouts import outline, sentence_cues, vocabulary
-from onward.layouts.findings import EVENT, FILE_TOPICS, PROSE, Context, Finding, is_log, stem
+from onward.layouts.findings import EVENT, PROSE, Context, Finding, is_log
 from onward.layouts.outline import CODE, COMMENT, ITEM, ROW, TEXT, Block
 from onward.layouts.vocabulary import LASTING
 from onward.notefiles import table_cells
 
 WORK = ("next", "todo", "step", "done", "blocker", "goal")  # in these, only a rule is looked for
+LOOSE = (PROSE, "about", "fact", "assumption", "lesson")  # a bullet's own words overrule these
 # Under these headings, only some lines that introduce a list give it another topic.
 OVERRULED_BY = {"done": (*LASTING, "next", "todo", "later"), "file": (*LASTING, "next", "command")}
 TELLING_OF_CHECKS = (PROSE, "done", "fact", "status", "summary")
@@ -25,39 +26,38 @@ ROW_STATES = {
 
 
 def read_exact(block: Block, context: Context) -> Iterator[Finding]:
+    """Read a block of a file that Onward wrote, by its label or heading alone."""
     label, rest = vocabulary.labelled(block.text)
-    topic = EVENT if is_log(context) else label or context.topic or PROSE
-    text = table_cells.from_line(rest if label and topic != EVENT else block.text)
+    if is_log(context):
+        topic, text = EVENT, table_cells.from_line(block.text)
+    else:
+        topic, text = label or context.topic or PROSE, table_cells.from_line(rest)
     details = [(name, table_cells.from_line(value)) for name, value in block.details]
     if block.form != COMMENT and (block.form, topic, text) != (TEXT, "blocker", "None known."):
         yield Finding(topic, block._replace(text=text, details=details), context)
 
 
 def read_block(block: Block, context: Context) -> Iterator[Finding]:
-    if block.ticked and context.topic in LASTING:
+    """Yield the block under its topic, and then whatever can be picked out of it."""
+    if context.topic in LASTING:
         block = block._replace(ticked=None)  # a ticked decision was taken, and is not over
     label, said = _without_label(block)
     if label == "command" and context.topic in ("next", "todo"):
         label = ""  # there, "Verify: it starts" is a thing to do
-    topic = label or _topic(block, context)
-    is_of_phase = label == "status" and context.topic in ("done", "step", "todo", "decision")
     if label and not said.text.strip("*_ "):
         return  # it only introduces what follows
+    topic = label or _topic(block, context)
+    is_of_phase = label == "status" and context.topic in ("done", "step", "todo", "decision")
+    is_void = is_of_phase or block.form == COMMENT or _says_nothing(said.text)
+    is_outdated = topic in ("old", "past") or (context.is_past and topic not in LASTING)
     if context.date and (context.is_past or is_log(context)) and not context.is_old:
         yield Finding(EVENT, block, context)
-        if not is_of_phase and block.form not in (CODE, COMMENT) and not _says_nothing(said.text):
+        if not is_void and block.form != CODE:
             yield from _from_log(Finding(topic, said, context, is_echo=True))
-    elif topic == "later" and not (context.is_old or context.is_past):
-        yield Finding(PROSE, block, context)
-    elif (
-        context.is_old
-        or (context.is_past and topic not in LASTING)
-        or is_of_phase
-        or topic in ("old", "past")
-        or block.form == COMMENT
-        or _says_nothing(said.text)
-    ):
+    elif context.is_old or is_outdated or is_void:
         yield Finding(PROSE, block, context._replace(is_old=True))
+    elif topic == "later":
+        yield Finding(PROSE, block, context)
     else:
         # All that a workstream's part of a handoff lists is meant for whoever resumes it.
         topic = topic or ("fact" if context.stream and block.form == ITEM else PROSE)
@@ -65,42 +65,34 @@ def read_block(block: Block, context: Context) -> Iterator[Finding]:
 
 
 def _without_label(block: Block) -> tuple[str, Block]:
-    """Some keep theirs: without it, "Do not: push" would say the opposite."""
+    """Split off a known label, unless the text needs it, as "Do not: push" does."""
     if block.form not in (TEXT, ITEM):
         return "", block
     if block.text.startswith("Done when "):
         return "done_when", block._replace(text=block.text.removeprefix("Done when "))
     label, rest = vocabulary.labelled(block.text)
-    is_needed = label in ("command", "fact") or (
-        label in LASTING and re.match(r"(?i)\W*(?:do|never|must|\w*\d)", block.text)
-    )
-    return label, block if is_needed and rest.strip("*_ ") else block._replace(text=rest)
+    is_order = label in LASTING and re.match(r"(?i)\W*(?:do|never|must|\w*\d)", block.text)
+    if (is_order or label in ("command", "fact")) and rest.strip("*_ "):
+        return label, block
+    return label, block._replace(text=rest)
 
 
 def _from_log(finding: Finding) -> Iterator[Finding]:
-    """Of a log's earlier parts, only what lasts is still of use."""
-    context = finding.context
-    if finding.topic in LASTING:
-        yield finding
-    elif meaning.is_failure(finding.block.text):
+    """Yield a log's line if it is still of use. Of earlier parts, only what lasts is."""
+    if finding.topic not in LASTING and meaning.is_failure(finding.block.text):
         yield finding._replace(topic="dead-end")
-    elif not context.is_past and finding.topic != FILE_TOPICS.get(stem(context.file), ""):
+    elif finding.topic in LASTING or not finding.context.is_past:
         yield finding
 
 
 def _topic(block: Block, context: Context) -> str:
-    topic = context.topic
-    if block.form == ROW:
-        states = (cell for name, cell in block.details if vocabulary.of_label(name) == "status")
-        state = next(states, "").lstrip("* ").lower()
-        stated = (kind for kind, words in ROW_STATES.items() if re.match(words, state))
-        topic = next(stated, "") or lead_topic(block.lead) * (topic not in LASTING) or topic
-    elif (lead := lead_topic(block.lead)) and lead in OVERRULED_BY.get(topic, (lead,)):
-        topic = lead
+    """Return the topic of a block that has no label, or ""."""
+    topic = _inherited_topic(block, context.topic)
     if block.form == CODE:
-        is_check = len(block.text) < 400 and re.search(sentence_cues.CHECK, block.text)
-        return topic if topic in ("command", "branch") else "command" if is_check else PROSE
-    if topic == "blocker" and block.form == ITEM and meaning.is_order(block.text):
+        if topic in ("command", "branch"):
+            return topic
+        return "command" if _is_check(block.text) else PROSE
+    if topic == "blocker" and meaning.is_order(block.text):
         return "todo"  # as under "Known issues"
     if topic in vocabulary.NOT_CURRENT:
         return topic
@@ -110,57 +102,75 @@ def _topic(block: Block, context: Context) -> str:
     return PROSE if is_lead and topic != "next" else topic
 
 
+def _inherited_topic(block: Block, heading: str) -> str:
+    """Return the topic by a row's status, else by the line that leads in, else the heading's."""
+    lead = lead_topic(block.lead)
+    if block.form == ROW:
+        states = (cell for name, cell in block.details if vocabulary.of_label(name) == "status")
+        state = next(states, "").lstrip("* ").lower()
+        for topic, words in ROW_STATES.items():
+            if re.match(words, state):
+                return topic
+        return heading if heading in LASTING else lead or heading
+    if heading in OVERRULED_BY and lead not in OVERRULED_BY[heading]:
+        return heading
+    return lead or heading
+
+
+def _is_check(script: str) -> bool:
+    """Tell whether a script tests or builds the project. Its lines may begin with a prompt."""
+    return shell.checking(re.sub(r"(?m)^\$ ", "", script), "") is not None
+
+
 def _says_nothing(text: str) -> bool:
     patterns = (vocabulary.NOTHING, vocabulary.PLACEHOLDER)
     return len(text) < 300 and any(re.fullmatch(pattern, text) for pattern in patterns)
 
 
 def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
-    """Rules, dead ends and next steps are often buried under other headings, or under none."""
-    topic, block = finding.topic, finding.block
+    """Yield the finding, and then the rules, dead ends, steps and checks that are buried in it."""
+    topic, block, context, _ = finding
     is_settled = topic in ("dead-end", "done_when", "file") or block.form == CODE
-    parts = {} if is_settled else _cued(block)
-    first, may_change = next(iter(parts.values()), ""), block.form == ITEM and not is_labelled
-    if topic == "rule" and not is_labelled and meaning.is_failure(block.text):
-        topic = "dead-end"  # as under "Watch Outs"
-    elif (
-        may_change
-        and topic in (PROSE, "about", "fact", "assumption", "lesson")
-        and first in LASTING
-    ):
-        topic, parts = first, {}
+    cued = {} if is_settled else _cued(block)
+    first = next(iter(cued.values()), "")
+    if not is_labelled:
+        if topic == "rule" and meaning.is_failure(block.text):
+            topic = "dead-end"  # as under "Watch Outs"
+        elif block.form == ITEM and topic in LOOSE and first in LASTING:
+            topic, cued = first, {}
     yield finding._replace(topic=topic)
-    wanted = (
-        ("rule",)
-        if topic in WORK or block.ticked
-        else ("next",)
-        if topic == "rule"
-        else sentence_cues.TOPICS
-    )
-    for part, kind in parts.items():
-        is_whole = len(part.encode()) > 12 and not outline.is_lead_in(part.strip("*"))
-        if kind in wanted and kind != topic and is_whole:
-            yield Finding(kind, Block(ITEM, part), finding.context, is_echo=True)
-    for span in re.findall(r"`[^`]{3,200}`", block.text) if topic in TELLING_OF_CHECKS else ():
-        if re.search(sentence_cues.CHECK, span) and " " in span:
-            yield Finding("command", Block(ITEM, span), finding.context, is_echo=True)
+    for sentence, kind in cued.items():
+        is_whole = len(sentence.encode()) > 12 and not outline.is_lead_in(sentence.strip("*"))
+        if is_whole and _may_hide(topic, kind):
+            yield Finding(kind, Block(ITEM, sentence), context, is_echo=True)
+    if topic in TELLING_OF_CHECKS:
+        for span in re.findall(r"`[^`]{3,200}`", block.text):
+            if " " in span and _is_check(span.strip("`")):
+                yield Finding("command", Block(ITEM, span), context, is_echo=True)
+
+
+def _may_hide(topic: str, kind: str) -> bool:
+    """Tell whether a sentence of that kind is picked out of a block on this topic."""
+    if topic in WORK:
+        return kind == "rule"
+    if topic == "rule":
+        return kind == "next"
+    return kind not in ("", topic)
 
 
 def _cued(block: Block) -> dict[str, str]:
-    """Each sentence, and its topic. A table's cells are terse, so there only an order counts."""
-    if block.form != ROW:
-        return {
-            part: sentence_cues.of_sentence(part) for part in sentence_cues.sentences(block.text)
-        }
-    parts = (part for _, cell in block.details for part in sentence_cues.sentences(cell))
-    return {f"{block.text}: {part}": "rule" for part in parts if meaning.forbids(part)}
+    """Return each sentence with its topic. A table's cells are terse: only a ban counts there."""
+    if block.form == ROW:
+        parts = (part for _, cell in block.details for part in sentence_cues.sentences(cell))
+        return {f"{block.text}: {part}": "rule" for part in parts if meaning.forbids(part)}
+    return {part: sentence_cues.of_sentence(part) for part in sentence_cues.sentences(block.text)}
 
 
 def lead_topic(lead: str) -> str:
-    """Of a line that introduces a list. Only one that looks like a heading is read as loosely."""
-    bare = re.sub(r"[(（].*", "", lead)
-    is_like_heading = bare.isupper() or (
-        len(bare.split()) <= 5 and (bare.isascii() or len(bare) < 12)
-    )
-    topic = (vocabulary.of_heading if is_like_heading else vocabulary.of_label)(lead)
+    """Return the topic of a line that introduces a list. A short one is read as a heading is."""
+    if not lead:
+        return ""
+    bare = vocabulary.without_remark(lead)
+    is_short = len(bare.split()) <= 5 and (bare.isascii() or len(bare) < 12)
+    topic = vocabulary.of_heading(lead) if is_short else vocabulary.of_label(lead)
     return "" if topic in vocabulary.HEAD else topic

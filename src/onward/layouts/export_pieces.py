@@ -6,7 +6,6 @@ from itertools import groupby
 
 from onward.base import dates
 from onward.base.text import sentence
-from onward.layouts import vocabulary
 from onward.layouts.spec import Subject
 from onward.model import Entry, derived_id
 from onward.notefiles.bullets import DETAILS
@@ -20,7 +19,7 @@ _SIGNATURE = r"\n<!-- Written by Onward \((\w+)\)[^\n]*-->"
 
 
 def signed(text: str) -> str:
-    """The checksum shows, in any clone, whether the file is still as Onward wrote it."""
+    """Add a checksum that shows, in any clone, whether the file is as Onward wrote it."""
     return f"{text}\n<!-- Written by Onward ({derived_id(text)}); left alone once edited. -->\n"
 
 
@@ -29,27 +28,29 @@ def is_signed(text: str) -> bool:
 
 
 def is_untouched(text: str) -> bool:
-    found = re.fullmatch(rf"(?s)(.*){_SIGNATURE}\s*", text.replace("\r\n", "\n"))
-    return bool(found and derived_id(found[1]) == found[2])
+    parts = re.fullmatch(rf"(?s)(.*){_SIGNATURE}\s*", text.replace("\r\n", "\n"))
+    return bool(parts and derived_id(parts[1]) == parts[2])
 
 
 def document(title: str, head: Iterable[str], sections: Mapping[str, Sequence[str]]) -> str:
-    parts = [[f"# {title}", *head], *([f"## {name}", *lines] for name, lines in sections.items())]
+    """Put together a signed file from its title, its first lines and its sections' lines."""
+    parts = [[f"# {title}", *head]]
+    parts += [[f"## {name}", *lines] for name, lines in sections.items()]
     return signed("\n\n".join("\n".join(lines).rstrip() for lines in parts) + "\n")
 
 
 def head(subject: Subject, **labels: str) -> list[str]:
+    """Return a file's first lines: these labels, and the task's dates and name."""
     header = subject.task.header
-    moments = {"Started": header.started, "Updated": header.updated}
-    labels |= {
-        label: dates.local(moment, dates.MINUTE) for label, moment in moments.items() if moment
-    }
+    for label, moment in (("Started", header.started), ("Updated", header.updated)):
+        if moment:
+            labels[label] = dates.local(moment, dates.MINUTE)
     labels["Onward task"] = header.name
     return [f"- {label}: {to_line(text)}" for label, text in labels.items() if text]
 
 
 def field(subject: Subject, name: str, *others: str) -> list[str]:
-    """The field as a paragraph under its own heading, and others as labelled bullets."""
+    """Return a field as a paragraph for its own heading, and others as labelled bullets."""
     text = getattr(subject.task, name)
     lines = [_labelled(name, text, name), ""] if text else []
     return lines + fields(subject, *others)
@@ -61,7 +62,7 @@ def fields(subject: Subject, *names: str) -> list[str]:
 
 
 def entries(subject: Subject, *kinds: str, under: str = "", dated: bool = False) -> list[str]:
-    """`under` is the kind that the heading stands for; the others get a label."""
+    """Return bullets for these kinds. All get a label but `under`, which the heading names."""
     chosen = (entry for kind in kinds for entry in subject.entries if entry.kind == kind)
     return bullets(chosen, under, dated=dated)
 
@@ -69,20 +70,22 @@ def entries(subject: Subject, *kinds: str, under: str = "", dated: bool = False)
 def bullets(chosen: Iterable[Entry], under: str = "", *, dated: bool = False) -> list[str]:
     lines = []
     for entry in chosen:
-        has_box = entry.kind == "step" or (entry.kind == "next" and entry.due)
-        box = f"[{'x' if entry.resolved else ' '}] " if has_box else ""
+        box = ""
+        if entry.kind == "step" or (entry.kind == "next" and entry.due):
+            box = "[x] " if entry.resolved else "[ ] "
         lines.append(f"- {box}{_labelled(entry.kind, entry.text, under)}")
-        lines += [f"  - {label}: {to_line(text)}" for label, text in _details(entry, dated)]
+        lines += [f"  - {label}: {to_line(text)}" for label, text in _details(entry)]
+        if dated and entry.date:
+            lines.append(f"  - Noted: {dates.local(entry.date)}")
     return lines
 
 
 def timeline(subjects: Sequence[Subject]) -> dict[str, Sequence[str]]:
-    prefix = "{}: " if len(subjects) > 1 else ""
-    events = [
-        (event.date, prefix.format(subject.task.name) + event.text)
-        for subject in subjects
-        for event in subject.events
-    ]
+    """Return the tasks' events as sections, one for each minute."""
+    events = []
+    for subject in subjects:
+        prefix = f"{subject.task.name}: " if len(subjects) > 1 else ""
+        events += [(event.date, prefix + event.text) for event in subject.events]
     events.sort(key=lambda event: event[0])
     minutes = groupby(events, lambda event: dates.local(event[0], dates.MINUTE))
     return {minute: [f"- {to_line(text)}" for _, text in group] for minute, group in minutes}
@@ -98,18 +101,20 @@ def check(subject: Subject) -> list[str]:
 
 
 def _labelled(topic: str, text: str, under: str) -> str:
+    from onward.layouts import vocabulary  # with every language, which a search for notes spares
+
     line = to_line(text)
     if topic == under and not vocabulary.labelled(line)[0]:
         return line
     return f"{LABELS.get(topic, topic.capitalize())}: {line}"
 
 
-def _details(entry: Entry, dated: bool) -> Iterator[tuple[str, str]]:
+def _details(entry: Entry) -> Iterator[tuple[str, str]]:
     for label, name in DETAILS.items():
         value = getattr(entry, name)
-        if name not in ("resolution", "origin") and value != Entry._field_defaults[name]:
-            yield from (
-                (label, each) for each in {"match": value, "stop": ["yes"]}.get(name, [value])
-            )
-    if dated and entry.date:
-        yield "Noted", dates.local(entry.date)
+        if name in ("resolution", "origin") or value == Entry._field_defaults[name]:
+            continue
+        if name == "match":
+            yield from ((label, pattern) for pattern in value)
+        else:
+            yield label, "yes" if name == "stop" else value

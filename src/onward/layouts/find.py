@@ -12,7 +12,6 @@ from onward.errors import OnwardError
 from onward.layout_table import LAYOUTS
 from onward.layouts import planning_tools
 from onward.layouts.spec import Layout, load
-from onward.repo import locate
 
 SUFFIXES = (".md", ".markdown", ".txt", ".tsv", ".csv")
 LOGS = ("results.tsv", "experiments.tsv", "experiments.md", "experiment_log.md")
@@ -30,21 +29,26 @@ class NoteSet(NamedTuple):
 
 
 def in_project(root: str, *, home: bool = True) -> list[NoteSet]:
-    """In every layout's usual place, the newest first, after the branch's feature."""
-    found: dict[str, NoteSet] = {}
+    """Return the notes in every layout's usual place: the branch's feature, then the newest."""
+    by_path: dict[str, NoteSet] = {}
     for layout in map(load, LAYOUTS):
-        places = layout.places(root) if layout.places else [layout.folder]
-        own = (fs.confined(root, _entry(root, place)) if place else root for place in places)
-        for folder in filter(None, (*own, layout.home(root) if home and layout.home else "")):
-            for notes in _in_folder(folder, layout):
-                found.setdefault(notes.path, notes)
+        for folder in _folders(root, layout, home=home):
+            if notes := _in_folder(folder, layout):
+                by_path.setdefault(notes.path, notes)
     for path in _named_checkpoints(root):
-        found.setdefault(path, NoteSet(path, [path]))
-    features = planning_tools.in_hand(root, locate.current_branch(root))
-    here = [_of_feature(feature) for feature, is_here in features if is_here]
-    others = [_of_feature(feature) for feature, is_here in features if not is_here]
-    newest = sorted([*found.values(), *others[:1]], key=NoteSet.modified, reverse=True)
+        by_path.setdefault(path, NoteSet(path, [path]))
+    of_branch, unfinished = planning_tools.in_hand(root)
+    here, others = list(map(_of_feature, of_branch)), list(map(_of_feature, unfinished))
+    newest = sorted([*by_path.values(), *others[:1]], key=NoteSet.modified, reverse=True)
     return [*here, *newest, *others[1:]]
+
+
+def _folders(root: str, layout: Layout, *, home: bool) -> Iterator[str]:
+    for place in layout.places(root) if layout.places else [layout.folder]:
+        if folder := fs.confined(root, _child(root, place)) if place else root:
+            yield folder
+    if home and layout.home:
+        yield layout.home(root)
 
 
 def _of_feature(feature: planning_tools.Feature) -> NoteSet:
@@ -53,7 +57,7 @@ def _of_feature(feature: planning_tools.Feature) -> NoteSet:
 
 
 def at(path: str) -> NoteSet:
-    """A file, a folder of notes or of sessions, or a project that holds one of those."""
+    """Return the notes that a file is, or that a folder or a project holds."""
     if feature := planning_tools.at(path):
         return _of_feature(feature)
     if not os.path.isdir(path):
@@ -65,48 +69,56 @@ def at(path: str) -> NoteSet:
     files = _files(path)
     layouts = [layout for layout in map(load, LAYOUTS) if layout.folder]
     marks = [name.lower() for layout in layouts for name in layout.files]
-    inside, whole = in_project(path, home=False), NoteSet(path, _in_order(files, marks))
-    # A project's root may hold a HANDOFF.md among files that are no notes.
-    is_project = os.path.exists(os.path.join(path, ".git")) or _has(
-        files, "readme.md", "task_plan.md"
-    )
-    if (
-        os.path.basename(path).lower() in (e.folder for e in layouts if not e.has_sessions)
-        and files
-    ):
-        return whole
-    if _has(files, "session_state.md") or (_has(files, *marks) and not is_project):
-        return whole
-    sessions = _in_folder(path, next(layout for layout in layouts if layout.has_sessions))
-    logs = [file for file in (*files, *_files(_entry(path, "docs"))) if _has([file], *LOGS)]
-    found = next(iter([*inside, *sessions]), NoteSet(path, logs or files[:1] * (len(files) == 1)))
-    if not found.files:
-        raise OnwardError(f"{path} is unrecognised: it holds no notes in a known layout")
-    return found
+    names = [layout.folder for layout in layouts if not layout.has_sessions]
+    is_named = os.path.basename(path).lower() in names
+    is_marked = _has(files, "session_state.md") or (_has(files, *marks) and not _is_project(path))
+    if files and (is_named or is_marked):
+        return NoteSet(path, _in_order(files, marks))
+    if inside := in_project(path, home=False):
+        return inside[0]
+    if sessions := _of_sessions(path, ["handoff.md", "session_state.md"]):
+        return sessions
+    if logs := [file for file in (*files, *_files(_child(path, "docs"))) if _has([file], *LOGS)]:
+        return NoteSet(path, logs)
+    if len(files) == 1:
+        return NoteSet(path, files)
+    raise OnwardError(f"{path} is unrecognised: it holds no notes in a known layout")
 
 
-def _in_folder(folder: str, layout: Layout) -> Iterator[NoteSet]:
+def _is_project(folder: str) -> bool:
+    """Tell a project's root, which may hold a HANDOFF.md among files that are no notes."""
+    has_git = os.path.exists(os.path.join(folder, ".git"))
+    return has_git or _has(_files(folder), "readme.md", "task_plan.md")
+
+
+def _in_folder(folder: str, layout: Layout) -> NoteSet | None:
     marks = [name.lower() for name in layout.files]
     if layout.has_sessions:
-        paths = (os.path.join(folder, name) for name in fs.names_in(folder))
-        sessions = [
-            (path, files)
-            for path in paths
-            if not os.path.islink(path) and _has(files := _files(path), *marks)
-        ]
-        sessions.sort(key=lambda session: _began(session[0]), reverse=True)
-        if sessions:
-            files, *earlier = (_in_order(each, marks) for _, each in sessions)
-            yield NoteSet(folder, files, earlier)
-    elif _has(files := _files(folder), *marks):
-        if not layout.folder:
-            files = [file for file in files if _has([file], *marks, *layout.beside)]
-        files = _in_order(files, marks)
-        yield NoteSet(folder if len(files) > 1 or layout.folder else files[0], files)
+        return _of_sessions(folder, marks)
+    files = _in_order(_files(folder), marks)
+    if not _has(files, *marks):
+        return None
+    if layout.folder:
+        return NoteSet(folder, files)
+    files = [file for file in files if _has([file], *marks, *layout.beside)]
+    return NoteSet(folder if len(files) > 1 else files[0], files)
+
+
+def _of_sessions(folder: str, marks: Sequence[str]) -> NoteSet | None:
+    """Return the notes in those subfolders that have one of the files `marks`."""
+    sessions = {}
+    for name in fs.names_in(folder):
+        path = os.path.join(folder, name)
+        if not os.path.islink(path) and _has(files := _files(path), *marks):
+            sessions[path] = _in_order(files, marks)
+    if not sessions:
+        return None
+    latest, *earlier = (sessions[path] for path in sorted(sessions, key=_began, reverse=True))
+    return NoteSet(folder, latest, earlier)
 
 
 def _began(session: str) -> str:
-    """By its name, which a clone or a copy keeps, or else by its time on disk."""
+    """Date a session by its name, which a clone or a copy keeps, or else by its time on disk."""
     digits = re.sub(r"\D", "", os.path.basename(session))
     if re.match(r"20\d{6}", digits):
         return digits
@@ -114,7 +126,7 @@ def _began(session: str) -> str:
 
 
 def _named_checkpoints(root: str) -> Iterator[str]:
-    """session-checkpoint keeps its file wherever AGENTS.md says."""
+    """Yield the checkpoint files that AGENTS.md names, as session-checkpoint allows."""
     with suppress(OSError, OnwardError):
         text = fs.read_text(fs.confined(root, "AGENTS.md") or "")
         for word in re.split(r"[\s`'\"()\[\]<>,;:：，。]+", text[:100_000]):
@@ -124,19 +136,18 @@ def _named_checkpoints(root: str) -> Iterator[str]:
                 yield path
 
 
-def _entry(folder: str, name: str) -> str:
-    """In any letter case."""
-    return os.path.join(folder, next((n for n in fs.names_in(folder) if n.lower() == name), name))
+def _child(folder: str, name: str) -> str:
+    """Return the path of that name in the folder, in whichever letter case it has there."""
+    spelling = next((there for there in fs.names_in(folder) if there.lower() == name), name)
+    return os.path.join(folder, spelling)
 
 
 def _files(folder: str) -> list[str]:
-    """Links are passed over, since a stranger's may lead anywhere."""
-    paths = (
-        os.path.join(folder, n) for n in sorted(fs.names_in(folder)) if n.lower().endswith(SUFFIXES)
-    )
-    return [path for path in paths if os.path.isfile(path) and not os.path.islink(path)][
-        :MOST_FILES
-    ]
+    """List the files that may be notes. A link is none, since a stranger's may lead anywhere."""
+    names = sorted(name for name in fs.names_in(folder) if name.lower().endswith(SUFFIXES))
+    paths = (os.path.join(folder, name) for name in names)
+    files = [path for path in paths if os.path.isfile(path) and not os.path.islink(path)]
+    return files[:MOST_FILES]
 
 
 def _has(files: Sequence[str], *names: str) -> bool:
@@ -144,6 +155,8 @@ def _has(files: Sequence[str], *names: str) -> bool:
 
 
 def _in_order(files: Sequence[str], first: Sequence[str]) -> list[str]:
-    return sorted(
-        files, key=lambda file: [*first, name := os.path.basename(file).lower()].index(name)
-    )
+    def rank(file: str) -> int:
+        name = os.path.basename(file).lower()
+        return first.index(name) if name in first else len(first)
+
+    return sorted(files, key=rank)

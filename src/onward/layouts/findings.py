@@ -43,4 +43,6 @@ def stem(file: str) -> str:
 
 
 def is_log(context: Context) -> bool:
-    return stem(context.file) in LOG_FILES[: 1 if context.exact else None]
+    if context.exact:  # the progress.md of an export holds the task's state
+        return stem(context.file) == "timeline"
+    return stem(context.file) in LOG_FILES

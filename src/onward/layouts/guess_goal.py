@@ -24,50 +24,51 @@ GENERIC_UNSPACED = table.pattern("document")
 DEFINITION = table.pattern("definition")
 ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
 ABOUT_THE_FILE = table.pattern("about the file")
+TELLING = (PROSE, "about", "now", "summary", "status")  # topics that may say what the work is
 LEAST_LENGTH = 24  # bytes, for a text to say what the work is
 
 
 def guess(task: Task, findings: Sequence[Finding]) -> str:
-    """The current part's title, a sentence that states one, what the project is, the work at hand,
-    or else the title with the first thing said."""
+    """Return the best stand-in for a goal that the notes offer, or ""."""
     if task.name:
         return f"Carry on with {task.name}"
-    titles = [each for each in findings if each.topic == "title"]
-    current = [each for each in titles if "(current)" in each.block.text.lower()]
-    current += [e for e in titles if parse_dates.leading(e.block.text) and not is_log(e.context)]
-    title = _title(findings)
-    openings = list(_openings(findings))
-    described = [text for topic, text in openings if topic == "about"]
-    described += [text for _, text in openings[:6] if re.search(DEFINITION, text)]
-    said = [text for _, text in openings[:3] if re.search(ACTIVITY, text)]
-    said += [text for topic, text in openings if topic == "summary"]
+    return next(filter(None, _candidates(task, findings)), "")
+
+
+def _candidates(task: Task, findings: Sequence[Finding]) -> Iterator[str]:
+    """Yield texts that may do as the goal, the best first. Any of them may be empty."""
+    titles = [finding for finding in findings if finding.topic == "title"]
+    yield from (subject(t.block.text) for t in titles if "(current)" in t.block.text.lower())
+    dated = (t for t in titles if parse_dates.leading(t.block.text) and not is_log(t.context))
+    yield from (subject(t.block.text) for t in dated)
+    yield task.goal  # picked out of a sentence
+    title, openings = _title(findings), list(_openings(findings))
+    yield from (_under(title, text) for topic, text in openings if topic == "about")
+    yield from (_under(title, text) for _, text in openings[:6] if re.search(DEFINITION, text))
+    yield task.now
+    yield from (_under(title, text) for _, text in openings[:3] if re.search(ACTIVITY, text))
+    yield from (_under(title, text) for topic, text in openings if topic == "summary")
     if len(title.encode()) < LEAST_LENGTH:
-        said += [text for topic, text in openings if topic == "status" or not has_label(text)]
-    candidates = (
-        *(subject(each.block.text) for each in current),
-        task.goal,
-        *(_under(title, text) for text in described[:1]),
-        task.now,
-        *(_under(title, text) for text in said[:1]),
-        title,
-    )
-    return next(filter(None, candidates), "")
+        for topic, text in openings:
+            if topic == "status" or not has_label(text):
+                yield _under(title, text)
+    yield title
 
 
 def told_by_title(task: Task, findings: Sequence[Finding]) -> list[str]:
-    """The title, if it says something of the work that the goal does not."""
-    title = _title([each for each in findings if not each.context.exact])
+    """Return the title, if it says something of the work that the goal does not."""
+    title = _title([finding for finding in findings if not finding.context.exact])
     is_news = len(title.encode()) >= LEAST_LENGTH and title.casefold() not in task.goal.casefold()
     return [title] if is_news else []
 
 
 def _title(findings: Sequence[Finding]) -> str:
-    first = next((each.block for each in findings if each.topic == "title"), None)
+    first = next((finding.block for finding in findings if finding.topic == "title"), None)
     return subject(first.text) if first and first.lead == "#" else ""
 
 
 def subject(title: str) -> str:
-    """A title without its words about the document."""
+    """Return a title without its words about the document."""
     text = re.sub(GENERIC_UNSPACED, "", title.removeprefix(parse_dates.leading(title))[:300])
     text = re.sub(r"_|\s+|\.md\b", " ", text)
     text = re.sub(rf"(?i)[(（](?:{GENERIC}|[\s,])*+[)）]", "", text).replace("  ", " ")
@@ -77,13 +78,13 @@ def subject(title: str) -> str:
 
 
 def _openings(findings: Sequence[Finding]) -> Iterator[tuple[str, str]]:
-    """The first sentence of each statement that may say what the work is, with its topic."""
-    for topic, block, context, is_echo in findings:
+    """Yield the first sentence of each statement that may say what the work is, with its topic."""
+    for topic, block, context, _ in findings:
         is_statement = block.form == TEXT or (block.form == ITEM and topic != PROSE)
-        if is_statement and topic in (PROSE, "about", "now", "summary", "status"):
+        if is_statement and topic in TELLING and not context.is_old:
             text = "".join(sentences(block.text[:1000])[:1])
-            is_telling = len(text.encode()) >= LEAST_LENGTH and not re.search(ABOUT_THE_FILE, text)
-            if is_telling and not (context.is_old or is_echo or is_lead_in(text)):
+            is_about_work = not (re.search(ABOUT_THE_FILE, text) or is_lead_in(text))
+            if is_about_work and len(text.encode()) >= LEAST_LENGTH:
                 yield "about" if context.topic == "about" else topic, text
 
 

@@ -16,12 +16,10 @@ def write(export: Export) -> dict[str, str]:
         "Steps": export_pieces.entries(subject, "step", under="step"),
         "Out of scope": export_pieces.field(subject, "out_of_scope"),
     }
-    today = export_pieces.fields(subject, "now", "status") + export_pieces.entries(
-        subject, "blocker", "waiting"
-    )
-    progress = {
-        dates.local(subject.task.header.updated): today + export_pieces.entries(subject, "dead-end")
-    }
+    today = export_pieces.fields(subject, "now", "status")
+    today += export_pieces.entries(subject, "blocker", "waiting", "dead-end")
+    progress = {dates.local(subject.task.header.updated): today}
+    memory = export_pieces.entries(subject, *MEMORY, dated=True)
     handoff = {
         "Next action": export_pieces.entries(subject, "next", under="next"),
         "Verify": export_pieces.check(subject),
@@ -32,9 +30,7 @@ def write(export: Export) -> dict[str, str]:
     return {
         "plan.md": export_pieces.document("Plan", [], plan),
         "progress.md": export_pieces.document("Progress", [], progress),
-        "memory.md": export_pieces.document(
-            "Memory", export_pieces.entries(subject, *MEMORY, dated=True), {}
-        ),
+        "memory.md": export_pieces.document("Memory", memory, {}),
         "handoff.md": export_pieces.document("Handoff", head, handoff),
         "profile.md": "# Profile\n\n" + "".join(f"- {line}\n" for line in export.profile),
     }

@@ -4,42 +4,27 @@ import os
 import re
 
 from onward.base.text import sentence
-from onward.experiments import ledger_file
 from onward.layouts import export_pieces
 from onward.layouts.spec import Export, Layout, Subject
 from onward.notefiles import table_cells
 
 KINDS = (
-    "rule",
-    "dead-end",
-    "next",
-    "blocker",
-    "waiting",
-    "decision",
-    "permission",
-    "lesson",
-    "fact",
-    "assumption",
-    "skill",
-    "file",
-)
+    "rule dead-end next blocker waiting decision permission lesson fact assumption skill file"
+).split()
 
 
 def home(root: str) -> str:
+    """Return the folder of sessions, under Claude Code's name for the project or a person's."""
     claude = os.environ.get("CLAUDE_CONFIG_DIR") or os.path.expanduser("~/.claude")
-    names = (
-        re.sub(r"[^A-Za-z0-9]", "-", root),
-        os.path.basename(root),
-    )  # the host's, or a person's
+    names = (re.sub(r"[^A-Za-z0-9]", "-", root), os.path.basename(root))
     folders = [os.path.join(claude, "projects", name, "sessions") for name in names]
     return next(filter(os.path.isdir, folders), folders[0])
 
 
 def write(export: Export) -> dict[str, str]:
     subject = export.subjects[0]
-    head = export_pieces.head(
-        subject, Session=export.session, Project=os.path.basename(export.root)
-    )
+    project = os.path.basename(export.root)
+    head = export_pieces.head(subject, Session=export.session, Project=project)
     state = {
         "Goal": export_pieces.field(subject, "goal", "done_when", "out_of_scope"),
         "Current Subtask": export_pieces.field(subject, "now"),
@@ -48,19 +33,15 @@ def write(export: Export) -> dict[str, str]:
         "Blockers": export_pieces.entries(subject, "blocker", under="blocker") or ["None known."],
         "Next Actions": export_pieces.entries(subject, "next", under="next"),
     }
-    states = (
-        f"{s.task.name}: {sentence(s.task.status or s.task.now or s.task.goal)}"
-        for s in export.subjects
-    )
+    tasks = [other.task for other in export.subjects]
+    states = (f"{task.name}: {sentence(task.status or task.now or task.goal)}" for task in tasks)
     handoff = {"TL;DR": ["Summary: " + " ".join(map(table_cells.to_line, states))]}
-    handoff |= {
-        f"If Resuming {each.task.name}": _part(each, each is subject) for each in export.subjects
-    }
+    for other in export.subjects:
+        handoff[f"If Resuming {other.task.name}"] = _part(other, has_state_file=other is subject)
+    timeline = export_pieces.timeline(export.subjects)
     return {
         "session_state.md": export_pieces.document("Session State", head, state),
-        "timeline.md": export_pieces.document(
-            "Timeline (append-only)", [], export_pieces.timeline(export.subjects)
-        ),
+        "timeline.md": export_pieces.document("Timeline (append-only)", [], timeline),
         "experiments.md": export_pieces.document("Experiment Log", ["", *_experiments(export)], {}),
         "handoff.md": export_pieces.document("Handoff — Resume Instructions", [], handoff),
     }
@@ -73,31 +54,28 @@ def _part(subject: Subject, has_state_file: bool) -> list[str]:
 
 
 def _experiments(export: Export) -> list[str]:
-    """The template's columns, and after them any others."""
-    names = {"oof": "OOF", "lb": "LB"}
+    """Return the lines of a table with the protocol's columns, and after them any others."""
+    from onward.experiments import ledger_file  # which a search for notes spares
+
+    metrics = {"oof": "OOF", "lb": "LB"}
+    rows = []
     for subject in export.subjects:
         for name, direction in subject.ledger.metrics.items():
-            names.setdefault(name.casefold(), ledger_file.heading(name, direction))
-    _, _, *others = names.values()
-    rows = [(row, each.task.name) for each in export.subjects for row in each.ledger.rows]
-    others += ["Parameters"] * any(row.params for row, _ in rows)
+            metrics.setdefault(name.casefold(), ledger_file.heading(name, direction))
+        rows += [(row, subject.task.name) for row in subject.ledger.rows]
+    _, _, *others = metrics.values()
     header = ["#", "Timestamp", "Competition", "Change", "OOF", "LB", "Verdict", *others]
+    has_params = any(row.params for row, _ in rows)
+    if has_params:
+        header.append("Parameters")
     lines = [table_cells.to_row(header), "|---" * len(header) + "|"]
-    for n, (row, task) in enumerate(sorted(rows, key=lambda pair: pair[0].date), 1):
+    for number, (row, task) in enumerate(sorted(rows, key=lambda pair: pair[0].date), 1):
         scored = {name.casefold(): cell for name, cell in row.metrics.items()}
-        oof, lb, *more = (scored.get(name, "—") for name in names)
-        line = [
-            str(n),
-            row.date,
-            task,
-            row.change,
-            oof,
-            lb,
-            row.verdict,
-            *more,
-            ledger_file.format_params(row.params),
-        ]
-        lines.append(table_cells.to_row(line[: len(header)]))
+        oof, lb, *more = (scored.get(name, "—") for name in metrics)
+        cells = [str(number), row.date, task, row.change, oof, lb, row.verdict, *more]
+        if has_params:
+            cells.append(ledger_file.format_params(row.params))
+        lines.append(table_cells.to_row(cells))
     return lines
 
 

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import NamedTuple
 
@@ -10,6 +10,7 @@ from onward.base import fs, parse_dates
 from onward.base.redact import Scrub
 from onward.errors import OnwardError
 from onward.experiments import guess_columns, read_tables
+from onward.experiments.guess_columns import ImportedTable
 from onward.layouts import export_pieces, latest_part, make_tasks, outline, plan_findings, reader
 from onward.layouts.find import NoteSet
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
@@ -17,6 +18,8 @@ from onward.layouts.planning_tools import MAX_BYTES, Feature
 
 MOST_LINES = 20_000
 NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
+BRANCH = r"`([^`\s]+)`|^\**([\w./@+-]*\w)\**\.?(?:$| ?[(—,])"
+Texts = dict[str, str]  # the files of one session, by path
 
 
 class LoadedNotes(NamedTuple):
@@ -29,36 +32,27 @@ class LoadedNotes(NamedTuple):
     problems: list[str]
 
 
-def load(found: NoteSet, scrub: Scrub) -> list[LoadedNotes]:
-    """One reading; more only where Onward exported several tasks into one folder of sessions."""
-    texts, problems = _texts(found.files, scrub)
+def load(note_set: NoteSet, scrub: Scrub) -> list[LoadedNotes]:
+    """Read the notes. There are several only where sessions hold exports of different tasks."""
+    texts, problems = _texts(note_set.files, scrub)
     if not texts:
         raise OnwardError(f"the notes are unrecognised, because {problems[0]}")
-    if found.feature:
-        return [_reading([texts], problems, found.feature)]
-    groups = {_task_of(texts): [texts]}
-    for files in found.earlier:
+    latest_task = _task_of(texts)
+    by_task = {latest_task: [texts]}
+    for files in note_set.earlier:
         earlier, unread = _texts(files, scrub)
-        groups.setdefault(
-            _task_of(earlier) if "" not in groups and _task_of(earlier) else next(iter(groups)), []
-        ).append(earlier)
+        task = _task_of(earlier) if latest_task else ""
+        by_task.setdefault(task or latest_task, []).append(earlier)
         problems += unread
-    return [_reading(sessions, problems) for sessions in groups.values()]
+    return [_of_sessions(sessions, problems, note_set.feature) for sessions in by_task.values()]
 
 
-def _texts(files: Sequence[str], scrub: Scrub) -> tuple[dict[str, str], list[str]]:
+def _texts(files: Sequence[str], scrub: Scrub) -> tuple[Texts, list[str]]:
+    """Return the redacted texts of the files that can be read, and why the others cannot."""
     texts, problems = {}, []
     for path in files:
         try:
-            if os.path.getsize(path) > MAX_BYTES:
-                raise OnwardError(
-                    f"{path} is over the limit of {MAX_BYTES >> 20} MB for notes: split it"
-                )
-            if not (text := fs.read_text(path)).strip():
-                raise OnwardError(f"{path} is empty: give a file with notes")
-            if text.count("\n") > MOST_LINES:
-                raise OnwardError(f"{path} is over the limit of {MOST_LINES:,} lines: split it")
-            texts[path] = scrub(text)
+            texts[path] = scrub(_text(path))
         except OnwardError as error:
             problems.append(str(error))
         except OSError as error:
@@ -66,118 +60,133 @@ def _texts(files: Sequence[str], scrub: Scrub) -> tuple[dict[str, str], list[str
     return texts, problems
 
 
-def _task_of(texts: dict[str, str]) -> str:
-    """The name in an export of one task."""
+def _text(path: str) -> str:
+    if os.path.getsize(path) > MAX_BYTES:
+        raise OnwardError(f"{path} is over the limit of {MAX_BYTES >> 20} MB for notes: split it")
+    text = fs.read_text(path)
+    if not text.strip():
+        raise OnwardError(f"{path} is empty: give a file with notes")
+    if text.count("\n") > MOST_LINES:
+        raise OnwardError(f"{path} is over the limit of {MOST_LINES:,} lines: split it")
+    return text
+
+
+def _task_of(texts: Texts) -> str:
+    """Return the task's name if these files are Onward's export of one task, or else ""."""
     whole = "\n".join(texts.values())
     name = re.search(r"(?m)^- Onward task: (.*)", whole)
     return name[1] if name and "\n## If Resuming " not in whole else ""
 
 
-def _reading(
-    sessions: list[dict[str, str]], problems: list[str], feature: Feature | None = None
+def _of_sessions(
+    sessions: list[Texts], problems: list[str], feature: Feature | None
 ) -> LoadedNotes:
+    """Read the first session as the current one, and the others as its history."""
     texts = sessions[0]
     near = datetime.fromtimestamp(max(map(os.path.getmtime, texts)))
     near = _stated_day(texts, near) or near
     if feature:
-        findings, log = (
-            list(plan_findings.read(feature, texts, near)),
-            guess_columns.ImportedTable([], {}, [], [], {}),
-        )
+        findings, log = list(plan_findings.read(feature, texts, near)), _empty_log()
     else:
         findings, log = _findings(texts, near, "")
-    live = [each for each in findings if not each.context.is_old]
-    is_own = all(export_pieces.is_untouched(text) for path, text in texts.items() if _is_page(path))
-    is_own &= any(map(export_pieces.is_signed, texts.values()))
-    for earlier in () if is_own else sessions[1:]:
-        session = os.path.basename(os.path.dirname(next(iter(earlier), "")))
-        old, old_log = _findings(earlier, parse_dates.past(session, near) or near, f"{session}/")
-        findings += _as_history(old)
-        keys = {each.experiment.keys for each in log.found}
-        log.found[:0] = [each for each in old_log.found if each.experiment.keys not in keys]
+    live = [finding for finding in findings if not finding.context.is_old]
+    is_own = _is_untouched_export(texts)
+    if not is_own:  # an export has the whole history already
+        for earlier in sessions[1:]:
+            _add_history(findings, log, earlier, near)
     streams = make_tasks.by_workstream(findings, log, near)
     streams[0].is_recognised |= any(re.search(NOTES_NAMES, stem(path)) for path in texts)
-    branches = (
-        re.search(r"`([^`\s]+)`|^\**([\w./@+-]*\w)\**\.?(?:$| ?[(—,])", e.block.text)
-        for e in live
-        if e.topic == "branch"
-    )
-    branch = next((found[1] or found[2] for found in branches if found), "")
-    profile = "\n".join(text for path, text in texts.items() if stem(path) == "profile")
-    started = _moment(live, "started", near, {"hour": 0, "minute": 0, "second": 0})
-    updated = _moment(live, "updated", near, parse_dates.DAY_END) or _moment(
-        live, "title", near, parse_dates.DAY_END
-    )
-    if branch.lower() in ("none", "unknown", "n/a"):
-        branch = ""
+    day_start = near.replace(hour=0, minute=0, second=0)
+    day_end = near.replace(**parse_dates.DAY_END)  # type: ignore[arg-type]
     return LoadedNotes(
-        streams, branch, started, updated, profile, is_own, [*problems, *log.remarks]
+        streams=streams,
+        branch=_branch(live),
+        started=_moment(live, "started", day_start),
+        updated=_moment(live, "updated", day_end) or _moment(live, "title", day_end),
+        profile="\n".join(text for path, text in texts.items() if stem(path) == "profile"),
+        is_own=is_own,
+        problems=[*problems, *log.remarks],
     )
 
 
-def _is_page(path: str) -> bool:
-    return not path.lower().endswith((".tsv", ".csv")) and stem(path) != "profile"
+def _is_untouched_export(texts: Texts) -> bool:
+    pages = [
+        text for path, text in texts.items() if not _is_table(path) and stem(path) != "profile"
+    ]
+    return bool(pages) and all(map(export_pieces.is_untouched, pages))
 
 
-def _findings(
-    texts: dict[str, str], near: datetime, folder: str
-) -> tuple[list[Finding], guess_columns.ImportedTable]:
+def _is_table(path: str) -> bool:
+    return path.lower().endswith((".tsv", ".csv"))
+
+
+def _empty_log() -> ImportedTable:
+    return ImportedTable([], {}, [], [], {})
+
+
+def _findings(texts: Texts, near: datetime, folder: str) -> tuple[list[Finding], ImportedTable]:
+    """Return what one session's files say, and apart from that their tables of experiments."""
     findings: list[Finding] = []
-    whole = guess_columns.ImportedTable([], {}, [], [], {})
-    for path, given in texts.items():
-        name, exact = folder + os.path.basename(path), export_pieces.is_signed(given)
-        text = given if exact else outline.unwrapped(given)
-        if _is_page(path):
-            log = guess_columns.read(read_tables.in_markdown(text), near, only_scored=True)
-            taken = {number for table in log.taken for number in table.lines}
-            text = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
-            findings += latest_part.with_later_ticks(
-                list(reader.read(text, name, near, exact=exact))
-            )
-        elif stem(path) == "profile":
+    whole = _empty_log()
+    for path, text in texts.items():
+        if stem(path) == "profile":
             continue
-        elif not (
-            log := guess_columns.read(
-                read_tables.read(given, path, guess_columns.is_known), near, name=name
-            )
-        ).taken:
-            findings.append(
-                Finding(PROSE, outline.Block(outline.CODE, given), Context(name, False))
-            )
+        name = folder + os.path.basename(path)
+        if _is_table(path):
+            tables = read_tables.read(text, path, guess_columns.is_known)
+            log = guess_columns.read(tables, near, name=name)
+            if not log.taken:
+                block = outline.Block(outline.CODE, text)
+                findings.append(Finding(PROSE, block, Context(name, exact=False)))
+        else:
+            said, log = _read_page(text, name, near)
+            findings += said
         whole.found.extend(log.found)
         whole.directions.update(log.directions)
         whole.remarks.extend(log.remarks)
     return findings, whole
 
 
-def _as_history(findings: list[Finding]) -> Iterator[Finding]:
-    """A later session has taken the place of all but the timeline."""
-    for each in findings:
-        if each.topic != "title" and not each.is_echo:
-            topic = each.topic if each.topic == EVENT else PROSE
-            yield Finding(
-                topic, each.block, each.context._replace(is_old=True, stream="", exact=False)
-            )
+def _read_page(text: str, name: str, near: datetime) -> tuple[list[Finding], ImportedTable]:
+    exact = export_pieces.is_signed(text)
+    if not exact:
+        text = outline.unwrapped(text)
+    log = guess_columns.read(read_tables.in_markdown(text), near, only_scored=True)
+    taken = {number for table in log.taken for number in table.lines}
+    rest = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
+    return latest_part.with_later_ticks(reader.read(rest, name, near, exact=exact)), log
 
 
-def _stated_day(texts: dict[str, str], near: datetime) -> datetime | None:
-    """The year of a date that has none is that of the notes, which a copy's time does not tell."""
-    lines = (
-        line
-        for text in texts.values()
-        for line in text.split("\n", 12)[:12]
-        if re.search(r"(?<!\d)20\d\d", line)
-    )
+def _add_history(findings: list[Finding], log: ImportedTable, texts: Texts, near: datetime) -> None:
+    """Add an earlier session: its timeline, its experiments, and all else as outdated prose."""
+    session = os.path.basename(os.path.dirname(next(iter(texts), "")))
+    earlier, earlier_log = _findings(texts, parse_dates.past(session, near) or near, f"{session}/")
+    for topic, block, context, is_echo in earlier:
+        if topic != "title" and not is_echo:
+            old = context._replace(is_old=True, stream="", exact=False)
+            findings.append(Finding(EVENT if topic == EVENT else PROSE, block, old))
+    known = {row.experiment.keys for row in log.found}
+    log.found[:0] = [row for row in earlier_log.found if row.experiment.keys not in known]
+
+
+def _branch(findings: list[Finding]) -> str:
+    for finding in findings:
+        if finding.topic == "branch" and (match := re.search(BRANCH, finding.block.text)):
+            branch = match[1] or match[2]
+            return "" if branch.lower() in ("none", "unknown", "n/a") else branch
+    return ""
+
+
+def _stated_day(texts: Texts, near: datetime) -> datetime | None:
+    """Return a date from the notes' first lines or their folder's name. A copy's time is wrong."""
+    lines = [line for text in texts.values() for line in text.split("\n", 12)[:12]]
+    dated = [line for line in lines if re.search(r"(?<!\d)20\d\d", line)]
     folder = os.path.basename(os.path.dirname(next(iter(texts))))
-    return next(filter(None, (parse_dates.past(line, near) for line in (*lines, folder))), None)
+    return next(filter(None, (parse_dates.past(line, near) for line in (*dated, folder))), None)
 
 
-def _moment(findings: list[Finding], topic: str, near: datetime, rest: dict[str, int]) -> float:
-    """A date without a time, or a time without seconds, gets those of `rest`."""
-    default = near.replace(**rest)  # type: ignore[arg-type]
-    found = (
-        parse_dates.find(each.block.text, default)
-        for each in findings
-        if each.topic == topic and re.search(r"\d{4}", each.block.text)
-    )
-    return max((moment.timestamp() for moment in found if moment), default=0)
+def _moment(findings: list[Finding], topic: str, default: datetime) -> float:
+    """Return the latest date under that topic, or 0. What a date omits comes from `default`."""
+    texts = (finding.block.text for finding in findings if finding.topic == topic)
+    moments = (parse_dates.find(text, default) for text in texts if re.search(r"\d{4}", text))
+    return max((moment.timestamp() for moment in moments if moment), default=0)

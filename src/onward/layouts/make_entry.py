@@ -21,16 +21,17 @@ RULE_LENGTH = 160
 
 
 def of(finding: Finding, near: datetime) -> Entry:
-    """The same words give the same id at every reading."""
+    """Make the entry. The same words give the same id at every reading."""
     topic, block, context, _ = finding
     kind, source = KIND_OF.get(topic, (topic, "agent"))
     text = _commands(block.text) if block.form == CODE else block.text
-    entry = _with_details(Entry(kind=kind, text=text, source=source), block)
+    entry = Entry(kind=kind, text=text, source=source)
+    entry = _with_cells(entry, block) if block.form == ROW else _with_details(entry, block)
     heading = "".join(context.titles[-1:]).lower()
     if topic == "evidence":
         entry = entry._replace(evidence=entry.evidence or "as the notes give it")
     elif context.exact:
-        entry = entry._replace(text="Last check: " * (topic == "command") + text)
+        entry = entry._replace(text=f"Last check: {text}" if topic == "command" else text)
     elif kind == "file" and heading in ("changed", "generated"):
         entry = entry._replace(why=entry.why or heading)
     elif kind == "rule" and len(text) > RULE_LENGTH and not entry.why:
@@ -46,21 +47,27 @@ def of(finding: Finding, near: datetime) -> Entry:
 
 
 def _commands(script: str) -> str:
-    lines = (line.strip() for line in script.replace("\\\n", " ").split("\n"))
-    parts = [re.split(r"\s+# ", line, maxsplit=1) for line in lines if line]
-    return " ".join(
-        p[0] if p[0].startswith("#") else code(p[0]) + "".join(f" ({r})" for r in p[1:])
-        for p in parts
-    ).replace("# ", "")
+    """Put a script on one line: its commands as code, with their comments as words."""
+    parts = []
+    for line in filter(None, map(str.strip, script.replace("\\\n", " ").split("\n"))):
+        command, *comment = re.split(r"\s+# ", line, maxsplit=1)
+        if command.startswith("#"):
+            parts.append(command)
+        else:
+            parts.append(f"{code(command)} ({comment[0]})" if comment else code(command))
+    return " ".join(parts).replace("# ", "")
+
+
+def _with_cells(entry: Entry, row: Block) -> Entry:
+    """Make a row's other cells the entry's reason."""
+    if any(cell.lstrip("*").lower().startswith("reject") for _, cell in row.details):
+        entry = entry._replace(text=f"Rejected: {entry.text}")
+    cells = (cell if len(row.details) == 1 else f"{name}: {cell}" for name, cell in row.details)
+    return entry._replace(why="; ".join(cells))
 
 
 def _with_details(entry: Entry, block: Block) -> Entry:
-    if block.form == ROW:
-        cells = (
-            cell if len(block.details) == 1 else f"{name}: {cell}" for name, cell in block.details
-        )
-        is_refuted = any(cell.lstrip("*").lower().startswith("reject") for _, cell in block.details)
-        return entry._replace(text="Rejected: " * is_refuted + entry.text, why="; ".join(cells))
+    """Fill the entry's fields from its nested bullets. What fits no field joins its reason."""
     for name, value in block.details:
         if name == "match":
             entry = entry._replace(match=(*entry.match, value))
@@ -81,7 +88,7 @@ def _with_details(entry: Entry, block: Block) -> Entry:
 
 
 def _with_date(entry: Entry, near: datetime) -> Entry:
-    """ "Jul 13: Check the leaderboard" is due on that day."""
+    """Make an entry that begins with a date, as "Jul 13: Check the score" does, due then."""
     written = parse_dates.leading(entry.text)
     if written and re.match(r"\**[:：]", entry.text.partition(written)[2]):
         moment = parse_dates.past(written, near + timedelta(300))
@@ -90,7 +97,7 @@ def _with_date(entry: Entry, near: datetime) -> Entry:
 
 
 def _with_reason_apart(entry: Entry) -> Entry:
-    """A brief never shortens a rule, so the sentences that only explain it become its reason."""
+    """Move the sentences that only explain a rule to its reason, which may be cut."""
     first, *rest = re.split(r"(?<=[.!?] )(?=[A-Z`*])|(?<=\.\*\* )|(?<=。)", entry.text)
     orders = [part for part in rest if meaning.is_rule(part)]
     reason = "".join(part for part in rest if part not in orders)

@@ -9,7 +9,7 @@ from onward.base import dates, parse_dates
 from onward.base.text import sentence, sentences
 from onward.experiments import guess_columns
 from onward.layouts import guess_goal, make_entry, vocabulary
-from onward.layouts.findings import EVENT, PROSE, Finding, stem
+from onward.layouts.findings import EVENT, PROSE, Finding
 from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
 from onward.model import IMPORTED, KINDS, OUTDATED, Header, Task, TimelineEvent, derived_id
 from onward.notefiles import markdown
@@ -17,6 +17,7 @@ from onward.notefiles import markdown
 FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
 FIELD_LENGTH = 300
 LATEST_LINES = 2
+MOST_PROMOTED = 3  # steps that become next actions
 
 
 class Notes:
@@ -37,85 +38,81 @@ class Notes:
 def by_workstream(
     findings: Sequence[Finding], log: guess_columns.ImportedTable, near: datetime
 ) -> list[Notes]:
-    """The one that the notes are chiefly about comes first."""
-    own = next((each.block.text for each in findings if each.topic == "name"), "")
-    spellings = [own, *(each.context.stream for each in findings)]
-    spellings += [each.task for each in log.found] if any(spellings) or not findings else []
-    names = list({name.casefold(): name for name in reversed(spellings) if name}.values())[::-1]
-    goals = (each.block.text for each in findings if each.topic == "goal")
-    main = own or next((name for text in goals for name in _named_in(text, names)), "")
-    names = sorted(names, key=lambda name: (name != main, spellings.index(name))) or [""]
+    """Share out the findings and experiments among the workstreams, the chief one first."""
+    names = _workstreams(findings, log)
+    if len(names) > 1:
+        findings = list(_by_sentence(findings))
     shares: dict[str, list[Finding]] = {name.casefold(): [] for name in names}
-    for finding in _by_sentence(findings) if len(names) > 1 else findings:
-        context = finding.context
-        mentioned = (
-            []
-            if context.exact
-            else _named_in(" ".join([finding.block.text, *context.titles[1:]]), names)
-        )
-        for name in [context.stream] if context.stream else mentioned or names[:1]:
+    for finding in findings:
+        for name in _owners(finding, names) or names[:1]:
             shares[name.casefold()].append(finding)
-    streams = [_assemble(name, shares[name.casefold()], near) for name in names]
-    for notes in streams:
-        found = [
-            e
-            for e in log.found
-            if (e.task if names[0] and e.task else names[0]).casefold()
-            == notes.task.name.casefold()
-        ]
-        notes.log = log._replace(found=found)
-        notes.is_recognised |= bool(found)
+    streams = []
+    for name in names:
+        notes = _assemble(name, shares[name.casefold()], near)
+        rows = log.found
+        if name:
+            rows = [row for row in rows if (row.task or names[0]).casefold() == name.casefold()]
+        notes.log = log._replace(found=list(rows))
+        notes.is_recognised |= bool(rows)
+        streams.append(notes)
     return streams
 
 
+def _workstreams(findings: Sequence[Finding], log: guess_columns.ImportedTable) -> list[str]:
+    """Return their names, first the one that the notes or their goal name. Without any, [""]."""
+    stated = next((finding.block.text for finding in findings if finding.topic == "name"), "")
+    spellings = [stated, *(finding.context.stream for finding in findings)]
+    if any(spellings) or not findings:
+        spellings += [row.task for row in log.found]
+    first_spellings: dict[str, str] = {}
+    for name in filter(None, spellings):
+        first_spellings.setdefault(name.casefold(), name)
+    names = list(first_spellings.values())
+    goals = (finding.block.text for finding in findings if finding.topic == "goal")
+    chief = stated or next((name for goal in goals for name in _named_in(goal, names)), "")
+    return sorted(names, key=lambda name: name != chief) or [""]
+
+
+def _owners(finding: Finding, names: list[str]) -> list[str]:
+    """Return the workstream that a finding stands under, or else those that it names."""
+    context = finding.context
+    if context.stream:
+        return [context.stream]
+    if context.exact or len(names) == 1:
+        return []
+    return _named_in(" ".join([finding.block.text, *context.titles[1:]]), names)
+
+
 def _named_in(text: str, names: Iterable[str]) -> list[str]:
-    return [
-        n for n in names if n and re.search(rf"(?ai)(?<![a-z0-9]){re.escape(n)}(?![a-z0-9])", text)
-    ]
+    return [n for n in names if re.search(rf"(?ai)(?<![a-z0-9]){re.escape(n)}(?![a-z0-9])", text)]
 
 
 def _by_sentence(findings: Iterable[Finding]) -> Iterator[Finding]:
-    """A summary speaks of every workstream in turn."""
+    """Split each summary into its sentences, since it speaks of every workstream in turn."""
     for finding in findings:
-        parts = (
-            sentences(finding.block.text) if finding.topic == "summary" else [finding.block.text]
-        )
-        yield from (finding._replace(block=finding.block._replace(text=part)) for part in parts)
+        if finding.topic != "summary":
+            yield finding
+            continue
+        for text in sentences(finding.block.text):
+            yield finding._replace(block=finding.block._replace(text=text))
 
 
 def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
     notes = Notes(name, is_named=bool(name))
-    task, used = notes.task, set[int]()
-    for field in FIELDS:
-        chosen = _field(findings, field) or (
-            _field(findings, "summary") if field == "status" else []
-        )
-        texts = [each.block.text for each in chosen]
-        setattr(task, field, " ".join([*map(sentence, texts[:-1]), *texts[-1:]]))
-        used.update(map(id, chosen))
-    stated = {each.topic for each in findings if not each.is_echo}
+    task = notes.task
+    stated = {finding.topic for finding in findings if not finding.is_echo}
     loose = []
     # What was picked out of a sentence or a log counts for less than what had a heading.
-    for finding in sorted(findings, key=lambda each: each.is_echo):
-        topic, context = finding.topic, finding.context
-        is_used = id(finding) in used or (
-            topic in FIELDS and finding.block.text == getattr(task, topic)
-        )
-        if is_used or topic in ("title", "name") or _is_stale(finding, stated):
+    for finding in sorted(_fill_fields(task, findings), key=lambda finding: finding.is_echo):
+        if finding.topic in ("title", "name") or _is_stale(finding, stated):
             continue
-        if topic == EVENT:
+        if finding.topic == EVENT:
             _add_event(notes, finding)
-        elif (topic in KINDS or topic in make_entry.KIND_OF) and not (
-            context.exact and (topic == "summary" or finding.block.text == "none recorded.")
-        ):
+        elif _is_entry(finding):
             _add_entry(notes, finding, near)
-        elif topic not in ("branch", "updated", "started") or not context.exact:
+        else:
             loose.append(finding)
-    notes.is_recognised = bool(
-        task.goal
-        or any(e.topic in KINDS and not e.is_echo for e in findings)
-        or task.open_entries("step")
-    )
+    notes.is_recognised = bool(task.goal or stated.intersection(KINDS) or task.open_entries("step"))
     notes.has_goal = "goal" in stated
     if notes.has_goal:
         notes.background += guess_goal.told_by_title(task, findings)
@@ -128,39 +125,58 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
     return notes
 
 
+def _fill_fields(task: Task, findings: list[Finding]) -> list[Finding]:
+    """Set the task's goal, status and like fields, and return the findings that are left."""
+    used: set[int] = set()
+    for field in FIELDS:
+        chosen = _field(findings, field)
+        if field == "status" and not chosen:  # an export's summary only repeats other fields
+            chosen = _field([f for f in findings if not f.context.exact], "summary")
+        texts = [finding.block.text for finding in chosen]
+        setattr(task, field, " ".join([*map(sentence, texts[:-1]), *texts[-1:]]))
+        used.update(map(id, chosen))
+    filled = {(field, getattr(task, field)) for field in FIELDS}
+    return [f for f in findings if id(f) not in used and (f.topic, f.block.text) not in filled]
+
+
+def _is_entry(finding: Finding) -> bool:
+    topic, block, context, _ = finding
+    if context.exact and (topic == "summary" or block.text == "none recorded."):
+        return False
+    return topic in KINDS or topic in make_entry.KIND_OF
+
+
 def _is_stale(finding: Finding, stated: set[str]) -> bool:
-    """Of what was picked out of a sentence or a log, only some kinds can be trusted to hold."""
+    """Tell whether something picked out of a sentence or a log should not become an entry."""
     if not finding.is_echo or finding.topic in vocabulary.LASTING:
         return False
-    is_dated = bool(finding.context.date)
-    return {
-        "next": is_dated and "next" in stated,
-        "command": not is_dated and "command" in stated,
-        "blocker": is_dated,
-        "todo": is_dated,
-    }.get(finding.topic, True)
+    is_from_log = bool(finding.context.date)
+    if finding.topic == "next":
+        return is_from_log and "next" in stated
+    if finding.topic == "command":
+        return "command" in stated
+    return is_from_log or finding.topic not in ("blocker", "todo")
 
 
 def _field(findings: list[Finding], topic: str) -> list[Finding]:
-    """The first blocks of the first section on that topic."""
-    found = [each for each in findings if each.topic == topic and each.block.form != CODE]
-    found = [each for each in found if not each.is_echo] or found[:1]
-    chosen: list[Finding] = []
-    for each in found:
-        is_full = sum(len(one.block.text) for one in chosen) > FIELD_LENGTH and topic != "done_when"
-        if chosen and (is_full or each.context != chosen[0].context or each.context.exact):
+    """Return the first blocks of the first section on that topic."""
+    on_topic = [finding for finding in findings if finding.topic == topic]
+    stated = [finding for finding in on_topic if not finding.is_echo]
+    if not stated or stated[0].context.exact:
+        return (stated or on_topic)[:1]
+    chosen, length = [], 0
+    for finding in stated:
+        is_full = length > FIELD_LENGTH and topic != "done_when"
+        if is_full or finding.context != stated[0].context:
             break
-        chosen.append(each)
-    return [] if topic == "summary" and chosen and chosen[0].context.exact else chosen
+        chosen.append(finding)
+        length += len(finding.block.text)
+    return chosen
 
 
 def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
-    entry, recent = (
-        make_entry.of(finding, near),
-        notes.task.entries[-100:] if finding.is_echo else [],
-    )
-    is_repeat = any(entry.text in each.text and each.kind == entry.kind for each in recent)
-    if entry.text and not (is_repeat or entry.id in notes.ids):
+    entry = make_entry.of(finding, near)
+    if entry.text and entry.id not in notes.ids:
         notes.ids.add(entry.id)
         notes.task.entries.append(entry)
         if finding.topic == "command" and "`" in entry.text:
@@ -168,27 +184,32 @@ def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
 
 
 def _promote_steps(task: Task, findings: list[Finding]) -> None:
-    """What is left to do comes before the plan, and gives the next actions if none are named."""
-    left = {each.block.text for each in findings if each.topic == "todo"}
+    """Put what is left to do before the plan, and make it the next actions if none are named."""
+    left = {finding.block.text for finding in findings if finding.topic == "todo"}
     task.entries.sort(key=lambda entry: not (entry.kind == "step" and entry.text in left))
     if not task.open_entries("next"):
-        for entry in [each for each in task.open_entries("step") if each.text in left][:3]:
-            task.put(entry._replace(kind="next"))
+        steps = [step for step in task.open_entries("step") if step.text in left]
+        for step in steps[:MOST_PROMOTED]:
+            task.put(step._replace(kind="next"))
 
 
 def _add_event(notes: Notes, finding: Finding) -> None:
     context = finding.context
     date = dates.stamp(context.date.timestamp()) if context.date else ""
-    about = (
-        re.sub(r"^[\d:： —–-]*(?:[A-Z]{3,4}$)?", "", t.removeprefix(parse_dates.leading(t)))
-        for t in context.titles[1:]
-    )
-    text = ": ".join([*filter(None, about), _as_written(finding.block).removeprefix("- ")])
+    titles = filter(None, map(_without_date, context.titles[1:]))
+    text = ": ".join([*titles, _as_written(finding.block).removeprefix("- ")])
     notes.events.append(TimelineEvent(derived_id(date, text), date, IMPORTED, text))
 
 
+def _without_date(title: str) -> str:
+    """Remove the date, time and time zone that a heading begins with."""
+    return re.sub(
+        r"^[\d:： —–-]*(?:[A-Z]{3,4}$)?", "", title.removeprefix(parse_dates.leading(title))
+    )
+
+
 def _latest_in_log(findings: list[Finding]) -> list[str]:
-    """Its last lines are often newer than the plan, and no other part of a brief has them."""
+    """Return a log's last lines, the newest first. They are often newer than the plan."""
     lines = [
         f"Lately in {context.file}: {block.text}"
         for topic, block, context, _ in findings
@@ -201,47 +222,46 @@ def _latest_in_log(findings: list[Finding]) -> list[str]:
 
 
 def _add_prose(notes: Notes, loose: list[Finding]) -> None:
-    def place(finding: Finding) -> tuple[str, tuple[str, ...], bool]:
-        is_head = finding.topic in ("branch", "updated", "started", "place")
-        return finding.context.file, finding.context.titles, finding.context.is_old or is_head
+    """Quote what is no field, entry or event in the task, and tell the brief of what is current."""
 
-    for (file, titles, is_old), group in groupby(loose, place):
+    def place(finding: Finding) -> tuple[str, tuple[str, ...], bool, bool]:
+        context = finding.context
+        is_old = context.is_old or finding.topic in vocabulary.HEAD
+        return context.file, context.titles, is_old, context.exact
+
+    # Of an export, only what a person has added is prose.
+    loose = [finding for finding in loose if finding.topic == PROSE or not finding.context.exact]
+    for (file, titles, is_old, exact), group in groupby(loose, place):
         findings = list(group)
-        body = "\n".join(
-            f"{each.topic.capitalize()}: {each.block.text}"
-            if is_old and each.topic != PROSE
-            else _as_written(each.block)
-            for each in findings
-        )
-        if not findings[0].context.exact or findings[0].topic == PROSE:
-            notes.task.prose.append(
-                markdown.quotation(
-                    " › ".join([f"{OUTDATED if is_old else 'From'} {file}", *titles[1:]]), body
-                )
-            )
-        if not is_old and not findings[0].context.exact and stem(file) != "profile":
-            texts = [_as_written(each.block).removeprefix("- ") for each in findings]
-            if texts := [text for text in texts if text not in notes.task.goal]:
-                notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
+        heading = " › ".join([f"{OUTDATED if is_old else 'From'} {file}", *titles[1:]])
+        body = "\n".join(map(_quoted, findings))
+        notes.task.prose.append(markdown.quotation(heading, body))
+        texts = [_as_written(finding.block).removeprefix("- ") for finding in findings]
+        texts = [text for text in texts if text not in notes.task.goal]
+        if texts and not (is_old or exact):
+            notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
+
+
+def _quoted(finding: Finding) -> str:
+    if finding.topic in vocabulary.HEAD:  # its label was split off
+        return f"{finding.topic.capitalize()}: {finding.block.text}"
+    return _as_written(finding.block)
 
 
 def _add_headings(task: Task, findings: list[Finding], loose: list[Finding]) -> None:
-    """Those that say more than a kind's name, and that no passage or entry has kept."""
-    kept = {title for each in loose for title in each.context.titles[1:]}
+    """Quote the headings that say more than a topic, and that no passage or entry has kept."""
+    kept = {title for finding in loose for title in finding.context.titles[1:]}
     kept |= {task.goal, *(entry.text for entry in task.entries)}
-    titles = [each for each in findings if each.topic == "title" and not each.context.exact]
-    for file, group in groupby(titles, lambda each: each.context.file):
-        lines = [
-            text
-            for each in group
-            if (text := each.block.text) not in kept
-            and guess_goal.subject(text)
-            and (not vocabulary.of_label(text) or re.search("[(（]", text))
-        ]
-        if lines:
-            task.prose.append(
-                markdown.quotation(f"{OUTDATED} the headings of {file}", "\n".join(lines))
-            )
+
+    def is_telling(title: str) -> bool:
+        is_bare_topic = vocabulary.of_label(title) and vocabulary.without_remark(title) == title
+        return title not in kept and not is_bare_topic and bool(guess_goal.subject(title))
+
+    titles = [f for f in findings if f.topic == "title" and not f.context.exact]
+    for file, group in groupby(titles, lambda title: title.context.file):
+        if lines := [title.block.text for title in group if is_telling(title.block.text)]:
+            heading = f"{OUTDATED} the headings of {file}"
+            task.prose.append(markdown.quotation(heading, "\n".join(lines)))
 
 
 def _as_written(block: Block) -> str:

@@ -1,7 +1,6 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
 from onward.base.text import code
-from onward.experiments import export_csv
 from onward.layouts import export_pieces
 from onward.layouts.spec import Export, Layout, Subject
 from onward.model import Entry
@@ -49,15 +48,18 @@ def write(export: Export) -> dict[str, str]:
         "handoff.md": export_pieces.document("Handoff", [], handoff),
     }
     if subject.ledger.rows:
+        from onward.experiments import export_csv  # which a search for notes spares
+
         written["experiments.tsv"] = export_csv.to_csv({subject.task.name: subject.ledger}, "\t")
     return written
 
 
 def _role(entry: Entry, subject: Subject) -> str:
+    """Return the heading of files.md under which a note on a file belongs."""
     words = f"{entry.text} {entry.why}".lower()
     if "generated" in words:
         return "Generated"
-    is_changed = "changed" in words or any(each.path in subject.changed for each in entry.anchors)
+    is_changed = "changed" in words or any(a.path in subject.changed for a in entry.anchors)
     return "Changed" if is_changed else "Inspected"
 
 

@@ -36,35 +36,34 @@ class OutlineSection(NamedTuple):
 
 
 def unwrapped(text: str) -> str:
-    """Without what hides its structure: a fence around it all, or signs that are no Markdown."""
+    """Remove what hides a text's structure: fences around prose, and signs that are no Markdown."""
     text = textwrap.dedent(text).strip("\n")
     if fenced := re.search(r"(?ms)\A(.{0,200}?)^(`{3,})(?:markdown|md)\s*\n(.*)\n\2\s*\Z", text):
         text = fenced[1] + fenced[3]
-    text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)
+    text = re.sub(r"(?s)\A---\n(.{0,2000}?)\n---\n", r"\1\n\n", text)  # front matter
     text = re.sub(r"(?ms)^```(\w*)\n(.*?)^```\w*$", _without_fence, text)
-    text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)
+    text = re.sub(r"(?m)^[\[【]([^\W\d][\w /-]{2,40})[\]】] *$", r"## \1", text)  # [A heading]
+    # Other signs for a bullet, and then a heading that lacks a plain space after its signs.
     text = re.sub(r"(?m)^( *)(?:[•・●] ?|-(?=\[[ xX]\])|\d+-\d+\. |\d+[、）] ?)", r"\1- ", text)
     return re.sub(r"(?m)^(#{2,6}|#(?=[\u3000\xa0]))[\u3000\xa0]?(?=[^#\s])", r"\1 ", text)
 
 
 def _without_fence(fenced: re.Match[str]) -> str:
-    """A prompt to paste to the next agent is the handoff itself."""
-    lines = [line for line in fenced[2].split("\n") if line.strip()]
+    """Unfence a prompt that is meant for the next agent, since it is the handoff itself."""
+    language, body = fenced.groups()
+    lines = [line for line in body.split("\n") if line.strip()]
     worded = [line for line in lines if re.fullmatch(r"(?:- |\d+\. )?[^\s#$].{20,}[.:。]", line)]
-    is_prompt = fenced[1] in ("", "text", "markdown", "md") and len(worded) > len(lines) / 2
-    is_prompt = is_prompt and len(sentence_cues.sentences(" ".join(worded)[:1000])) > 1
-    is_template = re.search(r"(?m)^#|<[\w ]{3,40}>", fenced[2])
-    return f"\n{fenced[2]}" if is_prompt and not is_template else fenced[0]
+    is_prompt = language in ("", "text", "markdown", "md") and len(worded) > len(lines) / 2
+    is_template = re.search(r"(?m)^#|<[\w ]{3,40}>", body)
+    return f"\n{body}" if is_prompt and not is_template else fenced[0]
 
 
 def parse(text: str, *, exact: bool) -> OutlineSection:
-    """In an `exact` text, which Onward wrote, each paragraph and bullet is one line."""
-    parser = (
-        MarkdownIt("commonmark", {"maxNesting": 100})
-        .enable("table")
-        .disable(["reference", "inline"])
-    )
-    parser.disable(["hr"] if exact else [])
+    """Return the section that holds all others. In Onward's `exact` text, nothing is guessed."""
+    parser = MarkdownIt("commonmark", {"maxNesting": 100})
+    parser.enable("table").disable(["reference", "inline"])
+    if exact:
+        parser.disable("hr")
     path, lead = [OutlineSection(0, "", [], [])], ""
     for node in SyntaxTreeNode(parser.parse(text)).children:
         if node.type == "heading":
@@ -76,24 +75,20 @@ def parse(text: str, *, exact: bool) -> OutlineSection:
             lead = ""
             continue
         blocks = list(_blocks(node, lead, exact))
-        if (
-            node.type == "paragraph"
-            and lead
-            and blocks
-            and not vocabulary.has_label(blocks[0].text)
-        ):
-            blocks[0] = blocks[0]._replace(lead=lead)
+        if node.type == "paragraph" and blocks and not exact:
+            if not vocabulary.has_label(blocks[0].text):
+                blocks[0] = blocks[0]._replace(lead=lead)
+            lead = blocks[-1].text if is_lead_in(blocks[-1].text) else ""
+        else:
+            lead = ""
         path[-1].blocks.extend(blocks)
-        is_lead = node.type == "paragraph" and blocks and not exact and is_lead_in(blocks[-1].text)
-        lead = blocks[-1].text if is_lead else ""
     return path[0]
 
 
 def is_lead_in(text: str) -> bool:
-    """Such as "Next steps:" or a line in bold, which stands in for a heading."""
-    return text.rstrip("*_ ").endswith((":", "：")) or bool(
-        re.fullmatch(r"\*\*[^*]{1,60}\*\*", text)
-    )
+    """Tell whether a line stands in for a heading, as "Next steps:" or a line in bold does."""
+    is_bold = re.fullmatch(r"\*\*[^*]{1,60}\*\*", text)
+    return bool(is_bold) or text.rstrip("*_ ").endswith((":", "："))
 
 
 def _blocks(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
@@ -110,9 +105,8 @@ def _blocks(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
             yield Block(COMMENT, comment.strip() + " -->")
         yield from (Block(TEXT, part) for part in _statements(rest if closed else comment))
     elif node.type == "table":
-        header, *rows = (
-            [c.children[0].content for c in row.children] for row in node.walk() if row.type == "tr"
-        )
+        lines = (inner for inner in node.walk() if inner.type == "tr")
+        header, *rows = ([cell.children[0].content for cell in line.children] for line in lines)
         yield from filter(None, (_row(header, row) for row in rows))
     elif node.type == "list_item":
         yield from _item(node, lead, exact)
@@ -122,35 +116,32 @@ def _blocks(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
 
 
 def _row(header: list[str], row: list[str]) -> Block | None:
-    """Its first cell that is more than a number or a code says what it is about."""
+    """Make a row's block, whose text is the first cell that is more than a number or a code."""
     cells = [
         (name.replace("#", "No."), scrub_value(name, cell))
         for name, cell in zip(header, row, strict=False)
         if cell.strip("—-")
     ]
-    main = next(
-        (each for each in cells if not re.fullmatch(r"\W*[A-Z]?[\d :.-]+\W*", each[1])), None
-    )
-    others = [each for each in cells if each is not main]
-    return Block(ROW, main[1], main[0], None, others) if main else None
+    for position, (name, cell) in enumerate(cells):
+        if not re.fullmatch(r"\W*[A-Z]?[\d :.-]+\W*", cell):
+            return Block(ROW, cell, name, details=cells[:position] + cells[position + 1 :])
+    return None
 
 
 def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
-    has_text = bool(node.children) and node.children[0].type == "paragraph"
-    content = node.children[0].children[0].content if has_text else ""
-    tick = re.match(_TICK, content)
-    ticked = (tick[1] or tick[2]) in "xX☑✅✔✓" if tick and (tick[1] or not exact) else None
-    content = content[tick.end() :] if tick and ticked is not None else content
-    if not (ticked or exact) and (said := sentence_cues.box(content)) is not None:
-        ticked = said
+    """Yield a bullet with its nested text, and then what is nested in it but stands by itself."""
+    children, content = node.children, ""
+    if children and children[0].type == "paragraph":
+        children, content = children[1:], children[0].children[0].content
+    ticked, content = _without_box(content, exact)
     # A line that follows a list with no gap is, to Markdown, part of its last bullet.
     text, *after = [content] if exact else _statements(content, only_lines=True) or [""]
-    inner = [b for child in node.children[has_text:] for b in _blocks(child, text, exact)]
+    inner = [block for child in children for block in _blocks(child, text, exact)]
     topic, rest = vocabulary.labelled(text)
     if not text or (topic and not exact and not rest.strip("*_ ") and inner):
         yield from inner
         return
-    details, parts, own = [], [], []
+    details, parts, separate = [], [], []
     for block in inner:
         label = re.match(r"\**(\w+)\**[:：]\** ?", block.text)
         if label and label[1].lower() in DETAILS:
@@ -158,16 +149,26 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
         elif block.ticked is None and block.form in (TEXT, ITEM):
             parts.append(" ".join([block.text, *(value for _, value in block.details)]))
         else:
-            own.append(block._replace(lead=lead))
-    yield Block(
-        ITEM, f"{text} {'; '.join(parts)}".strip(), lead, ticked, details, node.markup in (".", ")")
-    )
-    yield from own
+            separate.append(block._replace(lead=lead))
+    text = f"{text} {'; '.join(parts)}".strip()
+    yield Block(ITEM, text, lead, ticked, details, is_numbered=node.markup in (".", ")"))
+    yield from separate
     yield from (Block(TEXT, part) for part in after)
 
 
+def _without_box(text: str, exact: bool) -> tuple[bool | None, str]:
+    """Return whether a bullet is ticked, by its box or else by its words, and the rest of it."""
+    ticked = None
+    box = re.match(_TICK, text)
+    if box and (box[1] or not exact):
+        ticked, text = (box[1] or box[2]) in "xX☑✅✔✓", text[box.end() :]
+    if not (ticked or exact) and (by_words := sentence_cues.box(text)) is not None:
+        ticked = by_words
+    return ticked, text
+
+
 def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
-    """Cut before each known label, and before a line with any label unless it is a wrapped one."""
+    """Split a paragraph before each known label, and before a new line with any label."""
     parts: list[list[str]] = []
     for line in filter(None, map(str.strip, paragraph.split("\n"))):
         before = parts[-1][-1] if parts else ""
@@ -183,6 +184,7 @@ def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
 
 
 def _at_labels(text: str) -> Iterator[str]:
+    """Split a line before each sentence that begins with a known label."""
     start = 0
     for gap in re.finditer(r"(?<=[.!?;·|]) +|(?<=\.\*\*) +|(?<=。)", text):
         rest = text[gap.end() : gap.end() + 100]

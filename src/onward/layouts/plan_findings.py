@@ -16,35 +16,36 @@ OVERRULED = ("goal", "next", "todo", "step", "done", "suggestion", "name", "titl
 
 
 def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator[Finding]:
-    """`texts` are those of its files that could be read, by their paths."""
+    """Yield what a feature's files say. `texts` has those that could be read, by their paths."""
     plan = feature.plan
     named = {name: texts[path] for name, path in feature.files.items() if path in texts}
     listed = plan.read(named[plan.checklist]) if plan.checklist in named else Checklist([])
     context = Context(os.path.basename(next(iter(texts))), exact=False)
     name = feature.name or listed.branch.rpartition("/")[2]
-    said = {"name": name, "goal": listed.purpose or _purpose(feature, named) or name}
-    said["branch"] = listed.branch
-    yield from (Finding(topic, Block(TEXT, text), context) for topic, text in said.items() if text)
+    goal = listed.purpose or _purpose(feature, named) or name
+    for topic, text in (("name", name), ("goal", goal), ("branch", listed.branch)):
+        if text:
+            yield Finding(topic, Block(TEXT, text), context)
     for step in listed.steps:
         yield Finding("step", Block(ITEM, step.text, ticked=step.is_ticked), context)
     for file in (file for file in plan.notes if file in named):
         shown = os.path.basename(feature.files[file])
-        for each in reader.read(outline.unwrapped(named[file]), shown, near, exact=False):
-            if each.topic not in OVERRULED:
-                yield each
-            elif not each.is_echo:
-                yield Finding(PROSE, each.block, each.context._replace(is_old=True))
+        for finding in reader.read(outline.unwrapped(named[file]), shown, near, exact=False):
+            if finding.topic not in OVERRULED:
+                yield finding
+            elif not finding.is_echo:
+                yield Finding(PROSE, finding.block, finding.context._replace(is_old=True))
 
 
 def _purpose(feature: Feature, named: Mapping[str, str]) -> str:
-    """What stands under one of its plan's headings or labels; or else a file's title."""
+    """Return what stands under the tool's heading or label for it, or else a file's title."""
     titles = []
     for file, pattern in (*feature.plan.purpose, (feature.plan.checklist, "overview")):
         top = outline.parse(named.get(file, ""), exact=False)
         if text := next(_under(top, pattern), ""):
             # Spec Kit quotes the user: `User description: "Sort my photos"`.
             return re.sub(r'(?s)^User description: "?(.*?)"?$', r"\1", text)
-        titles += [each.title for each in top.sections[:1] if each.level == 1]
+        titles += [section.title for section in top.sections[:1] if section.level == 1]
     subjects = (re.split(r": | [—–-] ", title, maxsplit=1)[1:] for title in titles)
     return next((subject[0] for subject in subjects if subject), "")
 
@@ -54,7 +55,7 @@ def _under(section: OutlineSection, pattern: str) -> Iterator[str]:
     if re.fullmatch(rf"(?i)[\W\d]*(?:{pattern})\W*", section.title) and texts:
         yield " ".join(texts[: 4 if outline.is_lead_in(texts[0]) else 1])
     for text in texts:
-        if found := re.search(rf"(?i)\*\*(?:{pattern})(?::\*\*|\*\*:) *(.+)", text):
-            yield found[1]
+        if labelled := re.search(rf"(?i)\*\*(?:{pattern})(?::\*\*|\*\*:) *(.+)", text):
+            yield labelled[1]
     for inner in section.sections:
         yield from _under(inner, pattern)

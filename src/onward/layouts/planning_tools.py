@@ -9,12 +9,13 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.layouts import checklists
 from onward.layouts.checklists import Checklist
+from onward.repo import locate
 
 MAX_BYTES = 2**20  # of any file of another tool
 
 
 class PlanningTool(NamedTuple):
-    """Files are named in lower case, and found in any."""
+    """Where a tool keeps its features. Files are named in lower case, and found in any."""
 
     places: Sequence[str]  # of features' folders, from the root; a last part of * is any name
     checklist: str
@@ -55,11 +56,11 @@ class Feature(NamedTuple):
 
     @property
     def name(self) -> str:
-        """Its folder's, where each feature has one."""
+        """Return its folder's name, or "" if the tool has one feature at a time."""
         return os.path.basename(self.folder) if self.plan.places[0].endswith("*") else ""
 
     def checklist(self) -> Checklist | None:
-        """None if there is none, or it cannot be read."""
+        """Read its checklist. Return None if there is none, or it cannot be read."""
         path = self.files.get(self.plan.checklist)
         with suppress(OSError, OnwardError):
             if path and os.path.getsize(path) <= MAX_BYTES:
@@ -71,31 +72,38 @@ class Feature(NamedTuple):
         return bool(branch) and any(name in (branch, branch.rpartition("/")[2]) for name in names)
 
 
-def in_hand(root: str, branch: str) -> list[tuple[Feature, bool]]:
-    """The branch's feature and the unfinished ones, each with whether it is the branch's.
+def in_hand(root: str) -> tuple[list[Feature], list[Feature]]:
+    """Return the current branch's features, and the other unfinished ones.
 
     Those that were begun come first, the latest of them at the top.
     """
-    ranked = []
-    for feature in _features(root):
-        listed = feature.checklist()
-        ticks = {step.is_ticked for step in listed.steps} if listed else set()
-        is_here = feature.is_of_branch(branch, listed)
+    features = [(feature, feature.checklist()) for feature in _features(root)]
+    branch = locate.current_branch(root) if features else ""
+    of_branch, unfinished = [], []
+    for feature, listed in sorted(features, key=_recency, reverse=True):
+        steps = listed.steps if listed else []
+        if feature.is_of_branch(branch, listed):
+            of_branch.append(feature)
         # GSD has a state before it has a roadmap. A broken checklist is read, to say what is wrong.
-        if is_here or False in ticks or (not ticks and not feature.name):
-            changed = max(map(os.path.getmtime, feature.files.values()))
-            ranked.append(((is_here, True in ticks, int(changed), feature.folder), feature))
-    return [(feature, rank[0]) for rank, feature in sorted(ranked, key=lambda e: e[0])[::-1]]
+        elif not all(step.is_ticked for step in steps) or not (steps or feature.name):
+            unfinished.append(feature)
+    return of_branch, unfinished
+
+
+def _recency(pair: tuple[Feature, Checklist | None]) -> tuple[bool, int, str]:
+    feature, listed = pair
+    is_begun = listed is not None and any(step.is_ticked for step in listed.steps)
+    return is_begun, int(max(map(os.path.getmtime, feature.files.values()))), feature.folder
 
 
 def at(path: str) -> Feature | None:
-    """The feature that this folder holds, or that this file is part of, wherever it lies."""
+    """Return the feature that this folder holds, or that this file is part of, wherever it lies."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     for plan in PLANS.values():
         feature = _in_folder(folder, plan)
         if feature and (path == folder or path in feature.files.values()):
             above = os.path.dirname(folder) if feature.name else folder
-            places = (os.sep + os.path.normpath(each.rstrip("/*")) for each in plan.places)
+            places = (os.sep + os.path.normpath(place.rstrip("/*")) for place in plan.places)
             has_both = plan.checklist in feature.files and len(feature.files) > 1
             is_named = path != folder and not plan.purpose
             if is_named or above.endswith(tuple(places)) or (has_both and plan.purpose):
@@ -114,7 +122,7 @@ def _features(root: str) -> Iterator[Feature]:
 
 
 def _in_folder(folder: str, plan: PlanningTool) -> Feature | None:
-    """Links are passed over, since a stranger's may lead anywhere."""
+    """Return the feature in this folder. Links are passed over: a stranger's lead anywhere."""
     there = {name.lower(): os.path.join(folder, name) for name in fs.names_in(folder)}
     telling = [plan.checklist, *(name for name, _ in plan.purpose)]
     files = {

@@ -8,7 +8,7 @@ from onward.layouts.spec import Layout
 
 
 def _plan_folders(root: str) -> list[str]:
-    """Named plans lie side by side in `.planning`, where a file may point to the active one."""
+    """Return where a plan may lie. A file in `.planning` may name the active one."""
     names = sorted(fs.names_in(fs.confined(root, ".planning") or ""), reverse=True)
     with suppress(OSError, OnwardError):
         active = fs.read_text(fs.confined(root, ".planning/.active_plan") or "").strip()

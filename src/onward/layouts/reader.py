@@ -13,59 +13,74 @@ from onward.layouts.outline import BREAK, ITEM, TEXT, Block, OutlineSection
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "about", "goal", "now", "status", "summary")
 LONGEST_STATEMENT = 2_000
+WORK_LISTS = ("done", "next", "todo")
 
 PHASE, COMPLETE = table.pattern("phase"), table.pattern("complete")
 
 
 def read(text: str, file: str, near: datetime, *, exact: bool) -> Iterator[Finding]:
+    """Yield every block of a Markdown text under its topic. `near` dates what lacks a year."""
     top = outline.parse(text, exact=exact)
     context = Context(file, exact, FILE_TOPICS.get(stem(file), ""))
     yield from _section(top, context, near)
 
 
 def _section(section: OutlineSection, context: Context, near: datetime) -> Iterator[Finding]:
+    blocks = section.blocks
     if not context.exact and section.level > 1 and _is_finished(section, context):
         context = context._replace(topic="done")
-        if not any(each.ticked for each in section.blocks):  # nobody kept its boxes up
-            section.blocks[:] = (each._replace(ticked=None) for each in section.blocks)
+        if not any(block.ticked for block in blocks):  # nobody kept its boxes up
+            blocks = [block._replace(ticked=None) for block in blocks]
     if section.title and not context.is_old and not context.is_past:
         yield Finding("title", Block(TEXT, section.title, lead="#" * section.level), context)
-    own, blocks = (
-        context,
-        _with_leads(section.blocks) if context.topic in NARRATIVE else section.blocks,
-    )
-    if not context.exact and _is_work_list(blocks, context):
-        blocks = [each._replace(lead="To do:") if each.is_numbered else each for each in blocks]
-    for block in blocks:
-        if block.form == BREAK:  # what follows a line across the page is no longer on the topic
-            own = context._replace(topic="") if block is not blocks[0] else own
-        else:
-            yield from (read_exact if context.exact else read_block)(block, own)
-    latest = latest_part.latest_parts(section.sections, near)
-    for inner in section.sections:
+    yield from _blocks(blocks, context)
+    superseded: set[int] = set()
+    if not context.exact and stem(context.file) != "memory":  # no part of a memory is outdated
+        superseded = latest_part.superseded(section.sections, near)
+    for position, inner in enumerate(section.sections):
         near = latest_part.date_of(inner.title, near) or near
         below = _below(context, inner, near, is_alone=len(section.sections) == 1)
-        if not (context.exact or stem(context.file) == "memory" or latest.get(id(inner), True)):
+        if position in superseded:
             below = below._replace(is_past=True)
-        is_current = not (below.is_past or below.topic == "later")
-        if (
-            is_current
-            and context.topic in ("next", "todo", "dead-end")
-            and (item := _as_item(inner.title))
-        ):
-            # The heading is the entry, with its first words; the rest is detail.
-            first = [block.text for block in inner.blocks[:1] if block.form == TEXT]
-            del inner.blocks[: len(first)]
-            action = Block(ITEM, ": ".join([item, *first]), ticked=sentence_cues.box(inner.title))
-            yield from read_block(action, below._replace(topic=context.topic))
-            below = below._replace(topic="fact")
-        elif not context.exact:
-            yield from _in_heading(inner, below)
-        yield from _section(inner, below, near)
+        yield from _subsection(inner, context.topic, below, near)
+
+
+def _blocks(blocks: list[Block], context: Context) -> Iterator[Finding]:
+    if context.exact:
+        for block in blocks:
+            yield from read_exact(block, context)
+        return
+    if context.topic in NARRATIVE:
+        blocks = _with_leads(blocks)
+    if not context.topic and _is_work_list(blocks):
+        blocks = [block._replace(lead="To do:") if block.is_numbered else block for block in blocks]
+    for position, block in enumerate(blocks):
+        if block.form != BREAK:
+            yield from read_block(block, context)
+        elif position > 0:  # what follows a line across the page is no longer on the topic
+            context = context._replace(topic="")
+
+
+def _subsection(
+    section: OutlineSection, outer_topic: str, context: Context, near: datetime
+) -> Iterator[Finding]:
+    """Read a section whose heading may itself be an entry, as "### 1. Build it" may."""
+    is_current = not (context.is_past or context.topic == "later")
+    is_in_list = is_current and outer_topic in ("next", "todo", "dead-end")
+    if is_in_list and (text := _as_item(section.title)):
+        if section.blocks and section.blocks[0].form == TEXT:
+            text += f": {section.blocks[0].text}"
+            section = section._replace(blocks=section.blocks[1:])
+        item = Block(ITEM, text, ticked=sentence_cues.box(section.title))
+        yield from read_block(item, context._replace(topic=outer_topic))
+        context = context._replace(topic="fact")  # the rest is detail
+    elif not context.exact:
+        yield from _in_heading(section, context)
+    yield from _section(section, context, near)
 
 
 def _in_heading(section: OutlineSection, context: Context) -> Iterator[Finding]:
-    """What the heading itself states, as in "## Next: ship it"."""
+    """Yield what the heading itself states, as in "## Next: ship it"."""
     label, rest = vocabulary.labelled(section.title)
     if re.match(r"(?i)\W*first[:：]", section.title):
         yield from read_block(Block(ITEM, section.title), context._replace(topic="next"))
@@ -76,36 +91,31 @@ def _in_heading(section: OutlineSection, context: Context) -> Iterator[Finding]:
 
 
 def _below(context: Context, section: OutlineSection, near: datetime, *, is_alone: bool) -> Context:
+    """Return the context of what lies under this section's heading."""
     title = section.title
-    moment, stream = latest_part.date_of(title, near), vocabulary.workstream(title)
+    below = context._replace(titles=(*context.titles, title))
+    moment = latest_part.date_of(title, near)
+    if stream := vocabulary.workstream(title):
+        return below._replace(stream=stream)
     topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
     is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
+    if topic == "past" and not (is_title or context.exact):
+        return below._replace(topic=vocabulary.lasting_topic(title), is_past=True)
+    if moment:
+        return below._replace(date=moment)
+    if topic == "old":
+        below = below._replace(is_old=True)
     # Under a list of work, "Trust boundaries" names a piece of that work.
-    is_piece = (topic == "step" and context.topic == "todo") or (
-        context.topic in ("done", "next", "todo")
-        and section.level > 2
-        and topic not in ("done", "next", "todo")
-        and (topic in ("goal", "about") or not vocabulary.of_label(title))
-    )
-    is_timed = not (is_title or stream or context.exact)
-    if is_timed and topic == "past":
-        return context._replace(
-            topic=vocabulary.beneath_time(title), titles=(*context.titles, title), is_past=True
-        )
-    is_piece = is_piece and topic != "later"
-    topic = "later" if context.topic == "later" and topic not in vocabulary.LASTING else topic
-    return context._replace(
-        topic=context.topic if is_title or is_piece or stream or moment else topic or context.topic,
-        titles=(*context.titles, title),
-        stream=stream or context.stream,
-        date=moment or context.date,
-        is_old=context.is_old or (topic == "old" and not (stream or moment)),
-    )
+    is_in_list = context.topic in WORK_LISTS and topic not in (*WORK_LISTS, "later")
+    is_piece = is_in_list and not vocabulary.of_label(title)
+    if not topic or is_title or is_piece or context.topic == "later":
+        return below
+    return below._replace(topic=topic)
 
 
 def _as_item(title: str) -> str:
-    """A heading that is numbered or gives an order, without its number."""
+    """Return a heading that is numbered or gives an order, without its number, or ""."""
     if numbered := re.match(r"(?:\d+[.)、]|Step \d+ ?[.:—–-]) (.*)", title):
         return numbered[1]
     bare = re.sub(r"^\w+: ", "", title)
@@ -113,7 +123,7 @@ def _as_item(title: str) -> str:
 
 
 def _is_bare_phase(section: OutlineSection, context: Context) -> bool:
-    """An open phase with a name, and no boxes to stand for it."""
+    """Tell whether this is an open phase with a name, and no boxes to stand for it."""
     return (
         bool(re.match(rf"\W*{PHASE} ?\w{{1,3}}\W+\w.{{5}}", section.title))
         and not (_is_finished(section, context) or context.topic == "done" or context.date)
@@ -122,47 +132,43 @@ def _is_bare_phase(section: OutlineSection, context: Context) -> bool:
     )
 
 
-def _is_work_list(blocks: list[Block], context: Context) -> bool:
-    """Numbered lines under the goal, or numbered orders under a heading that says nothing."""
+def _is_work_list(blocks: list[Block]) -> bool:
+    """Tell whether most of the numbered lines give orders."""
     numbered = [block for block in blocks if block.is_numbered and not lead_topic(block.lead)]
-    orders = sum(meaning.is_order(block.text) for block in numbered)
-    is_open = context.topic in ("goal", "now") and len(numbered) < len(blocks)
-    return is_open or (not context.topic and orders > len(numbered) / 2)
+    return sum(meaning.is_order(block.text) for block in numbered) > len(numbered) / 2
 
 
 def _with_leads(blocks: list[Block]) -> list[Block]:
+    """Join each plain list to the line that introduces it."""
     joined: list[Block] = []
     for block in blocks:
-        last = joined[-1] if joined else block
-        is_part = block.lead and block.form in (TEXT, ITEM) and block.ticked is None
-        is_part = is_part and not (block.is_numbered and meaning.is_order(block.text))
-        is_part = is_part and len(last.text) < LONGEST_STATEMENT
-        if (
-            is_part
-            and last.text.startswith(block.lead)
-            and not (lead_topic(block.lead) or vocabulary.labelled(block.text)[0])
-        ):
+        if joined and _continues(joined[-1], block):
+            last = joined.pop()
             gap = " " if last.text == block.lead else "; "
-            joined[-1] = last._replace(
-                text=last.text + gap + block.text, details=[*last.details, *block.details]
-            )
+            details = [*last.details, *block.details]
+            joined.append(last._replace(text=last.text + gap + block.text, details=details))
         else:
             joined.append(block)
     return joined
 
 
+def _continues(last: Block, block: Block) -> bool:
+    if not (block.lead and last.text.startswith(block.lead) and len(last.text) < LONGEST_STATEMENT):
+        return False
+    is_work = block.ticked is not None or (block.is_numbered and meaning.is_order(block.text))
+    has_topic = lead_topic(block.lead) or vocabulary.labelled(block.text)[0]
+    return block.form in (TEXT, ITEM) and not is_work and not has_topic
+
+
 def _is_finished(section: OutlineSection, context: Context) -> bool:
-    """A phase of a plan, a piece of work or a blocker that says so of itself."""
-    if (
-        sentence_cues.box(section.title)
-        and vocabulary.of_heading(section.title) not in vocabulary.LASTING
-    ):
+    """Tell whether a phase, a piece of work or a blocker says of itself that it is finished."""
+    title = section.title
+    if sentence_cues.box(title) and vocabulary.of_heading(title) not in vocabulary.LASTING:
         return True
-    states = (vocabulary.labelled(block.text) for block in section.blocks)
-    is_phase = context.topic in ("step", "todo", "next", "blocker") or re.match(
-        rf"\W*{PHASE}", section.title
-    )
-    return bool(is_phase) and (
-        any(topic == "status" and re.match(rf"\W*{COMPLETE}", rest) for topic, rest in states)
-        or bool(re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", section.title))
-    )
+    is_work = context.topic in ("step", "todo", "next", "blocker")
+    if not (is_work or re.match(rf"\W*{PHASE}", title)):
+        return False
+    if re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", title):
+        return True
+    labelled = (vocabulary.labelled(block.text) for block in section.blocks)
+    return any(topic == "status" and re.match(rf"\W*{COMPLETE}", rest) for topic, rest in labelled)

@@ -6,11 +6,6 @@ from onward.base.text import sentences as plain_sentences
 from onward.language import meaning, table
 
 TOPICS = ("goal", "next", "rule", "dead-end", "blocker", "todo")  # the first that fits wins
-# A command that tests or builds the project.
-CHECK = (
-    r"(?m)\b(?:pytest|unittest|tox|tsc|ctest|(?:npm|pnpm|yarn|bun)(?: run)? (?:test|build|check)"
-    r"|(?:cargo|go|dotnet|swift|flutter|mvn|gradlew?|make) (?:test|build|check)|node --test)\b"
-)
 # A line that says of itself that it is finished, or that it is not.
 FINISHED = table.pattern("finished")
 UNFINISHED = r"(?i)\W{0,2}\[(?:pending|todo|in.progress|blocked)\]"
@@ -18,7 +13,7 @@ DEPENDENT = r"(?:It|They|This|That) |\W*(?:[\w'’]+ ){1,3}(?:it|them|that|this)
 
 
 def sentences(text: str) -> list[str]:
-    """One that says nothing alone, such as "Leave it alone.", is joined to the one before."""
+    """Split a text. A sentence such as "Leave it alone." stays with the one before."""
     joined: list[str] = []
     for part in plain_sentences(re.sub(r"(?<=[.!?]\*\*) ", "\n", text)):
         is_dependent = joined and len(joined[-1]) < 200 and re.match(DEPENDENT, part[:1000])
@@ -30,6 +25,7 @@ def sentences(text: str) -> list[str]:
 
 
 def of_sentence(sentence: str) -> str:
+    """Return the topic that a sentence's own words show, or ""."""
     parts = plain_sentences(sentence[:1000].replace("**", ""))
     return next((topic for topic in TOPICS if any(_is(topic, part) for part in parts)), "")
 
@@ -42,6 +38,7 @@ def _is(topic: str, sentence: str) -> bool:
 
 
 def box(text: str) -> bool | None:
-    """As if it had a box that is ticked or not."""
-    text = text[:1000]
-    return True if re.match(FINISHED, text) else False if re.match(UNFINISHED, text) else None
+    """Return True if a line says that it is finished, False if that it is open, or else None."""
+    if re.match(FINISHED, text[:1000]):
+        return True
+    return False if re.match(UNFINISHED, text) else None

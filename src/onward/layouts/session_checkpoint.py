@@ -37,11 +37,8 @@ def write(export: Export) -> dict[str, str]:
     }
     title = f"checkpoint {dates.local(subject.task.header.updated)}"
     head = export_pieces.head(subject, Branch=subject.task.header.branch)
-    return {
-        "checkpoint.md": export_pieces.document(
-            title, head, {k: v for k, v in sections.items() if v}
-        )
-    }
+    filled = {heading: lines for heading, lines in sections.items() if lines}
+    return {"checkpoint.md": export_pieces.document(title, head, filled)}
 
 
 LAYOUT = Layout(["checkpoint.md"], write=write)

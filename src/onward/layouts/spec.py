@@ -1,4 +1,4 @@
-"""The terms in which a layout is described."""
+"""The types that describe a layout, which is another tool's way to keep notes in files."""
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
@@ -21,6 +21,8 @@ class Subject(NamedTuple):
 
 
 class Export(NamedTuple):
+    """What a layout's `write` makes its files from."""
+
     subjects: Sequence[Subject]  # the task at hand, and then the other open ones
     root: str
     session: str  # the name of the folder
@@ -28,6 +30,8 @@ class Export(NamedTuple):
 
 
 class Layout(NamedTuple):
+    """Where a tool keeps its notes, and how to write them if Onward can."""
+
     # Each file that shows that the layout is in use, in the order in which they are to be believed.
     files: Sequence[str]
     folder: str = ""  # from the project's root
@@ -41,6 +45,7 @@ class Layout(NamedTuple):
 
 
 def load(name: str) -> Layout:
+    """Import and return the layout of that name."""
     module, _, attribute = LAYOUTS[name][0].partition(".")
     layout: Layout = getattr(import_module(f"onward.layouts.{module}"), attribute)
     return layout

@@ -1,6 +1,7 @@
-"""What the headings, labels and sentences of other tools' notes mean."""
+"""What the headings and labels of other tools' notes mean."""
 
 import re
+from collections.abc import Iterable
 from functools import cache
 
 from onward.language import chinese, table
@@ -22,37 +23,36 @@ PLACEHOLDER = (
 
 
 def of_heading(title: str, *, remarks: bool = True) -> str:
-    """A remark in brackets counts only where the rest says nothing, or to say it is not current."""
-    if timed := next(
-        (t for t in NOT_CURRENT if _pattern(t, whole=False).search(_plain(title))), ""
-    ):
-        return timed
-    texts = map(_plain, (re.sub(r"[(（].*", "", title), title if remarks else ""))
-    return next(
-        (t for text in texts for t in SYNONYMS if _pattern(t, whole=False).search(text)), ""
-    )
+    """Return a heading's topic, or "".
+
+    A remark in brackets counts only where the rest says nothing, or to say it is not current.
+    """
+    topic = _first_in(title, NOT_CURRENT) or _first_in(without_remark(title), SYNONYMS)
+    return topic or (_first_in(title, SYNONYMS) if remarks else "")
 
 
-def beneath_time(title: str) -> str:
-    """The topic that lasts in a heading such as "Earlier decisions"."""
-    return next((t for t in LASTING if _pattern(t, whole=False).search(_plain(title))), "")
+def lasting_topic(title: str) -> str:
+    """Return the topic that lasts in a heading such as "Earlier decisions", or ""."""
+    return _first_in(title, LASTING)
 
 
 def of_label(label: str) -> str:
-    plain = _plain(re.sub(r"[(（].*", "", label))
+    """Return the topic that the whole label names, or ""."""
+    bare = without_remark(label)
+    plain = _plain(bare)
     for topic in SYNONYMS:
         if _pattern(topic, whole=True).fullmatch(plain):
             return topic
     # "Plan 1 失败原因" and "KEY LESSON" are labels; "Release decision" is the subject of a bullet.
     is_marked = label.isupper() or (len(label) < 12 and not label.isascii())
-    return next((t for t in LASTING if is_marked and _pattern(t, whole=False).search(plain)), "")
+    return lasting_topic(bare) if is_marked else ""
 
 
 def labelled(text: str) -> tuple[str, str]:
-    """The topic of the label that the text begins with, if it is known, and the rest."""
-    found = re.match(_LABEL, text[:100])
-    topic = of_label(found[1]) if found else ""
-    return (topic, text[found.end() :]) if found and topic else ("", text)
+    """Return the topic of a known label at the start and the rest, or else "" and the text."""
+    match = re.match(_LABEL, text[:100])
+    topic = of_label(match[1]) if match else ""
+    return (topic, text[match.end() :]) if match and topic else ("", text)
 
 
 def has_label(text: str) -> bool:
@@ -60,12 +60,23 @@ def has_label(text: str) -> bool:
 
 
 def workstream(title: str) -> str:
-    found = re.match(_WORKSTREAM, title)
-    return found[1].strip(":： ") if found else ""
+    """Return the X of "If Resuming X", or ""."""
+    match = re.match(_WORKSTREAM, title)
+    return match[1].strip(":： ") if match else ""
+
+
+def without_remark(text: str) -> str:
+    return re.sub(r"[(（].*", "", text)
+
+
+def _first_in(text: str, topics: Iterable[str]) -> str:
+    """Return the first of these topics that has one of its phrases in the text, or ""."""
+    plain = _plain(text)
+    return next((topic for topic in topics if _pattern(topic, whole=False).search(plain)), "")
 
 
 def _plain(text: str) -> str:
-    """Lower-case words, without numbering, emoji, signs or code."""
+    """Return the lower-case words, without numbering, emoji, signs or code."""
     text = re.sub(r"`[^`]*`|['’]", "", text[:200].lower()).translate(SIMPLIFIED)
     return re.sub(r"^(?:\d+ )+", "", " ".join(re.findall(r"[^\W_]+", text)))
 
@@ -73,6 +84,6 @@ def _plain(text: str) -> str:
 @cache
 def _pattern(topic: str, *, whole: bool) -> re.Pattern[str]:
     listed = ",".join(SYNONYMS[topic])
-    phrases = "|".join(" ".join(each.split()) for each in listed.split(","))
+    phrases = "|".join(" ".join(phrase.split()) for phrase in listed.split(","))
     phrases = phrases.translate(SIMPLIFIED)
     return re.compile(phrases if whole else rf"(?<![a-z])(?:{phrases})(?![a-z]|(?<=[a-z])\d)")
