@@ -90,13 +90,14 @@ def section(name):
 
 def state():
     def rows(table, place):
-        for name, each in table.items():
-            is_local = table is IN_PROJECT
-            forget = "deletes it" if is_local and each.is_cache else "cuts the text"
-            forget = "no" if table is FOR_USER else forget
-            purge = "deletes it" if is_local else "this project's part" if each.purge else "no"
-            effect = each.if_deleted or "it is made again"
-            yield f"| `{place}{name}` | {each.writer} | {effect} | {forget} | {purge} |\n"
+        for name, kept in table.items():
+            if table is IN_PROJECT:
+                forget, purge = "deletes it" if kept.is_cache else "cuts the text", "deletes it"
+            else:
+                forget = "cuts the text" if kept.holds_text else "no"
+                purge = "this project's part" if kept.is_purged else "no"
+            effect = kept.if_deleted or "it is made again"
+            yield f"| `{place}{name}` | {kept.writer} | {effect} | {forget} | {purge} |\n"
 
     places = {"local/": IN_PROJECT, "CACHE/": IN_CACHE, "DATA/": FOR_USER}
     return STATE + "".join(row for place, table in places.items() for row in rows(table, place))

@@ -8,7 +8,8 @@ from onward.base.text import count
 from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation
-from onward.store.state_table import FOR_USER, IN_CACHE
+from onward.repo import fingerprints
+from onward.store import hook_state, known_projects
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 
@@ -39,8 +40,9 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     if os.path.isdir(store.path()):  # Windows keeps the lock's own file until now
         with fs.writing(store.path()):
             shutil.rmtree(store.path())
-    for remove in filter(None, (state.purge for state in (FOR_USER | IN_CACHE).values())):
-        remove(workspace.root)
+    hook_state.delete(workspace.root)
+    known_projects.unregister(workspace.root)
+    fingerprints.delete_cache(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
     hint = " `onward uninstall` takes the hooks out too."
     return Reply((text if named else "Onward keeps nothing here.") + hint, {"deleted": folders})

@@ -37,7 +37,7 @@ EVERY_DAY = {
             **WHICH,
             "[--short]": "only the five lines",
             "[--budget BYTES]": "the most to print (default: 4000)",
-            "source: [--from PATH|CITE]": "this conversation, transcript or notes; writes nothing",
+            "source: [--from PATH|CITE]": "this conversation, transcript or notes; changes no task",
         },
         ["resume", "resume sqlalchemy-2 --short", "resume --from 3f9c1a2e:14"],
         access="writes",
@@ -342,12 +342,12 @@ GOING_BACK = {
         ["restore --dry-run", "restore k7f2", "restore 17 --to ../run-17"],
     ),
     "forget": Command(
-        "remove an entry, event, experiment, snapshot or task from every file and version",
+        "remove an entry, event, experiment, snapshot, task or conversation for good",
         {"ID": "its id, or any unique start of it", "[--yes]": "do it without asking", **TASK},
         ["forget k7f2 --yes"],
     ),
     "purge": Command(
-        "delete this work tree's notes, versions and snapshots for good",
+        "delete this work tree's notes, versions, snapshots and recorded talk for good",
         {"[--yes]": "do it without asking; needed where there is no terminal"},
         ["purge --yes"],
     ),

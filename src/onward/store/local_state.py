@@ -6,7 +6,6 @@ from typing import NamedTuple
 from onward.base import dates, fs
 from onward.model import Checkpoint, Json, Record, from_json, to_json
 from onward.store.notes_folder import Store
-from onward.store.state_table import IN_PROJECT
 
 MOST_TAKES = 500
 
@@ -29,7 +28,7 @@ class Local:
 
     def write(self, kind: str, key: str, data: Json) -> None:
         self._store.prepare()
-        fs.write_json(self._path(kind, key), data, flush=not IN_PROJECT[kind].is_cache)
+        fs.write_json(self._path(kind, key), data, flush=True)
 
     def _path(self, kind: str, key: str) -> str:
         return self._store.path("local", kind, f"{fs.safe_name(key)}.json")

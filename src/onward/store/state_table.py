@@ -1,20 +1,17 @@
-"""Everything that Onward keeps besides the notes. `forget`, `purge` and the vault go by this table.
+"""Everything that Onward keeps besides the notes. The manual's table is made from this.
 
 `purge` deletes all that is in the project. `forget` deletes its caches, and cuts the text out of
 the rest.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
-
-from onward.repo import fingerprints
-from onward.store import hook_state, known_projects
 
 
 class State(NamedTuple):
     writer: str
     if_deleted: str = ""  # nothing for a cache, which is made again
-    purge: Callable[[str], None] | None = None  # takes out what is of the project with this root
+    holds_text: bool = False  # outside the project: `forget` cuts a text out of it
+    is_purged: bool = False  # outside the project: `purge` takes out this project's part
 
     @property
     def is_cache(self) -> bool:
@@ -44,25 +41,33 @@ IN_PROJECT = {
     "guards.json": State("hooks, and any change to a task"),
     "headers.json": State("any command"),
 }
-# In the user's cache folder. `forget` cuts the text out of the conversations.
+# In the user's cache folder.
 IN_CACHE = {
-    "fingerprints": State("any look at a large file", purge=fingerprints.delete_cache),
+    "fingerprints": State("any look at a large file", is_purged=True),
 }
-# In the user's data folder. None of it holds the text of a note, except the vaults.
+# In the user's data folder.
 FOR_USER = {
-    "sessions": State("hooks", "reminders count from zero again", purge=hook_state.delete),
-    "projects": State(
-        "any change", "`recall --all-projects` misses some", purge=known_projects.unregister
-    ),
+    "sessions": State("hooks", "reminders count from zero again", is_purged=True),
+    "projects": State("any change", "`recall --all-projects` misses some", is_purged=True),
     "records": State(
-        "hooks, and whatever reads conversations", "talk that its host has cleared away is lost"
+        "hooks, and whatever reads conversations",
+        "talk that its host has cleared away is lost",
+        holds_text=True,
+        is_purged=True,
     ),
     "forgotten": State("forget", "a forgotten conversation is read again"),
-    "logs": State("experiment run", "the logs of runs are lost"),
+    "logs": State("experiment run", "the logs of runs are lost", holds_text=True, is_purged=True),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
-    "vaults": State("any change, without git", "those projects' versions and snapshots are lost"),
+    "vaults": State(
+        "any change, without git",
+        "those projects' versions and snapshots are lost",
+        holds_text=True,
+        is_purged=True,
+    ),
     "key": State("check", "`verify` runs no check until you have run it again"),
     "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
-    "hooks.log": State("hooks", "`doctor` shows no earlier failures"),
+    "hooks.log": State(
+        "hooks", "`doctor` shows no earlier failures", holds_text=True, is_purged=True
+    ),
     "models": State("recall"),
 }
