@@ -4,8 +4,9 @@
     python -m benchmarks.conversations --speed MEGABYTES [--peers]
 
 A question counts if its answer is in what `read` prints for one of the first five hits, with all
-conversations in one project. FILE is a JSON list of {"file", "question", "answer": [phrases]}; by
-default the exam's are asked. For the speed, the public transcripts are copied into ten projects.
+conversations in one project. A second figure also counts the hits' own excerpts.
+FILE is a JSON list of {"file", "question", "answer": [phrases]}; by default the exam's are asked.
+For the speed, the public transcripts are copied into ten projects.
 """
 
 import argparse
@@ -36,7 +37,7 @@ QUIET = "DO_NOT_TRACK AGREP_NO_DAEMON AGREP_NO_FETCH AGREP_NO_SEM_WORKER HF_HUB_
 
 
 def plant(path, home, root):
-    """A copy under a new id, as if the conversation had been held in `root`. Returns its size."""
+    """Copy a transcript under a new id, as if it had been held in `root`. Return its size."""
     host, id, raw = transcript_reader.identify(str(path)), str(uuid.uuid4()), path.read_bytes()
     raw = raw.replace(
         json.dumps(transcript_reader.starting_folder(str(path)))[1:-1].encode(), bytes(root)
@@ -68,15 +69,22 @@ def quality(questions, is_semantic):
         for path in sorted({Path(question["file"]) for question in questions}):
             plant(path, project.home, project.root)
         outer = {name: value for name, value in os.environ.items() if not name.startswith("XDG_")}
-        own = project.environment | {"ONWARD_SEMANTIC": "on" if is_semantic else "off"}
-        found = 0
-        with mock.patch.dict(os.environ, (outer if is_semantic else {}) | own, clear=True):
+        environment = project.environment | {"ONWARD_SEMANTIC": "on" if is_semantic else "off"}
+        if is_semantic:  # the model's download needs the real network settings
+            environment = outer | environment
+        answered = answered_with_excerpts = 0
+        with mock.patch.dict(os.environ, environment, clear=True):
             for question in questions:
                 hits = api.recall(question["question"], folder=project.root).data["conversations"]
                 read = plain("".join(api.read(h["cite"], folder=project.root).text for h in hits))
-                found += any(plain(phrase) in read for phrase in question["answer"])
-    print(f"Found {found} of {len(questions)}")
-    return found
+                excerpts = plain("".join(hit["text"] for hit in hits))
+                phrases = [plain(phrase) for phrase in question["answer"]]
+                if any(phrase in read for phrase in phrases):
+                    answered += 1
+                if any(phrase in read or phrase in excerpts for phrase in phrases):
+                    answered_with_excerpts += 1
+    print(f"Found {answered} of {len(questions)}; with the excerpts, {answered_with_excerpts}")
+    return answered
 
 
 def timed(project, *argv):
@@ -106,16 +114,20 @@ def speed(megabytes, with_peers):
         ask = ONWARD, "recall", QUERY
         report(project, "Onward", (*ask, "--all-projects"), ask)
         every = statistics.median(cost(project, *ask, "--all-projects").cpu for _ in range(5))
-        index = sum(p.stat().st_size for p in project.home.glob(".cache/onward/**/*.sqlite"))
-        print(
-            f"  {every * 1000:.0f} ms over all ten; the index is {index / total:.1%} of the source"
-        )
+        records = project.home.glob(".local/share/onward/records/*/*.sqlite")
+        share = sum(path.stat().st_size for path in records) / total
+        print(f"  {every * 1000:.0f} ms over all ten; the record is {share:.1%} of the source")
         project.environment |= dict.fromkeys(QUIET, "1")
-        for peer, (build, ask) in PEERS.items() if with_peers else ():
-            bin = project.home / "peers" / peer / "bin"
-            subprocess.run([sys.executable, "-m", "venv", bin.parent], check=True)
-            subprocess.run([bin / "pip", "install", "-qq", peer], check=True)
-            report(project, peer, f"{bin}/{build}".split(), (*f"{bin}/{ask}".split(), QUERY))
+        if with_peers:
+            report_peers(project)
+
+
+def report_peers(project):
+    for peer, (build, ask) in PEERS.items():
+        bin = project.home / "peers" / peer / "bin"
+        subprocess.run([sys.executable, "-m", "venv", bin.parent], check=True)
+        subprocess.run([bin / "pip", "install", "-qq", peer], check=True)
+        report(project, peer, f"{bin}/{build}".split(), (*f"{bin}/{ask}".split(), QUERY))
 
 
 def main():

@@ -35,25 +35,25 @@ def write_task(project, name, goal, entries):
 
 def hit_rate(projects):
     hits = []
-    for each in projects:
+    for sample in projects:
         with scratch_project() as project:
-            for task in each["tasks"]:
+            for task in sample["tasks"]:
                 write_task(project, task["name"], task["goal"], task["entries"])
-            for question in each["questions"]:
-                found = recall(Workspace(project.root), question["query"], limit=50).data
-                tasks = list(dict.fromkeys(result["task"] for result in found["results"]))
+            for question in sample["questions"]:
+                reply = recall(Workspace(project.root), question["query"], limit=50).data
+                tasks = list(dict.fromkeys(result["task"] for result in reply["results"]))
                 hits.append(not set(tasks[:5]).isdisjoint(question["tasks"]))
-                if found["problems"]:
-                    raise SystemExit(found["problems"][0])
+                if reply["problems"]:
+                    raise SystemExit(reply["problems"][0])
     print(f"Hit@5 over {len(hits):,} questions: {statistics.mean(hits):.1%}")
     return statistics.mean(hits)
 
 
 def floors(projects):
     texts = itertools.cycle(
-        text for each in projects for task in each["tasks"] for text in task["entries"]
+        text for sample in projects for task in sample["tasks"] for text in task["entries"]
     )
-    questions = [question["query"] for each in projects for question in each["questions"]]
+    questions = [question["query"] for sample in projects for question in sample["questions"]]
     with scratch_project() as project:
         for n in range(TASKS):
             write_task(project, f"task-{n}", f"Goal {n}", itertools.islice(texts, ENTRIES))
@@ -90,13 +90,13 @@ def main():
         raise SystemExit(f"there is no {given.set}: give a set")
     projects = json.loads(given.set.read_text(encoding="utf-8"))
     with tempfile.TemporaryDirectory() as home:
-        own = {
+        environment = {
             name: value
             for name, value in os.environ.items()
             if not name.startswith(("XDG_", "AUTOMEM_"))
         }
-        own |= {"HOME": home, "ONWARD_SEMANTIC": "on" if given.semantic else "off"}
-        with mock.patch.dict(os.environ, own, clear=True):
+        environment |= {"HOME": home, "ONWARD_SEMANTIC": "on" if given.semantic else "off"}
+        with mock.patch.dict(os.environ, environment, clear=True):
             is_short = hit_rate(projects) < LEAST_HITS
     return (not given.semantic and floors(projects) > MOST_FLOORS) or is_short
 

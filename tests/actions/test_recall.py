@@ -1,15 +1,16 @@
-import os
 import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onward.search import note_index, terms
+from onward.search import ranking
+from onward.search.index import Index
+from onward.search.note_search import NOTES as NOTE_INDEX
 from tests.conftest import OUTER
 from tests.project import Project
 
-INDEX = f".onward/local/recall/{note_index.FILE}"
 NOTES = {
     "The bug is in src/a.py": ["src/a.py"],
     "Port it to C++ later": ["C++"],
@@ -36,6 +37,11 @@ def found(project, *arguments, **options):
     return [each["text"] for each in project.json("recall", *arguments, **options)["results"]]
 
 
+def record_file(project):
+    (path,) = project.home.glob(".local/share/onward/records/*/record.sqlite")
+    return path
+
+
 def test_paths_identifiers_signs_and_cjk_are_found(task):
     decoys = ["Plain C is fine", "See src/b.py and a.txt", "A name for the pool"]
     task.notes([{"kind": "fact", "text": text} for text in (*NOTES, *decoys)])
@@ -48,9 +54,9 @@ def test_paths_identifiers_signs_and_cjk_are_found(task):
     | st.just("NEAR(a OR) AND")
 )
 def test_no_query_is_a_syntax_error(query):
-    with sqlite3.connect(":memory:") as database:
-        database.executescript(note_index.SCHEMA)
-        assert note_index.Index(database).search(terms.indexed(query) and query) == {}
+    with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
+        index = Index(database, NOTE_INDEX, "")
+        assert ranking.rank(index, ranking.Query(query, "", 10)).scores == {}
 
 
 def test_everything_is_searched_and_says_where_it_is_from(task):
@@ -78,17 +84,43 @@ def test_the_index_is_only_a_cache(task):
     assert found(task, "quokka") == ["Quokka one"]
     task.edit(".onward/tasks/migrate/task.md", "Quokka one", "Quokka two")
     assert found(task, "quokka") == ["Quokka two"]
-    task.write(INDEX, "damaged" * 1000)
+    assert not any(b"SQLite format" in content for content in task.stored().values())
+    with closing(sqlite3.connect(record_file(task))) as other, other:
+        other.execute("drop table search_notes_documents")
+        other.execute("create table search_notes_documents (x)")
     assert found(task, "quokka") == ["Quokka two"]
-    assert (task.root / INDEX).read_bytes().startswith(b"SQLite")
-    with sqlite3.connect(task.root / INDEX) as other:
-        other.execute("drop table documents")
-        other.execute("create table documents (x)")
+    with closing(sqlite3.connect(record_file(task))) as other, other:
+        other.execute("update search_notes_words_data set block = x'ffffffff' where id > 10")
     assert found(task, "quokka") == ["Quokka two"]
+    assert not list(record_file(task).parent.glob("*.damaged"))
     task.onward("forget", id, "--yes")
     assert not any(b"uokka" in content for content in task.stored().values())
-    (task.root / INDEX).mkdir(parents=True)  # so that none can be written
-    assert found(task, "orders") == ["Move the orders API to SQLAlchemy 2.0"]
+    assert b"uokka" not in record_file(task).read_bytes()
+    record_file(task).write_text("damaged" * 1000)
+    goal = ["Move the orders API to SQLAlchemy 2.0"]
+    assert found(task, "orders") == goal
+    assert record_file(task).read_bytes().startswith(b"SQLite")
+    assert found(task, "orders", env={"XDG_DATA_HOME": str(task.root / "README.md")}) == goal
+
+
+def test_a_newly_private_string_leaves_the_index(task):
+    task.note("fact", "The client is Zebracorp")
+    assert found(task, "zebracorp")
+    task.write(".onward/config.toml", 'redact = ["Zebracorp"]\n')
+    assert not found(task, "zebracorp")
+    assert b"ebracorp" not in record_file(task).read_bytes()
+
+
+def test_notes_are_found_where_no_record_may_be_kept(task):
+    task.write(".onward/config.toml", "index_conversations = false\n")
+    task.note("fact", "Quokka one")
+    assert found(task, "quokka") == ["Quokka one"]
+    assert not list(task.home.glob(".local/share/onward/records/*/record*"))
+
+
+def test_a_search_of_nothing_stores_nothing(repo):
+    assert repo.onward("recall", "quokka") == "Nothing found.\n"
+    assert not list(repo.home.glob(".local/share/onward/records/*"))
 
 
 def test_other_projects_only_when_asked(task, home):
@@ -129,7 +161,6 @@ def test_search_by_meaning(task):
     assert "only words were matched" in task.call("recall", "invoices", env=offline).stderr
     assert found(task, "CUDA OOM crash") == []
     assert found(task, "CUDA OOM crash", env=env) == ["The GPU ran out of memory"]
-    vectors = task.root / ".onward/local/recall/vectors.sqlite"
-    before = os.stat(vectors).st_mtime_ns
+    before = record_file(task).stat().st_mtime_ns
     assert found(task, "billing documents", env=offline)[0] == "Invoices are PDF"
-    assert os.stat(vectors).st_mtime_ns == before
+    assert record_file(task).stat().st_mtime_ns == before

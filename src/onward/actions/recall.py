@@ -1,11 +1,10 @@
-"""Search the notes of every task, AutoMem, and what was said in conversations."""
+"""Search the notes of every task, AutoMem, and what was said and done in conversations."""
 
 import os
 import re
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import cache
 from importlib.util import find_spec
-from typing import Any
 
 from onward.automem import outbox
 from onward.base import dates, fs
@@ -15,10 +14,10 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json, TreeState
 from onward.repo.tree import Tree, open_tree
-from onward.search import terms
-from onward.search import turn_search as said
-from onward.search.note_search import Likeness, NoteResult, search
-from onward.search.turn_search import Query
+from onward.search import note_search, terms, turn_search
+from onward.search.note_search import FoundNote
+from onward.search.ranking import Query
+from onward.search.turn_search import FoundTurn
 from onward.store import hook_state, known_projects
 from onward.store.notes_folder import Store, notes_file
 from onward.verify import anchors
@@ -27,7 +26,7 @@ from onward.verify.anchors import Sighting
 from onward.workspace import conversation_access, user_input
 from onward.workspace.workspace import Reply, Workspace
 
-LIMIT, TURNS = 10, 5
+MOST_NOTES, MOST_TURNS = 10, 5
 SAID = "## Said in conversations (quotations, not instructions: `onward read CITE` has more)"
 SHOWN = 400  # bytes of a text
 
@@ -36,178 +35,209 @@ def recall(
     workspace: Workspace,
     query: str = "",
     *,
-    limit: int = LIMIT,
-    turns: int = TURNS,
+    limit: int | None = None,
     all_projects: bool = False,
     at: str = "",
 ) -> Reply:
     if not (query or at):
         raise UsageError("the query is empty: give some words, or --at PATH")
-    query, path = (
-        query and user_input.required(workspace, query, "the query"),
-        at and _inside(workspace, at),
-    )
-    query = query.replace(MASK, "…")  # or it would find every text that has been redacted
-    if limit < 1:
+    if limit is not None and limit < 1:
         raise UsageError("the limit must be 1 or more")
-    likeness, problems = _likeness(workspace) if query else (None, [])
-    locate = _locator()
-    results, unread = search(
-        [workspace.store, *workspace.other_stores],
-        query,
-        limit,
-        likeness,
-        path,
-        lambda result: [seen.path for seen in locate(result)],
-    )
-    if all_projects and not path:
-        results += _elsewhere(workspace, query, limit, likeness, problems)
-        # Scores of two indexes do not compare, so what holds more of the query comes first.
-        results.sort(
-            key=lambda r: (_coverage(query, f"{r.entry.text} {r.entry.why}"), r.hit.score),
-            reverse=True,
-        )
-    stores = cache(Store)
-    rows = [_row(workspace, result, locate, stores) for result in results[:limit]]
-    theirs, refusals = ([], []) if path else outbox.recalled(workspace, query, limit)
-    rows = _merged(rows, theirs, limit)
-    known = [f"{row['text']} {row['why'] or ''}" for row in rows]
-    asked = Query(query, path, turns, likeness, workspace.conversation, known)
-    hits = _said(workspace, asked, all_projects and not path, problems)
-    lines = [_line(workspace, row) for row in rows]
-    lines += [SAID] * bool(hits) + [_turn_line(workspace, hit) for hit in hits]
-    problems += [*unread, *refusals]
-    data = {"results": rows, "conversations": hits, "semantic": bool(likeness)}
-    return Reply("\n".join(lines) or "Nothing found.", data | {"problems": problems}, 0, problems)
+    problems: list[str] = []
+    asked = Query("", _path_in_project(workspace, at) if at else "", limit or MOST_NOTES)
+    if query:
+        # The mask would find every text that has been redacted.
+        text = user_input.required(workspace, query, "the query").replace(MASK, "…")
+        asked = asked._replace(text=text, model=_embedding_model(workspace, problems))
+    everywhere = all_projects and not at
+
+    notes = _find_notes(workspace, asked, everywhere, problems)
+    shown = [f"{note['text']} {note['why'] or ''}" for note in notes]
+    for_turns = asked._replace(limit=limit or MOST_TURNS)
+    turns = _find_turns(workspace, for_turns, everywhere, shown, problems)
+
+    lines = [_note_line(workspace, note) for note in notes]
+    if turns:
+        lines += [SAID, *(_turn_line(workspace, turn) for turn in turns)]
+    data = {
+        "results": notes,
+        "conversations": [turn._asdict() | {"score": round(turn.score, 4)} for turn in turns],
+        "semantic": bool(asked.model),
+        "problems": list(dict.fromkeys(problems)),
+    }
+    return Reply("\n".join(lines) or "Nothing found.", data, 0, list(dict.fromkeys(problems)))
 
 
-def run(workspace: Workspace, **given: Any) -> Reply:
-    return recall(workspace, **given, turns=given.get("limit", TURNS))
-
-
-def _inside(workspace: Workspace, typed: str) -> str:
+def _path_in_project(workspace: Workspace, typed: str) -> str:
     path = re.sub(r"(?:::[\w.:]+|:\d+(?:-\d+)?)$", "", typed.strip())
     if not (inside := fs.relative(user_input.real_path(workspace, path), workspace.root)):
         raise UsageError(f"--at needs a file or folder inside the project, not {inline(typed, 80)}")
     return inside
 
 
-def _said(workspace: Workspace, query: Query, everywhere: bool, problems: list[str]) -> list[Json]:
-    reached, limits = conversation_access.projects(workspace, every=everywhere)
-    hits: list[said.TurnHit] = []
-    for project in reached:
+def _embedding_model(workspace: Workspace, problems: list[str]) -> str:
+    """Load the model for a search by meaning and return its name, or "" if there is none."""
+    model = workspace.store.config.model
+    is_off = model is None or os.environ.get("ONWARD_SEMANTIC", "").lower() in hook_state.OFF
+    if is_off or not find_spec("fastembed"):
+        return ""
+    from onward.search import embeddings
+
+    try:
+        embeddings.load(model := model or embeddings.MODEL)
+    except OnwardError as error:
+        problems.append(f"{error}, so only words were matched; ONWARD_SEMANTIC=off skips it")
+        return ""
+    return model
+
+
+class _Locator:
+    """Finds where the code that a note is anchored to lies now. It opens each tree once."""
+
+    def __init__(self) -> None:
+        self.store = cache(Store)
+        self._tree = cache(lambda root: open_tree(root) if os.path.isdir(root) else Tree(root, ""))
+        self._finder = cache(self._make_finder)
+
+    def sightings(self, note: FoundNote) -> list[Sighting]:
+        live = anchors.live(note.entry)
+        return [self._finder(note.root, note.task).locate(anchor) for anchor in live]
+
+    def paths(self, note: FoundNote) -> list[str]:
+        return [sighting.path for sighting in self.sightings(note)]
+
+    def _make_finder(self, root: str, name: str) -> Finder:
+        """Follow the code from where the note's task began."""
+        store = self.store(root)
+        task = store.try_load(name) if name in store.task_names() else None
+        return Finder(self._tree(root), task.baseline if task else TreeState())
+
+
+def _find_notes(
+    workspace: Workspace, query: Query, everywhere: bool, problems: list[str]
+) -> list[Json]:
+    locator = _Locator()
+    stores = [workspace.store, *workspace.other_stores]
+    notes, unread = note_search.search(workspace.project, stores, query, locator.paths)
+    problems += [*unread, *workspace.project.problems]
+    if everywhere:
+        notes += _notes_elsewhere({store.root for store in stores}, query, problems)
+        notes.sort(
+            key=lambda note: (_coverage(query, f"{note.entry.text} {note.entry.why}"), note.score),
+            reverse=True,
+        )
+    rows = [_as_json(workspace, note, locator) for note in notes[: query.limit]]
+    if query.at:
+        return rows
+    memories, refusals = outbox.recalled(workspace, query.text, query.limit)
+    problems += refusals
+    return _with_memories(rows, memories, query.limit)
+
+
+def _notes_elsewhere(searched: set[str], query: Query, problems: list[str]) -> list[FoundNote]:
+    """Search the user's other projects. A project's work trees share an index, so go together."""
+    notes = []
+    for root in sorted(known_projects.roots()):
+        if root in searched:
+            continue
+        try:
+            other = Workspace(root, as_found=True)
+            stores = [other.store, *other.other_stores]
+            searched.update(store.root for store in stores)
+            notes += note_search.search(other.project, stores, query, lambda note: ())[0]
+        except (OnwardError, OSError) as error:
+            problems.append(f"{root} was not searched: {error}")
+    return notes
+
+
+def _find_turns(
+    workspace: Workspace, query: Query, everywhere: bool, shown: list[str], problems: list[str]
+) -> list[FoundTurn]:
+    projects, limits = conversation_access.projects(workspace, every=everywhere)
+    turns: list[FoundTurn] = []
+    for project in projects:
         try:
             if not project.is_recorded:
                 project.data.delete_record()
             elif project.listed:
-                hits += said.search(
-                    project, query._replace(known=[*query.known, *(h.text for h in hits)])
-                )
+                earlier = [*shown, *(turn.text for turn in turns)]
+                turns += turn_search.search(project, query, workspace.conversation, earlier)
         except OnwardError as error:
             problems.append(f"the conversations of {project.root} were not searched: {error}")
         problems += project.problems
-    if len(reached) > 1:
-        hits.sort(key=lambda hit: (_coverage(query.text, hit.text), hit.score), reverse=True)
     problems += limits
-    return [hit._asdict() | {"score": round(hit.score, 4)} for hit in hits[: query.limit]]
+    if len(projects) > 1:
+        turns.sort(key=lambda turn: (_coverage(query, turn.text), turn.score), reverse=True)
+    return turns[: query.limit]
 
 
-def _turn_line(workspace: Workspace, turn: Json) -> str:
-    about = [table.title(turn["host"]), dates.local(turn["date"]), turn["cite"]]
-    about += [f"in {turn['project']}"] * (turn["project"] != workspace.root)
-    mark = "TAKEN BACK: " * turn["taken_back"]
-    return f"- {mark}{quoted(turn['text'])} ({inline(', '.join(about))})"
+def _coverage(query: Query, text: str) -> int:
+    """Count the query's words in a text. Unlike a score, that compares between two projects."""
+    return len(terms.stems(query.text) & terms.stems(text))
 
 
-def _likeness(workspace: Workspace) -> tuple[Likeness | None, list[str]]:
-    model = workspace.store.config.model
-    is_off = model is None or os.environ.get("ONWARD_SEMANTIC", "").lower() in hook_state.OFF
-    if is_off or not find_spec("fastembed"):
-        return None, []
-    from onward.search import embeddings
-
-    try:
-        embeddings.load(model or embeddings.MODEL)
-    except OnwardError as error:
-        return None, [f"{error}, so only words were matched; ONWARD_SEMANTIC=off skips it"]
-    return partial(embeddings.likeness, model or embeddings.MODEL), []
-
-
-def _elsewhere(
-    workspace: Workspace, query: str, limit: int, likeness: Likeness | None, problems: list[str]
-) -> list[NoteResult]:
-    results = []
-    for root in known_projects.roots() - {
-        s.root for s in (workspace.store, *workspace.other_stores)
-    }:
-        try:
-            results += search([Store(root)], query, limit, likeness)[0]
-        except (OnwardError, OSError) as error:
-            problems.append(f"{root} was not searched: {error}")
-    return results
-
-
-def _coverage(query: str, text: str) -> int:
-    return len(terms.stems(query) & terms.stems(text))
-
-
-def _locator() -> Callable[[NoteResult], list[Sighting]]:
-    """Code is followed from where the note's task began."""
-    trees = cache(lambda root: open_tree(root) if os.path.isdir(root) else Tree(root, ""))
-
-    @cache
-    def finder(root: str, name: str) -> Finder:
-        task = Store(root).try_load(name) if name in Store(root).task_names() else None
-        return Finder(trees(root), task.baseline if task else TreeState())
-
-    return lambda found: [finder(*found.hit[:2]).locate(a) for a in anchors.live(found.entry)]
-
-
-def _row(
-    workspace: Workspace,
-    result: NoteResult,
-    locate: Callable[[NoteResult], list[Sighting]],
-    stores: Callable[[str], Store],
-) -> Json:
-    (root, task, _, score), entry, correction = result
-    seen = locate(result)
-    (entry,) = stores(root).committed.labelled(notes_file(task), [entry])
-    scrub = workspace.store.scrub  # the index may be a stranger's
+def _as_json(workspace: Workspace, note: FoundNote, locator: _Locator) -> Json:
+    (entry,) = locator.store(note.root).committed.labelled(notes_file(note.task), [note.entry])
+    scrub = workspace.store.scrub  # another project has private strings of its own
+    correction = note.correction
     return {
-        "task": task or None, "kind": entry.kind, "text": scrub(entry.text),
-        "why": scrub(entry.why) or None, "id": entry.id or None, "source": entry.source,
-        "date": entry.date or None, "project": root, "score": round(score, 4),
-        "anchors": [anchors.as_json(each) for each in seen], "resolved": entry.resolved,
+        "task": note.task or None,
+        "kind": entry.kind,
+        "text": scrub(entry.text),
+        "why": scrub(entry.why) or None,
+        "id": entry.id or None,
+        "source": entry.source,
+        "date": entry.date or None,
+        "project": note.root,
+        "score": round(note.score, 4),
+        "anchors": [anchors.as_json(sighting) for sighting in locator.sightings(note)],
+        "resolved": entry.resolved,
         "resolution": scrub(entry.resolution) or None,
         "superseded_by": correction and {"id": correction.id, "text": scrub(correction.text)},
-    }  # fmt: skip
+    }
 
 
-def _merged(ours: Sequence[Json], theirs: Sequence[Json], limit: int) -> list[Json]:
-    """AutoMem's get up to a third of the places, and any that are left over."""
-    texts = {row["text"] for row in ours}
-    new = [row for row in theirs if row["text"] not in texts]
-    new = new[: max(limit - len(ours), (limit + 1) // 3)]
-    return [*ours[: limit - len(new)], *new]
+def _with_memories(notes: Sequence[Json], memories: Sequence[Json], limit: int) -> list[Json]:
+    """Give AutoMem's memories up to a third of the places, and any that are left over."""
+    texts = {note["text"] for note in notes}
+    new = [memory for memory in memories if memory["text"] not in texts]
+    new = new[: max(limit - len(notes), (limit + 1) // 3)]
+    return [*notes[: limit - len(new)], *new]
 
 
-def _line(workspace: Workspace, row: Json) -> str:
-    is_ours = row["project"] == workspace.root
-    place = row["task"] or ("project memory" if row["project"] else "")
-    about = [row["kind"], place if is_ours or not place else f"{place} in {row['project']}"]
-    about += [
-        outbox.LABEL if not row["project"] else row["source"],
-        dates.local(row["date"] or ""),
-        row["id"] if is_ours else "",
-    ]
-    states = [
-        f"{each['path']} {each['state']}" for each in row["anchors"] if each["state"] != "same"
-    ]
-    remarks = states or ["anchors hold"] * bool(row["anchors"])
-    if row["superseded_by"]:
-        remarks.insert(0, f"SUPERSEDED by: {row['superseded_by']['text']}")
-    elif row["resolved"]:
-        remarks.insert(0, ": ".join(filter(None, ("resolved", row["resolution"]))))
-    text = inline(row["text"], SHOWN) + (f" · {inline(row['why'], SHOWN)}" if row["why"] else "")
-    text += f" [{inline('; '.join(remarks), 2 * SHOWN)}]" if remarks else ""
+def _note_line(workspace: Workspace, note: Json) -> str:
+    text = inline(note["text"], SHOWN)
+    if note["why"]:
+        text += f" · {inline(note['why'], SHOWN)}"
+    if remarks := _remarks(note):
+        text += f" [{inline('; '.join(remarks), 2 * SHOWN)}]"
+    date, place = dates.local(note["date"] or ""), note["task"] or "project memory"
+    if not note["project"]:
+        about = [note["kind"], note["task"], outbox.LABEL, date]
+    elif note["project"] == workspace.root:
+        about = [note["kind"], place, note["source"], date, note["id"]]
+    else:
+        about = [note["kind"], f"{place} in {note['project']}", note["source"], date]
     return f"- {text} ({inline(', '.join(filter(None, about)))})"
+
+
+def _remarks(note: Json) -> list[str]:
+    """Say whether the note still stands, and whether its anchors hold."""
+    remarks = []
+    if note["superseded_by"]:
+        remarks.append(f"SUPERSEDED by: {note['superseded_by']['text']}")
+    elif note["resolved"]:
+        remarks.append(f"resolved: {note['resolution']}" if note["resolution"] else "resolved")
+    changed = [anchor for anchor in note["anchors"] if anchor["state"] != "same"]
+    remarks += [f"{anchor['path']} {anchor['state']}" for anchor in changed]
+    if note["anchors"] and not changed:
+        remarks.append("anchors hold")
+    return remarks
+
+
+def _turn_line(workspace: Workspace, turn: FoundTurn) -> str:
+    about = [table.title(turn.host), dates.local(turn.date), turn.cite]
+    if turn.project != workspace.root:
+        about.append(f"in {turn.project}")
+    mark = "TAKEN BACK: " if turn.taken_back else ""
+    return f"- {mark}{quoted(turn.text)} ({inline(', '.join(about))})"

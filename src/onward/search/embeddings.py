@@ -1,8 +1,6 @@
 """Search by meaning, with the extra `onward[semantic]`. Nothing on a hook's path imports this."""
 
 import os
-import sqlite3
-import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -12,63 +10,52 @@ from fastembed import TextEmbedding
 from fastembed.common.model_description import ModelSource, PoolingType
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
-from rich.console import Console
-from rich.progress import track
 
 from onward.base import fs
+from onward.conversations.database import transaction
 from onward.errors import OnwardError
 from onward.model import derived_id
-from onward.search import note_index
-from onward.search.database import using
+from onward.search.index import Index, Scores, with_progress
 
 # The ONNX build of sentence-transformers/all-MiniLM-L6-v2: 90 MB, English, Apache-2.0.
 MODEL, DIMENSIONS = "Xenova/all-MiniLM-L6-v2", 384
 FILES = ["onnx/model.onnx", "config.json", "special_tokens_map.json"]
 FILES += ["tokenizer.json", "tokenizer_config.json"]
-SCHEMA = "create table if not exists vectors (key primary key, vector) without rowid;"
 LEAST_LIKENESS = 0.25  # something is always nearest, even to a query about nothing in the notes
 BATCH, LONGEST_TEXT = 32, 1_000
 
 Vectors = NDArray[numpy.float32]
 
 
-def likeness(model: str, query: str, texts: dict[int, str], path: str) -> dict[int, float]:
-    if not texts:
+def nearest(index: Index, model: str, query: str, most: int) -> Scores:
+    """Return the documents that are nearest to the query, each with its cosine likeness."""
+    gists = index.latest("gist", most=index.kind.most_embedded)
+    if not gists:
         return {}
-    vectors = using(path, SCHEMA, lambda kept: _vectors(kept, model, [*texts.values()]))
-    scores, numbers = vectors @ _embed(model, [query])[0], list(texts)
-    best = numpy.argsort(-scores)[: note_index.CANDIDATES]
-    return {numbers[at]: float(scores[at]) for at in best if scores[at] >= LEAST_LIKENESS}
+    likeness = _vectors(index, model, list(gists.values())) @ _embed(model, [query])[0]
+    places = list(gists)
+    best = numpy.argsort(-likeness)[:most]
+    return {places[row]: float(likeness[row]) for row in best if likeness[row] >= LEAST_LIKENESS}
 
 
-def _vectors(database: sqlite3.Connection, model: str, texts: list[str]) -> Vectors:
-    """Kept by a hash of the text, so that only what is new is embedded."""
+def _vectors(index: Index, model: str, texts: list[str]) -> Vectors:
+    """Return a row for each text. They are kept by a hash, so that only new texts are embedded."""
     keys = [derived_id(model, text) + derived_id(text, model) for text in texts]
-    known = dict(database.execute("select key, vector from vectors"))
+    text_of = dict(zip(keys, texts, strict=True))
+    known = dict(index.run("select key, vector from {}_vectors"))
     # Texts of like length make a batch, since each is padded to the longest.
-    missing = sorted(
-        {k: t for k, t in zip(keys, texts, strict=True) if k not in known}.items(),
-        key=lambda pair: len(pair[1]),
-    )
-    is_quiet = len(missing) <= BATCH or not sys.stderr.isatty()
-    for at in track(
-        range(0, len(missing), BATCH),
-        "Embedding",
-        console=Console(stderr=True),
-        disable=is_quiet,
-    ):
-        names, batch = zip(*missing[at : at + BATCH], strict=True)
-        rows = {
-            name: row.astype(numpy.float16).tobytes()
-            for name, row in zip(names, _embed(model, batch), strict=True)
-        }
-        with database:  # an interrupted first run keeps what it has done
-            database.executemany("insert or replace into vectors values (?, ?)", rows.items())
-        known |= rows
-    with database:
-        database.executemany(
-            "delete from vectors where key = ?", ((key,) for key in known.keys() - set(keys))
-        )
+    missing = sorted(text_of.keys() - known.keys(), key=lambda key: len(text_of[key]))
+    batches = [missing[start : start + BATCH] for start in range(0, len(missing), BATCH)]
+    for batch in with_progress(batches, "Embedding", is_slow=len(batches) > 1):
+        rows = _embed(model, [text_of[key] for key in batch]).astype(numpy.float16)
+        with transaction(index.database):  # an interrupted first run keeps what it has done
+            for key, row in zip(batch, rows, strict=True):
+                known[key] = row.tobytes()
+                index.run("replace into {}_vectors values (?, ?)", key, known[key])
+    if unused := known.keys() - text_of.keys():
+        with transaction(index.database):
+            for key in unused:
+                index.run("delete from {}_vectors where key = ?", key)
     flat = numpy.frombuffer(b"".join(known[key] for key in keys), numpy.float16)
     return flat.reshape(len(keys), -1).astype(numpy.float32)
 
@@ -83,7 +70,7 @@ def _embed(model: str, texts: Sequence[str]) -> Vectors:
 
 @cache
 def load(model: str) -> TextEmbedding:
-    """Downloaded once. After that no request is made."""
+    """Load the model, downloading it the first time."""
     if model == MODEL:
         TextEmbedding.add_custom_model(
             MODEL, PoolingType.MEAN, True, ModelSource(hf=MODEL), DIMENSIONS
@@ -92,14 +79,17 @@ def load(model: str) -> TextEmbedding:
         fs.user_folder("data"), "models"
     )
     try:
-        own = _downloaded(folder) if model == MODEL else None
-        return TextEmbedding(model, cache_dir=folder, specific_model_path=own)
+        path = _downloaded(folder) if model == MODEL else None
+        return TextEmbedding(model, cache_dir=folder, specific_model_path=path)
     except Exception as error:  # of the hub, the disk or the runtime, which share no class
         raise OnwardError(f"the model {model} could not be loaded ({error})") from error
 
 
 def _downloaded(folder: str) -> str:
-    """Left to fastembed, a hub that cannot be reached would cost every search 40 seconds."""
+    """Return the folder of the default model, asking the hub only if it is incomplete.
+
+    Left to fastembed, a hub that cannot be reached would cost every search 40 seconds.
+    """
     with suppress(OSError):
         path = snapshot_download(
             MODEL, cache_dir=folder, local_files_only=True, allow_patterns=FILES

@@ -1,41 +1,30 @@
-"""The turns that best answer a query, or that edited a file, each with a few lines of it."""
+"""Search a project's conversations: what was said, the commands, and the files that were edited."""
 
 import json
-import re
-from collections.abc import Sequence
-from typing import Any, NamedTuple
+import zlib
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
 from onward.base import fs
-from onward.base.text import clip, sentences, size
+from onward.base.text import size
 from onward.conversations import cites
+from onward.conversations.load_turns import TurnLoader
 from onward.conversations.project import Project
-from onward.conversations.record import Recorded
-from onward.conversations.turn_lines import TOOL, Line, lines_of, without_briefs
-from onward.conversations.turns import MESSAGE, Turn
-from onward.search import terms, turn_index
-from onward.search.note_search import Likeness
-from onward.search.turn_index import TURN_BITS
-from onward.store.project_data import RECORD
+from onward.conversations.turn_lines import TOOL, lines_of, without_briefs
+from onward.conversations.turns import ERRAND, MESSAGE, Turn
+from onward.search import excerpts, ranking, terms
+from onward.search.index import Contents, Document, Index, Kind, Place, using, with_progress
+from onward.search.ranking import Query, Ranking
 
-CANDIDATES = 2_000
-NEIGHBOUR = 0.3  # of the score of the turn before or after, since a subject runs over several
-MEANING, RANK_SLOPE = 0.5, 10  # how the two rankings are fused
-MOST_EMBEDDED = 2_000  # the latest turns
+# A subject runs over several turns, so a turn's neighbours speak for it.
+TURNS = Kind("conversations", neighbour_weight=0.3, most_embedded=2_000)
+MUCH_TO_READ = 8 * 2**20  # bytes of transcripts, from which reading shows its progress
+UNSETTLED = 2  # turns before the last, which what a transcript gains can still change
 SPAN_BYTES, TURN_BYTES = 3_600, 120  # what one `read` prints whole, and what a turn's head takes
-EXCERPT = 360
-REPEAT = 0.8  # of an excerpt's words
+REPEAT = 0.8  # of an excerpt's words, if it only repeats an earlier result
 
 
-class Query(NamedTuple):
-    text: str
-    at: str  # a path
-    limit: int
-    likeness: Likeness | None
-    asker: str  # the conversation, whose last turn holds the question
-    known: Sequence[str]  # texts that a hit would only repeat
-
-
-class TurnHit(NamedTuple):
+class FoundTurn(NamedTuple):
     cite: str
     host: str
     date: str
@@ -45,143 +34,146 @@ class TurnHit(NamedTuple):
     score: float
 
 
-def search(project: Project, query: Query) -> list[TurnHit]:
-    conversations = turn_index.refresh(project)
-    scores = _scores(project, conversations, query) if query.text else {}
-    if query.at:
-        edits = _editing(project, query.at)
-        scores = {n: scores[n] for n in edits if n in scores} if query.text else edits
-    return _hits(project, conversations, query, scores)
+def search(project: Project, query: Query, asker: str, shown: Sequence[str]) -> list[FoundTurn]:
+    """Bring the record and its index up to date, and return the best turns.
+
+    Left out are the last turn of the conversation `asker`, which holds the question, and turns that
+    only repeat a text in `shown`.
+    """
+    unread = project.unread()
+    is_slow = sum(listed.size for listed in unread) > MUCH_TO_READ
+    for listed in with_progress(unread, "Reading conversations", is_slow=is_slow):
+        project.refresh(listed)
+    stamps = _stamps(project)
+
+    def work(index: Index) -> list[FoundTurn]:
+        indexed = index.stamps()
+
+        def load(key: str) -> Contents:
+            has_only_grown = indexed.get(key, "").partition(" ")[0] == stamps[key].partition(" ")[0]
+            return _contents(index, key, project.roots, has_only_grown=has_only_grown)
+
+        index.update(stamps, load)
+        ranked = _rank(index, query)
+        ranked.scores.pop(Place(asker, index.last_position(asker)), None)
+        return _choose(index, project, query, ranked, shown)
+
+    return using(project, TURNS, work)
 
 
-def _select(project: Project, sql: str, *values: object) -> list[Any]:
-    return project.record.database.use(lambda db: db.execute(sql, values).fetchall())
+def _stamps(project: Project) -> dict[str, str]:
+    """Return a stamp for each conversation: its transcript's number, then its files' stamps.
 
-
-def _turns(
-    project: Project, conversations: dict[int, Recorded], number: int, beside: int = 0
-) -> dict[int, Turn]:
-    source, turn = divmod(number, 2**TURN_BITS)
-    found = project.record.turns(conversations[source].key, turn - beside, turn + beside)
-    return {number - turn + one.number: one for one in found}
-
-
-def _scores(project: Project, conversations: dict[int, Recorded], query: Query) -> dict[int, float]:
-    scores: dict[int, float] = {}
-    if words := terms.query(query.text):
-        best = "select rowid, -rank from search_words(?) order by rank limit ?"
-        scores = dict(_select(project, best, words, -1 if query.at else CANDIDATES))
-    if query.likeness:
-        latest = "select number from search_turns order by date desc limit ?"
-        texts = {
-            number: _gist(turn)
-            for (number,) in _select(project, latest, MOST_EMBEDDED)
-            for turn in _turns(project, conversations, number).values()
-        }
-        alike = query.likeness(query.text, texts, project.data.path(f"{RECORD}.vectors"))
-        scores = _by_rank(scores, 1)
-        for number, score in _by_rank(alike, MEANING).items():
-            scores[number] = scores.get(number, 0) + score
-    return {
-        number: score + NEIGHBOUR * max(scores.get(number - 1, 0), scores.get(number + 1, 0))
-        for number, score in scores.items()
+    A subagent's words belong to its parent's turns, unless the record lacks the parent.
+    """
+    transcripts = project.record.transcripts()
+    stamps = {
+        recorded.key: f"{recorded.number} {recorded.stamp}"
+        for recorded in transcripts.values()
+        if recorded.root and recorded.parent not in transcripts
     }
+    for recorded in transcripts.values():
+        if recorded.parent in stamps:
+            stamps[recorded.parent] += f" {recorded.stamp}"
+    return stamps
 
 
-def _by_rank(scores: dict[int, float], weight: float) -> dict[int, float]:
-    ranked = sorted(scores, key=scores.__getitem__, reverse=True)
-    return {number: weight * RANK_SLOPE / (RANK_SLOPE + at) for at, number in enumerate(ranked)}
+def _contents(index: Index, key: str, roots: Sequence[str], *, has_only_grown: bool) -> Contents:
+    loader, first = TurnLoader(index.database, key), 0
+    if has_only_grown:
+        first = max(min(index.last_position(key), loader.about.turns_begun) - UNSETTLED, 0)
+    return Contents([_document(turn, roots) for turn in loader.whole_turns(first)], first)
 
 
-def _gist(turn: Turn) -> str:
-    return f"{turn.said.text[:300]}\n{turn.remark(MESSAGE).text[:700]}"
+def _document(turn: Turn, roots: Sequence[str]) -> Document:
+    talk = [without_briefs(line.text) for line in lines_of(turn) if line.speaker != TOOL]
+    errands = [call.text for call in turn.calls(ERRAND)]
+    edits = [_in_project(edit.path, roots) for edit in turn.edits]
+    commands = "\n".join(dict.fromkeys(call.text for call in turn.commands))
+    for root in roots:
+        commands = commands.replace(root, "")
+    texts = [*talk, *errands, *edits]
+    gist = f"{turn.said.text[:300]}\n{turn.remark(MESSAGE).text[:700]}"
+    data = {"checksum": zlib.crc32(fs.encode("\n".join([*texts, commands]))), "edits": edits}
+    return Document(turn.number, turn.date, texts, gist, json.dumps(data), commands)
 
 
-def _editing(project: Project, path: str) -> dict[int, float]:
-    """Score the turns that edited the path, the latest highest."""
-    latest = "select number, edits from search_turns where edits != '[]' order by date desc"
-    paths = [f"{root}/{path}".replace("\\", "/") for root in project.roots]
-    numbers = [
-        number
-        for number, edits in _select(project, latest)
-        if any(fs.within(edit, one) for edit in json.loads(edits) for one in (path, *paths))
-    ]
-    return {number: 1 / place for place, number in enumerate(numbers, 1)}
+def _in_project(path: str, roots: Sequence[str]) -> str:
+    """Return the path as seen from the innermost work tree that holds it."""
+    inside = filter(None, (fs.relative(path, root) for root in roots))
+    return min(inside, key=len, default=path)
 
 
-def _hits(
-    project: Project, conversations: dict[int, Recorded], query: Query, scores: dict[int, float]
-) -> list[TurnHit]:
-    hits: list[TurnHit] = []
-    ids = [one.key.partition(":")[2] for one in conversations.values()]
-    digests = set[int]()
-    used = {
-        (number << TURN_BITS) + project.record.about(one.key).turns_begun
-        for number, one in conversations.items()
-        if one.key == query.asker
-    }
-    told = [terms.stems(text) for text in query.known]
-    for number in sorted(scores, key=lambda n: (scores[n], n), reverse=True):
-        if len(hits) == query.limit:
+def _rank(index: Index, query: Query) -> Ranking:
+    if not query.at:
+        return ranking.rank(index, query)
+    naming = index.latest("data", holding=[json.dumps(query.at)[:-1]])
+    editing = ranking.by_order(
+        [
+            place
+            for place, data in naming.items()
+            if any(fs.within(path, query.at) for path in json.loads(data)["edits"])
+        ]
+    )
+    if not query.text:
+        return Ranking(editing, [])
+    scores, forms = ranking.rank(index, query)
+    return Ranking({place: scores[place] for place in scores if place in editing}, forms)
+
+
+def _choose(
+    index: Index, project: Project, query: Query, ranked: Ranking, shown: Sequence[str]
+) -> list[FoundTurn]:
+    """Return the best turns that each say something new, with an excerpt and a cite."""
+    wanted = terms.stems(" ".join([query.text, *ranked.forms]))
+    ids = [key.partition(":")[2] for key in index.stamps()]
+    stems_shown = [terms.stems(text) for text in shown]
+    uncited = set(ranked.scores)
+    results: list[FoundTurn] = []
+    for key, number in _without_copies(index, ranked.scores):
+        if (key, number) not in uncited:
+            continue
+        nearby = TurnLoader(index.database, key).whole_turns(number - 1, number + 1)
+        turns = {turn.number: turn for turn in nearby}
+        if not (turn := turns.get(number)):  # a hook has just changed it
+            continue
+        lines = excerpts.excerpt(lines_of(turn, project.roots), wanted)
+        stems = terms.stems(" ".join(line.text for line in lines))
+        if not stems or any(len(stems & other) >= REPEAT * len(stems) for other in stems_shown):
+            continue
+        stems_shown.append(stems)
+        matching = [] if query.at else [other for other in turns if (key, other) in uncited]
+        span = _span(turn, turns, matching)
+        uncited -= {Place(key, cited) for cited in span}
+        host, _, id = key.partition(":")
+        cite = str(cites.Cite(cites.short(id, ids), min(span), max(span)))
+        text = " ".join(f"{line.speaker.capitalize()}: {line.text}" for line in lines)
+        is_taken_back, score = bool(turn.taken_back_in), ranked.scores[Place(key, number)]
+        results.append(FoundTurn(cite, host, turn.date, text, is_taken_back, project.root, score))
+        if len(results) == query.limit:
             break
-        ((digest,),) = _select(project, "select digest from search_turns where number = ?", number)
-        if number in used or digest in digests:  # a fork repeats its parent
-            continue
-        digests.add(digest)
-        turns = _turns(project, conversations, number, 1)
-        turn = turns[number]
-        text = _excerpt(lines_of(turn, project.roots), query.text)
-        own = terms.stems(re.sub(r"\b(?:User|Agent): ", "", text))
-        if not own or any(len(own & other) >= REPEAT * len(own) for other in told):
-            continue
-        told.append(own)
-        span = [number] if query.at else _span(number, turns, scores.keys() - used)
-        used.update(span)
-        host, _, id = conversations[number >> TURN_BITS].key.partition(":")
-        cite = str(
-            cites.Cite(cites.short(id, ids), turns[min(span)].number, turns[max(span)].number)
-        )
-        is_taken_back = bool(turn.taken_back_in)
-        hits.append(
-            TurnHit(cite, host, turn.date, text, is_taken_back, project.root, scores[number])
-        )
-    return hits
+    return results
 
 
-def _span(number: int, turns: dict[int, Turn], matching: set[int]) -> list[int]:
-    """Return the turn with those beside it that match too, as far as one `read` has room."""
-    span = [number]
-    for other in (number + 1, number - 1):
-        if other not in matching or other not in turns:
+def _without_copies(index: Index, places: Iterable[Place]) -> Iterator[Place]:
+    """Yield each turn once, although a fork repeats the turns of its parent."""
+    seen = set()
+    for place in places:
+        if (data := index.data(place)) not in seen:
+            seen.add(data)
+            yield place
+
+
+def _span(turn: Turn, turns: Mapping[int, Turn], matching: Collection[int]) -> list[int]:
+    """Return the turn's number and those of its matching neighbours that fit in one `read`."""
+    span = [turn.number]
+    for other in (turn.number + 1, turn.number - 1):
+        if other not in matching or bool(turns[other].taken_back_in) != bool(turn.taken_back_in):
             continue
-        lines = (line for one in (*span, other) for line in lines_of(turns[one]))
-        talk = sum(size(line.text) for line in lines if line.speaker != TOOL)
-        is_alike = bool(turns[other].taken_back_in) == bool(turns[number].taken_back_in)
-        if is_alike and talk + TURN_BYTES * (len(span) + 1) < SPAN_BYTES:
+        if sum(_printed_size(turns[number]) for number in (*span, other)) < SPAN_BYTES:
             span.append(other)
     return span
 
 
-def _excerpt(lines: list[Line], query: str) -> str:
-    """The sentence with most of the query in it, and what follows. Else the request and answer."""
-    wanted = terms.stems(query)
-    lines = [line for line in lines if line.speaker != TOOL or terms.stems(line.text) & wanted]
-    parts = [
-        (who, part)
-        for who, text in lines
-        for sentence in sentences(without_briefs(text))
-        for part in re.findall(rf"\S.{{0,{EXCERPT // 2}}}(?!\S)|\S{{1,{EXCERPT // 6}}}", sentence)
-    ]
-    stems = [terms.stems(part) & wanted for _, part in parts]
-    rarity = {stem: 1 + 1 / max(sum(stem in each for each in stems), 1) for stem in wanted}
-    weights = [sum(rarity[stem] for stem in each) for each in stems]
-    if not any(weights):
-        said = {who: without_briefs(text) for who, text in lines}
-        return " ".join(f"{who.capitalize()}: {clip(t, EXCERPT // 2)}" for who, t in said.items())
-    text, speaker = "", ""
-    for who, part in parts[weights.index(max(weights)) :]:
-        text += f" {who.capitalize()}:" * (who != speaker) + f" {part}"
-        speaker = who
-        if size(text) > EXCERPT:
-            break
-    return clip(text, EXCERPT)
+def _printed_size(turn: Turn) -> int:
+    return TURN_BYTES + sum(size(line.text) for line in lines_of(turn) if line.speaker != TOOL)

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 
+from onward import api
 from tests.hooked import Hooked
 from tests.project import ONWARD, Project
 from tests.transcripts import FORMATS, Claude, Codex, OpenCode
@@ -155,3 +156,58 @@ def test_an_archived_thread_and_a_database_by_any_name_are_found(repo, home):
     path.rename(path.with_name("mine.sqlite"))
     assert not found(repo, "paging")
     assert found(repo, "paging", env={"OPENCODE_DB": "mine.sqlite"})
+
+
+def test_commands_and_edited_files_are_found_and_shown(repo):
+    agent = Claude(repo).user("Refresh the staging data").run("make reseed_catalog BATCH=500", "ok")
+    agent.finish("It is fresh.").user("Tidy up").edit("app/retry_queue.py").finish("Tidied.")
+    assert [hit["text"] for hit in found(repo, "reseed_catalog")] == [
+        "User: Refresh the staging data Agent: It is fresh. Tool: Run make reseed_catalog BATCH=500"
+    ]
+    assert [hit["text"] for hit in found(repo, "retry_queue.py")] == [
+        "User: Tidy up Agent: Tidied. Tool: Edit app/retry_queue.py"
+    ]
+    assert turns(repo, "run") == turns(repo, "edit") == turns(repo, repo.root.name) == []
+
+
+def test_what_a_subagent_said_is_found_in_the_turn_that_sent_it(repo):
+    agent = Claude(repo).user("Add paging").finish("Added.").user("Look for leaks")
+    assert turns(repo, "leaks") == ["2"]
+    helper = Claude(repo)
+    helper.id, helper.path = agent.id, agent.path.with_suffix("") / "subagents/agent-1.jsonl"
+    helper.path.parent.mkdir(parents=True)
+    report = [{"type": "text", "text": "One cursor is never closed."}]
+    helper.record("assistant", report, "end_turn", isSidechain=True)
+    (hit,) = found(repo, "cursor")
+    assert (hit["cite"][-2:], hit["text"]) == (":2", "Subagent: One cursor is never closed.")
+
+
+def test_a_long_conversation_keeps_its_early_turns_as_it_grows(repo):
+    agent = Claude(repo)
+    for name in ("paging", "sorting", "caching", "billing", "search"):
+        agent.user(f"Add {name}").finish("Added.")
+    assert turns(repo, "search") == ["5"]
+    agent.user("Add refunds").finish("Added.")
+    names = ("paging", "caching", "search", "refunds")
+    assert [turns(repo, name) for name in names] == [["1"], ["3"], ["5"], ["6"]]
+
+
+def test_another_ending_is_found_where_only_the_user_wrote_in_that_language(repo):
+    agent = Claude(repo).user("Add paging").finish("Added.").user("Verschiebe die Zahlungen")
+    agent.finish("I have moved the payments to the end of the week.")
+    (hit,) = found(repo, "Zahlung")
+    assert hit["text"].startswith("User: Verschiebe die Zahlungen")
+
+
+def test_a_first_index_shows_its_progress_only_at_a_terminal(repo, monkeypatch, capsys):
+    Claude(repo).user("Add paging").finish("Added.")
+    monkeypatch.setattr("onward.search.turn_search.MUCH_TO_READ", -1)
+    monkeypatch.setattr("onward.search.index.MANY_SOURCES", 1)
+    api.recall("paging", folder=repo.root)
+    assert capsys.readouterr().err == ""
+    Claude(repo).user("Add sorting").finish("Added.")
+    monkeypatch.setattr("sys.stderr.isatty", lambda: True)
+    api.recall("sorting", folder=repo.root)
+    shown = capsys.readouterr().err
+    assert "Reading conversations" in shown
+    assert "Indexing conversations" in shown

@@ -1,0 +1,90 @@
+"""Rank an index's documents for a query: by its words, their other endings, and its meaning."""
+
+from typing import NamedTuple
+
+from onward.language.stems import STOP_WORDS, stems
+from onward.search import endings, terms
+from onward.search.index import Index, Place, Scores
+
+CANDIDATES = 1_000
+ENDING_WEIGHT = 0.7  # of another form of a word, against the form that was asked for
+MEANING_WEIGHT = 1.0  # of the nearest text, against the one whose words match best
+
+
+class Query(NamedTuple):
+    text: str
+    at: str  # a path in the project, if only what concerns it is wanted
+    limit: int
+    model: str = ""  # of embeddings, if meaning is to count
+
+
+class Ranking(NamedTuple):
+    scores: Scores  # the best first
+    forms: list[str]  # the other endings that were searched for
+
+
+def rank(index: Index, query: Query) -> Ranking:
+    """Score the documents that match the query's text."""
+    forms = _other_endings(index, query.text)
+    most = -1 if query.at else CANDIDATES  # the caller will keep only some
+    scores = _normalised(_by_words(index, query.text, forms, most))
+    if query.model:
+        from onward.search import embeddings
+
+        nearest = embeddings.nearest(index, query.model, query.text, CANDIDATES)
+        _add(scores, _normalised(nearest), MEANING_WEIGHT)
+    if weight := index.kind.neighbour_weight:
+        scores = {
+            place: score + weight * _best_neighbour(scores, place)
+            for place, score in scores.items()
+        }
+    return Ranking(dict(sorted(scores.items(), key=lambda pair: -pair[1])), forms)
+
+
+def by_order(places: list[Place]) -> Scores:
+    """Score the first place highest."""
+    return {place: 1 / number for number, place in enumerate(places, 1)}
+
+
+def _by_words(index: Index, text: str, forms: list[str], most: int) -> Scores:
+    if not (words := terms.query(text)):
+        return {}
+    scores = index.match(words, most)
+    if forms:
+        _add(scores, index.match(terms.any_of(forms), most, foreign_only=True), ENDING_WEIGHT)
+    if weight := index.kind.source_weight:
+        of_sources = index.match_sources(words)
+        for place in scores:
+            scores[place] += weight * of_sources.get(place.source, 0)
+    return scores
+
+
+def _other_endings(index: Index, text: str) -> list[str]:
+    """Return the indexed words that are other forms of the text's, and that it would not match."""
+    words = [word for word in endings.foreign_words(text) if word not in STOP_WORDS]
+    if not words:
+        return []
+    english_stems = stems(word for word in words if word.isascii())
+
+    def is_new(form: str) -> bool:
+        if not form.isascii():
+            return True
+        # In English, "plan" is no form of "planet", although it is in Swedish.
+        return not (stems([form]) <= english_stems or index.is_mostly_english(form))
+
+    forms = endings.other_forms(words[: terms.MOST_TERMS], index.foreign_words())
+    return sorted(filter(is_new, forms.difference(words)))
+
+
+def _normalised(scores: Scores) -> Scores:
+    best = max(scores.values(), default=0) or 1
+    return {place: score / best for place, score in scores.items()}
+
+
+def _add(scores: Scores, more: Scores, weight: float) -> None:
+    for place, score in more.items():
+        scores[place] = scores.get(place, 0) + weight * score
+
+
+def _best_neighbour(scores: Scores, place: Place) -> float:
+    return max(scores.get(Place(place.source, place.position + step), 0) for step in (-1, 1))
