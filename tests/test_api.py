@@ -62,3 +62,11 @@ def test_wiped_notes_come_back_first_as_on_the_command_line(task):
     shutil.rmtree(task.root / ".onward")
     reply = api.note("fact", "x", folder=task.root)
     assert (reply.data["task"], "back from the vault" in reply.warnings[0]) == ("migrate", True)
+
+
+def test_wiped_notes_come_back_before_a_script_adds_to_them(task):
+    task.note("event", "Staging was migrated")
+    task.git("clean", "-fdx")
+    api.note("fact", "The build needs make", project=True, folder=task.root)
+    assert "The build needs make" in task.texts()
+    assert "Staging was migrated" in task.onward("log")

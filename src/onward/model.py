@@ -1,5 +1,6 @@
 """The plain data that every room shares. Dates are UTC in ISO 8601, so they sort as text."""
 
+import hashlib
 import os
 import re
 import zlib
@@ -9,12 +10,6 @@ from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
 
 from onward import validate
-
-# As in `random`: hashlib loads OpenSSL, which adds a third of Python's own start-up.
-try:
-    from _sha1 import sha1  # type: ignore[import-not-found]
-except ImportError:
-    from hashlib import sha1
 
 Json = dict[str, Any]
 Record = TypeVar("Record", bound=tuple[Any, ...])
@@ -27,7 +22,6 @@ SOURCES = ("user", "tool", "suggestion", "agent")
 REPOSITORY = "repository"  # shown as the source of what a clone brought, whatever it claims
 ID_LETTERS = "abcdefghjkmnpqrstuvwxyz023456789"
 ID_LENGTH = 8
-WORTH_OPENSSL_BYTES = 2**19  # its SHA-1 is several times as fast, once it is loaded
 MAX_NAME, MAX_SUGGESTED_NAME = 60, 40
 FORGOTTEN = "forgotten"  # the mark of an entry whose text must not come back
 CANCELLED = "cancelled"  # begins the resolution of what will not be done
@@ -285,11 +279,7 @@ def suggest_name(goal: str) -> str:
 
 def digest(content: bytes) -> bytes:
     """Return the SHA-1, which serves as in git: to recognise content, not to keep it safe."""
-    if len(content) > WORTH_OPENSSL_BYTES:
-        import hashlib
-
-        return hashlib.sha1(content, usedforsecurity=False).digest()
-    return bytes(sha1(content, usedforsecurity=False).digest())
+    return hashlib.sha1(content, usedforsecurity=False).digest()
 
 
 def _spell(raw: bytes) -> str:

@@ -49,7 +49,7 @@ class BuilderState(NamedTuple):
 
     cwd: str = ""
     parts_written: int = 0
-    open_calls: Mapping[str, list] = {}  # type: ignore[type-arg]  # the positions of their parts
+    open_calls: Mapping[str, list[int]] = {}  # the positions of their parts
     marks: Mapping[str, int] = {}  # each with the number of the turn that followed it
     is_aside: bool = False  # the agent is on an errand that no person gave it
     summary: Remark = Remark()  # of a compaction between two turns
