@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from onward.base import fs
-from onward.brief import compose, gather, json_form, other_work
+from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.config import MIN_BUDGET
 from onward.conversations import user_words
@@ -34,6 +34,8 @@ def resume(
         )
     tasks = _tasks_meant(workspace) if source is None else []
     if len(tasks) > 1:
+        from onward.brief import other_work
+
         return other_work.choice(workspace, tasks)
     task = tasks[0] if tasks else None
     take_up = take_up and not (task and task.finished)
@@ -56,11 +58,16 @@ def resume(
     return Reply(text, json_form.as_json(chosen, text, as_task=source is not None and not is_empty))
 
 
+# Imports are most of a resume's time, so each unusual way imports its own modules.
+
+
 def _tasks_meant(workspace: Workspace) -> list[Header]:
     """Return the tasks that may be meant. With none saved, a name may be in other notes."""
-    is_unsaved = workspace.task_name is not None and not workspace.store.task_names()
-    if is_unsaved and other_work.newer_notes(workspace):
-        return []
+    if workspace.task_name is not None and not workspace.store.task_names():
+        from onward.brief import other_work
+
+        if other_work.newer_notes(workspace):
+            return []
     return task_choice.candidates(workspace)
 
 
