@@ -171,9 +171,11 @@ def test_a_link_among_the_old_logs_is_left_alone(task, home, old_log):
 
 @pytest.fixture
 def data_on_another_disk(home, monkeypatch):
-    if not os.path.isdir("/dev/shm") or os.stat("/dev/shm").st_dev == home.stat().st_dev:
+    places = filter(os.path.isdir, ["/dev/shm", "/var/tmp"])
+    others = [place for place in places if os.stat(place).st_dev != home.stat().st_dev]
+    if not others:
         pytest.skip("there is no second file system")
-    with tempfile.TemporaryDirectory(dir="/dev/shm") as data:
+    with tempfile.TemporaryDirectory(dir=others[0]) as data:
         monkeypatch.setenv("XDG_DATA_HOME", data)
         yield Path(data)
 
