@@ -141,21 +141,13 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
     yield finding._replace(topic=topic)
     for sentence, kind in cued.items():
         is_whole = len(sentence.encode()) > 12 and not outline.is_lead_in(sentence.strip("*"))
-        if is_whole and _may_hide(topic, kind):
+        is_wanted = kind == "rule" if topic in WORK else kind not in ("", topic)
+        if is_whole and is_wanted:
             yield Finding(kind, Block(ITEM, sentence), context, is_echo=True)
     if topic in TELLING_OF_CHECKS:
         for span in re.findall(r"`[^`]{3,200}`", block.text):
             if " " in span and _is_check(span.strip("`")):
                 yield Finding("command", Block(ITEM, span), context, is_echo=True)
-
-
-def _may_hide(topic: str, kind: str) -> bool:
-    """Tell whether a sentence of that kind is picked out of a block on this topic."""
-    if topic in WORK:
-        return kind == "rule"
-    if topic == "rule":
-        return kind == "next"
-    return kind not in ("", topic)
 
 
 def _cued(block: Block) -> dict[str, str]:

@@ -174,7 +174,7 @@ def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
         before = parts[-1][-1] if parts else ""
         is_whole = before.endswith((".", "。", "!")) or vocabulary.has_label(before)
         is_new = vocabulary.labelled(line)[0] or (
-            is_whole and not only_lines and vocabulary.has_label(line) and not line[0].islower()
+            is_whole and not only_lines and vocabulary.has_label(line)
         )
         if not parts or is_new:
             parts.append([])

@@ -97,7 +97,7 @@ def _below(context: Context, section: OutlineSection, near: datetime, *, is_alon
     moment = latest_part.date_of(title, near)
     if stream := vocabulary.workstream(title):
         return below._replace(stream=stream)
-    topic = vocabulary.labelled(title)[0] or vocabulary.of_heading(title, remarks=not context.topic)
+    topic = vocabulary.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
     is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
     if topic == "past" and not (is_title or context.exact):
@@ -128,7 +128,6 @@ def _is_bare_phase(section: OutlineSection, context: Context) -> bool:
         bool(re.match(rf"\W*{PHASE} ?\w{{1,3}}\W+\w.{{5}}", section.title))
         and not (_is_finished(section, context) or context.topic == "done" or context.date)
         and all(block.ticked is None for block in section.blocks)
-        and not section.sections
     )
 
 
@@ -156,8 +155,7 @@ def _continues(last: Block, block: Block) -> bool:
     if not (block.lead and last.text.startswith(block.lead) and len(last.text) < LONGEST_STATEMENT):
         return False
     is_work = block.ticked is not None or (block.is_numbered and meaning.is_order(block.text))
-    has_topic = lead_topic(block.lead) or vocabulary.labelled(block.text)[0]
-    return block.form in (TEXT, ITEM) and not is_work and not has_topic
+    return block.form in (TEXT, ITEM) and not is_work and not lead_topic(block.lead)
 
 
 def _is_finished(section: OutlineSection, context: Context) -> bool:

@@ -43,9 +43,8 @@ def of_label(label: str) -> str:
     for topic in SYNONYMS:
         if _pattern(topic, whole=True).fullmatch(plain):
             return topic
-    # "Plan 1 失败原因" and "KEY LESSON" are labels; "Release decision" is the subject of a bullet.
-    is_marked = label.isupper() or (len(label) < 12 and not label.isascii())
-    return lasting_topic(bare) if is_marked else ""
+    # "Plan 1 失败原因" is a label; "Release decision" is the subject of a bullet.
+    return lasting_topic(bare) if len(label) < 12 and not label.isascii() else ""
 
 
 def labelled(text: str) -> tuple[str, str]:
