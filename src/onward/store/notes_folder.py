@@ -12,7 +12,7 @@ from onward.model import Header, Task, TimelineEvent
 from onward.notefiles import timeline
 from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import finished_cache, guard_digest, hook_state, known_projects
+from onward.store import finished_cache, guard_digest, known_projects
 from onward.store.committed_notes import Committed
 from onward.store.finished_cache import StampedHeader
 from onward.vault.damage import MEMORY_FILE, TASK_FILES
@@ -151,7 +151,6 @@ class Store:
 
     def catch_up_lightly(self) -> None:
         """Bring the vault up to date. Of many finished tasks, look only at each one's task.md."""
-        hook_state.move_log_out_of_project(self.root)
         finished = self._finished_names()
         self.vault.clear_drafts(finished)
         self.vault.catch_up(finished if len(finished) >= finished_cache.MANY else ())
