@@ -8,7 +8,8 @@ from onward.search.index import Index, Place, Scores
 
 CANDIDATES = 1_000
 ENDING_WEIGHT = 0.7  # of another form of a word, against the form that was asked for
-MEANING_WEIGHT = 1.0  # of the nearest text, against the one whose words match best
+MEANING_WEIGHT = 0.5  # of the nearest text, against the one whose words match best
+RANK_SLOPE = 10  # the place at which a score by order has fallen to half
 
 
 class Query(NamedTuple):
@@ -32,18 +33,29 @@ def rank(index: Index, query: Query) -> Ranking:
         from onward.search import embeddings
 
         nearest = embeddings.nearest(index, query.model, query.text, CANDIDATES)
-        _add(scores, _normalised(nearest), MEANING_WEIGHT)
+        scores = _fused(scores, nearest)
     if weight := index.kind.neighbour_weight:
         scores = {
             place: score + weight * _best_neighbour(scores, place)
             for place, score in scores.items()
         }
-    return Ranking(dict(sorted(scores.items(), key=lambda pair: -pair[1])), forms)
+    return Ranking({place: scores[place] for place in _best_first(scores)}, forms)
 
 
 def by_order(places: list[Place]) -> Scores:
-    """Score the first place highest."""
-    return {place: 1 / number for number, place in enumerate(places, 1)}
+    """Score the first place 1, and each later one less."""
+    return {place: RANK_SLOPE / (RANK_SLOPE + number) for number, place in enumerate(places)}
+
+
+def _fused(by_words: Scores, by_meaning: Scores) -> Scores:
+    """Add two rankings by their order, since their scores are on different scales."""
+    scores = by_order(_best_first(by_words))
+    _add(scores, by_order(_best_first(by_meaning)), MEANING_WEIGHT)
+    return scores
+
+
+def _best_first(scores: Scores) -> list[Place]:
+    return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
 def _by_words(index: Index, text: str, forms: list[str], most: int) -> Scores:

@@ -10,6 +10,7 @@ from onward.base.text import size
 from onward.conversations import cites
 from onward.conversations.load_turns import TurnLoader
 from onward.conversations.project import Project
+from onward.conversations.record import Recorded
 from onward.conversations.turn_lines import TOOL, lines_of, without_briefs
 from onward.conversations.turns import ERRAND, MESSAGE, Turn
 from onward.search import excerpts, ranking, terms
@@ -44,14 +45,18 @@ def search(project: Project, query: Query, asker: str, shown: Sequence[str]) -> 
     is_slow = sum(listed.size for listed in unread) > MUCH_TO_READ
     for listed in with_progress(unread, "Reading conversations", is_slow=is_slow):
         project.refresh(listed)
-    stamps = _stamps(project)
+    transcripts = project.record.transcripts()
+    stamps = _stamps(transcripts)
+    # The record alone may still know where a removed work tree was.
+    known_roots = filter(None, (recorded.root for recorded in transcripts.values()))
+    roots = sorted({*project.roots, *known_roots}, key=len, reverse=True)
 
     def work(index: Index) -> list[FoundTurn]:
         indexed = index.stamps()
 
         def load(key: str) -> Contents:
             has_only_grown = indexed.get(key, "").partition(" ")[0] == stamps[key].partition(" ")[0]
-            return _contents(index, key, project.roots, has_only_grown=has_only_grown)
+            return _contents(index, key, roots, has_only_grown=has_only_grown)
 
         index.update(stamps, load)
         ranked = _rank(index, query)
@@ -61,12 +66,11 @@ def search(project: Project, query: Query, asker: str, shown: Sequence[str]) -> 
     return using(project, TURNS, work)
 
 
-def _stamps(project: Project) -> dict[str, str]:
+def _stamps(transcripts: Mapping[str, Recorded]) -> dict[str, str]:
     """Return a stamp for each conversation: its transcript's number, then its files' stamps.
 
     A subagent's words belong to its parent's turns, unless the record lacks the parent.
     """
-    transcripts = project.record.transcripts()
     stamps = {
         recorded.key: f"{recorded.number} {recorded.stamp}"
         for recorded in transcripts.values()
