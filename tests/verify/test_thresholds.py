@@ -11,7 +11,7 @@ from onward.repo.tree import open_tree
 from onward.vault.snapshots import Snapshots
 from onward.verify import anchors, checks, drift, lost_work, mentions
 from onward.verify.anchor_finder import Finder
-from onward.verify.anchors_from_git import Hindsight
+from onward.verify.anchors_from_git import AnchorsFromGit
 from onward.workspace.workspace import Workspace
 from tests.project import numbered
 
@@ -129,5 +129,7 @@ def test_notes_belong_to_their_own_commit_if_it_came_within_a_day(repo, hours_la
     repo.write("HANDOFF.md", "Next: ship it\n")
     repo.git("add", "-A")
     git_at(repo, written + hours_later * HOUR, "commit", "-m", "Notes")
-    then = Hindsight(open_tree(str(repo.root)), [os.path.join(repo.root, "HANDOFF.md")], written)
+    then = AnchorsFromGit(
+        open_tree(str(repo.root)), [os.path.join(repo.root, "HANDOFF.md")], written
+    )
     assert then.commit == repo.git("rev-parse", commit).strip()

@@ -47,22 +47,6 @@ def export(workspace: Workspace, layout: str, to: str | None = None) -> Reply:
     )
 
 
-def keep_up(workspace: Workspace) -> list[str]:
-    """Export to the layouts that the config chooses. Return what failed, rather than raise."""
-    problems = []
-    config = workspace.store.config
-    for layout in config.export:
-        try:
-            if layout in WRITABLE and load(layout).home and layout not in config.export_anywhere:
-                raise OnwardError(
-                    "it lies outside the project, so choose it in your own config.toml"
-                )
-            export(workspace, layout)
-        except (OnwardError, OSError) as error:
-            problems.append(f"the {layout} export was not brought up to date: {error}")
-    return problems
-
-
 def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
     if not spec.every_task:
         return [task_choice.choose_to_read(workspace)]

@@ -66,7 +66,9 @@ def _was_exported_here(workspace: Workspace, paths: Sequence[str]) -> bool:
     )
 
 
-def _import(workspace: Workspace, source: other_notes.Foreign, notes: Notes, is_echo: bool) -> Json:
+def _import(
+    workspace: Workspace, source: other_notes.OtherNotes, notes: Notes, is_echo: bool
+) -> Json:
     """Import one workstream, and report what was added.
 
     `is_echo` is for this work tree's own export, which can only be behind its tasks.
@@ -89,7 +91,7 @@ def _import(workspace: Workspace, source: other_notes.Foreign, notes: Notes, is_
 
 
 def _save_task(
-    workspace: Workspace, source: other_notes.Foreign, notes: Notes, header: Header, is_new: bool
+    workspace: Workspace, source: other_notes.OtherNotes, notes: Notes, header: Header, is_new: bool
 ) -> dict[str, int]:
     """Merge the notes into their task, which is written only if they have something new."""
     store, theirs = workspace.store, notes.task

@@ -25,14 +25,14 @@ from onward.model import (
     suggest_name,
 )
 from onward.repo.tree import Tree, open_tree
-from onward.verify.anchors_from_git import Hindsight
+from onward.verify.anchors_from_git import AnchorsFromGit
 from onward.verify.review import Gathered, Origin, Surroundings
 from onward.workspace.workspace import Workspace
 
 MOST_ANCHORED = 2_000  # entries
 
 
-class Foreign(NamedTuple):
+class OtherNotes(NamedTuple):
     place: str  # as a command takes it
     streams: list[Notes]  # named, dated and anchored
     tree: Tree
@@ -42,10 +42,10 @@ class Foreign(NamedTuple):
     problems: list[str]
 
 
-def read(workspace: Workspace, found: NoteSet) -> Foreign:
+def read(workspace: Workspace, found: NoteSet) -> OtherNotes:
     tree, readings = open_tree(workspace.root), load.load(found, workspace.sift)
     for reading in readings:
-        hindsight = Hindsight(tree, found.files, reading.updated)
+        hindsight = AnchorsFromGit(tree, found.files, reading.updated)
         for notes in reading.streams:
             _settle(workspace, notes, reading, hindsight, tree)
             if found.feature:
@@ -56,10 +56,10 @@ def read(workspace: Workspace, found: NoteSet) -> Foreign:
     is_elsewhere = inside is None and all(a.file == UNSEEN for a in anchors)
     place = found.path if inside is None else os.path.relpath(found.path, workspace.folder)
     is_own, first = all(reading.is_own for reading in readings), readings[0]
-    return Foreign(place, streams, tree, first.profile, is_own, is_elsewhere, first.problems)
+    return OtherNotes(place, streams, tree, first.profile, is_own, is_elsewhere, first.problems)
 
 
-def recognised(workspace: Workspace, found: NoteSet) -> Foreign:
+def recognised(workspace: Workspace, found: NoteSet) -> OtherNotes:
     notes = read(workspace, found)
     if not any(stream.is_recognised for stream in notes.streams):
         raise OnwardError(
@@ -70,7 +70,11 @@ def recognised(workspace: Workspace, found: NoteSet) -> Foreign:
 
 
 def _settle(
-    workspace: Workspace, notes: Notes, reading: load.LoadedNotes, hindsight: Hindsight, tree: Tree
+    workspace: Workspace,
+    notes: Notes,
+    reading: load.LoadedNotes,
+    hindsight: AnchorsFromGit,
+    tree: Tree,
 ) -> None:
     task, date = notes.task, dates.stamp(hindsight.written)
     name = hyphenated(task.name)
@@ -114,7 +118,7 @@ def _tie(notes: Notes, feature: Feature, workspace: Workspace) -> None:
 
 def gather(
     workspace: Workspace,
-    foreign: Foreign,
+    foreign: OtherNotes,
     thread: Sequence[Conversation] = (),
     *,
     is_borrowed: bool = False,

@@ -13,7 +13,7 @@ from onward.verify import anchors, mentions
 SAME_SITTING = 86_400  # notes are committed a little after they are written
 
 
-class Hindsight:
+class AnchorsFromGit:
     """Makes anchors as they would have been at the time when some notes were written."""
 
     def __init__(self, tree: Tree, notes: Sequence[str], stated: float) -> None:
