@@ -14,6 +14,7 @@
     summary: TEXT              the host's, at a compaction
     interrupt                  the user stops the agent
     cut                        the turn has not ended
+    end                        it ends without a message
 
 An indented line continues the text above it. Each line happens a second after the one before.
 """
@@ -34,7 +35,7 @@ from onward.conversations.turns import Conversation
 from onward.hosts import events
 from onward.model import to_json
 
-BEGINNING = 1_800_000_000
+BEGINNING = 1_700_000_000
 STATUSES = {"[x]": "completed", "[>]": "in_progress", "[ ]": "pending"}
 
 
@@ -43,7 +44,7 @@ def read(happened):
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
         database.executescript(tables.SCHEMA)
         rows = tables.TurnRows(database, 1)
-        builder = TurnBuilder(rows, Conversation("host:id"), BuilderState(), str, is_dated=True)
+        builder = TurnBuilder(rows, Conversation("claude-code:id"), BuilderState(), str, is_dated=True)
         builder.take(happened)
         about, _ = builder.finish()
         database.execute(
@@ -118,4 +119,6 @@ def _events(line, call):
             return [events.End(events.INTERRUPTED)]
         case "cut":
             return [events.End(events.CUT_OFF)]
+        case "end":
+            return [events.End(events.FINISHED)]
     raise ValueError(f"not a line of a dialogue: {line}")

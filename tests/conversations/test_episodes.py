@@ -50,10 +50,11 @@ user: thanks
 
 # go ahead replies to the end of a message that asked nothing
 user: Why is the report slow?
-agent: The cure is an index on orders.date.
+agent: It scans the table.
+  The cure is an index.
 user: go ahead
 => role: reply
-=> asked: The cure is an index on orders.date.
+=> asked: It scans the table. The cure is an index.
 
 # continue after a cut is a nudge, and replies to nothing
 user: Add retries to the uploader
@@ -79,9 +80,11 @@ user: thanks
 user: yes
 => asked: Shall I add an index on orders.date?
 
-# a yes takes the offer in the answer to a greeting
-user: hi
-agent: Hello. Shall I finish the invoice importer?
+# a yes takes the offer in the answer to thanks
+user: Fix the export
+agent: Fixed.
+user: thanks
+agent: You are welcome. Shall I finish the invoice importer?
 user: yes
 => asked: Shall I finish the invoice importer?
 
@@ -156,10 +159,16 @@ agent: Want me to add an index on orders.date?
 user: add the index
 => role: reply
 
+# so does its verb alone
+user: Fix the export
+agent: Fixed the quoting. Want me to commit?
+user: commit
+=> role: reply
+
 # a short order that points at the offer takes it
 user: Why is the report slow?
 agent: Want me to add an index on orders.date?
-user: add that for me
+user: implement that
 => role: reply
 
 # a few words that order nothing answer the question
@@ -189,6 +198,13 @@ user: 2
 => role: reply
 => chosen: 2. Cache the totals in Redis
 
+# a number is a plain answer where there are no options
+user: Add retries
+agent: How many?
+user: 3
+=> role: reply
+=> chosen:
+
 # an option picked in the host's dialog is a reply
 user: Speed up the report
 choice: Where shall the totals live? -> Use Redis
@@ -208,6 +224,13 @@ user: Think about sessions
 plan: # Plan: Move sessions to Redis
 user: Implement the plan
 => role: reply
+
+# a long remark on a plan does not accept it
+user: Think about sessions
+plan: # Plan: Move sessions to Redis
+  Sessions need a Redis pool. Is one enough?
+user: Operations will not run Redis just for sessions, so we need a way that works with Postgres.
+=> role: request
 
 # an order to look after a plan does not accept it
 user: Think about sessions
@@ -279,6 +302,20 @@ edit export.py
 interrupt
 user: Make the CSV export use semicolons
 => episodes: 1 2
+
+# whatever its verb
+user: Fix the CSV export
+edit export.py
+interrupt
+user: Rewrite the export
+=> episodes: 1 2
+
+# but one word in common, of several, is not the same subject
+user: Fix the CSV export
+edit export.py
+interrupt
+user: Write the CSV importer
+=> episodes: 1 | 2
 
 # an order in the agent's own words steers it
 user: Fix the CSV export
@@ -435,6 +472,13 @@ agent: Fixed the quoting.
 user: Excel still shows garbage
 => episodes: 1 2
 
+# a report of something else does not
+user: Fix the CSV export
+edit export.py
+agent: Fixed the quoting.
+user: The login page needs a logo
+=> episodes: 1 | 2
+
 # an order is no complaint, though it says broken
 user: Fix the CSV export
 edit export.py
@@ -519,9 +563,15 @@ interrupt
 user: Add three retries to the uploader
 => root: 1
 
+# a mere continue is not the request, once there is one
+user: continue
+edit export.py
+meanwhile: The export needs semicolons
+=> root: 2
+
 # an addition does not replace the request
-user: Add retries to the uploader
-user: with jitter between the retries
+user: Add retries to the nightly uploader
+user: three retries for the uploader
 => root: 1
 => lead: 1
 
@@ -739,6 +789,11 @@ user: Fix the export
 agent: The quoting is wrong. Want me to replace the writer?
 => state: waiting
 
+# an offer after the answer to a question does not
+user: Why is the report slow?
+agent: It scans the table. Want me to add an index?
+=> state: done
+
 # a plan waits for its approval
 user: Think about sessions
 plan: Move sessions to Redis
@@ -851,6 +906,12 @@ def test_episodes(dialogue, expected):
         "state": episode.state,
     }
     assert only(expected, facts) == expected
+
+
+def test_a_conversation_that_begins_with_no_prompt_carries_on_the_one_before():
+    first = conversation("user: Convert orders\nedit orders.py\nagent: Half of it is there.")
+    second = conversation("edit invoices.py", id="second", minute=1)
+    assert len(episodes.episodes([*first.turns, *second.turns])) == 1
 
 
 def test_only_the_last_forty_turns_can_be_open():

@@ -34,6 +34,12 @@ def test_a_fork_and_its_parent(in_fork, fork_minute, parent_after, fork_after):
     assert fork.turns[0] == parent.turns[0]  # so that it counts once
 
 
+def test_a_parent_keeps_what_was_asked_in_it_while_the_fork_was_at_work():
+    fork = asking("a x y z", id="fork", fork_of="parent")
+    parent, _ = forks.joined([asking("a b c", id="parent"), fork], [])
+    assert prompts(parent) == "a b c"
+
+
 def test_a_parent_may_lie_elsewhere_or_be_gone():
     fork = asking("x", id="fork", fork_of="parent", minute=5)
     assert list(map(prompts, forks.joined([fork], [asking("a", id="parent")]))) == ["a x"]

@@ -19,14 +19,14 @@ edit upload.py
 => naming:
 
 # a request for words is a goal too, while it is the last
-user: Review the invoice importer
-=> request: Review the invoice importer
+user: Review the invoice importer, with an eye on its rounding and on what it does with empty rows
+=> latest:
 
 # a question is no request
-user: Why is the monthly report slow?
-agent: Let me profile the monthly queries.
+user: Why is the monthly billing report slow?
+agent: Let me profile the monthly billing queries.
 cut
-=> goal: Why is the monthly report slow?
+=> goal: Why is the monthly billing report slow?
 => request:
 => naming:
 
@@ -65,7 +65,7 @@ user: 2
 # the agent's first words name what a reply set off
 user: Why is the report slow?
 agent: Which database is it on?
-user: the Postgres replica in Frankfurt
+user: the Postgres reporting replica in Frankfurt
 agent: Profiling the monthly queries on the replica.
 cut
 => goal: Profiling the monthly queries on the replica.
@@ -86,6 +86,14 @@ user: Compare Redis with Memcached for our sessions, by their cost and by the ef
 
 # where the prompt names nothing, the agent's first words do
 user: the other one
+agent: The invoice importer drops its currency field as well.
+edit importer.py
+=> goal: The invoice importer drops its currency field as well.
+
+# even if they come only after a continue
+user: the other one
+cut
+user: continue
 agent: The invoice importer drops its currency field as well.
 edit importer.py
 => goal: The invoice importer drops its currency field as well.
@@ -197,7 +205,7 @@ user: Fix it
 => next: REQUEST
 => for: Fix it
 
-# thanks do not hide it, nor does continue
+# continue does not hide it
 user: Add retries to the uploader
 cut
 user: continue
@@ -217,6 +225,35 @@ cut
 => next: INTENT Let me look.
 => for: Add retries to the uploader
 
+# but goes alone where there was no prompt
+agent: Let me look.
+cut
+=> for:
+
+# work that began at a greeting goes on too
+user: hi
+agent: I will finish the importer.
+edit importer.py
+=> next: INTENT I will finish the importer.
+
+# after an aside and a continue, the intent is that of the work, and not the answer
+user: Add retries to the uploader
+agent: Now I will add the backoff to send().
+edit upload.py
+meanwhile: Why does it use a queue?
+agent: To keep the order of the parts.
+user: continue
+=> next: INTENT Now I will add the backoff to send().
+
+# but what the agent went on to say in that turn, until it was cut off, counts
+user: Add retries to the uploader
+agent: Now I will add the backoff to send().
+meanwhile: Why does it use a queue?
+agent: For the order. Now I will read the queue.
+cut
+user: continue
+=> next: INTENT For the order. Now I will read the queue.
+
 # a name in backticks is not vague
 user: Add retries to the uploader
 agent: Now `send`.
@@ -228,6 +265,11 @@ user: Clean up the tables
 agent: I will drop the orders table.
 interrupt
 => next: STOPPED I will drop the orders table.
+
+# if the agent had said nothing, there is only the request
+user: Clean up the tables
+interrupt
+=> next: REQUEST
 
 # the user's later words outrank what the agent had said
 user: Add retries to the uploader
@@ -272,6 +314,8 @@ cut
 user: Convert the repositories
 agent: I will make a list.
 todo: [>] Convert invoices
+cut
+=> next: STEP Convert invoices
 => intent:
 
 # the user's later words outrank the list
@@ -323,6 +367,14 @@ summary: 8. Current Work:
      Port the grammar.
 => next: SUMMARY Port the grammar.
 
+# one from before those words does not
+user: Port the parser
+summary: ## Next step
+  Port the lexer.
+agent: I will port the grammar.
+cut
+=> next: INTENT I will port the grammar.
+
 # a summary that names no next step does not
 user: Port the parser
 agent: I will port the lexer.
@@ -353,6 +405,17 @@ agent: Now I will add the Redis client to the middleware.
 cut
 => next: INTENT Now I will add the Redis client to the middleware.
 
+# a correction that a new plan has taken in is not to be acted on again
+user: Think about sessions
+plan: Move sessions to Redis
+interrupt
+user: no, Postgres
+agent: I will redo the plan.
+plan: Move sessions to Postgres
+approve
+=> next: PLAN Move sessions to Postgres
+=> for:
+
 # what the user has added to a plan goes with it
 user: Think about sessions
 plan: Move sessions to Redis
@@ -371,6 +434,12 @@ agent: Fixed the quoting.
 user: thanks
 => next: ANSWERED Fixed the quoting.
 => pending: False
+
+# work that ended without a word leaves nothing to quote
+user: Fix the export
+edit export.py
+end
+=> next: NOTHING
 
 # a plan waits for approval
 user: Think about sessions

@@ -47,6 +47,11 @@ meanwhile: Why a queue?
 agent: For the order.
 => unfiled: Fix the export
 
+# a request stays unfiled while the agent waits for an answer
+user: Deploy the service
+agent: To which region?
+=> unfiled: Deploy the service
+
 # a nudge is not unfiled
 user: Fix the export
 cut
@@ -125,6 +130,7 @@ def test_the_task_s_goal_and_dismissed_words_are_not_unfiled():
         ("Never push. Always use UTC.", True, "Never push. Always use UTC.", []),
         ("Never push, and never rebase.", True, "never push", ["Never push, and never rebase."]),
         ("Never push to main, my friend.", False, "never push to main", []),
+        ("Never push. Must we use UTC?", True, "never push", []),
         ("Thanks! Never push.", False, "never push", []),
         ("Fix the export. Never push.", False, "never push", []),  # the task's goal
     ],
@@ -148,7 +154,6 @@ PROMPTS = [
     [
         ("rule", "always use UTC", "", "second"),
         ("rule", "ach", "", ""),
-        ("rule", "...", "", ""),
         ("rule", "不要修改", "", "chinese"),
         ("rule", "push to main", "", "second"),
         ("permission", "push to main", "", ""),
@@ -163,9 +168,9 @@ def test_in_which_prompt_a_quote_is_found(kind, quote, heard, prompt):
 
 
 def test_the_latest_200_rules_and_20_requests_are_kept_in_order():
-    wordings = [f"Rename helper {n}" for n in range(30)] + [f"Never drop {n}" for n in range(210)]
+    wordings = [f"Never drop {n}" for n in range(210)] + [f"Rename helper {n}" for n in range(30)]
     prompts = [Said(text, f"{at:03}", text) for at, text in enumerate(wordings)]
-    assert user_words.worth_keeping(prompts) == prompts[10:30] + prompts[40:]
+    assert user_words.worth_keeping(prompts) == prompts[10:210] + prompts[220:]
 
 
 def test_small_talk_is_kept_only_as_a_reply():

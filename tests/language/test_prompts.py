@@ -52,6 +52,7 @@ def words(characters):
         (f"{prose(1400)}{FIELDS}", [FIELDS]),
         (f"{prose(1600)}{FIELDS} Never log tokens.", ["Never log tokens."]),
         (f"Why?\n{LOG}\n{FIELDS}", []),
+        (f"Why?\n{LOG}\nNever mind the rest.", []),
         (f"{FIELDS}\n{LOG}", [FIELDS]),
         (f"Port it.\nTest it.\n{FIELDS}", [FIELDS]),
     ],
@@ -92,6 +93,7 @@ def test_wishes(prompt, wishes):
     [
         (f"{LOG}\nWhy?", True, True),
         (f"Why?\n{LOG}", True, False),
+        (f"Why?\n\nLook:\n\n{LOG}", True, False),
         ("Yes.\n\n> the second", False, False),
         ("[urgent] Port the parser", False, False),
     ],

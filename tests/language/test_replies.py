@@ -58,6 +58,7 @@ def test_the_number_of_an_item_is_no_sentence():
         f"{ROW}\nThe monthly billing details follow:\n- {ROW}\nOh well.\nShall I go on?",
         f"{ROW} … Shall I go on?",
     ),
+    (f"{ROW}\nShall I go on?", f"{ROW} Shall I go on?"),
     ("Shall I go on?", "Shall I go on?"),
 )
 def test_offer(message, expected):
@@ -205,6 +206,6 @@ def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
 
 
 def test_a_digest_cuts_no_more_than_it_must():
-    assert replies.digest(f"# Review\n{rows(4)}", 240) == f"Review {rows(4)}"
+    assert replies.digest(f"# Review\n#\n{rows(4)}", 240) == f"Review {rows(4)}"
     assert 280 < size(replies.digest(rows(20), 300)) <= 300
     assert replies.digest(f"{ROW}\n{rows(20)}", 300).startswith(f"{ROW} The monthly")

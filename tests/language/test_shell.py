@@ -49,6 +49,7 @@ def test_which_part_of_a_command_checks_the_work(command, expected):
         ("./ci", "3 passed in 1.0s", ("./ci", "maybe")),
         ("./ci", "3 failed", ("./ci", "maybe")),
         ("./ci", "...\nRan 3 tests\nOK", ("./ci", "maybe")),
+        ("./ci | tee log", "3 passed in 1.0s", ("./ci", "maybe")),
         ("./ci", "Deployed.", None),
         ("./seed && ./ci", "3 passed in 1.0s", None),
         ("./seed && pytest", "3 passed in 1.0s", ("pytest", "tests")),

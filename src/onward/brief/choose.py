@@ -149,9 +149,7 @@ def _last_messages(episode: Episode, since: str) -> list[Remark]:
     own = [r for turn in episode.turns for r in turn.remarks if r.kind == MESSAGE]
     lead = episode.lead.turn.said.date
     found = [each for each in own if max(since, lead) <= each.date <= last.date]
-    return (
-        found[-1:] if episode.turns[-1].ending == FINISHED and not episode.is_paused else found[-3:]
-    )
+    return found[-1:] if episode.turns[-1].ending == FINISHED else found[-3:]
 
 
 def _background(episode: Episode, since: str) -> tuple[str, str]:

@@ -8,49 +8,68 @@ from onward.conversations.turns import Conversation, Turn
 NEARBY_SECONDS = 600
 
 
-def joined(found: Sequence[Conversation], parents: Sequence[Conversation]) -> list[Conversation]:
-    """Each fork with its parent's turns as its history, which then count once.
+def joined(
+    conversations: Sequence[Conversation], parents: Sequence[Conversation]
+) -> list[Conversation]:
+    """Return the conversations, each fork with its parent's turns as its history.
 
-    A parent that nobody went back to loses the turns that the fork left behind.
+    Those turns then count once. A parent that nobody went back to loses the turns that the fork
+    left behind. `parents` are further conversations that a fork may come from.
     """
-    known = {conversation.key: conversation for conversation in (*parents, *found)}
-    for key in [conversation.key for conversation in found if conversation.fork_of in known]:
-        fork, parent = known[key], known[known[key].fork_of]
-        shared = _shared(fork.turns, parent.turns)
-        own = fork.turns[shared:]
-        began = own[0].said.date if own else fork.ended
-        if not shared:  # the history was not copied
-            shared = sum(turn.said.date < began for turn in parent.turns)
-        known[key] = fork._replace(turns=(*parent.turns[:shared], *own))
-        if own and parent.ended < began:
-            known[parent.key] = parent._replace(turns=parent.turns[:shared])
-    return [known[conversation.key] for conversation in found]
+    by_key = {conversation.key: conversation for conversation in (*parents, *conversations)}
+    for conversation in conversations:
+        if conversation.fork_of in by_key:
+            fork, parent = _join(by_key[conversation.key], by_key[conversation.fork_of])
+            by_key[fork.key], by_key[parent.key] = fork, parent
+    return [by_key[conversation.key] for conversation in conversations]
 
 
-def _shared(one: Sequence[Turn], other: Sequence[Turn]) -> int:
-    """A replayed history may have new times, so its words tell."""
-    pairs = enumerate(zip(one, other, strict=False))
-    return next(
-        (at for at, (a, b) in pairs if a.said.text != b.said.text), min(len(one), len(other))
-    )
+def _join(fork: Conversation, parent: Conversation) -> tuple[Conversation, Conversation]:
+    shared = _count_shared(fork.turns, parent.turns)
+    new_turns = fork.turns[shared:]
+    began = new_turns[0].said.date if new_turns else fork.ended
+    if not shared:  # the host did not copy the history
+        shared = sum(turn.said.date < began for turn in parent.turns)
+    history = parent.turns[:shared]
+    if new_turns and parent.ended < began:
+        parent = parent._replace(turns=history)
+    return fork._replace(turns=(*history, *new_turns)), parent
+
+
+def _count_shared(turns: Sequence[Turn], others: Sequence[Turn]) -> int:
+    """Count the first turns with the same prompts. Times cannot tell: a replay may get new ones."""
+    shared = 0
+    for turn, other in zip(turns, others, strict=False):
+        if turn.said.text != other.said.text:
+            break
+        shared += 1
+    return shared
 
 
 def may_be_bystander(conversation: Conversation) -> bool:
+    """Return whether a program started it with one prompt, and it did nothing but talk."""
     is_idle = not any(turn.commands or turn.edits or turn.has_plan for turn in conversation.turns)
     return conversation.is_headless and len(conversation.turns) == 1 and is_idle
 
 
-def without_bystanders(found: Sequence[Conversation]) -> list[Conversation]:
-    """A plugin's hook may start a run to sum up or title a conversation. It has one prompt, does
-    nothing, and begins while that conversation is at work or just after."""
+def without_bystanders(conversations: Sequence[Conversation]) -> list[Conversation]:
+    """Leave out the idle one-shot runs that began during another conversation, or just after.
+
+    A plugin's hook may start such a run to sum up or title that conversation.
+    """
     spans = [
-        (dates.seconds(each.turns[0].said.date), dates.seconds(each.ended) + NEARBY_SECONDS)
-        for each in found
-        if each.turns and not may_be_bystander(each)
+        (_began(conversation), dates.seconds(conversation.ended) + NEARBY_SECONDS)
+        for conversation in conversations
+        if conversation.turns and not may_be_bystander(conversation)
     ]
 
     def is_bystander(conversation: Conversation) -> bool:
-        began = dates.seconds(conversation.turns[0].said.date)
-        return any(start <= began <= end for start, end in spans)
+        if not may_be_bystander(conversation):
+            return False
+        return any(start <= _began(conversation) <= end for start, end in spans)
 
-    return [each for each in found if not (may_be_bystander(each) and is_bystander(each))]
+    return [conversation for conversation in conversations if not is_bystander(conversation)]
+
+
+def _began(conversation: Conversation) -> float:
+    return dates.seconds(conversation.turns[0].said.date)

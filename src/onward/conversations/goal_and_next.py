@@ -1,10 +1,19 @@
-"""Choose, from an episode, what the work is for and what comes next. `headline.py` words it."""
+"""Choose, from an episode, what the work is for and what comes next. `brief/` words it."""
 
 from enum import Enum, auto
 from typing import NamedTuple
 
 from onward.conversations import episodes
-from onward.conversations.episodes import REPLY, REQUEST, Episode, Move
+from onward.conversations.episodes import (
+    DONE,
+    GREETING,
+    OPEN,
+    QUESTION,
+    REPLY,
+    REQUEST,
+    Episode,
+    Move,
+)
 from onward.conversations.turns import (
     APPROVED,
     MESSAGE,
@@ -12,6 +21,8 @@ from onward.conversations.turns import (
     RECAP,
     SUMMARY,
     Step,
+    ToolCall,
+    Turn,
 )
 from onward.hosts.events import FINISHED, INTERRUPTED
 from onward.language import meaning, prompts, replies
@@ -28,14 +39,20 @@ class Goal(NamedTuple):
 
     @property
     def text(self) -> str:
-        """As the goal of a task."""
+        """Return the one part that serves best as the goal of a task."""
         move = self.request or self.latest
-        if move and move.role != REPLY and not (self.naming and meaning.names_nothing(move.text)):
-            return self.plan or move.text
-        return self.plan or self.naming or (move.chosen or move.asked or move.text if move else "")
+        if self.plan or not move:
+            return self.plan or self.naming
+        if move.role == REPLY:
+            return self.naming or move.chosen or move.asked
+        if self.naming and meaning.names_nothing(move.text):
+            return self.naming
+        return move.text
 
 
 class Kind(Enum):
+    """Where the next action comes from."""
+
     NOTHING = auto()
     ANSWERED = auto()  # the agent's answer leaves nothing to do
     REQUEST = auto()  # the user spoke last
@@ -45,14 +62,16 @@ class Kind(Enum):
     STATED = auto()  # what its last answer says is still to come
     STOPPED = auto()  # the same, where the user then interrupted it
     HELD = auto()  # what it was about to do when the user stopped it with a question
-    ERRAND = auto()
-    RECAP = auto()
-    SUMMARY = auto()
+    ERRAND = auto()  # a subagent that has not reported back
+    RECAP = auto()  # the host's, for a user who was away
+    SUMMARY = auto()  # the host's, at a compaction
     OFFER = auto()  # the user has yet to answer it
     APPROVAL = auto()  # of a plan, which the user has yet to give
 
 
 class Action(NamedTuple):
+    """What the next agent is to do first."""
+
     kind: Kind = Kind.NOTHING
     text: str = ""
     move: Move | None = None  # the user's words that it carries out, or that say what it is for
@@ -64,90 +83,151 @@ class Action(NamedTuple):
 
 
 def goal(episode: Episode) -> Goal:
+    """Return what names the episode."""
+    lead = episode.lead
     if recap := _recap(episode):
         about = recap.removesuffix(replies.next_step(recap, alone=True)).strip()
-        return Goal(recap=about or recap, latest=episode.lead)
-    root, lead, plan = episode.root, episode.lead, replies.title(episode.approved_plan)
-    # A question that was answered, or a request for words that were given, is history.
-    is_live = root.role == REQUEST and (
-        root is lead or prompts.orders_change(root.text) or episodes.follows_up(lead)
-    )
-    request = root if is_live and root.text != plan else None
-    is_told = bool(lead.text)
-    latest = lead if is_told and lead is not request and not plan else None
-    is_over = episode.state == episodes.DONE and bool(lead.text)  # its answer names it
-    is_vague = _is_vague(lead) or (lead.role == episodes.QUESTION and lead.turn.worked)
-    if plan or is_over or not is_vague or (request and latest):
-        return Goal("", plan, request, latest)
-    turns = episode.turns[episode.moves.index(lead) :]
-    opening = next((text for turn in turns if (text := turn.opening)), "")
-    naming = replies.opening(opening)
-    return Goal(
-        "", "", request, latest, "" if lead.text and meaning.names_nothing(naming) else naming
-    )
+        return Goal(recap=about or recap, latest=lead)
+    plan = replies.title(episode.approved_plan)
+    request = None
+    if _is_request_alive(episode) and episode.root.text != plan:
+        request = episode.root
+    if plan:
+        return Goal(plan=plan, request=request)
+    latest = lead if lead.text and lead is not request else None
+    if request and latest:
+        return Goal(request=request, latest=latest)
+    return Goal(request=request, latest=latest, naming=_naming(episode))
+
+
+def action(episode: Episode) -> Action:
+    """Return what is to be done next in the episode."""
+    moves = [move for move in episode.moves if move.role != GREETING] or list(episode.moves)
+    if moves[-1].turn.ending == FINISHED:
+        return _after_answer(episode)
+    last_prompt = next((move for move in reversed(moves) if move.has_substance), moves[-1])
+    return _after_cut(episode, last_prompt, moves[-1].turn)
+
+
+def _is_request_alive(episode: Episode) -> bool:
+    """Return whether the first prompt still counts. One that only asked for words may not."""
+    root, lead = episode.root, episode.lead
+    if root.role != REQUEST:
+        return False
+    is_follow_up = lead.role == REQUEST and len(lead.text) <= episodes.SHORT_PROMPT
+    return root is lead or is_follow_up or prompts.orders_change(root.text)
+
+
+def _naming(episode: Episode) -> str:
+    """Return the agent's first words on the work, if they name it better than the user's do."""
+    lead = episode.lead
+    openings = (turn.opening for turn in _turns_from(episode, lead))
+    words = replies.opening(next(filter(None, openings), ""))
+    if not lead.text:
+        return words
+    if episode.state == DONE or meaning.names_nothing(words):
+        return ""
+    led_to_work = lead.role == QUESTION and lead.turn.worked
+    return words if led_to_work or _is_vague(lead) else ""
 
 
 def _is_vague(move: Move) -> bool:
+    if move.role == REPLY or not move.has_substance:
+        return True
     text = move.text
-    points = meaning.mentions(text, "pointer") and len(text) <= episodes.SHORT_PROMPT
-    is_thin = meaning.names_nothing(text) or points or prompts.has_paste(text)
-    return is_thin or move.role == REPLY or not move.has_substance
+    return meaning.names_nothing(text) or episodes.points_back(text) or prompts.has_paste(text)
 
 
 def _recap(episode: Episode) -> str:
+    """Return the host's recap, unless the agent has gone on since."""
     last = episode.turns[-1]
     recap = last.remark(RECAP)
     return recap.text if last.ending == FINISHED and recap.date >= last.remark(MESSAGE).date else ""
 
 
-def action(episode: Episode) -> Action:
-    moves = [move for move in episode.moves if move.role != episodes.GREETING] or episode.moves
-    last, words = moves[-1], episode.last_words
+def _after_cut(episode: Episode, prompt: Move, last: Turn) -> Action:
+    """Choose the action for a turn that has not ended. `prompt` is the last one of substance."""
+    words, turns = episode.last_words, _turns_from(episode, prompt)
+    has_spoken = any(turn.remark(MESSAGE).text for turn in turns)
+    intent = replies.intent(words.text) if has_spoken else ""
+
+    # The to-do list holds once the agent has taken the prompt in, or if that only picked an option.
+    step = _open_step(episode)
+    is_taken_in = has_spoken or any(turn.has_plan for turn in turns)
+    if step.text and (is_taken_in or prompt.turn.said.choice):
+        return Action(Kind.STEP, step.text, intent=intent if words.date >= step.date else "")
+
+    errand = _last_errand(episode)
+    if errand.date > max(words.date, prompt.turn.said.date):
+        return Action(Kind.ERRAND, errand.text)
+
+    summary = last.remark(SUMMARY)
+    summed_up = replies.part_of_summary(summary.text, "about next")
+    if summed_up and summary.date > words.date:
+        return Action(Kind.SUMMARY, replies.opening(summed_up, 350))
+
+    plan = replies.title(episode.approved_plan)
+    if plan and not intent:
+        return Action(Kind.PLAN, plan, prompt if prompt.steers else None)
+    if last.remark(MESSAGE, APPROVED).kind == APPROVED:
+        return Action(Kind.PLAN, plan)
+
+    if intent and last.ending == INTERRUPTED:
+        return Action(Kind.STOPPED, intent)
+    if intent:
+        needs_purpose = meaning.names_nothing(intent) and "`" not in intent and episode.lead.text
+        return Action(Kind.INTENT, intent, episode.lead if needs_purpose else None)
+
+    is_follow_up = prompt is not episode.root and prompt.role == REQUEST and _is_vague(prompt)
+    return Action(Kind.REQUEST, episode.root.text if is_follow_up else "", prompt)
+
+
+def _after_answer(episode: Episode) -> Action:
+    """Choose the action for a turn that the agent has finished."""
+    answer, state = episode.last_words.text, episode.state
+    if next_step := replies.next_step(_recap(episode), alone=True):
+        return Action(Kind.RECAP, next_step)
+    proposal = episode.turns[-1].remark(PROPOSED).text
+    if proposal and not episode.approved_plan:
+        return Action(Kind.APPROVAL, replies.title(proposal))
+    if offer := replies.offer(answer):
+        return Action(Kind.OFFER, offer)
+    if state != DONE and (step := _open_step(episode).text):
+        return Action(Kind.STEP, step)
+    if next_step := replies.next_step(answer):
+        return Action(Kind.STATED, next_step)
+    if errand := _last_errand(episode).text:
+        return Action(Kind.ERRAND, errand)
+    if state == OPEN and episode.is_held:
+        return Action(Kind.HELD, _interrupted_intent(episode) or episode.root.text)
+    if not answer:
+        return Action()
+    if state == OPEN:
+        return Action(Kind.INTENT, replies.intent(answer))
+    return Action(Kind.ANSWERED, replies.closing(answer, 300))
+
+
+def _open_step(episode: Episode) -> Step:
+    """Return the last step in progress, or else the first one that is pending, or an empty one."""
     steps = [step for step in episode.plan if step.status != "completed"]
     begun = [step for step in steps if step.status == "in_progress"]
-    step = next(iter([*begun[-1:], *steps]), Step())
-    if last.turn.ending == FINISHED and not episode.is_paused:
-        return _after_answer(episode, step)
-    told = next((move for move in reversed(moves) if move.has_substance), last)
-    since = episode.turns[episode.moves.index(told) :]
+    if begun:
+        return begun[-1]
+    return steps[0] if steps else Step()
+
+
+def _last_errand(episode: Episode) -> ToolCall:
     errands = [errand for turn in episode.turns for errand in turn.errands]
-    summary = last.turn.remark(SUMMARY)
-    summary = summary._replace(text=replies.part_of_summary(summary.text, "about next"))
-    has_spoken = episode.is_paused or any(turn.remark(MESSAGE).text for turn in since)
-    intent = replies.intent(words.text) if has_spoken else ""
-    if step.text and (has_spoken or any(turn.has_plan for turn in since) or told.turn.said.choice):
-        return Action(Kind.STEP, step.text, intent=intent if words.date >= step.date else "")
-    if errands and errands[-1].date > max(words.date, told.turn.said.date):
-        return Action(Kind.ERRAND, errands[-1].text)
-    if summary.text and summary.date > words.date:
-        return Action(Kind.SUMMARY, replies.opening(summary.text, 350))
-    plan = episode.approved_plan
-    if plan and (not intent or last.turn.remark(MESSAGE, APPROVED).kind != MESSAGE):
-        return Action(Kind.PLAN, replies.title(plan), told if told.steers and not intent else None)
-    if intent:
-        is_vague = meaning.names_nothing(intent) and "`" not in intent
-        purpose = episode.lead if is_vague and episode.lead.text else None
-        is_stopped = last.turn.ending == INTERRUPTED
-        return Action(Kind.STOPPED, intent) if is_stopped else Action(Kind.INTENT, intent, purpose)
-    is_follow_up = told is not episode.root and told.role == REQUEST and _is_vague(told)
-    return Action(Kind.REQUEST, episode.root.text if is_follow_up else "", told)
+    return errands[-1] if errands else ToolCall()
 
 
-def _after_answer(episode: Episode, step: Step) -> Action:
-    words, last = episode.last_words.text, episode.turns[-1]
-    errands = [errand.text for turn in episode.turns for errand in turn.errands]
-    stopped = (turn.remark(MESSAGE).text for turn in episode.turns if turn.ending != FINISHED)
-    held = replies.intent(["", *filter(None, stopped)][-1]) if episode.is_held else ""
-    is_open = episode.state == episodes.OPEN
-    candidates = (
-        (Kind.RECAP, replies.next_step(_recap(episode), alone=True)),
-        (Kind.APPROVAL, replies.title(last.remark(PROPOSED).text) * (not episode.approved_plan)),
-        (Kind.OFFER, replies.offer(words)),
-        (Kind.STEP, step.text if episode.state != episodes.DONE else ""),
-        (Kind.STATED, replies.next_step(words)),
-        (Kind.ERRAND, "".join(errands[-1:])),
-        (Kind.HELD, (held or episode.root.text) if is_open and episode.is_held else ""),
-        (Kind.INTENT, replies.intent(words) if is_open else ""),
-        (Kind.ANSWERED, replies.closing(words, 300)),
-    )
-    return next((Action(kind, text) for kind, text in candidates if text), Action())
+def _interrupted_intent(episode: Episode) -> str:
+    """Return what the agent was about to do in the last turn that it did not finish."""
+    for turn in reversed(episode.turns):
+        if turn.ending != FINISHED and (message := turn.remark(MESSAGE).text):
+            return replies.intent(message)
+    return ""
+
+
+def _turns_from(episode: Episode, move: Move) -> list[Turn]:
+    return episode.turns[episode.moves.index(move) :]

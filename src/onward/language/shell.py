@@ -140,7 +140,7 @@ def _pick(command: str, sounds_like_tests: bool) -> Checking | None:
     for at, token in enumerate(tokens):
         part = token.replace("\\\n", "").strip(" \t()").removesuffix(" 2>&1")
         program, _, rest = part.partition(" ")
-        if not part.strip("&|;\n") or (at and tokens[at - 1] == "|"):
+        if not part.strip("&|;\n") or tokens[at - 1] == "|":
             continue
         if program in MOVES and not kinds:
             folder = rest.strip("'\"")

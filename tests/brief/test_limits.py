@@ -1,0 +1,198 @@
+"""How much of each thing a brief shows, made in process from dialogues and small tasks."""
+
+import re
+import time
+
+import pytest
+
+from onward.base import dates, processes
+from onward.brief import choose, compose, conversation_state, jobs, pull_request, quoted_turns
+from onward.conversations import task_activity
+from onward.conversations.cites import Cite
+from onward.model import Entry, Experiment, Header, Job, Task
+from onward.verify.review import Gathered, Origin, judge
+from tests.dialogues import BEGINNING, conversation
+
+
+def long(mark, size=5000):
+    """Return a text of about that many bytes, in which `shown` can count the mark."""
+    return " ".join([f"{mark:z<9}"] * (size // 10))
+
+
+def shown(mark, text):
+    """Return about how many bytes of such a long text are there."""
+    return 10 * text.count(f"{mark:z<9}")
+
+
+def lines(template, number):
+    return "".join(template.format(n=n) + "\n" for n in range(number))
+
+
+def brief_of(given, budget=4000):
+    return compose.brief(choose.choose(judge(given)), budget)
+
+
+def recovered(dialogue, budget=4000):
+    activity = task_activity.of_conversation(conversation(dialogue))
+    return brief_of(Gathered(Task(Header()), None, activity), budget)
+
+
+def saved(entries=(), origin=None, **fields):
+    task = Task(Header(name="migrate"))
+    vars(task).update(fields)
+    task.entries = [Entry(f"id{n:06}", kind, text) for n, (kind, text) in enumerate(entries)]
+    return Gathered(task, None, origin=origin)
+
+
+def line(label, brief):
+    return re.search(rf"(?m)^(- )?{label}.*", brief)[0]
+
+
+DONE = "edit a.py\nagent: Fixed."
+ASKED, SAID = f"user: Fix {long('asked')}", f"agent: {long('said')}"
+
+
+@pytest.mark.parametrize(
+    ("dialogue", "budget", "label", "mark", "about"),
+    [
+        (ASKED, 4000, "Goal", "asked", 380),
+        (ASKED, 4000, "Next", "asked", 260),
+        (f"user: Why?\nagent: Shall I fix {long('said')}?\nuser: yes", 4000, "Next", "said", 360),
+        (f"{ASKED}\n{DONE}\nuser: Write docs", 1400, '"Fix', "asked", 110),
+        (f"user: Fix a\nmeanwhile: {long('asked')}\nmeanwhile: b", 4000, "User also", "asked", 350),
+        (f"user: Fix a\n{SAID}\ncut", 1900, "Agent's last words", "said", 600),
+        (f"user: Fix a\n{SAID}\ncut", 20_000, "Agent's last words", "said", 4500),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_bytes_of_a_long_text_of_a_conversation(dialogue, budget, label, mark, about):
+    assert 0.8 * about <= shown(mark, line(label, recovered(dialogue, budget))) <= about
+
+
+@pytest.mark.parametrize(
+    ("given", "label", "about"),
+    [
+        (saved(goal=long("text")), "Goal", 450),
+        (saved(now=long("text")), "Now", 200),
+        (saved([("next", long("text"))]), "Next", 400),
+        (saved([("fact", long("text"))]), "text", 350),
+    ],
+    ids=["goal", "now", "next", "entry"],
+)
+def test_bytes_of_a_long_text_of_a_task(given, label, about):
+    assert 0.8 * about <= shown("text", line(label, brief_of(given))) <= about
+
+
+def test_a_list_of_conversations_gives_each_a_short_line():
+    assert 130 <= shown("asked", conversation_state.about(conversation(ASKED))) <= 160
+
+
+@pytest.mark.parametrize(("label", "has_end"), [("Goal", True), ("Next", True), ('"Fix', False)])
+def test_a_prompt_keeps_its_end_where_there_is_room_for_two_ends(label, has_end):
+    later = f"\n{DONE}\nuser: Write docs" if label == '"Fix' else ""
+    assert ("by Friday" in line(label, recovered(f"{ASKED} by Friday{later}", 1400))) == has_end
+
+
+def test_rules_from_the_middle_of_an_unfiled_prompt_get_500_bytes():
+    rules = " ".join(f"Never drop {long(f'rule{n}', 80)}." for n in range(9))
+    dialogue = f"user: Fix {long('a', 1000)}. {rules} Then {long('b', 1000)}."
+    given = saved()._replace(activity=task_activity.of_conversation(conversation(dialogue)))
+    assert line("User said", brief_of(given, 2400)).count("Never drop") == 5
+
+
+def test_further_quotation_leaves_two_fifths_of_the_budget_free():
+    dialogue = lines("user: Write module m{n} for the billing service\n" + DONE, 90)
+    assert 2200 < len(recovered(dialogue)) < 2500
+
+
+def test_the_first_and_the_last_hundred_earlier_requests_are_told():
+    dialogue = lines("user: Never drop c{n}. Write m{n}.\n" + DONE, 130)
+    history = recovered(dialogue, 40_000).partition("## Earlier requests")[2]
+    assert list(map(int, re.findall(r"Write m(\d+)", history))) == [0, *range(29, 129)]
+
+
+def test_with_little_room_the_first_and_the_two_latest_earlier_requests_are_told():
+    brief = recovered(lines("user: Write m{n}\n" + DONE, 9), 950)
+    assert re.findall(r'- "Write m(\d)', brief) == ["0", "6", "7"]
+
+
+def test_and_so_are_the_six_latest_wishes():
+    dialogue = lines("user: Write m{n}. It should be blue{n}.\n" + DONE, 14)
+    assert re.findall(r'- "It should be blue(\d+)', recovered(dialogue, 1400)) == ["7", "8", "9", "10"]
+
+
+def test_eight_rules_come_before_the_agent_s_last_words_and_the_others_after():
+    rules = lines("user: Never drop " + long("column", 60) + " {n}\nagent: Understood.", 20)
+    dialogue = f"{rules}user: Fix a\n{SAID}\ncut"
+    briefs = (recovered(dialogue, budget) for budget in range(1500, 3500, 40))
+    first = next(brief for brief in briefs if "Agent's last words" in brief)
+    assert first.count('- "Never drop') == 8
+
+
+@pytest.mark.parametrize(("minutes", "may_run"), [(9, True), (11, False)])
+def test_a_conversation_that_was_cut_off_may_still_run_for_ten_minutes(minutes, may_run):
+    cut = conversation("user: Fix a")._replace(ended=dates.stamp(time.time() - 60 * minutes))
+    brief = brief_of(Gathered(Task(Header()), None, task_activity.of_conversation(cut)))
+    assert ("or still running" in brief) == may_run
+
+
+def started(days_ago, ended_days_ago, number=1):
+    """Return the lines on a conversation that left jobs running so many days ago."""
+    minute = int((time.time() - BEGINNING) / 60 - days_ago * 24 * 60)
+    made = conversation(lines("run python train{n}.py &", number), minute=minute)
+    ended = dates.stamp(time.time() - ended_days_ago * dates.DAY)
+    return list(jobs.seen(made._replace(ended=ended)))
+
+
+@pytest.mark.parametrize(
+    ("days_ago", "ended_days_ago", "is_told"),
+    [(1.5, 0, True), (2.5, 0, False), (6, 6, True), (8, 8, False)],
+)
+def test_a_job_of_a_conversation_s_last_two_days_may_run_for_a_week(
+    days_ago, ended_days_ago, is_told
+):
+    assert bool(started(days_ago, ended_days_ago)) == is_told
+
+
+def test_six_such_jobs_and_two_runs_that_ended_well_are_told():
+    assert len(started(0, 0, number=9)) == 6
+    runs = [Job(processes.ENDED, row=Experiment(n=n)) for n in range(5)]
+    assert len(list(jobs.of_runs(runs))) == 2
+
+
+def test_a_pull_request_names_forty_files():
+    review = judge(saved(goal="Port it"))
+    assert "and 10 more" in pull_request.body(review, [], [f"f{n}.py" for n in range(50)])
+
+
+def test_another_tool_s_entries_come_short_for_four_rounds_and_then_longer():
+    entries = [("fact", long(f"fact{n}")) for n in range(9)]
+    given = saved(entries, Origin("HANDOFF.md", (), (), False))
+
+    def sizes(budget):
+        brief = brief_of(given, budget)
+        return [size for n in range(9) if (size := shown(f"fact{n}", brief))]
+
+    assert sizes(1100) == [140] * 4
+    assert sizes(1350) == [340, 140, 140, 140]
+
+
+def read(dialogue, budget):
+    turns = conversation(dialogue).turns
+    return quoted_turns.fitted("#", Cite("id", 1, len(turns)), turns, len(turns), [], budget)
+
+
+def test_read_gives_a_turn_330_bytes_or_leaves_it_for_the_next_call():
+    assert len(read(lines(f"{ASKED}\n{SAID}", 20), 3300)[1]) == 10
+
+
+@pytest.mark.parametrize(
+    ("budget", "has_remark", "has_call"),
+    [(1000, False, False), (1700, True, False), (4000, True, False), (5600, True, True)],
+)
+def test_read_shares_its_room_between_answer_prompt_and_what_lies_between(
+    budget, has_remark, has_call
+):
+    text, _ = read(f"{ASKED}\nagent: {long('remark')}\nrun pytest\n{SAID}", budget)
+    assert 1.8 < shown("said", text) / shown("asked", text) < 2.3
+    assert (bool(shown("remark", text)), "pytest" in text) == (has_remark, has_call)
