@@ -44,7 +44,9 @@ def read(happened):
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
         database.executescript(tables.SCHEMA)
         rows = tables.TurnRows(database, 1)
-        builder = TurnBuilder(rows, Conversation("claude-code:id"), BuilderState(), str, is_dated=True)
+        builder = TurnBuilder(
+            rows, Conversation("claude-code:id"), BuilderState(), str, is_dated=True
+        )
         builder.take(happened)
         about, _ = builder.finish()
         database.execute(

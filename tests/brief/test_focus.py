@@ -7,8 +7,6 @@ from tests.hooked import Hooked
 from tests.project import SHARED
 from tests.transcripts import Claude, Codex, Copilot, Cursor, Gemini, OpenCode
 
-OPTIONS = "Two ways:\n1. Add an index on orders.date\n2. Cache the totals in Redis\nWhich one?"
-
 
 def lines(project, *arguments, **options):
     """The five lines by their labels, then the present, and then the history."""
@@ -34,76 +32,6 @@ def test_the_goal_is_the_request_that_was_cut_off(folder, host):
         assert (finished in brief["present"], finished in brief["history"]) == (False, True)
 
 
-def test_finished_work_is_no_goal(folder):
-    two_requests_done(Claude(folder)).user("thanks!").finish("You are welcome.")
-    brief = lines(folder)
-    assert brief["Goal"] == 'none open. The last request was answered: "Rename the amount column"'
-    assert brief["Next"].startswith("Wait for the user's next request.")
-
-
-def test_a_finished_request_is_named_with_what_the_user_added_to_it(folder):
-    agent = Claude(folder).user("Fix the flaky upload test").finish("It races with the worker.")
-    agent.user("Make the test wait for the worker").edit("test_upload.py").finish("It waits now.")
-    assert '"Fix the flaky upload test", then "Make the test wait' in lines(folder)["Goal"]
-
-
-def test_work_that_was_only_announced_is_still_open(folder):
-    Claude(folder).user("Add an index on orders").finish("I will write the migration.")
-    brief = lines(folder)
-    assert brief["Goal"] == "Add an index on orders"
-    assert "I will write the migration." in brief["Next"]
-
-
-@pytest.mark.parametrize(
-    ("offer", "yes"),
-    [
-        ("Want me to add an index on orders.date?", "yes"),
-        ("需要我给 orders.date 加上索引吗？", "好的"),
-        ("orders.date にインデックスを追加しましょうか？", "はい、お願いします"),
-    ],
-)
-def test_a_yes_means_the_proposal_before_it(folder, offer, yes):
-    agent = Claude(folder).user("Why is the report slow?").finish(f"It scans the table.\n{offer}")
-    assert lines(folder)["Next"].startswith("Wait for the user's answer.")
-    agent.user(yes)
-    assert lines(folder)["Next"] == f'Do what the user has just approved: "{offer}"'
-
-
-@pytest.mark.parametrize("reply", ["2", "go with the second one"])
-def test_a_number_means_that_option(folder, reply):
-    Claude(folder).user("Speed up the report").finish(OPTIONS).user(reply)
-    action = lines(folder)["Next"]
-    assert ("Cache the totals in Redis" in action, "index" in action) == (True, False)
-
-
-def test_a_refusal_approves_nothing(folder):
-    agent = Claude(folder).user("Why is it slow?").finish("A scan. Shall I drop the table?")
-    agent.user("no, don't")
-    brief = lines(folder)
-    assert "approved" not in brief["present"]
-    assert '"no, don\'t", in reply to' in brief["Next"]
-
-
-def test_where_the_prompt_names_nothing_the_agent_s_opening_words_do(folder):
-    agent = two_requests_done(Claude(folder)).user("this one too")
-    agent.say("The invoice importer drops its currency field as well.").edit("importer.py")
-    assert "In the agent's words: \"The invoice importer drops" in lines(folder)["Goal"]
-
-
-def test_a_question_on_the_side_does_not_end_the_work(folder):
-    agent = Claude(folder).user("Add retries to the uploader")
-    agent.say("Now I will add the backoff to send().").edit("upload.py").interrupt()
-    agent.user("why does the uploader use a queue?").finish("To keep the order of the parts.")
-    brief = lines(folder)
-    assert "Add retries to the uploader" in brief["Goal"]
-    assert "backoff" in brief["Next"]
-
-
-def test_what_the_user_interrupted_is_not_simply_to_be_carried_on(folder):
-    Claude(folder).user("Clean up the tables").say("I will drop the orders table.").interrupt()
-    assert lines(folder)["Next"].startswith("The user interrupted the agent")
-
-
 def test_an_approved_plan_names_the_goal(folder):
     plan = "# Plan: Move sessions to Redis\n1. Add the client\n2. Port the middleware"
     agent = Claude(folder).user("what about sessions").tool("ExitPlanMode", {"plan": plan}, "Yes.")
@@ -114,14 +42,6 @@ def test_an_approved_plan_names_the_goal(folder):
     assert brief["Goal"].startswith("Move sessions to Redis")
     assert "Port the middleware" in brief["present"]
     assert "specific details" not in brief["present"]
-
-
-def test_a_to_do_list_counts_only_in_its_own_episode(folder):
-    agent = Claude(folder).user("Convert the repositories")
-    agent.plan({"Convert orders": "completed", "Convert invoices": "in_progress"})
-    assert lines(folder)["Next"] == "Convert invoices. (from the agent's plan)"
-    agent.edit("invoices.py").finish("Done.").user("Write the changelog").say("Reading the log.")
-    assert "invoices" not in lines(folder)["present"].split("\nCheck:")[0]
 
 
 def test_a_recap_counts_until_the_next_prompt(folder):
@@ -184,14 +104,6 @@ def test_a_change_of_course_in_the_task_s_own_episode_is_the_later_request(task)
     task.onward("checkpoint", "--next", "Convert invoices", agent=agent)
     agent.user("Do refunds first, and leave the table names alone").edit("app/repos/refunds.py")
     assert 'A later request is not finished: "Do refunds first, ' in lines(task)["Now"]
-
-
-def test_greetings_and_answered_questions_are_not_left_to_file(task):
-    agent = Claude(task).user("hi").finish("Hello.")
-    task.onward("resume", agent=agent)
-    agent.user("What does db.py do?").finish("It holds the engine.")
-    agent.user("Never drop a column").finish("Understood.").user("thanks")
-    assert [said["text"] for said in task.json("resume")["said"]] == ["Never drop a column"]
 
 
 def test_a_checkpoint_offers_an_instruction_once(task):

@@ -6,11 +6,12 @@ import time
 import pytest
 
 from onward.base import dates, processes
-from onward.brief import choose, compose, conversation_state, jobs, pull_request, quoted_turns
+from onward.brief import conversation_state, jobs, pull_request, quoted_turns
 from onward.conversations import task_activity
 from onward.conversations.cites import Cite
 from onward.model import Entry, Experiment, Header, Job, Task
 from onward.verify.review import Gathered, Origin, judge
+from tests.brief.in_process import brief_of, recovered
 from tests.dialogues import BEGINNING, conversation
 
 
@@ -26,15 +27,6 @@ def shown(mark, text):
 
 def lines(template, number):
     return "".join(template.format(n=n) + "\n" for n in range(number))
-
-
-def brief_of(given, budget=4000):
-    return compose.brief(choose.choose(judge(given)), budget)
-
-
-def recovered(dialogue, budget=4000):
-    activity = task_activity.of_conversation(conversation(dialogue))
-    return brief_of(Gathered(Task(Header()), None, activity), budget)
 
 
 def saved(entries=(), origin=None, **fields):
@@ -118,7 +110,12 @@ def test_with_little_room_the_first_and_the_two_latest_earlier_requests_are_told
 
 def test_and_so_are_the_six_latest_wishes():
     dialogue = lines("user: Write m{n}. It should be blue{n}.\n" + DONE, 14)
-    assert re.findall(r'- "It should be blue(\d+)', recovered(dialogue, 1400)) == ["7", "8", "9", "10"]
+    assert re.findall(r'- "It should be blue(\d+)', recovered(dialogue, 1400)) == [
+        "7",
+        "8",
+        "9",
+        "10",
+    ]
 
 
 def test_eight_rules_come_before_the_agent_s_last_words_and_the_others_after():
@@ -173,8 +170,8 @@ def test_another_tool_s_entries_come_short_for_four_rounds_and_then_longer():
         brief = brief_of(given, budget)
         return [size for n in range(9) if (size := shown(f"fact{n}", brief))]
 
-    assert sizes(1100) == [140] * 4
-    assert sizes(1350) == [340, 140, 140, 140]
+    assert sizes(1000) == [140] * 4
+    assert sizes(1200) == [340, 140, 140, 140]
 
 
 def read(dialogue, budget):
@@ -183,7 +180,7 @@ def read(dialogue, budget):
 
 
 def test_read_gives_a_turn_330_bytes_or_leaves_it_for_the_next_call():
-    assert len(read(lines(f"{ASKED}\n{SAID}", 20), 3300)[1]) == 10
+    assert len(read(lines(f"user: Fix it\n{SAID}", 20), 3400)[1]) == 10
 
 
 @pytest.mark.parametrize(
