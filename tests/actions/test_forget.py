@@ -107,7 +107,7 @@ def test_a_text_goes_from_the_log_of_a_run(task):
     task.run("sh", "-c", 'onward experiment run Smoke -- sh -c "$0" >/dev/null', script)
     task.onward("forget", id, "--yes")
     assert is_anywhere(task, "walnut-lantern") == []
-    (log,) = task.home.glob(".local/share/onward/logs/*/*.out")
+    (log,) = task.home.glob(".local/share/onward/records/*/logs/*.out")
     assert log.read_bytes().split() == [b"before\xff", b"[forgotten]", b"after"]
 
 

@@ -23,7 +23,7 @@ def log_of(project, n=1):
 
 
 def is_in_data_folder(log, home):
-    return log.parent.parent == home / ".local/share/onward/logs"
+    return log.parents[2] == home / ".local/share/onward/records"
 
 
 def store_of(project):
@@ -77,14 +77,21 @@ def test_a_task_of_a_removed_work_tree_is_forgotten_with_its_logs(task, home):
     assert not log.exists()
 
 
-def test_another_project_with_the_same_notes_and_path_cannot_reach_it(task, home):
+def test_another_project_with_the_same_notes_cannot_reach_it(task, home):
     task.onward(*RUN)
     log, tag = log_of(task), shown(task)["tag"]
-    shutil.copytree(task.root.rename(home / "renamed"), task.root)
-    assert shown(task)["run"]["log"] is None
-    task.onward("forget", tag, "--yes")
-    run_state.delete_logs(store_of(task))
+    copy = Project(shutil.copytree(task.root, home / "copy"), home)
+    assert shown(copy)["run"]["log"] is None
+    copy.onward("forget", tag, "--yes")
+    copy.onward("purge", "--yes")
     assert log.read_text() == "Quillfern\n"
+
+
+def test_it_is_found_after_a_move_to_another_disk(task, home):
+    task.onward(*RUN)
+    moved = Project(shutil.copytree(task.root, home / "moved"), home)
+    shutil.rmtree(task.root)
+    assert log_of(moved).read_text() == "Quillfern\n"
 
 
 def test_deleting_all_logs_spares_those_of_other_work_trees(task, home, sandboxed):

@@ -23,16 +23,18 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         own += [project.data.folder, *project.data.old_indexes()]
     folders = list(filter(os.path.isdir, own))
     has_shared_record = not is_only_tree and os.path.isdir(project.data.folder)
-    named = [*folders, "its conversations in the record"] if has_shared_record else folders
+    named = (
+        [*folders, "its logs and its conversations in the record"] if has_shared_record else folders
+    )
     if named and not yes:
         if not ask:
             raise OnwardError(f"nothing was deleted: add --yes to delete {', '.join(named)}")
         if not ask("\n".join(named), "Delete all notes, snapshots and kept talk, for good?"):
             return Reply("Nothing was deleted.", {"deleted": []})
+    run_state.delete_logs(store)
     if has_shared_record:
         conversation.forget_work_tree(project)
     with store.lock():
-        run_state.delete_logs(store)
         for folder in folders:  # the vault first, or it would bring the notes back
             with fs.writing(folder):
                 shutil.rmtree(folder, ignore_errors=folder == store.path())

@@ -1,8 +1,6 @@
 """Write the page that shows every task."""
 
 import os
-import webbrowser
-from pathlib import Path
 
 from onward.base import fs
 from onward.base.text import count
@@ -36,10 +34,6 @@ def report(workspace: Workspace, out: str | None = None, *, no_open: bool = Fals
     fs.replace_file(path, fs.encode(html))
     text = f"Wrote the report on {count(len(cards), 'task')} to {out or path}."
     return Reply(text, {"path": path, "tasks": [task.name for task in tasks]}, warnings=problems)
-
-
-def browse(reply: Reply) -> None:
-    webbrowser.open(Path(reply.data["path"]).as_uri())
 
 
 def _review(workspace: Workspace, task: Task) -> Review:

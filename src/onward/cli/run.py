@@ -35,9 +35,10 @@ def run(argv: Sequence[str]) -> int:
         if name == "continue" and not given.get("dry_run"):
             return _hand_over(reply.data["argv"], reply.data["folder"])
         if name == "report" and is_watched and not given.get("no_open"):
-            from onward.actions.report import browse
+            import pathlib
+            import webbrowser
 
-            browse(reply)
+            webbrowser.open(pathlib.Path(reply.data["path"]).as_uri())
     except (OnwardError, OSError) as error:
         _warn(str(error))
         return 2 if isinstance(error, UsageError) else 1

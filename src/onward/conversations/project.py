@@ -67,7 +67,7 @@ class Project:
 
     @cached_property
     def data(self) -> ProjectData:
-        return ProjectData(self.root, lambda: self.roots)
+        return ProjectData(self.root)
 
     @cached_property
     def _configs(self) -> list[Config]:

@@ -9,20 +9,19 @@ import stat
 import sys
 from contextlib import suppress
 
-from onward.base import folder_birth, fs
+from onward.base import fs
 from onward.errors import OnwardError
-from onward.model import derived_id
-from onward.repo import locate
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
+from onward.store.project_data import ProjectData
 
 # The record under `local/runs` that says where a sandbox had its temporary files.
 TEMPORARY_RECORD = "temporary-folder"
 
 
 def permanent(store: Store) -> str:
-    """Return the project's folder in the user's data folder, which may not exist yet."""
-    return os.path.join(fs.user_folder("data"), "logs", _project_key(store))
+    """Return the folder in the user's data folder, which may not exist yet."""
+    return _project_data(store).path("logs")
 
 
 def interim(store: Store) -> list[str]:
@@ -43,13 +42,13 @@ def every(store: Store) -> list[str]:
 def for_new_log(store: Store) -> str:
     """Return the permanent folder if it can be written, or else a temporary one."""
     with suppress(OSError):
-        return make_writable(permanent(store))
+        return make_permanent(store)
     for base in _temporary_bases():
         parent = _temporary_parent(base)
         with suppress(OSError):
             os.makedirs(parent, mode=0o700, exist_ok=True)
             if _is_private(parent):
-                folder = make_writable(os.path.join(parent, _project_key(store)))
+                folder = _make_writable(os.path.join(parent, _project_key(store)))
                 Local(store).write("runs", TEMPORARY_RECORD, {"path": base})
                 return folder
     raise OnwardError(
@@ -58,7 +57,13 @@ def for_new_log(store: Store) -> str:
     )
 
 
-def make_writable(folder: str) -> str:
+def make_permanent(store: Store) -> str:
+    """Create the folder in the user's data folder, and return it. Raises OSError."""
+    _project_data(store).create()
+    return _make_writable(permanent(store))
+
+
+def _make_writable(folder: str) -> str:
     """Create the folder and its parent for this user alone, and return it. Raises OSError."""
     os.makedirs(os.path.dirname(folder), mode=0o700, exist_ok=True)
     os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -68,16 +73,15 @@ def make_writable(folder: str) -> str:
     return folder
 
 
-def _project_key(store: Store) -> str:
-    """Name the project by its main work tree's inode and birth.
-
-    No notes can claim these, and a rename keeps them. A copy of the project has its own.
-    """
+def _project_data(store: Store) -> ProjectData:
     if store.is_removed:  # its root is then a vault, in <git folder>/onward
-        main_tree = os.path.dirname(os.path.dirname(store.root)).removesuffix(f"{os.sep}.git")
-    else:
-        main_tree = locate.main_tree(store.root)
-    return derived_id(folder_birth.of(main_tree if os.path.isdir(main_tree) else store.root))
+        git_folder = os.path.dirname(os.path.dirname(store.root))
+        return ProjectData(git_folder.removesuffix(f"{os.sep}.git"))
+    return ProjectData(store.root)
+
+
+def _project_key(store: Store) -> str:
+    return os.path.basename(_project_data(store).folder)
 
 
 def _temporary_bases() -> list[str]:

@@ -136,7 +136,7 @@ def move_logs(store: Store) -> None:
         waiting = _logs_in(log_folders.interim(store))
         if not waiting:
             return
-        folder = log_folders.make_writable(log_folders.permanent(store))
+        folder = log_folders.make_permanent(store)
         with fs.lock(folder, os.path.join(folder, LOCK), timeout=0):
             for log in waiting:
                 with suppress(OSError):

@@ -21,7 +21,7 @@ def forget_conversation(project: Project, key: str) -> None:
     _delete(project.record, [key])
     # Another project has a copy if the conversation went on to work on a task there.
     for root in ProjectData.roots():
-        data = ProjectData(root, list)
+        data = ProjectData(root)
         record = Record(data.path(RECORD), str, "", project.report)
         if key in record.transcripts():
             _delete(record, [key])

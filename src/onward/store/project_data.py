@@ -1,7 +1,7 @@
-"""A project's folder in the user's data folder, which holds all that has their prompts in it."""
+"""A project's folder in the user's data folder, for all that holds prompts or a run's output."""
 
 import os
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import cached_property
 
@@ -9,15 +9,16 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Said, derived_id, from_json, to_json
 from onward.repo import locate
+from onward.vault.location import VaultLocation
 
 RECORD = "record.sqlite"
 
 
 class ProjectData:
-    """All work trees of a repository share it. `roots` gives every place that they have had."""
+    """All work trees of a repository share it."""
 
-    def __init__(self, root: str, roots: Callable[[], Iterable[str]]) -> None:
-        self._root, self._roots = locate.main_tree(root), roots
+    def __init__(self, root: str) -> None:
+        self._root = locate.main_tree(root)
 
     @cached_property
     def folder(self) -> str:
@@ -36,7 +37,7 @@ class ProjectData:
         return own
 
     def _former_roots(self) -> list[str]:
-        return [root for root in self._roots() if not os.path.exists(root)]
+        return VaultLocation(self._root).former_roots()
 
     def path(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)

@@ -50,13 +50,12 @@ FOR_USER = {
     "sessions": State("hooks", "reminders count from zero again", is_purged=True),
     "projects": State("any change", "`recall --all-projects` misses some", is_purged=True),
     "records": State(
-        "hooks, and whatever reads conversations",
-        "talk that its host has cleared away is lost",
+        "hooks, whatever reads conversations, experiment run",
+        "runs' logs are lost, and talk that its host has cleared away",
         holds_text=True,
         is_purged=True,
     ),
     "forgotten": State("forget", "a forgotten conversation is read again"),
-    "logs": State("experiment run", "the logs of runs are lost", holds_text=True, is_purged=True),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State(
         "any change, without git",
