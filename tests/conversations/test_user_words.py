@@ -169,8 +169,9 @@ def test_in_which_prompt_a_quote_is_found(kind, quote, heard, prompt):
 
 def test_the_latest_200_rules_and_20_requests_are_kept_in_order():
     wordings = [f"Never drop {n}" for n in range(210)] + [f"Rename helper {n}" for n in range(30)]
+    wordings.append("Never push")
     prompts = [Said(text, f"{at:03}", text) for at, text in enumerate(wordings)]
-    assert user_words.worth_keeping(prompts) == prompts[10:210] + prompts[220:]
+    assert user_words.worth_keeping(prompts) == prompts[11:210] + prompts[220:]
 
 
 def test_small_talk_is_kept_only_as_a_reply():

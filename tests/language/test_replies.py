@@ -65,6 +65,12 @@ def test_offer(message, expected):
     assert replies.offer(message) == expected
 
 
+def test_what_an_offer_points_to_is_shortened_with_one_ellipsis():
+    offer = replies.offer(f"{rows(9)}\n- a detail\nShall I go on?")
+    assert offer.endswith("… Shall I go on?")
+    assert offer.count("…") == 1
+
+
 def test_a_long_offer_leaves_no_room_for_what_it_points_to():
     offer = f"Shall I do both, {'and the rest, ' * 22}today?"
     assert replies.offer(f"{ROW}\n{offer}") == offer
@@ -207,5 +213,6 @@ def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
 
 def test_a_digest_cuts_no_more_than_it_must():
     assert replies.digest(f"# Review\n#\n{rows(4)}", 240) == f"Review {rows(4)}"
+    assert replies.digest(f"{rows(20)}\n{PORT}\n#", 300).endswith(PORT)
     assert 280 < size(replies.digest(rows(20), 300)) <= 300
     assert replies.digest(f"{ROW}\n{rows(20)}", 300).startswith(f"{ROW} The monthly")
