@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from onward.search import ranking
 from onward.search.index import Index
 from onward.search.note_search import NOTES as NOTE_INDEX
+from onward.store.notes_folder import Store
 from tests.conftest import OUTER
 from tests.project import Project
 
@@ -164,3 +165,26 @@ def test_search_by_meaning(task):
     before = record_file(task).stat().st_mtime_ns
     assert found(task, "billing documents", env=offline)[0] == "Invoices are PDF"
     assert record_file(task).stat().st_mtime_ns == before
+
+
+def test_a_forgotten_task_leaves_the_index(task):
+    task.note("fact", "Quokka one")
+    assert found(task, "quokka")
+    id = Store(str(task.root)).load("migrate").header.id
+    task.onward("forget", id, "--yes")
+    assert b"uokka" not in record_file(task).read_bytes()
+
+
+def test_a_purged_work_tree_s_notes_leave_the_index(task, home):
+    task.git("worktree", "add", home / "side")
+    side = Project(home / "side", home)
+    side.onward("start", "Feed the quokka", "--name", "feed")
+    assert found(task, "quokka")
+    side.onward("purge", "--yes")
+    assert b"uokka" not in record_file(task).read_bytes()
+
+
+def test_the_index_of_an_earlier_release_leaves_the_work_tree(task):
+    task.write(".onward/local/recall/index-1.sqlite", "old")
+    assert found(task, "orders")
+    assert not (task.root / ".onward/local/recall").exists()

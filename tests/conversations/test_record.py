@@ -112,6 +112,15 @@ def test_a_subagent_s_talk_is_in_the_turn_that_was_under_way(repo, host):
     assert "Look for races" not in repo.json("resume")["recovered"]["requests"]
 
 
+@pytest.mark.parametrize("has_own_file", [False, True])
+def test_a_subagent_s_report_is_there_once(repo, has_own_file):
+    agent = Claude(repo).user("Review it")
+    if has_own_file:
+        subagent_of(agent).record("assistant", "The cursor is shared.", isSidechain=True)
+    agent.tool("Agent", {"description": "Look for races"}, "The cursor is shared.")
+    assert repo.onward("read", agent.id).count("Subagent:\n> The cursor is shared.") == 1
+
+
 @pytest.mark.parametrize("host", FORMATS)
 def test_reading_in_slices_gives_what_reading_at_once_does(repo, host, monkeypatch):
     migration(host(repo))

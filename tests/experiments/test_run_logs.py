@@ -52,7 +52,8 @@ def test_it_is_found_after_git_clean_a_rename_and_a_move_of_the_task(task, home)
     task.git("clean", "-fdx")
     assert log_of(task) == log
     renamed = Project(task.root.rename(home / "renamed"), home)
-    assert log_of(renamed) == log
+    log = log_of(renamed)
+    assert log.read_text() == "Quillfern\n"
     renamed.git("worktree", "add", home / "side")
     side = Project(home / "side", home)
     side.onward("switch", "migrate")

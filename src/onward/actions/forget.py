@@ -67,6 +67,7 @@ def _forget_conversation(project: Project, listed: Listed, confirm: Callable[[st
 
 
 def _forget_task(workspace: Workspace, target: Target) -> Reply:
+    conversation.drop_index(workspace.project)
     with target.store.lock():
         lessons = {e.id for e in target.store.load(target.owner).entries if e.kind == "lesson"}
         with suppress(FileNotFoundError):

@@ -139,7 +139,7 @@ class Record:
         if row := db.execute(query, (listed.key,)).fetchone():
             number, earlier_root, made_with, about, saved = row
             if made_with != self._made_with:
-                _drop_search_index(db)
+                drop_search_index(db)
             elif transcript_reader.can_go_on(listed.source.path, bookmark := _bookmark(saved)):
                 return number, from_json(Conversation, json.loads(about)), bookmark
             _delete(db, number)
@@ -180,7 +180,7 @@ class Record:
             with transaction(db):
                 for number in {n for key in keys for (n,) in db.execute(query, (key,))}:
                     _delete(db, number)
-                _drop_search_index(db)
+                drop_search_index(db)
 
         if keys:
             self.database.use(work)
@@ -198,7 +198,7 @@ class Record:
     ) -> None:
         """Scrub them in place. With `reread`, each is also read anew when it is next there."""
         with transaction(db):
-            _drop_search_index(db)
+            drop_search_index(db)
             for recorded in chosen:
                 TurnRows(db, recorded.number).rewrite(scrub)
                 self._rewrite_row(db, recorded, scrub, reread)
@@ -254,7 +254,7 @@ def _delete(db: sqlite3.Connection, number: int) -> None:
     db.execute("delete from transcripts where number = ?", (number,))
 
 
-def _drop_search_index(db: sqlite3.Connection) -> None:
+def drop_search_index(db: sqlite3.Connection) -> None:
     # A virtual table comes before its own shadow tables, and takes them with it.
     query = "select name from sqlite_master where type = 'table' and name like 'search%'"
     for (name,) in db.execute(f"{query} order by rootpage").fetchall():

@@ -24,7 +24,6 @@ _SPEAKERS = {
     PROPOSED: AGENT,
     APPROVED: AGENT,
     SUBAGENT_TASK: TO_SUBAGENT,
-    SUBAGENT_MESSAGE: SUBAGENT,
 }
 _VERBS = {COMMAND: "Run ", EDIT: "Edit ", ERRAND: "Subagent: "}
 # A brief that was pasted or repeated: its title, its five lines and its sections.
@@ -42,17 +41,19 @@ class Line(NamedTuple):
 def lines_of(turn: Turn, roots: Sequence[str] = ()) -> list[Line]:
     """Return the talk and a line for each call, with paths as seen from `roots`.
 
-    The host's own summaries are left out, and so is what only repeats a line just before it.
+    The host's own summaries are left out, and so is what only repeats an earlier line.
     """
     lines = [Line(AGENT, turn.said.asked), Line(USER, turn.said.text)]
     for part in turn.parts:
         if isinstance(part, ToolCall):
-            line, just_before = Line(TOOL, _describe(part, roots)), lines[-1:]
+            line, earlier = Line(TOOL, _describe(part, roots)), lines[-1:]
+        elif part.kind == SUBAGENT_MESSAGE:  # its report is in both transcripts
+            line, earlier = Line(SUBAGENT, part.text), lines
         elif part.kind in _SPEAKERS:
-            line, just_before = Line(_SPEAKERS[part.kind], part.text), lines[-4:]
+            line, earlier = Line(_SPEAKERS[part.kind], part.text), lines[-4:]
         else:
             continue
-        if line not in just_before:
+        if line not in earlier:
             lines.append(line)
     return [line for line in lines if line.text]
 

@@ -1,14 +1,15 @@
 """Remove a conversation, or a text in any of them, from the record and the words that were kept."""
 
 import os
+import sqlite3
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
 from onward.base import fs
-from onward.conversations.database import DAMAGED
+from onward.conversations.database import DAMAGED, transaction
 from onward.conversations.project import Project
-from onward.conversations.record import Record
+from onward.conversations.record import Record, drop_search_index
 from onward.errors import OnwardError
 from onward.store import forgotten_texts
 from onward.store.notes_folder import Store
@@ -37,6 +38,7 @@ def forget_work_tree(project: Project) -> None:
         os.unlink(project.data.said_path(task))
     recorded = project.record.transcripts().values()
     _delete(project.record, [one.key for one in recorded if one.root not in roots])
+    drop_index(project)
 
 
 def cut_texts(store: Store, texts: Sequence[str]) -> None:
@@ -54,6 +56,18 @@ def cut_texts(store: Store, texts: Sequence[str]) -> None:
         )
     if not project.record.database.is_unmade:
         project.record.cut_out(cut, made_before)
+        _confirm(project.record)
+
+
+def drop_index(project: Project) -> None:
+    """Drop the search index and its vectors, which hold the words of the notes too."""
+
+    def work(db: sqlite3.Connection) -> None:
+        with transaction(db):
+            drop_search_index(db)
+
+    if not project.record.database.is_unmade:
+        project.record.database.use(work)
         _confirm(project.record)
 
 

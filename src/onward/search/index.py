@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from onward.conversations.database import transaction
 from onward.conversations.project import Project
-from onward.conversations.record import _drop_search_index
+from onward.conversations.record import drop_search_index
 from onward.search import endings, terms
 
 POSITION_BITS = 20  # a document's number is its source's and then its position there
@@ -83,7 +83,7 @@ def using(project: Project, kind: Kind, work: Callable[["Index"], Value]) -> Val
                 raise
         # It is damaged, or another process has just dropped it. The record itself is sound.
         with transaction(database):
-            _drop_search_index(database)
+            drop_search_index(database)
         return work(Index(database, kind, project.made_with))
 
     if project.record.database.is_on_disk:
@@ -109,7 +109,7 @@ class Index:
         self.run("create table if not exists search_made_with (value)")
         if self.run("select value from search_made_with") != [(made_with,)]:
             with transaction(database):
-                _drop_search_index(database)
+                drop_search_index(database)
                 self.run("create table search_made_with as select ? as value", made_with)
         if not self.run("select 1 from sqlite_master where name = '{}_vocabulary'"):
             with transaction(database):

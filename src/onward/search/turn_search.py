@@ -45,11 +45,7 @@ def search(project: Project, query: Query, asker: str, shown: Sequence[str]) -> 
     is_slow = sum(listed.size for listed in unread) > MUCH_TO_READ
     for listed in with_progress(unread, "Reading conversations", is_slow=is_slow):
         project.refresh(listed)
-    transcripts = project.record.transcripts()
-    stamps = _stamps(transcripts)
-    # The record alone may still know where a removed work tree was.
-    known_roots = filter(None, (recorded.root for recorded in transcripts.values()))
-    roots = sorted({*project.roots, *known_roots}, key=len, reverse=True)
+    stamps, roots = _stamps(project.record.transcripts()), project.recorded_roots
 
     def work(index: Index) -> list[FoundTurn]:
         indexed = index.stamps()
@@ -141,7 +137,7 @@ def _choose(
         turns = {turn.number: turn for turn in nearby}
         if not (turn := turns.get(number)):  # a hook has just changed it
             continue
-        lines = excerpts.excerpt(lines_of(turn, project.roots), wanted)
+        lines = excerpts.excerpt(lines_of(turn, project.recorded_roots), wanted)
         stems = terms.stems(" ".join(line.text for line in lines))
         if not stems or any(len(stems & other) >= REPEAT * len(stems) for other in stems_shown):
             continue

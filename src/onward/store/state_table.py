@@ -36,7 +36,6 @@ IN_PROJECT = {
     "outbox": State("note, checkpoint", "AutoMem hears no more of other tasks' lessons"),
     "token": State("any change, without git", "a project that is then renamed loses its vault"),
     "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
-    "recall": State("recall"),
     "pictures": State("report, experiment plot"),
     "guards.json": State("hooks, and any change to a task"),
     "headers.json": State("any command"),

@@ -10,7 +10,7 @@ from onward.store.notes_folder import Store
 from onward.store.project_data import parse_said
 from onward.workspace.workspace import Workspace
 
-OLD_CACHES = ("transcripts", "parsed")
+OLD_CACHES = ("transcripts", "parsed", "recall")
 
 
 def move_all(workspace: Workspace) -> None:

@@ -286,10 +286,14 @@ class ClaudeCodeReader(Reader):
             yield events.Mark(id)
 
     def _notification(self, text: str) -> Iterator[Event]:
-        """End the background call that a notification names."""
+        """End the background call that a notification names, and give a subagent's report."""
         id = text.partition("<tool-use-id>")[2].partition("<")[0]
-        if id and self.calls.pop(id, ""):
+        call = self.calls.pop(id, "") if id else ""
+        if call:
             yield Result(id)
+        report = text.partition("<result>")[2].rpartition("</result>")[0]
+        if call == "errand" and report.strip():
+            yield events.SubagentMessage(report)
 
     def _result(self, block: Json, record: Json) -> Iterator[Event]:
         id, failed = block["tool_use_id"], block.get("is_error")
@@ -309,6 +313,10 @@ class ClaudeCodeReader(Reader):
             yield Result(id, _exit_code(output, details, bool(failed)), output)
         elif (call == "errand" and details.get("isAsync")) or (call == "background" and not failed):
             self.calls[id] = call
+        elif call == "errand" and not failed:
+            yield Result(id)
+            if report := text_of(details.get("content") or block.get("content")).strip():
+                yield events.SubagentMessage(report)
         elif call == "plan" and not failed:
             yield events.Proposal(details.get("plan") or "", is_approved=True)
         elif call.startswith("step ") and not failed:
