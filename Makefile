@@ -6,8 +6,9 @@ BIN := .venv/bin
 demo: .venv/ready
 	@$(BIN)/onward demo
 
+# With bytecode, each worker is spared some seconds of compiling the tests and the source.
 test: .venv/ready
-	$(BIN)/pytest -q -n auto
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/ready
 	$(BIN)/ruff check .

@@ -6,6 +6,7 @@ import tempfile
 import pytest
 from hypothesis import settings
 
+from onward import api
 from tests.project import ONWARD, Project, clean_environment
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -81,7 +82,7 @@ def repo(folder, pristine):
 @pytest.fixture
 def task(repo):
     """A repository with the task `migrate`."""
-    repo.onward("start", "Move the orders API to SQLAlchemy 2.0", "--name", "migrate")
+    api.start("Move the orders API to SQLAlchemy 2.0", name="migrate", folder=repo.root)
     return repo
 
 
