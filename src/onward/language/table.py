@@ -14,7 +14,7 @@ from functools import cache
 # Those that are written in ASCII, and the others, which only text beyond ASCII can be in.
 IN_ASCII = ("english",)
 BEYOND_ASCII = ("chinese", "japanese")
-HEADINGS_ONLY = ("spanish", "portuguese", "french", "italian", "german", "russian", "korean")
+HEADINGS_ONLY = ("other_languages",)
 SPOKEN = (*IN_ASCII, *BEYOND_ASCII)
 
 
