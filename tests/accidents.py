@@ -69,8 +69,9 @@ class Place(Project):
 
     def hook(self, event, **fields):
         payload = {"session_id": "one", "cwd": str(self.root), **fields}
-        problems = []
-        snapshot.keep(HostCall("claude-code", event, payload), problems.append)
+        call, problems = HostCall("claude-code", event, payload), []
+        call.log = problems.append
+        snapshot.keep(call)
         assert problems == []
 
 

@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from onward.conversations import transcript_list
@@ -19,7 +18,7 @@ from onward.workspace.workspace import Workspace
 SECONDS = 1.5
 
 
-def feed(hook: HostCall, log: Callable[[str], None]) -> None:
+def feed(hook: HostCall) -> None:
     """Read the hook's own conversation; and as one begins, all the others too."""
     folder = os.path.realpath(hook.payload.folder)
     workspace = Workspace(folder, None, hook.conversation, as_found=True, served_from=folder)
@@ -40,7 +39,7 @@ def feed(hook: HostCall, log: Callable[[str], None]) -> None:
     if not project.record.database.is_unmade:
         _mark_project(workspace)
     for problem in project.problems:
-        log(f"{hook.host} {hook.name}: {problem}")
+        hook.log(f"{hook.host} {hook.name}: {problem}")
 
 
 def _own(hook: HostCall, project: Project) -> list[transcript_list.Listed]:

@@ -3,14 +3,14 @@
 Whatever happens, the exit status is 0 and stdout holds one JSON object or nothing.
 """
 
-from __future__ import annotations
-
 import json
 import os
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from onward.base import fs
-from onward.hooks.host_call import HostCall, read_payload
+from onward.hooks.host_call import HostCall, log, read_payload
 from onward.hosts import events, spec, table
 from onward.hosts.payloads import Tool
 from onward.repo import locate
@@ -34,32 +34,53 @@ def run(arguments: list[str]) -> int:
         if os.environ.get("ONWARD", "").lower() not in hook_state.OFF:
             hook = HostCall(host, name, read_payload())
             reply = hook.hooks.silence.get(hook.name)
-            root = locate.find_root(os.path.realpath(hook.payload.folder))
-            reply = _handle(hook, root) or reply
+            root = hook.root = locate.find_root(os.path.realpath(hook.payload.folder))
+            reply = _handle(hook) or reply
     except Exception as error:
-        _log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
+        log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
     if reply:
-        try:  # noqa: SIM105  # contextlib takes too long to import
+        with suppress(OSError):
             print(json.dumps(reply), flush=True)
-        except OSError:
-            pass
     return 0
 
 
-def _handle(hook: HostCall, root: str) -> dict[str, object] | None:
+def _handle(hook: HostCall) -> dict[str, object] | None:
     """Keep the work, answer the agent, and feed the record. Return the reply, if there is one."""
     if not hook.meaning:
         return None
     if _is_start_or_end(hook) and hook.meaning == spec.START and hook.hooks.tell_shell:
         hook.hooks.tell_shell(hook.payload.session)
     if _is_start_or_end(hook) or _is_about_to_destroy(hook):
-        _keep_work(hook, root)
-    text, is_declined = _answer(hook, root)
+        with _failure_logged(hook):
+            from onward.hooks import snapshot
+
+            snapshot.keep(hook)
+    path = hook_state.path_of(hook.payload.session)
+    with hook_state.lock(path):
+        session = HookState(path)
+        if _is_in_submodule(hook.root, session.root):
+            hook.root = hook.payload.folder = session.root
+        try:
+            text, is_declined = _answer(hook, session)
+        finally:
+            session.save(path)
     if _is_start_or_end(hook):  # asked again, since a prompt may have stood in for the start
-        _feed_record(hook, root)
+        with _failure_logged(hook):
+            from onward.hooks import feed_record
+
+            feed_record.feed(hook)
     if not text:
         return None
     return hook.hooks.reply(hook.name, spec.DECLINE if is_declined else hook.meaning, text)
+
+
+@contextmanager
+def _failure_logged(hook: HostCall) -> Iterator[None]:
+    """Log the failure of one part of a hook, so that the other parts still run."""
+    try:
+        yield
+    except Exception as error:
+        hook.log(f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
 
 
 def _is_start_or_end(hook: HostCall) -> bool:
@@ -68,48 +89,13 @@ def _is_start_or_end(hook: HostCall) -> bool:
 
 def _is_about_to_destroy(hook: HostCall) -> bool:
     tool = hook.payload.event
-    return hook.meaning == spec.BEFORE and isinstance(tool, Tool) and _may_destroy(tool)
-
-
-def _may_destroy(tool: Tool) -> bool:
+    if hook.meaning != spec.BEFORE or not isinstance(tool, Tool):
+        return False
     if "git" not in tool.command.lower():
         return tool.removes_tree
     from onward.language import git_commands
 
     return git_commands.may_destroy(tool.command)
-
-
-def _keep_work(hook: HostCall, root: str) -> None:
-    """Take a snapshot. If that fails, the hook still answers."""
-    try:
-        from onward.hooks import snapshot
-
-        snapshot.keep(hook, lambda problem: _log(root, problem))
-    except Exception as error:
-        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
-
-
-def _feed_record(hook: HostCall, root: str) -> None:
-    """Read what is new in the transcripts. If that fails, the hook still answers."""
-    try:
-        from onward.hooks import feed_record
-
-        feed_record.feed(hook, lambda problem: _log(root, problem))
-    except Exception as error:
-        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
-
-
-def _answer(hook: HostCall, root: str) -> tuple[str, bool]:
-    """Return what to tell the agent, and whether that declines the tool's call."""
-    path = hook_state.path_of(hook.payload.session)
-    with hook_state.lock(path):
-        session = HookState(path)
-        if _is_in_submodule(root, session.root):
-            root = hook.payload.folder = session.root
-        try:
-            return _count_and_answer(hook, session, root)
-        finally:
-            session.save(path)
 
 
 def _is_in_submodule(root: str, earlier_root: str) -> bool:
@@ -118,42 +104,33 @@ def _is_in_submodule(root: str, earlier_root: str) -> bool:
     return is_inside and not _has_tasks(root) and _has_tasks(earlier_root)
 
 
-def _count_and_answer(hook: HostCall, session: HookState, root: str) -> tuple[str, bool]:
-    is_on, turns, minutes = _settings(session, root)
+def _answer(hook: HostCall, session: HookState) -> tuple[str, bool]:
+    """Count the event. Return what to tell the agent, and whether that declines the tool's call."""
+    is_on, turns, minutes = _settings(session, hook.root)
     if not is_on:
         return "", False
     now = time.time()
     if hook.meaning == spec.PROMPT and session.working and now - session.seen > minutes * 60:
         session.working += now - session.seen  # a night's rest is no work
-    session.host, session.id, session.root = hook.host, hook.payload.session, root
+    session.host, session.id, session.root = hook.host, hook.payload.session, hook.root
     session.began, session.seen = session.began or now, now
     _count(hook, session, now)
     has_new_turns = session.has_turns(turns) and session.edited >= session.idle
     is_due = has_new_turns or session.has_worked(minutes)
 
-    warning, is_declined = _guard(hook, session, root)
+    warning, is_declined, tool = "", False, hook.payload.event
+    if isinstance(tool, Tool) and (tool.command or tool.written or tool.paths):
+        with _failure_logged(hook):
+            from onward.hooks import guard
+
+            warning, is_declined = guard.answer(hook, tool, session)
     if hook.meaning == hook.hooks.greets_at and not session.greeted:
         session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
-    if is_declined or not _has_work(hook, session, root, is_due):
+    if is_declined or not _has_work(hook, session, is_due):
         return warning, is_declined
     from onward.hooks import reminders
 
-    text = reminders.answer(hook, session, lambda problem: _log(root, problem))
-    return "\n".join(filter(None, (warning, text))), False
-
-
-def _guard(hook: HostCall, session: HookState, root: str) -> tuple[str, bool]:
-    """Ask the dead-end guard. If that fails, the rest of the hook still runs."""
-    tool = hook.payload.event
-    if not (isinstance(tool, Tool) and (tool.command or tool.written or tool.paths)):
-        return "", False
-    try:
-        from onward.hooks import guard
-
-        return guard.answer(hook, tool, session, root)
-    except Exception as error:
-        _log(root, f"{hook.host} {hook.name}: {type(error).__name__}: {error}")
-        return "", False
+    return "\n".join(filter(None, (warning, reminders.answer(hook, session)))), False
 
 
 def _count(hook: HostCall, session: HookState, now: float) -> None:
@@ -186,14 +163,14 @@ def _has_tasks(root: str) -> bool:
     return os.path.isdir(os.path.join(root, locate.NOTES_FOLDER, "tasks"))
 
 
-def _has_work(hook: HostCall, session: HookState, root: str, due: bool) -> bool:
-    has_tasks = _has_tasks(root)
+def _has_work(hook: HostCall, session: HookState, is_due: bool) -> bool:
+    has_tasks = _has_tasks(hook.root)
     if hook.meaning == spec.BEFORE:
         return has_tasks and _is_about_to_destroy(hook)
     if hook.payload.in_subagent:
         return False
     if hook.meaning in (spec.PROMPT, spec.TOOL):
-        return session.compacted or (due and (has_tasks or not session.suggested))
+        return session.compacted or (is_due and (has_tasks or not session.suggested))
     return hook.meaning == spec.START or (hook.meaning in ENDINGS and has_tasks)
 
 
@@ -228,13 +205,3 @@ def _settings(session: HookState, root: str) -> list[float]:
         session.settings = [float(config.hooks), float(config.turns), float(config.minutes)]
         session.settings_of = repr(stamps)
     return session.settings
-
-
-def _log(root: str, problem: str) -> None:
-    try:
-        from onward.base.redact import scrub
-        from onward.base.text import clip
-
-        hook_state.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
-    except Exception:  # with nowhere to write, silence is all that is left
-        return

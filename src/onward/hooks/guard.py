@@ -1,32 +1,26 @@
 """The dead-end guard's part of a tool hook. With nothing to say, it reads one small file."""
 
-from __future__ import annotations
-
 import os
 import time
 
 from onward.base import fs
+from onward.hooks.host_call import HostCall
 from onward.hosts import spec
-from onward.hosts.payloads import replaced
+from onward.hosts.payloads import Tool, replaced
 from onward.hosts.spec import OWN_MARK
 from onward.language import triggers
 from onward.repo import locate
 from onward.store import guard_digest
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.hooks.host_call import HostCall
-    from onward.hosts.payloads import Tool
-    from onward.store.hook_state import HookState
+from onward.store.hook_state import HookState
 
 MOST_TOLD = 3  # at once; any others come with the next call that matches
 
 
-def answer(hook: HostCall, tool: Tool, session: HookState, root: str) -> tuple[str, bool]:
+def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
     """Return what to tell the agent, and whether the call is declined."""
     may_decline = hook.meaning == spec.BEFORE
     may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
-    text = tool.command or tool.written
+    text, root = tool.command or tool.written, hook.root
     if not _has_notes(root):
         return "", False
 

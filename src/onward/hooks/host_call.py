@@ -6,10 +6,13 @@ import _thread
 import json
 import os
 import time
+from contextlib import suppress
 
 from onward.base import fs
 from onward.hosts import spec, table
 from onward.hosts.payloads import Payload
+from onward.repo import locate
+from onward.store import hook_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,49 +37,31 @@ CLAUDE_EVENTS = {
     "SessionEnd": spec.CLOSE,
 }
 # How the names of events begin that hosts are known to have, and that Onward has no use for.
-UNUSED = (
-    "pre",
-    "post",
-    "before",
-    "after",
-    "subagent",
-    "permission",
-    "session",
-    "stop",
-)
+UNUSED = ("pre", "post", "before", "after", "subagent", "permission", "session", "stop")
 
 
 def read_payload() -> Json:
     """Read until the JSON is whole, in a thread, since some hosts never close the pipe."""
-    found: list[object] = []
+    found: list[Json] = []
     done = _thread.allocate_lock()
     done.acquire()
 
     def read() -> None:
         raw = bytearray()
-        try:
+        with suppress(OSError):
             while len(raw) < MAX_PAYLOAD_BYTES and (chunk := os.read(0, 2**20)):
                 raw += chunk
-                if chunk.rstrip().endswith(b"}") and (payload := _parsed(raw)) is not None:
-                    found.append(payload)
-                    return
-        except OSError:
-            pass
-        finally:
-            done.release()
+                if chunk.rstrip().endswith(b"}"):
+                    with suppress(ValueError, RecursionError):  # more may follow
+                        found.append(json.loads(raw.decode(fs.encoding(bytes(raw[:4])), "replace")))
+                        break
+        done.release()
 
     _thread.start_new_thread(read, ())
     done.acquire(timeout=STDIN_SECONDS)
-    if not found or not isinstance(found[0], dict):
+    if not found:
         raise ValueError("no JSON object arrived on stdin")
     return found[0]
-
-
-def _parsed(raw: bytearray) -> object:
-    try:
-        return json.loads(raw.decode(fs.encoding(bytes(raw[:4])), "replace"))
-    except (ValueError, RecursionError):
-        return None
 
 
 class HostCall:
@@ -98,6 +83,19 @@ class HostCall:
         if not self.payload.session:
             raise ValueError("the payload names no conversation")
         self.conversation = f"{self.host}:{self.payload.session}"
+        self.root = ""  # of the project, once the gate has found it
+
+    def log(self, problem: str) -> None:
+        log(self.root, problem)
+
+
+def log(root: str, problem: str) -> None:
+    """Leave a line for `doctor`. With nowhere to write, silence is all that is left."""
+    with suppress(Exception):
+        from onward.base.redact import scrub
+        from onward.base.text import clip
+
+        hook_state.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
 
 
 def _caller(named: str, payload: Json) -> str:

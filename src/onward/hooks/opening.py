@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 from contextlib import suppress
 
 from onward.base import dates, fs
@@ -35,9 +34,7 @@ RECENT_DAYS = 7
 HANDOFF_SECONDS = 300
 
 
-def greet(
-    hook: HostCall, session: HookState, workspace: Workspace, log: Callable[[str], None]
-) -> list[str]:
+def greet(hook: HostCall, session: HookState, workspace: Workspace) -> list[str]:
     start = hook.payload.event
     compacted = not isinstance(start, events.Start) or start.after == "compact"
     session.compacted = False
@@ -46,7 +43,7 @@ def greet(
         hook_state.prune()
     reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
-        log(f"{hook.host} {hook.name}: {warning}")
+        hook.log(f"{hook.host} {hook.name}: {warning}")
     lines = [
         reply.text.rstrip(),
         _project_rules(workspace, reply),
@@ -57,7 +54,7 @@ def greet(
     return [] if session.has_had("\n".join(lines), id, hook.named) else lines
 
 
-def _opening(workspace: Workspace, *, compacted: bool, transcript: str = "") -> Reply:
+def _opening(workspace: Workspace, *, compacted: bool, transcript: str) -> Reply:
     """Return what a conversation is told as it begins, or after a compaction."""
     if workspace.store.vault.is_wiped():
         return Reply("The notes in .onward were deleted. `onward resume` brings them back.", {})
@@ -116,9 +113,8 @@ def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
 def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Reply:
     whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
     if not whole and os.path.isfile(transcript) and not workspace.project.problems:
-        whole = [
-            workspace.transcripts.read_file(transcript, workspace.conversation.partition(":")[0])
-        ]
+        host = workspace.conversation.partition(":")[0]
+        whole = [workspace.transcripts.read_file(transcript, host)]
     own = task_activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
     lines = []
     if own.prompts:

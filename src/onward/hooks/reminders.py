@@ -2,7 +2,6 @@
 
 import os
 import time
-from collections.abc import Callable
 
 from onward.base.text import count
 from onward.hooks import task_progress
@@ -17,7 +16,7 @@ READING_SECONDS = 6  # hosts stop a hook after 10
 SAVE = "`onward checkpoint --now '…' --next '…'`"
 
 
-def answer(hook: HostCall, session: HookState, log: Callable[[str], None]) -> str:
+def answer(hook: HostCall, session: HookState) -> str:
     folder = os.path.realpath(hook.payload.folder)
     workspace = Workspace(folder, None, hook.conversation, as_found=True, served_from=folder)
     if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
@@ -31,11 +30,11 @@ def answer(hook: HostCall, session: HookState, log: Callable[[str], None]) -> st
     elif hook.meaning == spec.START or session.compacted:
         from onward.hooks import opening  # with all that words a brief
 
-        lines = opening.greet(hook, session, workspace, log)
+        lines = opening.greet(hook, session, workspace)
     else:
         lines = [_remind(session, workspace, task_progress.progress(workspace))]
     for notice in workspace.notices:
-        log(notice)
+        hook.log(notice)
     text = "\n".join(filter(None, lines))
     return text and f"{OWN_MARK} {text}"
 
@@ -76,7 +75,7 @@ def _remind(session: HookState, workspace: Workspace, progress: TaskProgress) ->
     if progress.taken:
         return f"{reason} since the last checkpoint of {progress.tasks[0]}. Save one: {SAVE}."
     return (
-        f"Only if this conversation works on a saved task ({', '.join(progress.tasks[:5])}): "
+        f"Only if this conversation works on a saved task ({', '.join(progress.tasks)}): "
         f"after {reason}, save a checkpoint with {SAVE}. Otherwise ignore this."
     )
 

@@ -3,7 +3,7 @@
 import glob
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -33,7 +33,7 @@ MOST_WORDS, MOST_FOLDERS = 500, 20  # of a command
 _WORD = r""""([^"\n]+)"|'([^'\n]+)'|((?:\\ |[^\s;&|()<>="'`])+)"""
 
 
-def keep(hook: HostCall, log: Callable[[str], None]) -> None:
+def keep(hook: HostCall) -> None:
     own = os.path.realpath(hook.payload.folder)
     here = Workspace(own, None, hook.conversation, as_found=True)
     if _is_turned_off(here):
@@ -51,11 +51,11 @@ def keep(hook: HostCall, log: Callable[[str], None]) -> None:
         try:
             kept.append((workspace, _copy_work(workspace, REASONS[hook.meaning])))
         except (OnwardError, OSError) as error:
-            log(f"no snapshot of {root}: {error}")
+            hook.log(f"no snapshot of {root}: {error}")
     for workspace, seen in kept:
         _note_work(workspace, seen)
         for notice in workspace.notices:
-            log(notice)
+            hook.log(notice)
 
 
 def _is_turned_off(workspace: Workspace) -> bool:
