@@ -150,3 +150,16 @@ def test_stored_paths_and_ids_lead_nowhere_else(task, home):
 def test_notes_never_show_in_git(task):
     task.note("fact", "x")
     assert task.git("status", "--porcelain", "--untracked-files=all") == ""
+
+
+def test_a_finished_task_is_looked_at_again_under_the_lock_and_after_a_write(task):
+    task.onward("finish")
+    store, path = Workspace(str(task.root)).store, ".onward/tasks/migrate/task.md"
+    finished = task.read(path)
+    assert store.headers()[0].finished
+    task.edit(path, '"finished"', '"reopened"')
+    with store.lock():
+        assert not store.headers()[0].finished
+        for text in (finished, task.read(path)):
+            store.replace(str(task.root / path), text)
+            assert bool(store.headers()[0].finished) == (text == finished)

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from typing import NamedTuple
 
 from onward.base import fs
 from onward.errors import OnwardError
@@ -11,25 +10,23 @@ from onward.model import Header
 MANY = 30  # finished tasks; fewer are as quickly read
 
 
-class StampedHeader(NamedTuple):
-    stamp: str  # of the file that it was read from
-    header: Header
+Stamped = dict[str, tuple[str, Header]]  # by name, with the stamp of the file that it was read from
 
 
-def read(path: str) -> dict[str, StampedHeader]:
-    """Return the headers by their tasks' names; none if the cache is missing or damaged."""
+def read(path: str) -> Stamped:
+    """Return the saved headers; none if the cache is missing or damaged."""
     headers = {}
     try:
         for row in json.loads(fs.read_bytes(path)):
             stamp, *fields = map(str, row)
             header = Header(*fields)
-            headers[header.name] = StampedHeader(stamp, header)
+            headers[header.name] = stamp, header
     except (ValueError, TypeError, RecursionError):
         return {}
     return headers
 
 
-def write(path: str, headers: dict[str, StampedHeader]) -> None:
+def write(path: str, headers: Stamped) -> None:
     """Save those of finished tasks, if they are many and the folder can be written."""
     rows = [[stamp, *header] for stamp, header in headers.values() if header.finished]
     if len(rows) >= MANY:

@@ -14,12 +14,12 @@ from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import finished_cache, guard_digest, known_projects
 from onward.store.committed_notes import Committed
-from onward.store.finished_cache import StampedHeader
 from onward.vault.damage import MEMORY_FILE, TASK_FILES
 from onward.vault.location import tree_of
 from onward.vault.notes_backup import Vault
 
 PROJECT = ""  # the name under which project memory is read and edited
+HEADERS = ("local", "headers.json")
 PROFILE = """\
 # Profile
 
@@ -45,6 +45,7 @@ class Store:
         self.is_removed = is_removed  # then `root` is the vault that its work tree left
         self.folder = os.path.join(root, NOTES_FOLDER)
         self.problems: dict[str, str] = {}  # by name, the tasks that could not be read
+        self._seen_finished: dict[str, Header] = {}  # since the last lock or write
 
     def path(self, *parts: str) -> str:
         """Return a path under `.onward`. Refuse links, since notes may come from a stranger."""
@@ -75,6 +76,7 @@ class Store:
     @contextmanager
     def lock(self, timeout: float = fs.LOCK_SECONDS) -> Iterator[None]:
         with fs.lock(self.root, self.path("local", "lock"), timeout):
+            self._seen_finished.clear()
             self.vault.begin_change()
             yield
 
@@ -130,21 +132,31 @@ class Store:
         return os.lstat(os.path.join(self.folder, notes_file(name))).st_mtime
 
     def headers(self) -> list[Header]:
-        """Return every task's header, in order of name. Only files that have changed are read."""
-        folder, known = self.path("tasks"), self._headers
-        current, has_newly_finished = {}, False
+        """Return every task's header, in order of name. Only files that have changed are read.
+
+        A command asks many times, so a finished task is looked at again only after a lock or write.
+        """
+        folder, cached = self.path("tasks"), self._cached_headers
+        headers, has_newly_finished = {}, False
         for name in sorted(fs.names_in(folder)):
-            if not (stamp := fs.stamp(f"{folder}/{name}/task.md")):
-                continue
-            if name not in known or known[name].stamp != stamp:
-                known[name] = StampedHeader(stamp, self.header(name))
-                if known[name].header.finished:
-                    has_newly_finished = True
-            current[name] = known[name]
-        self._headers = current
+            if name in self._seen_finished:
+                headers[name] = self._seen_finished[name]
+            elif stamp := fs.stamp(f"{folder}/{name}/task.md"):
+                cached_stamp, header = cached.get(name) or ("", Header())
+                if cached_stamp != stamp:
+                    header = self.header(name)
+                    cached[name] = stamp, header
+                    if header.finished:
+                        has_newly_finished = True
+                headers[name] = header
+        self._seen_finished = {name: header for name, header in headers.items() if header.finished}
         if has_newly_finished:
-            finished_cache.write(self._headers_path, current)
-        return [header for _, header in current.values()]
+            finished_cache.write(self.path(*HEADERS), {name: cached[name] for name in headers})
+        return list(headers.values())
+
+    @cached_property
+    def _cached_headers(self) -> finished_cache.Stamped:
+        return finished_cache.read(self.path(*HEADERS))
 
     def _finished_names(self) -> set[str]:
         return {header.name for header in self.headers() if header.finished}
@@ -154,14 +166,6 @@ class Store:
         finished = self._finished_names()
         self.vault.clear_drafts(finished)
         self.vault.catch_up(finished if len(finished) >= finished_cache.MANY else ())
-
-    @cached_property
-    def _headers(self) -> dict[str, StampedHeader]:
-        return finished_cache.read(self._headers_path)
-
-    @property
-    def _headers_path(self) -> str:
-        return self.path("local", "headers.json")
 
     def load(self, name: str) -> Task:
         return self._open(name).task
@@ -199,8 +203,9 @@ class Store:
             task.header = task.header._replace(updated=dates.now())
         self.prepare()
         known_projects.register(self.root)
-        if create and not os.path.exists(self.path("tasks")):
-            self._offer_profile()
+        is_first_task = create and not os.path.exists(self.path("tasks"))
+        if is_first_task and not os.path.exists(profile := self.path("profile.md")):
+            fs.replace_file(profile, PROFILE.encode())
         self._save(notes, why)
 
     def _save(self, notes: NotesFile, why: str) -> None:
@@ -291,8 +296,5 @@ class Store:
         if len(content) > fs.MAX_NOTES_BYTES:
             limit = fs.MAX_NOTES_BYTES >> 20
             raise OnwardError(f"{path} would pass the limit of {limit} MB: start a new task")
+        self._seen_finished.clear()
         fs.replace_file(path, content)
-
-    def _offer_profile(self) -> None:
-        if not os.path.exists(path := self.path("profile.md")):
-            fs.replace_file(path, PROFILE.encode())
