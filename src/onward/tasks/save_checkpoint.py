@@ -11,7 +11,7 @@ from onward.model import Checkpoint, Entry, Said, Task
 from onward.repo.tree import Tree
 from onward.tasks import add_entry
 from onward.vault.snapshots import Snapshot
-from onward.verify import anchors, checks, lost_work, restore_advice
+from onward.verify import anchors, checks, lost_work, work_in_git
 from onward.verify.anchor_finder import Finder
 from onward.workspace.workspace import Workspace
 
@@ -67,7 +67,7 @@ def _record_lost_work(
     gone = lost_work.only_lost(tree, lost_work.last_seen(task, local), snapshots)
     if not gone.dirty:
         return [], []
-    stashed = restore_advice.stashes(tree, gone.dirty, snapshots)
+    stashed = work_in_git.stashes_of(tree, gone.dirty, snapshots)
     # What earlier checkpoints found gone, and is still missing, stays on record.
     older = lost_work.only_lost(tree, local.state("dropped", task.header.id).tree, snapshots)
     missing = gone._replace(dirty={**older.dirty, **gone.dirty}, base={**older.base, **gone.base})

@@ -3,7 +3,7 @@
 import os
 import zlib
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from onward.base import fs
 from onward.model import Anchor, TreeState
@@ -22,19 +22,12 @@ class Finder:
 
     def __init__(self, tree: Tree, baseline: TreeState) -> None:
         self._tree, self._baseline = tree, baseline
-        self._sightings: dict[Anchor, Sighting] = {}
-        self._is_inside: dict[str, bool] = {}
-
-    def locate(self, anchor: Anchor) -> Sighting:
-        if anchor not in self._sightings:
-            self._sightings[anchor] = self._locate(anchor)
-        return self._sightings[anchor]
+        self.locate = cache(self._locate)
+        self._is_inside = cache(lambda path: fs.confined(tree.root, path))
 
     def fingerprint(self, path: str) -> str:
         """Return the file's fingerprint, or "" if it is missing or outside the project."""
-        if path not in self._is_inside:
-            self._is_inside[path] = bool(fs.confined(self._tree.root, path))
-        return self._tree.fingerprint(path) if self._is_inside[path] else ""
+        return self._tree.fingerprint(path) if self._is_inside(path) else ""
 
     def _locate(self, anchor: Anchor) -> Sighting:
         here = Sighting(anchor, "same", anchor.path, anchor.start, anchor.end)

@@ -80,8 +80,13 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
     if not saved.dirty or not tree.head or (tree.head == FOLDER and saved.head != FOLDER):
         return {}
     differing = (path for path, id in saved.dirty.items() if id != tree.dirty.get(path))
+    by_repository: dict[str, list[str]] = {}
+    for path in differing:
+        nested = _nested_repository(tree, path)
+        if nested != path and fs.confined(tree.root, path):  # a submodule's commit is not lost
+            by_repository.setdefault(nested, []).append(path)
     lost: dict[str, str] = {}
-    for folder, paths in _by_repository(tree, differing).items():
+    for folder, paths in by_repository.items():
         if folder:
             lost |= _lost_in_nested(tree, folder, saved, paths, snapshots)
         else:
@@ -89,17 +94,8 @@ def lost_files(tree: Tree, saved: TreeState, snapshots: Snapshots) -> dict[str, 
     return dict(sorted(lost.items()))
 
 
-def _by_repository(tree: Tree, paths: Iterable[str]) -> dict[str, list[str]]:
-    """Group the paths by the nested repository that they lie in; "" is the project itself."""
-    groups: dict[str, list[str]] = {}
-    for path in paths:
-        nested = _nested_repository(tree, path)
-        if nested != path and fs.confined(tree.root, path):  # a submodule's commit is not lost
-            groups.setdefault(nested, []).append(path)
-    return groups
-
-
 def _nested_repository(tree: Tree, path: str) -> str:
+    """Return the nested repository that the path lies in, or "" for the project itself."""
     if isinstance(tree, GitTree):
         for folder in locate.upwards(path):
             if folder and locate.has_git(os.path.join(tree.root, folder)):
@@ -115,7 +111,7 @@ def _lost_in_nested(
     dirty = {p.removeprefix(prefix): id for p, id in saved.dirty.items() if p.startswith(prefix)}
     state = TreeState(dirty=dirty, base={p: saved.base.get(prefix + p, "") for p in dirty})
     lost = _lost_in(inner, state, [path.removeprefix(prefix) for path in paths], snapshots)
-    stashed = work_in_git.stashes_of(inner.root, lost, snapshots)
+    stashed = work_in_git.stashes_of(inner, lost, snapshots)
     return {prefix + path: work for path, work in lost.items() if path not in stashed}
 
 

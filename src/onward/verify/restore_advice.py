@@ -10,21 +10,14 @@ from onward.repo.tree import GitTree, Tree
 from onward.vault.file_copies import CELLS
 from onward.vault.snapshots import Snapshots
 from onward.verify.drift import LOST, Drift
-from onward.verify.work_in_git import Holders, stashes_of
-
-
-def stashes(
-    tree: Tree, lost: Mapping[str, str], snapshots: Snapshots
-) -> dict[str, history.CommittedFile]:
-    """Return, for each file whose lost work is stashed, the latest stash of it."""
-    return stashes_of(tree.root, lost, snapshots) if isinstance(tree, GitTree) else {}
+from onward.verify.work_in_git import holding, stashes_of
 
 
 def of_lost_work(
     tree: Tree, saved: TreeState, lost: Mapping[str, str], snapshots: Snapshots, branch: str
 ) -> Iterator[Drift]:
     """Describe each loss, with its way back. `branch` is the one that the work was done on."""
-    stashed, copies = stashes(tree, lost, snapshots), snapshots.sound_copies(lost)
+    stashed, copies = stashes_of(tree, lost, snapshots), snapshots.sound_copies(lost)
     switch = ""
     if branch not in ("", tree.branch):
         switch = f" The work was on {branch}: switch back first."
@@ -70,7 +63,7 @@ def _way_back(
         return "If that was not intended, `onward restore` brings it back."
     if isinstance(tree, GitTree):
         abandoned = history.committed(tree.root, list(gone), saved.head, abandoned=True)
-        if versions := Holders(tree.root, gone, snapshots).among(abandoned):
+        if versions := holding(tree.root, abandoned, gone, snapshots):
             return f"It is in a commit that no branch holds: see `git show {versions[0].holder}`."
     if not uncopied:
         return f"`onward restore` writes what was kept: of {listing(partial, 3)}, only the cells."

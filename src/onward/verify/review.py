@@ -6,11 +6,13 @@ from typing import NamedTuple
 from onward.base.text import clip, code, count, listing
 from onward.conversations import episodes, user_words
 from onward.conversations.task_activity import Activity
-from onward.conversations.turns import Conversation
-from onward.model import UNSEEN, Entry, Job, Ledger, Said, Task, TreeState
+from onward.conversations.turns import CheckRun, Conversation
+from onward.language import outcomes, replies
+from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
+from onward.repo import file_kinds
 from onward.repo.tree import Tree
 from onward.vault.snapshots import Snapshots
-from onward.verify import anchors, checks, claims, drift, lost_work
+from onward.verify import anchors, checks, drift, lost_work
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
@@ -70,6 +72,11 @@ class Gathered(NamedTuple):
     jobs: Sequence[Job] = ()
 
 
+class Claim(NamedTuple):
+    words: str
+    needs_tests: bool  # else a build or a linter would bear it out too
+
+
 class Review(NamedTuple):
     """What was gathered, with the verdicts on it."""
 
@@ -82,7 +89,7 @@ class Review(NamedTuple):
     drift: list[Drift]
     absent: list[str]  # the files whose uncommitted work stayed in another clone
     said: list[Said]  # not yet filed
-    claim: claims.Claim | None  # of a success that nothing bears out
+    claim: Claim | None  # of a success that nothing bears out
     git: drift.GitState
 
     @property
@@ -159,11 +166,31 @@ def _left_in_another_clone(task: Task, tree: Tree, work: Whereabouts) -> list[st
     return absent
 
 
-def _unbacked_claim(task: Task, activity: Activity) -> claims.Claim | None:
-    episode = episodes.current(activity.episodes)
-    if episode and episode.last_words.date > task.checkpoint.date:
-        return claims.unbacked(episode, activity.whole, task.checks)
-    return None
+def _unbacked_claim(task: Task, activity: Activity) -> Claim | None:
+    """Return the success that the agent's last words claim, unless a run bears it out.
+
+    Only a run that passed after the last edit of code does.
+    """
+    episode, whole = episodes.current(activity.episodes), activity.whole
+    if not episode or episode.last_words.date <= task.checkpoint.date:
+        return None
+    said = episode.last_words
+    kind, words = replies.claim(said.text)
+    code_edits = [
+        e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES
+    ]
+    episode_edits = {edit.date for turn in episode.turns for edit in turn.edits}
+    # "Done" after a push or a change of the docs claims nothing that a run could show.
+    if not kind or (kind == "success" and episode_edits.isdisjoint(code_edits)):
+        return None
+    last_edit = max(code_edits, default="")
+    if last_edit > said.date:  # it has gone on since, and claims nothing of the present code
+        return None
+    runs: list[CheckRun | Check] = [*whole.runs, *task.checks]
+    needs_tests = kind == "tests pass"
+    passed = (run for run in runs if run.date >= last_edit and outcomes.has_passed(run.outcome))
+    is_backed = any(run.tests or not needs_tests for run in passed)
+    return None if is_backed else Claim(words, needs_tests)
 
 
 def _whose_changes(tree: Tree, baseline: TreeState) -> dict[str, str]:

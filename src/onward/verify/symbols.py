@@ -48,7 +48,8 @@ def find(path: str, content: bytes, name: str) -> tuple[int, int] | None:
 
 def _definition(root: Node, outer: list[str], word: str) -> Node | None:
     for node, context in _definitions(root, word.encode()):
-        if _name(node)[-1:] == [word] and {*outer} <= {*context, *_name(node), *_receiver(node)}:
+        name, receiver = _name(node), _words(node.child_by_field_name("receiver"))
+        if name[-1:] == [word] and {*outer} <= {*context, *name, *receiver}:
             return node.parent if node.parent and node.parent.type in WRAPPERS else node
     return None
 
@@ -92,10 +93,6 @@ def _name(node: Node) -> list[str]:
     while inner and inner.type.endswith("declarator"):  # in C, the name lies inside them
         inner = inner.child_by_field_name("declarator")
     return _words(inner)
-
-
-def _receiver(node: Node) -> list[str]:
-    return _words(node.child_by_field_name("receiver"))
 
 
 def _words(node: Node | None) -> list[str]:

@@ -7,7 +7,7 @@ from onward.model import TreeState
 from onward.repo import file_kinds, git_status, history
 from onward.repo.fingerprints import UNREAD
 from onward.repo.history import CommittedFile
-from onward.repo.tree import Tree
+from onward.repo.tree import GitTree, Tree
 from onward.vault.snapshots import Snapshot, Snapshots
 
 # What became of a file's work. CARRIED_ON is: most likely edited further, and then committed.
@@ -15,48 +15,46 @@ COMMITTED, STASHED, CARRIED_ON = "committed", "stashed", "carried on"
 DROPPED, UNKNOWN = "dropped", "unknown"
 
 
-class Holders:
-    """Picks the versions in git that hold some work.
+def holding(
+    root: str, versions: Iterable[CommittedFile], work: Mapping[str, str], snapshots: Snapshots
+) -> list[CommittedFile]:
+    """Pick the versions in git that hold some of this work.
 
     Git's id for a file differs from its fingerprint where git converts line ends, runs a clean
     filter, or names files by SHA-256.
     """
 
-    def __init__(self, root: str, work: Mapping[str, str], snapshots: Snapshots) -> None:
-        self._root, self._work, self._snapshots = root, work, snapshots
-        self._ids: dict[str, str] = {}
-
-    def among(self, versions: Iterable[CommittedFile]) -> list[CommittedFile]:
-        return [version for version in versions if self._holds(version)]
-
-    def _git_id(self, path: str) -> str:
+    @cache
+    def git_id(path: str) -> str:
         """Return the id that git would give the work, or "" without an exact copy of it."""
-        if path not in self._ids:
-            places = self._snapshots.places(self._work[path])
-            self._ids[path] = history.id_as_stored(self._root, path, places[0]) if places else ""
-        return self._ids[path]
+        places = snapshots.places(work[path])
+        return history.id_as_stored(root, path, places[0]) if places else ""
 
-    def _holds(self, version: CommittedFile) -> bool:
-        wanted, blob = self._work.get(version.path), version.blob
+    def holds(version: CommittedFile) -> bool:
+        wanted, blob = work.get(version.path), version.blob
         if not blob.strip("0"):  # this version deletes the file
             return wanted == ""
         if not wanted:
             return False
         if blob.startswith(wanted):
             return True
-        if id := self._git_id(version.path):
+        if id := git_id(version.path):
             return id == blob
-        if wanted.startswith(UNREAD) or history.has_filter(self._root, version.path):
+        if wanted.startswith(UNREAD) or history.has_filter(root, version.path):
             return True  # nothing can be compared, and a doubt is no reason for an alarm
-        raw = history.content(self._root, blob) or b""
+        raw = history.content(root, blob) or b""
         return wanted in map(file_kinds.content_id, (raw, raw.replace(b"\n", b"\r\n")))
+
+    return list(filter(holds, versions))
 
 
 def stashes_of(
-    root: str, work: Mapping[str, str], snapshots: Snapshots
+    tree: Tree, work: Mapping[str, str], snapshots: Snapshots
 ) -> dict[str, CommittedFile]:
     """Return, for each file whose work is stashed, the latest stash of it."""
-    versions = Holders(root, work, snapshots).among(history.stashed(root, list(work)))
+    if not isinstance(tree, GitTree):
+        return {}
+    versions = holding(tree.root, history.stashed(tree.root, list(work)), work, snapshots)
     return {version.path: version for version in reversed(versions)}
 
 
@@ -64,7 +62,7 @@ def fates(
     tree: Tree, saved: TreeState, work: Mapping[str, str], snapshots: Snapshots
 ) -> dict[str, str]:
     """Return what became of each file's work, which the file no longer has."""
-    root, paths, holders = tree.root, list(work), Holders(tree.root, work, snapshots)
+    root, paths = tree.root, list(work)
     under_refs = list(history.committed(root, paths, saved.head, abandoned=False))
     fate = dict.fromkeys(paths, UNKNOWN)
     if saved.branch != tree.branch:
@@ -78,5 +76,7 @@ def fates(
         if since := last_copies.get(path, Snapshot()).reflog:
             is_carried_on = path in still_held and path in made_here(since)
             fate[path] = CARRIED_ON if is_carried_on else DROPPED
-    fate |= {version.path: STASHED for version in holders.among(history.stashed(root, paths))}
-    return fate | {version.path: COMMITTED for version in holders.among(under_refs)}
+    fate |= dict.fromkeys(stashes_of(tree, work, snapshots), STASHED)
+    return fate | {
+        version.path: COMMITTED for version in holding(root, under_refs, work, snapshots)
+    }
