@@ -89,7 +89,11 @@ def _read(path: str, kinds: Json) -> Json:
     try:
         document = tomllib.loads(fs.read_text(path))
         settings = validate.known_fields(kinds, _flattened(document, kinds))
-        _check_ranges(settings)
+        for key, least in (("budget", MIN_BUDGET), ("hooks.turns", 0), ("hooks.minutes", 0)):
+            if key in settings and not settings[key] >= least:  # nor is TOML's nan
+                raise ValueError(f"{key} must be {least} or more")
+        if "" in settings.get("redact", ()):
+            raise ValueError("redact must hold no empty text")
     except tomllib.TOMLDecodeError as error:
         raise OnwardError(f"{path} is not valid TOML ({error}): correct it") from None
     except ValueError as error:
@@ -110,14 +114,6 @@ def _flattened(document: Json, kinds: Json) -> Json:
         else:
             raise ValueError(f"{name} must be a table, headed [{name}]")
     return settings
-
-
-def _check_ranges(settings: Json) -> None:
-    for key, least in (("budget", MIN_BUDGET), ("hooks.turns", 0), ("hooks.minutes", 0)):
-        if key in settings and not settings[key] >= least:  # nor is TOML's nan
-            raise ValueError(f"{key} must be {least} or more")
-    if "" in settings.get("redact", ()):
-        raise ValueError("redact must hold no empty text")
 
 
 def _with_automem(config: Config, user: Json) -> Config:

@@ -36,9 +36,7 @@ def enter(
     if "yes" in arguments:
         values["ask"] = ask
     name = python_name(command)
-    module = import_module(f"onward.actions.{name}")
-    # `run` is there where the command's own function does not take the arguments as they come.
-    action: Callable[..., Reply] = getattr(module, "run", None) or getattr(module, name)
+    action: Callable[..., Reply] = getattr(import_module(f"onward.actions.{name}"), name)
     # These two repair nothing first: one deletes the notes, and the other promises not to write.
     as_found = command == "purge" or (command == "resume" and "source" in values)
     notices: list[str] = []

@@ -143,11 +143,6 @@ async def _roots(call: Context[Any, Any]) -> list[Root] | InputRequiredResult:
     return answer.roots if isinstance(answer, ListRootsResult) else []
 
 
-def _may_be_a_project(folder: str) -> bool:
-    """Tell whether the folder is neither the home folder nor one above it."""
-    return fs.relative(os.path.realpath(os.path.expanduser("~")), folder) is None
-
-
 def _is_in_a_project(folder: str) -> bool:
     root = find_root(folder)
     is_marked = any(os.path.exists(os.path.join(root, mark)) for mark in (".git", NOTES_FOLDER))
@@ -163,8 +158,9 @@ class Server(MCPServer[Any]):
         self._started_in = os.path.realpath(folder)
         # An editor starts a server of the user's anywhere, whichever project is open.
         self._needs_roots = not _is_in_a_project(self._started_in)
-        # The home folder must not collect the notes of every project.
-        self._may_write = not self._needs_roots or _may_be_a_project(self._started_in)
+        # The home folder, or one above it, must not collect the notes of every project.
+        home = os.path.realpath(os.path.expanduser("~"))
+        self._may_write = not self._needs_roots or fs.relative(home, self._started_in) is None
         self.resource("onward://brief", mime_type="text/markdown")(self.brief)
         self.prompt("resume")(self.resume_prompt)
 

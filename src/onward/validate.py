@@ -35,8 +35,10 @@ def convert(kind: Any, value: Any, name: str) -> Any:
     if origin is UnionType:
         return None if value is None else convert(_without_none(kind), value, name)
     if origin in LISTS:
+        if isinstance(value, str) or not isinstance(value, Sequence):
+            raise _must_be(list, name)
         item_kind, label = get_args(kind)[0], f"every item of {name}"
-        items = [convert(item_kind, item, label) for item in _list(value, name)]
+        items = [convert(item_kind, item, label) for item in value]
         return items if origin is list else tuple(items)
     if origin in MAPPINGS:
         item_kind, label = get_args(kind)[1], f"every value of {name}"
@@ -76,12 +78,6 @@ def _without_none(kind: Any) -> Any:
     if get_origin(kind) is UnionType:
         return next(member for member in get_args(kind) if member is not NoneType)
     return kind
-
-
-def _list(value: object, name: str) -> Sequence[Any]:
-    if isinstance(value, str) or not isinstance(value, Sequence):
-        raise _must_be(list, name)
-    return value
 
 
 def _mapping(value: object, name: str) -> Mapping[str, Any]:

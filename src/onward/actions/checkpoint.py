@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from onward import validate
 from onward.actions._pass_on import pass_on
@@ -13,7 +13,7 @@ from onward.errors import UsageError
 from onward.language import prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes_folder import PROJECT
-from onward.tasks import add_entry, entry_warnings, match_steps
+from onward.tasks import add_entry, match_steps
 from onward.tasks.add_entry import Note
 from onward.tasks.edit_task import changing
 from onward.tasks.resolve_entry import resolve_ids
@@ -31,12 +31,6 @@ INPUT_KINDS = dict.fromkeys(TEXT_FIELDS, str) | {
     "resolve": list[str],
     "notes": list[Any],
 }
-
-
-class _NewNote(NamedTuple):
-    entry: Entry
-    supersedes: str
-    is_shared: bool  # it goes to the project's memory
 
 
 def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) -> Reply:
@@ -63,9 +57,9 @@ def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) 
 
     lines = [f"Checkpoint saved in {task.name}."]
     for entry in added:
-        lines += [_describe_added(entry), *entry_warnings.on(workspace, task, entry)]
+        lines += [_describe_added(entry), *add_entry.warnings(workspace, task, entry)]
     for action in actions:
-        lines += entry_warnings.on(workspace, task, action)
+        lines += add_entry.warnings(workspace, task, action)
     lines += map(capitalised, resolved.values())
     lines += [f"No longer next: {clip(entry.text, 300)}" for entry in dropped]
     if task.goal != old_goal:
@@ -120,13 +114,13 @@ def _next_actions(workspace: Workspace, texts: Sequence[str]) -> list[Entry]:
     return actions
 
 
-def _new_notes(workspace: Workspace, objects: Sequence[object]) -> list[_NewNote]:
+def _new_notes(workspace: Workspace, objects: Sequence[object]) -> list[tuple[Note, Entry]]:
     notes = []
     for number, data in enumerate(objects, 1):
         request = Note(**validate.request(Note.__annotations__, data, f"note {number}"))
         is_shared = add_entry.is_shared(workspace, request)
         entry = add_entry.validated(workspace, request)
-        notes.append(_NewNote(entry, request.supersedes, is_shared))
+        notes.append((request._replace(project=is_shared), entry))
     return notes
 
 
@@ -171,14 +165,14 @@ def _replace_next(workspace: Workspace, task: Task, actions: Sequence[Entry]) ->
     return dropped
 
 
-def _add_notes(workspace: Workspace, task: Task, notes: Sequence[_NewNote]) -> list[Entry]:
+def _add_notes(workspace: Workspace, task: Task, notes: list[tuple[Note, Entry]]) -> list[Entry]:
     """Add the task's notes, and then those for the project's memory."""
-    added = [
-        add_entry.add(workspace, task, n.entry, n.supersedes) for n in notes if not n.is_shared
-    ]
-    if shared := [note for note in notes if note.is_shared]:
+    own = [(entry, request.supersedes) for request, entry in notes if not request.project]
+    shared = [(entry, request.supersedes) for request, entry in notes if request.project]
+    added = [add_entry.add(workspace, task, entry, old) for entry, old in own]
+    if shared:
         with workspace.store.edit(PROJECT) as memory:
-            added += [add_entry.add(workspace, memory, n.entry, n.supersedes) for n in shared]
+            added += [add_entry.add(workspace, memory, entry, old) for entry, old in shared]
     return added
 
 

@@ -24,8 +24,11 @@ MOST_NAMED = 20
 def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ()) -> Reply:
     """Close the task. It is safe to run again: the memory is written first, and nothing twice."""
     outcome = user_input.clean(workspace, outcome, "--outcome")
-    if keep and (finished := _finished_holder(workspace, keep[0])):
-        return _keep_afterwards(workspace, finished, keep)
+    if keep:
+        _, holders = lessons.find_entry(workspace, keep[0])
+        holder = workspace.store.load(holders[0])
+        if holder.header.finished:
+            return _keep_afterwards(workspace, holder, keep)
     _refuse_if_unclear(workspace)
     with changing(workspace) as task:
         kept = lessons.keep(workspace, task, keep)
@@ -54,13 +57,6 @@ def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ())
         "ended": [{"id": entry.id, "kind": entry.kind, "text": entry.text} for entry in ending],
     }
     return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
-
-
-def _finished_holder(workspace: Workspace, id: str) -> Task | None:
-    """Return the task that holds this entry, if that task is finished."""
-    _, holders = lessons.find_entry(workspace, id)
-    task = workspace.store.load(holders[0])
-    return task if task.header.finished else None
 
 
 def _keep_afterwards(workspace: Workspace, finished: Task, ids: Sequence[str]) -> Reply:

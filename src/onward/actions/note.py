@@ -4,7 +4,7 @@ from typing import Any
 
 from onward.language import triggers
 from onward.store.notes_folder import PROJECT
-from onward.tasks import add_entry, entry_warnings
+from onward.tasks import add_entry
 from onward.tasks.add_entry import Note
 from onward.tasks.edit_task import changing
 from onward.workspace.workspace import Reply, Workspace
@@ -31,4 +31,4 @@ def note(workspace: Workspace, kind: str, text: str, **options: Any) -> Reply:
         "task": task.name or None,
         "quote_found": bool(entry.heard) if entry.quote else None,
     }
-    return Reply("\n".join([message, *entry_warnings.on(workspace, task, entry)]), data)
+    return Reply("\n".join([message, *add_entry.warnings(workspace, task, entry)]), data)

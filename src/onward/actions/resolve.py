@@ -15,7 +15,9 @@ def resolve(
     why = user_input.clean(workspace, why, "--why")
     if cancel:
         why = f"{CANCELLED}: {why}" if why else CANCELLED
-    if _are_shared(workspace, ids) and len(task_choice.candidates(workspace)) != 1:
+    shared = workspace.project_entries()
+    are_shared = all(any(entry.id.startswith(id.lower()) for entry in shared) for id in ids)
+    if are_shared and len(task_choice.candidates(workspace)) != 1:
         with workspace.store.lock():
             task = Task(Header())  # the project's memory needs no task
             done = resolve_ids(workspace, task, ids, why)
@@ -24,9 +26,3 @@ def resolve(
             done = resolve_ids(workspace, task, ids, why)
     lines = [f"In {task.name or 'project memory'}: {what}" for what in done.values()]
     return Reply("\n".join(lines), {"task": task.name or None, "resolved": list(done)})
-
-
-def _are_shared(workspace: Workspace, ids: Sequence[str]) -> bool:
-    """Tell whether every id is that of an entry in the project's memory."""
-    shared = workspace.project_entries()
-    return all(any(entry.id.startswith(id.lower()) for entry in shared) for id in ids)

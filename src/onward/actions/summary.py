@@ -4,14 +4,13 @@ from onward.base import dates
 from onward.brief import gather, pull_request
 from onward.model import Task
 from onward.repo import git, history
-from onward.tasks.follow_checklist import follow
 from onward.verify.review import judge
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
 
 def summary(workspace: Workspace) -> Reply:
-    task = follow(workspace, workspace.store.load(task_choice.choose_to_read(workspace).name))
+    task = workspace.store.load(task_choice.choose_to_read(workspace).name)
     review, header = judge(gather.of_task(workspace, task)), task.header
     is_checked_out = workspace.branch == header.branch and not header.finished
     tip, began = _last_commit(workspace, task, is_checked_out), dates.seconds(header.started)

@@ -9,27 +9,32 @@ from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.errors import OnwardError
 from onward.language import outcomes
-from onward.model import Check, Json, Outcome, Task
+from onward.model import Check, Task
 from onward.store import command_seal
 from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.verify.review import judge
 from onward.workspace import task_choice
-from onward.workspace.task_choice import no_task
 from onward.workspace.workspace import Reply, Workspace
 
 
 def verify(workspace: Workspace) -> Reply:
     """Run the checks, and fail if any is worse than recorded, or if none could be run."""
-    workspace.task_name = name = (task_choice.choose(workspace) or no_task()).name
+    workspace.task_name = name = (task_choice.choose(workspace) or task_choice.no_task()).name
     task = workspace.store.load(name)
-    wanted = _checks_to_run(workspace, task)
-    if conflicts := getattr(workspace.tree(task), "conflicts", []):
+    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
+    known = checks.of_branch(known, workspace.branch, task)
+    # The kept checks, or else the main run of tests.
+    wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
+    if conflicts := workspace.tree(task).conflicts:
         raise OnwardError(
             f"settle the conflicts in {listing(conflicts, 3)} first: no test can pass"
         )
-    results = [_run_again(workspace, task, check) for check in wanted]
-    lines = [f"{code(inline(result['command']))}: {result['detail']}" for result in results]
+    results, lines = [], []
+    for check in wanted:
+        verdict, detail = _run_again(workspace, task, check)
+        results.append({"command": check.command, "verdict": verdict, "detail": detail})
+        lines.append(f"{code(inline(check.command))}: {detail}")
     chosen = choose(judge(gather.of_task(workspace, task)))
     five_lines = compose.short(chosen)
     verdicts = {result["verdict"] for result in results} - {"not run"}
@@ -43,24 +48,15 @@ def verify(workspace: Workspace) -> Reply:
     return Reply(text, data, 1 if problems else 0, problems)
 
 
-def _checks_to_run(workspace: Workspace, task: Task) -> list[Check]:
-    """Return the kept checks, or else the main run of tests."""
-    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
-    known = checks.of_branch(known, workspace.branch, task)
-    return checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
-
-
-def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
-    def result(verdict: str, detail: str) -> Json:
-        return {"command": recorded.command, "verdict": verdict, "detail": detail}
-
+def _run_again(workspace: Workspace, task: Task, recorded: Check) -> tuple[str, str]:
+    """Return the verdict on a new run, and its details."""
     if reason := _refusal(workspace, recorded):
-        return result("not run", f"not run, because {reason}")
+        return "not run", f"not run, because {reason}"
     try:
         run = run_check(workspace, task, recorded.argv, recorded.folder, quiet=True)
     except OSError as error:
-        return result("worse", f"worse: it cannot be started ({error.strerror})")
-    expected = recorded.outcome if recorded.expected == Outcome() else recorded.expected
+        return "worse", f"worse: it cannot be started ({error.strerror})"
+    expected = recorded.expected if checks.is_worse(recorded) else recorded.outcome
     run = checks.following(checks.with_run(task.checks, recorded), run._replace(keep=recorded.keep))
     verdict = checks.compare(expected, run.outcome)
     if verdict == "worse" and not checks.is_worse(run):
@@ -75,7 +71,7 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> Json:
         record(workspace, run)
     except OnwardError as error:
         detail += f" (not recorded: {error})"
-    return result(verdict, detail)
+    return verdict, detail
 
 
 def _refusal(workspace: Workspace, check: Check) -> str:

@@ -59,30 +59,19 @@ class AutoMem:
 
     def store(self, memory: Json) -> None:
         """Add a memory. Ask `find` first: the server ignores a client's id, so it would repeat."""
-        if not self._write("POST", "/memory", memory).get("memory_id"):
+        if not self._call("POST", "/memory", json=memory).get("memory_id"):
             raise ServerError("did not confirm the lesson")
 
     def update(self, memory: Json, fields: Json) -> None:
         """Change a memory's fields. `tags` and `metadata` are replaced whole."""
-        self._write("PATCH", _address(memory), fields)
+        self._call("PATCH", _address(memory), json=fields)
 
     def delete(self, memory: Json) -> None:
-        self._write("DELETE", _address(memory), None)
+        self._call("DELETE", _address(memory))
 
     def invalidate(self, old: Json, new: Json) -> None:
         link = {"memory1_id": old.get("id"), "memory2_id": new.get("id"), "type": "INVALIDATED_BY"}
-        self._write("POST", "/associate", link)
-
-    def _write(self, method: str, path: str, body: Json | None) -> Json:
-        try:
-            return self._call(method, path, json=body)
-        except ServerError as error:
-            # Some bad input gives 500, and `find` has just shown that the server works.
-            if 400 <= error.status <= 500 and error.status not in (401, 403, 429):
-                raise RefusalError(
-                    f"answered with the status {error.status}", error.status
-                ) from None
-            raise
+        self._call("POST", "/associate", json=link)
 
     def _call(self, method: str, path: str, **given: Any) -> Json:
         """Send a request, and return the JSON of its answer before the deadline.
@@ -107,7 +96,7 @@ class AutoMem:
             raise ServerError(f"did not answer within {SECONDS:g} seconds") from None
         if isinstance(reply, Exception):  # its message could quote the address or the token
             raise ServerError(f"could not be reached ({type(reply).__name__})")
-        return _parsed(*reply)
+        return _parsed(method, *reply)
 
     def _request(self, method: str, path: str, seconds: float, given: Json) -> tuple[int, bytes]:
         url, body = httpx2.URL(self._url + path), b""
@@ -137,11 +126,14 @@ def _address(memory: Json) -> str:
     return f"/memory/{quote(str(memory.get('id')), safe='')}"
 
 
-def _parsed(status: int, body: bytes) -> Json:
+def _parsed(method: str, status: int, body: bytes) -> Json:
     if status in (401, 403):
         raise ServerError("refused the token: check AUTOMEM_API_TOKEN", status)
     if status >= 300:
-        raise ServerError(f"answered with the status {status}", status)
+        # Some bad input gives 500, and the read before a write has shown that the server works.
+        is_refusal = method != "GET" and 400 <= status <= 500 and status != 429
+        error = RefusalError if is_refusal else ServerError
+        raise error(f"answered with the status {status}", status)
     try:
         reply = json.loads(body)
     except (ValueError, RecursionError):

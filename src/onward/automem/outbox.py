@@ -18,13 +18,11 @@ LABEL = "AutoMem"
 MOST_REFUSALS = 3  # of one lesson by a server that works otherwise
 
 
-def enqueue(workspace: Workspace, task: Task, *entries: Entry) -> None:
-    """Mark lessons as ones that the server is to know of. The caller holds the lock."""
-    lessons = {entry.id: task.name for entry in entries if entry.kind == "lesson"}
-    if lessons and workspace.store.config.automem_url:
-        workspace.local.write(
-            "outbox", "waiting", workspace.local.read("outbox", "waiting") | lessons
-        )
+def enqueue(workspace: Workspace, task: Task, lesson: Entry) -> None:
+    """Mark a lesson as one that the server is to know of. The caller holds the lock."""
+    if workspace.store.config.automem_url:
+        waiting = workspace.local.read("outbox", "waiting")
+        workspace.local.write("outbox", "waiting", waiting | {lesson.id: task.name})
 
 
 def forget_lessons(workspace: Workspace, ids: Collection[str]) -> list[str]:

@@ -41,14 +41,11 @@ def answer_unknown(words: list[str]) -> NoReturn:
 
 
 def _not_a_command(words: list[str]) -> str:
-    import difflib
+    from difflib import get_close_matches
 
     typed = " ".join(words)
     members = [name for name in COMMANDS if name.startswith(f"{words[0]} ")]
-    if typed in FAMILIES:
-        nearest = members
-    else:
-        nearest = difflib.get_close_matches(typed, members or COMMANDS, 1)
+    nearest = members if typed in FAMILIES else get_close_matches(typed, members or COMMANDS, 1)
     advice = " or ".join(f"`onward {name}`" for name in nearest)
     return f"{typed!r} is not a command" + (f": try {advice}" if advice else "")
 
@@ -109,22 +106,19 @@ def _command_parser(name: str) -> argparse.ArgumentParser:
 def _add_arguments(parser: argparse.ArgumentParser, name: str) -> None:
     command = COMMANDS[name]
     if name == "counter":
-        _add_counter_arguments(parser, command.arguments)
+        named = command.arguments
+        steps = parser.add_subparsers(dest="step", required=True, help=named["step"].help)
+        _add(steps.add_parser("tick"), named["turn_key"]._replace(is_required=True))
+        _add(steps.add_parser("complete"), named["checkpoint"]._replace(is_required=True))
+        steps.add_parser("status")
+        _add(parser, named["state"])
+        _add(parser, named["interval"]._replace(kind=int))
     else:
         for argument in command.spellings:
             _add(parser, argument)
     if command.has_json:
         _add(parser, JSON_OPTION)
     _add(parser, FOLDER_OPTION)
-
-
-def _add_counter_arguments(parser: argparse.ArgumentParser, named: dict[str, Argument]) -> None:
-    steps = parser.add_subparsers(dest="step", required=True, help=named["step"].help)
-    _add(steps.add_parser("tick"), named["turn_key"]._replace(is_required=True))
-    _add(steps.add_parser("complete"), named["checkpoint"]._replace(is_required=True))
-    steps.add_parser("status")
-    _add(parser, named["state"])
-    _add(parser, named["interval"]._replace(kind=int))
 
 
 def _add(parser: argparse.ArgumentParser, argument: Argument) -> None:

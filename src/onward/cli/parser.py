@@ -134,18 +134,15 @@ def _store(given: Json, option: Argument, text: str) -> None:
         if not (sign and key.strip()):
             raise UsageError(f"after {option.flag}, write {text!r} as NAME=VALUE")
         given.setdefault(option.name, {})[key.strip()] = value
+    elif option.metavar == "JSON":
+        try:
+            given.setdefault(option.name, []).append(json.loads(text))
+        except (ValueError, RecursionError) as error:
+            raise UsageError(f"{option.flag} is not valid JSON ({error})") from None
     elif option.kind is list:
-        item = _decoded(option, text) if option.metavar == "JSON" else text
-        given.setdefault(option.name, []).append(item)
+        given.setdefault(option.name, []).append(text)
     else:
         given[option.name] = text
-
-
-def _decoded(option: Argument, text: str) -> object:
-    try:
-        return json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{option.flag} is not valid JSON ({error})") from None
 
 
 def _assign(command: Command, words: list[str]) -> Json:

@@ -1,4 +1,4 @@
-"""Turn the arguments of a note into an entry, and add it to a task."""
+"""Turn the arguments of a note into an entry, add it to a task, and warn of its flaws."""
 
 import re
 from collections.abc import Sequence
@@ -15,6 +15,7 @@ from onward.workspace import user_input
 from onward.workspace.workspace import Workspace
 
 MOST_TO_SEARCH = 10  # conversations, for a quote
+MOST_RIVALS = 3
 
 
 class Note(NamedTuple):
@@ -116,7 +117,9 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
         from onward.conversations.user_words import with_quote_found  # loads the conversations
 
         entry = with_quote_found(entry, _prompts(workspace, task))
-    reasons = _reasons(entry)
+    reasons = f" Why: {entry.why}" if entry.why else ""
+    if entry.evidence:
+        reasons += f" Evidence: {entry.evidence}"
     if entry.kind == "event":
         source = "" if entry.source == "agent" else f" ({entry.source})"
         event = workspace.log(task, "event", f"{entry.text}{source}{reasons}")
@@ -134,12 +137,6 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
     what = f"{entry.kind} {entry.id} ({entry.source})"
     workspace.log(task, "note", f"Noted {what}: {entry.text}{reasons}")
     return entry
-
-
-def _reasons(entry: Entry) -> str:
-    why = f" Why: {entry.why}" if entry.why else ""
-    evidence = f" Evidence: {entry.evidence}" if entry.evidence else ""
-    return why + evidence
 
 
 def _repeats(new: Entry, old: Entry) -> bool:
@@ -162,7 +159,7 @@ def _renewed(old: Entry, new: Entry) -> Entry:
 
 def anchored(workspace: Workspace, task: Header, entry: Entry) -> Entry:
     """Return the entry dated now, with its author and an anchor for each path in its text."""
-    mentioned = anchors.in_text(entry.text, workspace.root, folders(workspace, task), task.dir)
+    mentioned = anchors.in_text(entry.text, workspace.root, _folders(workspace, task), task.dir)
     places = {(anchor.path, anchor.start, anchor.end) for anchor in mentioned}
     given = [a for a in entry.anchors if not a.mention and (a.path, a.start, a.end) not in places]
     return entry._replace(
@@ -173,7 +170,7 @@ def anchored(workspace: Workspace, task: Header, entry: Entry) -> Entry:
     )
 
 
-def folders(workspace: Workspace, task: Header) -> list[str]:
+def _folders(workspace: Workspace, task: Header) -> list[str]:
     """List the folders in which a path may start. Many have a train.py, so the root comes last."""
     return list(dict.fromkeys([workspace.here or task.dir, task.dir, ""]))
 
@@ -182,7 +179,35 @@ def _prompts(workspace: Workspace, task: Task) -> list[Said]:
     conversations = workspace.transcripts.find(
         named=[workspace.conversation], most=MOST_TO_SEARCH, every_prompt=True
     )
-    prompts = list(workspace.said(task))
+    prompts = workspace.said(task)
     for conversation in conversations:
         prompts += conversation.prompts
     return sorted(prompts, key=lambda said: said.date)
+
+
+def warnings(workspace: Workspace, task: Task, entry: Entry) -> list[str]:
+    """Warn of a new entry's paths that do not exist, and of rules that it may contradict."""
+    folders = _folders(workspace, task.header)
+    absent = anchors.absent(entry.text, workspace.root, folders, task.header.dir)
+    lines = [f"Not there, so it will not be checked: {clip(place, 200)}" for place in absent]
+    if entry.kind == "rule" and (rivals := _rivals(workspace, task, entry)):
+        lines.append("These rules stand too. Retire one that no longer holds: `onward resolve ID`.")
+        lines += [f"- {clip(rule.text, 300)} ({rule.id})" for rule in rivals[:MOST_RIVALS]]
+    return lines
+
+
+def _rivals(workspace: Workspace, task: Task, new: Entry) -> list[Entry]:
+    """Return the other standing rules that share a file, a --match text or many words with it."""
+    entries = {entry.id: entry for entry in (*task.entries, *workspace.shared_entries())}
+    rules = [e for e in entries.values() if e.kind == "rule" and not e.resolved and e.id != new.id]
+    if not rules:
+        return []
+    from onward.search.related_lessons import related  # loads SQLite
+
+    sharing = [rule for rule in rules if _subjects(rule) & _subjects(new)]
+    rivals = {rule.id: rule for rule in (*sharing, *related(new.text, rules, least=0.5))}
+    return list(rivals.values())
+
+
+def _subjects(rule: Entry) -> set[str]:
+    return {*rule.match, *(anchor.path for anchor in rule.anchors)}

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 
@@ -14,7 +14,7 @@ from onward.model import Entry, Json, TreeState, source_of
 from onward.repo import locate
 from onward.repo.tree import open_tree
 from onward.store import guard_digest
-from onward.store.notes_folder import PROJECT, Store, notes_file
+from onward.store.notes_folder import PROJECT, notes_file
 from onward.verify import anchors
 from onward.verify.anchor_finder import Finder
 from onward.workspace.workspace import Workspace
@@ -27,7 +27,9 @@ def renew_digest(workspace: Workspace) -> Json:
     digest = guard_digest.part(os.path.join(workspace.store.folder, "tasks"), [])
     if folders := locate.git_folders(workspace.root):  # so that a new work tree shows
         digest |= guard_digest.part(os.path.join(folders[1], "worktrees"), [])
-    for store, name in _sources(workspace):
+    sources = [(workspace.store, header.name) for header in workspace.open_tasks()]
+    sources += [(store, PROJECT) for store in (workspace.store, *workspace.other_stores)]
+    for store, name in sources:
         path = os.path.join(store.folder, notes_file(name))
         since = fs.stamp(path)
         task = store.try_load(name)
@@ -97,13 +99,6 @@ def _standing(workspace: Workspace) -> list[Entry]:
             entries += [entry._replace(origin=task.name) for entry in task.entries]
     retired = {entry.id for entry in entries if entry.resolved or dates.has_passed(entry.until)}
     return list({entry.id: entry for entry in entries if entry.id not in retired}.values())
-
-
-def _sources(workspace: Workspace) -> Iterator[tuple[Store, str]]:
-    for header in workspace.open_tasks():
-        yield workspace.store, header.name
-    for store in (workspace.store, *workspace.other_stores):
-        yield store, PROJECT
 
 
 def _applies(entry: Entry, text: str) -> bool:

@@ -1,6 +1,7 @@
 """Carry a task's lessons into the project's memory, find them again, and correct them."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 
 from onward.base import dates
 from onward.base.text import clip, listing, plain
@@ -118,16 +119,10 @@ def supersede(workspace: Workspace, task: Task, old_id: str, new: Entry) -> None
     old, holders = find_entry(workspace, old_id)
     if old.id == new.id:
         raise OnwardError(f"{old.id} says the same already: reword the text")
+    event = f"Superseded {old.kind} {old.id} by {new.id}: {new.text}"
     for name in holders:
-        if name == task.name:
-            _mark_superseded(workspace, task, old, new)
-        else:
-            with workspace.store.edit(name) as holder:
-                _mark_superseded(workspace, holder, old, new)
-
-
-def _mark_superseded(workspace: Workspace, holder: Task, old: Entry, new: Entry) -> None:
-    copy = next((entry for entry in holder.entries if entry.id == old.id), old)
-    copy = copy._replace(resolved=True, resolved_at=dates.now())
-    holder.put(copy._replace(resolution=f"superseded by: {new.text}", superseded_by=new.id))
-    workspace.log(holder, "resolve", f"Superseded {old.kind} {old.id} by {new.id}: {new.text}")
+        with nullcontext(task) if name == task.name else workspace.store.edit(name) as holder:
+            copy = next((entry for entry in holder.entries if entry.id == old.id), old)
+            copy = copy._replace(resolved=True, resolved_at=dates.now(), superseded_by=new.id)
+            holder.put(copy._replace(resolution=f"superseded by: {new.text}"))
+            workspace.log(holder, "resolve", event)

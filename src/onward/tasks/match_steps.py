@@ -21,12 +21,8 @@ def meant(task: Task, words: str) -> list[Entry]:
     exact = [entry for entry in work if entry.text.casefold() == words.casefold()]
     if not exact and len(words) >= SHORTEST_ID:
         exact = [entry for entry in work if entry.id.startswith(words)]
-    return exact or _reworded(work, words)
-
-
-def _reworded(work: list[Entry], words: str) -> list[Entry]:
-    if not work:
-        return []  # without loading the stemmer
+    if exact or not work:
+        return exact  # without loading the stemmer
     given = _stems(words)
     alike = [entry for entry in work if _says_the_same(given, _stems(entry.text))]
     alike = [entry for entry in alike if not entry.resolved] or alike[-1:]

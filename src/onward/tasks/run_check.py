@@ -2,7 +2,7 @@
 
 import os
 import shlex
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from onward.base import dates
 from onward.base.redact import MASK
@@ -32,7 +32,8 @@ def run_check(
         file_kinds.suffix(path) in file_kinds.CODE_SUFFIXES
         for path in tree.changes_since(before) or ()
     )
-    shown = _redacted_command(argv, scrub)
+    # Redact each argument, since quoting may hide a secret, and then the line, for `--token X`.
+    shown = scrub(shlex.join(map(scrub, argv)))
     has_secret = shown != shlex.join(argv)
     outcome = outcomes.read_outcome(result.output, result.exit_code, scrub)
     return Check(
@@ -51,27 +52,17 @@ def run_check(
     )
 
 
-def _redacted_command(argv: Sequence[str], scrub: Callable[[str], str]) -> str:
-    """Redact each argument, since quoting may hide a secret, and then the line, for `--token X`."""
-    return scrub(shlex.join(map(scrub, argv)))
-
-
 def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[Check, Task]:
     """Save a run in the present task, and return both as they were stored."""
     with changing(workspace, create=True) as task:
         run = checks.following(task.checks, run, accept=accept)
         task.checks = checks.with_run(task.checks, run)
-        if run.seal:
-            _remember_seal(workspace, run.seal)
+        # Keep the proof that the user ran it here, even if a sync replaces the check.
+        if run.seal and run.seal not in (seals := workspace.local.read("seals", "own")):
+            latest = [*seals, run.seal][-MOST_SEALS:]
+            workspace.local.write("seals", "own", dict.fromkeys(latest, 1))
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
         result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
         workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
     return run, task
-
-
-def _remember_seal(workspace: Workspace, seal: str) -> None:
-    """Keep the proof that the user ran this command here, even if a sync replaces the check."""
-    seals = workspace.local.read("seals", "own")
-    if seal not in seals:
-        workspace.local.write("seals", "own", dict.fromkeys([*seals, seal][-MOST_SEALS:], 1))

@@ -56,19 +56,13 @@ def pinned(store: Store, snapshots: Snapshots) -> set[str]:
 
 
 def prune(workspace: Workspace) -> None:
-    workspace.snapshots.prune(pinned(workspace.store, workspace.snapshots), _needed(workspace))
-
-
-def _needed(workspace: Workspace) -> set[str]:
-    """Return the ids of snapshots with the work that an open task last had, or has lost."""
-    local, states = workspace.local, []
+    """Drop old snapshots, but none with the work that an open task last had, or has lost."""
+    local, snapshots, states = workspace.local, workspace.snapshots, []
     for header in workspace.open_tasks():
         states += [local.state(kind, header.id).tree for kind in ("observed", "dropped")]
         states.append(workspace.store.load_state(header.name).checkpoint.tree)
-    needed: set[str] = set()
-    for state in states:
-        needed.update(snapshot.id for snapshot in workspace.snapshots.holding(state.dirty).values())
-    return needed
+    needed = {held.id for state in states for held in snapshots.holding(state.dirty).values()}
+    snapshots.prune(pinned(workspace.store, snapshots), needed)
 
 
 def clear_removed_trees(workspace: Workspace) -> None:

@@ -32,17 +32,13 @@ LAST_TASKS = 3
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
     """Start a task for `goal`, or else for the present episode. The caller holds the lock."""
     adopted = adoptable(workspace)
-    goal = goal or _present_goal(workspace, adopted)
+    if not goal:
+        episode = episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
+        if episode:
+            goal = user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
     if not goal:
         return None
     return create(workspace, {"goal": goal}, None, scope_of(workspace, None), adopted)
-
-
-def _present_goal(workspace: Workspace, adopted: list[Conversation]) -> str:
-    episode = episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
-    if not episode:
-        return ""
-    return user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
 
 
 def adoptable(workspace: Workspace) -> list[Conversation]:
