@@ -4,11 +4,7 @@ Plain classes, since a hook loads them at every turn. A record of an unknown sha
 constructors, and so never reaches the rooms above.
 """
 
-from __future__ import annotations
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
 # How a turn ended.
 FINISHED = "finished"

@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable, Iterable, Iterator
 
 from onward.hosts import events
-from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Notice, Prompt, Unknown
+from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Event, Notice, Prompt, Unknown
 from onward.hosts.spec import OWN_MARK
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
-    from onward.hosts.events import Event
     from onward.model import Json
 
 # What a record of an unknown shape raises in a host's reader.

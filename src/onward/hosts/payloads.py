@@ -18,17 +18,15 @@ class Tool(events.Call):
     """A call as a hook sees it, with the lines that an edit adds."""
 
     def __init__(self, name: str, given: object) -> None:
-        name, command = name.lower(), _command(given)
-        is_editor = _is_editor(name)
+        name, command, texts = name.lower(), _command(given), _texts(given)
+        is_planner = "todo" in name or "task" in name
+        is_editor = not is_planner and any(word in name for word in EDITING)
         self.edits = is_editor and command != "view"  # OpenHands' editor also shows files
         if is_editor or "onward" in name:
             command = ""
-        super().__init__(
-            command=command,
-            folder=_folder(given) if command else "",
-            paths=_paths(given) if self.edits else (),
-            given=given,
-        )
+        folder = next((texts[key] for key in FOLDER_KEYS if key in texts), "") if command else ""
+        paths = _paths(texts) if self.edits else []
+        super().__init__(command=command, folder=folder, paths=paths, given=given)
         self.written = written(given) if self.edits else ""
         self.removes_tree = name == "exitworktree"
 
@@ -76,10 +74,6 @@ def _event(meaning: str, fields: Json) -> events.Event:
     return events.Event()
 
 
-def _is_editor(tool: str) -> bool:
-    return any(word in tool for word in EDITING) and "todo" not in tool and "task" not in tool
-
-
 def _command(given: object) -> str:
     if not isinstance(given, dict):
         return ""
@@ -97,17 +91,11 @@ def _texts(given: object) -> dict[str, str]:
     }
 
 
-def _folder(given: object) -> str:
-    texts = _texts(given)
-    return next((texts[key] for key in FOLDER_KEYS if key in texts), "")
-
-
 def _is_patch(text: str) -> bool:
     return "*** Begin Patch" in text[:200]
 
 
-def _paths(given: object) -> list[str]:
-    texts = _texts(given)
+def _paths(texts: dict[str, str]) -> list[str]:
     paths = [text for key, text in texts.items() if key.endswith("path")]
     for patch in filter(_is_patch, texts.values()):
         from onward.hosts.messages import patched_files
@@ -145,10 +133,7 @@ def written(given: object) -> str:
     path = "".join(text for key, text in texts.items() if key.endswith("path"))
     if ".onward/" in path.replace("\\", "/"):
         return ""
-    old_lines: set[str] = set()
-    for key, text in texts.items():
-        if key.startswith("old"):
-            old_lines.update(text.split("\n"))
+    old_lines = {line for key in texts if key.startswith("old") for line in texts[key].split("\n")}
     lines = []
     if isinstance(given, dict) and "edits" in given:
         lines.append(written(given["edits"]))

@@ -6,10 +6,10 @@ Every hook loads this file, so it imports no `typing`, and has plain classes for
 from __future__ import annotations
 
 import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping, Sequence
     from typing import dataclass_transform
 
     from onward.model import Json

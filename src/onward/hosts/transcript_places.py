@@ -11,11 +11,6 @@ from onward.base import fs
 from onward.hosts.spec import expand
 
 
-def slug_letters(path: str) -> str:
-    """Return what a path shares with the folder named after it, whichever signs became dashes."""
-    return "".join(filter(str.isalnum, path.encode("ascii", "ignore").decode())).lower()
-
-
 def _moved_and_usual(path: str) -> list[str]:
     """Expand `{VARIABLE:default}/x` twice: with the variable, and as if it were not set."""
     return [expand(path), expand("{:" + path.partition(":")[2])]

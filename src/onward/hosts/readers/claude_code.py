@@ -2,15 +2,14 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 
 from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.messages import text_of
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Reader, TranscriptFormat, find_by_slug
 from onward.hosts.spec import OWN_MARK
-from onward.hosts.transcript_places import slug_letters
 from onward.model import Json
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -40,25 +39,6 @@ PLAN_TRAILER = "\n\nIf you need specific details from"
 TURN_ENDS = ("stop_hook_summary", "turn_duration")
 REFUSAL = "The user doesn't want to"
 KEPT_MARKS = 1_000  # for some hundred prompts; the state is saved at every reading
-SLUG_LENGTH = 150  # the host cuts long slugs and adds a hash
-
-
-def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    wanted = tuple(slug_letters(root)[:SLUG_LENGTH] for root in roots)
-    missing, elsewhere = set(ids), []
-    for slug in fs.names_in(projects):
-        folder = os.path.join(projects, slug)
-        if not slug_letters(slug).startswith(wanted):
-            elsewhere.append(folder)
-            continue
-        for name in fs.names_in(folder):
-            if name.endswith(".jsonl"):
-                id = name.removesuffix(".jsonl")
-                missing.discard(id)
-                yield Source(os.path.join(folder, name), id)
-    for id in missing:
-        paths = (os.path.join(folder, f"{id}.jsonl") for folder in elsewhere)
-        yield from (Source(path, id) for path in paths if os.path.isfile(path))
 
 
 def helpers(path: str) -> list[str]:
@@ -378,7 +358,7 @@ def _plan_passed_on(text: str) -> Iterator[Event]:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.claude/projects",
-    find=find,
+    find=find_by_slug,
     recognises=recognises,
     reader=ClaudeCodeReader,
     helpers=helpers,

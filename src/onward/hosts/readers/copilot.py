@@ -57,7 +57,10 @@ class CopilotReader(Reader):
         elif is_main:
             yield from _main_agent(kind, data)
         elif kind in ("user.message", "assistant.message"):
-            yield from _subagent(kind, data)
+            text = (data.get("content") or "").strip()
+            is_injected = str(data.get("source")).startswith(("skill", "system"))
+            if text and not is_injected:
+                yield events.SubagentMessage(text, is_task=kind == "user.message")
 
     def _begin(self, data: Json) -> Iterator[Event]:
         id, tool, given = data["toolCallId"], data["toolName"], data.get("arguments")
@@ -99,13 +102,6 @@ def _split_exit_code(output: str) -> tuple[int | None, str]:
     return int(codes[-1]), output.rpartition("\n<")[0]
 
 
-def _subagent(kind: str, data: Json) -> Iterator[Event]:
-    text = (data.get("content") or "").strip()
-    is_injected = str(data.get("source")).startswith(("skill", "system"))
-    if text and not is_injected:
-        yield events.SubagentMessage(text, is_task=kind == "user.message")
-
-
 def _main_agent(kind: str, data: Json) -> Iterator[Event]:
     if kind in ("session.start", "session.resume"):
         context = data.get("context", {})
@@ -114,9 +110,8 @@ def _main_agent(kind: str, data: Json) -> Iterator[Event]:
     elif kind == "user.message":
         source = data.get("source", "user")
         if source == "user" and not data.get("isAutopilotContinuation"):
-            yield messages.from_user_role(
-                data["content"], is_mid_turn=data.get("delivery") == "steering"
-            )
+            is_mid_turn = data.get("delivery") == "steering"
+            yield messages.from_user_role(data["content"], is_mid_turn=is_mid_turn)
         else:
             yield Notice(is_aside=source.startswith("schedule"))
     elif kind == "assistant.message":

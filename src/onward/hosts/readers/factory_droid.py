@@ -1,14 +1,13 @@
 """Read Factory Droid's transcripts, `~/.factory/sessions/<folder, with dashes>/<id>.jsonl`."""
 
 import json
-import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator
 
 from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Result
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Reader, TranscriptFormat, find_by_slug
 from onward.model import Json
 
 EDIT_TOOLS = ("Create", "Edit", "MultiEdit")
@@ -27,22 +26,6 @@ APPROVAL = "The user has approved your implementation plan."
 OWN_COMMAND = '{"type":"bash_result"'  # one that the user ran with `!`
 CHECKBOXES = {"x": "completed", "X": "completed", " ": "pending", "": "pending"}
 STEP = r"(?m)^\s*(?:\d+[.)]|[-*])?\s*(?:\[(completed|in_progress|pending|[xX ]?)\])?\s*(\S.*)"
-
-
-def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    starts = tuple(map(_letters, roots))
-    for name in fs.names_in(sessions):
-        folder = os.path.join(sessions, name)
-        is_near = _letters(name).startswith(starts)
-        files = fs.names_in(folder) if is_near else [f"{id}.jsonl" for id in ids]
-        for file in files:
-            if file.endswith(".jsonl"):
-                yield Source(os.path.join(folder, file), file.removesuffix(".jsonl"))
-
-
-def _letters(path: str) -> str:
-    """Return all that a path and its folder's name have in common on every system."""
-    return "".join(filter(str.isalnum, path))
 
 
 def _session(start: Json, *, is_headless: bool = False) -> events.ConversationInfo:
@@ -155,7 +138,7 @@ def _plan(todos: str | list[Json]) -> events.TodoList:
 
 FORMAT = TranscriptFormat(
     usual_place="~/.factory/sessions",
-    find=find,
+    find=find_by_slug,
     recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
     reader=DroidReader,
     beside=read_settings,

@@ -21,9 +21,11 @@ REMEMBERED_IDS = 500
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
+    # Older versions named a project's folder by the SHA-256 of its root.
+    roots_by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
     for slug in fs.names_in(projects):
         chats = os.path.join(projects, slug, "chats")
-        cwd = _project_of(chats) or _root_with_hash(slug, roots)
+        cwd = _project_of(chats) or roots_by_hash.get(slug)
         if not (cwd and cwd.startswith(tuple(roots))):
             continue
         for name in fs.names_in(chats):
@@ -59,12 +61,6 @@ def _head(path: str) -> str:
 
 def _project_of(chats: str) -> str:
     return _head(os.path.join(os.path.dirname(chats), ".project_root")).strip()
-
-
-def _root_with_hash(slug: str, roots: Sequence[str]) -> str:
-    """Return the root whose SHA-256 this is. Older versions named a project's folder so."""
-    by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
-    return by_hash.get(slug, "")
 
 
 class GeminiReader(Reader):

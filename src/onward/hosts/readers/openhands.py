@@ -129,17 +129,14 @@ def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
 
 
 def _observation(id: str, observation: Json) -> Iterator[Event]:
+    is_refused = bool(observation.get("is_error"))
     if observation["kind"] != "TerminalObservation":
-        yield Result(id, is_refused=bool(observation.get("is_error")))
+        yield Result(id, is_refused=is_refused)
         return
     code = observation.get("exit_code")  # -1 for a command that is still running
     output = messages.text_of(observation["content"])
-    yield Result(
-        id, None if code == -1 else code, output, is_refused=bool(observation.get("is_error"))
-    )
-    yield events.Place(
-        observation.get("metadata", {}).get("working_dir")
-    )  # one shell runs them all
+    yield Result(id, None if code == -1 else code, output, is_refused=is_refused)
+    yield events.Place(observation.get("metadata", {}).get("working_dir"))  # one shell runs all
 
 
 FORMAT = TranscriptFormat(

@@ -10,8 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from onward.base import fs
 from onward.hosts import events, messages
 from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
-from onward.hosts.transcript_places import slug_letters
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat, find_by_slug
 from onward.model import Json
 
 EDIT_TOOLS = ("edit", "write_file", "notebook_edit")
@@ -29,16 +28,8 @@ BOOKKEEPING = (
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    wanted = tuple(map(slug_letters, roots))
-    for slug in fs.names_in(projects):
-        is_near = slug_letters(slug).startswith(wanted)
-        if not (is_near or ids):
-            continue
-        chats = os.path.join(projects, slug, "chats")
-        for name in fs.names_in(chats):
-            id, _, suffix = name.partition(".")  # other files of a conversation lie beside it
-            if suffix == "jsonl" and (is_near or id in ids):
-                yield Source(os.path.join(chats, name), id)
+    sources = find_by_slug(projects, roots, ids, below="chats")
+    return (source for source in sources if "." not in source.id)  # other files lie beside them
 
 
 def helpers(path: str) -> list[str]:

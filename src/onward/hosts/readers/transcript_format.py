@@ -1,10 +1,14 @@
-"""What each host's reader provides."""
+"""What each host's reader provides, and the way of finding transcripts that several share."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+import os
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from onward.base import fs
 from onward.hosts.events import Event
 from onward.model import Json
+
+SLUG_LENGTH = 150  # Claude Code cuts long slugs and adds a hash
 
 
 class Source(NamedTuple):
@@ -49,3 +53,29 @@ class TranscriptFormat(NamedTuple):
     # The records of a conversation that is spread over many files, from the one that stands for it.
     assemble: Callable[[str], Iterable[Json]] | None = None
     is_dated: bool = True  # whether its records tell their time
+
+
+def find_by_slug(
+    projects: str, roots: Sequence[str], ids: Collection[str], below: str = ""
+) -> Iterator[Source]:
+    """Find the files `<slug>/<below>/<id>.jsonl`, where a slug is the name of a working folder."""
+    wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
+    missing, elsewhere = set(ids), []
+    for slug in fs.names_in(projects):
+        folder = os.path.join(projects, slug, below)
+        if not _letters(slug).startswith(wanted):
+            elsewhere.append(folder)
+            continue
+        for name in fs.names_in(folder):
+            if name.endswith(".jsonl"):
+                id = name.removesuffix(".jsonl")
+                missing.discard(id)
+                yield Source(os.path.join(folder, name), id)
+    for id in missing:
+        paths = (os.path.join(folder, f"{id}.jsonl") for folder in elsewhere)
+        yield from (Source(path, id) for path in paths if os.path.isfile(path))
+
+
+def _letters(path: str) -> str:
+    """Return what a path shares with its slug, whichever signs became dashes."""
+    return "".join(filter(str.isalnum, path.encode("ascii", "ignore").decode())).lower()

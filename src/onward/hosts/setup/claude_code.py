@@ -1,19 +1,11 @@
 """The set-up and hooks of Claude Code."""
 
-from __future__ import annotations
-
 import os
+from collections.abc import Sequence
 
 from onward.base import fs
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from onward.model import Json
-
 
 HOME = "{CLAUDE_CONFIG_DIR:~/.claude}"
 # Codex's apply_patch is among them, so that one plugin serves both hosts.
@@ -33,7 +25,7 @@ def _allow(commands: Sequence[str]) -> list[str]:
     return [*(f"Bash(onward {command} *)" for command in commands), "mcp__onward"]
 
 
-def _mcp_conversation(meta: Json) -> str:
+def _mcp_conversation(meta: dict[str, object]) -> str:
     """Return the id of the calling conversation. After /clear, the server's variable is stale."""
     latest = fs.read_json(spec.expand(f"{HOME}/sessions/{os.getppid()}.json"))
     return str(latest.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))

@@ -1,16 +1,9 @@
 """The set-up and hooks of GitHub Copilot CLI."""
 
-from __future__ import annotations
-
 import os
 
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.model import Json
-
 
 HOME = "{COPILOT_HOME:~/.copilot}"
 IN_VS_CODE = {
@@ -23,7 +16,7 @@ IN_VS_CODE = {
 }
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
+def _reply(event: str, meaning: str, text: str) -> dict[str, object]:
     """Say it twice: the CLI reads the top level, and VS Code reads what is nested."""
     output = {"additionalContext": text}
     if meaning == spec.STOP:
@@ -33,7 +26,7 @@ def _reply(event: str, meaning: str, text: str) -> Json:
     return output | {"hookSpecificOutput": {"hookEventName": IN_VS_CODE.get(meaning), **output}}
 
 
-def _entry(event: str, meaning: str) -> Json:
+def _entry(event: str, meaning: str) -> dict[str, object]:
     return {
         "type": "command",
         "bash": spec.hook_command("copilot", event),

@@ -1,22 +1,16 @@
 """The set-up and hooks of Cursor, which is known only from its documentation."""
 
-from __future__ import annotations
-
 import json
 import os
 
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.model import Json
-
 # The editor refuses every call of a tool unless this hook answers.
-SILENCE: dict[str, Json] = {"preToolUse": {"permission": "allow"}}
+SILENCE = {"preToolUse": {"permission": "allow"}}
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
+def _reply(event: str, meaning: str, text: str) -> dict[str, object]:
     if meaning == spec.STOP:
         return {"followup_message": text}
     if meaning == spec.DECLINE:
@@ -26,7 +20,7 @@ def _reply(event: str, meaning: str, text: str) -> Json:
     return {"additional_context": text}
 
 
-def _entry(event: str, meaning: str) -> Json:
+def _entry(event: str, meaning: str) -> dict[str, object]:
     otherwise = f"echo '{json.dumps(SILENCE[event])}'" if event in SILENCE else "true"
     entry = {"command": spec.hook_command("cursor", event, otherwise), "timeout": 10}
     if meaning == spec.STOP:

@@ -1,26 +1,19 @@
 """The set-up and hooks of Gemini CLI."""
 
-from __future__ import annotations
-
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.model import Json
-
 
 HOME = "{GEMINI_CLI_HOME:~}/.gemini"
 SETTINGS = ConfigPath(".gemini/settings.json", f"{HOME}/settings.json")
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
+def _reply(event: str, meaning: str, text: str) -> dict[str, object]:
     if meaning in (spec.STOP, spec.DECLINE):
         return {"decision": "deny", "reason": text}
     return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}}
 
 
-def _entry(event: str, meaning: str) -> Json:
+def _entry(event: str, meaning: str) -> dict[str, object]:
     command = spec.hook_command("gemini-cli", event)
     hook = {"name": "onward", "type": "command", "command": command, "timeout": 10_000}  # ms
     return {"hooks": [hook]}

@@ -1,25 +1,18 @@
 """The set-up and hooks of Mistral Vibe."""
 
-from __future__ import annotations
-
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.model import Json
-
 
 HOME = "{VIBE_HOME:~/.vibe}"
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
+def _reply(event: str, meaning: str, text: str) -> dict[str, object]:
     if meaning in (spec.STOP, spec.DECLINE):
         return {"decision": "deny", "reason": text}
     return {"hook_specific_output": {"additional_context": text}}
 
 
-def _entry(event: str, meaning: str) -> Json:
+def _entry(event: str, meaning: str) -> dict[str, object]:
     """Build a hook named after its event: of hooks that share a name, Vibe 3.0 runs only one."""
     command = spec.hook_command("mistral-vibe", event)
     return {"name": f"onward-{event}", "type": event, "command": command, "timeout": 10}

@@ -1,18 +1,11 @@
 """The set-up and hooks of OpenHands CLI."""
 
-from __future__ import annotations
-
 import os
 import re
 
 from onward.base import fs
 from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from onward.model import Json
-
 
 HOME = "{OPENHANDS_PERSISTENCE_DIR:~/.openhands}"
 USER_HOOKS = "~/.openhands/hooks.json"  # which that variable does not move
@@ -38,13 +31,13 @@ def _keys(path: str, event: str) -> list[str]:
     return ["hooks", event] if is_wrapped else [event]
 
 
-def _reply(event: str, meaning: str, text: str) -> Json:
+def _reply(event: str, meaning: str, text: str) -> dict[str, object]:
     if meaning in (spec.STOP, spec.DECLINE):
         return {"decision": "deny", "reason": text}
     return {"additionalContext": text}
 
 
-def _entry(event: str, meaning: str) -> Json:
+def _entry(event: str, meaning: str) -> dict[str, object]:
     command = spec.hook_command("openhands", event)
     return {"hooks": [{"type": "command", "command": command, "timeout": 10}]}
 

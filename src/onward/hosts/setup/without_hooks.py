@@ -32,9 +32,7 @@ KIRO = Host(
 GOOSE = Host(
     marks=[".goosehints", "~/.config/goose"],
     instructions=[".goosehints"],
-    server=McpConfig(
-        file=_in_project_and_home(".agents/plugins/onward/.mcp.json")
-    ),  # from version 1.39
+    server=McpConfig(file=_in_project_and_home(".agents/plugins/onward/.mcp.json")),  # from 1.39
 )
 AMP = Host(
     marks=[".amp", "~/.config/amp"],
