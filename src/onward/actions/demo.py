@@ -46,6 +46,7 @@ def demo(workspace: Workspace, *, keep: bool = False) -> Reply:
         _work_until_checkpoint(stage)
         _work_and_crash(stage)
         _commit_moved_code(stage)
+        del stage.environment["CLAUDE_CODE_SESSION_ID"]  # the next agent is another
         brief = stage.onward("resume")
     finally:
         if not keep:
@@ -71,7 +72,7 @@ class _Stage:
         slug = "".join(letter if letter.isalnum() else "-" for letter in str(self.project))
         self.transcript = folder / ".claude" / "projects" / slug / f"{self.session}.jsonl"
         self.transcript.parent.mkdir(parents=True)
-        inherited = ("PATH", "PYTHONPATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "TZ")
+        inherited = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "TZ")
         self.environment = {name: os.environ[name] for name in inherited if os.environ.get(name)}
         self.environment |= {
             "HOME": str(folder),
@@ -79,13 +80,16 @@ class _Stage:
             "GIT_CONFIG_NOSYSTEM": "1",
             "PYTHONUTF8": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
+            # The package may lie in a user's site folder, which the throw-away home would hide.
+            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            "CLAUDE_CODE_SESSION_ID": self.session,
         }
 
-    def run(self, *argv: str, allowed: int = 0, **variables: str) -> str:
+    def run(self, *argv: str, allowed: int = 0) -> str:
         done = subprocess.run(
             argv,
             cwd=self.project,
-            env=self.environment | variables,
+            env=self.environment,
             capture_output=True,
             encoding="utf-8",
             check=False,
@@ -97,13 +101,8 @@ class _Stage:
     def git(self, *arguments: str) -> None:
         self.run("git", "-c", "user.name=demo", "-c", "user.email=demo@example.invalid", *arguments)
 
-    def onward(self, *arguments: str, allowed: int = 0, **variables: str) -> str:
-        # The package may lie in a user's site folder, which the throw-away home would hide.
-        variables["PYTHONPATH"] = os.pathsep.join(filter(None, sys.path))
-        return self.run(sys.executable, "-m", "onward", *arguments, allowed=allowed, **variables)
-
-    def agent_runs(self, *arguments: str, allowed: int = 0) -> str:
-        return self.onward(*arguments, allowed=allowed, CLAUDE_CODE_SESSION_ID=self.session)
+    def onward(self, *arguments: str, allowed: int = 0) -> str:
+        return self.run(sys.executable, "-m", "onward", *arguments, allowed=allowed)
 
     def write(self, path: str, text: str) -> None:
         (self.project / path).parent.mkdir(parents=True, exist_ok=True)
@@ -158,9 +157,7 @@ def _create_project(stage: _Stage) -> None:
 def _work_until_checkpoint(stage: _Stage) -> None:
     stage.say("user", "Move the orders API to SQLAlchemy 2.0. Keep the sync engine.")
     goal, total = "Move the orders API to SQLAlchemy 2.0", len(MODULES) * len(QUERIES)
-    stage.agent_runs(
-        "start", goal, "--name", "sqlalchemy-2", "--done-when", f"all {total} tests pass"
-    )
+    stage.onward("start", goal, "--name", "sqlalchemy-2", "--done-when", f"all {total} tests pass")
     rule, shim = "Keep the sync engine", "The sqlalchemy.future shim"
     notes = [
         {"kind": "rule", "text": rule, "why": "async is a separate PR", "quote": rule},
@@ -169,22 +166,20 @@ def _work_until_checkpoint(stage: _Stage) -> None:
     ]
     plan = stage.project.parent / "plan.json"
     plan.write_text(json.dumps({"notes": notes}), encoding="utf-8")
-    ids = json.loads(stage.agent_runs("checkpoint", "--input", str(plan), "--json"))["notes"]
+    ids = json.loads(stage.onward("checkpoint", "--input", str(plan), "--json"))["notes"]
     for module in MODULES[:2]:
         stage.convert(module, len(QUERIES))
-    stage.agent_runs("resolve", *ids[2:4])
+    stage.onward("resolve", *ids[2:4])
     stage.git("commit", "-am", "Convert orders and customers")
     stage.convert("invoices", 3)
     stage.environment["PATH"] = os.pathsep.join(
         [os.path.dirname(sys.executable), os.environ.get("PATH", "")]
     )
-    stage.agent_runs("check", "--", PYTHON, "-m", "unittest", allowed=1)
+    stage.onward("check", "--", PYTHON, "-m", "unittest", allowed=1)
     lines = _source("invoices", 3).splitlines()
     first = next(number for number, line in enumerate(lines) if "session.query" in line)
     action = f"Convert session.query() in app/repos/invoices.py:{first}-{len(lines)}"
-    stage.agent_runs(
-        "checkpoint", "--now", "The invoices queries are half converted", "--next", action
-    )
+    stage.onward("checkpoint", "--now", "The invoices queries are half converted", "--next", action)
 
 
 def _work_and_crash(stage: _Stage) -> None:

@@ -3,8 +3,9 @@
 import os
 import shutil
 import subprocess
+import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -14,7 +15,6 @@ from onward.errors import OnwardError
 from onward.hosts import table
 from onward.install import hosts
 from onward.install.confirm import NOT_ON_PATH
-from onward.install.hosts import Scope
 from onward.install.pieces import Hook
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
@@ -32,48 +32,47 @@ class HostStatus(NamedTuple):
     hook_files: list[str]
     seen: str  # when its hooks last ran here
 
+    @property
+    def is_set_up(self) -> bool:
+        """Tell whether it has more than the skill, whose folder ten hosts share."""
+        return bool(self.seen or set(self.configured) - {"skill"})
+
 
 def doctor(workspace: Workspace) -> Reply:
-    """Findings do not make it fail: `data["findings"]` is empty when all is well."""
-    root, plan = workspace.root, InstallPlan()
+    """Report on the set-up. Findings are no failure: `data["findings"]` is empty if all is well."""
+    root, in_use = workspace.root, hosts.in_use(workspace.root)
     ran = [session for session in hook_state.every() if session.root == root]
-    in_use = hosts.in_use(root)
-    every = [_standing(name, root, plan, ran) for name in table.HOSTS]
-    # Ten hosts share one skill folder, so that alone does not show that a host is used.
-    standings = [s for s in every if s.name in in_use or s.seen or set(s.configured) - {"skill"}]
-    errors = _recent_errors(workspace)
+    every = [_standing(name, root, ran) for name in table.HOSTS]
+    standings = [standing for standing in every if standing.name in in_use or standing.is_set_up]
+    week_ago = dates.stamp(time.time() - RECENT_DAYS * dates.DAY)
+    errors = [line for line in hook_state.logged_lines(root) if line >= week_ago]
     findings = [*_machine(workspace), *_work_trees(workspace, every)]
-    findings += [
-        f"{table.title(s.name)}: {finding}"
-        for s in standings
-        if (s.seen or set(s.configured) - {"skill"}) and (finding := _host(s, root))
-    ]
+    for standing in standings:
+        if standing.is_set_up and (finding := _host(standing, root)):
+            findings.append(f"{table.title(standing.name)}: {finding}")
     if errors:
-        findings.append(
-            f"Hooks have failed {count(len(errors), 'time')} this week: see the lines below"
-        )
-    if not any(s.configured or s.seen for s in standings):
+        times = count(len(errors), "time")
+        findings.append(f"Hooks have failed {times} this week: see the lines below")
+    if not any(standing.configured or standing.seen for standing in standings):
         findings.append("No agent is set up: run `onward init`")
-    lines = ["## Hosts", *map(_line, standings)] if standings else []
-    lines += (
-        ["## To fix", *(f"- {finding}" for finding in findings)] if findings else ["All is well."]
-    )
-    lines += (
-        ["## Recent hook errors", *(f"- {line}" for line in errors[-MOST_ERRORS:])]
-        if errors
-        else []
-    )
-    unknown = _unknown_records(workspace)
+    errors, unknown = errors[-MOST_ERRORS:], _unknown_records(workspace)
+    lines = [
+        *_section("Hosts", [_line(standing) for standing in standings]),
+        *(_section("To fix", findings) or ["All is well."]),
+        *_section("Recent hook errors", errors),
+    ]
     if unknown:
         lines.append("## Records of transcripts that Onward does not know, and passes over")
-    lines += [
-        f"- {table.title(host)}: "
-        + listing([f"{kind} ({number:,})" for kind, number in kinds.most_common()], 8)
-        for host, kinds in unknown.items()
-    ]
+    for host, kinds in unknown.items():
+        counted = [f"{kind} ({number:,})" for kind, number in kinds.most_common()]
+        lines.append(f"- {table.title(host)}: {listing(counted, 8)}")
     rows = [{"name": s.name, "configured": s.configured, "seen": s.seen or None} for s in standings]
-    data = {"hosts": rows, "findings": findings, "errors": errors[-MOST_ERRORS:]}
-    return Reply("\n".join(lines), data | {"unknown_records": unknown})
+    data = {"hosts": rows, "findings": findings, "errors": errors, "unknown_records": unknown}
+    return Reply("\n".join(lines), data)
+
+
+def _section(title: str, items: list[str]) -> list[str]:
+    return [f"## {title}", *(f"- {item}" for item in items)] if items else []
 
 
 def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
@@ -83,16 +82,13 @@ def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
         workspace.transcripts.find(most=MOST_CONVERSATIONS)
         for conversation in workspace.transcripts.all_read():
             if conversation.unknown:
-                unknown.setdefault(conversation.key.partition(":")[0], Counter()).update(
-                    conversation.unknown
-                )
+                host = conversation.key.partition(":")[0]
+                unknown.setdefault(host, Counter()).update(conversation.unknown)
     return unknown
 
 
-def _standing(
-    name: str, root: str, plan: InstallPlan, ran: list[hook_state.HookState]
-) -> HostStatus:
-    scopes = (Scope(root), Scope(root, user=True))
+def _standing(name: str, root: str, ran: Sequence[hook_state.HookState] = ()) -> HostStatus:
+    plan, scopes = InstallPlan(), hosts.both_scopes(root)
     found = [piece for scope in scopes for piece in plan.present(hosts.pieces(name, scope), scope)]
     hook_files = list(dict.fromkeys(piece.path for piece in found if piece.what == "hooks"))
     seen = max((session.seen for session in ran if session.host == name), default=0)
@@ -101,40 +97,36 @@ def _standing(
 
 
 def _line(standing: HostStatus) -> str:
-    text = (
-        f"configured ({', '.join(standing.configured)})"
-        if standing.configured
-        else "not configured"
-    )
+    parts = ", ".join(standing.configured)
+    text = f"configured ({parts})" if parts else "not configured"
     if standing.seen:
         text += f"; hooks seen running {dates.ago(standing.seen)}"
     elif standing.hook_files:
         text += "; hooks never seen running here"
-    elif not set(standing.configured) - {"skill"}:
+    elif not standing.is_set_up:
         text += f"; if you want it set up, run `onward init --agent {standing.name}`"
-    return f"- {table.title(standing.name)}: {text}"
+    return f"{table.title(standing.name)}: {text}"
 
 
 def _host(standing: HostStatus, root: str) -> str:
-    host = table.load(standing.name)
+    """Say what is wrong with a host's set-up, if anything is."""
+    host, trial = table.load(standing.name), InstallPlan()
     where = " --user" if host.hooks and not host.hooks.file.project else ""
     fix = f"run `onward init --agent {standing.name}{where}`"
-    scopes, trial = (Scope(root), Scope(root, user=True)), InstallPlan()
-    pieces = [(scope, list(hosts.pieces(standing.name, scope))) for scope in scopes]
-    for scope, found in pieces:
-        trial.edit(found, scope)
+    lacks_hooks = []  # for each scope
+    for scope in hosts.both_scopes(root):
+        pieces = list(hosts.pieces(standing.name, scope))
+        trial.edit(pieces, scope)
+        hooks = [piece for piece in pieces if isinstance(piece, Hook)]
+        lacks_hooks.append(len(trial.present(hooks, scope)) < len(hooks))
     if trial.refusals:
         return trial.refusals[0]
     if any("onward@onward" in (change.before or "") for change in trial.changes):
         return ""  # installed as a plugin
-    if (host.hooks and not standing.hook_files) or (
-        host.skills.project and not standing.configured
-    ):
+    lacks_skill = host.skills.project and not standing.configured
+    if lacks_skill or (host.hooks and not standing.hook_files):
         return f"it is in use, but not set up here: {fix}"
-    hooks = [[p for p in found if isinstance(p, Hook)] for _, found in pieces]
-    if hooks[0] and all(
-        len(trial.present(h, s)) < len(h) for h, s in zip(hooks, scopes, strict=True)
-    ):
+    if all(lacks_hooks):
         return f"some of its hooks are missing: {fix}"
     obstacles = [host.obstacle(file) for file in standing.hook_files if host.obstacle]
     if obstacles and all(obstacles):
@@ -146,10 +138,11 @@ def _host(standing: HostStatus, root: str) -> str:
 
 
 def _machine(workspace: Workspace) -> Iterator[str]:
-    if not shutil.which("onward"):
+    program = shutil.which("onward")
+    if not program:
         yield NOT_ON_PATH
     elif not _login_shell_finds_onward():
-        folder = os.path.dirname(shutil.which("onward") or "")
+        folder = os.path.dirname(program)
         yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
     if locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
         yield "git is missing or refuses this repository: see what `git status` says"
@@ -169,26 +162,19 @@ def _login_shell_finds_onward() -> bool:
     with suppress(OSError, subprocess.TimeoutExpired):
         if os.path.basename(shell) in ("bash", "zsh", "sh"):
             argv = [shell, "-lc", "command -v onward"]
-            return not subprocess.run(
-                argv, input=b"", capture_output=True, timeout=10, check=False
-            ).returncode
+            done = subprocess.run(argv, input=b"", capture_output=True, timeout=10, check=False)
+            return done.returncode == 0
     return True
 
 
 def _work_trees(workspace: Workspace, here: list[HostStatus]) -> Iterator[str]:
     """Hook files that git does not track are missing from every new work tree."""
     trees = {workspace.root: {standing.name for standing in here if standing.hook_files}}
-    for store in (store for store in workspace.other_stores if not store.is_removed):
-        trees[store.root] = {
-            n for n in table.HOSTS if _standing(n, store.root, InstallPlan(), []).hook_files
-        }
+    for store in workspace.other_stores:
+        if not store.is_removed:
+            trees[store.root] = {n for n in table.HOSTS if _standing(n, store.root).hook_files}
     for root, names in trees.items():
         if missing := set().union(*trees.values()) - names:
             titles = ", ".join(sorted(map(table.title, missing)))
             fix = "run `onward init` there, or `onward init --user`"
             yield f"The work tree {root} has no hooks for {titles}: {fix}"
-
-
-def _recent_errors(workspace: Workspace) -> list[str]:
-    since = dates.stamp(dates.seconds(dates.now()) - RECENT_DAYS * dates.DAY)
-    return [line for line in hook_state.logged_lines(workspace.root) if line >= since]

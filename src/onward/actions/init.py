@@ -27,30 +27,23 @@ def init(
 ) -> Reply:
     """Set up these agents, or those in use. `yes` is no consent to a line of instructions."""
     agents = [name for names in agents for name in names.split(",")]
+    known = ", ".join(table.HOSTS)
     if unknown := [name for name in agents if name != "all" and name not in table.HOSTS]:
-        raise UsageError(
-            f"{unknown[0]!r} is not a host: give all, or one of {', '.join(table.HOSTS)}"
-        )
-    names = list(table.HOSTS) if "all" in agents else list(agents) or hosts.in_use(workspace.root)
+        raise UsageError(f"{unknown[0]!r} is not a host: give all, or one of {known}")
+    names = list(table.HOSTS) if "all" in agents else agents or hosts.in_use(workspace.root)
     if not names:
-        raise OnwardError(
-            f"found no agent in use: name one with --agent ({', '.join(table.HOSTS)})"
-        )
+        raise OnwardError(f"found no agent in use: name one with --agent ({known})")
     plan, scope = InstallPlan(), Scope(workspace.root, user)
     lines, withheld = _lines(names, scope)
-    if (
-        ask
-        and not (instructions or yes or dry_run)
-        and len(plan.present(lines, scope)) < len(lines)
-    ):
+    is_undecided = not (instructions or yes or dry_run)
+    if ask and is_undecided and len(plan.present(lines, scope)) < len(lines):
         files = ", ".join(dict.fromkeys(shown(piece.path, scope.root) for piece in lines))
         instructions = ask(INSTRUCTION, f"Add this line to {files}?")
     for name in names:
         plan.edit(list(hosts.pieces(name, scope)), scope)
     plan.edit(lines if instructions else [], scope)
-    reply = carry_out(
-        workspace, plan, f"Setting up {', '.join(map(table.title, names))}.", yes, dry_run, ask
-    )
+    title = f"Setting up {', '.join(map(table.title, names))}."
+    reply = carry_out(scope.root, plan, title, yes, dry_run, ask)
     steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
     if reply.data["applied"] and steps:
         reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))

@@ -18,11 +18,7 @@ def uninstall(
     ask: Ask = None,
 ) -> Reply:
     """Remove the set-up of the project or of the user; given neither, both. The notes stay."""
-    scopes = []
-    if project or not user:
-        scopes.append(Scope(workspace.root))
-    if user or not project:
-        scopes.append(Scope(workspace.root, user=True))
+    scopes = hosts.both_scopes(workspace.root) if project == user else [Scope(workspace.root, user)]
     plan = InstallPlan()
     for scope in scopes:
         for name in table.HOSTS:
@@ -32,4 +28,4 @@ def uninstall(
             plan.edit(installed, scope, remove=True)
     plan.restore_originals()
     title = "Uninstalling; your notes stay."
-    return carry_out(workspace, plan, title, yes, dry_run, ask, removing=True)
+    return carry_out(workspace.root, plan, title, yes, dry_run, ask, removing=True)

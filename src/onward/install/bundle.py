@@ -1,8 +1,6 @@
 """The files that Onward ships for hosts: the skill, and the plugins of OpenCode and Letta."""
 
-import io
 import re
-import zipfile
 from pathlib import Path
 
 from onward.model import derived_id
@@ -33,12 +31,3 @@ def is_untouched(text: str) -> bool:
     text = text.replace("\r\n", "\n")  # git may convert line ends
     seal = re.search(_SEAL, text)
     return seal is not None and derived_id(text[: seal.start()]) == seal[1]
-
-
-def skill_zip() -> bytes:
-    """Zip the skill as Claude apps want it: in one folder, named like the skill."""
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file:
-        for name, text in skill_files().items():
-            file.writestr(f"onward/{name}", text)
-    return archive.getvalue()

@@ -5,13 +5,13 @@ import os
 from onward.base import fs
 from onward.base.text import count
 from onward.install.plan import InstallPlan
-from onward.workspace.workspace import Ask, Reply, Workspace
+from onward.workspace.workspace import Ask, Reply
 
 NOT_ON_PATH = "`onward` is not on PATH, so no agent will find it: install it with pipx or uv tool"
 
 
 def carry_out(
-    workspace: Workspace,
+    root: str,
     plan: InstallPlan,
     title: str,
     yes: bool,
@@ -22,7 +22,13 @@ def carry_out(
 ) -> Reply:
     """List the plan's changes, and make them if `yes` is given or the user agrees."""
     changes, problems, applied = plan.changes, plan.refusals, False
-    lines = [title, *_describe(plan, workspace.root, with_differences=dry_run)]
+    lines = [title]
+    for change in changes:
+        what = ", ".join(dict.fromkeys(piece.what for piece in change.pieces))
+        lines.append(f"- {change.verb()} {shown(change.path, root)} ({what})")
+        if dry_run:
+            lines += [f"    {line}" for line in change.difference()]
+    lines += [f"- keep {shown(path, root)}, which you have edited" for path in sorted(plan.kept)]
     files = count(len(changes), "file")
     if not changes:
         lines.append("Nothing to change.")
@@ -41,17 +47,6 @@ def carry_out(
     rows = [{"path": change.path, "action": change.verb()} for change in changes]
     data = {"changes": rows, "applied": applied, "kept": sorted(plan.kept), "problems": problems}
     return Reply("\n".join(lines), data, 1 if problems else 0, problems)
-
-
-def _describe(plan: InstallPlan, root: str, *, with_differences: bool) -> list[str]:
-    lines = []
-    for change in plan.changes:
-        what = ", ".join(dict.fromkeys(piece.what for piece in change.pieces))
-        lines.append(f"- {change.verb()} {shown(change.path, root)} ({what})")
-        if with_differences:
-            lines += [f"    {line}" for line in change.difference()]
-    lines += [f"- keep {shown(path, root)}, which you have edited" for path in sorted(plan.kept)]
-    return lines
 
 
 def shown(path: str, root: str) -> str:

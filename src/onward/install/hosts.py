@@ -28,6 +28,10 @@ class Scope(NamedTuple):
         return place.project and os.path.join(self.root, os.path.normpath(place.project))
 
 
+def both_scopes(root: str) -> list[Scope]:
+    return [Scope(root), Scope(root, user=True)]
+
+
 def in_use(root: str) -> list[str]:
     """Return the host that is calling, and those whose files or program are on this machine."""
     calling = table.current_conversation().partition(":")[0]
