@@ -9,7 +9,7 @@ from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation
 from onward.repo import fingerprints
-from onward.store import hook_state, known_projects
+from onward.store import hook_state, known_places
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 
@@ -43,7 +43,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         with fs.writing(store.path()):
             shutil.rmtree(store.path())
     hook_state.delete(workspace.root)
-    known_projects.unregister(workspace.root)
+    known_places.remove_project(workspace.root)
     fingerprints.delete_cache(workspace.root)
     text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
     hint = " `onward uninstall` takes the hooks out too."

@@ -18,7 +18,7 @@ from onward.search import note_search, terms, turn_search
 from onward.search.note_search import FoundNote
 from onward.search.ranking import Query
 from onward.search.turn_search import FoundTurn
-from onward.store import hook_state, known_projects
+from onward.store import hook_state, known_places
 from onward.store.notes_folder import Store, notes_file
 from onward.verify import anchors
 from onward.verify.anchor_finder import Finder
@@ -59,13 +59,14 @@ def recall(
     lines = [_note_line(workspace, note) for note in notes]
     if turns:
         lines += [SAID, *(_turn_line(workspace, turn) for turn in turns)]
+    problems = list(dict.fromkeys(problems))
     data = {
         "results": notes,
         "conversations": [turn._asdict() | {"score": round(turn.score, 4)} for turn in turns],
         "semantic": bool(asked.model),
-        "problems": list(dict.fromkeys(problems)),
+        "problems": problems,
     }
-    return Reply("\n".join(lines) or "Nothing found.", data, 0, list(dict.fromkeys(problems)))
+    return Reply("\n".join(lines) or "Nothing found.", data, 0, problems)
 
 
 def _path_in_project(workspace: Workspace, typed: str) -> str:
@@ -137,7 +138,7 @@ def _find_notes(
 def _notes_elsewhere(searched: set[str], query: Query, problems: list[str]) -> list[FoundNote]:
     """Search the user's other projects. A project's work trees share an index, so go together."""
     notes = []
-    for root in sorted(known_projects.roots()):
+    for root in sorted(known_places.projects()):
         if root in searched:
             continue
         try:

@@ -16,7 +16,7 @@ from onward.notefiles import markdown
 from onward.notefiles.task_file import NotesFile, read_header
 from onward.repo import git_status
 from onward.repo.transport import RejectedError, Transport
-from onward.store import guard_digest, known_projects
+from onward.store import guard_digest, known_places
 from onward.store.notes_folder import PROJECT, Store
 from onward.sync import bundle, news
 from onward.sync.bundle import Bundle
@@ -96,7 +96,7 @@ def _sync(workspace: Workspace, transport: Transport, ref: str) -> Json:
             workspace.local.write("synced", derived_id(transport.url, ref), synced)
         store.vault.catch_up()
         guard_digest.discard(store.root)  # a task may be open again
-        known_projects.register(store.root)
+        known_places.add_project(store.root)
     return _outcome(store, merged, now, final)
 
 

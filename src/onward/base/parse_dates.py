@@ -20,6 +20,7 @@ _DATE = (
     rf"|{_MONTH} {_DAY}{_YEAR}|{_DAY}[ -]{_MONTH}{_YEAR})(?!\d)(?:(?:t|,? |,? at ){_TIME})?"
 )
 _SHORT = rf"(?:\d\d?[-/]\d\d?(?: {_TIME})?$|{_TIME})"  # too easily something else, except alone
+_CHINESE = r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日"
 YEAR_AHEAD = 303  # days; what is then at most a month after lies at most a month before today
 DAY_END = {"hour": 23, "minute": 59, "second": 59}
 
@@ -73,7 +74,7 @@ def find(
 
     Return None also for 01/02/2024, unless `day_first` says which that is.
     """
-    text = re.sub(r"(?:(\d{4})年)?(\d\d?)月(\d\d?)日", _with_hyphens, text[:300])
+    text = re.sub(_CHINESE, lambda parts: "-".join(filter(None, parts.groups())), text[:300])
     text = text.replace("：", ":")
     match = re.search(_DATE, text, re.I | re.A) or re.match(_SHORT, text.strip(), re.I)
     if not match:
@@ -132,7 +133,3 @@ def leading(text: str) -> str:
 def as_local(moment: datetime) -> str:
     """Write a moment as the ledger and deadlines do: in local time, and midnight as a bare day."""
     return moment.astimezone().strftime(dates.MINUTE).removesuffix(" 00:00")
-
-
-def _with_hyphens(chinese_date: re.Match[str]) -> str:
-    return "-".join(filter(None, chinese_date.groups()))

@@ -18,7 +18,7 @@ from onward.errors import OnwardError
 from onward.hosts.readers.transcript_format import Source
 from onward.model import derived_id
 from onward.repo import locate
-from onward.store import forgotten_texts, known_projects
+from onward.store import forgotten_texts, known_places
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
 from onward.store.project_data import RECORD, ForgottenConversations, ProjectData
@@ -246,7 +246,7 @@ def every(own: Project) -> list[Project]:
             recorded = Project(Store(root)).record.transcripts().values()
             owners |= {one.key: root for one in recorded if one.root}
     mine = {listed.key for listed in own.listed}
-    roots = [transcript_list.EVERYWHERE, *known_projects.roots()]
+    roots = [transcript_list.EVERYWHERE, *known_places.projects()]
     for listed in transcript_list.listed(roots, (), own.report):
         if listed.key not in mine and os.path.isabs(cwd := listed.read_cwd()):
             root = owners.get(listed.key) or root_of(cwd)

@@ -11,7 +11,7 @@ from onward.errors import OnwardError
 from onward.hosts import reading, table
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
-from onward.store import transcript_folders
+from onward.store import known_places
 
 EVERYWHERE = ""  # as a root
 
@@ -69,7 +69,7 @@ def listed(
 
 def places(host: str) -> list[str]:
     """Return the folders and databases in which the host has transcripts here, in any account."""
-    every = (*table.transcript_places(host), *transcript_folders.places(host))
+    every = (*table.transcript_places(host), *known_places.transcript_places(host))
     return list(dict.fromkeys(map(os.path.realpath, filter(os.path.exists, every))))
 
 
@@ -106,4 +106,4 @@ def remember(host: str, path: str) -> None:
     usual = table.transcript_places(host)
     names = set(map(os.path.basename, usual))
     above = [folder for folder in locate.upwards(path) if os.path.basename(folder) in names]
-    transcript_folders.remember(host, [*usual, *filter(os.path.isabs, above[:1])])
+    known_places.add_transcript_places(host, [*usual, *filter(os.path.isabs, above[:1])])

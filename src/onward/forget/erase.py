@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 
 from onward.base import fs
 from onward.errors import OnwardError
@@ -30,7 +29,7 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
     """
     if not os.path.isdir(store.folder):
         return []
-    erase = partial(wordings.without, target, texts)
+    erase = wordings.eraser(target, texts)
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | forgotten_texts.traces_of(texts))
     _delete_caches(store)
@@ -41,7 +40,8 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
         store.vault.catch_up()
     for folder in store.vault.readable():
         journal = Journal(folder)
-        wordings.erase_versions(journal, target, texts)
+        for name in journal.names():
+            journal.rewrite(name, erase)
         _erase_files(journal.copies, erase, "")
     return _erase_files(store.folder, erase, notes_file(target.owner))
 

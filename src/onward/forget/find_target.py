@@ -74,15 +74,11 @@ def _in_this_tree(workspace: Workspace, prefix: str) -> Iterator[Target]:
         shared = find_record(workspace, Task(Header()), workspace.project_entries(), prefix)
         yield _of_record(store, PROJECT, shared)
     if is_long_enough:
-        yield from _in_snapshots(workspace, prefix)
-
-
-def _in_snapshots(workspace: Workspace, prefix: str) -> Iterator[Target]:
-    for store, snapshots in snapshot_upkeep.every(workspace):
-        for snapshot in snapshots.newest_first():
-            if snapshot.id.startswith(prefix):
-                about = f"the snapshot of {listing(list(snapshot.files), 4)}"
-                yield Target(SNAPSHOT, snapshot.id, store, PROJECT, [about])
+        for holder, snapshots in snapshot_upkeep.every(workspace):
+            for snapshot in snapshots.newest_first():
+                if snapshot.id.startswith(prefix):
+                    about = f"the snapshot of {listing(list(snapshot.files), 4)}"
+                    yield Target(SNAPSHOT, snapshot.id, holder, PROJECT, [about])
 
 
 def _in_other_trees(workspace: Workspace, prefix: str) -> Iterator[Target]:

@@ -1,7 +1,7 @@
 """Find every wording that a record has had, and cut those out of a text or of its versions."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from onward.base import fs
@@ -12,7 +12,6 @@ from onward.model import SOURCES
 from onward.notefiles import bullets, markdown, table_cells, task_file
 from onward.store import forgotten_texts
 from onward.store.notes_folder import PROJECT, notes_file
-from onward.vault.version_journal import Journal
 
 SHORTEST_TEXT = 8  # bytes; a shorter one would also be cut out of other words
 # The files could no longer be read without these.
@@ -33,7 +32,12 @@ def every_wording(target: Target) -> tuple[list[str], list[str]]:
     The texts include what the entry said before it was edited. A detail, such as a reason, stays
     if another record has it too.
     """
-    texts, details = _texts_and_details(target)
+    texts, details = set(target.texts), set(target.details)
+    if target.texts:
+        for version in target.store.vault.versions(notes_file(target.owner)):
+            lines = markdown.texts_of(version.text, target.id)
+            texts.update(lines[:1])
+            details.update(lines[1:])
     details = set(filter(_is_erasable, details)) - texts
     others = "\n".join(_said_by_others(target)) if details else ""
     own = "\n".join(target.texts)
@@ -42,17 +46,6 @@ def every_wording(target: Target) -> tuple[list[str], list[str]]:
     for text in filter(_is_erasable, texts | (details - shared)):
         forms |= {text, one_line(text), table_cells.to_cell(text)}
     return sorted(forms, key=len, reverse=True), sorted(shared)
-
-
-def _texts_and_details(target: Target) -> tuple[set[str], set[str]]:
-    """Collect what the target says now, and what its bullet said in each earlier version."""
-    texts, details = set(target.texts), set(target.details)
-    if target.texts:
-        for version in target.store.vault.versions(notes_file(target.owner)):
-            lines = markdown.texts_of(version.text, target.id)
-            texts.update(lines[:1])
-            details.update(lines[1:])
-    return texts, details
 
 
 def _is_erasable(text: str) -> bool:
@@ -72,20 +65,10 @@ def _said_by_others(target: Target) -> Iterator[str]:
                     yield from (row.change, row.verdict)
 
 
-def without(target: Target, texts: Sequence[str], text: str) -> str:
-    """Return `text` without the target's own lines, and with a mark in place of these texts."""
-    return _without(target, _spellings(texts), text)
-
-
-def erase_versions(journal: Journal, target: Target, texts: Sequence[str]) -> None:
-    """Cut the target out of every version of every file in this journal."""
-    erase = partial(_without, target, _spellings(texts))
-    for name in journal.names():
-        journal.rewrite(name, erase)
-
-
-def _spellings(texts: Sequence[str]) -> list[str]:
-    return [spelling for text in texts for spelling in markdown.spellings(text)]
+def eraser(target: Target, texts: Sequence[str]) -> Callable[[str], str]:
+    """Return what removes the target's own lines from a text, and puts a mark for these texts."""
+    spellings = [spelling for text in texts for spelling in markdown.spellings(text)]
+    return partial(_without, target, spellings)
 
 
 def _without(target: Target, spellings: Sequence[str], original: str) -> str:

@@ -40,7 +40,14 @@ def read_entry(bullet: Bullet, kind: str, scrub: Scrub) -> Entry:
     return from_json(Entry, hidden | shown)
 
 
-def entry_lines(entry: Entry) -> list[str]:
+def of(record: Entry | Check) -> Bullet:
+    if isinstance(record, Check):
+        return Bullet([_check_line(record)], to_json(record), [])
+    hidden = {key: value for key, value in to_json(record).items() if key not in VISIBLE}
+    return Bullet(_entry_lines(record), hidden, [])
+
+
+def _entry_lines(entry: Entry) -> list[str]:
     text = "\n  ".join(escape(entry.text))
     if entry.kind in TICKED_KINDS:
         box = "x" if entry.resolved else " "
@@ -63,17 +70,13 @@ def _detail_values(entry: Entry, field: str) -> list[str]:
     return ["yes"] if field == "stop" else [value]
 
 
-def entry_data(entry: Entry) -> Json:
-    return {key: value for key, value in to_json(entry).items() if key not in VISIBLE}
-
-
-def check_lines(check: Check) -> list[str]:
+def _check_line(check: Check) -> str:
     line = f"- {code(one_line(check.command))} gave {outcomes.describe(check.outcome)}"
     if check.branch:
         line += f" on {one_line(check.branch)}"
     if check.keep:
         line += " (kept)"
-    return [line]
+    return line
 
 
 def _split_details(body: list[str]) -> tuple[list[str], list[tuple[str, list[str]]]]:

@@ -22,10 +22,6 @@ _BLOCK_START = (
 _ESCAPED_START = r"^([ \t]*\d*)\\(?=[-*+•=_#>\\\[`~.)])"
 
 
-class DamageError(ValueError):
-    """The file cannot be read without guessing."""
-
-
 class Bullet(NamedTuple):
     lines: list[str]  # as in the file, less the machine data
     data: Json
@@ -80,7 +76,7 @@ def read_data(text: str, key: str) -> object:
     line = text[start + 1 :].partition("\n")[0]
     try:
         return _file_data(line, 0).get(key)
-    except DamageError:  # only now is it worth counting the lines
+    except ValueError:  # only now is it worth counting the lines
         return _file_data(line, text.count("\n", 0, start) + 2)
 
 
@@ -318,5 +314,5 @@ def _load(text: str, number: int) -> Json:
     except (ValueError, RecursionError):
         data = None
     if not isinstance(data, dict):
-        raise DamageError(f"the comment on line {number} is broken")
+        raise ValueError(f"the comment on line {number} is broken")
     return data

@@ -7,11 +7,14 @@ from onward.notefiles import markdown
 
 
 def to_line(text: str) -> str:
-    return "<br>".join(_guard(line) if line != "\\" else "" for line in markdown.escape(text))
+    # A `<br>` in a code span is escaped, so that it is not read back as the end of a line.
+    lines = (re.sub(r"<(\\*)br>", r"<\\\1br>", line) for line in markdown.escape(text))
+    return "<br>".join("" if line == "\\" else line for line in lines)
 
 
 def from_line(line: str) -> str:
-    return markdown.unescape([_unguard(part) for part in line.split("<br>")])
+    lines = [re.sub(r"<\\(\\*)br>", r"<\1br>", part) for part in line.split("<br>")]
+    return markdown.unescape(lines)
 
 
 def to_cell(text: str) -> str:
@@ -42,12 +45,3 @@ def from_row(line: str) -> list[str]:
 def is_rule(line: str) -> bool:
     """Tell whether this is the line under a table's header."""
     return "-" in line and not line.strip("|-: \t")
-
-
-def _guard(line: str) -> str:
-    """Escape a `<br>` in a code span, which must not be read back as the end of a line."""
-    return re.sub(r"<(\\*)br>", r"<\\\1br>", line)
-
-
-def _unguard(line: str) -> str:
-    return re.sub(r"<\\(\\*)br>", r"<\1br>", line)

@@ -163,24 +163,20 @@ class NotesFile:
             section._replace(blocks=list(self._updated(section.blocks, waiting)))
             for section in self._document.sections
         ]
-        self._place_changed_fields(sections)
+        for field in FIELDS:
+            if (value := getattr(task, field)) != self._fields.get(field, ""):
+                blocks = _section(sections, field).blocks
+                start, end = _first_paragraph(blocks)
+                blocks[start:end] = [*markdown.escape(value), ""] if value else []
         for record in waiting.values():
             topic = record.kind if isinstance(record, Entry) else "check"
-            _append(_section(sections, topic).blocks, _as_bullet(record))
+            _append(_section(sections, topic).blocks, bullets.of(record))
         for passage in task.prose[self._passages_read :]:
             if not _ends_blank(sections[-1]):
                 sections[-1].blocks.append("")
             heading = "" if passage.startswith("#") else "## Notes"
             sections.append(Section("", heading, [passage, ""]))
         return self._document._replace(sections=sections, data=self._file_data()).render()
-
-    def _place_changed_fields(self, sections: list[Section]) -> None:
-        for field in FIELDS:
-            value = getattr(self.task, field)
-            if value != self._fields.get(field, ""):
-                blocks = _section(sections, field).blocks
-                start, end = _first_paragraph(blocks)
-                blocks[start:end] = [*markdown.escape(value), ""] if value else []
 
     def _file_data(self) -> Json:
         """Return the file's machine data, with any keys that this release does not know."""
@@ -210,16 +206,10 @@ class NotesFile:
             elif new == old:
                 yield bullet
             else:
-                fresh = _as_bullet(new)
-                lines = bullet.lines if fresh.lines == _as_bullet(old).lines else fresh.lines
+                fresh = bullets.of(new)
+                lines = bullet.lines if fresh.lines == bullets.of(old).lines else fresh.lines
                 unknown = {k: v for k, v in bullet.data.items() if k not in old._fields}
                 yield Bullet(lines, fresh.data | unknown, bullet.gap)
-
-
-def _as_bullet(record: Entry | Check) -> Bullet:
-    if isinstance(record, Check):
-        return Bullet(bullets.check_lines(record), to_json(record), [])
-    return Bullet(bullets.entry_lines(record), bullets.entry_data(record), [])
 
 
 def _is_blank(block: str | Bullet) -> bool:

@@ -44,8 +44,13 @@ class Fingerprints:
         if not self._is_unsaved:
             return
         self._is_unsaved = False
+        still_valid = {
+            path: line
+            for path, line in self._cache.items()
+            if str(line).partition(" ")[0] == fs.stamp(os.path.join(self._root, path))
+        }
         with suppress(OnwardError):
-            fs.write_json(_cache_path(self._root), self._still_valid())
+            fs.write_json(_cache_path(self._root), still_valid)
 
     def _compute(self, path: str) -> str:
         full = os.path.join(self._root, path)
@@ -73,13 +78,6 @@ class Fingerprints:
         self._is_unsaved = True
         return id
 
-    def _still_valid(self) -> Json:
-        return {
-            path: line
-            for path, line in self._cache.items()
-            if str(line).partition(" ")[0] == fs.stamp(os.path.join(self._root, path))
-        }
-
     @cached_property
     def _cache(self) -> Json:
         """Read the saved map from a path to "STAMP FINGERPRINT"."""
@@ -97,7 +95,6 @@ def read_id(path: str) -> str:
 
 
 def of_file(root: str, path: str) -> str:
-    """Return the fingerprint of one file."""
     fingerprints = Fingerprints(root)
     id = fingerprints.of(path)
     fingerprints.save()

@@ -8,7 +8,7 @@ import re
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.repo import git
+from onward.repo import git, locate
 
 # The file in git's folder that shows each, its name, and the file that names the branch.
 OPERATIONS = (
@@ -34,13 +34,6 @@ class Stash(NamedTuple):
     time: float
 
 
-def _git_folder(root: str) -> str:
-    """Return this work tree's own git folder."""
-    marker = os.path.join(root, ".git")
-    named = os.fsdecode(fs.read_bytes(marker, 4096)).removeprefix("gitdir:").strip()
-    return os.path.join(root, named) if named else marker
-
-
 def reflog_length(root: str) -> int:
     """Return the size of HEAD's reflog, or 0. It marks a moment without a clock."""
     try:
@@ -59,18 +52,23 @@ def commits_made(root: str, since: int) -> list[str]:
 
 
 def _reflog(root: str) -> str:
-    return os.path.join(_git_folder(root), "logs", "HEAD")
+    return os.path.join(locate.own_git_folder(root), "logs", "HEAD")
 
 
 def operation(root: str) -> Operation:
     """Return the rebase, merge or like operation that is under way, if any."""
-    folder = _git_folder(root)
+    folder = locate.own_git_folder(root)
     for marker, name, branch_file in OPERATIONS:
         if os.path.exists(os.path.join(folder, marker)):
             ref = os.fsdecode(fs.read_bytes(os.path.join(folder, branch_file), 1000)).strip()
             was_detached = ref == "detached HEAD" or (len(ref) >= 40 and git.is_object_id(ref))
             return Operation(name, "" if was_detached else ref.removeprefix("refs/heads/"))
     return Operation()
+
+
+def current_branch(root: str) -> str:
+    named = git.run(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    return named.strip() if named else operation(root).branch
 
 
 def stashes(root: str) -> list[Stash]:
@@ -101,6 +99,6 @@ def user_name(root: str) -> str:
 
 def _shared_file(root: str, name: str) -> str:
     """Read a file of the git folder that all work trees share."""
-    folder = _git_folder(root)
+    folder = locate.own_git_folder(root)
     common = os.fsdecode(fs.read_bytes(os.path.join(folder, "commondir"))).strip()
     return fs.read_bytes(os.path.join(folder, common, name)).decode("utf-8", "replace")

@@ -44,13 +44,6 @@ def has_git(folder: str) -> bool:
     return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "HEAD"))
 
 
-def current_branch(root: str) -> str:
-    from onward.repo import git_status  # which a silent hook has no time for
-
-    named = git.run(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    return named.strip() if named else git_status.operation(root).branch
-
-
 def git_folders(root: str) -> tuple[str, str] | None:
     """Return the work tree's own git folder, and the one that all work trees share."""
     marker = os.path.join(root, ".git")
@@ -65,14 +58,19 @@ def git_folders(root: str) -> tuple[str, str] | None:
     return git_folder, common
 
 
+def own_git_folder(root: str) -> str:
+    """Return the work tree's own git folder, as its `.git` names it. Runs no git."""
+    marker = os.path.join(root, ".git")
+    named = os.fsdecode(fs.read_bytes(marker, 4096)).removeprefix("gitdir:").strip()
+    return os.path.join(root, named) if named else marker
+
+
 def shared_folder(root: str) -> str:
     """Return the git folder of a repository with several work trees, or "". Runs no git."""
     marker = os.path.join(root, ".git")
     if not os.path.isfile(marker):
         return marker if os.path.isdir(os.path.join(marker, "worktrees")) else ""
-    with open(marker, "rb") as file:
-        git_folder = os.fsdecode(file.readline(4096)).removeprefix("gitdir:").strip()
-    common, trees = os.path.split(os.path.dirname(os.path.realpath(os.path.join(root, git_folder))))
+    common, trees = os.path.split(os.path.dirname(os.path.realpath(own_git_folder(root))))
     return common if trees == "worktrees" else ""
 
 

@@ -51,7 +51,7 @@ def is_group(name: str) -> bool:
 
 
 def digests(root: str, paths: Iterable[str]) -> dict[str, str]:
-    """Return a digest for lines group, which changes whenever one of its files does."""
+    """Return a digest for each group, which changes whenever one of its files does."""
     stamps: dict[str, list[str]] = {}
     for path in sorted(paths):
         stamps.setdefault(group(path), []).append(f"{path} {fs.stamp(os.path.join(root, path))}")

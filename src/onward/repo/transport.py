@@ -141,15 +141,16 @@ class Transport:
         if not done.returncode:
             return done.stdout
         errors = [line.strip() for line in done.stderr.decode("utf-8", "replace").splitlines()]
-        if any("rejected]" in line for line in errors):
-            raise RejectedError(self._refusal(errors))
-        cause = _server_said(errors) or (errors[0] if errors else "")
+        reason = _server_said(errors)
+        for line in errors:
+            if "rejected]" in line:
+                raise RejectedError(self._refusal(line.partition("(")[2].rstrip(")"), reason))
+        cause = reason or (errors[0] if errors else "")
         raise OnwardError(f"cannot sync with {self._remote} ({cause}): check it with `git fetch`")
 
-    def _refusal(self, errors: list[str]) -> str:
-        cause = next(line for line in errors if "rejected]" in line).partition("(")[2].rstrip(")")
+    def _refusal(self, cause: str, reason: str) -> str:
         text = f"{self._remote} refused {self._ref} ({cause})"
-        if reason := _server_said(errors):
+        if reason:
             text += f', and said: "{reason}"'
         if self._ref.startswith(HEADS) or (reason and "ref" not in reason.lower()):
             return f"{text}. Nothing was sent"

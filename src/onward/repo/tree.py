@@ -3,7 +3,7 @@
 import os
 import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
 
@@ -23,7 +23,7 @@ Changes = dict[str, tuple[str, str]]
 class Tree:
     """A starting point (`head`), and the files under `scope` that differ from it (`dirty`).
 
-    This base class has no starting point, and knows only what the files hold now.
+    This base class is for a folder without git. It has a starting point only from `open_tree`.
     """
 
     def __init__(self, root: str, scope: str) -> None:
@@ -141,18 +141,6 @@ class Tree:
                 if file_kinds.suffix(path) not in file_kinds.DATA_SUFFIXES:
                     latest = max(latest, os.lstat(os.path.join(self.root, path)).st_mtime)
         return latest
-
-
-class Folder(Tree):
-    """A project without git, where the manifest taken at `start` stands in for a commit."""
-
-    def __init__(self, root: str, scope: str, manifest: Mapping[str, str]) -> None:
-        super().__init__(root, scope)
-        self.head = FOLDER
-        for path in sorted({*manifest, *self.contents}):
-            if manifest.get(path) != self.contents.get(path):
-                self.dirty[path] = self.contents.get(path, "")
-                self.base[path] = manifest.get(path, "")
 
 
 class GitTree(Tree):
@@ -316,9 +304,14 @@ def open_tree(root: str, scope: str = "", baseline: TreeState | None = None) -> 
         status = git.fields(root, "status", *flags.split(), *git.pathspec(scope))
         if status is not None:
             return GitTree(root, scope, status)
-    if baseline and baseline.head == FOLDER:
-        return Folder(root, scope, baseline.base)
-    return Tree(root, scope)
+    tree = Tree(root, scope)
+    if baseline and baseline.head == FOLDER:  # the manifest taken at `start` stands in for a commit
+        tree.head = FOLDER
+        for path in sorted({*baseline.base, *tree.contents}):
+            then, now = baseline.base.get(path, ""), tree.contents.get(path, "")
+            if then != now:
+                tree.base[path], tree.dirty[path] = then, now
+    return tree
 
 
 def open_nested(root: str) -> Tree:

@@ -79,7 +79,7 @@ def _scores(index: Index, query: Query) -> Scores:
     signs = [json.dumps(query.at)[1:-1], '"block"']
     naming = index.latest("data", holding=signs, most=ranking.CANDIDATES)
     if not query.text:
-        return ranking.by_order(list(naming))
+        return ranking.by_order(naming)
     return {place: score for place, score in matching.items() if place in naming}
 
 

@@ -1,5 +1,6 @@
 """Rank an index's documents for a query: by its words, their other endings, and its meaning."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from onward.language.stems import STOP_WORDS, stems
@@ -28,30 +29,22 @@ def rank(index: Index, query: Query) -> Ranking:
     """Score the documents that match the query's text."""
     forms = _other_endings(index, query.text)
     most = -1 if query.at else CANDIDATES  # the caller will keep only some
-    scores = _normalised(_by_words(index, query.text, forms, most))
+    scores = _by_words(index, query.text, forms, most)
     if query.model:
         from onward.search import embeddings
 
         nearest = embeddings.nearest(index, query.model, query.text, CANDIDATES)
-        scores = _fused(scores, nearest)
+        # The two are added by their order, since their scores are on different scales.
+        scores = by_order(_best_first(scores))
+        _add(scores, by_order(_best_first(nearest)), MEANING_WEIGHT)
     if weight := index.kind.neighbour_weight:
-        scores = {
-            place: score + weight * _best_neighbour(scores, place)
-            for place, score in scores.items()
-        }
+        _add(scores, {place: _best_neighbour(scores, place) for place in scores}, weight)
     return Ranking({place: scores[place] for place in _best_first(scores)}, forms)
 
 
-def by_order(places: list[Place]) -> Scores:
+def by_order(places: Iterable[Place]) -> Scores:
     """Score the first place 1, and each later one less."""
     return {place: RANK_SLOPE / (RANK_SLOPE + number) for number, place in enumerate(places)}
-
-
-def _fused(by_words: Scores, by_meaning: Scores) -> Scores:
-    """Add two rankings by their order, since their scores are on different scales."""
-    scores = by_order(_best_first(by_words))
-    _add(scores, by_order(_best_first(by_meaning)), MEANING_WEIGHT)
-    return scores
 
 
 def _best_first(scores: Scores) -> list[Place]:
@@ -59,6 +52,7 @@ def _best_first(scores: Scores) -> list[Place]:
 
 
 def _by_words(index: Index, text: str, forms: list[str], most: int) -> Scores:
+    """Score the documents that have these words. The best gets 1."""
     if not (words := terms.query(text)):
         return {}
     scores = index.match(words, most)
@@ -68,7 +62,8 @@ def _by_words(index: Index, text: str, forms: list[str], most: int) -> Scores:
         of_sources = index.match_sources(words)
         for place in scores:
             scores[place] += weight * of_sources.get(place.source, 0)
-    return scores
+    best = max(scores.values(), default=0) or 1
+    return {place: score / best for place, score in scores.items()}
 
 
 def _other_endings(index: Index, text: str) -> list[str]:
@@ -86,11 +81,6 @@ def _other_endings(index: Index, text: str) -> list[str]:
 
     forms = endings.other_forms(words[: terms.MOST_TERMS], index.foreign_words())
     return sorted(filter(is_new, forms.difference(words)))
-
-
-def _normalised(scores: Scores) -> Scores:
-    best = max(scores.values(), default=0) or 1
-    return {place: score / best for place, score in scores.items()}
 
 
 def _add(scores: Scores, more: Scores, weight: float) -> None:

@@ -109,11 +109,9 @@ def _rank(index: Index, query: Query) -> Ranking:
         return ranking.rank(index, query)
     naming = index.latest("data", holding=[json.dumps(query.at)[:-1]])
     editing = ranking.by_order(
-        [
-            place
-            for place, data in naming.items()
-            if any(fs.within(path, query.at) for path in json.loads(data)["edits"])
-        ]
+        place
+        for place, data in naming.items()
+        if any(fs.within(path, query.at) for path in json.loads(data)["edits"])
     )
     if not query.text:
         return Ranking(editing, [])

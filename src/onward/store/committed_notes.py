@@ -39,8 +39,12 @@ class Committed:
     def labelled(self, file: str, entries: Iterable[Entry]) -> list[Entry]:
         """Give the source REPOSITORY to entries that git has or had, unless written here."""
         entries = list(entries)
-        if entries and (path := self.path_of(file)):
-            self._remember(self._in_git(file, path, entries))
+        path = self.path_of(file) if entries else ""
+        if path and (ids := self._in_git(file, path, entries)):
+            self._known.update(ids)
+            if folder := self._vault.identity.folder():
+                with suppress(OnwardError):
+                    fs.replace_file(f"{folder}/{KNOWN}", fs.encode("\n".join(sorted(self._known))))
         return [
             entry._replace(source=REPOSITORY, heard="") if entry.id in self._known else entry
             for entry in entries
@@ -61,12 +65,6 @@ class Committed:
         """Read the ids seen in git before. The vault brings notes back that a checkout removed."""
         folder = self._vault.identity.folder()
         return set(fs.read_bytes(f"{folder}/{KNOWN}").decode().split() if folder else ())
-
-    def _remember(self, ids: set[str]) -> None:
-        self._known.update(ids)
-        if ids and (folder := self._vault.identity.folder()):
-            with suppress(OnwardError):
-                fs.replace_file(f"{folder}/{KNOWN}", fs.encode("\n".join(sorted(self._known))))
 
     def _written_here(self, file: str, entries: list[Entry]) -> set[str]:
         """Return the ids of those whose words first appear in a version that a command made."""

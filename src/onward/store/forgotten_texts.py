@@ -13,7 +13,7 @@ _WORD = r"[0-9A-Za-z_]+|\w"  # each Chinese or Japanese sign counts as a word
 
 
 def sieve(literals: Sequence[str], traces: Mapping[str, str]) -> Scrub:
-    """Takes out both secrets and forgotten texts. No closure, so another process can be sent it."""
+    """Return what takes out secrets and forgotten texts. No closure: it goes to other processes."""
     return partial(_sifted, literals, traces)
 
 

@@ -113,9 +113,7 @@ def _of_project(host: str, root: str, since: float) -> list[HookState]:
 def last_prompted(host: str, root: str, since: float) -> str:
     """Return the id of the conversation whose user spoke last, if any has since that time."""
     prompted = [state for state in _of_project(host, root, since) if state.spoke > since]
-    if not prompted:
-        return ""
-    return max(prompted, key=lambda state: (state.spoke, state.id)).id
+    return max(prompted, key=lambda state: (state.spoke, state.id)).id if prompted else ""
 
 
 def close_latest(host: str, root: str, successor: str) -> None:

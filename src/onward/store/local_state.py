@@ -44,10 +44,9 @@ class Local:
         self, conversation: str, task: str, *, adopted: bool = False, branch: str = ""
     ) -> None:
         """Note that a conversation works on a task from now on. The caller holds the lock."""
-        takes = self.takes(conversation)
-        if (takes[-1].task if takes else "") == task and not branch:
+        if self.current_task(conversation) == task and not branch:
             return
-        takes = [*takes[-MOST_TAKES:], Take(dates.now(), task, adopted, branch)]
+        takes = [*self.takes(conversation)[-MOST_TAKES:], Take(dates.now(), task, adopted, branch)]
         self.write("conversations", conversation, {"takes": list(map(to_json, takes))})
         if task:
             others = [key for key in self.conversations(task) if key != conversation]

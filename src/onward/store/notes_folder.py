@@ -12,7 +12,7 @@ from onward.model import Header, Task, TimelineEvent
 from onward.notefiles import timeline
 from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
-from onward.store import finished_cache, guard_digest, known_projects
+from onward.store import finished_cache, guard_digest, known_places
 from onward.store.committed_notes import Committed
 from onward.vault.damage import MEMORY_FILE, TASK_FILES
 from onward.vault.location import tree_of
@@ -202,7 +202,7 @@ class Store:
         elif task.header.updated in (updated, ""):  # an import brings its own date
             task.header = task.header._replace(updated=dates.now())
         self.prepare()
-        known_projects.register(self.root)
+        known_places.add_project(self.root)
         is_first_task = create and not os.path.exists(self.path("tasks"))
         if is_first_task and not os.path.exists(profile := self.path("profile.md")):
             fs.replace_file(profile, PROFILE.encode())
@@ -213,15 +213,15 @@ class Store:
         task, name = notes.task, notes.task.name
         file, path = notes_file(name), self._notes_path(name)
         if name == PROJECT and not fs.read_bytes(path, 1):
-            self._write(self._open(name))  # a version to undo the first entry to
+            self.replace(path, self._open(name).render())  # a version to undo the first entry to
             self.vault.keep(file, why)
         self.review(file)
-        self._write(notes)
+        self.replace(path, notes.render())
         if task.unlogged:
             with suppress(OnwardError):  # the change is saved, and still carries its events
                 self._append(name, task.unlogged)
                 task.unlogged = []
-                self._write(notes)
+                self.replace(path, notes.render())
         self.vault.keep(file, why)
         guard_digest.update(self.root, path, None if task.header.finished else task.entries)
         self.vault.review("profile.md")
@@ -268,7 +268,7 @@ class Store:
         return [line for line in lines if line and not line.startswith("#")]
 
     def _notes_path(self, name: str) -> str:
-        return self.path("memory.md") if name == PROJECT else self.path("tasks", name, "task.md")
+        return self.path(MEMORY_FILE) if name == PROJECT else self.path("tasks", name, "task.md")
 
     def _timeline_path(self, name: str) -> str:
         return self.path("tasks", name, "timeline.md")
@@ -286,9 +286,6 @@ class Store:
             raise OnwardError(f"cannot read {path} ({error.strerror}): restore access") from error
         except OnwardError as error:
             raise OnwardError(f"{error}, or run `onward undo`") from None
-
-    def _write(self, notes: NotesFile) -> None:
-        self.replace(self._notes_path(notes.task.name), notes.render())
 
     def replace(self, path: str, text: str) -> None:
         """Write a file atomically, unless it would be too large to read again."""

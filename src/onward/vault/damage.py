@@ -35,15 +35,12 @@ def of_file(path: str, copy: str) -> str:
 
 def _is_cut_short(name: str, content: bytes, kept: bytes) -> bool:
     lost = kept[len(content) :] if kept.startswith(content) else b""
+    is_mid_line = not content.endswith(b"\n") and bool(lost.partition(b"\n")[0].strip())
     if name == "experiments.md":
-        return _is_mid_line(content, lost)
+        return is_mid_line
     # Last lines may have been deleted on purpose, but nobody deletes the data that names a task.
     has_lost_data = FORMAT_LINE in lost or TASK_LINE in lost
-    return (_is_mid_line(content, lost) or has_lost_data or _is_torn(content)) and _is_sound(kept)
-
-
-def _is_mid_line(start: bytes, rest: bytes) -> bool:
-    return not start.endswith(b"\n") and bool(rest.partition(b"\n")[0].strip())
+    return (is_mid_line or has_lost_data or _is_torn(content)) and _is_sound(kept)
 
 
 def _is_torn(notes: bytes) -> bool:

@@ -34,10 +34,6 @@ def is_secret_file(path: str) -> bool:
     return kind in SECRET_SUFFIXES or (name.startswith(SECRET_NAMES) and kind not in PROGRAMS)
 
 
-def is_private(mode: int) -> bool:
-    return not mode & 0o077
-
-
 def cause(error: OnwardError) -> str:
     """Return what the system said, without Onward's advice."""
     return str(getattr(error.__cause__, "strerror", error))
@@ -81,7 +77,10 @@ class Copier:
         if info.st_size <= min(limit, self._room):
             self._room -= info.st_size
             kind = PROGRAM if info.st_mode & stat.S_IXUSR else FILE
-            self.files[path] = f"{kind}:{self._whole(path)}"
+            if not _is_sound(self._objects, id := self._tree.fingerprint(path)):
+                with open(full, "rb") as file:
+                    id = self._store(file.read())
+            self.files[path] = f"{kind}:{id}"
         elif or_cells and (id := self._only_cells(path, info.st_size)):
             self.files[path], self.skipped[path] = f"{CELLS}:{id}", ONLY_CELLS
         elif info.st_size > limit:
@@ -90,14 +89,6 @@ class Copier:
             raise OnwardError(f"over the limit of {MAX_SNAPSHOT_BYTES >> 20} MB in a snapshot")
         self.modes[path] = info.st_mode & 0o777
         self._note_private_folders(path)
-
-    def _whole(self, path: str) -> str:
-        """Store the file unless the vault has it, and return its id."""
-        id = self._tree.fingerprint(path)
-        if _is_sound(self._objects, id):
-            return id
-        with open(os.path.join(self._tree.root, path), "rb") as file:
-            return self._store(file.read())
 
     def _only_cells(self, path: str, size: int) -> str:
         """Store a notebook without its outputs, and return its id; empty if that cannot be done."""

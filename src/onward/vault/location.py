@@ -6,15 +6,18 @@ The path alone proves nothing, since another project may have taken it.
 """
 
 import os
+import sys
 from contextlib import suppress
 from functools import cached_property
 
-from onward.base import folder_birth, fs
+from onward.base import fs
 from onward.model import derived_id, new_id
 from onward.repo import locate
 
 ID_FILE = "onward-id"
 TOKEN = os.path.join(locate.NOTES_FOLDER, "local", "token")
+AT_FDCWD, STATX_BTIME = -100, 0x800
+STATX_BYTES, BTIME_AT = 256, 80  # in the kernel's struct statx
 
 
 class VaultLocation:
@@ -38,7 +41,10 @@ class VaultLocation:
         if self._fixed:
             return self._fixed
         if self._git_folders and not self._place():
-            self._give_name(self._git_folders[0])
+            git_folder = self._git_folders[0]
+            with fs.lock(git_folder, os.path.join(git_folder, f"{ID_FILE}.lock")):
+                if not self._place():  # another hook may have been faster
+                    fs.replace_file(os.path.join(git_folder, ID_FILE), new_id().encode())
         path = self._place()
         if not self._is_in_place():
             if os.path.isdir(path):  # another project's, which finds it again by its token
@@ -56,7 +62,7 @@ class VaultLocation:
 
     def _mark_without_git(self, vault: str) -> None:
         """Record which folder the vault is of, and give the notes the token that leads to it."""
-        birth = folder_birth.of(self._root)
+        birth = _birth(self._root)
         if _line(vault, "birth") != birth:
             _write(vault, "birth", birth)
         has_notes = os.path.exists(os.path.join(self._root, locate.NOTES_FOLDER, ".gitignore"))
@@ -109,19 +115,12 @@ class VaultLocation:
         common = self._git_folders[1]
         home, linked = os.path.join(common, "onward"), os.path.join(common, "worktrees")
         vaults = sorted({os.path.join(home, name) for name in fs.names_in(home)} - {self.folder()})
-        if not vaults:
-            return []
         in_use = {_line(common, ID_FILE)}
         for name in fs.names_in(linked):
             git_folder = os.path.join(linked, name)
             if surely or os.path.exists(os.path.join(git_folder, _line(git_folder, "gitdir"))):
                 in_use.add(_line(git_folder, ID_FILE))
         return [vault for vault in vaults if os.path.basename(vault) not in in_use]
-
-    def _give_name(self, git_folder: str) -> None:
-        with fs.lock(git_folder, os.path.join(git_folder, f"{ID_FILE}.lock")):
-            if not self._place():  # another hook may have been faster
-                fs.replace_file(os.path.join(git_folder, ID_FILE), new_id().encode())
 
     def _is_in_place(self) -> bool:
         path = self._place()
@@ -136,9 +135,9 @@ class VaultLocation:
         if self._git_folders and b"[remote " in fs.read_bytes(f"{self._git_folders[1]}/config"):
             return False  # a clone, perhaps into the emptied folder
         if birth := _line(vault, "birth"):
-            return birth == folder_birth.of(self._root)
+            return birth == _birth(self._root)
         # Release 0.2 recorded none. A folder that is younger than the vault is not its project.
-        return not token and folder_birth.time_of(self._root) <= os.path.getmtime(vault)
+        return not token and _time_of_birth(self._root) <= os.path.getmtime(vault)
 
     def _place(self) -> str:
         """Return where the vault belongs; empty if git's folder does not name one yet."""
@@ -170,6 +169,29 @@ def tree_of(vault: str) -> str:
 
 def _by_path(root: str) -> str:
     return os.path.join(fs.user_folder("data"), "vaults", derived_id(root))
+
+
+def _birth(folder: str) -> str:
+    """Identify a folder by its inode, which file systems give out again, and when it was made."""
+    return f"{os.stat(folder).st_ino} {_time_of_birth(folder)}"
+
+
+def _time_of_birth(folder: str) -> float:
+    """Return when the folder was made, or 0 where the file system does not tell."""
+    if sys.platform != "linux":
+        stat = os.stat(folder)
+        return stat.st_ctime if sys.platform == "win32" else getattr(stat, "st_birthtime", 0.0)
+    # By statx(2), since `os.stat` of Python 3.11 gives no time of birth on Linux.
+    with suppress(ImportError, OSError, AttributeError):
+        import ctypes
+        import struct
+
+        info = ctypes.create_string_buffer(STATX_BYTES)
+        failed = ctypes.CDLL(None).statx(AT_FDCWD, os.fsencode(folder), 0, STATX_BTIME, info)
+        if not failed and struct.unpack_from("I", info)[0] & STATX_BTIME:
+            seconds, nanoseconds = struct.unpack_from("qI", info, BTIME_AT)
+            return float(seconds + nanoseconds / 1e9)
+    return 0.0
 
 
 def _move(vault: str, path: str) -> None:

@@ -67,7 +67,7 @@ def put_back(
 def _mode_for(copy: str, recorded: int | None, now: int | None) -> int:
     """Choose the mode of a restored file. One that has been made private since stays so."""
     if recorded is not None:
-        is_private_now = now is not None and file_copies.is_private(now)
+        is_private_now = now is not None and not now & 0o077
         return recorded & (0o700 if is_private_now else 0o777)
     mode = (now or 0o600) & 0o666
     if copy.startswith(PROGRAM):

@@ -4,7 +4,6 @@ import json
 import os
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, suppress
-from functools import cached_property
 from typing import NamedTuple
 
 from onward.base import dates, fs
@@ -61,11 +60,10 @@ class Snapshots:
         self._vault = vault
 
     def newest_first(self) -> Iterator[Snapshot]:
-        for _, path in self._listing:
+        for _, path in self._listing():
             with suppress(OSError, ValueError), open(path, "rb") as file:
                 yield _with_cells_marked(from_json(Snapshot, json.load(file)))
 
-    @cached_property
     def _listing(self) -> list[tuple[str, str]]:
         """List the name and the path of each snapshot's file, the newest first."""
         files = []
@@ -120,8 +118,11 @@ class Snapshots:
 
         The vault is never required, so a failure is only told, in `skipped`.
         """
-        paths, left_out = _work(tree), tree.left_out()
-        if why == PINNED and tree.head in ("", FOLDER):
+        paths, left_out = list(tree.dirty), tree.left_out()
+        lacks_git = tree.head in ("", FOLDER)
+        if lacks_git:  # nothing is committed, so every source file counts
+            paths += tree.contents
+        if why == PINNED and lacks_git:
             left_out |= dict.fromkeys(map(many_untracked.group, tree.unlisted), NOT_CODE)
         else:
             paths += tree.unlisted
@@ -175,8 +176,8 @@ class Snapshots:
     def _write(self, snapshot: Snapshot) -> None:
         # Names give the order, which must hold even if the clock has been set back.
         last_date = ""
-        if self._listing:
-            newest_name = self._listing[0][0]
+        if files := self._listing():
+            newest_name = files[0][0]
             last_date = newest_name[:24].replace("_", ":", 2).replace("_", ".")
         parts = [dates.after(last_date), snapshot.id]
         if snapshot.why == PINNED:
@@ -184,13 +185,12 @@ class Snapshots:
         name = "-".join(map(fs.safe_name, parts)) + ".json"
         path = os.path.join(self._vault.writable, "snapshots", name)
         fs.write_json(path, to_json(snapshot), flush=snapshot.why == BEFORE_RESTORE)
-        self._forget_listing()
 
     def is_over_cap(self) -> bool:
-        number = sum(PINNED not in name for name, _ in self._listing)
-        if number > MOST_SNAPSHOTS:
+        files = self._listing()
+        if sum(PINNED not in name for name, _ in files) > MOST_SNAPSHOTS:
             return True
-        return bool(self._listing) and sum(self._sizes().values()) > MAX_TOTAL_BYTES
+        return bool(files) and sum(self._sizes().values()) > MAX_TOTAL_BYTES
 
     def prune(self, pinned: Collection[str], protected: Collection[str]) -> None:
         """Drop the oldest until a tenth of each cap is free. Those with these ids stay, and the
@@ -227,12 +227,11 @@ class Snapshots:
             self._remove(ids, self._sizes().keys() - needed)
 
     def _remove(self, snapshots: Collection[str], objects: Iterable[str]) -> None:
-        for name, path in self._listing:
+        for name, path in self._listing():
             if name.removesuffix(".json").rpartition("-")[2] in snapshots:
                 os.unlink(path)
         for id in objects:
             os.unlink(os.path.join(self._objects, id))
-        self._forget_listing()
 
     def _lock(self) -> AbstractContextManager[None]:
         """Lock the snapshots alone: a snapshot must never have to wait for the project's lock."""
@@ -240,7 +239,6 @@ class Snapshots:
         has_notes = os.path.exists(os.path.join(vault.notes, ".gitignore"))
         if not vault.writable or (vault.writable == vault.spare and not has_notes):
             raise OnwardError("the vault cannot be written")
-        self._forget_listing()
         with fs.writing(self._objects):
             os.makedirs(self._objects, exist_ok=True)
         return fs.lock(self._objects, f"{self._objects}.lock", LOCK_SECONDS)
@@ -249,9 +247,6 @@ class Snapshots:
     def _objects(self) -> str:
         return os.path.join(self._vault.writable, "objects")
 
-    def _forget_listing(self) -> None:
-        self.__dict__.pop("_listing", None)
-
     def _sizes(self) -> dict[str, int]:
         names = filter(str.isalnum, fs.names_in(self._objects))
         return {id: os.path.getsize(os.path.join(self._objects, id)) for id in names}
@@ -259,13 +254,6 @@ class Snapshots:
 
 def _content_id(copy: str) -> str:
     return copy.partition(":")[2]
-
-
-def _work(tree: Tree) -> list[str]:
-    """List the uncommitted files. Without git nothing is committed, so every source file counts."""
-    if tree.head in ("", FOLDER):
-        return [*tree.dirty, *tree.contents]
-    return list(tree.dirty)
 
 
 def _copying_order(root: str, path: str) -> tuple[bool, bool, str]:

@@ -150,7 +150,7 @@ class Workspace:
 
     @cached_property
     def branch(self) -> str:
-        return locate.current_branch(self.root) if locate.has_git(self.root) else ""
+        return git_status.current_branch(self.root) if locate.has_git(self.root) else ""
 
     @cached_property
     def author(self) -> str:
