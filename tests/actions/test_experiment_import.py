@@ -111,6 +111,16 @@ def test_each_submission_keeps_its_own_score_and_an_error_spoils_none(task):
     assert found == [("Agent", {"oof": ["1"], "lb": lb}, None) for lb in (["700"], ["600", "650"])]
 
 
+def test_a_second_submission_with_one_tag_is_listed_once(task):
+    tag = add(task, "Agent", "oof=1")["tag"]
+    lines = ""
+    for day, unjoined in ((1, []), (2, [2])):
+        lines += f"a.csv,2026-03-0{day} 08:00:00,{tag},SubmissionStatus.COMPLETE,{day}00,\n"
+        (report,) = task.json("experiment", "import", stdin=HEADER + lines)["tasks"]
+        assert report["unjoined"] == unjoined
+    assert "added alone" not in task.onward("experiment", "import", stdin=HEADER + lines)
+
+
 def test_undated_runs_are_told_apart_by_their_settings(task):
     for text in ("lgbm,0.1,0.8", "lgbm,0.2,0.9\nlgbm,0.1,0.8", "lgbm,0.1,0.7\nlgbm,0.1,0.8"):
         task.onward("experiment", "import", stdin=f"Name,lr,score\n{text}")

@@ -124,12 +124,10 @@ def _cell(workspace: Workspace, key: object, given: object) -> str:
 
 def _folds(name: str, given: object) -> list[float]:
     items = re.split(r"[,;\s]+", given.strip("[] ")) if isinstance(given, str) else given
-    numbers = []
-    if isinstance(items, Iterable):
-        numbers = [scores.value(_as_text(item)) for item in items]
-    if len(numbers) < 2 or None in numbers:
+    numbers = scores.values(map(_as_text, items)) if isinstance(items, Iterable) else []
+    if len(numbers) < 2:
         raise UsageError(f"the folds of {clip(name, 40)} must be two numbers or more: 0.81,0.83")
-    return [number for number in numbers if number is not None]
+    return numbers
 
 
 def _as_text(value: object) -> str:

@@ -33,7 +33,6 @@ PARAMETER_WORDS = frozenset(
     lambda momentum layers dim hidden leaves estimators warmup max min temperature id commit
     version""".split()
 )
-TOTAL = language.pattern("total")
 SCORE, SETTING, LEFT_OUT = "Scores", "Settings", "Left out"
 ORDINARY_ENDS = ("complete", "completed", "finished")
 
@@ -71,29 +70,28 @@ def read(
     `only_scored` passes over a table in which no heading sounds like a score. `groups` has the
     columns that the user has called "metrics" or "params".
     """
-    logs: list[tuple[Table, _TableReader, list[str]]] = []
+    logs: list[_TableReader] = []
     above = None  # the last log, which rows without a header may continue
     for given in tables:
         table = given if given.header else above and _continued(above, given)
         if not table:
             continue
-        plain, remarks = known_formats.convert(table, name)
-        reader = _TableReader(plain, near, groups)
+        reader = _TableReader(table, name, groups)
         if reader.is_log(only_scored):
             above = table
-            logs.append((given, reader, remarks))
+            logs.append(reader)
         elif given.header:
             above = None
-    if any(reader.names_runs for _, reader, _ in logs):
-        logs = [log for log in logs if log[1].names_runs]  # the others break a run down
-    result = ImportedTable([], {}, [], [], {})
-    for given, reader, remarks in logs:
-        result.taken.append(given)
-        result.directions.update({name: way for name, way in reader.metrics.values() if way})
-        result.found.extend(reader.experiments())
-        result.remarks.extend([*remarks, *reader.remarks[:3]])
-        result.columns.update(reader.uses())
-    return result._replace(found=list(_with_unique_keys(result.found)))
+    # Beside tables that name their runs, the others only break a run down.
+    logs = [log for log in logs if log.names_runs] or logs
+    rows = [row for log in logs for row in log.experiments(near)]  # which adds to their remarks
+    return ImportedTable(
+        found=list(_with_unique_keys(rows)),
+        directions={metric: way for log in logs for metric, way in log.metrics.values() if way},
+        taken=[log.table for log in logs],
+        remarks=[remark for log in logs for remark in (*log.format_remarks, *log.remarks[:3])],
+        columns={column: use for log in logs for column, use in log.uses().items()},
+    )
 
 
 def _with_unique_keys(rows: list[ImportedRow]) -> Iterator[ImportedRow]:
@@ -113,26 +111,30 @@ def _continued(above: Table, loose: Table) -> Table | None:
     metrics = [heading for heading in above.header if _is_score(heading)]
     are_pairs = all(not scores.is_number(name) and scores.is_number(cell) for name, cell in pairs)
     if are_pairs and len(metrics) == 1 and all(len(row) % 2 == 0 for row in loose.rows):
-        return above._replace(header=["change", metrics[0]], rows=pairs)
+        return loose._replace(header=["change", metrics[0]], rows=pairs)
     fits = all(len(row) == len(above.header) for row in loose.rows)
-    return above._replace(rows=loose.rows) if fits else None
+    return loose._replace(header=above.header) if fits else None
 
 
 class _TableReader:
     """One table, with each column taken for a role, a metric or a parameter, by its index."""
 
-    def __init__(self, table: Table, near: datetime, groups: Mapping[str, str]) -> None:
+    def __init__(self, table: Table, file: str, groups: Mapping[str, str]) -> None:
+        self.table, self.format_remarks = known_formats.convert(table, file)
         self.remarks: list[str] = []
         self.metrics: dict[int, tuple[str, str]] = {}  # the name and the direction
         self._params: dict[int, str] = {}
         self._roles: dict[str, int] = {}
         self._left_out: list[str] = []
-        self._near = near
-        self._header = [_with_group(heading.strip("*` "), groups) for heading in table.header]
+        self._header = [_with_group(heading.strip("*` "), groups) for heading in self.table.header]
         self._names = ["n" if heading == "#" else _plain(heading) for heading in self._header]
         self._is_kaggle = "filename" in self._names and "publicscore" in self._names
-        self._rows = self._clean_rows(table)
-        self._assign_roles()
+        self._rows = self._clean_rows()
+        for role, names in ROLES.items():
+            for column in (self._names.index(name) for name in names if name in self._names):
+                if column not in self._roles.values() and self._suits(role, column):
+                    self._roles[role] = column
+                    break
         for column in range(len(self._header)):
             if column not in self._roles.values():
                 self._assign_metric_or_param(column)
@@ -152,14 +154,14 @@ class _TableReader:
         if not only_scored:
             return bool(self.metrics or self._roles.keys() & {"value", "verdict", "date"})
         return "value" in self._roles or any(
-            _is_score(name) and scores.RESOURCE_WORDS.isdisjoint(scores.words(name))
+            _is_score(name) and not scores.has_word(name, scores.RESOURCE_WORDS)
             for column, (name, _) in self.metrics.items()
             if "date" in self._roles or self._is_numeric(column)
         )
 
-    def experiments(self) -> list[ImportedRow]:
+    def experiments(self, near: datetime) -> list[ImportedRow]:
         """Return the rows as experiments, the oldest first."""
-        moments = self._moments()
+        moments = self._moments(near)
         rows = list(map(self._read_row, self._rows, moments))
         cells = (cell for row in rows for cell in row.experiment.metrics.values())
         if texts := [cell for cell in cells if not scores.is_number_or_pending(cell)]:
@@ -171,10 +173,10 @@ class _TableReader:
             rows.sort(key=lambda row: row.experiment.date)
         return [row for row in rows if _is_experiment(row.experiment)]
 
-    def _moments(self) -> list[datetime | None]:
+    def _moments(self, near: datetime) -> list[datetime | None]:
         texts = [row[self._roles["date"]] if "date" in self._roles else "" for row in self._rows]
         day_first, zone = parse_dates.is_day_first(texts), UTC if self._is_kaggle else None
-        moments = [parse_dates.past(t, self._near, day_first=day_first, zone=zone) for t in texts]
+        moments = [parse_dates.past(t, near, day_first=day_first, zone=zone) for t in texts]
         unread = [text for text, moment in zip(texts, moments, strict=True) if text and not moment]
         if unread:
             self.remarks.append(f"the date {unread[0]!r} is kept as text: write it like 2027-01-31")
@@ -201,9 +203,14 @@ class _TableReader:
                 metrics[PUBLIC], verdict = scores.PENDING, ""
         elif cell["run"]:
             key = [cell["run"]]
-        else:
-            settings = _lasting_settings(params, with_words=not (moment or cell["commit"]))
-            key = [when, cell["commit"], cell["change"].casefold(), *settings]
+        else:  # a remark may be reworded, so only numbers and single words are part of the key
+            needs_words = not (moment or cell["commit"])
+            key = [when, cell["commit"], cell["change"].casefold()]
+            key += sorted(
+                text.casefold()
+                for text in params.values()
+                if scores.is_number(text) or (needs_words and " " not in text)
+            )
         experiment = Experiment(
             id=cell["tag"],
             date=parse_dates.as_local(moment) if moment else cell["date"],
@@ -216,15 +223,15 @@ class _TableReader:
         )
         return ImportedRow(experiment, cell["task"], self._is_kaggle)
 
-    def _clean_rows(self, table: Table) -> list[list[str]]:
+    def _clean_rows(self) -> list[list[str]]:
         """Return the rows at the header's width, without dress, secrets or a total."""
-        rows = [list(map(_bare, self._at_header_width(row))) for row in table.rows]
-        rows = _with_decimal_points([row for row in rows if any(row)], table.separator)
+        rows = [list(map(_bare, self._at_header_width(row))) for row in self.table.rows]
+        rows = _with_decimal_points([row for row in rows if any(row)], self.table.separator)
         for column, heading in enumerate(self._header):
             if names_secret(heading):
                 for row in rows:
                     row[column] = scrub_value(heading, row[column])
-        if rows and re.fullmatch(TOTAL, next(filter(None, rows[-1]))):
+        if rows and re.fullmatch(language.pattern("total"), next(filter(None, rows[-1]))):
             rows.pop()
             self.remarks.append("the last row is a total, and was passed over")
         return rows
@@ -240,21 +247,13 @@ class _TableReader:
             self.remarks.append(f"a row has a cell too many, so {whole[:40]!r} was taken for one")
         return row[:width] + [""] * (width - len(row))
 
-    def _assign_roles(self) -> None:
-        for role, names in ROLES.items():
-            for column in (self._names.index(name) for name in names if name in self._names):
-                if column not in self._roles.values() and self._suits(role, column):
-                    self._roles[role] = column
-                    break
-
     def _suits(self, role: str, column: int) -> bool:
         if role == "tag":  # Onward's own, and not any column of that name
             return all(cell.lower().startswith("exp-") for cell in self._cells(column))
         if role == "n":
             return all(cell.isdigit() for cell in self._cells(column))
-        if self._names[column] in ("change", "description", "date", "timestamp"):
-            return True
-        return role not in ("change", "date", "verdict") or not self._is_numeric(column)
+        is_sure = self._names[column] in ("change", "description", "date", "timestamp")
+        return is_sure or role not in ("change", "date", "verdict") or not self._is_numeric(column)
 
     def _cells(self, column: int) -> list[str]:
         return [row[column] for row in self._rows if row[column]]
@@ -301,15 +300,6 @@ def _with_group(heading: str, groups: Mapping[str, str]) -> str:
     return f"{group}.{bare}" if group else heading
 
 
-def _lasting_settings(params: Mapping[str, str], *, with_words: bool) -> list[str]:
-    """Return the numbers, and perhaps single words, for a row's key. A remark may be reworded."""
-    return sorted(
-        text.casefold()
-        for text in params.values()
-        if scores.is_number(text) or (with_words and " " not in text)
-    )
-
-
 def _is_experiment(row: Experiment) -> bool:
     """Tell it from a row of dashes, or one of units under the header."""
     return bool(row.change or row.date) or any(map(scores.is_number, row.metrics.values()))
@@ -320,7 +310,7 @@ def _plain(heading: str) -> str:
 
 
 def _is_score(heading: str) -> bool:
-    return not SCORE_WORDS.isdisjoint(scores.words(heading)) or _plain(heading).endswith("score")
+    return scores.has_word(heading, SCORE_WORDS) or _plain(heading).endswith("score")
 
 
 def _bare(cell: str) -> str:

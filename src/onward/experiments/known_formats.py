@@ -4,11 +4,12 @@ In that form a column called metrics.X is a score, and one called params.X a set
 """
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable
 from itertools import pairwise
 
 from onward.experiments import ledger_file, objective, read_tables, scores
 from onward.experiments.read_tables import Record, Table
+from onward.experiments.scores import BLANKS, SCORE_WORDS, has_word
 from onward.model import Experiment, Ledger, derived_id
 
 # The new records and a remark on what was done; or None for another tool's table.
@@ -24,11 +25,11 @@ def convert(table: Table, file: str) -> tuple[Table, list[str]]:
         return table, []
     padding = [""] * len(table.header)
     records = [dict(zip(table.header, row + padding, strict=False)) for row in table.rows]
-    for converter in CONVERTERS:
-        if converted := converter(records, file):
+    for converter in (_optuna, _sklearn_search, _mlflow_nested, _wandb, _training_log):
+        if converted := converter(table.header, records, file):
             records, remark = converted
-            plain = read_tables.from_records(records)._replace(separator=table.separator)
-            return plain, [remark] if remark else []
+            plain = read_tables.from_records(records)
+            return table._replace(header=plain.header, rows=plain.rows), [remark] if remark else []
     return table, []
 
 
@@ -37,23 +38,23 @@ def _left_out(names: Iterable[str]) -> str:
     return f"left out as bookkeeping: {listed}" if listed else ""
 
 
-def _optuna(records: list[Record], file: str) -> Converted:
+def _optuna(keys: list[str], records: list[Record], file: str) -> Converted:
     """Convert what Optuna's `study.trials_dataframe()` writes."""
-    keys = list(records[0])
     values = [key for key in keys if re.fullmatch(r"values?(?:_.+)?", key)]
     if not ("number" in keys and "state" in keys and values):
         return None
-    renamed, left_out = {}, []
+    left_out = [
+        key for key in keys if re.fullmatch("duration|datetime_complete|system_attrs.*", key)
+    ]
+    renamed = {}
     for key in keys:
-        if key in ("", "duration", "datetime_complete") or key.startswith("system_attrs"):
-            left_out.append(key)
-        elif key in values:
+        if key in values:
             renamed[key] = "metrics." + re.sub(r"^values?_(?!\d)", "", key)
         elif key.startswith("params_"):
             renamed[key] = "params." + key.removeprefix("params_")
         elif key == "datetime_start":
             renamed[key] = "date"
-        elif key != "number":
+        elif key not in ("", "number", *left_out):
             renamed[key] = key.removeprefix("user_attrs_")
     trials = []
     for record in records:
@@ -63,9 +64,8 @@ def _optuna(records: list[Record], file: str) -> Converted:
     return trials, _left_out(left_out)
 
 
-def _sklearn_search(records: list[Record], file: str) -> Converted:
+def _sklearn_search(keys: list[str], records: list[Record], file: str) -> Converted:
     """Convert the `cv_results_` of a search in scikit-learn."""
-    keys = list(records[0])
     metrics = [key.removeprefix("mean_") for key in keys if re.match("mean_(?:test|train)_", key)]
     settings = [key for key in keys if key.startswith("param_") or key in ("iter", "n_resources")]
     if not (metrics and settings):
@@ -77,22 +77,16 @@ def _sklearn_search(records: list[Record], file: str) -> Converted:
         candidate |= {f"params.{name}": cell for name, cell in params.items()}
         for metric in metrics:
             split = rf"split\d+_{re.escape(metric)}"
-            folds = [record[key] for key in keys if re.fullmatch(split, key)]
+            folds = scores.values(record[key] for key in keys if re.fullmatch(split, key))
             # scikit-learn negates a loss, so that higher is always better.
-            candidate[f"metrics.{metric} ↑"] = _with_folds(folds, record[f"mean_{metric}"])
+            candidate[f"metrics.{metric} ↑"] = scores.with_folds(folds, record[f"mean_{metric}"])
         candidates.append(candidate)
     unused = (key for key in keys if not re.match(r"param|split\d+_|mean_(?:test|train)_", key))
     return candidates, _left_out(key for key in unused if key not in settings)
 
 
-def _with_folds(cells: Sequence[str], mean: str) -> str:
-    numbers = [number for cell in cells if (number := scores.value(cell)) is not None]
-    return scores.with_folds(numbers, mean) if len(numbers) == len(cells) > 1 else mean
-
-
-def _mlflow_nested(records: list[Record], file: str) -> Converted:
+def _mlflow_nested(keys: list[str], records: list[Record], file: str) -> Converted:
     """Convert MLflow's runs, where each fold is a run under its model's."""
-    keys = list(records[0])
     parent_key = next((key for key in PARENTS if key in keys), "")
     id_key = next((key for key in ("run_id", "Run ID") if key in keys), "")
     if not (parent_key and id_key):
@@ -102,14 +96,13 @@ def _mlflow_nested(records: list[Record], file: str) -> Converted:
     for record in records:
         if record[parent_key] in runs and (number := _fold_number(record)) is not None:
             folds.setdefault(record[parent_key], []).append((number, record))
-    metrics = [
-        key for key in keys if key.startswith("metrics.") or (_is_score(key) and "." not in key)
-    ]
+    metrics = [key for key in keys if key.startswith("metrics.")]
+    metrics += [key for key in keys if "." not in key and has_word(key, SCORE_WORDS)]
     for parent, children in folds.items():
         children.sort(key=lambda child: child[0])
         for key in metrics:
-            cells = [child[key] for _, child in children]
-            runs[parent][key] = _with_folds(cells, runs[parent][key])
+            numbers = scores.values(child[key] for _, child in children)
+            runs[parent][key] = scores.with_folds(numbers, runs[parent][key])
     folded = {child[id_key] for children in folds.values() for _, child in children}
     remark = f"{len(folded):,} nested runs were taken for folds" if folded else ""
     return [run for id, run in runs.items() if id not in folded], remark
@@ -122,25 +115,22 @@ def _fold_number(record: Record) -> int | None:
     return int(match[1]) if match and "folds" not in match[0].lower() else None
 
 
-def _wandb(records: list[Record], file: str) -> Converted:
+def _wandb(keys: list[str], records: list[Record], file: str) -> Converted:
     """Convert the runs of Weights & Biases. A logged score has a section or a telling name."""
-    keys = records[0].keys()
-    if not {"Name", "State", "Runtime"} <= keys:
+    if not {"Name", "State", "Runtime"}.issubset(keys):
         return None
     numeric = {key for key in keys if any(scores.is_number(record[key]) for record in records)}
-    logged = {key for key in numeric if "/" in key or _is_score(key)}
+    logged = {key for key in numeric if "/" in key or has_word(key, SCORE_WORDS)}
     settings = numeric - logged - {"Name", "ID"} if len(logged) > 1 else set()
     renamed = {key: f"params.{key}" if key in settings else key for key in keys}
     return [{renamed[key]: cell for key, cell in record.items()} for record in records], ""
 
 
-def _training_log(records: list[Record], file: str) -> Converted:
+def _training_log(keys: list[str], records: list[Record], file: str) -> Converted:
     """Convert the log of one training run, with a row for each step, into its best step."""
-    counter = next((key for key in records[0] if key.lower() in COUNTERS), "")
-    if not counter:
-        return None
+    counter = next((key for key in keys if key.lower() in COUNTERS), "")
     cells = (cell for step in records for key, cell in step.items() if "time" not in key.lower())
-    if not all(cell.lower() in scores.BLANKS or scores.is_number(cell) for cell in cells):
+    if not counter or not all(cell.lower() in BLANKS or scores.is_number(cell) for cell in cells):
         return None
     counts = [count for step in records if (count := scores.value(step[counter])) is not None]
     if any(a > b for a, b in pairwise(counts)) or len(set(counts)) < 2:
@@ -154,9 +144,8 @@ def as_one_run(steps: list[Record], file: str, best: int | None = None) -> Recor
         best = _best_step(steps)
     first_step = sorted((key, cell) for key, cell in steps[0].items() if cell)
     run = {"run_id": derived_id(repr(first_step)), "change": f"The run in {file}"}
-    latest: Record = {}
-    for step in steps[: best + 1]:
-        latest |= {key: cell for key, cell in step.items() if key and scores.is_number(cell)}
+    logged = (pair for step in steps[: best + 1] for pair in step.items())
+    latest = {key: cell for key, cell in logged if key and scores.is_number(cell)}
     for key, cell in latest.items():
         is_setting = key.lower() in COUNTERS or re.search(_LEARNING_RATE, key)
         run[f"params.{key}" if is_setting else f"metrics.{key}"] = cell
@@ -167,24 +156,10 @@ def _best_step(steps: list[Record]) -> int:
     """Return the index of the best step by the likely objective, or else of the last."""
     ledger = Ledger()
     ledger.rows = [Experiment(metrics=step) for step in steps]
-    ledger.metrics = {
-        key: "" for step in steps for key in step if key and key.lower() not in COUNTERS
-    }
+    headings = (key for step in steps for key in step)
+    ledger.metrics = {key: "" for key in headings if key and key.lower() not in COUNTERS}
     goal = objective.of(ledger)
     sign = 1 if goal.direction == scores.LOWER else -1
     values = (scores.value(step.get(goal.metric, "")) for step in steps)
     ranked = [(sign * value, index) for index, value in enumerate(values) if value is not None]
     return min(ranked)[1] if ranked and goal.direction else len(steps) - 1
-
-
-def _is_score(heading: str) -> bool:
-    return not scores.SCORE_WORDS.isdisjoint(scores.words(heading))
-
-
-CONVERTERS: tuple[Callable[[list[Record], str], Converted], ...] = (
-    _optuna,
-    _sklearn_search,
-    _mlflow_nested,
-    _wandb,
-    _training_log,
-)

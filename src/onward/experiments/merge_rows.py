@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from onward.experiments import objective, scores
@@ -17,7 +18,7 @@ class Joined(NamedTuple):
 
     added: list[Experiment]
     updated: list[Experiment]
-    unjoined: list[Experiment]  # submissions that matched no experiment, and so were added
+    unjoined: list[Experiment]  # submissions that were added as rows of their own
     outdated: list[Experiment]  # whose score in the log is one that they had before
 
 
@@ -32,71 +33,66 @@ def tagged_id(row: ImportedRow) -> str:
 def join(ledger: Ledger, rows: Sequence[ImportedRow], directions: Mapping[str, str]) -> Joined:
     """Update the experiments that these rows match, and add the other rows."""
     before = {row.id: row for row in ledger.rows}
-    unjoined, outdated = set[str](), set[str]()
-    matcher = _RowMatcher(ledger, rows)
+    outdated: set[str] = set()
+    by_key = {key: index for index, row in enumerate(ledger.rows) for key in (row.id, *row.keys)}
+    unclaimed = _unclaimed(ledger, rows)
     for given in rows:
         row = _with_ledger_names(ledger, given)
         new, public = row.experiment, objective.public(ledger.metrics)
         (key,) = new.keys
-        index = matcher.match(row)
+        index = _match(ledger, row, by_key, unclaimed.get(_description(new), []))
         if index is None:
             ledger.rows.append(new._replace(id=key, keys=()))
-            if row.is_submission:
-                unjoined.add(key)
             continue
         old = ledger.rows[index]
+        has_public_score = scores.is_number_or_pending(old.metrics.get(public, ""))
         if not row.is_submission:
             if new.id:  # from Onward's own CSV, whose tag is key enough
                 new = new._replace(keys=())
         elif _was_refused(row) and old.id != key:  # the experiment is none the worse for it
             new = new._replace(verdict=old.verdict, metrics={public: new.verdict})
-        elif old.keys and not matcher.knows(key) and _was_submitted(old, public):
+        elif old.keys and key not in by_key and has_public_score:
             ledger.rows.append(_resubmitted(old, new, public))
             continue
         elif old.id != key and new.date:
             old = old._replace(params={**old.params, SUBMITTED: new.date})
-        ledger.rows[index] = _updated(old, new)
-        if _is_behind(new, ledger.rows[index]):
-            outdated.add(old.id)
+        merged = ledger.rows[index] = _updated(old, new)
+        for name, cell in new.metrics.items():
+            if scores.is_number(cell) and not scores.is_same(cell, merged.metrics.get(name, "")):
+                outdated.add(old.id)
     for name, direction in directions.items():
         column = ledger.column(name)
         ledger.metrics[column] = ledger.metrics[column] or direction
     ledger.renumber()
+    submissions = {row.experiment.keys[0] for row in rows if row.is_submission}
     return Joined(
         added=[row for row in ledger.rows if row.id not in before],
         updated=[row for row in ledger.rows if row.id in before and row != before[row.id]],
-        unjoined=[row for row in ledger.rows if row.id in unjoined],
+        unjoined=[row for row in ledger.rows if row.id in submissions and row.id not in before],
         outdated=[row for row in ledger.rows if row.id in outdated],
     )
 
 
-class _RowMatcher:
-    """Finds a row's experiment by an earlier import, else by its tag, else by its description."""
+def _unclaimed(ledger: Ledger, rows: Sequence[ImportedRow]) -> dict[str, list[int]]:
+    """Return the indexes of the experiments that this log has no key of, by their description."""
+    claims = {row.experiment.keys[0] for row in rows if not _was_refused(row)}
+    unclaimed: dict[str, list[int]] = {}
+    for index, row in enumerate(ledger.rows):
+        if claims.isdisjoint((row.id, *row.keys)):
+            unclaimed.setdefault(_description(row), []).append(index)
+    return unclaimed
 
-    def __init__(self, ledger: Ledger, rows: Sequence[ImportedRow]) -> None:
-        self._rows = ledger.rows
-        self._by_key: dict[str, int] = {}
-        # Each is joined by its description at most once, and not if this log has a claim on it.
-        self._by_description: dict[str, list[int]] = {}
-        claims = {row.experiment.keys[0] for row in rows if not _was_refused(row)}
-        for index, row in enumerate(ledger.rows):
-            keys = (row.id, *row.keys)
-            self._by_key.update(dict.fromkeys(keys, index))
-            if claims.isdisjoint(keys):
-                self._by_description.setdefault(_description(row), []).append(index)
 
-    def knows(self, key: str) -> bool:
-        return key in self._by_key
-
-    def match(self, row: ImportedRow) -> int | None:
-        """Return the index of the row's experiment in the ledger, if it has one."""
-        namesakes = self._by_description.get(_description(row.experiment), [])
-        keys = [key for key in (*row.experiment.keys, tagged_id(row)) if self.knows(key)]
-        alike = (index for index in namesakes if _may_be(self._rows[index], row))
-        index = self._by_key[keys[0]] if keys else next(alike, None)
-        if index in namesakes and not _was_refused(row):
-            namesakes.remove(index)
-        return index
+def _match(
+    ledger: Ledger, row: ImportedRow, by_key: Mapping[str, int], namesakes: list[int]
+) -> int | None:
+    """Find the row's experiment by an earlier import, else by its tag, else by its description."""
+    known = (by_key[key] for key in (*row.experiment.keys, tagged_id(row)) if key in by_key)
+    alike = (index for index in namesakes if _may_be(ledger.rows[index], row))
+    index = next(chain(known, alike), None)
+    if index in namesakes and not _was_refused(row):
+        namesakes.remove(index)  # each is joined by its description at most once
+    return index
 
 
 def _resubmitted(old: Experiment, new: Experiment, public: str) -> Experiment:
@@ -108,20 +104,8 @@ def _resubmitted(old: Experiment, new: Experiment, public: str) -> Experiment:
     return old._replace(id=new.keys[0], n=0, date=new.date, metrics=metrics, params=params, keys=())
 
 
-def _is_behind(new: Experiment, joined: Experiment) -> bool:
-    """Tell whether the log has a score that is not the ledger's latest."""
-    return any(
-        scores.is_number(cell) and not scores.is_same(cell, joined.metrics.get(name, ""))
-        for name, cell in new.metrics.items()
-    )
-
-
 def _was_refused(row: ImportedRow) -> bool:
     return row.is_submission and scores.has_failed(row.experiment.verdict)
-
-
-def _was_submitted(row: Experiment, public: str) -> bool:
-    return scores.is_number_or_pending(row.metrics.get(public, ""))
 
 
 def _with_ledger_names(ledger: Ledger, row: ImportedRow) -> ImportedRow:
@@ -144,19 +128,14 @@ def _may_be(old: Experiment, row: ImportedRow) -> bool:
     was_logged_here = not old.keys and bool(old.snapshot or old.commit)
     if row.is_submission and was_logged_here:
         return True
-    scores_agree = all(
-        _agree(old.metrics.get(name, ""), cell) for name, cell in new.metrics.items()
-    )
-    return scores_agree and all(
-        scores.is_same(old.params.get(name, text), text) for name, text in new.params.items()
-    )
-
-
-def _agree(old: str, new: str) -> bool:
-    """Tell whether the old cell has no score, or one cell has all the values of the other."""
-    if not scores.is_number(old):
-        return True
-    return scores.joined(new, old) == new or scores.joined(old, new) == old
+    for name, cell in new.metrics.items():
+        had = old.metrics.get(name, "")
+        # Two scores agree if either cell has all the values of the other.
+        agree = scores.joined(cell, had) == cell or scores.joined(had, cell) == had
+        if scores.is_number(had) and not agree:
+            return False
+    settings = new.params.items()
+    return all(scores.is_same(old.params.get(name, text), text) for name, text in settings)
 
 
 def _updated(old: Experiment, new: Experiment) -> Experiment:

@@ -1,11 +1,12 @@
 """Which metric ranks a ledger, and which way: as the user has set it, or else as is likely."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from statistics import median
 from typing import NamedTuple
 
 from onward.experiments import scores
+from onward.experiments.scores import has_word
 from onward.model import Ledger
 
 # Lines above the table, so that people can edit them and a sync merges them.
@@ -52,10 +53,12 @@ def _likeliest(ledger: Ledger) -> str:
     for name in (public(ledger.metrics), local(ledger)):
         if name in names:
             return name
-    results = [name for name in names if not _has(name, scores.RESOURCE_WORDS)]
-    telling = [name for name in results if _has(name, scores.SCORE_WORDS) or ledger.metrics[name]]
+    results = [name for name in names if not has_word(name, scores.RESOURCE_WORDS)]
+    telling = [
+        name for name in results if has_word(name, scores.SCORE_WORDS) or ledger.metrics[name]
+    ]
     if telling:
-        return next((name for name in telling if _has(name, ["test"])), telling[0])
+        return next((name for name in telling if has_word(name, ["test"])), telling[0])
     others = results or names
     if len(others) == 1:
         return others[0]
@@ -65,7 +68,7 @@ def _likeliest(ledger: Ledger) -> str:
 def public(names: Iterable[str]) -> str:
     """Return the name of the public leaderboard's score, if it is among these."""
     for name in names:
-        if _has(name, scores.PUBLIC_WORDS) and not _has(name, ("private", "rank")):
+        if has_word(name, scores.PUBLIC_WORDS) and not has_word(name, ("private", "rank")):
             return name
     return ""
 
@@ -73,7 +76,7 @@ def public(names: Iterable[str]) -> str:
 def private(names: Iterable[str]) -> str:
     """Return the name of the private leaderboard's score, if it is among these."""
     for name in names:
-        if _has(name, ["private"]) and not _has(name, ["rank"]):
+        if has_word(name, ["private"]) and not has_word(name, ["rank"]):
             return name
     return ""
 
@@ -83,15 +86,15 @@ def local(ledger: Ledger) -> str:
     names = [
         name
         for name in ledger.metrics
-        if _has(name, scores.LOCAL_WORDS)
-        and not (_is_aside(name) or _has(name, scores.RESOURCE_WORDS))
+        if has_word(name, scores.LOCAL_WORDS)
+        and not (_is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
     ]
     if len(names) < 2:
         return names[0] if names else ""
     chosen = setting(ledger, OBJECTIVE).casefold()
 
     def unfitness(name: str) -> tuple[bool, bool, float]:
-        return name.casefold() != chosen, not _has(name, CROSS_VALIDATED), _gap(ledger, name)
+        return name.casefold() != chosen, not has_word(name, CROSS_VALIDATED), _gap(ledger, name)
 
     return min(names, key=unfitness)
 
@@ -105,7 +108,7 @@ def direction(ledger: Ledger, metric: str) -> str:
         return ""
     kin = [public(ledger.metrics), private(ledger.metrics)]
     held_out = local(ledger)
-    if held_out and (_has(held_out, CROSS_VALIDATED) or _gap(ledger, held_out) < ALIKE):
+    if held_out and (has_word(held_out, CROSS_VALIDATED) or _gap(ledger, held_out) < ALIKE):
         kin.append(held_out)
     names = [metric, *filter(None, kin)] if metric in kin else [metric]
     ways = [ledger.metrics.get(name, "") for name in names]
@@ -147,8 +150,4 @@ def _has_numbers(ledger: Ledger, metric: str) -> bool:
 def _is_aside(name: str) -> bool:
     """Tell whether this names a training score, a spread, a counter, or one fold's score."""
     is_fold = re.search(r"(?i)(?:fold|split)[ _-]?\d", name)
-    return bool(is_fold) or (_has(name, scores.ASIDE_WORDS) and not _has(name, ["per"]))
-
-
-def _has(name: str, words: Collection[str]) -> bool:
-    return any(word in words for word in scores.words(name))
+    return bool(is_fold) or (has_word(name, scores.ASIDE_WORDS) and not has_word(name, ["per"]))

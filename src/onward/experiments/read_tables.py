@@ -4,7 +4,6 @@ import csv
 import io
 import json
 import re
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -18,7 +17,6 @@ MOST_LINES_ABOVE = 50  # the header
 SAMPLE = 20_000  # characters, which show the separator
 
 Record = dict[str, str]  # a row, by its headings
-IsKnown = Callable[[str], bool]
 
 
 class Table(NamedTuple):
@@ -28,10 +26,10 @@ class Table(NamedTuple):
     separator: str = "|"
 
 
-def read(text: str, name: str, is_known: IsKnown) -> list[Table]:
+def read(text: str, name: str, is_known: Callable[[str], bool]) -> list[Table]:
     """Return the tables of a text. `is_known` tells a usual heading, and so helps to find them."""
     text = re.sub(r"\r+\n?", "\n", text)
-    if (table := _in_json(text)) is not None:
+    if table := _in_json(text):
         return [table]
     drawn = list(in_markdown(text))
     if any(table.header for table in drawn):
@@ -39,15 +37,13 @@ def read(text: str, name: str, is_known: IsKnown) -> list[Table]:
     # `csv.Sniffer` is misled by a title or a quote, so each separator is tried instead.
     separator = max(SEPARATORS, key=lambda sign: _fit(_separated(text[:SAMPLE], sign, is_known)))
     table = _separated(text, separator, is_known)
-    if not table:
-        return []
     for row in table.rows:
         if any(row[len(table.header) :]):
             raise OnwardError(
                 f"{name} has more cells than columns in the row {row[0][:40]!r}: "
                 f"put quotes around a cell that holds {separator!r}"
             )
-    return [table]
+    return [table] if table.header else []
 
 
 def in_markdown(text: str) -> Iterator[Table]:
@@ -84,24 +80,21 @@ def from_records(records: list[Record]) -> Table:
     return Table(header, [[str(record.get(key, "")) for key in header] for record in records])
 
 
-def _fit(table: Table | None) -> tuple[int, int]:
+def _fit(table: Table) -> tuple[int, int]:
     """Rate a separator by the rows that fill its header exactly, and then by its cells."""
-    if not table:
-        return -1, 0
     full_rows = [row for row in table.rows if len(row) == len(table.header)]
     return len(full_rows), len(table.header) * (1 + len(table.rows))
 
 
-def _separated(text: str, separator: str, is_known: IsKnown) -> Table | None:
-    """Return the table that this separator gives, or None if no row looks like its header."""
+def _separated(text: str, separator: str, is_known: Callable[[str], bool]) -> Table:
+    """Return the table that this separator gives. It is empty if no row looks like a header."""
     rows = [[cell.strip() for cell in row] for row in _split(text, separator)]
     rows = [row for row in rows if any(row) and not row[0].startswith("sep=")]
-    if not rows:
-        return None
-    width = Counter(len(row) for row in rows[-200:]).most_common(1)[0][0]
+    widths = [len(row) for row in rows[-200:]]
+    width = max(widths, key=widths.count, default=0)
     headers = [row for row in rows[:MOST_LINES_ABOVE] if len(row) >= width and _is_wordy(row)]
     if not headers:
-        return None
+        return Table([], [])
     header = next((row for row in headers if any(map(is_known, _texts(row)))), headers[0])
     body = [row for row in rows[rows.index(header) + 1 :] if row != header and len(row) > 1]
     return Table(header, body, separator=separator)
@@ -112,8 +105,8 @@ def _texts(row: list[str]) -> list[str]:
 
 
 def _is_wordy(row: list[str]) -> bool:
-    filled = [cell for cell in row if cell]
-    return len(_texts(row)) >= max(2, 0.6 * len(filled))
+    filled = len(row) - row.count("")
+    return len(_texts(row)) >= max(2, 0.6 * filled)
 
 
 def _split(text: str, separator: str) -> list[list[str]]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from onward.language import table
 
@@ -64,6 +64,12 @@ def value(cell: str) -> float | None:
     return number if abs(number) < LARGEST and "_" not in digits else None
 
 
+def values(cells: Iterable[str]) -> list[float]:
+    """Return the value of each cell, or none at all if any is not a number."""
+    numbers = list(map(value, cells))
+    return [] if None in numbers else [number for number in numbers if number is not None]
+
+
 def _dressed_value(cell: str) -> float | None:
     """Read a number such as `**0.81**`, `0.81 ± 0.02`, `~12,200` or `87.65 (best)`."""
     plain = cell[:200].replace("*", "").replace("−", "-").strip("`_ ")
@@ -114,6 +120,8 @@ def joined(cell: str, other: str) -> str:
 
 def with_folds(numbers: Sequence[float], mean: str = "") -> str:
     """Return the cell for these fold scores, such as `0.81 (folds 0.8 0.82)`."""
+    if len(numbers) < 2:
+        return mean
     mean = mean or repr(math.fsum(numbers) / len(numbers))
     return f"{mean} (folds {' '.join(map(repr, numbers))})"
 
@@ -121,8 +129,7 @@ def with_folds(numbers: Sequence[float], mean: str = "") -> str:
 def folds(cell: str) -> list[float]:
     """Return the fold scores of the latest value, if it has them."""
     match = re.search(r"\(folds ([^()]+)\)$", cell)
-    numbers = [value(text.rstrip(",")) for text in match[1].split()] if match else []
-    return [] if None in numbers else [number for number in numbers if number is not None]
+    return values(text.rstrip(",") for text in match[1].split()) if match else []
 
 
 def rounded(text: str) -> str:
@@ -138,6 +145,10 @@ def rounded(text: str) -> str:
 def words(name: str) -> list[str]:
     """Split a name such as `valLoss` or `oof_auc` into lower-case words."""
     return re.findall(r"[^\W_]+", re.sub(_HIDDEN_BREAK, " ", name).lower())
+
+
+def has_word(name: str, wanted: Collection[str]) -> bool:
+    return any(word in wanted for word in words(name))
 
 
 def usual_direction(name: str) -> str:
