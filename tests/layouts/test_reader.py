@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from benchmarks import notes as benchmark
-from onward.layouts import reader, sentence_cues, vocabulary
+from onward.layouts import reader, vocabulary
 from tests.project import SHARED
 from tests.protocols import CHINESE, by_kind, write
 
@@ -159,7 +159,7 @@ def test_a_plan_s_brief_has_the_box_left_open_and_the_log_s_last_line(folder):
     ],
 )
 def test_only_a_line_that_says_so_of_itself_is_finished(line, is_finished):
-    assert sentence_cues.box(line) is is_finished
+    assert vocabulary.box(line) is is_finished
 
 
 def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):

@@ -2,7 +2,7 @@
 
 from onward.errors import UsageError
 from onward.experiments import edit_row, ledger_file, objective, scores, submissions, wording
-from onward.experiments.analysis import Analysis, analyse
+from onward.experiments.analysis import analyse
 from onward.experiments.edit_row import Details
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -35,7 +35,10 @@ def experiment_objective(
         if quota:
             objective.put_setting(ledger, objective.QUOTA, str(quota))
         analysed, quota = analyse(ledger), submissions.quota(ledger)
-        text = _describe(header.name, analysed, quota)
+        measure = wording.measure(analysed) if analysed.main else "not known"
+        ending = "." if analysed.is_set else ", and is not set."
+        allowance = f" {quota} submissions a day." if quota else ""
+        text = f"The objective of {header.name} is {measure}{ending}{allowance}"
         if is_change:
             edit_row.save(workspace, header, ledger, text)
     if analysed.best:
@@ -44,10 +47,3 @@ def experiment_objective(
         text += f" No run has it yet: the ledger has {', '.join(ledger.metrics)}."
     data = {"task": header.name, "metric": analysed.main or None, "direction": analysed.direction}
     return Reply(text, data | {"assumed": not analysed.is_set, "quota": quota or None})
-
-
-def _describe(task: str, analysed: Analysis, quota: int) -> str:
-    measure = wording.measure(analysed) if analysed.main else "not known"
-    ending = "." if analysed.is_set else ", and is not set."
-    allowance = f" {quota} submissions a day." if quota else ""
-    return f"The objective of {task} is {measure}{ending}{allowance}"

@@ -26,7 +26,11 @@ def export(workspace: Workspace, layout: str, to: str | None = None) -> Reply:
     spec = load(layout) if layout in WRITABLE else None
     if not spec or not spec.write:
         raise UsageError(f"{layout!r} is not a layout to export: use one of {', '.join(WRITABLE)}")
-    headers = _tasks(workspace, spec)
+    if spec.every_task:
+        first = task_choice.candidates(workspace) or [task_choice.choose_to_read(workspace)]
+        headers = list(dict.fromkeys([*first, *workspace.open_tasks()]))
+    else:
+        headers = [task_choice.choose_to_read(workspace)]
     subjects = [_subject(workspace, header) for header in headers]
     with workspace.store.lock():
         sessions = workspace.local.read("exports", workspace.conversation)
@@ -47,32 +51,19 @@ def export(workspace: Workspace, layout: str, to: str | None = None) -> Reply:
     )
 
 
-def _tasks(workspace: Workspace, spec: Layout) -> list[Header]:
-    if not spec.every_task:
-        return [task_choice.choose_to_read(workspace)]
-    first = task_choice.candidates(workspace) or [task_choice.choose_to_read(workspace)]
-    return list(dict.fromkeys([*first, *workspace.open_tasks()]))
-
-
 def _subject(workspace: Workspace, header: Header) -> Subject:
     task = workspace.store.load(header.name)
     review = judge(gather.of_task(workspace, task))
-    check = headline.check(
-        review, Wording(review), with_freshness=False
-    )  # which will not stay true
+    check = headline.check(review, Wording(review), with_freshness=False)  # it will not stay true
     entries = [
-        e for e in task.entries if not e.resolved or (e.kind == "step" and not e.is_cancelled)
+        entry
+        for entry in task.entries
+        if not entry.resolved or (entry.kind == "step" and not entry.is_cancelled)
     ]
     entries += [entry for entry in review.entries if entry.id in review.shared]
-    return Subject(
-        task,
-        entries,
-        workspace.store.events(task),
-        review.given.ledger,
-        check,
-        headline.tree(review),
-        list(review.changes),
-    )
+    events, ledger = workspace.store.events(task), review.given.ledger
+    tree = headline.tree(review)
+    return Subject(task, entries, events, ledger, check, tree, list(review.changes))
 
 
 def _layout_folder(workspace: Workspace, spec: Layout, to: str | None) -> str:
@@ -106,11 +97,8 @@ def _write(workspace: Workspace, folder: str, files: Mapping[str, str]) -> list[
     for name in todo.keys() & present.keys():
         path = os.path.join(folder, present[name])
         text = "" if os.path.islink(path) or present[name] != name else fs.read_text(path)
-        if (
-            export_pieces.is_untouched(text)
-            or derived_id(text) == sums.get(name)
-            or text == todo[name]
-        ):
+        is_as_exported = export_pieces.is_untouched(text) or derived_id(text) == sums.get(name)
+        if is_as_exported or text == todo[name]:
             continue
         was_ours = export_pieces.is_signed(text) or name in sums
         cause = "was edited since Onward wrote it" if was_ours else "is not Onward's"

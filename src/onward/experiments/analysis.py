@@ -40,45 +40,48 @@ class Analysis:
 
     @cached_property
     def pairs(self) -> list[ScorePair]:
-        """The runs that have both a local and a public score."""
+        """List the runs that have both a local and a public score."""
         public = scored(self._ledger, self.public)
         local = {row.id: number for row, number in scored(self._ledger, self.local)}
         return [ScorePair(row, local[row.id], number) for row, number in public if row.id in local]
 
     @cached_property
     def outliers(self) -> list[ScorePair]:
-        """The pairs whose public score is far off for their local one."""
+        """List the pairs whose public score is far off for their local one."""
         return _off_scale(self.pairs) if len(self.pairs) < LEAST_PAIRS else _off_line(self.pairs)
 
     @cached_property
     def outlier_ids(self) -> set[str]:
+        """Return the ids of the outliers' rows."""
         return {pair.row.id for pair in self.outliers}
 
     @cached_property
     def ranked(self) -> list[Variant]:
-        """By the main metric, the best first."""
+        """Rank the runs by the main metric, the best first."""
         # Where nobody said which way is better, a wild result is likelier a fault than a record.
         return ranked(self._ledger, self.main, self.outlier_ids if self.is_assumed else ())
 
     @cached_property
     def ranked_locally(self) -> list[Variant]:
+        """Rank the runs by the local score, the best first."""
         if self.local == self.main:
             return self.ranked
         return ranked(self._ledger, self.local, self.outlier_ids)
 
     @property
     def best(self) -> Experiment | None:
+        """Return the best run by the main metric, if any has that score."""
         return self.ranked[0].rows[0] if self.ranked else None
 
     @property
     def best_local(self) -> Experiment | None:
-        """The best by the local score, where that is not the best as well."""
+        """Return the best run by the local score, unless it is also the best by the main one."""
         leaders = self.ranked_locally[0].rows if self.ranked_locally else []
         return leaders[0] if leaders and self.best not in leaders else None
 
     @cached_property
     def waiting(self) -> list[Experiment]:
-        """The runs whose score is pending."""
+        """List the runs whose score is pending."""
         return [
             row
             for row in self._ledger.rows
@@ -88,7 +91,7 @@ class Analysis:
 
     @cached_property
     def correlation(self) -> float | None:
-        """Spearman's, between the local and the public scores."""
+        """Return Spearman's correlation of local and public scores, if there are enough."""
         local = _ranks([pair.local for pair in self.pairs])
         public = _ranks([pair.public for pair in self.pairs])
         is_varied = len(set(local)) > 1 and len(set(public)) > 1
@@ -96,6 +99,7 @@ class Analysis:
 
 
 def analyse(ledger: Ledger) -> Analysis:
+    """Return what the ledger's numbers say."""
     return Analysis(ledger)
 
 

@@ -161,9 +161,8 @@ def _split_escaped(part: str) -> tuple[str, str, str]:
 
 
 def _is_header(line: str) -> bool:
-    if "|" not in line:
-        return False
-    return any(cell.strip("* ").lower() == "change" for cell in table_cells.from_row(line))
+    cells = table_cells.from_row(line) if "|" in line else []
+    return any(cell.strip("* ").lower() == "change" for cell in cells)
 
 
 def _end_of_table(lines: list[str], start: int) -> int:

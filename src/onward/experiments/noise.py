@@ -15,8 +15,6 @@ LEVEL = 0.05  # two-sided
 SUBMITTED = "submitted"  # a parameter that says when, and is no setting
 _SEED = r"(?i)\W*\b(?:\w+_)?(?:seed|random_state)\b[ =:#]*\d*\W*"
 
-Settings = Mapping[str, str | float]
-
 
 class Variant(NamedTuple):
     """One change with one score, from one run or from several seeds."""
@@ -27,11 +25,12 @@ class Variant(NamedTuple):
 
     @property
     def mean(self) -> float:
+        """Return the mean score of its seeds."""
         return math.fsum(self.values) / len(self.values)
 
     @property
     def folds(self) -> list[float]:
-        """Each fold's mean over the seeds. Empty unless all have as many folds."""
+        """Return each fold's mean over the seeds, or none unless all have as many folds."""
         by_seed = [scores.folds(row.metrics[self.metric]) for row in self.rows]
         if len(set(map(len, by_seed))) != 1:
             return []
@@ -39,7 +38,7 @@ class Variant(NamedTuple):
 
     @property
     def spread(self) -> float:
-        """The standard deviation of its seeds, or else of its folds."""
+        """Return the standard deviation of its seeds, or else of its folds."""
         numbers = self.values if len(self.values) > 1 else self.folds
         return stdev(numbers) if len(numbers) > 1 else 0.0
 
@@ -61,7 +60,7 @@ def settings(row: Experiment, *, with_seed: bool = False) -> dict[str, str | flo
     }
 
 
-def has_settings(row: Experiment, wanted: Settings) -> bool:
+def has_settings(row: Experiment, wanted: Mapping[str, str | float]) -> bool:
     """Tell whether the row has just these settings, seed included. Stops at the first miss."""
     for name, text in row.params.items():
         if name != SUBMITTED and wanted.get(name.casefold()) != _comparable(text):
@@ -70,16 +69,19 @@ def has_settings(row: Experiment, wanted: Settings) -> bool:
 
 
 def _comparable(text: str) -> str | float:
+    """Return a setting as a number, or else in lower case."""
     number = scores.value(text) if text[-1:].isdigit() else None
     return text.casefold() if number is None else number
 
 
 def _mentions_seed(text: str) -> bool:
+    """Tell whether the text may name a seed, at far less cost than the pattern."""
     lowered = text.lower()
     return "seed" in lowered or "random_state" in lowered
 
 
 def _is_seed(name: str) -> bool:
+    """Tell whether a setting of this name is the seed."""
     return _mentions_seed(name) and bool(re.fullmatch(_SEED, name))
 
 

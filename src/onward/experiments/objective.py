@@ -67,18 +67,14 @@ def _likeliest(ledger: Ledger) -> str:
 
 def public(names: Iterable[str]) -> str:
     """Return the name of the public leaderboard's score, if it is among these."""
-    for name in names:
-        if has_word(name, scores.PUBLIC_WORDS) and not has_word(name, ("private", "rank")):
-            return name
-    return ""
+    boards = (name for name in names if has_word(name, scores.PUBLIC_WORDS))
+    return next((name for name in boards if not has_word(name, ("private", "rank"))), "")
 
 
 def private(names: Iterable[str]) -> str:
     """Return the name of the private leaderboard's score, if it is among these."""
-    for name in names:
-        if has_word(name, ["private"]) and not has_word(name, ["rank"]):
-            return name
-    return ""
+    boards = (name for name in names if has_word(name, ["private"]))
+    return next((name for name in boards if not has_word(name, ["rank"])), "")
 
 
 def local(ledger: Ledger) -> str:

@@ -42,10 +42,16 @@ def save(store: Store, run: RunState) -> None:
     Local(store).write("runs", run.id, to_json(run))
 
 
-def note_end(store: Store, id: str, exit_code: int) -> None:
-    """Record the exit code in the name of an empty file, for which even a full disk has room."""
-    with suppress(OSError), open(_path(store, id, f"{EXIT}{exit_code}"), "wb"):
-        pass
+def save_end(store: Store, id: str, exit_code: int) -> RunState:
+    """Record that the run has ended, and return its state until then."""
+    run = load(store, id) or RunState(id)
+    try:
+        save(store, run._replace(ended=dates.now(), exit_code=exit_code))
+    except OnwardError:  # even a full disk has room for the name of an empty file
+        with suppress(OSError), open(_path(store, id, f"{EXIT}{exit_code}"), "wb"):
+            pass
+        raise
+    return run
 
 
 def _with_noted_end(store: Store, run: RunState) -> RunState:
@@ -139,14 +145,10 @@ def move_logs(store: Store) -> None:
         folder = log_folders.make_permanent(store)
         with fs.lock(folder, os.path.join(folder, LOCK), timeout=0):
             for log in waiting:
+                lock = log.removesuffix(LOG) + LOCK
                 with suppress(OSError):
-                    if os.path.isfile(log) and not _is_being_written(log):
+                    if os.path.isfile(log) and not (os.path.isfile(lock) and fs.is_held(lock)):
                         _move(log, os.path.join(folder, os.path.basename(log)))
-
-
-def _is_being_written(log: str) -> bool:
-    lock = log.removesuffix(LOG) + LOCK
-    return os.path.isfile(lock) and fs.is_held(lock)
 
 
 def _move(log: str, target: str) -> None:

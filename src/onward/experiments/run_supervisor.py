@@ -19,7 +19,6 @@ from onward.experiments import add_row, edit_row, ledger_file, run_state, scores
 from onward.experiments.add_row import Launch
 from onward.experiments.edit_row import Details
 from onward.experiments.run_state import RunState
-from onward.store.notes_folder import Store
 from onward.verify import run_command
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -112,7 +111,7 @@ def end(launch: Launch, status: int, metrics: dict[str, str], cause: str = "") -
     """Record how the run ended. A score that the script itself has logged stands."""
     workspace = Workspace(launch.root)  # anew, since the notes may have been wiped meanwhile
     with workspace.store.lock(PATIENCE_SECONDS):
-        run = _save_end(workspace.store, launch.experiment, status)
+        run = run_state.save_end(workspace.store, launch.experiment, status)
         header = task_choice.named(workspace, launch.task)
         ledger = ledger_file.load(workspace.store, header.name)
         old = edit_row.row_with_id(ledger, launch.experiment)
@@ -127,16 +126,6 @@ def end(launch: Launch, status: int, metrics: dict[str, str], cause: str = "") -
     took = f" after {dates.span(time.time() - dates.seconds(run.began))}" if run.began else ""
     line = f"Ended{took}: {wording.describe(row, 200)}"
     return edit_row.reply_for(header, ledger, row, [line])
-
-
-def _save_end(store: Store, id: str, status: int) -> RunState:
-    run = run_state.load(store, id) or RunState(id)
-    try:
-        run_state.save(store, run._replace(ended=dates.now(), exit_code=status))
-    except OnwardError:
-        run_state.note_end(store, id, status)
-        raise
-    return run
 
 
 def _verdict(so_far: str, status: int, cause: str) -> str:

@@ -1,6 +1,7 @@
 """What has gone to the leaderboard: how much today, and which two to pick at the end."""
 
 import time
+from itertools import islice
 from typing import NamedTuple
 
 from onward.base import dates
@@ -44,14 +45,9 @@ def final_picks(ledger: Ledger, analysed: Analysis) -> list[FinalPick]:
 
     def best_two(metric: str) -> list[FinalPick]:
         ranking = rankings[metric] if metric in rankings else analysis.ranked(ledger, metric)
-        picks: list[FinalPick] = []
-        for variant in ranking:
-            row = next((row for row in variant.rows if row.id in submitted), None)
-            if row:
-                picks.append(FinalPick(row, metric, len(picks) + 1))
-            if len(picks) == 2:
-                break
-        return picks
+        sent = ([row for row in variant.rows if row.id in submitted] for variant in ranking)
+        leaders = islice(filter(None, sent), 2)
+        return [FinalPick(seeds[0], metric, place) for place, seeds in enumerate(leaders, 1)]
 
     candidates = best_two(analysed.local) + best_two(analysed.public)
     chosen: dict[str, FinalPick] = {}

@@ -95,7 +95,11 @@ def findings(ledger: Ledger, analysed: Analysis) -> Lines:
     if not analysed.is_set and ledger.metrics and len(ledger.rows) > 1:
         state = "That objective is assumed" if analysed.main else "No score is known to rank them"
         yield Rank.STEPS, f"{state}. To set it: `onward experiment objective NAME --lower|--higher`"
-    yield from _submitted_today(ledger)
+    used, quota = len(submissions.today(ledger)), submissions.quota(ledger)
+    if quota:
+        yield Rank.RECENT, f"Submitted today (UTC): {used} of {quota}"
+    elif used:
+        yield Rank.RECENT, f"Submitted today (UTC): {used}"
     yield from list(_private_scores(ledger, analysed)) or _final_picks(ledger, analysed)
     yield from _latest_and_outliers(ledger, analysed)
     yield from _waiting(analysed)
@@ -140,14 +144,6 @@ def _ties(ledger: Ledger, analysed: Analysis) -> Lines:
     if ties:
         leader = f"#{ranking[0].rows[0].n} on {inline(metric, 40)}"
         yield Rank.RECENT, f"Within noise of {leader}: {listing(ties, 2)}"
-
-
-def _submitted_today(ledger: Ledger) -> Lines:
-    used, quota = len(submissions.today(ledger)), submissions.quota(ledger)
-    if quota:
-        yield Rank.RECENT, f"Submitted today (UTC): {used} of {quota}"
-    elif used:
-        yield Rank.RECENT, f"Submitted today (UTC): {used}"
 
 
 def _private_scores(ledger: Ledger, analysed: Analysis) -> Lines:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from onward.base import dates, fs, processes
 from onward.base.text import clip
 from onward.experiments import run_state
-from onward.model import Entry, Experiment, Job, Ledger, Task
+from onward.model import Experiment, Job, Ledger, Task
 from onward.repo import file_kinds
 from onward.store.notes_folder import Store
 from onward.vault.file_copies import is_secret_file
@@ -28,7 +28,8 @@ def every(store: Store, task: Task, ledger: Ledger) -> Iterator[Job]:
         if run and (not run.ended or run.ended > task.checkpoint.date):
             yield of_run(store, row)
     for entry in task.open_entries("waiting"):
-        log = log_of(entry)
+        named = (anchor.path for anchor in entry.anchors if file_kinds.is_log(anchor.path))
+        log = entry.log or next(named, "")  # the one it was given, else one that its text names
         path = os.path.join(store.root, log) if may_read(store.root, log) else ""
         yield _with_log(store, Job(processes.state(entry.process), entry=entry.id), path)
 
@@ -38,12 +39,6 @@ def of_run(store: Store, row: Experiment) -> Job:
     since = (run.ended or run.began) if run else ""
     job = Job(run_state.state(store, run), row, since=since)
     return _with_log(store, job, run_state.find_log(store, row.id))
-
-
-def log_of(entry: Entry) -> str:
-    """Return the log that a `waiting` note was given, or else one that its text names."""
-    named = (anchor.path for anchor in entry.anchors if file_kinds.is_log(anchor.path))
-    return entry.log or next(named, "")
 
 
 def may_read(root: str, path: str) -> bool:

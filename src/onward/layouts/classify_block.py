@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from onward.language import meaning, shell
-from onward.layouts import outline, sentence_cues, vocabulary
+from onward.layouts import outline, vocabulary
 from onward.layouts.findings import EVENT, PROSE, Context, Finding, is_log
 from onward.layouts.outline import CODE, COMMENT, ITEM, ROW, TEXT, Block
 from onward.layouts.vocabulary import LASTING
@@ -153,9 +153,9 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
 def _cued(block: Block) -> dict[str, str]:
     """Return each sentence with its topic. A table's cells are terse: only a ban counts there."""
     if block.form == ROW:
-        parts = (part for _, cell in block.details for part in sentence_cues.sentences(cell))
+        parts = (part for _, cell in block.details for part in vocabulary.sentences(cell))
         return {f"{block.text}: {part}": "rule" for part in parts if meaning.forbids(part)}
-    return {part: sentence_cues.of_sentence(part) for part in sentence_cues.sentences(block.text)}
+    return {part: vocabulary.of_sentence(part) for part in vocabulary.sentences(block.text)}
 
 
 def lead_topic(lead: str) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import groupby
 
 from onward.base import dates
-from onward.base.text import sentence
 from onward.layouts.spec import Subject
 from onward.model import Entry, derived_id
 from onward.notefiles.bullets import DETAILS
@@ -89,11 +88,6 @@ def timeline(subjects: Sequence[Subject]) -> dict[str, Sequence[str]]:
     events.sort(key=lambda event: event[0])
     minutes = groupby(events, lambda event: dates.local(event[0], dates.MINUTE))
     return {minute: [f"- {to_line(text)}" for _, text in group] for minute, group in minutes}
-
-
-def summary(subject: Subject) -> str:
-    parts = (subject.task.now or subject.task.goal, subject.task.status, f"Tree: {subject.tree}")
-    return "Summary: " + " ".join(to_line(sentence(part)) for part in parts if part)
 
 
 def check(subject: Subject) -> list[str]:

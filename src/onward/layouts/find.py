@@ -71,7 +71,10 @@ def at(path: str) -> NoteSet:
     marks = [name.lower() for layout in layouts for name in layout.files]
     names = [layout.folder for layout in layouts if not layout.has_sessions]
     is_named = os.path.basename(path).lower() in names
-    is_marked = _has(files, "session_state.md") or (_has(files, *marks) and not _is_project(path))
+    # A project's root may hold a HANDOFF.md among files that are no notes.
+    has_git = os.path.exists(os.path.join(path, ".git"))
+    is_project = has_git or _has(files, "readme.md", "task_plan.md")
+    is_marked = _has(files, "session_state.md") or (_has(files, *marks) and not is_project)
     if files and (is_named or is_marked):
         return NoteSet(path, _in_order(files, marks))
     if inside := in_project(path, home=False):
@@ -83,12 +86,6 @@ def at(path: str) -> NoteSet:
     if len(files) == 1:
         return NoteSet(path, files)
     raise OnwardError(f"{path} is unrecognised: it holds no notes in a known layout")
-
-
-def _is_project(folder: str) -> bool:
-    """Tell a project's root, which may hold a HANDOFF.md among files that are no notes."""
-    has_git = os.path.exists(os.path.join(folder, ".git"))
-    return has_git or _has(_files(folder), "readme.md", "task_plan.md")
 
 
 def _in_folder(folder: str, layout: Layout) -> NoteSet | None:

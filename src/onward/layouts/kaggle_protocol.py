@@ -5,7 +5,7 @@ import re
 
 from onward.base.text import sentence
 from onward.layouts import export_pieces
-from onward.layouts.spec import Export, Layout, Subject
+from onward.layouts.spec import Export, Layout
 from onward.notefiles import table_cells
 
 KINDS = (
@@ -37,7 +37,11 @@ def write(export: Export) -> dict[str, str]:
     states = (f"{task.name}: {sentence(task.status or task.now or task.goal)}" for task in tasks)
     handoff = {"TL;DR": ["Summary: " + " ".join(map(table_cells.to_line, states))]}
     for other in export.subjects:
-        handoff[f"If Resuming {other.task.name}"] = _part(other, has_state_file=other is subject)
+        part = export_pieces.fields(other, "goal", "done_when", "out_of_scope", "now", "status")
+        part += export_pieces.entries(other, *KINDS)
+        if other is not subject:  # only the first has its steps in the state file
+            part += export_pieces.entries(other, "step")
+        handoff[f"If Resuming {other.task.name}"] = part
     timeline = export_pieces.timeline(export.subjects)
     return {
         "session_state.md": export_pieces.document("Session State", head, state),
@@ -45,12 +49,6 @@ def write(export: Export) -> dict[str, str]:
         "experiments.md": export_pieces.document("Experiment Log", ["", *_experiments(export)], {}),
         "handoff.md": export_pieces.document("Handoff — Resume Instructions", [], handoff),
     }
-
-
-def _part(subject: Subject, has_state_file: bool) -> list[str]:
-    fields = export_pieces.fields(subject, "goal", "done_when", "out_of_scope", "now", "status")
-    steps = [] if has_state_file else export_pieces.entries(subject, "step")
-    return [*fields, *export_pieces.entries(subject, *KINDS), *steps]
 
 
 def _experiments(export: Export) -> list[str]:

@@ -90,7 +90,8 @@ def _of_sessions(
     else:
         findings, log = _findings(texts, near, "")
     live = [finding for finding in findings if not finding.context.is_old]
-    is_own = _is_untouched_export(texts)
+    pages = [path for path in texts if not _is_table(path) and stem(path) != "profile"]
+    is_own = bool(pages) and all(export_pieces.is_untouched(texts[path]) for path in pages)
     if not is_own:  # an export has the whole history already
         for earlier in sessions[1:]:
             _add_history(findings, log, earlier, near)
@@ -107,13 +108,6 @@ def _of_sessions(
         is_own=is_own,
         problems=[*problems, *log.remarks],
     )
-
-
-def _is_untouched_export(texts: Texts) -> bool:
-    pages = [
-        text for path, text in texts.items() if not _is_table(path) and stem(path) != "profile"
-    ]
-    return bool(pages) and all(map(export_pieces.is_untouched, pages))
 
 
 def _is_table(path: str) -> bool:

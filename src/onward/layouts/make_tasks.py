@@ -7,7 +7,7 @@ from itertools import groupby
 
 from onward.base import dates, parse_dates
 from onward.base.text import sentence, sentences
-from onward.experiments import guess_columns
+from onward.experiments.guess_columns import ImportedTable
 from onward.layouts import guess_goal, make_entry, vocabulary
 from onward.layouts.findings import EVENT, PROSE, Finding
 from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
@@ -17,17 +17,18 @@ from onward.notefiles import markdown
 FIELDS = ("goal", "done_when", "out_of_scope", "now", "status")
 FIELD_LENGTH = 300
 LATEST_LINES = 2
+TIME_AND_ZONE = r"^[\d:： —–-]*(?:[A-Z]{3,4}$)?"  # after a heading's date
 MOST_PROMOTED = 3  # steps that become next actions
 
 
 class Notes:
     """One workstream of another tool's notes. Its entries have neither anchors nor dates yet."""
 
-    def __init__(self, name: str, *, is_named: bool) -> None:
+    def __init__(self, name: str, log: ImportedTable) -> None:
         self.task = Task(Header(name=name))
-        self.is_named = is_named  # by the notes themselves, so a task of that name is this one
+        self.is_named = bool(name)  # by the notes themselves, so a task of that name is this one
         self.events: list[TimelineEvent] = []
-        self.log = guess_columns.ImportedTable([], {}, [], [], {})
+        self.log = log
         self.background: list[str] = []  # the prose that is not known to be out of date
         self.commands: set[str] = set()  # the ids of the facts that say how to run something
         self.ids: set[str] = set()
@@ -35,9 +36,7 @@ class Notes:
         self.has_goal = False  # stated, rather than made from a title
 
 
-def by_workstream(
-    findings: Sequence[Finding], log: guess_columns.ImportedTable, near: datetime
-) -> list[Notes]:
+def by_workstream(findings: Sequence[Finding], log: ImportedTable, near: datetime) -> list[Notes]:
     """Share out the findings and experiments among the workstreams, the chief one first."""
     names = _workstreams(findings, log)
     if len(names) > 1:
@@ -48,17 +47,14 @@ def by_workstream(
             shares[name.casefold()].append(finding)
     streams = []
     for name in names:
-        notes = _assemble(name, shares[name.casefold()], near)
         rows = log.found
         if name:
             rows = [row for row in rows if (row.task or names[0]).casefold() == name.casefold()]
-        notes.log = log._replace(found=list(rows))
-        notes.is_recognised |= bool(rows)
-        streams.append(notes)
+        streams.append(_assemble(name, shares[name.casefold()], log._replace(found=rows), near))
     return streams
 
 
-def _workstreams(findings: Sequence[Finding], log: guess_columns.ImportedTable) -> list[str]:
+def _workstreams(findings: Sequence[Finding], log: ImportedTable) -> list[str]:
     """Return their names, first the one that the notes or their goal name. Without any, [""]."""
     stated = next((finding.block.text for finding in findings if finding.topic == "name"), "")
     spellings = [stated, *(finding.context.stream for finding in findings)]
@@ -97,8 +93,8 @@ def _by_sentence(findings: Iterable[Finding]) -> Iterator[Finding]:
             yield finding._replace(block=finding.block._replace(text=text))
 
 
-def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
-    notes = Notes(name, is_named=bool(name))
+def _assemble(name: str, findings: list[Finding], log: ImportedTable, near: datetime) -> Notes:
+    notes = Notes(name, log)
     task = notes.task
     stated = {finding.topic for finding in findings if not finding.is_echo}
     loose = []
@@ -112,7 +108,8 @@ def _assemble(name: str, findings: list[Finding], near: datetime) -> Notes:
             _add_entry(notes, finding, near)
         else:
             loose.append(finding)
-    notes.is_recognised = bool(task.goal or stated.intersection(KINDS) or task.open_entries("step"))
+    has_entries = stated.intersection(KINDS) or task.open_entries("step")
+    notes.is_recognised = bool(task.goal or has_entries or log.found)
     notes.has_goal = "goal" in stated
     if notes.has_goal:
         notes.background += guess_goal.told_by_title(task, findings)
@@ -196,16 +193,10 @@ def _promote_steps(task: Task, findings: list[Finding]) -> None:
 def _add_event(notes: Notes, finding: Finding) -> None:
     context = finding.context
     date = dates.stamp(context.date.timestamp()) if context.date else ""
-    titles = filter(None, map(_without_date, context.titles[1:]))
+    undated = (title.removeprefix(parse_dates.leading(title)) for title in context.titles[1:])
+    titles = filter(None, (re.sub(TIME_AND_ZONE, "", title) for title in undated))
     text = ": ".join([*titles, _as_written(finding.block).removeprefix("- ")])
     notes.events.append(TimelineEvent(derived_id(date, text), date, IMPORTED, text))
-
-
-def _without_date(title: str) -> str:
-    """Remove the date, time and time zone that a heading begins with."""
-    return re.sub(
-        r"^[\d:： —–-]*(?:[A-Z]{3,4}$)?", "", title.removeprefix(parse_dates.leading(title))
-    )
 
 
 def _latest_in_log(findings: list[Finding]) -> list[str]:

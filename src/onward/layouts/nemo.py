@@ -1,6 +1,6 @@
 """NVIDIA's session memory: a folder per conversation under `session/`."""
 
-from onward.base.text import code
+from onward.base.text import code, sentence
 from onward.layouts import export_pieces
 from onward.layouts.spec import Export, Layout, Subject
 from onward.model import Entry
@@ -26,16 +26,15 @@ def write(export: Export) -> dict[str, str]:
         or ["None known."],
     }
     noted = [entry for entry in subject.entries if entry.kind == "file"]
-    files = {
-        heading: export_pieces.bullets(
-            (entry for entry in noted if _role(entry, subject) == heading), "file"
-        )
-        for heading in ("Inspected", "Changed", "Generated")
-    }
+    files: dict[str, list[str]] = {"Inspected": [], "Changed": [], "Generated": []}
+    for entry in noted:
+        files[_role(entry, subject)] += export_pieces.bullets([entry], "file")
     unnoted = [path for path in subject.changed if not any(path in entry.text for entry in noted)]
     files["Changed"] += [f"- {to_line(code(path))} - uncommitted" for path in unnoted[:MOST_FILES]]
+    parts = (subject.task.now or subject.task.goal, subject.task.status, f"Tree: {subject.tree}")
+    summary = "Summary: " + " ".join(to_line(sentence(part)) for part in parts if part)
     handoff = {
-        "Resume From Here": [export_pieces.summary(subject), "", *export_pieces.check(subject)],
+        "Resume From Here": [summary, "", *export_pieces.check(subject)],
         "Next Actions": export_pieces.entries(subject, "next", under="next"),
         "Watch Outs": export_pieces.entries(
             subject, "rule", "dead-end", "permission", "lesson", under="rule"

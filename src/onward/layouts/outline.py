@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from onward.base.redact import scrub_value
 from onward.language import table
-from onward.layouts import sentence_cues, vocabulary
+from onward.layouts import vocabulary
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
@@ -162,7 +162,7 @@ def _without_box(text: str, exact: bool) -> tuple[bool | None, str]:
     box = re.match(_TICK, text)
     if box and (box[1] or not exact):
         ticked, text = (box[1] or box[2]) in "xX☑✅✔✓", text[box.end() :]
-    if not (ticked or exact) and (by_words := sentence_cues.box(text)) is not None:
+    if not (ticked or exact) and (by_words := vocabulary.box(text)) is not None:
         ticked = by_words
     return ticked, text
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from onward.language import meaning, table
-from onward.layouts import latest_part, outline, sentence_cues, vocabulary
+from onward.layouts import latest_part, outline, vocabulary
 from onward.layouts.classify_block import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
 from onward.layouts.outline import BREAK, ITEM, TEXT, Block, OutlineSection
@@ -71,7 +71,7 @@ def _subsection(
         if section.blocks and section.blocks[0].form == TEXT:
             text += f": {section.blocks[0].text}"
             section = section._replace(blocks=section.blocks[1:])
-        item = Block(ITEM, text, ticked=sentence_cues.box(section.title))
+        item = Block(ITEM, text, ticked=vocabulary.box(section.title))
         yield from read_block(item, context._replace(topic=outer_topic))
         context = context._replace(topic="fact")  # the rest is detail
     elif not context.exact:
@@ -161,7 +161,7 @@ def _continues(last: Block, block: Block) -> bool:
 def _is_finished(section: OutlineSection, context: Context) -> bool:
     """Tell whether a phase, a piece of work or a blocker says of itself that it is finished."""
     title = section.title
-    if sentence_cues.box(title) and vocabulary.of_heading(title) not in vocabulary.LASTING:
+    if vocabulary.box(title) and vocabulary.of_heading(title) not in vocabulary.LASTING:
         return True
     is_work = context.topic in ("step", "todo", "next", "blocker")
     if not (is_work or re.match(rf"\W*{PHASE}", title)):

@@ -11,9 +11,8 @@ def write(export: Export) -> dict[str, str]:
     subject = export.subjects[0]
 
     def facts(*sources: str) -> list[str]:
-        return export_pieces.bullets(
-            e for e in subject.entries if e.kind == "fact" and e.source in sources
-        )
+        stated = (entry for entry in subject.entries if entry.kind == "fact")
+        return export_pieces.bullets(fact for fact in stated if fact.source in sources)
 
     actions = [entry for entry in subject.entries if entry.kind == "next"]
     steps = [entry for entry in subject.entries if entry.kind == "step" and not entry.resolved]

@@ -1,10 +1,11 @@
-"""What the headings and labels of other tools' notes mean."""
+"""What the headings, labels and sentences of other tools' notes mean."""
 
 import re
 from collections.abc import Iterable
 from functools import cache
 
-from onward.language import chinese, table
+from onward.base.text import sentences as plain_sentences
+from onward.language import chinese, meaning, table
 
 # A topic is a kind of entry, a field of a task, or one of those that English's headings explain.
 SYNONYMS = table.data("HEADINGS", (*table.SPOKEN, *table.HEADINGS_ONLY))
@@ -20,6 +21,11 @@ PLACEHOLDER = (
     r"(?:`?<[^<>]*>`?[\s-]*)+|\[[^\[\]]*\]|_[^_].*[.。)]_"
     rf"|(?:\*\*.*\*\* )?[(（]{table.pattern('example')}.*"
 )
+SENTENCE_TOPICS = ("goal", "next", "rule", "dead-end", "blocker", "todo")  # the first wins
+# A line that says of itself that it is finished, or that it is not.
+FINISHED = table.pattern("finished")
+UNFINISHED = r"(?i)\W{0,2}\[(?:pending|todo|in.progress|blocked)\]"
+DEPENDENT = r"(?:It|They|This|That) |\W*(?:[\w'’]+ ){1,3}(?:it|them|that|this)\b[\w ]{0,20}\W*$"
 
 
 def of_heading(title: str, *, remarks: bool = True) -> str:
@@ -66,6 +72,38 @@ def workstream(title: str) -> str:
 
 def without_remark(text: str) -> str:
     return re.sub(r"[(（].*", "", text)
+
+
+def sentences(text: str) -> list[str]:
+    """Split a text. A sentence such as "Leave it alone." stays with the one before."""
+    joined: list[str] = []
+    for part in plain_sentences(re.sub(r"(?<=[.!?]\*\*) ", "\n", text)):
+        is_dependent = joined and len(joined[-1]) < 200 and re.match(DEPENDENT, part[:1000])
+        if is_dependent and of_sentence(part) not in ("", "goal"):
+            joined[-1] += f" {part}"
+        else:
+            joined.append(part)
+    return joined
+
+
+def of_sentence(sentence: str) -> str:
+    """Return the topic that a sentence's own words show, or ""."""
+    parts = plain_sentences(sentence[:1000].replace("**", ""))
+    return next((topic for topic in SENTENCE_TOPICS if any(_is(topic, part) for part in parts)), "")
+
+
+def _is(topic: str, sentence: str) -> bool:
+    if topic == "rule":
+        return meaning.is_rule(sentence)
+    is_failure = topic == "dead-end" and meaning.is_failure(sentence)
+    return is_failure or bool(re.search(table.pattern(topic), sentence))
+
+
+def box(text: str) -> bool | None:
+    """Return True if a line says that it is finished, False if that it is open, or else None."""
+    if re.match(FINISHED, text[:1000]):
+        return True
+    return False if re.match(UNFINISHED, text) else None
 
 
 def _first_in(text: str, topics: Iterable[str]) -> str:
