@@ -50,7 +50,7 @@ def enter(
         )
         notices, workspace.tell = workspace.notices, tell
         if not as_found:
-            move_private_files.move_all(workspace)
+            move_private_files.move_all(workspace, workspace.store)
         with closing(workspace):
             return action(workspace, **values)
     except OSError as error:

@@ -316,8 +316,151 @@ def test_a_damaged_record_is_set_aside_and_named(repo):
     brief = repo.onward("resume")
     assert "Goal: Add paging" in brief
     assert "record.sqlite.damaged" in brief
+    assert "record.sqlite.damaged" in repo.onward("doctor")
     assert path.with_suffix(".sqlite.damaged").read_bytes() == damaged
 
 
 def test_init_says_that_talk_is_kept(repo):
     assert "keep_conversations = false" in repo.onward("init", "--agent", "codex", "--yes")
+
+
+def expire(agent):
+    """Have the record take a conversation in, and its host clear the transcript away."""
+    rest(agent, 29)
+    refreshed(agent.project)
+    agent.path.unlink()
+    refreshed(agent.project)
+
+
+@pytest.fixture
+def side(repo, home):
+    repo.git("worktree", "add", home / "side")
+    return Project(home / "side", home)
+
+
+def test_purge_in_another_work_tree_leaves_talk_from_before_a_rename(repo, home):
+    expire(Claude(repo).user("Why marzipan?"))
+    renamed = Project(repo.root.rename(home / "bakery"), home)
+    renamed.git("worktree", "add", home / "side")
+    Project(home / "side", home).onward("purge", "--yes")
+    assert "marzipan" in renamed.onward("conversations")
+
+
+def test_a_removed_work_tree_s_private_strings_stay_out(repo, side):
+    side.write(".onward/config.toml", 'redact = ["Zebracorp"]')
+    Claude(side).user("Bill Zebracorp")
+    refreshed(side)
+    repo.git("worktree", "remove", "--force", side.root)
+    assert turns(repo)[0].said.text == "Bill [redacted]"
+
+
+def test_a_string_that_is_no_longer_private_comes_back(repo):
+    Claude(repo).user("Bill Zebracorp")
+    repo.write(".onward/config.toml", 'redact = ["Bill"]')
+    assert turns(repo)[0].said.text == "[redacted] Zebracorp"
+    repo.write(".onward/config.toml", "")
+    assert turns(repo)[0].said.text == "Bill Zebracorp"
+
+
+@pytest.mark.parametrize(
+    ("config", "is_kept"), [(".onward/config.toml", True), (USER_CONFIG, False)]
+)
+def test_only_the_user_s_own_setting_deletes_an_only_copy(repo, config, is_kept):
+    expire(Claude(repo).user("Why marzipan?"))
+    Claude(repo).user("Why nougat?")
+    refreshed(repo)
+    repo.write(config, "index_conversations = false")
+    Hooked(repo).start()
+    assert (bool(stored(repo, "marzipan")), stored(repo, "nougat")) == (is_kept, [])
+
+
+def test_another_repository_in_a_removed_work_tree_s_place_is_not_the_project_s(repo, side, home):
+    side.onward("start", "Review")
+    repo.git("worktree", "remove", "--force", side.root)
+    (other := Project(home / "side", home)).init()
+    Claude(other).user("Why marzipan?")
+    assert refreshed(repo).listed == []
+
+
+def test_without_git_a_project_in_a_folder_below_is_its_own(folder, home):
+    below = Project(folder.root / "below", home)
+    below.onward("start", "Bake")
+    Claude(below).user("Why marzipan?")
+    assert refreshed(folder).listed == []
+
+
+def test_a_fork_of_a_long_conversation_lacks_what_it_left_behind(repo, monkeypatch):
+    monkeypatch.setattr(load_turns, "MOST_PROMPTS", 3)
+    monkeypatch.setattr("onward.conversations.lookup.MOST_PROMPTS", 3)
+    parent = Codex(repo)
+    for number in range(6):
+        parent.user(f"Add feature {number}").finish("Added.")
+    base = {"thread_id": parent.id, "end_byte_offset": parent.path.stat().st_size}
+    parent.user("Never use tabs").finish("Understood.").user("Add more").finish("Added.")
+    Codex(repo, history_base=base, forked_from_id=parent.id).user("Write the changelog")
+    assert "tabs" not in api.resume(folder=repo.root).text
+
+
+@pytest.mark.parametrize("is_undo", [False, True])
+def test_a_history_in_another_file_is_read_in_slices_and_outlives_it(repo, monkeypatch, is_undo):
+    old = Codex(repo).user("Speed up the export").finish("Tried.")
+    base = {"thread_id": old.id, "end_byte_offset": old.path.stat().st_size}
+    old.user("Drop the table").finish("Dropped.")
+    about = {"id": old.id} if is_undo else {"forked_from_id": old.id}
+    new = Codex(repo, history_base=base, **about).user("Write the changelog")
+    if is_undo:
+        new.path.rename(str(old.path).replace(old.id, f"{old.id}_{new.id}"))
+    expected = [("Speed", False), *([("Drop ", True)] if is_undo else []), ("Write", False)]
+    monkeypatch.setattr(transcript_reader, "SLICE_BYTES", 1)
+    assert [(t.said.text[:5], bool(t.taken_back_in)) for t in turns(repo)] == expected
+    old.path.unlink()
+    repo.write(".onward/config.toml", 'redact = ["Zebracorp"]')
+    assert [(t.said.text[:5], bool(t.taken_back_in)) for t in turns(repo)] == expected
+
+
+def test_a_conversation_that_goes_on_after_its_file_expired_keeps_its_cites(repo):
+    expire(agent := Claude(repo).user("Why marzipan?").finish("It keeps."))
+    agent.user("And nougat?")
+    for setting in ("", 'redact = ["Zebracorp"]'):
+        repo.write(".onward/config.toml", setting)
+        assert [turn.said.text for turn in turns(repo)] == ["Why marzipan?", "And nougat?"]
+
+
+def test_a_transcript_that_has_become_unreadable_does_not_take_its_talk_along(repo):
+    agent = Claude(repo).user("Why marzipan?").finish("It keeps.")
+    refreshed(repo)
+    agent.path.write_bytes(b"\0" * 100)
+    assert "> It keeps." in repo.onward("read", agent.id)
+    assert "no longer holds any turn" in repo.onward("resume")
+
+
+def test_a_subagent_s_subagent_is_of_the_same_conversation(repo):
+    top = Codex(repo).user("Review it")
+    middle = Codex(repo, thread_source="subagent", parent_thread_id=top.id).user("Look for races")
+    Codex(repo, thread_source="subagent", parent_thread_id=middle.id).user("Taste the nougat")
+    assert "nougat" in repo.onward("read", top.id)
+    repo.onward("forget", top.id, "--yes")
+    refreshed(repo)
+    assert stored(repo, "nougat") == []
+
+
+def test_an_answer_to_a_timer_is_kept_but_is_in_no_brief(repo):
+    agent = Codex(repo).user("Watch the build").finish("Watching.")
+    agent.user("<heartbeat>Anything new?</heartbeat>").finish("The build is red.")
+    assert "The build is red." in repo.onward("read", agent.id)
+    assert "is red" not in repo.onward("resume")
+
+
+def test_while_the_record_is_busy_a_hook_gives_up_and_forget_can_be_run_again(repo, monkeypatch):
+    monkeypatch.setattr("onward.conversations.database.WAIT_SECONDS", 0)
+    agent = Claude(repo).user("Why marzipan?")
+    database = refreshed(repo).record.database
+    database.use(lambda connection: connection.execute("begin immediate"))
+    agent.user("And nougat?")
+    Hooked(repo, transcript=agent).stop()
+    with pytest.raises(api.OnwardError, match="run this again"):
+        api.forget(agent.id, yes=True, folder=repo.root)
+    database.close()
+    assert stored(repo, "nougat") == repo.json("doctor")["errors"] == []
+    api.forget(agent.id, yes=True, folder=repo.root)
+    assert stored(repo, "marzipan") == []

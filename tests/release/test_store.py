@@ -46,6 +46,14 @@ def test_its_index_of_conversations_comes_into_the_record_with_the_same_cites(st
     assert store.CONVERSATION[:8] in stored.onward("conversations")
 
 
+def test_its_conversations_do_not_fall_to_the_work_tree_that_happens_to_move_them(stored, home):
+    stored.git("worktree", "add", home / "side")
+    side = Project(home / "side", home)
+    assert "no conversation to recover" in side.onward("resume")
+    side.onward("purge", "--yes")
+    assert "ssh config" in stored.onward("read", store.CONVERSATION[:8])
+
+
 @pytest.mark.parametrize("is_wiped", [False, True])
 def test_the_user_s_words_leave_the_work_tree_and_still_bind(stored, is_wiped):
     if is_wiped:

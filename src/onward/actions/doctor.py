@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.text import count, listing
+from onward.conversations.database import DAMAGED
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.install import hosts
@@ -19,6 +20,7 @@ from onward.install.pieces import Hook
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
 from onward.store import hook_state
+from onward.store.project_data import RECORD
 from onward.workspace.workspace import Reply, Workspace
 
 RECENT_DAYS = 7
@@ -148,6 +150,11 @@ def _machine(workspace: Workspace) -> Iterator[str]:
         yield "git is missing or refuses this repository: see what `git status` says"
     if os.environ.get("ONWARD", "").lower() in hook_state.OFF:
         yield "Hooks are turned off by the variable ONWARD: unset it"
+    if os.path.exists(damaged := workspace.project.data.path(RECORD + DAMAGED)):
+        yield (
+            "The record of conversations was damaged and begun anew. Talk that its host has "
+            f"cleared away is only in {damaged}, which `forget` deletes: move it away to keep it"
+        )
     try:
         if not workspace.store.config.hooks:
             yield "Hooks are turned off in config.toml: remove `enabled = false` under [hooks]"

@@ -1,8 +1,6 @@
 """Remove what an id names from every file and version."""
 
-import os
 from collections.abc import Callable
-from contextlib import suppress
 
 from onward.automem import outbox
 from onward.base import processes
@@ -15,6 +13,7 @@ from onward.forget import conversation, erase, find_target, wordings
 from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
 from onward.hosts import table
 from onward.model import FORGOTTEN
+from onward.tasks import move_private_files
 from onward.tasks.version_diff import FORGET
 from onward.vault.snapshots import Snapshots
 from onward.workspace import conversation_access
@@ -34,6 +33,8 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
         if not yes and not (ask and ask(what, question)):
             raise OnwardError(f"nothing was removed: add --yes to forget {what}")
 
+    for store in workspace.other_stores:
+        move_private_files.move_all(workspace, store)
     if not (target := find_target.find(workspace, id)):
         if len(id) >= find_target.SHORTEST_ID and (
             found := conversation_access.find(workspace, id)
@@ -67,11 +68,9 @@ def _forget_conversation(project: Project, listed: Listed, confirm: Callable[[st
 
 
 def _forget_task(workspace: Workspace, target: Target) -> Reply:
-    conversation.drop_index(workspace.project)
+    conversation.forget_task(workspace.project, target.id)
     with target.store.lock():
         lessons = {e.id for e in target.store.load(target.owner).entries if e.kind == "lesson"}
-        with suppress(FileNotFoundError):
-            os.unlink(workspace.project.data.said_path(target.id))
         erase.delete_task(target.store, target.owner, target.id)
     text = f"Forgot the task {target.owner}, but not what it carried into the project's memory."
     text += f" Onward cannot reach {OUT_OF_REACH}."

@@ -4,7 +4,6 @@ import os
 import shutil
 
 from onward.base import fs
-from onward.base.text import count
 from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation
@@ -45,6 +44,6 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     hook_state.delete(workspace.root)
     known_places.remove_project(workspace.root)
     fingerprints.delete_cache(workspace.root)
-    text = f"Deleted {count(len(folders), 'folder')} for good: {', '.join(folders)}."
+    text = f"Deleted for good: {', '.join(named)}."
     hint = " `onward uninstall` takes the hooks out too."
     return Reply((text if named else "Onward keeps nothing here.") + hint, {"deleted": folders})

@@ -158,9 +158,7 @@ def _find_turns(
     turns: list[FoundTurn] = []
     for project in projects:
         try:
-            if not project.is_recorded:
-                project.data.delete_record()
-            elif project.listed:
+            if project.listed and project.is_recorded:
                 earlier = [*shown, *(turn.text for turn in turns)]
                 turns += turn_search.search(project, query, workspace.conversation, earlier)
         except OnwardError as error:

@@ -8,11 +8,15 @@ from typing import TypeVar
 
 from onward.errors import OnwardError
 
-WAIT_SECONDS = 3
+WAIT_SECONDS, BRIEF_WAIT_SECONDS = 2, 0.5
 DAMAGED = ".damaged"
 _CANNOT_WRITE = ("SQLITE_BUSY", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_FULL", "SQLITE_IOERR")
 _IS_DAMAGED = ("SQLITE_CORRUPT", "SQLITE_NOTADB")
 Value = TypeVar("Value")
+
+
+class Unwritable(OnwardError):
+    """The file is busy or read-only."""
 
 
 class Database:
@@ -21,6 +25,7 @@ class Database:
     def __init__(self, path: str, schema: str, report: Callable[[str], object]) -> None:
         self.path, self._schema, self._report = path, schema, report
         self.is_on_disk = bool(path)
+        self.is_urgent = True  # false for work that can wait for a later hook
         self._connection: sqlite3.Connection | None = None
 
     @property
@@ -43,8 +48,10 @@ class Database:
         self.close()
         if name.startswith(_IS_DAMAGED):
             self._set_aside()
-        else:
+        elif self.is_urgent:
             self._copy_to_memory()
+        else:
+            raise Unwritable(f"{self.path} is busy or read-only")
         return self.use(work)
 
     def close(self) -> None:
@@ -58,7 +65,8 @@ class Database:
                 with suppress(OSError):  # which connecting then reports
                     os.makedirs(os.path.dirname(self.path), mode=0o700, exist_ok=True)
                     os.close(os.open(self.path, os.O_CREAT, 0o600))
-            self._connection = _open(self.path if self.is_on_disk else ":memory:")
+            wait = WAIT_SECONDS if self.is_urgent else BRIEF_WAIT_SECONDS
+            self._connection = _open(self.path if self.is_on_disk else ":memory:", wait)
             self._connection.executescript(self._schema)
         return self._connection
 
@@ -72,7 +80,7 @@ class Database:
 
     def _copy_to_memory(self) -> None:
         self.is_on_disk, copy = False, _open(":memory:")
-        with suppress(sqlite3.Error), closing(_open(self.path)) as file:
+        with suppress(sqlite3.Error), closing(_open(self.path, WAIT_SECONDS)) as file:
             # Without a lock of its own, a backup waits for ever for a writer.
             file.execute("begin")
             file.execute("select 1 from sqlite_master").fetchall()
@@ -81,8 +89,8 @@ class Database:
             self._connection = copy
 
 
-def _open(place: str) -> sqlite3.Connection:
-    connection = sqlite3.connect(place, timeout=WAIT_SECONDS, isolation_level=None)
+def _open(place: str, wait: float = BRIEF_WAIT_SECONDS) -> sqlite3.Connection:
+    connection = sqlite3.connect(place, timeout=wait, isolation_level=None)
     # What is deleted is also overwritten, so that nothing forgotten stays in a free page.
     connection.execute("pragma secure_delete = 1")
     return connection

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from onward.base import fs
 from onward.conversations import forks, transcript_list
-from onward.conversations.load_turns import LAST
+from onward.conversations.load_turns import LAST, MOST_PROMPTS
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
@@ -53,6 +53,12 @@ class Transcripts:
         parents = []
         if missing:
             parents = self._latest(math.inf, (), missing, len(missing), only, every_prompt)
+        has_fork = any(conversation.fork_of for conversation in found)
+        is_cut_down = any(one.turns_begun > MOST_PROMPTS for one in (*found, *parents))
+        if has_fork and is_cut_down and not every_prompt:  # where they part takes every prompt
+            return self.find(
+                since=since, named=named, old=old, most=most, only=only, every_prompt=True
+            )
         return forks.without_bystanders(forks.joined(found, parents))
 
     def _latest(
@@ -108,7 +114,7 @@ class Transcripts:
         if not listed:
             raise OnwardError(f"{path} is empty")
         record = self._project.record_in_memory()
-        record.refresh(listed, "")
+        record.refresh(listed)
         return self._localised(record.conversation(listed.key))
 
     def all_read(self) -> list[Conversation]:

@@ -5,13 +5,16 @@ import os
 import shutil
 import sqlite3
 import zlib
+from collections.abc import Callable
 from contextlib import closing, suppress
 
 from onward.base import dates
+from onward.conversations import transcript_reader
 from onward.conversations.database import transaction
 from onward.conversations.record import Record
 from onward.conversations.tables import TurnRows
 from onward.conversations.turns import EDIT, Conversation, Part, Remark, ToolCall, Turn
+from onward.errors import OnwardError
 from onward.hosts.events import FINISHED
 from onward.model import Said, derived_id, to_json
 
@@ -19,7 +22,9 @@ FILE = "index-1.sqlite"
 TURN_BITS = 20  # a row's number is its conversation's and then its turn's
 
 
-def bring_across(folder: str, record: Record, root: str) -> None:
+def bring_across(
+    folder: str, record: Record, tree_holding: Callable[[str], str], main_tree: str
+) -> None:
     """Copy the conversations that the record lacks, and delete the index once they are on disk.
 
     One whose transcript is still there is read anew from that, and the same turns get the same
@@ -29,20 +34,32 @@ def bring_across(folder: str, record: Record, root: str) -> None:
     if os.path.exists(path):
         try:
             with closing(sqlite3.connect(path)) as old:
-                sources = old.execute("select number, key, path, parent from sources").fetchall()
-                conversations = [(source, _turns(old, source[0])) for source in sources]
+                query = "select number, key, path, parent, reading from sources"
+                sources = old.execute(query).fetchall()
+                conversations = [(_about(*row[1:]), _turns(old, row[0])) for row in sources]
         except (sqlite3.Error, ValueError, zlib.error):
             return  # it is busy, or damaged and left for its owner
 
         def work(db: sqlite3.Connection) -> None:
             with transaction(db):
-                for (_, key, transcript, parent), turns in conversations:
-                    _insert(db, Conversation(key, transcript, root, parent=parent), turns)
+                for about, turns in conversations:
+                    root = tree_holding(about.cwd) or main_tree
+                    _insert(db, about._replace(cwd=about.cwd or main_tree), root, turns)
 
         record.database.use(work)
     if record.database.is_on_disk:
         with suppress(OSError):
             shutil.rmtree(folder)
+
+
+def _about(key: str, path: str, parent: str, reading: bytes | None) -> Conversation:
+    cwd = ""
+    if reading:
+        progress = json.loads(zlib.decompress(reading))["progress"]
+        cwd = progress.get("conversation", {}).get("cwd", "")
+    with suppress(OSError, OnwardError):
+        cwd = cwd or transcript_reader.starting_folder(path)
+    return Conversation(key, path, cwd, parent=parent)
 
 
 def _turns(old: sqlite3.Connection, source: int) -> list[Turn]:
@@ -58,11 +75,13 @@ def _turns(old: sqlite3.Connection, source: int) -> list[Turn]:
     turns = {}
     for number, date, stands, packed in rows:
         lines = json.loads(zlib.decompress(packed))
+        is_answer = [who for who, _ in lines[:2]] == ["agent", "user"]
+        asked = lines.pop(0)[1] if is_answer else ""
         prompt = "\n".join(text for who, text in lines if who == "user")
         messages = [Remark(date, text) for who, text in lines if who != "user"]
         turns[number] = Turn(
             number,
-            Said(derived_id(date, prompt), date, prompt),
+            Said(derived_id(date, prompt), date, prompt, asked=asked, choice=is_answer),
             ending=FINISHED,
             ended=date,
             taken_back_in=0 if stands else number,
@@ -72,7 +91,7 @@ def _turns(old: sqlite3.Connection, source: int) -> list[Turn]:
     return [*turns.values(), *(Turn(n, parts=tuple(parts)) for n, parts in edits.items())]
 
 
-def _insert(db: sqlite3.Connection, about: Conversation, turns: list[Turn]) -> None:
+def _insert(db: sqlite3.Connection, about: Conversation, root: str, turns: list[Turn]) -> None:
     ended = max((turn.date for turn in turns), default="")
     begun = max((turn.number for turn in turns), default=0)
     about = about._replace(ending=FINISHED, ended=ended, is_closed=True, turns_begun=begun)
@@ -80,11 +99,12 @@ def _insert(db: sqlite3.Connection, about: Conversation, turns: list[Turn]) -> N
     inserted = db.execute(
         """insert or ignore into transcripts
         (key, path, cwd, root, modified, parent, about, stamp, made_with, is_kept, bookmark)
-        values (?1, ?2, ?3, ?3, ?4, ?5, ?6, '', '', 0, '{}')""",
+        values (?, ?, ?, ?, ?, ?, ?, '', '', 0, '{}')""",
         (
             about.key,
             os.fsencode(about.path),
             about.cwd,
+            root,
             dates.seconds(ended),
             parent,
             json.dumps(to_json(about)),

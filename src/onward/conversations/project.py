@@ -7,10 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import cache, cached_property
 
-from onward import __version__
+from onward import __version__, config
 from onward.base import dates
-from onward.base.redact import Scrub
-from onward.config import Config
+from onward.base.redact import Scrub, printable
 from onward.conversations import transcript_list
 from onward.conversations.record import OutOfTime, Record, Recorded
 from onward.conversations.transcript_list import Listed
@@ -21,8 +20,8 @@ from onward.repo import locate
 from onward.store import forgotten_texts, known_places
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
-from onward.store.project_data import RECORD, ForgottenConversations, ProjectData
-from onward.vault.location import tree_of
+from onward.store.project_data import RECORD, ProjectData, is_forgotten, mark_forgotten
+from onward.vault.location import VaultLocation, tree_of
 
 # Claude Code clears a transcript away after 30 days of rest. One that goes sooner was deleted.
 EXPIRY_SECONDS = 28 * dates.DAY
@@ -38,7 +37,6 @@ class Project:
         self.stores = [store, *map(Store, locate.other_work_trees(store.root))]
         self.problems: list[str] = []
         self.deadline = math.inf  # by time.monotonic, for a hook: no reading is begun after it
-        self.forgotten = ForgottenConversations()
 
     def report(self, problem: str) -> None:
         if problem not in self.problems:
@@ -49,7 +47,8 @@ class Project:
         """Return where its work trees are, and where they were before a rename or a removal."""
         locations = [store.vault.identity for store in self.stores]
         former = [root for location in locations for root in location.other_names()]
-        removed = map(tree_of, locations[0].of_removed_trees())
+        removed = [tree_of(vault) for vault in locations[0].of_removed_trees()]
+        removed = [root for root in removed if not locate.has_git(root)]  # or another has its place
         return list(filter(None, [*(store.root for store in self.stores), *former, *removed]))
 
     @cached_property
@@ -70,7 +69,7 @@ class Project:
         return ProjectData(self.root)
 
     @cached_property
-    def _configs(self) -> list[Config]:
+    def _configs(self) -> list[config.Config]:
         configs = [self.store.config]
         for store in self.stores[1:]:
             with suppress(OnwardError):  # which a command in that work tree reports
@@ -80,7 +79,7 @@ class Project:
     @cached_property
     def _private(self) -> tuple[list[str], dict[str, str]]:
         """Return the private strings of every work tree, and the traces of forgotten texts."""
-        literals = {literal for config in self._configs for literal in config.redact}
+        literals = {literal for settings in self._configs for literal in settings.redact}
         traces = self.data.traces()
         for store in self.stores:
             traces |= Local(store).traces()
@@ -100,22 +99,39 @@ class Project:
 
     @property
     def is_recorded(self) -> bool:
-        return all(config.index_conversations for config in self._configs)
+        return all(settings.index_conversations for settings in self._configs)
 
     @cached_property
     def record(self) -> Record:
         """Open the record. Where the settings allow none, it is in memory."""
         if not self.is_recorded:
-            self.data.delete_record()
+            self._stop_recording()
             return self.record_in_memory()
+        return self._record_on_disk()
+
+    def _record_on_disk(self) -> Record:
         opened = Record(self.data.path(RECORD), self.scrub, self.made_with, self.report)
         if old_indexes := self.data.old_indexes():
             from onward.conversations import old_index
 
             self.data.create()
             for folder in old_indexes:
-                old_index.bring_across(folder, opened, self.root)
+                old_index.bring_across(
+                    folder, opened, self._tree_holding, locate.main_tree(self.root)
+                )
         return opened
+
+    def _stop_recording(self) -> None:
+        """Delete the record. A project's config may be a stranger's, so it spares an only copy."""
+        if config.load(project_file="").index_conversations:
+            record = self._record_on_disk()
+            recorded = record.transcripts().values()
+            if any(not os.path.exists(one.path) for one in recorded):
+                if spare := [one.key for one in recorded if os.path.exists(one.path)]:
+                    record.delete(spare)
+                return
+            record.database.close()
+        self.data.delete_record()
 
     def close(self) -> None:
         """Close the record if it is open, since Windows cannot delete an open file."""
@@ -125,24 +141,37 @@ class Project:
     def record_in_memory(self) -> Record:
         return Record("", self.scrub, self.made_with, self.report)
 
-    def refresh(self, listed: Listed) -> Recorded | None:
-        """Read what is new in a transcript. Return None, with a report, if it cannot be used."""
-        try:
-            if self.record.database.is_unmade:
-                self.data.create()
-            recorded = self.record.refresh(listed, self._tree_holding(listed.cwd), self.deadline)
-        except OutOfTime as error:
-            self.report(str(error))
-            return None
-        except (OSError, OnwardError) as error:
-            self.report(f"Skipped a transcript: {error}")
-            return None
-        if recorded.parent and recorded.parent in self.forgotten:
+    def read(self, listed: Listed) -> Recorded | None:
+        """Read what is new in a transcript, and return its row unless it is to be forgotten."""
+        if self.is_recorded and self.record.database.is_unmade:
+            self._create_folder()
+        self.record.refresh(listed._replace(root=self._tree_holding(listed.cwd)), self.deadline)
+        recorded = self.record.get(listed.key)
+        if recorded and recorded.parent and is_forgotten(recorded.parent):
             with suppress(OnwardError):  # in a sandbox
-                self.forgotten.add(recorded.key)
+                mark_forgotten(recorded.key)
             self.record.delete([recorded.key])
             return None
         return recorded
+
+    def _create_folder(self) -> None:
+        self.data.create()
+        # The vault notices a rename. A project that is only being looked at is not written to.
+        if self._listing is None and locate.has_git(main_tree := locate.main_tree(self.root)):
+            with suppress(OnwardError, OSError):
+                VaultLocation(main_tree).claim()
+
+    def refresh(self, listed: Listed) -> Recorded | None:
+        """Do as `read`, but report a failure, and then make do with what the record has."""
+        try:
+            return self.read(listed)
+        except OutOfTime as error:
+            self.report(str(error))
+            return None  # half a conversation would give a wrong brief
+        except (OSError, OnwardError) as error:
+            self.report(f"Skipped a transcript: {error}")
+            recorded = self.record.get(listed.key)
+            return recorded if recorded and recorded.made_with == self.made_with else None
 
     def refresh_subagents(self, listed: Listed) -> None:
         """Read the transcripts of its time, since Codex, for one, gives each subagent its own."""
@@ -159,7 +188,7 @@ class Project:
         return [one for one in self.listed[::-1] if not self._is_current(one, known)]
 
     def _is_current(self, listed: Listed, known: dict[str, Recorded]) -> bool:
-        files = [listed] if listed.is_gone else [listed, *transcript_list.subagent_files(listed)]
+        files = transcript_list.with_subagent_files(listed)
         return all(self.record.is_current(file, known.get(file.key)) for file in files)
 
     @cached_property
@@ -201,10 +230,12 @@ class Project:
         newly_elsewhere: dict[str, str] = {}
         try:
             for listed in sorted(every, key=lambda listed: listed.modified, reverse=True):
-                if not is_wanted(listed) or listed.key in self.forgotten:
+                if not is_wanted(listed) or is_forgotten(listed.key):
                     continue
-                cwd = known[listed.key].cwd if listed.key in known else ""
-                cwd = cwd or listed.cwd or listed.read_cwd()
+                recorded_cwd = known[listed.key].cwd if listed.key in known else ""
+                cwd = (
+                    printable(listed.source.cwd) or recorded_cwd or listed.cwd or listed.read_cwd()
+                )
                 if not cwd or listed.key in known or listed.key in named or is_here(cwd):
                     yield listed._replace(cwd=cwd)
                 elif not listed.source.cwd:

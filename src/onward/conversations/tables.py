@@ -1,6 +1,7 @@
 """The record's tables, and turns and their parts as rows of them."""
 
 import json
+import re
 import sqlite3
 from collections.abc import Iterator
 from typing import Any
@@ -52,6 +53,7 @@ create table if not exists parts (
 create index if not exists parts_by_kind on parts (transcript, kind, position);
 create table if not exists starting_folders (path primary key, folder) without rowid;
 """
+_ID_OR_NUMBER = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{0,9}"
 TURN_COLUMNS = """number, taken_back_in, ending, ended, worked, is_mid_turn,
     id, date, is_correction, is_choice, plan, asked, prompt"""
 PART_COLUMNS = "kind, date, unfinished, is_detached, exit_code, error, run, folder, text"
@@ -165,7 +167,9 @@ class TurnRows:
     ) -> None:
         for column in (*texts, *as_json):
             for rowid, old in self._values(table, column):
-                new = scrub(old) if column in texts else scrubbed_json(old, scrub)
+                new = (
+                    scrub(old) if column in texts else json.dumps(scrubbed(json.loads(old), scrub))
+                )
                 if new != old:
                     self._execute(f"update {table} set {column} = ? where rowid = ?", (new, rowid))
 
@@ -174,17 +178,15 @@ class TurnRows:
         return self._execute(query, (self._transcript,))
 
 
-def scrubbed_json(text: str, scrub: Scrub) -> str:
-    return json.dumps(scrubbed(json.loads(text), scrub))
-
-
 def scrubbed(value: Any, scrub: Scrub) -> Any:
     """Return plain data with every string in it passed through `scrub`."""
     if isinstance(value, dict):
         return {key: scrubbed(item, scrub) for key, item in value.items()}
     if isinstance(value, list):
         return [scrubbed(item, scrub) for item in value]
-    return scrub(value) if isinstance(value, str) else value
+    # A reader's state is mostly ids, which redaction would leave as they are, and slowly.
+    is_text = isinstance(value, str) and not re.fullmatch(_ID_OR_NUMBER, value)
+    return scrub(value) if is_text else value
 
 
 def _marks(count: int) -> str:

@@ -24,6 +24,8 @@ class Listed(NamedTuple):
     modified: float
     size: int  # 0 in a database
     cwd: str = ""  # where it began, once that has been looked up
+    root: str = ""  # the work tree that holds that folder, if it is of the project
+    parent: str = ""  # the key of the conversation, if this is the file of one of its subagents
     is_gone: bool = False  # only the record has it
 
     @property
@@ -92,11 +94,16 @@ def look_up(host: str, source: Source) -> Listed | None:
     return next(measured(host, sources), None)
 
 
-def subagent_files(conversation: Listed) -> Iterator[Listed]:
+def with_subagent_files(conversation: Listed) -> Iterator[Listed]:
+    """Yield a conversation's transcript, and then the files that its subagents have beside it."""
+    yield conversation
     helpers = table.transcript_format(conversation.host).helpers
-    paths = helpers(conversation.source.path) if helpers else []
+    if conversation.is_gone or not helpers:
+        return
     id = conversation.source.id
-    return measured(conversation.host, [Source(p, f"{id}/{os.path.basename(p)}") for p in paths])
+    sources = [Source(p, f"{id}/{os.path.basename(p)}") for p in helpers(conversation.source.path)]
+    for file in measured(conversation.host, sources):
+        yield file._replace(root=conversation.root, parent=conversation.key)
 
 
 def remember(host: str, path: str) -> None:

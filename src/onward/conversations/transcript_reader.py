@@ -24,16 +24,34 @@ from onward.model import Json
 SLICE_BYTES = 8 * 2**20  # read under one lock and saved at once; a kill loses no more
 RECORDS_TO_RECOGNISE = 200
 MOST_BASES = 50
-_ID_OR_NUMBER = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{0,9}"
+
+
+class Passage(NamedTuple):
+    """A stretch of a file. Codex keeps the history of a fork or an undo in the earlier file."""
+
+    path: str = ""
+    start: int = 0
+    end: int = 2**62
+    is_taken_back: bool = False  # it is read all the same, so that later turns keep their numbers
 
 
 class Bookmark(NamedTuple):
     """How far a transcript has been read, and what it takes to go on from there."""
 
-    offset: int = 0
-    checksum: int = 0  # of the first and last bytes read, to notice a file that was rewritten
+    history: tuple[Passage, ...] = ()  # what comes before the transcript's own first record
+    passages_read: int = 0
+    offset: int = 0  # in the next of those, or else in the transcript
+    checksum: int = 0  # of the transcript's first and last bytes read
     builder: BuilderState = BuilderState()
-    reader: str = "{}"  # the attributes of the host's reader, as JSON
+    reader: Json = {}  # noqa: RUF012  # the attributes of the host's reader
+    follows_lost_file: bool = False  # the first turns were in a file that has gone
+
+    def fits(self, path: str) -> bool:
+        """Return whether reading can go on from here, which it cannot in a rewritten file."""
+        if unread := self.history[self.passages_read :]:
+            return all(os.path.exists(passage.path) for passage in unread)
+        has_begun = self.offset > 0 or self.passages_read > 0
+        return has_begun and _checksum(path, self.offset) == self.checksum
 
 
 def read_slice(
@@ -41,7 +59,7 @@ def read_slice(
 ) -> tuple[Conversation, Bookmark, bool]:
     """Add the next slice to `rows`. Return where things stand, and whether more is to be read.
 
-    Only a plain file of lines is read in slices. Any other transcript is read whole each time.
+    A conversation that lies in a database or in many files is read whole each time.
     """
     path, info = source.path, os.stat(source.path)
     form = table.transcript_format(about.key.partition(":")[0])
@@ -61,28 +79,21 @@ def read_slice(
     if not stream.has_more:
         builder.take(event for event in beside if not isinstance(event, events.Place))
     about, state = builder.finish()
-    about = about._replace(oversized=about.oversized + stream.oversized)
-    if not stream.offset or reading.starts_with(path, reading.ZSTD_MARK):
-        return about, Bookmark(), False
-    reader = _saved_reader(vars(stream.reader), scrub)
-    bookmark = Bookmark(stream.offset, _checksum(path, stream.offset), state, reader)
-    return about, bookmark, stream.has_more
+    bookmark = bookmark._replace(
+        history=stream.history,
+        passages_read=stream.passages_read,
+        offset=stream.offset,
+        checksum=_checksum(path, stream.offset),
+        builder=state,
+        reader=tables.scrubbed(vars(stream.reader), scrub),
+    )
+    return about._replace(oversized=about.oversized + stream.oversized), bookmark, stream.has_more
 
 
 def unread(host: str, source: Source) -> Conversation:
     """Return what is known of a conversation before its first record is read."""
     key = f"{host}:{os.path.basename(source.path).partition('.')[0]}"
     return Conversation(key, source.path, source.cwd)
-
-
-def can_go_on(path: str, bookmark: Bookmark) -> bool:
-    """Return whether the file still begins with what was read of it."""
-    return bookmark.offset > 0 and _checksum(path, bookmark.offset) == bookmark.checksum
-
-
-def _saved_reader(attributes: Json, scrub: Scrub) -> str:
-    is_plain = re.compile(_ID_OR_NUMBER).fullmatch  # most of them are, and redaction is slow
-    return json.dumps(tables.scrubbed(attributes, lambda t: t if is_plain(t) else scrub(t)))
 
 
 def identify(path: str) -> str | None:
@@ -114,44 +125,36 @@ def starting_folder(path: str) -> str:
 
 
 class _EventStream:
-    """A transcript's events, each with its time."""
+    """The events of one slice of a transcript, each with its time."""
 
     def __init__(self, form: TranscriptFormat, bookmark: Bookmark, now: str) -> None:
         self._form, self._now = form, now  # for records that carry no time
+        self.history, self.passages_read = bookmark.history, bookmark.passages_read
         self.reader, self.offset = form.reader(), bookmark.offset
-        vars(self.reader).update(json.loads(bookmark.reader))
+        fresh = vars(self.reader)  # a later release's reader may have other attributes
+        fresh.update({k: v for k, v in bookmark.reader.items() if type(v) is type(fresh.get(k))})
         self.oversized, self.has_more = 0, False
 
     def of_file(self, path: str) -> Iterator[Event]:
-        if not self.offset:
-            yield from self._history(path, MOST_BASES)
-        with reading.opened(path) as file:
-            file.seek(start := self.offset)
+        if not (self.offset or self.history):
+            self.history = _history(self._form, path, MOST_BASES)
+        passage, *later = *self.history[self.passages_read :], Passage(path)
+        mark = f"before {os.path.basename(passage.path)}"
+        if passage.is_taken_back and self.offset == passage.start:
+            yield events.Mark(mark)
+        stop = min(self.offset + SLICE_BYTES, passage.end)
+        with reading.opened(passage.path) as file:
+            file.seek(self.offset)
             records = reading.records(file, self.reader.is_idle)
-            if reading.starts_with(path, reading.ZSTD_MARK):
-                yield from self.of_records(records)
-            else:
-                yield from self.of_records(_up_to(records, SLICE_BYTES))
-                self.has_more = self.offset - start >= SLICE_BYTES
-
-    def _history(self, path: str, depth: int) -> Iterator[Event]:
-        """Yield what came before the file's own first record, where that lies in another file."""
-        base = None
-        if self._form.base and depth and (first := next(_first_records(path), None)):
-            with suppress(*ODD_RECORD):
-                base = self._form.base(path, first)
-        if not base:
-            return
-        earlier, end, is_undo = base
-        yield from self._history(earlier, depth - 1)
-        with reading.opened(earlier) as file:
-            records = reading.records(file)
-            yield from self.of_records(_up_to(records, end))
-            if is_undo:  # read on, so that the turns that were taken back keep their numbers
-                yield events.Mark(mark := f"before {os.path.basename(path)}")
-                yield from self.of_records(records)
+            yield from self.of_records(_up_to(records, stop - self.offset))
+        is_at_end = not stop <= self.offset < passage.end
+        self.has_more = bool(later) or not is_at_end
+        if later and is_at_end:
+            if passage.is_taken_back:
                 yield events.Rollback(mark)
-        self.reader, self.offset = self._form.reader(), 0
+            if later[0].path != passage.path:
+                self.reader = self._form.reader()
+            self.passages_read, self.offset = self.passages_read + 1, later[0].start
 
     def of_records(self, records: Iterable[tuple[Json | None, int]]) -> Iterator[Event]:
         read, now = self.reader.events, self._now
@@ -168,6 +171,19 @@ class _EventStream:
                     yield event
             except ODD_RECORD:
                 yield malformed(record)
+
+
+def _history(form: TranscriptFormat, path: str, depth: int) -> tuple[Passage, ...]:
+    """Return the passages of other files that come before this file's first record."""
+    base = None
+    if form.base and depth and (first := next(_first_records(path), None)):
+        with suppress(*ODD_RECORD):
+            base = form.base(path, first)
+    if not base:
+        return ()
+    earlier, end, is_undo = base
+    passages = (*_history(form, earlier, depth - 1), Passage(earlier, 0, end))
+    return (*passages, Passage(earlier, end, is_taken_back=True)) if is_undo else passages
 
 
 def _up_to(

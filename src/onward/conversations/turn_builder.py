@@ -15,6 +15,7 @@ from onward.conversations.endings import guessed_ending
 from onward.conversations.tables import TurnRows
 from onward.conversations.turns import (
     APPROVED,
+    ASIDE,
     COMMAND,
     EDIT,
     ERRAND,
@@ -251,7 +252,10 @@ class TurnBuilder:
                 self._is_aside = True
 
     def _on_message(self, event: events.AgentMessage) -> None:
-        if self._is_aside or not event.text.strip():
+        if not event.text.strip():
+            return
+        if self._is_aside:
+            self._add(Remark(event.date, self._clean(event.text), ASIDE))
             return
         self._note_activity(event.date)
         # Codex records each message twice, as an event and as a response.

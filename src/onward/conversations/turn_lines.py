@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from onward.conversations.turns import (
     APPROVED,
+    ASIDE,
     COMMAND,
     EDIT,
     ERRAND,
@@ -21,6 +22,7 @@ USER, AGENT, TOOL = "user", "agent", "tool"
 TO_SUBAGENT, SUBAGENT = "agent, to a subagent", "subagent"
 _SPEAKERS = {
     MESSAGE: AGENT,
+    ASIDE: "agent, woken by its host",
     PROPOSED: AGENT,
     APPROVED: AGENT,
     SUBAGENT_TASK: TO_SUBAGENT,

@@ -8,6 +8,7 @@ from onward.model import Outcome, Said
 
 # The kinds of a remark.
 MESSAGE = "message"
+ASIDE = "aside"  # a message on an errand from a timer or a hook, which no brief quotes
 PROPOSED, APPROVED = "proposed", "approved"  # a plan in writing
 RECAP, SUMMARY = "recap", "summary"  # by the host's own model: for the user, and at a compaction
 SUBAGENT_TASK, SUBAGENT_MESSAGE = "subagent task", "subagent message"
@@ -101,7 +102,8 @@ class Turn(NamedTuple):
         return [
             part
             for part in self.parts
-            if isinstance(part, Remark) and part.kind not in (SUBAGENT_TASK, SUBAGENT_MESSAGE)
+            if isinstance(part, Remark)
+            and part.kind not in (ASIDE, SUBAGENT_TASK, SUBAGENT_MESSAGE)
         ]
 
     def remark(self, *kinds: str) -> Remark:

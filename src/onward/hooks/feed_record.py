@@ -5,17 +5,18 @@ import time
 from contextlib import suppress
 
 from onward.conversations import transcript_list
+from onward.conversations.database import Unwritable
 from onward.conversations.project import Project
+from onward.conversations.record import OutOfTime
 from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.hooks.host_call import HostCall
-from onward.hosts import spec, table
-from onward.repo import locate
+from onward.hosts import spec
 from onward.tasks import move_private_files
 from onward.workspace.workspace import Workspace
 
-# Counted from the start of the hook. The user waits for it, and the next hook goes on from there.
-SECONDS = 1.5
+SECONDS = 1.5  # the user waits for it, and the next hook goes on from there
+LATEST_SECONDS = 8  # from the start of the hook, which hosts stop after 10
 
 
 def feed(hook: HostCall) -> None:
@@ -25,26 +26,28 @@ def feed(hook: HostCall) -> None:
     # Wiped notes took their private strings with them, until a command brings them back.
     if not workspace.store.config.hooks or workspace.store.vault.is_wiped():
         return
-    move_private_files.move_all(workspace)
+    move_private_files.move_all(workspace, workspace.store)
     run_state.move_logs(workspace.store)
     project = workspace.project
-    if not project.is_recorded:
-        project.data.delete_record()
-        return
-    project.deadline = hook.began + SECONDS
-    for listed in project.unread() if hook.meaning == spec.START else _own(hook, project):
-        if time.monotonic() > project.deadline:
-            break
-        project.refresh(listed)
-    if not project.record.database.is_unmade:
-        _mark_project(workspace)
+    project.record.database.is_urgent = False
+    project.deadline = min(time.monotonic() + SECONDS, hook.began + LATEST_SECONDS)
+    with suppress(Unwritable):
+        for listed in _to_read(hook, project):
+            try:
+                project.read(listed)
+            except (OutOfTime, Unwritable):
+                break
+            except (OSError, OnwardError) as error:
+                project.report(f"Skipped a transcript: {error}")
     for problem in project.problems:
         hook.log(f"{hook.host} {hook.name}: {problem}")
 
 
-def _own(hook: HostCall, project: Project) -> list[transcript_list.Listed]:
-    if hook.host not in table.with_transcripts():
+def _to_read(hook: HostCall, project: Project) -> list[transcript_list.Listed]:
+    if not project.is_recorded:
         return []
+    if hook.meaning == spec.START:
+        return project.unread()
     own = project.transcripts(
         [project.root],
         [hook.conversation],
@@ -52,10 +55,3 @@ def _own(hook: HostCall, project: Project) -> list[transcript_list.Listed]:
         only=hook.host,
     )
     return [listed for listed in own if project.holds(listed.cwd)]
-
-
-def _mark_project(workspace: Workspace) -> None:
-    """Give a repository its vault, by which the record is found again after a rename."""
-    if locate.has_git(workspace.root) and not locate.is_linked(workspace.root):
-        with suppress(OnwardError, OSError):
-            workspace.store.vault.identity.claim()

@@ -31,11 +31,14 @@ def is_home(folder: str) -> bool:
 
 
 def belongs_to(folder: str, root: str) -> bool:
-    """Tell whether the folder lies in `root`, and not in a repository nested there."""
+    """Tell whether the folder lies in `root`, and not in a project nested there."""
     real = os.path.realpath(folder) if os.path.isabs(folder) else ""
     if not real or fs.relative(real, root) is None:
         return False
-    return not any(has_git(above) for above in upwards(real) if len(above) > len(root))
+    between = [above for above in upwards(real) if len(above) > len(root)]
+    if any(map(has_git, between)):
+        return False
+    return has_git(root) or not any(map(_has_notes, between))
 
 
 def has_git(folder: str) -> bool:

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from onward.conversations.database import transaction
 from onward.conversations.project import Project
-from onward.conversations.record import drop_search_index
+from onward.conversations.record_update import drop_search_index
 from onward.search import endings, terms
 
 POSITION_BITS = 20  # a document's number is its source's and then its position there

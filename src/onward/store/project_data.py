@@ -60,19 +60,24 @@ class ProjectData:
 
     def said(self, task: str) -> list[Said]:
         """Return the user's words that were kept for a task, in case their transcript goes."""
-        return parse_said(fs.read_json(self.said_path(task)))
+        return parse_said(fs.read_json(self._said_path(task)))
 
     def set_said(self, task: str, said: Iterable[Said]) -> None:
         records = list(map(to_json, said))
-        if records != fs.read_json(self.said_path(task)).get("said", []):
+        path = self._said_path(task)
+        if not records:
+            if os.path.exists(path):
+                with fs.writing(path):
+                    os.unlink(path)
+        elif records != fs.read_json(path).get("said"):
             self.create()
-            fs.write_json(self.said_path(task), {"said": records}, flush=True)
+            fs.write_json(path, {"said": records}, flush=True)
 
     def tasks_with_words(self) -> list[str]:
         names = fs.names_in(self.path("said"))
         return [name.removesuffix(".json") for name in names if name.endswith(".json")]
 
-    def said_path(self, task: str) -> str:
+    def _said_path(self, task: str) -> str:
         return self.path("said", f"{fs.safe_name(task)}.json")
 
     def traces(self) -> dict[str, str]:
@@ -111,19 +116,17 @@ def parse_said(data: Mapping[str, object]) -> list[Said]:
     return []
 
 
-class ForgottenConversations:
-    """The conversations that no record may take in again: an empty file for each."""
+def is_forgotten(conversation: str) -> bool:
+    return os.path.exists(_forgotten_mark(conversation))
 
-    def __init__(self) -> None:
-        self._folder = os.path.join(fs.user_folder("data"), "forgotten")
-        self._names = set(fs.names_in(self._folder))
 
-    def __contains__(self, key: str) -> bool:
-        return bool(self._names) and derived_id(key) in self._names
+def mark_forgotten(conversation: str) -> None:
+    """Keep every record from taking the conversation in again."""
+    fs.replace_file(_forgotten_mark(conversation), b"", mode=0o600)
 
-    def add(self, key: str) -> None:
-        fs.replace_file(os.path.join(self._folder, derived_id(key)), b"", mode=0o600)
-        self._names.add(derived_id(key))
+
+def _forgotten_mark(conversation: str) -> str:
+    return os.path.join(fs.user_folder("data"), "forgotten", derived_id(conversation))
 
 
 def _home() -> str:

@@ -13,10 +13,9 @@ from onward.workspace.workspace import Workspace
 OLD_CACHES = ("transcripts", "parsed", "recall")
 
 
-def move_all(workspace: Workspace) -> None:
+def move_all(workspace: Workspace, store: Store) -> None:
     """Move what there is. What a sandbox forbids waits for a hook, and is read where it lies."""
     with suppress(OnwardError, OSError):
-        store = workspace.store
         names = fs.names_in(store.path("local"))
         for cache in set(OLD_CACHES).intersection(names):
             _delete_folder(store.path("local", cache))
