@@ -19,7 +19,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     is_only_tree = len(project.stores) == 1
     own = [identity.folder(), *identity.of_removed_trees(surely=True), store.path()]
     if is_only_tree:
-        own += [project.data.folder, *project.data.old_indexes()]
+        own = [project.data.folder, *project.data.old_indexes(), *own]
     folders = list(filter(os.path.isdir, own))
     has_shared_record = not is_only_tree and os.path.isdir(project.data.folder)
     named = (
@@ -34,7 +34,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     if has_shared_record:
         conversation.forget_work_tree(project)
     with store.lock():
-        for folder in folders:  # the vault first, or it would bring the notes back
+        for folder in folders:  # the notes last, or their vault would bring them back
             with fs.writing(folder):
                 shutil.rmtree(folder, ignore_errors=folder == store.path())
         identity.forget()

@@ -30,4 +30,5 @@ def read(workspace: Workspace, cite: str, *, budget: int = BUDGET) -> Reply:
         {"turn": turn.number, "date": turn.date, "taken_back": bool(turn.taken_back_in)}
         for turn in shown
     ]
-    return Reply(text, {"id": listed.source.id, "host": listed.host, "turns": turns, "text": text})
+    data = {"id": listed.source.id, "host": listed.host, "turns": turns, "text": text}
+    return Reply(text, data, warnings=project.problems)
