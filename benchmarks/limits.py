@@ -8,7 +8,7 @@ import json
 from benchmarks.common import CAP, cost, scratch_project
 from onward.base import fs
 from onward.hooks.host_call import MAX_PAYLOAD_BYTES
-from onward.hosts.reading import MAX_LINE_BYTES
+from onward.hosts.read_jsonl import MAX_LINE_BYTES
 from onward.layouts import load
 from onward.repo.file_kinds import MAX_MANIFEST_FILES
 from onward.repo.many_untracked import MOST_UNTRACKED

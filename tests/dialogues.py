@@ -28,7 +28,7 @@ from functools import cache
 import pytest
 
 from onward.base import dates
-from onward.conversations import tables
+from onward.conversations import record_schema
 from onward.conversations.load_turns import TurnLoader
 from onward.conversations.turn_builder import BuilderState, TurnBuilder
 from onward.conversations.turns import Conversation
@@ -42,8 +42,8 @@ STATUSES = {"[x]": "completed", "[>]": "in_progress", "[ ]": "pending"}
 def read(happened):
     """Return the conversation that a brief would be made from. Only this calls the reader."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        database.executescript(tables.SCHEMA)
-        rows = tables.TurnRows(database, 1)
+        database.executescript(record_schema.SCHEMA)
+        rows = record_schema.TurnRows(database, 1)
         builder = TurnBuilder(
             rows, Conversation("claude-code:id"), BuilderState(), str, is_dated=True
         )

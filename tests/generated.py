@@ -6,7 +6,7 @@ from onward import __version__
 from onward.base.text import capitalised, sentence
 from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
-from onward.install import bundle
+from onward.install import shipped_files
 from onward.store.state_table import FOR_USER, IN_CACHE, IN_PROJECT
 from tests.project import CHECKOUT
 
@@ -118,7 +118,9 @@ def plugin():
         "plugin/hooks/hooks.json": {"hooks": hooks},
         "plugin/.mcp.json": {"mcpServers": {"onward": spec.STDIO_SERVER}},
     }
-    skill = {f"plugin/skills/onward/{name}": text for name, text in bundle.skill_files().items()}
+    skill = {
+        f"plugin/skills/onward/{name}": text for name, text in shipped_files.skill_files().items()
+    }
     return {path: json.dumps(data, indent=2) + "\n" for path, data in documents.items()} | skill
 
 

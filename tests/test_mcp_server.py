@@ -10,7 +10,7 @@ import pytest
 from mcp import Client, StdioServerParameters
 from mcp.types import Implementation, ListRootsResult
 
-from onward.install.hosts import SAFE_COMMANDS
+from onward.install.host_setup import SAFE_COMMANDS
 from onward.mcp_server import Server
 from tests.project import ONWARD, Project
 from tests.transcripts import Codex

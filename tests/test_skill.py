@@ -4,10 +4,10 @@ import json
 import re
 
 from onward.commands.table import COMMANDS
-from onward.install import bundle
+from onward.install import shipped_files
 from tests.project import blocks
 
-SKILL = bundle.skill_files()["SKILL.md"]
+SKILL = shipped_files.skill_files()["SKILL.md"]
 DESCRIPTION = re.search(r'description: "(.*)"', SKILL)[1]
 
 
@@ -16,13 +16,15 @@ def test_the_installed_skill_is_valid_and_small(repo):
     assert "Valid skill" in repo.run("agentskills", "validate", ".agents/skills/onward").stdout
     assert len(DESCRIPTION) <= 200  # the limit of Claude apps
     assert len(SKILL.split()) < 700
-    assert set(re.findall(r"\]\((.+?)\)", SKILL)) == bundle.skill_files().keys() - {"SKILL.md"}
+    assert set(re.findall(r"\]\((.+?)\)", SKILL)) == shipped_files.skill_files().keys() - {
+        "SKILL.md"
+    }
 
 
 def test_every_command_in_the_skill_runs(repo):
     repo.write("test_orders.py", "def test_orders():\n    assert True\n")
-    for name, text in bundle.skill_files().items():
-        repo.run("bash", "-ec", "".join(blocks(bundle.SKILL / name, "sh")))
+    for name, text in shipped_files.skill_files().items():
+        repo.run("bash", "-ec", "".join(blocks(shipped_files.SKILL / name, "sh")))
         for command in dict.fromkeys(re.findall(r"`onward ([^`]+)`", text)):
             if command in ("resolve ID", "finish --keep ID"):
                 repo.onward("switch", repo.json("tasks", "--all")["tasks"][0]["name"])
@@ -43,7 +45,7 @@ def test_every_command_in_the_skill_runs(repo):
 
 
 def test_notes_written_without_the_command_are_read(repo):
-    (text,) = blocks(bundle.SKILL / "references/by-hand.md", "markdown")
+    (text,) = blocks(shipped_files.SKILL / "references/by-hand.md", "markdown")
     repo.write(".onward/tasks/orders-api/task.md", text)
     report = repo.json("resume")
     found = " ".join(f"{entry['kind']}:{entry['source']}" for entry in report["entries"])
@@ -52,11 +54,11 @@ def test_notes_written_without_the_command_are_read(repo):
 
 
 def test_the_skill_never_tells_an_agent_to_commit_or_push():
-    assert not re.search(r"(?i)\bcommit|git push", "".join(bundle.skill_files().values()))
+    assert not re.search(r"(?i)\bcommit|git push", "".join(shipped_files.skill_files().values()))
 
 
 def test_each_trigger_of_the_description_has_an_activation_case():
-    cases = json.loads((bundle.SKILL / "evals/activation.json").read_text(encoding="utf-8"))[
+    cases = json.loads((shipped_files.SKILL / "evals/activation.json").read_text(encoding="utf-8"))[
         "cases"
     ]
     positive = " ".join(case["prompt"].lower() for case in cases if case["load"])

@@ -16,9 +16,9 @@ LAYOUTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
         ".agent",
         ("plan.md", "progress.md", "memory.md", "handoff.md", "profile.md"),
     ),
-    "planning-with-files": ("read_only.PLANNING", "", ()),
-    "memory-bank": ("read_only.MEMORY_BANK", "", ()),
-    "handoff": ("read_only.HANDOFF", "", ()),
+    "planning-with-files": ("import_only.PLANNING", "", ()),
+    "memory-bank": ("import_only.MEMORY_BANK", "", ()),
+    "handoff": ("import_only.HANDOFF", "", ()),
 }
 WRITABLE = [name for name, (_, _, files) in LAYOUTS.items() if files]
 EXPORTED = {(folder, file) for _, folder, files in LAYOUTS.values() for file in files}

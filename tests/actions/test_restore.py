@@ -4,7 +4,7 @@ import stat
 import pytest
 
 from onward import api
-from onward.vault import file_copies, snapshots
+from onward.vault import file_copies, work_snapshots
 from tests.actions.test_experiment_add import add
 
 
@@ -23,7 +23,7 @@ def test_restore_brings_back_the_code_that_ran(folder, has_git, monkeypatch):
     from onward.tasks.snapshot_upkeep import tidy
     from onward.workspace.workspace import Workspace
 
-    monkeypatch.setattr(snapshots, "MOST_SNAPSHOTS", 1)
+    monkeypatch.setattr(work_snapshots, "MOST_SNAPSHOTS", 1)
     tidy(Workspace(folder.root))
     undo = folder.json("restore", "1")["previous"]
     assert (folder.read("train.py"), folder.read("app/db.py")) == ("lr = 1\n", original)

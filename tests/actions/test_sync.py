@@ -11,7 +11,7 @@ from benchmarks import stress
 from onward import api
 from onward.model import Entry
 from onward.notefiles.task_file import NotesFile
-from onward.repo.transport import Transport
+from onward.repo.remote_ref import Transport
 from onward.sync import merge
 from tests.project import CHECKOUT, Project
 from tests.transcripts import Claude

@@ -1,6 +1,6 @@
 import pytest
 
-from onward.install import bundle
+from onward.install import shipped_files
 from tests.project import BIN
 
 
@@ -16,7 +16,7 @@ def test_update_renews_only_what_the_user_has_not_edited(repo):
     hooks, fresh = repo.read(".codex/hooks.json"), repo.read(".agents/skills/onward/SKILL.md")
     for folder in (".agents", ".claude"):
         repo.write(
-            f"{folder}/skills/onward/SKILL.md", bundle.sealed("An old release\n", "SKILL.md")
+            f"{folder}/skills/onward/SKILL.md", shipped_files.sealed("An old release\n", "SKILL.md")
         )
     repo.edit(".claude/skills/onward/references/commands.md", "More commands", "My commands")
     assert "keep .claude/skills/onward, which you have edited" in repo.onward("update")

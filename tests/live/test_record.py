@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from tests.conversations.test_record import files_holding, stored
+from tests.conversations.recorded import files_holding, stored
 from tests.live.agents import ClaudeCode, Codex
 from tests.live.model import Turn
 

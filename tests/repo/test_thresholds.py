@@ -3,7 +3,7 @@
 import pytest
 
 from onward.repo import file_kinds, git, many_untracked
-from onward.repo.tree import open_tree
+from onward.repo.tree_state import open_tree
 
 
 def files(pattern, number):

@@ -4,7 +4,7 @@ import pytest
 
 from onward.model import Check
 from onward.notefiles.task_file import NotesFile
-from onward.sync import bundle, merge, news
+from onward.sync import bundle, change_summary, merge
 from onward.sync.bundle import Bundle, SharedTask
 
 
@@ -49,4 +49,6 @@ def test_a_task_deleted_on_one_side_survives_only_if_the_other_changed_it(goal, 
 @pytest.mark.parametrize(("rows", "last"), [(30, "- a, new fact: 29"), (31, "- and 1 more")])
 def test_thirty_changes_are_listed(rows, last):
     row = {"task": "a", "change": "new", "kind": "fact", "author": None}
-    assert news.describe([row | {"text": str(number)} for number in range(rows)])[-1] == last
+    assert (
+        change_summary.describe([row | {"text": str(number)} for number in range(rows)])[-1] == last
+    )

@@ -7,9 +7,9 @@ import pytest
 
 from onward.base import dates
 from onward.model import Check, Header, Outcome, TreeState
-from onward.repo.tree import open_tree
-from onward.vault.snapshots import Snapshots
-from onward.verify import anchors, checks, drift, lost_work, mentions
+from onward.repo.tree_state import open_tree
+from onward.vault.work_snapshots import Snapshots
+from onward.verify import anchors, checks, drift, lost_work, path_mentions
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors_from_git import AnchorsFromGit
 from onward.workspace.workspace import Workspace
@@ -105,12 +105,14 @@ def test_work_has_moved_if_another_file_has_most_of_three_lines_or_more(repo, wr
 @pytest.mark.parametrize("named", [12, 13])
 def test_a_text_has_twelve_mentions_at_most(repo, named):
     text = " and ".join(f"app/db.py:{line}" for line in range(1, named + 1))
-    assert [m.start for m in mentions.find(text, str(repo.root), [""], "")] == list(range(1, 13))
+    assert [m.start for m in path_mentions.find(text, str(repo.root), [""], "")] == list(
+        range(1, 13)
+    )
 
 
 def test_three_bare_names_are_searched_for(repo):
     text = "See db.py, orders.py, refunds.py and invoices.py"
-    paths = [mention.path for mention in mentions.find(text, str(repo.root), [""], "")]
+    paths = [mention.path for mention in path_mentions.find(text, str(repo.root), [""], "")]
     assert paths == ["app/db.py", "app/repos/orders.py", "app/repos/refunds.py"]
 
 

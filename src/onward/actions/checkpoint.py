@@ -19,7 +19,7 @@ from onward.tasks.edit_task import changing
 from onward.tasks.resolve_entry import resolve_ids
 from onward.tasks.save_checkpoint import SavedCheckpoint, save_checkpoint
 from onward.tasks.snapshot_upkeep import tidy
-from onward.vault.snapshots import describe_skipped
+from onward.vault.work_snapshots import describe_skipped
 from onward.workspace import user_input
 from onward.workspace.workspace import Reply, Workspace
 

@@ -7,7 +7,7 @@ from onward.base import dates, parse_dates
 from onward.base.text import count, inline, quoted
 from onward.brief import conversation_state
 from onward.conversations import cites, forks
-from onward.conversations.lookup import Transcripts
+from onward.conversations.find_latest import Transcripts
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import Conversation

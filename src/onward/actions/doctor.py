@@ -11,12 +11,12 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.text import count, listing
-from onward.conversations.database import DAMAGED
+from onward.conversations.sqlite_file import DAMAGED
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.install import hosts
+from onward.install import host_setup
+from onward.install.config_entries import Hook
 from onward.install.confirm import NOT_ON_PATH
-from onward.install.pieces import Hook
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
 from onward.store import hook_state
@@ -42,7 +42,7 @@ class HostStatus(NamedTuple):
 
 def doctor(workspace: Workspace) -> Reply:
     """Report on the set-up. Findings are no failure: `data["findings"]` is empty if all is well."""
-    root, in_use = workspace.root, hosts.in_use(workspace.root)
+    root, in_use = workspace.root, host_setup.in_use(workspace.root)
     ran = [session for session in hook_state.every() if session.root == root]
     every = [_standing(name, root, ran) for name in table.HOSTS]
     standings = [standing for standing in every if standing.name in in_use or standing.is_set_up]
@@ -90,8 +90,10 @@ def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
 
 
 def _standing(name: str, root: str, ran: Sequence[hook_state.HookState] = ()) -> HostStatus:
-    plan, scopes = InstallPlan(), hosts.both_scopes(root)
-    found = [piece for scope in scopes for piece in plan.present(hosts.pieces(name, scope), scope)]
+    plan, scopes = InstallPlan(), host_setup.both_scopes(root)
+    found = [
+        piece for scope in scopes for piece in plan.present(host_setup.pieces(name, scope), scope)
+    ]
     hook_files = list(dict.fromkeys(piece.path for piece in found if piece.what == "hooks"))
     seen = max((session.seen for session in ran if session.host == name), default=0)
     configured = list(dict.fromkeys(piece.what for piece in found))
@@ -116,8 +118,8 @@ def _host(standing: HostStatus, root: str) -> str:
     where = " --user" if host.hooks and not host.hooks.file.project else ""
     fix = f"run `onward init --agent {standing.name}{where}`"
     lacks_hooks = []  # for each scope
-    for scope in hosts.both_scopes(root):
-        pieces = list(hosts.pieces(standing.name, scope))
+    for scope in host_setup.both_scopes(root):
+        pieces = list(host_setup.pieces(standing.name, scope))
         trial.edit(pieces, scope)
         hooks = [piece for piece in pieces if isinstance(piece, Hook)]
         lacks_hooks.append(len(trial.present(hooks, scope)) < len(hooks))

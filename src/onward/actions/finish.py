@@ -13,7 +13,7 @@ from onward.model import FOLDER, Entry, Task
 from onward.tasks import lessons
 from onward.tasks.edit_task import changing
 from onward.tasks.save_checkpoint import save_checkpoint
-from onward.vault.snapshots import describe_skipped
+from onward.vault.work_snapshots import describe_skipped
 from onward.verify import checks
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace

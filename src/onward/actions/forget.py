@@ -9,13 +9,13 @@ from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.errors import OnwardError
 from onward.experiments import run_state
-from onward.forget import conversation, erase, find_target, wordings
+from onward.forget import conversation, earlier_wordings, erase, find_target
 from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
 from onward.hosts import table
 from onward.model import FORGOTTEN
 from onward.tasks import move_private_files
 from onward.tasks.version_diff import FORGET
-from onward.vault.snapshots import Snapshots
+from onward.vault.work_snapshots import Snapshots
 from onward.workspace import conversation_access
 from onward.workspace.workspace import Ask, Reply, Workspace
 
@@ -88,7 +88,7 @@ def _forget_run(target: Target) -> None:
 
 
 def _forget_text(workspace: Workspace, target: Target) -> Reply:
-    texts, shared = wordings.every_wording(target)
+    texts, shared = earlier_wordings.every_wording(target)
     unread, owner = [], target.store
     conversation.cut_texts(workspace.store, texts)
     stores = (workspace.store, *workspace.other_stores)

@@ -14,7 +14,7 @@ from onward.experiments.merge_rows import join
 from onward.layouts import find
 from onward.layouts.make_tasks import FIELDS, Notes
 from onward.model import UNSEEN, Entry, Header, Json, Task, derived_id
-from onward.repo.tree import GitTree, open_tree
+from onward.repo.tree_state import GitTree, open_tree
 from onward.store.notes_folder import PROFILE
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace

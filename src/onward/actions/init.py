@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from onward.base import fs
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.install import hosts
+from onward.install import host_setup
+from onward.install.config_entries import INSTRUCTION, Piece
 from onward.install.confirm import NOT_ON_PATH, carry_out, shown
-from onward.install.hosts import Scope
-from onward.install.pieces import INSTRUCTION, Piece
+from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
 
@@ -30,7 +30,7 @@ def init(
     known = ", ".join(table.HOSTS)
     if unknown := [name for name in agents if name != "all" and name not in table.HOSTS]:
         raise UsageError(f"{unknown[0]!r} is not a host: give all, or one of {known}")
-    names = list(table.HOSTS) if "all" in agents else agents or hosts.in_use(workspace.root)
+    names = list(table.HOSTS) if "all" in agents else agents or host_setup.in_use(workspace.root)
     if not names:
         raise OnwardError(f"found no agent in use: name one with --agent ({known})")
     plan, scope = InstallPlan(), Scope(workspace.root, user)
@@ -40,7 +40,7 @@ def init(
         files = ", ".join(dict.fromkeys(shown(piece.path, scope.root) for piece in lines))
         instructions = ask(INSTRUCTION, f"Add this line to {files}?")
     for name in names:
-        plan.edit(list(hosts.pieces(name, scope)), scope)
+        plan.edit(list(host_setup.pieces(name, scope)), scope)
     plan.edit(lines if instructions else [], scope)
     title = f"Setting up {', '.join(map(table.title, names))}."
     reply = carry_out(scope.root, plan, title, yes, dry_run, ask)
@@ -70,9 +70,9 @@ def _what_is_kept(workspace: Workspace) -> str:
 
 def _lines(names: Sequence[str], scope: Scope) -> tuple[list[Piece], list[str]]:
     """Return the lines of instructions, and a warning for any that would hide the user's rules."""
-    lines, withheld, readers = [], {}, [*names, *hosts.in_use(scope.root)]
-    for line in (line for name in names for line in hosts.instructions(name, scope)):
-        if hidden := hosts.hidden_by(line.path, readers, scope):
+    lines, withheld, readers = [], {}, [*names, *host_setup.in_use(scope.root)]
+    for line in (line for name in names for line in host_setup.instructions(name, scope)):
+        if hidden := host_setup.hidden_by(line.path, readers, scope):
             new, old = shown(line.path, scope.root), shown(hidden[1], scope.root)
             withheld[new] = (
                 f"{new} was not created, because {table.title(hidden[0])} would stop reading "

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from onward.language import triggers
+from onward.language import guard_triggers
 from onward.store.notes_folder import PROJECT
 from onward.tasks import add_entry
 from onward.tasks.add_entry import Note
@@ -21,7 +21,7 @@ def note(workspace: Workspace, kind: str, text: str, **options: Any) -> Reply:
         with changing(workspace, create=True) as task:
             entry = add_entry.add(workspace, task, entry, request.supersedes)
     message = f"Noted {entry.kind} {entry.id} in {task.name or 'project memory'}."
-    if (entry.stop or entry.match) and not triggers.patterns(entry):
+    if (entry.stop or entry.match) and not guard_triggers.patterns(entry):
         message += " It guards nothing: that takes a rule or a dead end, with --match."
     if entry.quote:
         message += f" {add_entry.describe_quote(entry)}"

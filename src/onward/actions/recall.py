@@ -13,7 +13,7 @@ from onward.base.text import inline, quoted
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json, TreeState
-from onward.repo.tree import Tree, open_tree
+from onward.repo.tree_state import Tree, open_tree
 from onward.search import note_search, terms, turn_search
 from onward.search.note_search import FoundNote
 from onward.search.ranking import Query

@@ -11,11 +11,11 @@ from onward.experiments import edit_row
 from onward.experiments.saved_code import Code
 from onward.model import Task
 from onward.repo import file_kinds, locate
-from onward.repo.tree import Tree, open_tree
+from onward.repo.tree_state import Tree, open_tree
 from onward.tasks import snapshot_upkeep
 from onward.vault import file_copies
 from onward.vault.restore_file import is_in_place, may_write, put_back
-from onward.vault.snapshots import Snapshot, Snapshots
+from onward.vault.work_snapshots import Snapshot, Snapshots
 from onward.verify import lost_work
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace

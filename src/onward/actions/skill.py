@@ -6,7 +6,7 @@ import zipfile
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.install import bundle
+from onward.install import shipped_files
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -16,7 +16,7 @@ def skill(workspace: Workspace, target: str) -> Reply:
         raise OnwardError(f"{target} exists and is not a ZIP file: give another name")
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as file:
-        for name, text in bundle.skill_files().items():
+        for name, text in shipped_files.skill_files().items():
             file.writestr(f"onward/{name}", text)  # they want one folder, named like the skill
     fs.replace_file(path, archive.getvalue())
     return Reply(f"Wrote {target}. In Claude, upload it under Customize > Skills.", {"path": path})

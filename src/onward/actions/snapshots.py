@@ -3,7 +3,7 @@
 from onward.base import dates
 from onward.base.text import listing, one_line
 from onward.tasks import snapshot_upkeep
-from onward.vault.snapshots import PINNED, Snapshot, describe_skipped
+from onward.vault.work_snapshots import PINNED, Snapshot, describe_skipped
 from onward.workspace.workspace import Reply, Workspace
 
 

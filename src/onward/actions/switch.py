@@ -7,11 +7,11 @@ from contextlib import suppress
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Checkpoint, Header
-from onward.repo.tree import open_tree
+from onward.repo.tree_state import open_tree
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
 from onward.tasks import move_private_files
-from onward.vault.snapshots import PINNED, Snapshots
+from onward.vault.work_snapshots import PINNED, Snapshots
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 

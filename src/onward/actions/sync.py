@@ -14,14 +14,14 @@ from onward.errors import OnwardError
 from onward.model import Entry, Json, derived_id
 from onward.notefiles import markdown
 from onward.notefiles.task_file import NotesFile, read_header
-from onward.repo import git_status
-from onward.repo.transport import RejectedError, Transport
+from onward.repo import branch_state
+from onward.repo.remote_ref import RejectedError, Transport
 from onward.store import guard_digest, known_places
 from onward.store.notes_folder import PROJECT, Store
-from onward.sync import bundle, news
+from onward.sync import bundle, change_summary
 from onward.sync.bundle import Bundle
 from onward.sync.private_details import Privacy
-from onward.vault.damage import TASK_FILES
+from onward.vault.detect_damage import TASK_FILES
 from onward.workspace.workspace import Reply, Workspace
 
 TRIES = 6
@@ -49,12 +49,12 @@ def sync(
     except OnwardError as error:  # git's message may quote an address with a password in it
         raise OnwardError(scrub(str(error))) from None
     sent, received = (count(len(data[key]), "file") for key in ("sent", "received"))
-    behind = list(news.left_behind(workspace))
+    behind = list(change_summary.left_behind(workspace))
     if dry_run:
         lines = [f"A sync with {scrub(remote)} ({ref}) would send {sent}, and receive {received}."]
     else:
         lines = [f"Synced with {scrub(remote)} ({ref}): sent {sent}, received {received}."]
-    lines += [*news.describe(data["changes"]), *behind]
+    lines += [*change_summary.describe(data["changes"]), *behind]
     for path, changed in data.get("lines", {}).items():
         lines += ["", f"To be sent in {path}:", *(f"    {printable(line)}" for line in changed)]
     return Reply("\n".join(lines), data | {"left_behind": behind})
@@ -129,7 +129,9 @@ def _merge(workspace: Workspace, transport: Transport, ref: str, own: Bundle, ti
     _refuse_private_names(own, theirs, literals)
     # A branch that was merged and deleted has been seen there all the same.
     named = [read_header(task.notes, task.name, task.name).branch for task in theirs.tasks.values()]
-    privacy = Privacy([*transport.branches, *named], git_status.branches(workspace.root), literals)
+    privacy = Privacy(
+        [*transport.branches, *named], branch_state.branches(workspace.root), literals
+    )
     base, ours, theirs = map(privacy.to_send, (base, own, theirs))
     result = bundle.merged(base, ours, theirs)
     return _Merge(privacy, ours, theirs, result, result.only(result.tasks.keys() - elsewhere))
@@ -162,7 +164,9 @@ def _refuse_private_names(own: Bundle, theirs: Bundle, literals: tuple[str, ...]
 
 
 def _outcome(store: Store, merged: _Merge, before: Bundle, after: Bundle) -> Json:
-    changes = [row | {"text": store.scrub(row["text"])} for row in news.news(before, after)]
+    changes = [
+        row | {"text": store.scrub(row["text"])} for row in change_summary.news(before, after)
+    ]
     sent, received = _differing(merged.theirs, merged.result), _differing(before, after)
     return {"sent": sent, "received": received, "changes": changes}
 

@@ -12,7 +12,7 @@ from onward.notefiles.task_file import NotesFile
 from onward.store import guard_digest
 from onward.sync.merge import forgotten_in
 from onward.tasks.version_diff import FORGET, MEMORY, MOST_LINES, difference, label, task_file
-from onward.vault.damage import TASK_FILES
+from onward.vault.detect_damage import TASK_FILES
 from onward.vault.notes_backup import Vault
 from onward.vault.version_journal import Version
 from onward.workspace.workspace import Reply, Workspace

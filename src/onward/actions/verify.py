@@ -10,7 +10,7 @@ from onward.brief.choose import choose
 from onward.errors import OnwardError
 from onward.language import outcomes
 from onward.model import Check, Task
-from onward.store import command_seal
+from onward.store import command_signature
 from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.verify.review import judge
@@ -83,7 +83,7 @@ def _refusal(workspace: Workspace, check: Check) -> str:
     folder = fs.confined(workspace.root, check.folder)
     if folder and check.command == shlex.join(check.argv):  # what is shown is what would run
         for seal in (check.seal, *workspace.local.read("seals", "own")):
-            if command_seal.is_sealed(check.argv, folder, seal):
+            if command_signature.is_sealed(check.argv, folder, seal):
                 return ""
     return f"nothing proves that you ran it here. If you trust it, run it{_how_to_run(check)}"
 

@@ -4,24 +4,24 @@ from onward.base.text import count, ends, inline, quoted, sentence
 from onward.brief import quoting
 from onward.brief.choose import Choice
 from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
-from onward.conversations.goal_and_next import Action, Goal, Kind
+from onward.conversations.goal_and_next import Action, ActionKind, Goal
 from onward.language import shell
 
 # Bytes.
 REQUEST, SECOND, ACTION = 380, 260, 360
 ACTIONS = {
-    Kind.NOTHING: "Wait for the user's next request.",
-    Kind.ANSWERED: "Wait for the user's next request. The agent's answer ended: {}",
-    Kind.PLAN: "Carry out the plan that the user approved, {}.",
-    Kind.INTENT: "Go on where the agent stopped. It said: {}",
-    Kind.STOPPED: "The user interrupted the agent, and has not said why. It had said: {}",
-    Kind.HELD: "The user stopped the work with a question, now answered. It had got to: {}",
-    Kind.STATED: "Follow up on the agent's last answer: {}",
-    Kind.ERRAND: "Get the result of the subagent {}, which had not reported back.",
-    Kind.RECAP: "The agent's recap for the user says: {}",
-    Kind.SUMMARY: "The agent's summary of its work says: {}",
-    Kind.OFFER: "Wait for the user's answer. The agent's last message ended: {}",
-    Kind.APPROVAL: "Wait for the user to approve the agent's plan {}.",
+    ActionKind.NOTHING: "Wait for the user's next request.",
+    ActionKind.ANSWERED: "Wait for the user's next request. The agent's answer ended: {}",
+    ActionKind.PLAN: "Carry out the plan that the user approved, {}.",
+    ActionKind.INTENT: "Go on where the agent stopped. It said: {}",
+    ActionKind.STOPPED: "The user interrupted the agent, and has not said why. It had said: {}",
+    ActionKind.HELD: "The user stopped the work with a question, now answered. It had got to: {}",
+    ActionKind.STATED: "Follow up on the agent's last answer: {}",
+    ActionKind.ERRAND: "Get the result of the subagent {}, which had not reported back.",
+    ActionKind.RECAP: "The agent's recap for the user says: {}",
+    ActionKind.SUMMARY: "The agent's summary of its work says: {}",
+    ActionKind.OFFER: "Wait for the user's answer. The agent's last message ended: {}",
+    ActionKind.APPROVAL: "Wait for the user to approve the agent's plan {}.",
 }
 
 
@@ -80,7 +80,9 @@ def so_far(choice: Choice, episode: Episode) -> list[str]:
         files = files if len(paths) == 1 else f"{count(len(paths), 'file')}, last {files}"
         after = [c for c in commands if c.date >= edits[-1].date and c.exit_code == 0]
         did = ", and committed" if any(shell.commits(command.text) for command in after) else ""
-        is_late = choice.action.kind == Kind.INTENT and edits[-1].date > episode.last_words.date
+        is_late = (
+            choice.action.kind == ActionKind.INTENT and edits[-1].date > episode.last_words.date
+        )
         parts.append(
             f"The agent edited {files}{did}" + (", after its last message" if is_late else "")
         )
@@ -100,12 +102,12 @@ def so_far(choice: Choice, episode: Episode) -> list[str]:
 
 def action(chosen: Action) -> str:
     move = chosen.move
-    if chosen.kind == Kind.STEP:
+    if chosen.kind == ActionKind.STEP:
         text = f"{sentence(inline(chosen.text, SECOND))} (from the agent's plan)"
         return (
             f"{text} It last said: {quoted(ends(chosen.intent, SECOND))}" if chosen.intent else text
         )
-    if chosen.kind == Kind.REQUEST:
+    if chosen.kind == ActionKind.REQUEST:
         follows = f", which follows up {quoted(quoting.short(chosen.text, 200))}" * bool(
             chosen.text
         )
@@ -114,7 +116,7 @@ def action(chosen: Action) -> str:
         )
         return _act_on(move) + follows + then if move and move.text else "not known."
     text = ACTIONS[chosen.kind].format(quoted(ends(chosen.text, ACTION)))
-    if move and chosen.kind == Kind.INTENT:
+    if move and chosen.kind == ActionKind.INTENT:
         return f"{text} That was for {quoting.prompt(move, SECOND)}"
     return f"{text} {_act_on(move)}" if move else text
 

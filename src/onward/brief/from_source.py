@@ -7,8 +7,8 @@ from onward.base import fs
 from onward.base.text import listing
 from onward.brief import gather
 from onward.conversations import cites, transcript_reader
+from onward.conversations.find_latest import Transcripts
 from onward.conversations.load_turns import LAST
-from onward.conversations.lookup import Transcripts
 from onward.errors import OnwardError
 from onward.layouts import find
 from onward.notefiles.markdown import FILE_DATA

@@ -13,11 +13,11 @@ from onward.hosts import events, table
 from onward.jobs import job_state
 from onward.model import Header, Task
 from onward.repo import locate
-from onward.repo.tree import GitTree, Tree, open_tree
+from onward.repo.tree_state import GitTree, Tree, open_tree
 from onward.store import hook_state
 from onward.store.notes_folder import notes_file
 from onward.tasks import follow_checklist, lessons
-from onward.vault.snapshots import BEFORE_RESTORE, Snapshot
+from onward.vault.work_snapshots import BEFORE_RESTORE, Snapshot
 from onward.verify import lost_work
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
 from onward.workspace.workspace import LIMITED, Workspace

@@ -11,7 +11,7 @@ from onward.brief.wording import Wording
 from onward.conversations.episodes import DONE
 from onward.hosts import table
 from onward.model import FOLDER, UNBORN, Entry
-from onward.repo.tree import GitTree
+from onward.repo.tree_state import GitTree
 from onward.verify import checks, drift
 from onward.verify.review import Review
 

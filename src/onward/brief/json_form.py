@@ -7,7 +7,7 @@ from onward.conversations.episodes import DONE
 from onward.conversations.turns import DEAD_END, DECISION, Conversation
 from onward.language import prompts
 from onward.model import Entry, Json, Said, derived_id
-from onward.repo.tree import GitTree
+from onward.repo.tree_state import GitTree
 from onward.verify import anchors
 from onward.verify.checks import CheckStatus, is_worse
 from onward.verify.review import Review

@@ -24,7 +24,7 @@ from onward.model import (
     is_task_name,
     suggest_name,
 )
-from onward.repo.tree import Tree, open_tree
+from onward.repo.tree_state import Tree, open_tree
 from onward.verify.anchors_from_git import AnchorsFromGit
 from onward.verify.review import Gathered, Origin, Surroundings
 from onward.workspace.workspace import Workspace

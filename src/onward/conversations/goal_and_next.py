@@ -50,7 +50,7 @@ class Goal(NamedTuple):
         return move.text
 
 
-class Kind(Enum):
+class ActionKind(Enum):
     """Where the next action comes from."""
 
     NOTHING = auto()
@@ -72,14 +72,14 @@ class Kind(Enum):
 class Action(NamedTuple):
     """What the next agent is to do first."""
 
-    kind: Kind = Kind.NOTHING
+    kind: ActionKind = ActionKind.NOTHING
     text: str = ""
     move: Move | None = None  # the user's words that it carries out, or that say what it is for
     intent: str = ""  # beside a step
 
     @property
     def is_pending(self) -> bool:
-        return self.kind not in (Kind.NOTHING, Kind.ANSWERED)
+        return self.kind not in (ActionKind.NOTHING, ActionKind.ANSWERED)
 
 
 def goal(episode: Episode) -> Goal:
@@ -155,56 +155,56 @@ def _after_cut(episode: Episode, prompt: Move, last: Turn) -> Action:
     step = _open_step(episode)
     is_taken_in = has_spoken or any(turn.has_plan for turn in turns)
     if step.text and (is_taken_in or prompt.turn.said.choice):
-        return Action(Kind.STEP, step.text, intent=intent if words.date >= step.date else "")
+        return Action(ActionKind.STEP, step.text, intent=intent if words.date >= step.date else "")
 
     errand = _last_errand(episode)
     if errand.date > max(words.date, prompt.turn.said.date):
-        return Action(Kind.ERRAND, errand.text)
+        return Action(ActionKind.ERRAND, errand.text)
 
     summary = last.remark(SUMMARY)
     summed_up = replies.part_of_summary(summary.text, "about next")
     if summed_up and summary.date > words.date:
-        return Action(Kind.SUMMARY, replies.opening(summed_up, 350))
+        return Action(ActionKind.SUMMARY, replies.opening(summed_up, 350))
 
     plan = replies.title(episode.approved_plan)
     if plan and not intent:
-        return Action(Kind.PLAN, plan, prompt if prompt.steers else None)
+        return Action(ActionKind.PLAN, plan, prompt if prompt.steers else None)
     if last.remark(MESSAGE, APPROVED).kind == APPROVED:
-        return Action(Kind.PLAN, plan)
+        return Action(ActionKind.PLAN, plan)
 
     if intent and last.ending == INTERRUPTED:
-        return Action(Kind.STOPPED, intent)
+        return Action(ActionKind.STOPPED, intent)
     if intent:
         needs_purpose = meaning.names_nothing(intent) and "`" not in intent and episode.lead.text
-        return Action(Kind.INTENT, intent, episode.lead if needs_purpose else None)
+        return Action(ActionKind.INTENT, intent, episode.lead if needs_purpose else None)
 
     is_follow_up = prompt is not episode.root and prompt.role == REQUEST and _is_vague(prompt)
-    return Action(Kind.REQUEST, episode.root.text if is_follow_up else "", prompt)
+    return Action(ActionKind.REQUEST, episode.root.text if is_follow_up else "", prompt)
 
 
 def _after_answer(episode: Episode) -> Action:
     """Choose the action for a turn that the agent has finished."""
     answer, state = episode.last_words.text, episode.state
     if next_step := replies.next_step(_recap(episode), alone=True):
-        return Action(Kind.RECAP, next_step)
+        return Action(ActionKind.RECAP, next_step)
     proposal = episode.turns[-1].remark(PROPOSED).text
     if proposal and not episode.approved_plan:
-        return Action(Kind.APPROVAL, replies.title(proposal))
+        return Action(ActionKind.APPROVAL, replies.title(proposal))
     if offer := replies.offer(answer):
-        return Action(Kind.OFFER, offer)
+        return Action(ActionKind.OFFER, offer)
     if state != DONE and (step := _open_step(episode).text):
-        return Action(Kind.STEP, step)
+        return Action(ActionKind.STEP, step)
     if next_step := replies.next_step(answer):
-        return Action(Kind.STATED, next_step)
+        return Action(ActionKind.STATED, next_step)
     if errand := _last_errand(episode).text:
-        return Action(Kind.ERRAND, errand)
+        return Action(ActionKind.ERRAND, errand)
     if state == OPEN and episode.is_held:
-        return Action(Kind.HELD, _interrupted_intent(episode) or episode.root.text)
+        return Action(ActionKind.HELD, _interrupted_intent(episode) or episode.root.text)
     if not answer:
         return Action()
     if state == OPEN:
-        return Action(Kind.INTENT, replies.intent(answer))
-    return Action(Kind.ANSWERED, replies.closing(answer, 300))
+        return Action(ActionKind.INTENT, replies.intent(answer))
+    return Action(ActionKind.ANSWERED, replies.closing(answer, 300))
 
 
 def _open_step(episode: Episode) -> Step:

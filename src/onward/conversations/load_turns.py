@@ -8,9 +8,14 @@ from heapq import merge
 from typing import Any
 
 from onward.base.text import clip
-from onward.conversations.database import transaction
-from onward.conversations.endings import guessed_ending
-from onward.conversations.tables import PART_COLUMNS, TURN_COLUMNS, part_from_row, turn_from_row
+from onward.conversations.guess_turn_end import guessed_ending
+from onward.conversations.record_schema import (
+    PART_COLUMNS,
+    TURN_COLUMNS,
+    part_from_row,
+    turn_from_row,
+)
+from onward.conversations.sqlite_file import transaction
 from onward.conversations.turns import (
     APPROVED,
     COMMAND,

@@ -11,7 +11,7 @@ from onward import __version__, config
 from onward.base import dates
 from onward.base.redact import Scrub, printable
 from onward.conversations import transcript_list
-from onward.conversations.record import OutOfTime, Record, Recorded
+from onward.conversations.record_store import OutOfTime, Record, Recorded
 from onward.conversations.transcript_list import Listed
 from onward.errors import OnwardError
 from onward.hosts.readers.transcript_format import Source
@@ -112,11 +112,11 @@ class Project:
     def _record_on_disk(self) -> Record:
         opened = Record(self.data.path(RECORD), self.scrub, self.made_with, self.report)
         if old_indexes := self.data.old_indexes():
-            from onward.conversations import old_index
+            from onward.conversations import migrate_old_index
 
             self.data.create()
             for folder in old_indexes:
-                old_index.bring_across(
+                migrate_old_index.bring_across(
                     folder, opened, self._tree_holding, locate.main_tree(self.root)
                 )
         return opened

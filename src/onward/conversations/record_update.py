@@ -7,9 +7,9 @@ import time
 
 from onward.base import dates
 from onward.base.redact import Scrub
-from onward.conversations import tables, transcript_reader
-from onward.conversations.database import transaction
-from onward.conversations.tables import TurnRows
+from onward.conversations import record_schema, transcript_reader
+from onward.conversations.record_schema import TurnRows
+from onward.conversations.sqlite_file import transaction
 from onward.conversations.transcript_list import Listed
 from onward.conversations.transcript_reader import Bookmark
 from onward.conversations.turn_builder import BuilderState
@@ -115,7 +115,7 @@ def scrub_again(db: sqlite3.Connection, key: str, scrub: Scrub, made_with: str) 
             where key = ?""",
             (
                 *(json.dumps(to_json(about)), stamp),
-                *(json.dumps(tables.scrubbed(to_json(bookmark), scrub)), made_with, key),
+                *(json.dumps(record_schema.scrubbed(to_json(bookmark), scrub)), made_with, key),
             ),
         )
 

@@ -9,7 +9,7 @@ from onward.base import dates, fs
 from onward.base.text import plain
 from onward.conversations import episodes, user_words
 from onward.conversations.episodes import Episode
-from onward.conversations.lookup import Transcripts
+from onward.conversations.find_latest import Transcripts
 from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
 from onward.model import Header, Said, Task
 from onward.repo import locate

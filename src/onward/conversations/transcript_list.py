@@ -8,7 +8,7 @@ from typing import NamedTuple
 from onward.base.redact import printable
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
-from onward.hosts import reading, table
+from onward.hosts import read_jsonl, table
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
 from onward.store import known_places
@@ -88,7 +88,7 @@ def measured(host: str, sources: Iterable[Source]) -> Iterator[Listed]:
 def look_up(host: str, source: Source) -> Listed | None:
     """Return a transcript that was seen before, or None if it is no longer there."""
     sources: Iterable[Source] = [source]
-    if reading.starts_with(source.path, reading.SQLITE_MARK):
+    if read_jsonl.starts_with(source.path, read_jsonl.SQLITE_MARK):
         in_database = table.transcript_format(host).find(source.path, [], [source.id])
         sources = [found for found in in_database if found.id == source.id]
     return next(measured(host, sources), None)

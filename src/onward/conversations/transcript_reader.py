@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.redact import Scrub
-from onward.conversations import tables
-from onward.conversations.tables import TurnRows
+from onward.conversations import record_schema
+from onward.conversations.record_schema import TurnRows
 from onward.conversations.turn_builder import BuilderState, TurnBuilder
 from onward.conversations.turns import Conversation
-from onward.hosts import events, reading, table
+from onward.hosts import events, read_jsonl, table
 from onward.hosts.events import Event
 from onward.hosts.messages import ODD_RECORD, malformed
 from onward.hosts.readers.transcript_format import Source, TranscriptFormat
@@ -64,7 +64,7 @@ def read_slice(
     path, info = source.path, os.stat(source.path)
     form = table.transcript_format(about.key.partition(":")[0])
     stream = _EventStream(form, bookmark, dates.stamp(info.st_mtime))
-    if form.export and reading.starts_with(path, reading.SQLITE_MARK):
+    if form.export and read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK):
         happened = stream.of_records([(form.export(path, source.id), 0)])
     elif form.assemble:
         happened = stream.of_records((record, 0) for record in form.assemble(path))
@@ -85,7 +85,7 @@ def read_slice(
         offset=stream.offset,
         checksum=_checksum(path, stream.offset),
         builder=state,
-        reader=tables.scrubbed(vars(stream.reader), scrub),
+        reader=record_schema.scrubbed(vars(stream.reader), scrub),
     )
     return about._replace(oversized=about.oversized + stream.oversized), bookmark, stream.has_more
 
@@ -98,7 +98,7 @@ def unread(host: str, source: Source) -> Conversation:
 
 def identify(path: str) -> str | None:
     """Return the host that wrote this file, going by its content."""
-    if reading.starts_with(path, reading.SQLITE_MARK):
+    if read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK):
         return next((host for host, form in table.readers() if form.owns and form.owns(path)), None)
     for record in _first_records(path):
         for host, reader in table.readers():
@@ -143,9 +143,9 @@ class _EventStream:
         if passage.is_taken_back and self.offset == passage.start:
             yield events.Mark(mark)
         stop = min(self.offset + SLICE_BYTES, passage.end)
-        with reading.opened(passage.path) as file:
+        with read_jsonl.opened(passage.path) as file:
             file.seek(self.offset)
-            records = reading.records(file, self.reader.is_idle)
+            records = read_jsonl.records(file, self.reader.is_idle)
             yield from self.of_records(_up_to(records, stop - self.offset))
         is_at_end = not stop <= self.offset < passage.end
         self.has_more = bool(later) or not is_at_end
@@ -161,7 +161,7 @@ class _EventStream:
         for record, length in records:
             self.offset += length
             if record is None:
-                self.oversized += length > reading.MAX_LINE_BYTES
+                self.oversized += length > read_jsonl.MAX_LINE_BYTES
                 continue
             if isinstance(moment := record.get("timestamp"), str):
                 now = moment
@@ -196,8 +196,8 @@ def _up_to(
 
 
 def _first_records(path: str) -> Iterator[Json]:
-    with reading.opened(path) as file:
-        found = islice(reading.records(file), RECORDS_TO_RECOGNISE)
+    with read_jsonl.opened(path) as file:
+        found = islice(read_jsonl.records(file), RECORDS_TO_RECOGNISE)
         yield from (record for record, _ in found if record is not None)
 
 

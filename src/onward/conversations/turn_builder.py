@@ -11,8 +11,8 @@ from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, ends
 from onward.conversations import tool_calls
-from onward.conversations.endings import guessed_ending
-from onward.conversations.tables import TurnRows
+from onward.conversations.guess_turn_end import guessed_ending
+from onward.conversations.record_schema import TurnRows
 from onward.conversations.turns import (
     APPROVED,
     ASIDE,

@@ -9,7 +9,7 @@ from onward.experiments import earlier_tries, edit_row, ledger_file, wording
 from onward.experiments.edit_row import Details
 from onward.model import Experiment, Header, new_id
 from onward.repo import git
-from onward.vault.snapshots import NOT_CODE, PINNED, describe_skipped
+from onward.vault.work_snapshots import NOT_CODE, PINNED, describe_skipped
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 

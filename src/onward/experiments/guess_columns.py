@@ -11,7 +11,7 @@ from onward.base import parse_dates
 from onward.base.redact import names_secret, scrub_value
 from onward.experiments import export_csv, known_formats, ledger_file, scores
 from onward.experiments.read_tables import Table
-from onward.language import table as language
+from onward.language import registry as language
 from onward.model import Experiment, derived_id
 
 PUBLIC, PRIVATE = "LB", "private LB"

@@ -5,7 +5,7 @@ from onward.errors import OnwardError
 from onward.model import Experiment
 from onward.repo import file_kinds, history
 from onward.vault.file_copies import FILE, LINK, PROGRAM
-from onward.vault.snapshots import Snapshot
+from onward.vault.work_snapshots import Snapshot
 from onward.workspace.workspace import Workspace
 
 LFS_POINTER = b"version https://git-lfs.github.com/spec/"

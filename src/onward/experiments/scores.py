@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Collection, Iterable, Sequence
 
-from onward.language import table
+from onward.language import registry
 
 MOVED = "→"
 LOWER, HIGHER = "lower", "higher"
@@ -22,13 +22,13 @@ FAILURE = (
 LEAK = r"(?!keep|kept)(?!.*\b(?:no|not|without|fix\w*|remov\w*)\b).*\bleak"
 
 # Words in a metric's name.
-LOWER_WORDS = frozenset(table.names("lower"))
-HIGHER_WORDS = frozenset(table.names("higher"))
-RESOURCE_WORDS = frozenset(table.names("resource"))
-LOCAL_WORDS = frozenset(table.names("local"))
-PUBLIC_WORDS = frozenset(table.names("public"))
-ASIDE_WORDS = frozenset(table.names("aside"))
-SCORE_WORDS = LOWER_WORDS.union(HIGHER_WORDS, LOCAL_WORDS, PUBLIC_WORDS, table.names("score"))
+LOWER_WORDS = frozenset(registry.names("lower"))
+HIGHER_WORDS = frozenset(registry.names("higher"))
+RESOURCE_WORDS = frozenset(registry.names("resource"))
+LOCAL_WORDS = frozenset(registry.names("local"))
+PUBLIC_WORDS = frozenset(registry.names("public"))
+ASIDE_WORDS = frozenset(registry.names("aside"))
+SCORE_WORDS = LOWER_WORDS.union(HIGHER_WORDS, LOCAL_WORDS, PUBLIC_WORDS, registry.names("score"))
 
 _DRESSED_NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"

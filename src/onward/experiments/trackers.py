@@ -17,7 +17,7 @@ from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.experiments import known_formats, read_tables
 from onward.experiments.read_tables import Record, Table
-from onward.hosts import database, reading
+from onward.hosts import read_jsonl, read_sqlite
 
 
 def read(path: str, name: str) -> Table | None:
@@ -25,7 +25,7 @@ def read(path: str, name: str) -> Table | None:
     trainer_state = os.path.join(path, "trainer_state.json")
     if os.path.isfile(trainer_state):
         path = trainer_state
-    if not (os.path.isdir(path) or reading.starts_with(path, reading.SQLITE_MARK)):
+    if not (os.path.isdir(path) or read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK)):
         return _trainer_state(path, name) if path.lower().endswith(".json") else None
     with tempfile.TemporaryDirectory(prefix="onward-import-", ignore_cleanup_errors=True) as folder:
         tool, address = _copy(path, name, os.path.join(folder, "copy"))
@@ -47,10 +47,10 @@ def _copy(path: str, name: str, copy: str) -> tuple[str, str]:
             raise OnwardError(f"{name} is a folder, and holds no runs of MLflow's: name a file")
         shutil.copytree(path, copy, ignore=shutil.ignore_patterns("artifacts", "traces", ".trash"))
         return "mlflow", Path(copy).as_uri()
-    tables = {row[0] for row in database.query(path, "SELECT name FROM sqlite_master")}
+    tables = {row[0] for row in read_sqlite.query(path, "SELECT name FROM sqlite_master")}
     if "trials" not in tables and "latest_metrics" not in tables:
         raise OnwardError(f"{name} is a database of neither MLflow nor Optuna")
-    database.query(path, "VACUUM INTO ?", copy)
+    read_sqlite.query(path, "VACUUM INTO ?", copy)
     return "optuna" if "trials" in tables else "mlflow", f"sqlite:///{copy}"
 
 

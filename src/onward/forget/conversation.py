@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from onward.base import fs
-from onward.conversations.database import DAMAGED
 from onward.conversations.project import Project
-from onward.conversations.record import Record
+from onward.conversations.record_store import Record
+from onward.conversations.sqlite_file import DAMAGED
 from onward.errors import OnwardError
 from onward.store import forgotten_texts
 from onward.store.notes_folder import Store

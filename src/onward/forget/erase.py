@@ -9,15 +9,15 @@ from contextlib import suppress
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.experiments import ledger_file, run_state
-from onward.forget import wordings
+from onward.forget import earlier_wordings
 from onward.forget.find_target import Target
 from onward.store import forgotten_texts, hook_state
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.state_table import IN_PROJECT
-from onward.vault.damage import TASK_FILES
-from onward.vault.snapshots import Snapshots
+from onward.vault.detect_damage import TASK_FILES
 from onward.vault.version_journal import Journal
+from onward.vault.work_snapshots import Snapshots
 
 OWN_FILES = (*TASK_FILES, notes_file(PROJECT))
 
@@ -29,7 +29,7 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
     """
     if not os.path.isdir(store.folder):
         return []
-    erase = wordings.eraser(target, texts)
+    erase = earlier_wordings.eraser(target, texts)
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | forgotten_texts.traces_of(texts))
     _delete_caches(store)

@@ -5,9 +5,9 @@ import time
 from contextlib import suppress
 
 from onward.conversations import transcript_list
-from onward.conversations.database import Unwritable
 from onward.conversations.project import Project
-from onward.conversations.record import OutOfTime
+from onward.conversations.record_store import OutOfTime
+from onward.conversations.sqlite_file import Unwritable
 from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.hooks.host_call import HostCall

@@ -121,9 +121,9 @@ def _answer(hook: HostCall, session: HookState) -> tuple[str, bool]:
     warning, is_declined, tool = "", False, hook.payload.event
     if isinstance(tool, Tool) and (tool.command or tool.written or tool.paths):
         with _failure_logged(hook):
-            from onward.hooks import guard
+            from onward.hooks import dead_end_warning
 
-            warning, is_declined = guard.answer(hook, tool, session)
+            warning, is_declined = dead_end_warning.answer(hook, tool, session)
     if hook.meaning == hook.hooks.greets_at and not session.greeted:
         session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
     if is_declined or not _has_work(hook, session, is_due):

@@ -28,9 +28,9 @@ def answer(hook: HostCall, session: HookState) -> str:
     if hook.meaning == spec.STOP:
         lines = [_end_turn(hook, session, workspace)]
     elif hook.meaning == spec.START or session.compacted:
-        from onward.hooks import opening  # with all that words a brief
+        from onward.hooks import opening_brief  # with all that words a brief
 
-        lines = opening.greet(hook, session, workspace)
+        lines = opening_brief.greet(hook, session, workspace)
     else:
         lines = [_remind(session, workspace, task_progress.progress(workspace))]
     for notice in workspace.notices:

@@ -15,10 +15,10 @@ from onward.hosts import spec
 from onward.hosts.payloads import Tool
 from onward.model import Task
 from onward.repo import git, locate
-from onward.repo.tree import Tree, open_tree
+from onward.repo.tree_state import Tree, open_tree
 from onward.store import hook_state
 from onward.tasks import snapshot_upkeep
-from onward.vault.snapshots import BEFORE_GIT, describe_skipped
+from onward.vault.work_snapshots import BEFORE_GIT, describe_skipped
 from onward.verify import lost_work
 from onward.workspace.workspace import Workspace
 

@@ -10,7 +10,7 @@ from onward.conversations import user_words
 from onward.errors import OnwardError
 from onward.model import Task
 from onward.repo import locate
-from onward.repo.tree import open_tree
+from onward.repo.tree_state import open_tree
 from onward.tasks.snapshot_upkeep import tidy
 from onward.workspace import task_choice
 from onward.workspace.task_choice import own_task

@@ -9,9 +9,9 @@ from onward.base import fs
 from onward.base.redact import scrub
 from onward.base.text import changed_lines
 from onward.errors import OnwardError
-from onward.install import bundle
-from onward.install.hosts import Scope
-from onward.install.pieces import Piece
+from onward.install import shipped_files
+from onward.install.config_entries import Piece
+from onward.install.host_setup import Scope
 from onward.model import Json, derived_id
 
 # A file with nothing but the keys that a host adds by itself, such as Qwen Code 0.24's `$version`.
@@ -137,7 +137,7 @@ def _was_edited(piece: Piece) -> bool:
         return False
     with suppress(ValueError, OSError):
         if text := _read(piece.path):
-            return not bundle.is_untouched(text)
+            return not shipped_files.is_untouched(text)
     return False
 
 

@@ -1,4 +1,4 @@
-"""Chinese. `table.py` says what each part is for, and `cues.py` how a cue is written."""
+"""Chinese. `registry.py` says what each part is for, and `cues.py` how a cue is written."""
 
 # Traditional signs, each before the simplified one that the cues and headings have for it.
 _PAIRS = (

@@ -14,7 +14,7 @@ from __future__ import annotations
 
 from functools import cache
 
-from onward.language import table
+from onward.language import registry
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,7 +34,7 @@ _SIGNS = (
 class Sentence:
     def __init__(self, text: str) -> None:
         text = f"{text} ".casefold().replace(". ", ", ").replace(" - ", ", ").translate(_SIGNS)
-        self._languages = table.IN_ASCII if text.isascii() else table.SPOKEN
+        self._languages = registry.IN_ASCII if text.isascii() else registry.SPOKEN
         self.words = _words(text.lstrip("-#>•+ "), self._languages)
         self._starts: set[int] | None = None
         self._found: dict[str, list[tuple[int, int, Cue]]] = {}
@@ -131,7 +131,7 @@ class Sentence:
 def _words(text: str, languages: tuple[str, ...]) -> list[str]:
     if not text.isascii():
         text = "".join(_spaced(sign) if sign > "\u2100" else sign for sign in text)
-    spellings = table.data("SPELLINGS", languages)
+    spellings = registry.data("SPELLINGS", languages)
     words = text.split()
     if "_" in text:  # emphasis, unless it is inside a name
         words = [word.strip("_") or BREAK for word in words]
@@ -155,7 +155,7 @@ def _fits(word: str, wanted: str) -> bool:
 @cache
 def _choices(wanted: str) -> frozenset[str]:
     if wanted.startswith("@"):
-        return frozenset(" ".join(table.data("CUES", table.IN_ASCII)[wanted]).split())
+        return frozenset(" ".join(registry.data("CUES", registry.IN_ASCII)[wanted]).split())
     return frozenset(wanted.split("|"))
 
 
@@ -163,7 +163,7 @@ def _choices(wanted: str) -> frozenset[str]:
 def _indexes(kind: str, languages: tuple[str, ...]) -> tuple[Index, Index]:
     """The cues and their look-alikes, each by the words that it can begin with."""
     indexes: tuple[Index, Index] = {}, {}
-    for phrase in ",".join(table.data("CUES", languages).get(kind, ())).split(","):
+    for phrase in ",".join(registry.data("CUES", languages).get(kind, ())).split(","):
         written = phrase.replace("!", "").replace(";", BREAK)
         cue = written.split() if written.isascii() else _words(written, languages)
         first = cue[cue[0] == "^"] if cue else ""

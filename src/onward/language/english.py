@@ -1,4 +1,4 @@
-"""English. `table.py` says what each part is for, and `cues.py` how a cue is written."""
+"""English. `registry.py` says what each part is for, and `cues.py` how a cue is written."""
 
 SPELLINGS = {
     "can't": "can not", "cannot": "can not", "cant": "can not", "won't": "will not",

@@ -1,4 +1,4 @@
-"""Japanese. `table.py` says what each part is for, and `cues.py` how a cue is written."""
+"""Japanese. `registry.py` says what each part is for, and `cues.py` how a cue is written."""
 
 CUES = {
     "negation after": "ではな, じゃな, ではあり, じゃあり, ていな, ていませ, しな, しませ, ません",

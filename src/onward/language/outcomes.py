@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, count
-from onward.language import runners
+from onward.language import runner_output
 from onward.model import Outcome, derived_id
 
 MOST_NAMES = 10
@@ -23,16 +23,16 @@ _TROUBLE = (
 def telling_lines(output: str) -> list[str]:
     """The lines that may bear on the outcome, so that the rest need not be held in memory."""
     lines = (line[:1000].rstrip() for line in printable(output).split("\n"))
-    return [line for line in lines if any(word in line.lower() for word in runners.TELLING)]
+    return [line for line in lines if any(word in line.lower() for word in runner_output.TELLING)]
 
 
 def read_outcome(output: str, exit_code: int | None, scrub: Scrub) -> Outcome:
     text = "\n".join(["", *telling_lines(output), ""])
-    suites = runners.suites(text)
+    suites = runner_output.suites(text)
     if not suites:
         is_pytest = "short test summary info" in text
         return _naming(
-            Outcome(exit_code), runners.pytest_failures(text) if is_pytest else (), scrub
+            Outcome(exit_code), runner_output.pytest_failures(text) if is_pytest else (), scrub
         )
     names = list(dict.fromkeys(name.strip() for suite in suites for name in suite.failing))
     files = (re.match(r"([^\s:]+\.\w+)(?:::| > )", name) for name in names)

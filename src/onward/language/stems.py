@@ -1,7 +1,7 @@
 """The stems by which two forms of a word count as one, and the words that say nothing.
 
 English is stemmed by the Porter stemmer inside SQLite, which the search index uses too, so nothing
-beyond the standard library is loaded. `recall` adds other languages in `search/endings.py`.
+beyond the standard library is loaded. `recall` adds other languages in `search/word_endings.py`.
 """
 
 from collections.abc import Iterable

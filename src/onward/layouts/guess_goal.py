@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from onward.base import parse_dates
 from onward.base.text import sentences
-from onward.language import table
+from onward.language import registry
 from onward.layouts.findings import PROSE, Finding, is_log
 from onward.layouts.outline import ITEM, TEXT, is_lead_in
 from onward.layouts.vocabulary import has_label
@@ -19,11 +19,11 @@ GENERIC = (
     r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
     r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
-GENERIC_UNSPACED = table.pattern("document")
+GENERIC_UNSPACED = registry.pattern("document")
 # A sentence that says what the project is, what is being done, or only what the file is.
-DEFINITION = table.pattern("definition")
+DEFINITION = registry.pattern("definition")
 ACTIVITY = r"^[A-Z]\w+ing\b|\b(?:[Ww]e|[Yy]ou)(?:'re| are) \w+ing\b"
-ABOUT_THE_FILE = table.pattern("about the file")
+ABOUT_THE_FILE = registry.pattern("about the file")
 TELLING = (PROSE, "about", "now", "summary", "status")  # topics that may say what the work is
 LEAST_LENGTH = 24  # bytes, for a text to say what the work is
 

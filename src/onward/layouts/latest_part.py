@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from datetime import datetime
 
 from onward.base import parse_dates
-from onward.language import meaning, table
+from onward.language import meaning, registry
 from onward.layouts import vocabulary
 from onward.layouts.findings import Finding
 from onward.layouts.outline import OutlineSection
 
-PHASE, SITTING = table.pattern("phase"), table.pattern("sitting")
+PHASE, SITTING = registry.pattern("phase"), registry.pattern("sitting")
 MOST_COMPARED = 200  # finished items
 
 

@@ -9,12 +9,12 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from onward.base.redact import scrub_value
-from onward.language import table
+from onward.language import registry
 from onward.layouts import vocabulary
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
-DETAILS = dict.fromkeys(table.names("why"), "why") | {"noted": "date"}
+DETAILS = dict.fromkeys(registry.names("why"), "why") | {"noted": "date"}
 DETAILS |= {name: name for name in ("due", "until", "source", "evidence", "match", "stop", "quote")}
 _TICK = r"(?:\[([ xX~/-])\]|([☐⬜☑✅✔✓]))\ufe0f?\s+"
 

@@ -9,7 +9,7 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.layouts import checklists
 from onward.layouts.checklists import Checklist
-from onward.repo import git_status
+from onward.repo import branch_state
 
 MAX_BYTES = 2**20  # of any file of another tool
 
@@ -78,7 +78,7 @@ def in_hand(root: str) -> tuple[list[Feature], list[Feature]]:
     Those that were begun come first, the latest of them at the top.
     """
     features = [(feature, feature.checklist()) for feature in _features(root)]
-    branch = git_status.current_branch(root) if features else ""
+    branch = branch_state.current_branch(root) if features else ""
     of_branch, unfinished = [], []
     for feature, listed in sorted(features, key=_recency, reverse=True):
         steps = listed.steps if listed else []

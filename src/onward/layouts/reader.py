@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from datetime import datetime
 
-from onward.language import meaning, table
+from onward.language import meaning, registry
 from onward.layouts import latest_part, outline, vocabulary
 from onward.layouts.classify_block import lead_topic, read_block, read_exact
 from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
@@ -15,7 +15,7 @@ NARRATIVE = ("", "about", "goal", "now", "status", "summary")
 LONGEST_STATEMENT = 2_000
 WORK_LISTS = ("done", "next", "todo")
 
-PHASE, COMPLETE = table.pattern("phase"), table.pattern("complete")
+PHASE, COMPLETE = registry.pattern("phase"), registry.pattern("complete")
 
 
 def read(text: str, file: str, near: datetime, *, exact: bool) -> Iterator[Finding]:

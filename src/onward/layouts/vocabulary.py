@@ -5,25 +5,25 @@ from collections.abc import Iterable
 from functools import cache
 
 from onward.base.text import sentences as plain_sentences
-from onward.language import chinese, meaning, table
+from onward.language import chinese, meaning, registry
 
 # A topic is a kind of entry, a field of a task, or one of those that English's headings explain.
-SYNONYMS = table.data("HEADINGS", (*table.SPOKEN, *table.HEADINGS_ONLY))
+SYNONYMS = registry.data("HEADINGS", (*registry.SPOKEN, *registry.HEADINGS_ONLY))
 SIMPLIFIED = str.maketrans(chinese.SPELLINGS)
 LASTING = ("rule", "dead-end", "decision", "lesson")
 NOT_CURRENT = ("old", "past", "later")
 HEAD = ("branch", "updated", "started", "place", "name")
-_WORKSTREAM = rf"^\W*{table.pattern('if resuming')}\s*(.{{1,60}}?)[\s:：*]*$"
+_WORKSTREAM = rf"^\W*{registry.pattern('if resuming')}\s*(.{{1,60}}?)[\s:：*]*$"
 _LABEL = r"[^\w`\"'(\[]{0,6}([^\W_][^:：`.。\n]{0,60}?)[*_ ]{0,4}[:：](?!//)(?:\*\*|__)?\s*"
-NOTHING = rf"[\W_]*{table.pattern('nothing')}?"
+NOTHING = rf"[\W_]*{registry.pattern('nothing')}?"
 # What a template leaves behind: <this>, [this], _a remark in italics_ or an example.
 PLACEHOLDER = (
     r"(?:`?<[^<>]*>`?[\s-]*)+|\[[^\[\]]*\]|_[^_].*[.。)]_"
-    rf"|(?:\*\*.*\*\* )?[(（]{table.pattern('example')}.*"
+    rf"|(?:\*\*.*\*\* )?[(（]{registry.pattern('example')}.*"
 )
 SENTENCE_TOPICS = ("goal", "next", "rule", "dead-end", "blocker", "todo")  # the first wins
 # A line that says of itself that it is finished, or that it is not.
-FINISHED = table.pattern("finished")
+FINISHED = registry.pattern("finished")
 UNFINISHED = r"(?i)\W{0,2}\[(?:pending|todo|in.progress|blocked)\]"
 DEPENDENT = r"(?:It|They|This|That) |\W*(?:[\w'’]+ ){1,3}(?:it|them|that|this)\b[\w ]{0,20}\W*$"
 
@@ -96,7 +96,7 @@ def _is(topic: str, sentence: str) -> bool:
     if topic == "rule":
         return meaning.is_rule(sentence)
     is_failure = topic == "dead-end" and meaning.is_failure(sentence)
-    return is_failure or bool(re.search(table.pattern(topic), sentence))
+    return is_failure or bool(re.search(registry.pattern(topic), sentence))
 
 
 def box(text: str) -> bool | None:

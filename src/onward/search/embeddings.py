@@ -12,7 +12,7 @@ from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 
 from onward.base import fs
-from onward.conversations.database import transaction
+from onward.conversations.sqlite_file import transaction
 from onward.errors import OnwardError
 from onward.model import derived_id
 from onward.search.index import Index, Scores, with_progress

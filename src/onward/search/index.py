@@ -9,10 +9,10 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple, TypeVar
 
-from onward.conversations.database import transaction
 from onward.conversations.project import Project
 from onward.conversations.record_update import drop_search_index
-from onward.search import endings, terms
+from onward.conversations.sqlite_file import transaction
+from onward.search import terms, word_endings
 
 POSITION_BITS = 20  # a document's number is its source's and then its position there
 LAST_POSITION = 2**POSITION_BITS - 1
@@ -36,7 +36,7 @@ _PLACE = f"source.key, document.number & {LAST_POSITION}"
 Value = TypeVar("Value")
 
 
-class Kind(NamedTuple):
+class IndexKind(NamedTuple):
     """What an index is of, and how a document's surroundings add to its score."""
 
     name: str
@@ -62,17 +62,17 @@ class Contents(NamedTuple):
     problems: str = ""  # what could not be read
 
 
-class Place(NamedTuple):
+class Address(NamedTuple):
     """Where a document is."""
 
     source: str
     position: int
 
 
-Scores = dict[Place, float]
+Scores = dict[Address, float]
 
 
-def using(project: Project, kind: Kind, work: Callable[["Index"], Value]) -> Value:
+def using(project: Project, kind: IndexKind, work: Callable[["Index"], Value]) -> Value:
     """Run `work` on the project's index of that kind. It must be safe to run twice."""
 
     def open_and_work(database: sqlite3.Connection) -> Value:
@@ -104,7 +104,7 @@ def with_progress(items: Sequence[Value], label: str, *, is_slow: bool) -> Itera
 class Index:
     """`made_with` changes with the release, and whenever other text must be kept out."""
 
-    def __init__(self, database: sqlite3.Connection, kind: Kind, made_with: str) -> None:
+    def __init__(self, database: sqlite3.Connection, kind: IndexKind, made_with: str) -> None:
         self.database, self.kind = database, kind
         self.run("create table if not exists search_made_with (value)")
         if self.run("select value from search_made_with") != [(made_with,)]:
@@ -164,7 +164,9 @@ class Index:
             whole.append(text := terms.indexed("\n".join(document.texts)))
             insert = "insert into {}_words (rowid, text, commands) values (?, ?, ?)"
             self.run(insert, number, text, terms.indexed(document.commands))
-            if foreign := [word for part in document.texts for word in endings.foreign_words(part)]:
+            if foreign := [
+                word for part in document.texts for word in word_endings.foreign_words(part)
+            ]:
                 insert = "insert into {}_foreign (rowid, text) values (?, ?)"
                 self.run(insert, number, " ".join(foreign))
         if self.kind.source_weight:
@@ -192,7 +194,7 @@ class Index:
     def problems(self) -> list[str]:
         return [text for (text,) in self.run("select problems from {}_sources") if text]
 
-    def data(self, place: Place) -> str:
+    def data(self, place: Address) -> str:
         """Return a document's data, or nothing if another process has just removed it."""
         number = (self._number(place.source) << POSITION_BITS) + place.position
         rows = self.run("select data from {}_documents where number = ?", number)
@@ -200,7 +202,7 @@ class Index:
 
     def latest(
         self, column: str, *, holding: Sequence[str] = ("",), most: int = -1
-    ) -> dict[Place, str]:
+    ) -> dict[Address, str]:
         """Return the "gist" or "data" of each document that has one of these texts in it."""
         condition = " or ".join(f"instr({column}, ?)" for _ in holding)
         rows = self.run(
@@ -209,7 +211,7 @@ class Index:
             *holding,
             most,
         )
-        return {Place(key, position): value for key, position, value in rows}
+        return {Address(key, position): value for key, position, value in rows}
 
     def match(self, query: str, most: int, *, foreign_only: bool = False) -> Scores:
         """Return the BM25 scores of the best documents for an FTS5 query."""
@@ -222,7 +224,7 @@ class Index:
             query,
             most,
         )
-        return {Place(key, position): score for key, position, score in rows}
+        return {Address(key, position): score for key, position, score in rows}
 
     def match_sources(self, query: str) -> dict[str, float]:
         return dict(

@@ -14,12 +14,12 @@ from onward.model import Entry, Task, from_json, to_json
 from onward.notefiles import markdown
 from onward.notefiles.task_file import FIELDS
 from onward.search import ranking, terms
-from onward.search.index import Contents, Document, Index, Kind, Scores, using
+from onward.search.index import Contents, Document, Index, IndexKind, Scores, using
 from onward.search.ranking import Query
 from onward.store.notes_folder import PROJECT, Store
-from onward.vault.damage import TASK_FILES
+from onward.vault.detect_damage import TASK_FILES
 
-NOTES = Kind("notes", source_weight=0.5)
+NOTES = IndexKind("notes", source_weight=0.5)
 LONGEST_CHAIN = 20  # of corrections
 # These only repeat an entry, a field or a row, or say nothing that anyone would look for.
 UNINDEXED_EVENTS = ("note", "start", "finish", "resume", "resolve", "experiment", "import", "undo")

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from onward.language.stems import STOP_WORDS, stems
-from onward.search import endings, terms
-from onward.search.index import Index, Place, Scores
+from onward.search import terms, word_endings
+from onward.search.index import Address, Index, Scores
 
 CANDIDATES = 1_000
 ENDING_WEIGHT = 0.7  # of another form of a word, against the form that was asked for
@@ -42,12 +42,12 @@ def rank(index: Index, query: Query) -> Ranking:
     return Ranking({place: scores[place] for place in _best_first(scores)}, forms)
 
 
-def by_order(places: Iterable[Place]) -> Scores:
+def by_order(places: Iterable[Address]) -> Scores:
     """Score the first place 1, and each later one less."""
     return {place: RANK_SLOPE / (RANK_SLOPE + number) for number, place in enumerate(places)}
 
 
-def _best_first(scores: Scores) -> list[Place]:
+def _best_first(scores: Scores) -> list[Address]:
     return sorted(scores, key=scores.__getitem__, reverse=True)
 
 
@@ -68,7 +68,7 @@ def _by_words(index: Index, text: str, forms: list[str], most: int) -> Scores:
 
 def _other_endings(index: Index, text: str) -> list[str]:
     """Return the indexed words that are other forms of the text's, and that it would not match."""
-    words = [word for word in endings.foreign_words(text) if word not in STOP_WORDS]
+    words = [word for word in word_endings.foreign_words(text) if word not in STOP_WORDS]
     if not words:
         return []
     english_stems = stems(word for word in words if word.isascii())
@@ -79,7 +79,7 @@ def _other_endings(index: Index, text: str) -> list[str]:
         # In English, "plan" is no form of "planet", although it is in Swedish.
         return not (stems([form]) <= english_stems or index.is_mostly_english(form))
 
-    forms = endings.other_forms(words[: terms.MOST_TERMS], index.foreign_words())
+    forms = word_endings.other_forms(words[: terms.MOST_TERMS], index.foreign_words())
     return sorted(filter(is_new, forms.difference(words)))
 
 
@@ -88,5 +88,5 @@ def _add(scores: Scores, more: Scores, weight: float) -> None:
         scores[place] = scores.get(place, 0) + weight * score
 
 
-def _best_neighbour(scores: Scores, place: Place) -> float:
-    return max(scores.get(Place(place.source, place.position + step), 0) for step in (-1, 1))
+def _best_neighbour(scores: Scores, place: Address) -> float:
+    return max(scores.get(Address(place.source, place.position + step), 0) for step in (-1, 1))

@@ -10,15 +10,15 @@ from onward.base.text import size
 from onward.conversations import cites
 from onward.conversations.load_turns import TurnLoader
 from onward.conversations.project import Project
-from onward.conversations.record import Recorded
+from onward.conversations.record_store import Recorded
 from onward.conversations.turn_lines import TOOL, lines_of, without_briefs
 from onward.conversations.turns import ERRAND, MESSAGE, Turn
 from onward.search import excerpts, ranking, terms
-from onward.search.index import Contents, Document, Index, Kind, Place, using, with_progress
+from onward.search.index import Address, Contents, Document, Index, IndexKind, using, with_progress
 from onward.search.ranking import Query, Ranking
 
 # A subject runs over several turns, so a turn's neighbours speak for it.
-TURNS = Kind("conversations", neighbour_weight=0.3, most_embedded=2_000)
+TURNS = IndexKind("conversations", neighbour_weight=0.3, most_embedded=2_000)
 MUCH_TO_READ = 8 * 2**20  # bytes of transcripts, from which reading shows its progress
 UNSETTLED = 2  # turns before the last, which what a transcript gains can still change
 SPAN_BYTES, TURN_BYTES = 3_600, 120  # what one `read` prints whole, and what a turn's head takes
@@ -56,7 +56,7 @@ def search(project: Project, query: Query, asker: str, shown: Sequence[str]) -> 
 
         index.update(stamps, load)
         ranked = _rank(index, query)
-        ranked.scores.pop(Place(asker, index.last_position(asker)), None)
+        ranked.scores.pop(Address(asker, index.last_position(asker)), None)
         return _choose(index, project, query, ranked, shown)
 
     return using(project, TURNS, work)
@@ -142,18 +142,18 @@ def _choose(
         stems_shown.append(stems)
         matching = [] if query.at else [other for other in turns if (key, other) in uncited]
         span = _span(turn, turns, matching)
-        uncited -= {Place(key, cited) for cited in span}
+        uncited -= {Address(key, cited) for cited in span}
         host, _, id = key.partition(":")
         cite = str(cites.Cite(cites.short(id, ids), min(span), max(span)))
         text = " ".join(f"{line.speaker.capitalize()}: {line.text}" for line in lines)
-        is_taken_back, score = bool(turn.taken_back_in), ranked.scores[Place(key, number)]
+        is_taken_back, score = bool(turn.taken_back_in), ranked.scores[Address(key, number)]
         results.append(FoundTurn(cite, host, turn.date, text, is_taken_back, project.root, score))
         if len(results) == query.limit:
             break
     return results
 
 
-def _without_copies(index: Index, places: Iterable[Place]) -> Iterator[Place]:
+def _without_copies(index: Index, places: Iterable[Address]) -> Iterator[Address]:
     """Yield each turn once, although a fork repeats the turns of its parent."""
     seen = set()
     for place in places:

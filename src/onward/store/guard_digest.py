@@ -11,7 +11,7 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.language import triggers
+from onward.language import guard_triggers
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,9 @@ def part(path: str, entries: Iterable[Entry], since: str = "") -> Json:
     guards = []
     for entry in entries:
         may_have_triggers = entry.match or entry.anchors or "`" in entry.text
-        if may_have_triggers and (wanted := triggers.patterns(entry) + triggers.places(entry)):
+        if may_have_triggers and (
+            wanted := guard_triggers.patterns(entry) + guard_triggers.places(entry)
+        ):
             guards.append([entry.id, entry.stop, entry.until, wanted])
     return {path: [since or fs.stamp(path), guards]}
 

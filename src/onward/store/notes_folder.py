@@ -14,7 +14,7 @@ from onward.notefiles.task_file import NotesFile, read_header, read_state
 from onward.repo.locate import NOTES_FOLDER
 from onward.store import finished_cache, guard_digest, known_places
 from onward.store.committed_notes import Committed
-from onward.vault.damage import MEMORY_FILE, TASK_FILES
+from onward.vault.detect_damage import MEMORY_FILE, TASK_FILES
 from onward.vault.location import tree_of
 from onward.vault.notes_backup import Vault
 

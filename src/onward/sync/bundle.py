@@ -8,7 +8,7 @@ from onward.errors import OnwardError
 from onward.model import is_task_name
 from onward.notefiles.task_file import read_header
 from onward.sync import merge
-from onward.vault.damage import TASK_FILES
+from onward.vault.detect_damage import TASK_FILES
 
 MARKER = "ONWARD"  # the file by which a ref is known to be one for notes
 MEMORY = "memory.md"

@@ -9,10 +9,10 @@ from functools import cache
 from onward.base import dates, fs
 from onward.base.text import inline, sentence
 from onward.errors import OnwardError
-from onward.language import shell, triggers
+from onward.language import guard_triggers, shell
 from onward.model import Entry, Json, TreeState, source_of
 from onward.repo import locate
-from onward.repo.tree import open_tree
+from onward.repo.tree_state import open_tree
 from onward.store import guard_digest
 from onward.store.notes_folder import PROJECT, notes_file
 from onward.verify import anchors
@@ -43,7 +43,7 @@ def renew_digest(workspace: Workspace) -> Json:
 
 def against(workspace: Workspace, text: str, *, is_command: bool) -> list[Entry]:
     """Return the entries that speak against a command or a text, with their task as `origin`."""
-    text = triggers.plain(shell.without_onward(text) if is_command else text)
+    text = guard_triggers.plain(shell.without_onward(text) if is_command else text)
     return [entry for entry in _standing(workspace) if _applies(entry, text)]
 
 
@@ -67,7 +67,7 @@ def anchored_at(
     return [
         entry
         for entry in _standing(workspace)
-        if entry.kind in triggers.ANCHORED_KINDS
+        if entry.kind in guard_triggers.ANCHORED_KINDS
         and any(is_touched(finder_of(entry.origin).locate(a)) for a in anchors.live(entry))
     ]
 
@@ -103,8 +103,8 @@ def _standing(workspace: Workspace) -> list[Entry]:
 
 def _applies(entry: Entry, text: str) -> bool:
     """Match an entry. A code span, unlike a --match text, does not count inside a longer word."""
-    patterns = triggers.patterns(entry)
-    if not triggers.applies(patterns, text):
+    patterns = guard_triggers.patterns(entry)
+    if not guard_triggers.applies(patterns, text):
         return False
     return bool(entry.match) or any(_has_whole(span, text) for (span,) in patterns)
 

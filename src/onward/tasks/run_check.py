@@ -10,7 +10,7 @@ from onward.base.text import code
 from onward.language import outcomes
 from onward.model import Check, Outcome, Task, new_id
 from onward.repo import file_kinds
-from onward.store import command_seal
+from onward.store import command_signature
 from onward.tasks.edit_task import changing
 from onward.verify import checks, run_command
 from onward.workspace.workspace import Workspace
@@ -41,7 +41,7 @@ def run_check(
         command=shown,
         argv=(MASK,) if has_secret else tuple(argv),
         folder=folder,
-        seal="" if has_secret else command_seal.seal(argv, os.path.realpath(place)),
+        seal="" if has_secret else command_signature.seal(argv, os.path.realpath(place)),
         tests=outcome.passed is not None,
         date=dates.now(),
         seconds=round(result.seconds, 2),

@@ -8,9 +8,9 @@ from onward.conversations import user_words
 from onward.conversations.task_activity import Activity
 from onward.language import outcomes
 from onward.model import Checkpoint, Entry, Said, Task
-from onward.repo.tree import Tree
+from onward.repo.tree_state import Tree
 from onward.tasks import add_entry
-from onward.vault.snapshots import Snapshot
+from onward.vault.work_snapshots import Snapshot
 from onward.verify import anchors, checks, lost_work, work_in_git
 from onward.verify.anchor_finder import Finder
 from onward.workspace.workspace import Workspace

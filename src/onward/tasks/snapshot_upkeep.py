@@ -7,8 +7,8 @@ from contextlib import suppress
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.store.notes_folder import Store
-from onward.vault.snapshots import PINNED, Snapshot, Snapshots
 from onward.vault.version_journal import Journal
+from onward.vault.work_snapshots import PINNED, Snapshot, Snapshots
 from onward.workspace.workspace import Workspace
 
 REMOVED_TREE_SECONDS = 30 * dates.DAY

@@ -10,7 +10,7 @@ from functools import cache
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.repo import file_kinds, fingerprints, locate
-from onward.repo.tree import Tree
+from onward.repo.tree_state import Tree
 
 MAX_FILE_BYTES = 25 * 2**20
 MAX_DATA_BYTES = 2 * 2**20  # of what a run makes anew each time, and of what is kept for good

@@ -12,7 +12,7 @@ from functools import cached_property
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.repo import locate
-from onward.vault import damage
+from onward.vault import detect_damage
 from onward.vault.location import VaultLocation
 from onward.vault.version_journal import Journal, Version
 
@@ -103,7 +103,7 @@ class Vault:
         """Keep what someone else has made of a file, or else repair it."""
         if how := self._damage(name):
             path, aside = os.path.join(self.notes, name), ""
-            left = fs.read_bytes(path).rstrip(damage.FILLING)
+            left = fs.read_bytes(path).rstrip(detect_damage.FILLING)
             if not fs.read_bytes(self._copy(name)).startswith(left):
                 fs.replace_file(f"{path}.damaged", left)
                 aside = f". What was left of it is in {os.path.basename(name)}.damaged"
@@ -163,7 +163,7 @@ class Vault:
         folder = self.identity.folder()
         if not folder or not fs.is_direct(self.notes):
             return False
-        return damage.is_half_removed(self.notes, Journal(folder).copies)
+        return detect_damage.is_half_removed(self.notes, Journal(folder).copies)
 
     def needs_repair(self, names: Iterable[str]) -> bool:
         return self.is_wiped() or any(map(self._damage, names))
@@ -197,7 +197,7 @@ class Vault:
 
     def _damage(self, name: str) -> str:
         path = os.path.join(self.notes, name)
-        how = damage.of_file(path, self._copy(name))
+        how = detect_damage.of_file(path, self._copy(name))
         return how if how and fs.is_direct(path) else ""
 
     def _put_back(self, name: str) -> None:

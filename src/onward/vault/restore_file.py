@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from onward.base import fs
-from onward.repo.tree import Tree
+from onward.repo.tree_state import Tree
 from onward.vault import file_copies
 from onward.vault.file_copies import CELLS, FILE, LINK, PROGRAM
 

@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from onward.base import fs
 from onward.model import Anchor, TreeState
 from onward.repo import file_kinds, history
-from onward.repo.tree import Changes, Tree
+from onward.repo.tree_state import Changes, Tree
 from onward.verify import anchors
 from onward.verify.anchors import Sighting
 

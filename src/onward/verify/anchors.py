@@ -10,7 +10,7 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Anchor, Entry, Json
 from onward.repo import file_kinds, fingerprints
-from onward.verify import mentions
+from onward.verify import path_mentions
 
 MOST_HASHED_LINES = 500_000  # in one search of a file
 
@@ -44,10 +44,12 @@ def name(anchor: Anchor) -> str:
 
 def in_text(text: str, root: str, folders: Sequence[str], scope: str) -> list[Anchor]:
     """Return an anchor for each place that the text names."""
-    return [_of_mention(root, mention) for mention in mentions.find(text, root, folders, scope)]
+    return [
+        _of_mention(root, mention) for mention in path_mentions.find(text, root, folders, scope)
+    ]
 
 
-def _of_mention(root: str, mention: mentions.Mention) -> Anchor:
+def _of_mention(root: str, mention: path_mentions.Mention) -> Anchor:
     if mention.symbol and (span := defined(root, mention.path, mention.symbol)):
         anchor = capture(root, mention.path, *span)._replace(symbol=mention.symbol)
     else:
@@ -58,7 +60,7 @@ def _of_mention(root: str, mention: mentions.Mention) -> Anchor:
 def absent(text: str, root: str, folders: Sequence[str], scope: str) -> list[str]:
     """Return the files, lines and functions that the text names and that are not there."""
     missed: list[str] = []
-    mentioned = mentions.find(text, root, folders, scope, missed=missed)
+    mentioned = path_mentions.find(text, root, folders, scope, missed=missed)
     lacking = [words for words in missed if _names_code(words)]
     for mention in mentioned:
         if mention.symbol:
@@ -101,7 +103,7 @@ def given(spec: str, root: str, folders: Sequence[str]) -> Anchor:
             cause = "no names are known in such a file"
         raise OnwardError(f"--at {spec}: {cause}; give lines, as PATH:A-B")
     lines = re.search(r":(\d{1,9})(?:-(\d{1,9}))?$", spec)
-    path = mentions.existing_file(root, folders, spec[: lines.start()] if lines else spec)
+    path = path_mentions.existing_file(root, folders, spec[: lines.start()] if lines else spec)
     if not path:
         raise OnwardError(
             f"--at {spec}: there is no such file in {root}; give one, as PATH or PATH:A-B"

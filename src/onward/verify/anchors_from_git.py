@@ -7,8 +7,8 @@ from functools import cached_property
 from onward.base import fs
 from onward.model import UNSEEN, Anchor
 from onward.repo import file_kinds, history
-from onward.repo.tree import GitTree, Tree
-from onward.verify import anchors, mentions
+from onward.repo.tree_state import GitTree, Tree
+from onward.verify import anchors, path_mentions
 
 SAME_SITTING = 86_400  # notes are committed a little after they are written
 
@@ -28,10 +28,10 @@ class AnchorsFromGit:
         self.commit = commit.id if commit else ""
 
     def anchors(self, text: str, folders: Sequence[str]) -> tuple[Anchor, ...]:
-        mentioned = mentions.find(text, self._tree.root, folders, "", self._look_up)
+        mentioned = path_mentions.find(text, self._tree.root, folders, "", self._look_up)
         return tuple(self._anchor(mention)._replace(mention=mention.words) for mention in mentioned)
 
-    def _anchor(self, mention: mentions.Mention) -> Anchor:
+    def _anchor(self, mention: path_mentions.Mention) -> Anchor:
         root, path, start, end = self._tree.root, mention.path, mention.start, mention.end
         unseen = Anchor(path, start, end, UNSEEN)
         then, now = self._then.get(path, ""), self._tree.fingerprint(path)

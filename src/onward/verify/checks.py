@@ -8,7 +8,7 @@ from onward.base import dates
 from onward.conversations.turns import CheckRun, Conversation, Edit
 from onward.language import outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
-from onward.repo.tree import GitTree, Tree
+from onward.repo.tree_state import GitTree, Tree
 
 MOST_UNKEPT = 20
 ONE_OFF_SECONDS = 2 * dates.DAY

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from onward.base import dates, fs
 from onward.base.text import clip, count, listing
 from onward.model import FOLDER, UNBORN, Header, TreeState
-from onward.repo import file_kinds, git_status, history
-from onward.repo.tree import GitTree, Tree
+from onward.repo import branch_state, file_kinds, history
+from onward.repo.tree_state import GitTree, Tree
 
 LOST = "lost-work"
 APPLIED = 0.7  # of a stash's lines
@@ -39,12 +39,12 @@ def git_state(tree: Tree | None, task: Header, baseline: TreeState) -> GitState:
     since = int(dates.seconds(task.started)) or time.time() - STASH_DAYS * dates.DAY
     stashes = [
         stash.name
-        for stash in git_status.stashes(tree.root)
+        for stash in branch_state.stashes(tree.root)
         if stash.time >= since
         and stash.branch in (tree.branch, task.branch)
         and not _is_applied(tree, stash.name, baseline)
     ]
-    unpushed = git_status.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
+    unpushed = branch_state.unpushed(tree.root) if tree.ahead or not tree.upstream else 0
     return GitState(
         tree.operation.name, tree.conflicts, stashes, tree.upstream, unpushed, tree.behind
     )

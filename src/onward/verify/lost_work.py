@@ -8,9 +8,9 @@ from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import FOLDER, Checkpoint, Task, TreeState
 from onward.repo import file_kinds, history, locate
-from onward.repo.tree import GitTree, Tree, open_nested
+from onward.repo.tree_state import GitTree, Tree, open_nested
 from onward.store.local_state import Local
-from onward.vault.snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
+from onward.vault.work_snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
 from onward.verify import work_in_git
 from onward.verify.work_in_git import DROPPED, STASHED, UNKNOWN
 

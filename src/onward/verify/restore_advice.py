@@ -6,9 +6,9 @@ from collections.abc import Iterator, Mapping
 from onward.base.text import listing
 from onward.model import TreeState
 from onward.repo import history
-from onward.repo.tree import GitTree, Tree
+from onward.repo.tree_state import GitTree, Tree
 from onward.vault.file_copies import CELLS
-from onward.vault.snapshots import Snapshots
+from onward.vault.work_snapshots import Snapshots
 from onward.verify.drift import LOST, Drift
 from onward.verify.work_in_git import holding, stashes_of
 

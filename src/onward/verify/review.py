@@ -10,8 +10,8 @@ from onward.conversations.turns import CheckRun, Conversation
 from onward.language import outcomes, replies
 from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo import file_kinds
-from onward.repo.tree import Tree
-from onward.vault.snapshots import Snapshots
+from onward.repo.tree_state import Tree
+from onward.vault.work_snapshots import Snapshots
 from onward.verify import anchors, checks, drift, lost_work
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting

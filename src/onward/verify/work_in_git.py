@@ -4,11 +4,11 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from onward.model import TreeState
-from onward.repo import file_kinds, git_status, history
+from onward.repo import branch_state, file_kinds, history
 from onward.repo.fingerprints import UNREAD
 from onward.repo.history import CommittedFile
-from onward.repo.tree import GitTree, Tree
-from onward.vault.snapshots import Snapshot, Snapshots
+from onward.repo.tree_state import GitTree, Tree
+from onward.vault.work_snapshots import Snapshot, Snapshots
 
 # What became of a file's work. CARRIED_ON is: most likely edited further, and then committed.
 COMMITTED, STASHED, CARRIED_ON = "committed", "stashed", "carried on"
@@ -69,7 +69,9 @@ def fates(
         changed = history.changed_on(root, saved.branch, saved.head)
         fate |= dict.fromkeys(changed & work.keys(), CARRIED_ON)
     # The reflog tells a commit that was made here from one that a reset or a checkout brought.
-    made_here = cache(lambda since: history.changed_by(root, git_status.commits_made(root, since)))
+    made_here = cache(
+        lambda since: history.changed_by(root, branch_state.commits_made(root, since))
+    )
     still_held = {version.path for version in under_refs}
     last_copies = snapshots.holding(work) if saved.head else {}
     for path in paths:

@@ -21,7 +21,7 @@ from onward.model import (
     suggest_name,
 )
 from onward.repo import locate
-from onward.repo.tree import open_tree
+from onward.repo.tree_state import open_tree
 from onward.verify import checks
 from onward.workspace import user_input
 from onward.workspace.workspace import Workspace

@@ -10,17 +10,17 @@ from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.model import Entry, Header, Json, Outcome, Said, Task, TimelineEvent, new_id
-from onward.repo import git_status, locate
-from onward.repo.tree import Tree, open_tree
+from onward.repo import branch_state, locate
+from onward.repo.tree_state import Tree, open_tree
 from onward.store import forgotten_texts, hook_state
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.project_data import parse_said
 from onward.vault.notes_backup import Vault
-from onward.vault.snapshots import Snapshots
+from onward.vault.work_snapshots import Snapshots
 
 if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
-    from onward.conversations.lookup import Transcripts
+    from onward.conversations.find_latest import Transcripts
     from onward.conversations.project import Project
     from onward.conversations.task_activity import Activity
 
@@ -99,7 +99,7 @@ class Workspace:
 
     @cached_property
     def transcripts(self) -> "Transcripts":
-        from onward.conversations.lookup import Transcripts
+        from onward.conversations.find_latest import Transcripts
 
         return Transcripts(self.project, self._may_read if self.is_foreign else None)
 
@@ -150,12 +150,12 @@ class Workspace:
 
     @cached_property
     def branch(self) -> str:
-        return git_status.current_branch(self.root) if locate.has_git(self.root) else ""
+        return branch_state.current_branch(self.root) if locate.has_git(self.root) else ""
 
     @cached_property
     def author(self) -> str:
         return (
-            self.store.scrub(git_status.user_name(self.root)) if locate.has_git(self.root) else ""
+            self.store.scrub(branch_state.user_name(self.root)) if locate.has_git(self.root) else ""
         )
 
     @cached_property

@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import dates, fs
 from onward.hosts import events, messages
-from onward.hosts.database import query
 from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.read_sqlite import query
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
 

@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates, fs
-from onward.hosts import events, messages, reading
+from onward.hosts import events, messages, read_jsonl
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
@@ -67,8 +67,10 @@ def _history(folder: str) -> tuple[Json, list[Json]]:
     entries = view["history"]["entries"]
     for chunk in manifest["projection_state"].get("chunks") or ():
         entries += json.loads(fs.read_bytes(os.path.join(folder, "chunks", f"{chunk}.json")))
-    with reading.opened(os.path.join(folder, manifest["recovery_journal_segment"]["path"])) as file:
-        for record, _ in reading.records(file):
+    with read_jsonl.opened(
+        os.path.join(folder, manifest["recovery_journal_segment"]["path"])
+    ) as file:
+        for record, _ in read_jsonl.records(file):
             if not record:
                 continue
             if record["type"] == "projection_advanced":

@@ -10,8 +10,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates
 from onward.hosts import events, messages
-from onward.hosts.database import query
 from onward.hosts.events import Call, End, Event, Prompt, Result
+from onward.hosts.read_sqlite import query
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
 from onward.model import Json

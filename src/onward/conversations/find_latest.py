@@ -12,7 +12,7 @@ from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
 from onward.errors import OnwardError
-from onward.hosts import reading
+from onward.hosts import read_jsonl
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
 
@@ -127,7 +127,7 @@ class Transcripts:
 
     def _localised(self, conversation: Conversation) -> Conversation:
         if conversation.oversized:
-            limit, count = reading.MAX_LINE_BYTES >> 20, conversation.oversized
+            limit, count = read_jsonl.MAX_LINE_BYTES >> 20, conversation.oversized
             self._project.report(
                 f"Skipped {count} record(s) over {limit} MB in {conversation.path}"
             )

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 
-from onward.search.index import Contents, Document, Index, Kind
+from onward.search.index import Contents, Document, Index, IndexKind
 from onward.search.ranking import Query, rank
 
 NOTES = {
@@ -37,7 +37,7 @@ ENGLISH = {
 
 def search(texts, query):
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        index = Index(database, Kind("notes"), "")
+        index = Index(database, IndexKind("notes"), "")
         documents = [Document(number, "", [text], text, "{}") for number, text in enumerate(texts)]
         index.update({"task": "1"}, lambda key: Contents(documents))
         return [texts[place.position] for place in rank(index, Query(query, "", 10)).scores]

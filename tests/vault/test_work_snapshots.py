@@ -5,7 +5,7 @@ import re
 import pytest
 
 from onward.actions.checkpoint import checkpoint
-from onward.vault import file_copies, snapshots
+from onward.vault import file_copies, work_snapshots
 from onward.workspace.workspace import Workspace
 from tests.project import Project
 from tests.vault.test_notes_backup import every_byte
@@ -39,7 +39,7 @@ def test_a_snapshot_has_edits_new_files_deletions_modes_and_links(task):
 
 
 def test_snapshots_are_pruned_to_the_cap_except_those_that_an_open_task_needs(task, monkeypatch):
-    monkeypatch.setattr(snapshots, "MOST_SNAPSHOTS", 5)
+    monkeypatch.setattr(work_snapshots, "MOST_SNAPSHOTS", 5)
     task.write("first.py", "of the first task\n")
     task.onward("checkpoint")
     (task.root / "first.py").unlink()
@@ -154,7 +154,7 @@ def test_a_removed_experiment_frees_its_snapshot_and_undo_brings_both_back(task,
     task.onward("undo")
     assert task.onward("restore", "1", "--dry-run") == "Would restore: train.py\n"
     task.onward("experiment", "remove", "1")
-    monkeypatch.setattr(snapshots, "MAX_TOTAL_BYTES", 10)
+    monkeypatch.setattr(work_snapshots, "MAX_TOTAL_BYTES", 10)
     checkpoint(Workspace(task.root))
     assert b"lr = 1" not in every_byte(task)
 

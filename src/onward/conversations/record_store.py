@@ -14,9 +14,9 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from onward.base.redact import Scrub
-from onward.conversations import record_update, tables, transcript_list
-from onward.conversations.database import Database, Value, transaction
+from onward.conversations import record_schema, record_update, transcript_list
 from onward.conversations.load_turns import LAST, TurnLoader
+from onward.conversations.sqlite_file import Database, Value, transaction
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turns import Conversation, Turn
 from onward.errors import OnwardError
@@ -25,7 +25,7 @@ MOST_STARTING_FOLDERS = 20_000
 
 
 class Recorded(NamedTuple):
-    """A row of the table `transcripts`, which `tables.SCHEMA` explains."""
+    """A row of the table `transcripts`, which `record_schema.SCHEMA` explains."""
 
     number: int
     key: str
@@ -52,7 +52,7 @@ class Record:
     def __init__(
         self, path: str, scrub: Scrub, made_with: str, report: Callable[[str], object]
     ) -> None:
-        self.database = Database(path, tables.SCHEMA, report)
+        self.database = Database(path, record_schema.SCHEMA, report)
         self._scrub, self._made_with = scrub, made_with
 
     def transcripts(self) -> dict[str, Recorded]:

@@ -10,8 +10,8 @@ from onward.base import dates, fs
 from onward.base.text import listing
 from onward.errors import OnwardError
 from onward.model import FOLDER, TreeState, from_json, new_id, to_json
-from onward.repo import file_kinds, git_status, many_untracked
-from onward.repo.tree import Tree
+from onward.repo import branch_state, file_kinds, many_untracked
+from onward.repo.tree_state import Tree
 from onward.vault import file_copies
 from onward.vault.file_copies import CELLS, FILE, Copier
 from onward.vault.notes_backup import Vault
@@ -276,7 +276,7 @@ def _filled(draft: Snapshot, tree: Tree, copier: Copier) -> Snapshot:
         head=tree.head,
         branch=tree.branch,
         base=tree.base,
-        reflog=git_status.reflog_length(tree.root),
+        reflog=branch_state.reflog_length(tree.root),
         in_conflict=bool(tree.conflicts),
     )
 

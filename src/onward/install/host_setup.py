@@ -9,8 +9,16 @@ from typing import NamedTuple
 from onward.base import fs
 from onward.commands.table import COMMANDS
 from onward.hosts import spec, table
-from onward.install import bundle
-from onward.install.pieces import Hook, Instruction, ListItem, Piece, Required, Setting, ToolHook
+from onward.install import shipped_files
+from onward.install.config_entries import (
+    Hook,
+    Instruction,
+    ListItem,
+    Piece,
+    Required,
+    Setting,
+    ToolHook,
+)
 
 SAFE_COMMANDS = [name for name, command in COMMANDS.items() if command.access]
 
@@ -49,7 +57,7 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
     host = table.load(name)
     if skills := scope.path(host.skills):
         folder = os.path.join(skills, "onward")
-        for file, text in bundle.skill_files().items():
+        for file, text in shipped_files.skill_files().items():
             yield Piece("skill", os.path.join(folder, os.path.normpath(file)), text, folder)
     if host.hooks and (path := scope.path(host.hooks.file)):
         yield from _hooks(host.hooks, path)
@@ -88,7 +96,7 @@ def _instruction_files(name: str, scope: Scope) -> list[str]:
 
 def _hooks(hooks: spec.Hooks, path: str) -> Iterator[Piece]:
     if not hooks.entry:
-        yield Piece("hooks", path, bundle.plugin(hooks.plugin), folder=path)
+        yield Piece("hooks", path, shipped_files.plugin(hooks.plugin), folder=path)
         return
     for key, value in hooks.required.items():
         yield Required("hooks", path, [key], value)

@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from onward.hosts.payloads import written
+from onward.language.guard_triggers import patterns
 from onward.language.shell import without_onward
-from onward.language.triggers import patterns
 from onward.model import Entry
 from tests.hooked import Hooked
 from tests.project import Project

@@ -7,7 +7,7 @@ from onward.conversations import user_words
 from onward.language import prompts
 from onward.model import Entry, Header, Json, Task
 from onward.notefiles.task_file import FIELDS, NotesFile
-from onward.repo import git_status
+from onward.repo import branch_state
 from onward.sync.bundle import Bundle, SharedTask
 from onward.verify import drift
 from onward.workspace.workspace import Workspace
@@ -30,7 +30,7 @@ def left_behind(workspace: Workspace) -> Iterator[str]:
 
 def _unsent_code(workspace: Workspace, header: Header, task: Task | None) -> Iterator[str]:
     branch = header.branch
-    if branch and (unpushed := git_status.unpushed(workspace.root, f"refs/heads/{branch}")):
+    if branch and (unpushed := branch_state.unpushed(workspace.root, f"refs/heads/{branch}")):
         yield f"{count(unpushed, 'commit')} on {branch} not pushed"
     if task and branch == workspace.branch:
         tree = workspace.tree(task)

@@ -8,7 +8,7 @@ from onward.hooks.host_call import HostCall
 from onward.hosts import spec
 from onward.hosts.payloads import Tool, replaced
 from onward.hosts.spec import OWN_MARK
-from onward.language import triggers
+from onward.language import guard_triggers
 from onward.repo import locate
 from onward.store import guard_digest
 from onward.store.hook_state import HookState
@@ -35,10 +35,12 @@ def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
         from onward.workspace import workspace
 
         digest = dead_end_guard.renew_digest(workspace.Workspace(root, as_found=True))
-    places = " ".join([triggers.EDITS, *tool.paths, *replaced(tool.given)]) if tool.paths else ""
-    plain, minute = triggers.plain(f"{text} {places}"), time.strftime("%Y-%m-%d %H:%M")
+    places = (
+        " ".join([guard_triggers.EDITS, *tool.paths, *replaced(tool.given)]) if tool.paths else ""
+    )
+    plain, minute = guard_triggers.plain(f"{text} {places}"), time.strftime("%Y-%m-%d %H:%M")
     if not any(
-        triggers.applies(wanted, plain)
+        guard_triggers.applies(wanted, plain)
         and (declines(id, stop) or warns(id))
         and not (until[:1].isdigit() and until < minute[: len(until)])
         for _, entries in digest.values()

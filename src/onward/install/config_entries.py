@@ -10,7 +10,7 @@ from typing import Any
 
 from onward.base import jsonc
 from onward.base.jsonc import Path
-from onward.install import bundle, toml
+from onward.install import shipped_files, toml
 
 INSTRUCTION = (
     "If asked to resume or continue earlier work, run `onward resume` first. In long tasks, "
@@ -38,7 +38,7 @@ class Piece:
 
     def add(self, text: str | None) -> str:
         """Return the file's text with this piece in it."""
-        fresh = bundle.sealed(self.content, self.path)
+        fresh = shipped_files.sealed(self.content, self.path)
         return text if text and text.replace("\r\n", "\n") == fresh else fresh
 
     def remove(self, text: str) -> str | None:

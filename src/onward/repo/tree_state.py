@@ -10,7 +10,7 @@ from functools import cached_property
 from onward.base import fs
 from onward.base.text import count
 from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import file_kinds, git, git_status, many_untracked
+from onward.repo import branch_state, file_kinds, git, many_untracked
 from onward.repo.fingerprints import Fingerprints
 from onward.repo.locate import has_git, is_home, is_linked
 
@@ -148,7 +148,7 @@ class GitTree(Tree):
 
     def __init__(self, root: str, scope: str, status: list[str]) -> None:
         super().__init__(root, scope)
-        self.operation = git_status.operation(root)
+        self.operation = branch_state.operation(root)
         self.upstream = ""  # empty if there is none, or no more
         self.ahead = self.behind = 0
         self.nested: dict[str, GitTree] = {}  # submodules with changes, and clones

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.repo import file_kinds, tree
+from onward.repo import file_kinds, tree_state
 
 MOST_MENTIONS = 12
 MOST_LOOKUPS = 3
@@ -88,7 +88,7 @@ def _search_by_name(root: str, scope: str) -> Callable[[str], str]:
         if searches == MOST_LOOKUPS or file_kinds.suffix(name) not in file_kinds.CODE_SUFFIXES:
             return ""
         searches += 1
-        matches = tree.files_named(root, scope, name)
+        matches = tree_state.files_named(root, scope, name)
         return existing_file(root, [""], matches[0]) if len(matches) == 1 else ""
 
     return look_up

@@ -10,9 +10,9 @@ from contextlib import closing, suppress
 
 from onward.base import dates
 from onward.conversations import transcript_reader
-from onward.conversations.database import transaction
-from onward.conversations.record import Record
-from onward.conversations.tables import TurnRows
+from onward.conversations.record_schema import TurnRows
+from onward.conversations.record_store import Record
+from onward.conversations.sqlite_file import transaction
 from onward.conversations.turns import EDIT, Conversation, Part, Remark, ToolCall, Turn
 from onward.errors import OnwardError
 from onward.hosts.events import FINISHED
