@@ -9,7 +9,7 @@ from benchmarks.common import CAP, cost, scratch_project
 from onward.base import fs
 from onward.hooks.host_call import MAX_PAYLOAD_BYTES
 from onward.hosts.read_jsonl import MAX_LINE_BYTES
-from onward.layouts import load
+from onward.layouts import load_other_notes
 from onward.repo.file_kinds import MAX_MANIFEST_FILES
 from onward.repo.many_untracked import MOST_UNTRACKED
 from onward.vault.file_copies import MAX_SNAPSHOT_BYTES
@@ -42,7 +42,9 @@ def task_file(project, share):
 
 def other_notes(project, share):
     """Another tool's notes; refused"""
-    project.write("HANDOFF.md", "## Next\n" + filled(int(load.MAX_BYTES * share), "- {:06} {}\n"))
+    project.write(
+        "HANDOFF.md", "## Next\n" + filled(int(load_other_notes.MAX_BYTES * share), "- {:06} {}\n")
+    )
     return ["import", "HANDOFF.md"]
 
 

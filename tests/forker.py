@@ -78,7 +78,7 @@ def import_onward():
     import onward
 
     # These libraries would also settle on the real home folder for their caches.
-    left_out = (".__main__", ".mcp_server", ".drawing", ".embeddings")
+    left_out = (".__main__", ".mcp_server", ".draw_svg", ".embeddings")
     for module in pkgutil.walk_packages(onward.__path__, "onward."):
         if not module.name.endswith(left_out):
             importlib.import_module(module.name)

@@ -18,7 +18,7 @@ from onward.base import jsonc
 from onward.base.redact import scrub
 from onward.errors import OnwardError
 from onward.experiments import ledger_file
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.notefiles.task_file import NotesFile
 from onward.workspace.workspace import Workspace
 from tests.actions.test_resume import migration
@@ -171,7 +171,7 @@ def test_the_settings_editor(text):
 @fuzz
 @given(mangled(*OUTPUTS), st.sampled_from([None, 0, 1]))
 def test_the_output_reader(text, status):
-    assert outcomes.describe(outcomes.read_outcome(text, status, scrub)).encode()
+    assert command_outcomes.describe(command_outcomes.read_outcome(text, status, scrub)).encode()
 
 
 def test_stray_fences_hide_no_saved_entry(task):

@@ -5,7 +5,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from onward.report import charts, drawing
+from onward.report import chart_data, draw_svg
 from tests import showcase
 from tests.cli.test_run import in_terminal
 from tests.project import Project
@@ -128,9 +128,11 @@ def test_a_plot_numbers_its_points_and_keeps_a_discard_from_flattening_it(task):
     [[0], [0.8, 0.8], [0.1 + 0.2, 0.3], [-3, 2], [5e-324, 0], [1e-90, 3e-90], [-9e99, 9e99]],
 )
 def test_any_scores_are_drawn_inside_the_chart(values):
-    points = [charts.Point(value, value) for value in values]
-    chart = charts.Chart("", "", [charts.Series("runs", charts.DOTS, "accent", points)], False)
-    dots = list(ElementTree.fromstring(drawing.as_svg(chart)).iter("circle"))
+    points = [chart_data.Point(value, value) for value in values]
+    chart = chart_data.Chart(
+        "", "", [chart_data.Series("runs", chart_data.DOTS, "accent", points)], False
+    )
+    dots = list(ElementTree.fromstring(draw_svg.as_svg(chart)).iter("circle"))
     assert len(dots) == len(values)
-    assert all(0 < float(dot.get("cx")) < drawing.RIGHT for dot in dots)
-    assert all(drawing.TOP < float(dot.get("cy")) < drawing.BOTTOM for dot in dots)
+    assert all(0 < float(dot.get("cx")) < draw_svg.RIGHT for dot in dots)
+    assert all(draw_svg.TOP < float(dot.get("cy")) < draw_svg.BOTTOM for dot in dots)

@@ -6,7 +6,7 @@ import time
 
 import pytest
 
-from onward.layouts.checklists import of_boxes
+from onward.layouts.planning_checklists import of_boxes
 
 STORIES = [
     {"id": "S3", "title": "Print a label", "priority": 10, "passes": False},

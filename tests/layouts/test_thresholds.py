@@ -3,14 +3,14 @@
 import pytest
 
 from onward.errors import OnwardError
-from onward.layouts import find, load
+from onward.layouts import find_other_notes, load_other_notes
 
 
 @pytest.fixture
 def read(tmp_path):
     def read(text, file="HANDOFF.md"):
         (path := tmp_path / file).write_text(text, encoding="utf-8")
-        (loaded,) = load.load(find.NoteSet(str(path), [str(path)]), str)
+        (loaded,) = load_other_notes.load(find_other_notes.NoteSet(str(path), [str(path)]), str)
         return loaded
 
     return read

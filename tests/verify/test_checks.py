@@ -1,6 +1,6 @@
 import pytest
 
-from onward.language.outcomes import read_outcome
+from onward.language.command_outcomes import read_outcome
 from onward.verify.checks import compare
 from tests.project import pytest_like
 from tests.transcripts import Claude

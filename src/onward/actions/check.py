@@ -6,7 +6,7 @@ from onward.base.text import code
 from onward.brief import json_form
 from onward.brief.wording import change
 from onward.errors import OnwardError, UsageError
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Check, Header, Outcome, Task
 from onward.tasks.edit_task import changing
 from onward.tasks.run_check import record, run_check
@@ -34,7 +34,7 @@ def check(
         status = NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE
         program = workspace.store.scrub(str(error.filename or argv[0]))
         return Reply("", {}, status, [f"cannot run {program}: {error.strerror}{hint}"])
-    summary = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
+    summary = f"{command_outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
     try:
         workspace.task_name = task.name or None  # the conversation may have moved on meanwhile
         run, task = record(workspace, run._replace(keep=keep), accept=accept)
@@ -67,7 +67,7 @@ def _accept(workspace: Workspace) -> Reply:
         lines = []
         for run in worse:
             task.checks = checks.with_run(task.checks, run._replace(expected=Outcome()))
-            line = f"Accepted: {code(run.command)} gave {outcomes.describe(run.outcome)}."
+            line = f"Accepted: {code(run.command)} gave {command_outcomes.describe(run.outcome)}."
             workspace.log(task, "accept", line)
             lines.append(line)
     return Reply("\n".join(lines), {"accepted": [run.id for run in worse]})

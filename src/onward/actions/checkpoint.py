@@ -10,7 +10,7 @@ from onward.base import dates, fs
 from onward.base.text import capitalised, clip, count, listing
 from onward.conversations import user_words
 from onward.errors import UsageError
-from onward.language import prompts
+from onward.language import user_prompts
 from onward.model import Entry, Said, Task
 from onward.store.notes_folder import PROJECT
 from onward.tasks import add_entry, match_steps
@@ -231,7 +231,7 @@ def _ask_to_file(instructions: Sequence[Said]) -> list[str]:
         "`onward note rule TEXT --quote WORDS`, or dismiss it with `onward resolve ID`:"
     ]
     for said in instructions[-MOST_TO_FILE:]:
-        text = " ".join(prompts.rules(said.text)) or f"{said.asked} {said.text}"
+        text = " ".join(user_prompts.rules(said.text)) or f"{said.asked} {said.text}"
         lines.append(f'- "{clip(text, 400)}" ({said.id})')
     if len(instructions) > MOST_TO_FILE:
         lines.append(f"- and {count(len(instructions) - MOST_TO_FILE, 'older one')}")

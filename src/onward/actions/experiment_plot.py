@@ -7,7 +7,7 @@ from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
 from onward.experiments import ledger_file, objective
 from onward.experiments.analysis import analyse
-from onward.report import charts, drawing
+from onward.report import chart_data, draw_svg
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
@@ -27,8 +27,8 @@ def experiment_plot(workspace: Workspace, *, out: str | None = None, metric: str
         raise OnwardError(
             f"{task} has no metric {clip(metric, 40)!r}: see `onward experiment list`"
         )
-    plots = charts.of_ledger(ledger, analyse(ledger), chosen)
+    plots = chart_data.of_ledger(ledger, analyse(ledger), chosen)
     if not plots:
         raise OnwardError(f"{task} has no score to plot yet: see `onward experiment list`")
-    fs.replace_file(path, drawing.picture(task, plots, form))
+    fs.replace_file(path, draw_svg.picture(task, plots, form))
     return Reply(f"Plotted {task} to {out or path}.", {"task": task, "path": path})

@@ -8,7 +8,7 @@ from onward.base import dates
 from onward.base.text import code, count, inline, listing, plain
 from onward.brief.budget import tally
 from onward.errors import OnwardError
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import FOLDER, Entry, Task
 from onward.tasks import lessons
 from onward.tasks.edit_task import changing
@@ -137,5 +137,7 @@ def _unmet_checks(workspace: Workspace, task: Task) -> list[str]:
         is_outdated = check in kept and not checks.standing(check, tree).current
         if checks.has_failed(check) or is_outdated:
             remark = ", and is outdated" if is_outdated else ""
-            unmet.append(f"{code(check.command)} gave {outcomes.describe(check.outcome)}{remark}")
+            unmet.append(
+                f"{code(check.command)} gave {command_outcomes.describe(check.outcome)}{remark}"
+            )
     return unmet

@@ -11,8 +11,8 @@ from onward.conversations import transcript_reader
 from onward.errors import OnwardError
 from onward.experiments import ledger_file
 from onward.experiments.merge_rows import join
-from onward.layouts import find
-from onward.layouts.make_tasks import FIELDS, Notes
+from onward.layouts import find_other_notes
+from onward.layouts.notes_to_tasks import FIELDS, Notes
 from onward.model import UNSEEN, Entry, Header, Json, Task, derived_id
 from onward.repo.tree_state import GitTree, open_tree
 from onward.store.notes_folder import PROFILE
@@ -46,15 +46,15 @@ def import_(workspace: Workspace, path: str | None = None) -> Reply:
     return Reply("\n".join(lines), data, warnings=source.problems)
 
 
-def _find(workspace: Workspace, path: str | None) -> find.NoteSet:
+def _find(workspace: Workspace, path: str | None) -> find_other_notes.NoteSet:
     if path is None:
-        if note_sets := find.in_project(workspace.root):
+        if note_sets := find_other_notes.in_project(workspace.root):
             return note_sets[0]
         raise OnwardError("no other tool's notes are in their usual places here: give their path")
     real = user_input.existing_path(workspace, path)
     if os.path.isfile(real) and transcript_reader.identify(real):
         raise OnwardError(f"{path} is a transcript, not notes: use `onward resume --from`")
-    return find.at(real)
+    return find_other_notes.at(real)
 
 
 def _was_exported_here(workspace: Workspace, paths: Sequence[str]) -> bool:

@@ -8,7 +8,7 @@ from onward.base.text import code, inline, listing
 from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.errors import OnwardError
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Check, Task
 from onward.store import command_signature
 from onward.tasks.run_check import record, run_check
@@ -61,9 +61,9 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> tuple[str, 
     verdict = checks.compare(expected, run.outcome)
     if verdict == "worse" and not checks.is_worse(run):
         verdict = "as expected"
-    detail = f"{outcomes.describe(run.outcome)}, {verdict}"
+    detail = f"{command_outcomes.describe(run.outcome)}, {verdict}"
     if verdict != "as expected":
-        detail += f" than the recorded {outcomes.describe(expected)}"
+        detail += f" than the recorded {command_outcomes.describe(expected)}"
     if verdict == "worse" and (failures := checks.new_failures(expected, run.outcome)):
         detail += f". Now failing: {inline(listing(failures, 5))}"
     task.checks = checks.with_run(task.checks, run)

@@ -9,7 +9,7 @@ from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
 from onward.conversations.goal_and_next import Action, Goal
 from onward.conversations.turns import DEAD_END, DECISION, MESSAGE, Remark
 from onward.hosts.events import FINISHED
-from onward.language import meaning, prompts, replies
+from onward.language import agent_messages, meaning, user_prompts
 from onward.model import Entry, Said
 from onward.verify.review import Review
 
@@ -28,8 +28,8 @@ class Past(NamedTuple):
         for move in self.moves:
             is_correction = move.turn.said.correction and move.role == episodes.REQUEST
             is_brief = is_correction and len(move.text) <= episodes.SHORT_PROMPT
-            said = [move.text] if is_brief else prompts.wishes(move.text)
-            found += [each for each in said if each not in prompts.rules(move.text)]
+            said = [move.text] if is_brief else user_prompts.wishes(move.text)
+            found += [each for each in said if each not in user_prompts.rules(move.text)]
         return found
 
 
@@ -109,12 +109,15 @@ def _telling(moves: Sequence[Move]) -> list[Move]:
 
 
 def _was_left(episode: Episode) -> bool:
-    return episode.turns[-1].ending != FINISHED and not replies.claim(episode.last_words.text)[0]
+    return (
+        episode.turns[-1].ending != FINISHED
+        and not agent_messages.claim(episode.last_words.text)[0]
+    )
 
 
 def _is_worth_telling(past: Past) -> bool:
     """Rules have a place of their own."""
-    return not all(prompts.is_only_rules(move.text) for move in past.moves)
+    return not all(user_prompts.is_only_rules(move.text) for move in past.moves)
 
 
 def _last_date(episode: Episode) -> str:
@@ -140,7 +143,7 @@ def _news(episode: Episode, written: str, goal: str) -> list[Move]:
         if move.turn.said.date > written
         and not move.turn.said.choice
         and move.text.strip(".") != goal.strip(".")
-        and (move.role == REPLY or not prompts.is_only_rules(move.text))
+        and (move.role == REPLY or not user_prompts.is_only_rules(move.text))
     ]
 
 
@@ -156,17 +159,19 @@ def _background(episode: Episode, since: str) -> tuple[str, str]:
     lead = episode.lead
     if episode.state == DONE or lead.turn.said.date < since:
         return "", ""
-    reach = 4 if replies.is_list(lead.message) else 1.5  # "fix 2 and 4, and…" is longer
-    points = meaning.mentions(lead.text, "pointer") or replies.is_named_in(lead.message, lead.text)
+    reach = 4 if agent_messages.is_list(lead.message) else 1.5  # "fix 2 and 4, and…" is longer
+    points = meaning.mentions(lead.text, "pointer") or agent_messages.is_named_in(
+        lead.message, lead.text
+    )
     refers = (
         lead.role == REPLY
         or lead is not episode.root
         or (points and len(lead.text) < reach * episodes.SHORT_PROMPT)
     )
-    refers = refers or (not episode.last_words.text and bool(replies.offer(lead.message)))
+    refers = refers or (not episode.last_words.text and bool(agent_messages.offer(lead.message)))
     answered = lead.message if refers and not episode.approved_plan else ""
     said = [r.text for turn in episode.turns for r in turn.remarks if r.kind == MESSAGE]
-    others = [text for text in said[:-1] if text != answered and replies.is_list(text)]
+    others = [text for text in said[:-1] if text != answered and agent_messages.is_list(text)]
     return answered, "".join(others[-1:]) if not episode.approved_plan else ""
 
 

@@ -11,7 +11,7 @@ from onward.brief.wording import Wording
 from onward.conversations import cites, episodes, user_words
 from onward.conversations.episodes import Episode, Move
 from onward.conversations.turns import DEAD_END, SUMMARY, Conversation
-from onward.language import prompts, replies, shell
+from onward.language import agent_messages, shell, user_prompts
 from onward.model import Rank, Said
 
 FIRST_RULES = 8  # older ones wait until the agent's last words have their place
@@ -46,7 +46,9 @@ def bullets(choice: Choice, wording: Wording, above: str) -> Iterator[RankedLine
 def _rules(choice: Choice, above: str) -> Iterator[RankedLine]:
     on_the_way = {move.turn.said.id for move in choice.steering}
     others = (said for said in choice.standing if said.id not in on_the_way)
-    every = [rule for said in reversed(list(others)) for rule in reversed(prompts.rules(said.text))]
+    every = [
+        rule for said in reversed(list(others)) for rule in reversed(user_prompts.rules(said.text))
+    ]
     rules = [rule for rule in dict.fromkeys(every) if inline(rule) not in above]
     for age, rule in reversed(list(enumerate(rules))):
         rank = Rank.INSTRUCTIONS if age < FIRST_RULES else Rank.REQUESTS
@@ -71,7 +73,7 @@ def _unfiled(choice: Choice, wording: Wording, section: str) -> Iterator[RankedL
 
 def _said(said: Said, limit: int) -> str:
     """Of a request that has been dealt with, only the rules still hold."""
-    rules = " ".join(prompts.rules(said.text)) if said.answered else ""
+    rules = " ".join(user_prompts.rules(said.text)) if said.answered else ""
     text = quoted(quoting.gist(rules or said.text, limit))
     reply = f", in reply to {quoted(said.asked)}" if said.asked and not rules else ""
     return f"User {'chose' if said.choice else 'said'}, not yet filed: {text}{reply}"
@@ -81,7 +83,7 @@ def _digests(
     label: str, text: str, first: int = MESSAGE, *, is_plan: bool = False
 ) -> list[tuple[Rank, str]]:
     """A message comes to its point at the end, and a plan at the start."""
-    shorten = replies.beginning if is_plan else replies.digest
+    shorten = agent_messages.beginning if is_plan else agent_messages.digest
     sizes = ((Rank.RECENT, first), (Rank.SPARE, max(first, 1000)), (Rank.LAST, 3 * MORE))
     return [(rank, f"{label}: {quoted(shorten(text, limit))}") for rank, limit in sizes]
 
@@ -92,12 +94,12 @@ def _background(choice: Choice, episode: Episode, section: str, above: str) -> I
         "The plan that the user approved": plan if "\n" in plan else "",
         "Points that the agent listed": choice.points,
         "The agent's message that the user was answering": choice.answered,
-        "The agent's summary of the work so far, unverified": replies.part_of_summary(
+        "The agent's summary of the work so far, unverified": agent_messages.part_of_summary(
             episode.turns[-1].remark(SUMMARY).text, "about now"
         ),
     }
     for label, text in texts.items():
-        if text and inline(replies.digest(text, MORE)) not in above:
+        if text and inline(agent_messages.digest(text, MORE)) not in above:
             # Until the agent has begun, nothing else tells what is to be done.
             room = MORE if text is plan else 900 if text is choice.answered else MESSAGE
             lines = _digests(
@@ -146,7 +148,7 @@ def _is_idle(command: str) -> bool:
 
 
 def _remarks(choice: Choice, section: str, above: str) -> Iterator[RankedLine]:
-    said = " ".join(one_line(replies.prose(message.text)) for message in choice.messages)
+    said = " ".join(one_line(agent_messages.prose(message.text)) for message in choice.messages)
     for age, finding in enumerate(choice.findings):
         if finding.text not in said:
             label = "a dead end" if finding.kind == DEAD_END else "a decision"
@@ -162,14 +164,17 @@ def _remarks(choice: Choice, section: str, above: str) -> Iterator[RankedLine]:
         )
         return
     # Short messages between tool calls make sense only together. What Next quotes is left off.
-    own, quote = replies.statements(last), choice.action.intent or choice.action.text
+    own, quote = agent_messages.statements(last), choice.action.intent or choice.action.text
     while own and own[-1] in quote and inline(own[-1]) in above:
         own.pop()
-    parts = [*(replies.digest(text, REQUEST) for text in before), *filter(None, [" ".join(own)])]
+    parts = [
+        *(agent_messages.digest(text, REQUEST) for text in before),
+        *filter(None, [" ".join(own)]),
+    ]
     while len(parts) > 1 and size(" ".join(parts)) > MESSAGE - LINE:
         parts.pop(0)
     if parts:
-        rest = " (they go on as Next quotes them)" if own != replies.statements(last) else ""
+        rest = " (they go on as Next quotes them)" if own != agent_messages.statements(last) else ""
         text = f"Agent's last words, unverified: {quoted(' '.join(parts))}{rest}"
         yield RankedLine(section, "agent remark", [(Rank.RECENT, text)], 1)
 
@@ -217,7 +222,7 @@ def history(choice: Choice) -> Iterator[RankedLine]:
 
 
 def _line(move: Move, limit: int) -> str:
-    wishes = prompts.wishes(move.text)[-2:]
+    wishes = user_prompts.wishes(move.text)[-2:]
     return (
         quoted(" … ".join(ends(each, limit + 50) for each in wishes))
         if wishes and size(move.text) > limit
@@ -228,7 +233,7 @@ def _line(move: Move, limit: int) -> str:
 def _past(said: Sequence[str], past: Past, outcome: str) -> str:
     text = ", then ".join(said) + (", left unfinished" if past.is_unfinished else "")
     if outcome:
-        text = f"{sentence(text)} The agent answered: {quoted(replies.digest(outcome, 260))}"
+        text = f"{sentence(text)} The agent answered: {quoted(agent_messages.digest(outcome, 260))}"
     return f"{text} ({quoting.cite(past.moves[0].turn, past.moves[-1].turn)})"
 
 
@@ -237,7 +242,9 @@ def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[RankedLin
         id = inline(cites.short(conversation.key.partition(":")[2]))
         about = quoted(conversation_state.about(conversation, LINE))
         text = f"{quoting.ending(conversation)}, was last on {about} ({id})"
-        rules = [rule for said in conversation.prompts for rule in prompts.rules(said.text)][-3:]
+        rules = [rule for said in conversation.prompts for rule in user_prompts.rules(said.text)][
+            -3:
+        ]
         text += "".join(f" Rule: {quoted(rule)}" for rule in rules if rule not in text)
         section = "Earlier conversations here (`onward resume --from ID` picks one up)"
         yield RankedLine(section, "earlier conversation", [(Rank.CONTEXT, text)], age)

@@ -10,7 +10,7 @@ from onward.conversations import cites, transcript_reader
 from onward.conversations.find_latest import Transcripts
 from onward.conversations.load_turns import LAST
 from onward.errors import OnwardError
-from onward.layouts import find
+from onward.layouts import find_other_notes
 from onward.notefiles.markdown import FILE_DATA
 from onward.notefiles.task_file import NotesFile
 from onward.repo import locate
@@ -53,7 +53,7 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
             return Gathered(task, workspace.tree(task), is_borrowed=True)
     from onward.brief import other_notes  # with a Markdown parser
 
-    notes = other_notes.recognised(workspace, find.at(path))
+    notes = other_notes.recognised(workspace, find_other_notes.at(path))
     return other_notes.gather(workspace, notes, is_borrowed=True)
 
 

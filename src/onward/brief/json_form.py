@@ -5,7 +5,7 @@ from onward.brief.choose import Choice
 from onward.conversations import task_activity, user_words
 from onward.conversations.episodes import DONE
 from onward.conversations.turns import DEAD_END, DECISION, Conversation
-from onward.language import prompts
+from onward.language import user_prompts
 from onward.model import Entry, Json, Said, derived_id
 from onward.repo.tree_state import GitTree
 from onward.verify import anchors
@@ -149,7 +149,7 @@ def _entries_in(choice: Choice) -> list[Entry]:
     remarks = (remark for turn in whole.turns for remark in turn.remarks)
     found += [(r.kind, r.text, "agent", r.date) for r in remarks if r.kind in (DEAD_END, DECISION)]
     for said in whole.prompts:
-        found += [("rule", text, "user", said.date) for text in prompts.rules(said.text)]
+        found += [("rule", text, "user", said.date) for text in user_prompts.rules(said.text)]
     return [
         Entry(derived_id(kind, text, date), kind, text, "", source, date)
         for kind, text, source, date in found

@@ -11,9 +11,9 @@ from onward.conversations import task_activity
 from onward.conversations.turns import Conversation
 from onward.errors import OnwardError
 from onward.experiments.merge_rows import join
-from onward.layouts import load
-from onward.layouts.find import NoteSet
-from onward.layouts.make_tasks import Notes
+from onward.layouts import load_other_notes
+from onward.layouts.find_other_notes import NoteSet
+from onward.layouts.notes_to_tasks import Notes
 from onward.layouts.planning_tools import Feature
 from onward.model import (
     UNSEEN,
@@ -43,7 +43,7 @@ class OtherNotes(NamedTuple):
 
 
 def read(workspace: Workspace, found: NoteSet) -> OtherNotes:
-    tree, readings = open_tree(workspace.root), load.load(found, workspace.sift)
+    tree, readings = open_tree(workspace.root), load_other_notes.load(found, workspace.sift)
     for reading in readings:
         hindsight = AnchorsFromGit(tree, found.files, reading.updated)
         for notes in reading.streams:
@@ -72,7 +72,7 @@ def recognised(workspace: Workspace, found: NoteSet) -> OtherNotes:
 def _settle(
     workspace: Workspace,
     notes: Notes,
-    reading: load.LoadedNotes,
+    reading: load_other_notes.LoadedNotes,
     hindsight: AnchorsFromGit,
     tree: Tree,
 ) -> None:

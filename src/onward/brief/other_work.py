@@ -2,7 +2,7 @@
 
 from onward.base.text import inline
 from onward.brief import compose, json_form
-from onward.layouts import find
+from onward.layouts import find_other_notes
 from onward.model import Header
 from onward.workspace.workspace import Reply, Workspace
 
@@ -27,9 +27,9 @@ def in_other_trees(workspace: Workspace) -> list[str]:
     return [f"- {compose.in_other_tree(name, place)}" for name, place in open_elsewhere(workspace)]
 
 
-def newer_notes(workspace: Workspace) -> list[find.NoteSet]:
+def newer_notes(workspace: Workspace) -> list[find_other_notes.NoteSet]:
     """Another tool's, unless a task here has been saved since."""
-    found = find.in_project(workspace.root)
+    found = find_other_notes.in_project(workspace.root)
     saved = map(workspace.store.saved_at, workspace.store.task_names() if found else ())
     latest = max(saved, default=0)
     return [notes for notes in found if notes.modified() > latest]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from onward.base.text import code, listing, one_line, sentence
 from onward.brief.wording import change
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Entry, Outcome
 from onward.repo.history import Work
 from onward.verify import anchors, checks
@@ -73,9 +73,10 @@ def _tests(review: Review) -> Iterator[str]:
     kept = checks.kept([status.check for status in review.checks])
     for at, (check, is_current, _) in enumerate(review.checks):
         if check in kept or (not at and check.tests):
-            result = _text(outcomes.describe(check.outcome))
+            result = _text(command_outcomes.describe(check.outcome))
             if check.before != Outcome():
-                result = f"{_text(outcomes.describe(check.before))} at the start, and {result} now"
+                before = _text(command_outcomes.describe(check.before))
+                result = f"{before} at the start, and {result} now"
             failing = check.outcome.failing
             parts = [f"{code(one_line(check.command))}: {result}"]
             if failing:

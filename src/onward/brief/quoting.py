@@ -6,7 +6,7 @@ from onward.conversations import cites
 from onward.conversations.episodes import REPLY, Move
 from onward.conversations.turns import Conversation, Turn
 from onward.hosts import events, table
-from onward.language import meaning, prompts
+from onward.language import meaning, user_prompts
 
 ENDINGS = {
     events.FINISHED: "finished its turn",
@@ -39,14 +39,14 @@ def cite(first: Turn, last: Turn | None = None) -> str:
 
 def short(text: str, limit: int) -> str:
     """The start of a prompt, and its end if there is room or its point may lie after a paste."""
-    is_start_enough = limit < TWO_ENDS and not prompts.starts_with_paste(text)
+    is_start_enough = limit < TWO_ENDS and not user_prompts.starts_with_paste(text)
     return clip(text, limit) if is_start_enough else ends(one_line(text), limit)
 
 
 def gist(text: str, limit: int) -> str:
     """The same, and then its standing instructions word for word."""
     start, room, kept = short(text, limit), RULES_ROOM, []
-    for rule in prompts.rules(text) if size(text) > limit else ():
+    for rule in user_prompts.rules(text) if size(text) > limit else ():
         if rule not in start and size(rule) <= room:
             kept.append(rule)
             room -= size(rule)

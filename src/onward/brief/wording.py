@@ -15,7 +15,7 @@ from onward.base.text import (
     sentence,
 )
 from onward.hosts import table
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import REPOSITORY, UNSEEN, Check, Entry, short_ids, source_of
 from onward.verify import anchors, checks
 from onward.verify.anchors import Sighting
@@ -44,7 +44,7 @@ def change(check: Check) -> str:
     known, failed, text = checks.known_failures(check), check.outcome.failed, ""
     if checks.is_worse(check):
         new = checks.new_failures(check.expected, check.outcome)
-        text = f"WORSE than before ({inline(outcomes.describe(check.expected), 160)})"
+        text = f"WORSE than before ({inline(command_outcomes.describe(check.expected), 160)})"
         text += f"; newly failing: {inline(listing(new, 3), 300)}. " if new else ". "
     if known:
         which = count(known, "failure") if known != failed else "The failure" + "s" * (known > 1)
@@ -148,7 +148,8 @@ class Wording:
         if check.folder not in ("", self._review.task.header.dir):
             text += f" in {inline(check.folder, 60)}"
         is_unknown = outcome.passed is None and outcome.exit_code is None
-        text += f" {'ran with' if is_unknown else 'gave'} {inline(outcomes.describe(outcome), 160)}"
+        result = inline(command_outcomes.describe(outcome), 160)
+        text += f" {'ran with' if is_unknown else 'gave'} {result}"
         if failing := _failing(outcome.failing, outcome.places, outcome.failed or 0):
             text += f" ({inline(failing, limit)})"
         if check.seen_in:

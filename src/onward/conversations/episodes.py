@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from onward.conversations.turns import APPROVED, MESSAGE, PROPOSED, WHOLE_TURNS, Remark, Step, Turn
 from onward.hosts.events import CUT_OFF, FINISHED
-from onward.language import meaning, prompts, replies
+from onward.language import agent_messages, meaning, user_prompts
 
 # The role of a prompt.
 REQUEST, QUESTION = "request", "question"
@@ -184,16 +184,16 @@ def _move(turn: Turn, before: Turn | None) -> Move:
     # A message that the agent went on from, or was cut off after, asked nothing of the user.
     last = before.remark(MESSAGE, PROPOSED) if before and not turn.is_mid_turn else Remark()
     is_plan = last.kind == PROPOSED
-    offer = "" if is_plan else replies.offer(last.text)
+    offer = "" if is_plan else agent_messages.offer(last.text)
     steers = steers and not offer
     message = "" if steers else last.text
 
-    options = replies.options(message)
+    options = agent_messages.options(message)
     chosen = " ".join(options[label] for label in meaning.picks(said.text) if label in options)
     role = REPLY if chosen else _role(said.text, message, offer, is_plan=is_plan)
     if role != REPLY:
         return Move(turn, role, steers, message)
-    asked = replies.title(message) if is_plan else offer or replies.closing(message)
+    asked = agent_messages.title(message) if is_plan else offer or agent_messages.closing(message)
     return Move(turn, REPLY, steers, message, asked, chosen)
 
 
@@ -203,10 +203,10 @@ def _role(text: str, message: str, offer: str, *, is_plan: bool) -> str:
         if not is_yes and not meaning.is_nudge(text):
             return GREETING
         return REPLY if message else NUDGE
-    may_answer = (offer or is_plan) and not prompts.has_paste(text)
+    may_answer = (offer or is_plan) and not user_prompts.has_paste(text)
     if may_answer and (meaning.is_approval(text, firmly=True) or meaning.is_refusal(text)):
         return REPLY
-    if prompts.only_asks(text):
+    if user_prompts.only_asks(text):
         return QUESTION
     if may_answer and _answers(text, message, offer, is_plan=is_plan):
         return REPLY
@@ -219,7 +219,7 @@ def _answers(text: str, message: str, offer: str, *, is_plan: bool) -> bool:
         return True
     if len(text) > SHORT_PROMPT or text.startswith(("/", "$")):
         return False
-    if not prompts.gives_order(text) or (is_plan and prompts.orders_change(text)):
+    if not user_prompts.gives_order(text) or (is_plan and user_prompts.orders_change(text)):
         return True
     # A short order of something else, such as "Ok, now write the docs", is no answer.
     return _shares_subject(text, meaning.terms(offer)) or points_back(text)
@@ -248,17 +248,19 @@ def _joins(episode: Episode, move: Move) -> bool:
     if move.steers:
         return move.role != REQUEST or not _is_new_subject(episode, move)
     if move.role == REPLY:
-        goes_on = meaning.is_nudge(move.text) and not replies.offer(move.message)
+        goes_on = meaning.is_nudge(move.text) and not agent_messages.offer(move.message)
         return goes_on or not _has_delivered(episode) or episode.state != DONE
     if _is_unstarted(episode):
-        is_planning = _has_proposal(episode) and not prompts.orders_change(move.text)
+        is_planning = _has_proposal(episode) and not user_prompts.orders_change(move.text)
         return is_planning or not _is_new_subject(episode, move)
     return _reopens(episode, move)
 
 
 def _is_new_subject(episode: Episode, move: Move) -> bool:
     """Return whether an order or question neither shares the episode's subject nor points to it."""
-    if move.role == REQUEST and (not prompts.gives_order(move.text) or prompts.rules(move.text)):
+    if move.role == REQUEST and (
+        not user_prompts.gives_order(move.text) or user_prompts.rules(move.text)
+    ):
         return False
     texts = [move.message]
     for turn in episode.turns:
@@ -270,7 +272,7 @@ def _reopens(episode: Episode, move: Move) -> bool:
     """Return whether a short prompt says that the work is not done, or asks for it again."""
     if len(move.text) > SHORT_PROMPT or move.role != REQUEST:
         return False
-    if meaning.mentions(move.text, "complaint") and not prompts.gives_order(move.text):
+    if meaning.mentions(move.text, "complaint") and not user_prompts.gives_order(move.text):
         return True
     terms = meaning.terms(move.text)
     return len(terms) > 1 and terms <= _terms_of(*(turn.said.text for turn in episode.turns))
@@ -301,15 +303,15 @@ def _terms_of(*texts: str) -> set[str]:
 
 def _state_after_answer(episode: Episode, last: Turn) -> str:
     answer = episode.last_words.text
-    offer = replies.offer(answer)
-    is_claimed = _claims_success(answer) and not replies.next_step(answer)
+    offer = agent_messages.offer(answer)
+    is_claimed = _claims_success(answer) and not agent_messages.next_step(answer)
     has_steps_left = not is_claimed and _has_open_steps(episode, last)
-    if has_steps_left or meaning.says(replies.closing(answer), "waiting"):
+    if has_steps_left or meaning.says(agent_messages.closing(answer), "waiting"):
         return WAITING if offer else OPEN
-    if episode.is_held and prompts.orders_change(episode.root.text):
+    if episode.is_held and user_prompts.orders_change(episode.root.text):
         return WAITING if offer else OPEN
     if _is_unstarted(episode):
-        if not offer and replies.announces(answer):
+        if not offer and agent_messages.announces(answer):
             return OPEN  # it said what it would do, and stopped
         if offer or _has_proposal(episode):
             return WAITING
@@ -320,14 +322,14 @@ def _has_open_steps(episode: Episode, last: Turn) -> bool:
     if all(step.status == "completed" for step in episode.plan):
         return False
     if last.edits and last.edits[-1].date > episode.plan[0].date:
-        return bool(replies.next_step(episode.last_words.text))  # agents forget to tick
+        return bool(agent_messages.next_step(episode.last_words.text))  # agents forget to tick
     return True
 
 
 def _is_unstarted(episode: Episode) -> bool:
     """Return whether a change was ordered or planned, and so far there have only been words."""
     is_planned = any(turn.remark(PROPOSED, APPROVED).text for turn in episode.turns)
-    is_wanted = is_planned or prompts.orders_change(episode.root.text)
+    is_wanted = is_planned or user_prompts.orders_change(episode.root.text)
     return is_wanted and not _has_delivered(episode)
 
 
@@ -337,9 +339,9 @@ def _has_proposal(episode: Episode) -> bool:
 
 def _has_delivered(episode: Episode) -> bool:
     """Return whether the agent changed something, or says so: not every change shows as one."""
-    return episode.worked or _claims_success(replies.opening(episode.last_words.text))
+    return episode.worked or _claims_success(agent_messages.opening(episode.last_words.text))
 
 
 def _claims_success(message: str) -> bool:
-    kind, _ = replies.claim(message)
+    kind, _ = agent_messages.claim(message)
     return bool(kind)

@@ -25,7 +25,7 @@ from onward.conversations.turns import (
     Turn,
 )
 from onward.hosts.events import FINISHED, INTERRUPTED
-from onward.language import meaning, prompts, replies
+from onward.language import agent_messages, meaning, user_prompts
 
 
 class Goal(NamedTuple):
@@ -86,9 +86,9 @@ def goal(episode: Episode) -> Goal:
     """Return what names the episode."""
     lead = episode.lead
     if recap := _recap(episode):
-        about = recap.removesuffix(replies.next_step(recap, alone=True)).strip()
+        about = recap.removesuffix(agent_messages.next_step(recap, alone=True)).strip()
         return Goal(recap=about or recap, latest=lead)
-    plan = replies.title(episode.approved_plan)
+    plan = agent_messages.title(episode.approved_plan)
     request = None
     if _is_request_alive(episode) and episode.root.text != plan:
         request = episode.root
@@ -115,14 +115,14 @@ def _is_request_alive(episode: Episode) -> bool:
     if root.role != REQUEST:
         return False
     is_follow_up = lead.role == REQUEST and len(lead.text) <= episodes.SHORT_PROMPT
-    return root is lead or is_follow_up or prompts.orders_change(root.text)
+    return root is lead or is_follow_up or user_prompts.orders_change(root.text)
 
 
 def _naming(episode: Episode) -> str:
     """Return the agent's first words on the work, if they name it better than the user's do."""
     lead = episode.lead
     openings = (turn.opening for turn in _turns_from(episode, lead))
-    words = replies.opening(next(filter(None, openings), ""))
+    words = agent_messages.opening(next(filter(None, openings), ""))
     if not lead.text:
         return words
     if episode.state == DONE or meaning.names_nothing(words):
@@ -135,7 +135,7 @@ def _is_vague(move: Move) -> bool:
     if move.role == REPLY or not move.has_substance:
         return True
     text = move.text
-    return meaning.names_nothing(text) or episodes.points_back(text) or prompts.has_paste(text)
+    return meaning.names_nothing(text) or episodes.points_back(text) or user_prompts.has_paste(text)
 
 
 def _recap(episode: Episode) -> str:
@@ -149,7 +149,7 @@ def _after_cut(episode: Episode, prompt: Move, last: Turn) -> Action:
     """Choose the action for a turn that has not ended. `prompt` is the last one of substance."""
     words, turns = episode.last_words, _turns_from(episode, prompt)
     has_spoken = any(turn.remark(MESSAGE).text for turn in turns)
-    intent = replies.intent(words.text) if has_spoken else ""
+    intent = agent_messages.intent(words.text) if has_spoken else ""
 
     # The to-do list holds once the agent has taken the prompt in, or if that only picked an option.
     step = _open_step(episode)
@@ -162,11 +162,11 @@ def _after_cut(episode: Episode, prompt: Move, last: Turn) -> Action:
         return Action(ActionKind.ERRAND, errand.text)
 
     summary = last.remark(SUMMARY)
-    summed_up = replies.part_of_summary(summary.text, "about next")
+    summed_up = agent_messages.part_of_summary(summary.text, "about next")
     if summed_up and summary.date > words.date:
-        return Action(ActionKind.SUMMARY, replies.opening(summed_up, 350))
+        return Action(ActionKind.SUMMARY, agent_messages.opening(summed_up, 350))
 
-    plan = replies.title(episode.approved_plan)
+    plan = agent_messages.title(episode.approved_plan)
     if plan and not intent:
         return Action(ActionKind.PLAN, plan, prompt if prompt.steers else None)
     if last.remark(MESSAGE, APPROVED).kind == APPROVED:
@@ -185,16 +185,16 @@ def _after_cut(episode: Episode, prompt: Move, last: Turn) -> Action:
 def _after_answer(episode: Episode) -> Action:
     """Choose the action for a turn that the agent has finished."""
     answer, state = episode.last_words.text, episode.state
-    if next_step := replies.next_step(_recap(episode), alone=True):
+    if next_step := agent_messages.next_step(_recap(episode), alone=True):
         return Action(ActionKind.RECAP, next_step)
     proposal = episode.turns[-1].remark(PROPOSED).text
     if proposal and not episode.approved_plan:
-        return Action(ActionKind.APPROVAL, replies.title(proposal))
-    if offer := replies.offer(answer):
+        return Action(ActionKind.APPROVAL, agent_messages.title(proposal))
+    if offer := agent_messages.offer(answer):
         return Action(ActionKind.OFFER, offer)
     if state != DONE and (step := _open_step(episode).text):
         return Action(ActionKind.STEP, step)
-    if next_step := replies.next_step(answer):
+    if next_step := agent_messages.next_step(answer):
         return Action(ActionKind.STATED, next_step)
     if errand := _last_errand(episode).text:
         return Action(ActionKind.ERRAND, errand)
@@ -203,8 +203,8 @@ def _after_answer(episode: Episode) -> Action:
     if not answer:
         return Action()
     if state == OPEN:
-        return Action(ActionKind.INTENT, replies.intent(answer))
-    return Action(ActionKind.ANSWERED, replies.closing(answer, 300))
+        return Action(ActionKind.INTENT, agent_messages.intent(answer))
+    return Action(ActionKind.ANSWERED, agent_messages.closing(answer, 300))
 
 
 def _open_step(episode: Episode) -> Step:
@@ -225,7 +225,7 @@ def _interrupted_intent(episode: Episode) -> str:
     """Return what the agent was about to do in the last turn that it did not finish."""
     for turn in reversed(episode.turns):
         if turn.ending != FINISHED and (message := turn.remark(MESSAGE).text):
-            return replies.intent(message)
+            return agent_messages.intent(message)
     return ""
 
 

@@ -33,7 +33,7 @@ from onward.conversations.turns import (
     Turn,
 )
 from onward.hosts.events import CUT_OFF
-from onward.language import prompts, replies, shell
+from onward.language import agent_messages, shell, user_prompts
 from onward.model import from_json
 
 LAST = 2**62  # as a turn's number
@@ -142,7 +142,9 @@ class TurnLoader:
             where transcript = ? and has_rule is null and number < ?""",
             before,
         )
-        answers = [(bool(choice or prompts.rules(text)), row) for row, choice, text in unjudged]
+        answers = [
+            (bool(choice or user_prompts.rules(text)), row) for row, choice, text in unjudged
+        ]
         self._save("update turns set has_rule = ? where rowid = ?", answers)
 
     def _latest_parts(self, first_whole: int, last: int) -> list[tuple[int, Part]]:
@@ -182,7 +184,7 @@ class TurnLoader:
             if turn < first:
                 break
             if saved is None:
-                found = replies.findings(text[:LONGEST_SEARCHED])
+                found = agent_messages.findings(text[:LONGEST_SEARCHED])
                 by_position[position] = [[kind, clip(sentence, 300)] for kind, sentence in found]
                 new.append(
                     (json.dumps(by_position[position]) if by_position[position] else "", row)

@@ -9,7 +9,7 @@ from onward.base.redact import Scrub, printable
 from onward.base.text import clip
 from onward.conversations.turns import EDIT, ERRAND, TOOL, CheckRun, ToolCall
 from onward.hosts import events
-from onward.language import outcomes, shell
+from onward.language import command_outcomes, shell
 
 LONGEST_COMMAND = 2_000
 LONGEST_TOOL_LINE = 200
@@ -54,18 +54,18 @@ def with_outcome(
     code = result.exit_code
     if code and abs(code) >= 2**32:  # no system has such a code, and SQLite may have no room
         code = None
-    error = outcomes.most_telling_line(result.output, scrub) if code else ""
+    error = command_outcomes.most_telling_line(result.output, scrub) if code else ""
     call = call._replace(exit_code=code, error=error)
     check = shell.checking(command, result.output)
     if not check:
         return call
     output = result.output[-LONGEST_OUTPUT:]
-    outcome = outcomes.read_outcome(output, code if check.own_status else None, scrub)
+    outcome = command_outcomes.read_outcome(output, code if check.own_status else None, scrub)
     is_tests = check.kind == "tests" or outcome.passed is not None
     if not is_tests and check.kind != "build":
         return call
     if outcome.passed is None and outcome.exit_code != 0:
-        outcome = outcome._replace(line=error or outcomes.most_telling_line(output, scrub))
+        outcome = outcome._replace(line=error or command_outcomes.most_telling_line(output, scrub))
     folder = printable(joined(call.folder, check.folder))
     run = CheckRun(call.date, scrub(check.command), folder, is_tests, outcome, branch)
     return call._replace(run=run)

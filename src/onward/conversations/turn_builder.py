@@ -35,7 +35,7 @@ from onward.conversations.turns import (
 )
 from onward.hosts import events
 from onward.hosts.events import CUT_OFF, FINISHED, INTERRUPTED
-from onward.language import replies, shell
+from onward.language import agent_messages, shell
 from onward.model import Said, derived_id
 
 LONGEST_TEXT = 40_000  # characters of a prompt or a message; a longer one loses its middle
@@ -289,7 +289,7 @@ class TurnBuilder:
 
     def _on_proposal(self, event: events.Proposal) -> None:
         if event.opens:
-            self._begin_turn(Said(date=event.date, text=replies.title(event.text)))
+            self._begin_turn(Said(date=event.date, text=agent_messages.title(event.text)))
         date = dates.normalised(event.date)
         self._note_activity(date)
         if text := self._clean(event.text) or self._rows.last_text(self._turn.number, PROPOSED):

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from onward.base.text import clip, plain, sentences
 from onward.conversations.episodes import DONE, QUESTION, Episode, current
 from onward.hosts.events import FINISHED
-from onward.language import meaning, prompts
+from onward.language import meaning, user_prompts
 from onward.model import Entry, Said, Task
 
 MOST_ONE_OFFS = 20
@@ -19,7 +19,7 @@ def requests(every: Iterable[Said]) -> list[Said]:
 
 def is_lasting(said: Said) -> bool:
     """Return whether the words outlast the work at hand, as a rule or a picked option does."""
-    return said.choice or bool(prompts.rules(said.text))
+    return said.choice or bool(user_prompts.rules(said.text))
 
 
 def of_episodes(episodes: Sequence[Episode]) -> Iterator[Said]:

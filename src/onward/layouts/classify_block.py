@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 
 from onward.language import meaning, shell
-from onward.layouts import outline, vocabulary
-from onward.layouts.findings import EVENT, PROSE, Context, Finding, is_log
-from onward.layouts.outline import CODE, COMMENT, ITEM, ROW, TEXT, Block
-from onward.layouts.vocabulary import LASTING
+from onward.layouts import heading_meanings, markdown_outline
+from onward.layouts.found_blocks import EVENT, PROSE, Context, Finding, is_log
+from onward.layouts.heading_meanings import LASTING
+from onward.layouts.markdown_outline import CODE, COMMENT, ITEM, ROW, TEXT, Block
 from onward.notefiles import table_cells
 
 WORK = ("next", "todo", "step", "done", "blocker", "goal")  # in these, only a rule is looked for
@@ -27,7 +27,7 @@ ROW_STATES = {
 
 def read_exact(block: Block, context: Context) -> Iterator[Finding]:
     """Read a block of a file that Onward wrote, by its label or heading alone."""
-    label, rest = vocabulary.labelled(block.text)
+    label, rest = heading_meanings.labelled(block.text)
     if is_log(context):
         topic, text = EVENT, table_cells.from_line(block.text)
     else:
@@ -70,7 +70,7 @@ def _without_label(block: Block) -> tuple[str, Block]:
         return "", block
     if block.text.startswith("Done when "):
         return "done_when", block._replace(text=block.text.removeprefix("Done when "))
-    label, rest = vocabulary.labelled(block.text)
+    label, rest = heading_meanings.labelled(block.text)
     is_order = label in LASTING and re.match(r"(?i)\W*(?:do|never|must|\w*\d)", block.text)
     if (is_order or label in ("command", "fact")) and rest.strip("*_ "):
         return label, block
@@ -94,11 +94,13 @@ def _topic(block: Block, context: Context) -> str:
         return "command" if _is_check(block.text) else PROSE
     if topic == "blocker" and meaning.is_order(block.text):
         return "todo"  # as under "Known issues"
-    if topic in vocabulary.NOT_CURRENT:
+    if topic in heading_meanings.NOT_CURRENT:
         return topic
     if block.ticked is not None and topic not in ("next", "todo", "blocker", "done_when", "done"):
         return "todo" if topic in ("goal", "now") else "step"
-    is_lead = block.form == TEXT and outline.is_lead_in(block.text) and len(block.text) < 80
+    is_lead = (
+        block.form == TEXT and markdown_outline.is_lead_in(block.text) and len(block.text) < 80
+    )
     return PROSE if is_lead and topic != "next" else topic
 
 
@@ -106,7 +108,9 @@ def _inherited_topic(block: Block, heading: str) -> str:
     """Return the topic by a row's status, else by the line that leads in, else the heading's."""
     lead = lead_topic(block.lead)
     if block.form == ROW:
-        states = (cell for name, cell in block.details if vocabulary.of_label(name) == "status")
+        states = (
+            cell for name, cell in block.details if heading_meanings.of_label(name) == "status"
+        )
         state = next(states, "").lstrip("* ").lower()
         for topic, words in ROW_STATES.items():
             if re.match(words, state):
@@ -123,7 +127,7 @@ def _is_check(script: str) -> bool:
 
 
 def _says_nothing(text: str) -> bool:
-    patterns = (vocabulary.NOTHING, vocabulary.PLACEHOLDER)
+    patterns = (heading_meanings.NOTHING, heading_meanings.PLACEHOLDER)
     return len(text) < 300 and any(re.fullmatch(pattern, text) for pattern in patterns)
 
 
@@ -140,7 +144,9 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
             topic, cued = first, {}
     yield finding._replace(topic=topic)
     for sentence, kind in cued.items():
-        is_whole = len(sentence.encode()) > 12 and not outline.is_lead_in(sentence.strip("*"))
+        is_whole = len(sentence.encode()) > 12 and not markdown_outline.is_lead_in(
+            sentence.strip("*")
+        )
         is_wanted = kind == "rule" if topic in WORK else kind not in ("", topic)
         if is_whole and is_wanted:
             yield Finding(kind, Block(ITEM, sentence), context, is_echo=True)
@@ -153,16 +159,18 @@ def _with_cues(finding: Finding, *, is_labelled: bool) -> Iterator[Finding]:
 def _cued(block: Block) -> dict[str, str]:
     """Return each sentence with its topic. A table's cells are terse: only a ban counts there."""
     if block.form == ROW:
-        parts = (part for _, cell in block.details for part in vocabulary.sentences(cell))
+        parts = (part for _, cell in block.details for part in heading_meanings.sentences(cell))
         return {f"{block.text}: {part}": "rule" for part in parts if meaning.forbids(part)}
-    return {part: vocabulary.of_sentence(part) for part in vocabulary.sentences(block.text)}
+    return {
+        part: heading_meanings.of_sentence(part) for part in heading_meanings.sentences(block.text)
+    }
 
 
 def lead_topic(lead: str) -> str:
     """Return the topic of a line that introduces a list. A short one is read as a heading is."""
     if not lead:
         return ""
-    bare = vocabulary.without_remark(lead)
+    bare = heading_meanings.without_remark(lead)
     is_short = len(bare.split()) <= 5 and (bare.isascii() or len(bare) < 12)
-    topic = vocabulary.of_heading(lead) if is_short else vocabulary.of_label(lead)
-    return "" if topic in vocabulary.HEAD else topic
+    topic = heading_meanings.of_heading(lead) if is_short else heading_meanings.of_label(lead)
+    return "" if topic in heading_meanings.HEAD else topic

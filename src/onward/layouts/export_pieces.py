@@ -95,10 +95,12 @@ def check(subject: Subject) -> list[str]:
 
 
 def _labelled(topic: str, text: str, under: str) -> str:
-    from onward.layouts import vocabulary  # with every language, which a search for notes spares
+    from onward.layouts import (
+        heading_meanings,  # with every language, which a search for notes spares
+    )
 
     line = to_line(text)
-    if topic == under and not vocabulary.labelled(line)[0]:
+    if topic == under and not heading_meanings.labelled(line)[0]:
         return line
     return f"{LABELS.get(topic, topic.capitalize())}: {line}"
 

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from onward.base import parse_dates
 from onward.base.text import sentences
 from onward.language import registry
-from onward.layouts.findings import PROSE, Finding, is_log
-from onward.layouts.outline import ITEM, TEXT, is_lead_in
-from onward.layouts.vocabulary import has_label
+from onward.layouts.found_blocks import PROSE, Finding, is_log
+from onward.layouts.heading_meanings import has_label
+from onward.layouts.markdown_outline import ITEM, TEXT, is_lead_in
 from onward.model import Task
 
 # What a title says of the document rather than of the work.

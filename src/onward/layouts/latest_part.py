@@ -6,9 +6,9 @@ from datetime import datetime
 
 from onward.base import parse_dates
 from onward.language import meaning, registry
-from onward.layouts import vocabulary
-from onward.layouts.findings import Finding
-from onward.layouts.outline import OutlineSection
+from onward.layouts import heading_meanings
+from onward.layouts.found_blocks import Finding
+from onward.layouts.markdown_outline import OutlineSection
 
 PHASE, SITTING = registry.pattern("phase"), registry.pattern("sitting")
 MOST_COMPARED = 200  # finished items
@@ -46,7 +46,7 @@ def _number(title: str, *, is_dated: bool) -> str:
     if sitting := re.match(rf"\W*{SITTING}(?: \w+)? #?(\d{{1,3}})\b(?![-/.]\d)", title, re.A):
         return sitting[1]
     step = re.search(rf"(?:(?i:sprint|round|wave)|{PHASE}) ?(\d{{1,4}}|[A-Z]\b)", title, re.A)
-    return step[1] if step and (is_dated or vocabulary.of_heading(title) == "goal") else ""
+    return step[1] if step and (is_dated or heading_meanings.of_heading(title) == "goal") else ""
 
 
 def _overtaken(sections: list[OutlineSection]) -> set[int]:
@@ -54,7 +54,7 @@ def _overtaken(sections: list[OutlineSection]) -> set[int]:
     positions = set()
     later: set[str] = set()
     for position, section in reversed(list(enumerate(sections))):
-        labelled = (vocabulary.labelled(block.text) for block in section.blocks)
+        labelled = (heading_meanings.labelled(block.text) for block in section.blocks)
         if any(topic == "next" and later & _codes(rest) for topic, rest in labelled):
             positions.add(position)
         later |= _codes(section.title)

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator, Mapping
 from datetime import datetime
 
-from onward.layouts import outline, reader
-from onward.layouts.checklists import Checklist
-from onward.layouts.findings import PROSE, Context, Finding
-from onward.layouts.outline import ITEM, TEXT, Block, OutlineSection
+from onward.layouts import markdown_outline, read_by_headings
+from onward.layouts.found_blocks import PROSE, Context, Finding
+from onward.layouts.markdown_outline import ITEM, TEXT, Block, OutlineSection
+from onward.layouts.planning_checklists import Checklist
 from onward.layouts.planning_tools import Feature
 
 # The checklist alone says what is done and what is next.
@@ -30,7 +30,9 @@ def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator
         yield Finding("step", Block(ITEM, step.text, ticked=step.is_ticked), context)
     for file in (file for file in plan.notes if file in named):
         shown = os.path.basename(feature.files[file])
-        for finding in reader.read(outline.unwrapped(named[file]), shown, near, exact=False):
+        for finding in read_by_headings.read(
+            markdown_outline.unwrapped(named[file]), shown, near, exact=False
+        ):
             if finding.topic not in OVERRULED:
                 yield finding
             elif not finding.is_echo:
@@ -41,7 +43,7 @@ def _purpose(feature: Feature, named: Mapping[str, str]) -> str:
     """Return what stands under the tool's heading or label for it, or else a file's title."""
     titles = []
     for file, pattern in (*feature.plan.purpose, (feature.plan.checklist, "overview")):
-        top = outline.parse(named.get(file, ""), exact=False)
+        top = markdown_outline.parse(named.get(file, ""), exact=False)
         if text := next(_under(top, pattern), ""):
             # Spec Kit quotes the user: `User description: "Sort my photos"`.
             return re.sub(r'(?s)^User description: "?(.*?)"?$', r"\1", text)
@@ -53,7 +55,7 @@ def _purpose(feature: Feature, named: Mapping[str, str]) -> str:
 def _under(section: OutlineSection, pattern: str) -> Iterator[str]:
     texts = [block.text for block in section.blocks if block.form in (TEXT, ITEM)]
     if re.fullmatch(rf"(?i)[\W\d]*(?:{pattern})\W*", section.title) and texts:
-        yield " ".join(texts[: 4 if outline.is_lead_in(texts[0]) else 1])
+        yield " ".join(texts[: 4 if markdown_outline.is_lead_in(texts[0]) else 1])
     for text in texts:
         if labelled := re.search(rf"(?i)\*\*(?:{pattern})(?::\*\*|\*\*:) *(.+)", text):
             yield labelled[1]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.layouts import checklists
-from onward.layouts.checklists import Checklist
+from onward.layouts import planning_checklists
+from onward.layouts.planning_checklists import Checklist
 from onward.repo import branch_state
 
 MAX_BYTES = 2**20  # of any file of another tool
@@ -22,7 +22,7 @@ class PlanningTool(NamedTuple):
     # Files, each with a pattern for the heading or label under which it tells the purpose.
     purpose: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()  # files that are read as any notes are, but for their steps
-    read: Callable[[str], Checklist] = checklists.of_boxes
+    read: Callable[[str], Checklist] = planning_checklists.of_boxes
 
 
 PLANS = {
@@ -38,13 +38,13 @@ PLANS = {
         "roadmap.md",
         [("project.md", "what this is|core value"), ("state.md", "core value")],
         notes=["state.md"],
-        read=checklists.of_roadmap,
+        read=planning_checklists.of_roadmap,
     ),
     "Ralph": PlanningTool(
         ["", "ralph", "scripts/ralph"],
         "prd.json",
         notes=["progress.txt"],
-        read=checklists.of_stories,
+        read=planning_checklists.of_stories,
     ),
 }
 

@@ -2,7 +2,7 @@
 
 from onward.base.redact import Scrub
 from onward.base.text import code, one_line
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import SOURCES, Check, Entry, Json, from_json, to_json
 from onward.notefiles.markdown import Bullet, escape, unescape
 
@@ -71,7 +71,7 @@ def _detail_values(entry: Entry, field: str) -> list[str]:
 
 
 def _check_line(check: Check) -> str:
-    line = f"- {code(one_line(check.command))} gave {outcomes.describe(check.outcome)}"
+    line = f"- {code(one_line(check.command))} gave {command_outcomes.describe(check.outcome)}"
     if check.branch:
         line += f" on {one_line(check.branch)}"
     if check.keep:

@@ -20,7 +20,7 @@ from onward.experiments import analysis, scores, wording
 from onward.experiments.ledger_file import format_params
 from onward.hosts import table
 from onward.model import Entry, TimelineEvent
-from onward.report import charts, drawing
+from onward.report import chart_data, draw_svg
 from onward.verify.review import Review
 
 MOST_ROWS = 500  # of a list or a table: the latest
@@ -39,12 +39,12 @@ class Card:
         self.conversations = _conversations(review, events)
 
         self.checks = list(map(self.wording.check, review.checks))
-        self.check_charts = charts.of_checks(events)
+        self.check_charts = chart_data.of_checks(events)
 
         ledger = review.given.ledger
         self.analysis = analysis.analyse(ledger)
         self.findings = [text for _, text in wording.findings(ledger, self.analysis)]
-        self.score_charts = charts.of_ledger(ledger, self.analysis)
+        self.score_charts = chart_data.of_ledger(ledger, self.analysis)
         self.outliers = self.analysis.outlier_ids
         self.rows = [row for row in reversed(ledger.rows[-MOST_ROWS:]) if row != self.analysis.best]
         if self.analysis.best:
@@ -109,7 +109,7 @@ def render(
         "agent": _agent,
         "params": lambda params: scores.rounded(format_params(params)),
         "short": wording.short,
-        "drawn": lambda chart: Markup(drawing.as_svg(chart)),
+        "drawn": lambda chart: Markup(draw_svg.as_svg(chart)),
     }
     jinja.globals |= {"count": count, "MOST": MOST_ROWS}
     style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))

@@ -36,7 +36,7 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
 
 
 def _no_task(workspace: Workspace) -> NoReturn:
-    from onward.layouts.find import in_project
+    from onward.layouts.find_other_notes import in_project
 
     if not workspace.store.task_names() and in_project(workspace.root):
         raise OnwardError("there is no open task here, only other notes: run `onward import` first")

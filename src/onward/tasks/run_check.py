@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from onward.base import dates
 from onward.base.redact import MASK
 from onward.base.text import code
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Check, Outcome, Task, new_id
 from onward.repo import file_kinds
 from onward.store import command_signature
@@ -35,7 +35,7 @@ def run_check(
     # Redact each argument, since quoting may hide a secret, and then the line, for `--token X`.
     shown = scrub(shlex.join(map(scrub, argv)))
     has_secret = shown != shlex.join(argv)
-    outcome = outcomes.read_outcome(result.output, result.exit_code, scrub)
+    outcome = command_outcomes.read_outcome(result.output, result.exit_code, scrub)
     return Check(
         id=new_id(),
         command=shown,
@@ -63,6 +63,6 @@ def record(workspace: Workspace, run: Check, *, accept: bool = False) -> tuple[C
             workspace.local.write("seals", "own", dict.fromkeys(latest, 1))
         names = ", ".join(run.outcome.failing[:3])
         failing = f" First failures: {names}." if names else ""
-        result = f"{outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
+        result = f"{command_outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
         workspace.log(task, "check", f"{code(run.command)} gave {result}.{failing}", run.outcome)
     return run, task

@@ -6,7 +6,7 @@ from onward.base import dates
 from onward.base.text import listing
 from onward.conversations import user_words
 from onward.conversations.task_activity import Activity
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Checkpoint, Entry, Said, Task
 from onward.repo.tree_state import Tree
 from onward.tasks import add_entry
@@ -83,7 +83,7 @@ def _record_activity(workspace: Workspace, task: Task, seen: Activity, tree: Tre
     known, task.checks = task.checks, checks.with_seen_runs(task, seen.whole, tree)
     for check in task.checks:
         if check not in known:
-            result = f"{check.command} gave {outcomes.describe(check.outcome)}"
+            result = f"{check.command} gave {command_outcomes.describe(check.outcome)}"
             workspace.log(task, "check", f"Seen in a transcript: {result}", check.outcome)
     if edited := list(dict.fromkeys(edit.path for edit in seen.recent.edits)):
         workspace.log(task, "edits", f"Edited, by the transcript: {listing(edited, 20)}")

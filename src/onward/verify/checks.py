@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.conversations.turns import CheckRun, Conversation, Edit
-from onward.language import outcomes
+from onward.language import command_outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree_state import GitTree, Tree
 
@@ -216,7 +216,7 @@ def _is_part_of(run: CheckRun, later: CheckRun) -> bool:
     """Tell whether a later run that passed, such as `make lint && make test`, had it in it."""
     is_later = later.date > run.date and later.folder == run.folder and later.command != run.command
     is_part = is_later and f" && {run.command} && " in f" && {later.command} && "
-    return is_part and outcomes.has_passed(later.outcome)
+    return is_part and command_outcomes.has_passed(later.outcome)
 
 
 def compare(recorded: Outcome, now: Outcome) -> str:

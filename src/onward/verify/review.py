@@ -7,7 +7,7 @@ from onward.base.text import clip, code, count, listing
 from onward.conversations import episodes, user_words
 from onward.conversations.task_activity import Activity
 from onward.conversations.turns import CheckRun, Conversation
-from onward.language import outcomes, replies
+from onward.language import agent_messages, command_outcomes
 from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo import file_kinds
 from onward.repo.tree_state import Tree
@@ -175,7 +175,7 @@ def _unbacked_claim(task: Task, activity: Activity) -> Claim | None:
     if not episode or episode.last_words.date <= task.checkpoint.date:
         return None
     said = episode.last_words
-    kind, words = replies.claim(said.text)
+    kind, words = agent_messages.claim(said.text)
     code_edits = [
         e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES
     ]
@@ -188,7 +188,9 @@ def _unbacked_claim(task: Task, activity: Activity) -> Claim | None:
         return None
     runs: list[CheckRun | Check] = [*whole.runs, *task.checks]
     needs_tests = kind == "tests pass"
-    passed = (run for run in runs if run.date >= last_edit and outcomes.has_passed(run.outcome))
+    passed = (
+        run for run in runs if run.date >= last_edit and command_outcomes.has_passed(run.outcome)
+    )
     is_backed = any(run.tests or not needs_tests for run in passed)
     return None if is_backed else Claim(words, needs_tests)
 

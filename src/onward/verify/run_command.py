@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from itertools import takewhile
 from typing import NamedTuple
 
-from onward.language.outcomes import telling_lines
+from onward.language.command_outcomes import telling_lines
 
 MOST_LINES = 100_000
 MAX_PARTIAL_LINE = 2**16

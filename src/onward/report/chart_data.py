@@ -1,4 +1,4 @@
-"""What each chart shows. `drawing.py` draws it."""
+"""What each chart shows. `draw_svg.py` draws it."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple

@@ -3,7 +3,7 @@
 import pytest
 
 from onward.base.text import size
-from onward.language import replies
+from onward.language import agent_messages
 
 ROW = "The monthly report reads every row of the orders table."  # 55 bytes
 INDEX = "Shall I add an index on the date of orders?"
@@ -29,11 +29,11 @@ def cases(*pairs):
     ("See:\n```\n```", "See:"),
 )
 def test_prose(message, expected):
-    assert replies.prose(message) == expected
+    assert agent_messages.prose(message) == expected
 
 
 def test_the_number_of_an_item_is_no_sentence():
-    assert replies.statements("1. Read it. Port it.") == ["1. Read it.", "Port it."]
+    assert agent_messages.statements("1. Read it. Port it.") == ["1. Read it.", "Port it."]
 
 
 @cases(
@@ -62,18 +62,18 @@ def test_the_number_of_an_item_is_no_sentence():
     ("Shall I go on?", "Shall I go on?"),
 )
 def test_offer(message, expected):
-    assert replies.offer(message) == expected
+    assert agent_messages.offer(message) == expected
 
 
 def test_what_an_offer_points_to_is_shortened_with_one_ellipsis():
-    offer = replies.offer(f"{rows(9)}\n- a detail\nShall I go on?")
+    offer = agent_messages.offer(f"{rows(9)}\n- a detail\nShall I go on?")
     assert offer.endswith("… Shall I go on?")
     assert offer.count("…") == 1
 
 
 def test_a_long_offer_leaves_no_room_for_what_it_points_to():
     offer = f"Shall I do both, {'and the rest, ' * 22}today?"
-    assert replies.offer(f"{ROW}\n{offer}") == offer
+    assert agent_messages.offer(f"{ROW}\n{offer}") == offer
 
 
 @cases(
@@ -82,7 +82,7 @@ def test_a_long_offer_leaves_no_room_for_what_it_points_to():
     (f"{PORT} {rows(6)}", rows(5)),
 )
 def test_intent(message, expected):
-    assert replies.intent(message) == expected
+    assert agent_messages.intent(message) == expected
 
 
 @cases(
@@ -91,7 +91,7 @@ def test_intent(message, expected):
     ("Let me look. It is fine.", False),
 )
 def test_announces(message, expected):
-    assert replies.announces(message) == expected
+    assert agent_messages.announces(message) == expected
 
 
 @cases(
@@ -109,11 +109,11 @@ def test_announces(message, expected):
     (f"Next: port invoices.{' Yes.' * 8}", ""),
 )
 def test_next_step(message, expected):
-    assert replies.next_step(message) == expected
+    assert agent_messages.next_step(message) == expected
 
 
 def test_a_next_step_alone_comes_without_what_it_points_to():
-    assert replies.next_step(f"{ROW} Rerun it.", alone=True) == "Rerun it."
+    assert agent_messages.next_step(f"{ROW} Rerun it.", alone=True) == "Rerun it."
 
 
 @cases(
@@ -122,7 +122,7 @@ def test_a_next_step_alone_comes_without_what_it_points_to():
     (f"Good catch. The monthly billing details follow:\n{ROW}", f"Good catch. {ROW}"),
 )
 def test_opening(message, expected):
-    assert replies.opening(message) == expected
+    assert agent_messages.opening(message) == expected
 
 
 @cases(
@@ -131,7 +131,7 @@ def test_opening(message, expected):
     ("", ""),
 )
 def test_closing(message, expected):
-    assert replies.closing(message) == expected
+    assert agent_messages.closing(message) == expected
 
 
 @cases(
@@ -140,7 +140,7 @@ def test_closing(message, expected):
     ("1. Index", {}),
 )
 def test_options(message, expected):
-    assert replies.options(message) == expected
+    assert agent_messages.options(message) == expected
 
 
 @cases(
@@ -149,7 +149,7 @@ def test_options(message, expected):
     ("Do the tests pass?", ("", "")),
 )
 def test_claim(message, expected):
-    assert replies.claim(message) == expected
+    assert agent_messages.claim(message) == expected
 
 
 @cases(
@@ -159,7 +159,7 @@ def test_claim(message, expected):
     ("The root cause is this:", []),
 )
 def test_findings(message, expected):
-    assert list(replies.findings(message)) == expected
+    assert list(agent_messages.findings(message)) == expected
 
 
 @pytest.mark.parametrize(
@@ -171,7 +171,7 @@ def test_findings(message, expected):
     ],
 )
 def test_a_prompt_names_the_points_of_a_list(message, prompt, is_named):
-    assert replies.is_named_in(message, prompt) == is_named
+    assert agent_messages.is_named_in(message, prompt) == is_named
 
 
 @cases(
@@ -179,7 +179,7 @@ def test_a_prompt_names_the_points_of_a_list(message, prompt, is_named):
     ("Move to Redis\n1. Add it", "Move to Redis"),
 )
 def test_title(message, expected):
-    assert replies.title(message) == expected
+    assert agent_messages.title(message) == expected
 
 
 @cases(
@@ -189,7 +189,7 @@ def test_title(message, expected):
     ("## Files\na.py", ""),
 )
 def test_the_next_steps_of_a_summary(message, expected):
-    assert replies.part_of_summary(message, "about next") == expected
+    assert agent_messages.part_of_summary(message, "about next") == expected
 
 
 def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
@@ -199,7 +199,7 @@ def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
     message = "\n".join([f"## Review: {rows(3)}", *points, rows(9), "Thanks.", "", INDEX])
 
     def kept(limit):
-        digest = replies.digest(message, limit)
+        digest = agent_messages.digest(message, limit)
         assert digest.endswith(f"Thanks. {INDEX}")
         assert 0.8 * limit < size(digest) < limit + 20
         return [
@@ -212,7 +212,7 @@ def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
 
 
 def test_a_digest_cuts_no_more_than_it_must():
-    assert replies.digest(f"# Review\n#\n{rows(4)}", 240) == f"Review {rows(4)}"
-    assert replies.digest(f"{rows(20)}\n{PORT}\n#", 300).endswith(PORT)
-    assert 280 < size(replies.digest(rows(20), 300)) <= 300
-    assert replies.digest(f"{ROW}\n{rows(20)}", 300).startswith(f"{ROW} The monthly")
+    assert agent_messages.digest(f"# Review\n#\n{rows(4)}", 240) == f"Review {rows(4)}"
+    assert agent_messages.digest(f"{rows(20)}\n{PORT}\n#", 300).endswith(PORT)
+    assert 280 < size(agent_messages.digest(rows(20), 300)) <= 300
+    assert agent_messages.digest(f"{ROW}\n{rows(20)}", 300).startswith(f"{ROW} The monthly")

@@ -8,9 +8,9 @@ from itertools import groupby
 from onward.base import dates, parse_dates
 from onward.base.text import sentence, sentences
 from onward.experiments.guess_columns import ImportedTable
-from onward.layouts import guess_goal, make_entry, vocabulary
-from onward.layouts.findings import EVENT, PROSE, Finding
-from onward.layouts.outline import CODE, ITEM, ROW, Block, is_lead_in
+from onward.layouts import block_to_entry, guess_goal, heading_meanings
+from onward.layouts.found_blocks import EVENT, PROSE, Finding
+from onward.layouts.markdown_outline import CODE, ITEM, ROW, Block, is_lead_in
 from onward.model import IMPORTED, KINDS, OUTDATED, Header, Task, TimelineEvent, derived_id
 from onward.notefiles import markdown
 
@@ -140,12 +140,12 @@ def _is_entry(finding: Finding) -> bool:
     topic, block, context, _ = finding
     if context.exact and (topic == "summary" or block.text == "none recorded."):
         return False
-    return topic in KINDS or topic in make_entry.KIND_OF
+    return topic in KINDS or topic in block_to_entry.KIND_OF
 
 
 def _is_stale(finding: Finding, stated: set[str]) -> bool:
     """Tell whether something picked out of a sentence or a log should not become an entry."""
-    if not finding.is_echo or finding.topic in vocabulary.LASTING:
+    if not finding.is_echo or finding.topic in heading_meanings.LASTING:
         return False
     is_from_log = bool(finding.context.date)
     if finding.topic == "next":
@@ -172,7 +172,7 @@ def _field(findings: list[Finding], topic: str) -> list[Finding]:
 
 
 def _add_entry(notes: Notes, finding: Finding, near: datetime) -> None:
-    entry = make_entry.of(finding, near)
+    entry = block_to_entry.of(finding, near)
     if entry.text and entry.id not in notes.ids:
         notes.ids.add(entry.id)
         notes.task.entries.append(entry)
@@ -217,7 +217,7 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
 
     def place(finding: Finding) -> tuple[str, tuple[str, ...], bool, bool]:
         context = finding.context
-        is_old = context.is_old or finding.topic in vocabulary.HEAD
+        is_old = context.is_old or finding.topic in heading_meanings.HEAD
         return context.file, context.titles, is_old, context.exact
 
     # Of an export, only what a person has added is prose.
@@ -234,7 +234,7 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
 
 
 def _quoted(finding: Finding) -> str:
-    if finding.topic in vocabulary.HEAD:  # its label was split off
+    if finding.topic in heading_meanings.HEAD:  # its label was split off
         return f"{finding.topic.capitalize()}: {finding.block.text}"
     return _as_written(finding.block)
 
@@ -245,7 +245,9 @@ def _add_headings(task: Task, findings: list[Finding], loose: list[Finding]) -> 
     kept |= {task.goal, *(entry.text for entry in task.entries)}
 
     def is_telling(title: str) -> bool:
-        is_bare_topic = vocabulary.of_label(title) and vocabulary.without_remark(title) == title
+        is_bare_topic = (
+            heading_meanings.of_label(title) and heading_meanings.without_remark(title) == title
+        )
         return title not in kept and not is_bare_topic and bool(guess_goal.subject(title))
 
     titles = [f for f in findings if f.topic == "title" and not f.context.exact]

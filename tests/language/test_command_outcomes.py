@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from onward.language.outcomes import describe, has_passed, read_outcome
+from onward.language.command_outcomes import describe, has_passed, read_outcome
 
 RUNNERS = Path(__file__).parents[1] / "fixtures/runners"
 USUAL = "2 passed, 1 failed, 1 skipped"

@@ -7,7 +7,7 @@ from xml.etree.ElementTree import Element, SubElement, tostring
 
 from onward.base.text import clip
 from onward.errors import OnwardError
-from onward.report.charts import DISCARDS, FAILURES, PASSES, STEPS, Chart, Series, heights
+from onward.report.chart_data import DISCARDS, FAILURES, PASSES, STEPS, Chart, Series, heights
 
 WIDTH, HEIGHT, TITLE = 440, 300, 40
 TOP, RIGHT, BOTTOM = 12, 392, 222  # of the plot, whose left edge depends on the labels

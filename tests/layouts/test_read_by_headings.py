@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from benchmarks import notes as benchmark
-from onward.layouts import reader, vocabulary
+from onward.layouts import heading_meanings, read_by_headings
 from tests.project import SHARED
 from tests.protocols import CHINESE, by_kind, write
 
@@ -12,7 +12,9 @@ needs_data = pytest.mark.skipif(not SHARED.exists(), reason=f"no public test dat
 
 
 def topics(text, file="HANDOFF.md"):
-    found = reader.read(reader.outline.unwrapped(text), file, datetime(2026, 3, 1), exact=False)
+    found = read_by_headings.read(
+        read_by_headings.outline.unwrapped(text), file, datetime(2026, 3, 1), exact=False
+    )
     return [(each.topic, each.block.text) for each in found if each.topic not in ("title", "prose")]
 
 
@@ -159,7 +161,7 @@ def test_a_plan_s_brief_has_the_box_left_open_and_the_log_s_last_line(folder):
     ],
 )
 def test_only_a_line_that_says_so_of_itself_is_finished(line, is_finished):
-    assert vocabulary.box(line) is is_finished
+    assert heading_meanings.box(line) is is_finished
 
 
 def test_finished_lines_and_like_rows_are_kept_but_not_shown_as_open(folder):
@@ -238,4 +240,4 @@ def test_real_notes_keep_their_facts(name):
     ],
 )
 def test_headings_in_other_words_and_languages(heading, topic):
-    assert vocabulary.of_heading(heading) == topic
+    assert heading_meanings.of_heading(heading) == topic

@@ -6,8 +6,8 @@ from datetime import datetime, timedelta
 from onward.base import dates, parse_dates
 from onward.base.text import code
 from onward.language import meaning
-from onward.layouts.findings import Finding
-from onward.layouts.outline import CODE, ROW, Block
+from onward.layouts.found_blocks import Finding
+from onward.layouts.markdown_outline import CODE, ROW, Block
 from onward.model import SOURCES, Entry, derived_id
 
 # The topics that are not kinds of entry themselves: their kind, and their source.

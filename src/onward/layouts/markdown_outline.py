@@ -10,7 +10,7 @@ from markdown_it.tree import SyntaxTreeNode
 
 from onward.base.redact import scrub_value
 from onward.language import registry
-from onward.layouts import vocabulary
+from onward.layouts import heading_meanings
 
 TEXT, ITEM, ROW, CODE, COMMENT, BREAK = "text", "item", "row", "code", "comment", "break"
 # The labels of nested bullets that belong to the one above.
@@ -76,7 +76,7 @@ def parse(text: str, *, exact: bool) -> OutlineSection:
             continue
         blocks = list(_blocks(node, lead, exact))
         if node.type == "paragraph" and blocks and not exact:
-            if not vocabulary.has_label(blocks[0].text):
+            if not heading_meanings.has_label(blocks[0].text):
                 blocks[0] = blocks[0]._replace(lead=lead)
             lead = blocks[-1].text if is_lead_in(blocks[-1].text) else ""
         else:
@@ -137,7 +137,7 @@ def _item(node: SyntaxTreeNode, lead: str, exact: bool) -> Iterator[Block]:
     # A line that follows a list with no gap is, to Markdown, part of its last bullet.
     text, *after = [content] if exact else _statements(content, only_lines=True) or [""]
     inner = [block for child in children for block in _blocks(child, text, exact)]
-    topic, rest = vocabulary.labelled(text)
+    topic, rest = heading_meanings.labelled(text)
     if not text or (topic and not exact and not rest.strip("*_ ") and inner):
         yield from inner
         return
@@ -162,7 +162,7 @@ def _without_box(text: str, exact: bool) -> tuple[bool | None, str]:
     box = re.match(_TICK, text)
     if box and (box[1] or not exact):
         ticked, text = (box[1] or box[2]) in "xX☑✅✔✓", text[box.end() :]
-    if not (ticked or exact) and (by_words := vocabulary.box(text)) is not None:
+    if not (ticked or exact) and (by_words := heading_meanings.box(text)) is not None:
         ticked = by_words
     return ticked, text
 
@@ -172,9 +172,9 @@ def _statements(paragraph: str, *, only_lines: bool = False) -> list[str]:
     parts: list[list[str]] = []
     for line in filter(None, map(str.strip, paragraph.split("\n"))):
         before = parts[-1][-1] if parts else ""
-        is_whole = before.endswith((".", "。", "!")) or vocabulary.has_label(before)
-        is_new = vocabulary.labelled(line)[0] or (
-            is_whole and not only_lines and vocabulary.has_label(line)
+        is_whole = before.endswith((".", "。", "!")) or heading_meanings.has_label(before)
+        is_new = heading_meanings.labelled(line)[0] or (
+            is_whole and not only_lines and heading_meanings.has_label(line)
         )
         if not parts or is_new:
             parts.append([])
@@ -188,7 +188,7 @@ def _at_labels(text: str) -> Iterator[str]:
     start = 0
     for gap in re.finditer(r"(?<=[.!?;·|]) +|(?<=\.\*\*) +|(?<=。)", text):
         rest = text[gap.end() : gap.end() + 100]
-        if vocabulary.labelled(rest)[0] or rest.startswith("Done when "):
+        if heading_meanings.labelled(rest)[0] or rest.startswith("Done when "):
             yield text[start : gap.start()].rstrip("·| ")
             start = gap.end()
     yield text[start:]

@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from onward.language import meaning, registry
-from onward.layouts import latest_part, outline, vocabulary
+from onward.layouts import heading_meanings, latest_part, markdown_outline
 from onward.layouts.classify_block import lead_topic, read_block, read_exact
-from onward.layouts.findings import FILE_TOPICS, Context, Finding, stem
-from onward.layouts.outline import BREAK, ITEM, TEXT, Block, OutlineSection
+from onward.layouts.found_blocks import FILE_TOPICS, Context, Finding, stem
+from onward.layouts.markdown_outline import BREAK, ITEM, TEXT, Block, OutlineSection
 
 # Under these, a line such as "The options are:" and its list are one statement.
 NARRATIVE = ("", "about", "goal", "now", "status", "summary")
@@ -20,7 +20,7 @@ PHASE, COMPLETE = registry.pattern("phase"), registry.pattern("complete")
 
 def read(text: str, file: str, near: datetime, *, exact: bool) -> Iterator[Finding]:
     """Yield every block of a Markdown text under its topic. `near` dates what lacks a year."""
-    top = outline.parse(text, exact=exact)
+    top = markdown_outline.parse(text, exact=exact)
     context = Context(file, exact, FILE_TOPICS.get(stem(file), ""))
     yield from _section(top, context, near)
 
@@ -71,7 +71,7 @@ def _subsection(
         if section.blocks and section.blocks[0].form == TEXT:
             text += f": {section.blocks[0].text}"
             section = section._replace(blocks=section.blocks[1:])
-        item = Block(ITEM, text, ticked=vocabulary.box(section.title))
+        item = Block(ITEM, text, ticked=heading_meanings.box(section.title))
         yield from read_block(item, context._replace(topic=outer_topic))
         context = context._replace(topic="fact")  # the rest is detail
     elif not context.exact:
@@ -81,7 +81,7 @@ def _subsection(
 
 def _in_heading(section: OutlineSection, context: Context) -> Iterator[Finding]:
     """Yield what the heading itself states, as in "## Next: ship it"."""
-    label, rest = vocabulary.labelled(section.title)
+    label, rest = heading_meanings.labelled(section.title)
     if re.match(r"(?i)\W*first[:：]", section.title):
         yield from read_block(Block(ITEM, section.title), context._replace(topic="next"))
     elif _is_bare_phase(section, context):
@@ -95,20 +95,20 @@ def _below(context: Context, section: OutlineSection, near: datetime, *, is_alon
     title = section.title
     below = context._replace(titles=(*context.titles, title))
     moment = latest_part.date_of(title, near)
-    if stream := vocabulary.workstream(title):
+    if stream := heading_meanings.workstream(title):
         return below._replace(stream=stream)
-    topic = vocabulary.of_heading(title, remarks=not context.topic)
+    topic = heading_meanings.of_heading(title, remarks=not context.topic)
     # A document's title says what it is, not what lies under it.
-    is_title = section.level == 1 and (is_alone or not vocabulary.of_label(title))
+    is_title = section.level == 1 and (is_alone or not heading_meanings.of_label(title))
     if topic == "past" and not (is_title or context.exact):
-        return below._replace(topic=vocabulary.lasting_topic(title), is_past=True)
+        return below._replace(topic=heading_meanings.lasting_topic(title), is_past=True)
     if moment:
         return below._replace(date=moment)
     if topic == "old":
         below = below._replace(is_old=True)
     # Under a list of work, "Trust boundaries" names a piece of that work.
     is_in_list = context.topic in WORK_LISTS and topic not in (*WORK_LISTS, "later")
-    is_piece = is_in_list and not vocabulary.of_label(title)
+    is_piece = is_in_list and not heading_meanings.of_label(title)
     if not topic or is_title or is_piece or context.topic == "later":
         return below
     return below._replace(topic=topic)
@@ -161,12 +161,15 @@ def _continues(last: Block, block: Block) -> bool:
 def _is_finished(section: OutlineSection, context: Context) -> bool:
     """Tell whether a phase, a piece of work or a blocker says of itself that it is finished."""
     title = section.title
-    if vocabulary.box(title) and vocabulary.of_heading(title) not in vocabulary.LASTING:
+    if (
+        heading_meanings.box(title)
+        and heading_meanings.of_heading(title) not in heading_meanings.LASTING
+    ):
         return True
     is_work = context.topic in ("step", "todo", "next", "blocker")
     if not (is_work or re.match(rf"\W*{PHASE}", title)):
         return False
     if re.search(r"✅|\b(?:DONE|COMPLETED?)\b|[`(\[]complete", title):
         return True
-    labelled = (vocabulary.labelled(block.text) for block in section.blocks)
+    labelled = (heading_meanings.labelled(block.text) for block in section.blocks)
     return any(topic == "status" and re.match(rf"\W*{COMPLETE}", rest) for topic, rest in labelled)

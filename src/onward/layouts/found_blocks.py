@@ -4,7 +4,7 @@ import os
 from datetime import datetime
 from typing import NamedTuple
 
-from onward.layouts.outline import Block
+from onward.layouts.markdown_outline import Block
 
 PROSE, EVENT = "prose", "event"
 # By a file's name, the topic of what has no other.

@@ -11,9 +11,16 @@ from onward.base.redact import Scrub
 from onward.errors import OnwardError
 from onward.experiments import guess_columns, read_tables
 from onward.experiments.guess_columns import ImportedTable
-from onward.layouts import export_pieces, latest_part, make_tasks, outline, plan_findings, reader
-from onward.layouts.find import NoteSet
-from onward.layouts.findings import EVENT, PROSE, Context, Finding, stem
+from onward.layouts import (
+    export_pieces,
+    latest_part,
+    markdown_outline,
+    notes_to_tasks,
+    plan_findings,
+    read_by_headings,
+)
+from onward.layouts.find_other_notes import NoteSet
+from onward.layouts.found_blocks import EVENT, PROSE, Context, Finding, stem
 from onward.layouts.planning_tools import MAX_BYTES, Feature
 
 MOST_LINES = 20_000
@@ -23,7 +30,7 @@ Texts = dict[str, str]  # the files of one session, by path
 
 
 class LoadedNotes(NamedTuple):
-    streams: list[make_tasks.Notes]
+    streams: list[notes_to_tasks.Notes]
     branch: str
     started: float  # as the notes state them; 0 where they do not
     updated: float
@@ -95,7 +102,7 @@ def _of_sessions(
     if not is_own:  # an export has the whole history already
         for earlier in sessions[1:]:
             _add_history(findings, log, earlier, near)
-    streams = make_tasks.by_workstream(findings, log, near)
+    streams = notes_to_tasks.by_workstream(findings, log, near)
     streams[0].is_recognised |= any(re.search(NOTES_NAMES, stem(path)) for path in texts)
     day_start = near.replace(hour=0, minute=0, second=0)
     day_end = near.replace(**parse_dates.DAY_END)  # type: ignore[arg-type]
@@ -130,7 +137,7 @@ def _findings(texts: Texts, near: datetime, folder: str) -> tuple[list[Finding],
             tables = read_tables.read(text, path, guess_columns.is_known)
             log = guess_columns.read(tables, near, name=name)
             if not log.taken:
-                block = outline.Block(outline.CODE, text)
+                block = markdown_outline.Block(markdown_outline.CODE, text)
                 findings.append(Finding(PROSE, block, Context(name, exact=False)))
         else:
             said, log = _read_page(text, name, near)
@@ -144,11 +151,11 @@ def _findings(texts: Texts, near: datetime, folder: str) -> tuple[list[Finding],
 def _read_page(text: str, name: str, near: datetime) -> tuple[list[Finding], ImportedTable]:
     exact = export_pieces.is_signed(text)
     if not exact:
-        text = outline.unwrapped(text)
+        text = markdown_outline.unwrapped(text)
     log = guess_columns.read(read_tables.in_markdown(text), near, only_scored=True)
     taken = {number for table in log.taken for number in table.lines}
     rest = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
-    return latest_part.with_later_ticks(reader.read(rest, name, near, exact=exact)), log
+    return latest_part.with_later_ticks(read_by_headings.read(rest, name, near, exact=exact)), log
 
 
 def _add_history(findings: list[Finding], log: ImportedTable, texts: Texts, near: datetime) -> None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from onward.language import prompts
+from onward.language import user_prompts
 
 FIELDS = "Each field must be present."
 LOG = "error: x is missing\nerror: y is missing"
@@ -59,7 +59,7 @@ def words(characters):
     ids=lambda value: str(value)[:40],
 )
 def test_rules(prompt, rules):
-    assert list(prompts.rules(prompt)) == rules
+    assert list(user_prompts.rules(prompt)) == rules
 
 
 @pytest.mark.parametrize(
@@ -72,7 +72,7 @@ def test_rules(prompt, rules):
     ],
 )
 def test_which_prompts_ask_for_no_work(prompt, is_only_rules):
-    assert prompts.is_only_rules(prompt) == is_only_rules
+    assert user_prompts.is_only_rules(prompt) == is_only_rules
 
 
 @pytest.mark.parametrize(
@@ -85,7 +85,7 @@ def test_which_prompts_ask_for_no_work(prompt, is_only_rules):
     ids=["a prompt", "a document", "a paste"],
 )
 def test_wishes(prompt, wishes):
-    assert prompts.wishes(prompt) == wishes
+    assert user_prompts.wishes(prompt) == wishes
 
 
 @pytest.mark.parametrize(
@@ -99,8 +99,8 @@ def test_wishes(prompt, wishes):
     ],
 )
 def test_pastes(prompt, has_paste, starts_with_paste):
-    assert prompts.has_paste(prompt) == has_paste
-    assert prompts.starts_with_paste(prompt) == starts_with_paste
+    assert user_prompts.has_paste(prompt) == has_paste
+    assert user_prompts.starts_with_paste(prompt) == starts_with_paste
 
 
 @pytest.mark.parametrize(
@@ -117,6 +117,6 @@ def test_pastes(prompt, has_paste, starts_with_paste):
     ],
 )
 def test_what_a_prompt_asks_for(prompt, kind):
-    assert prompts.only_asks(prompt) == (kind == "question")
-    assert prompts.orders_change(prompt) == (kind == "change")
-    assert prompts.gives_order(prompt) == (kind in ("change", "order"))
+    assert user_prompts.only_asks(prompt) == (kind == "question")
+    assert user_prompts.orders_change(prompt) == (kind == "change")
+    assert user_prompts.gives_order(prompt) == (kind in ("change", "order"))
