@@ -11,7 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmarks.common import scratch_project
-from onward.hosts.payloads import Tool
+from onward.hosts.hook_payloads import Tool
 from onward.tasks.dead_end_guard import against
 from onward.workspace.workspace import Workspace
 from tests.project import SHARED

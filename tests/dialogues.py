@@ -31,7 +31,7 @@ from onward.base import dates
 from onward.conversations import record_schema
 from onward.conversations.load_turns import TurnLoader
 from onward.conversations.turn_builder import BuilderState, TurnBuilder
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.hosts import events
 from onward.model import to_json
 

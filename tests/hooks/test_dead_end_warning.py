@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from onward.hosts.payloads import written
+from onward.hosts.hook_payloads import written
 from onward.language.guard_triggers import patterns
 from onward.language.shell import without_onward
 from onward.model import Entry

@@ -8,7 +8,7 @@ import uuid
 
 import pytest
 
-from onward.hosts.payloads import Tool
+from onward.hosts.hook_payloads import Tool
 from onward.mcp_server import Server
 from tests.project import CHECKOUT
 

@@ -4,7 +4,7 @@ from datetime import datetime
 import pytest
 
 from benchmarks import notes as benchmark
-from onward.layouts import heading_meanings, read_by_headings
+from onward.layouts import heading_meanings, markdown_outline, read_by_headings
 from tests.project import SHARED
 from tests.protocols import CHINESE, by_kind, write
 
@@ -13,7 +13,7 @@ needs_data = pytest.mark.skipif(not SHARED.exists(), reason=f"no public test dat
 
 def topics(text, file="HANDOFF.md"):
     found = read_by_headings.read(
-        read_by_headings.outline.unwrapped(text), file, datetime(2026, 3, 1), exact=False
+        markdown_outline.unwrapped(text), file, datetime(2026, 3, 1), exact=False
     )
     return [(each.topic, each.block.text) for each in found if each.topic not in ("title", "prose")]
 

@@ -8,7 +8,7 @@ from onward import validate
 from onward.actions._pass_on import pass_on
 from onward.base import dates, fs
 from onward.base.text import capitalised, clip, count, listing
-from onward.conversations import user_words
+from onward.conversations import open_requests
 from onward.errors import UsageError
 from onward.language import user_prompts
 from onward.model import Entry, Said, Task
@@ -65,7 +65,7 @@ def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) 
     if task.goal != old_goal:
         lines += _left_from_old_goal(task, fields, has_new_actions="next" in given)
     lines += _unprotected_work(saved)
-    lasting = [said for said in saved.unfiled if user_words.is_lasting(said)]
+    lasting = [said for said in saved.unfiled if open_requests.is_lasting(said)]
     # Each is offered once, and then only for as long as its episode lasts.
     lines += _ask_to_file([s for s in lasting if s.date > previous.date or not s.answered])
     data = {

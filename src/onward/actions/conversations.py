@@ -10,7 +10,7 @@ from onward.conversations import cites, forks
 from onward.conversations.find_latest import Transcripts
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json

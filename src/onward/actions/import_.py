@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from onward.base import dates, fs
 from onward.base.text import count
-from onward.brief import other_notes
+from onward.brief import other_tools_notes
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
 from onward.experiments import ledger_file
@@ -30,7 +30,7 @@ NOUNS = {
 def import_(workspace: Workspace, path: str | None = None) -> Reply:
     """Import the notes at `path`, or else those that `resume` finds in their usual places."""
     note_set = _find(workspace, path)
-    source = other_notes.read(workspace, note_set)
+    source = other_tools_notes.read(workspace, note_set)
     if not any(notes.is_recognised or notes.task.prose or notes.events for notes in source.streams):
         raise OnwardError(f"{source.place} is unrecognised: it holds no notes")
     if workspace.task_name is not None and len(source.streams) > 1:
@@ -67,7 +67,7 @@ def _was_exported_here(workspace: Workspace, paths: Sequence[str]) -> bool:
 
 
 def _import(
-    workspace: Workspace, source: other_notes.OtherNotes, notes: Notes, is_echo: bool
+    workspace: Workspace, source: other_tools_notes.OtherNotes, notes: Notes, is_echo: bool
 ) -> Json:
     """Import one workstream, and report what was added.
 
@@ -91,7 +91,11 @@ def _import(
 
 
 def _save_task(
-    workspace: Workspace, source: other_notes.OtherNotes, notes: Notes, header: Header, is_new: bool
+    workspace: Workspace,
+    source: other_tools_notes.OtherNotes,
+    notes: Notes,
+    header: Header,
+    is_new: bool,
 ) -> dict[str, int]:
     """Merge the notes into their task, which is written only if they have something new."""
     store, theirs = workspace.store, notes.task

@@ -6,7 +6,7 @@ from onward.base import fs
 from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.config import MIN_BUDGET
-from onward.conversations import user_words
+from onward.conversations import open_requests
 from onward.errors import OnwardError, UsageError
 from onward.model import Header
 from onward.verify.review import Gathered, Review, judge
@@ -34,9 +34,9 @@ def resume(
         )
     tasks = _tasks_meant(workspace) if source is None else []
     if len(tasks) > 1:
-        from onward.brief import other_work
+        from onward.brief import list_open_work
 
-        return other_work.choice(workspace, tasks)
+        return list_open_work.choice(workspace, tasks)
     task = tasks[0] if tasks else None
     take_up = take_up and not (task and task.finished)
 
@@ -64,9 +64,9 @@ def resume(
 def _tasks_meant(workspace: Workspace) -> list[Header]:
     """Return the tasks that may be meant. With none saved, a name may be in other notes."""
     if workspace.task_name is not None and not workspace.store.task_names():
-        from onward.brief import other_work
+        from onward.brief import list_open_work
 
-        if other_work.newer_notes(workspace):
+        if list_open_work.newer_notes(workspace):
             return []
     return task_choice.candidates(workspace)
 
@@ -97,5 +97,5 @@ def _log_and_keep_words(workspace: Workspace, review: Review) -> None:
     with suppress(OnwardError), store.lock(fs.BRIEFLY):
         store.log_unless_repeated(review.task.name, workspace.event("resume", text))
         if activity.recent.turns or activity.whole.taken_back:
-            workspace.keep_said(review.task, user_words.worth_keeping(activity.said))
+            workspace.keep_said(review.task, open_requests.worth_keeping(activity.said))
         store.catch_up_lightly()

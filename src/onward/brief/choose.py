@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.base import dates
-from onward.conversations import episodes, goal_and_next, user_words
+from onward.conversations import episodes, goal_and_next, open_requests
 from onward.conversations.episodes import DONE, QUESTION, REPLY, Episode, Move
 from onward.conversations.goal_and_next import Action, Goal
-from onward.conversations.turns import DEAD_END, DECISION, MESSAGE, Remark
+from onward.conversations.turn_types import DEAD_END, DECISION, MESSAGE, Remark
 from onward.hosts.events import FINISHED
 from onward.language import agent_messages, meaning, user_prompts
 from onward.model import Entry, Said
@@ -95,7 +95,7 @@ def choose(review: Review) -> Choice:
         action,
         news=_news(episode, max(since or task.header.started, written), task.goal),
         steering=steering,
-        standing=[s for s in review.said if task.name or user_words.is_lasting(s)],
+        standing=[s for s in review.said if task.name or open_requests.is_lasting(s)],
         messages=_last_messages(episode, since),
         answered=answered,
         points=points,

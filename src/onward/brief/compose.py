@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from onward.base import dates
 from onward.base.processes import UNKNOWN
 from onward.base.text import UNLIMITED, count, inline, listing, size
-from onward.brief import budget, conversation_sections, headline, jobs, other_notes_ranks, quoting
+from onward.brief import budget, conversation_sections, headline, jobs, quoting, rank_imported_notes
 from onward.brief.budget import RankedLine
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording, learnt_elsewhere
@@ -180,7 +180,7 @@ def _bullets(
             kept = found[:most] if kind in IN_ORDER or review.given.origin else found[-most:]
             unlisted[noun] += len(found) - len(kept)
             if review.given.origin:
-                yield from other_notes_ranks.bullets(
+                yield from rank_imported_notes.bullets(
                     review.given.origin, wording, kept, heading, noun
                 )
                 continue
@@ -206,7 +206,7 @@ def _bullets(
     around = review.given.around
     yield from _surroundings(around._replace(tasks=()) if everything else around)
     if review.given.origin:
-        yield from other_notes_ranks.background(review.given.origin)
+        yield from rank_imported_notes.background(review.given.origin)
     elif not everything:
         yield from _passages(review.task)
 

@@ -8,9 +8,9 @@ from onward.brief import conversation_state, quoting
 from onward.brief.budget import RankedLine
 from onward.brief.choose import Choice, Past
 from onward.brief.wording import Wording
-from onward.conversations import cites, episodes, user_words
+from onward.conversations import cites, episodes, open_requests
 from onward.conversations.episodes import Episode, Move
-from onward.conversations.turns import DEAD_END, SUMMARY, Conversation
+from onward.conversations.turn_types import DEAD_END, SUMMARY, Conversation
 from onward.language import agent_messages, shell, user_prompts
 from onward.model import Rank, Said
 
@@ -60,7 +60,7 @@ def _rules(choice: Choice, above: str) -> Iterator[RankedLine]:
 def _unfiled(choice: Choice, wording: Wording, section: str) -> Iterator[RankedLine]:
     fresh = {said.id for said in choice.review.given.activity.recent.prompts}
     for age, said in zip(range(len(choice.standing), 0, -1), choice.standing, strict=True):
-        is_first = user_words.is_lasting(said) or age == 1
+        is_first = open_requests.is_lasting(said) or age == 1
         rank = Rank.INSTRUCTIONS if is_first else Rank.REQUESTS if said.id in fresh else Rank.AGED
         lines = [
             (each, f"{_said(said, limit)} (at {dates.clock(said.date)}; id {wording.ids[said.id]})")

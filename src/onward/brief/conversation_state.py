@@ -5,7 +5,7 @@ import time
 from onward.base import dates
 from onward.brief import quoting
 from onward.conversations import episodes, goal_and_next
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.hosts import events
 from onward.store import hook_state
 

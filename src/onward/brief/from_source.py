@@ -51,10 +51,10 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
         task = NotesFile(text, name, path, workspace.store.scrub).task
         if task.goal or task.entries:
             return Gathered(task, workspace.tree(task), is_borrowed=True)
-    from onward.brief import other_notes  # with a Markdown parser
+    from onward.brief import other_tools_notes  # with a Markdown parser
 
-    notes = other_notes.recognised(workspace, find_other_notes.at(path))
-    return other_notes.gather(workspace, notes, is_borrowed=True)
+    notes = other_tools_notes.recognised(workspace, find_other_notes.at(path))
+    return other_tools_notes.gather(workspace, notes, is_borrowed=True)
 
 
 def _text_of(path: str) -> str:

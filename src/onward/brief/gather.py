@@ -7,7 +7,7 @@ from typing import Any
 from onward.base import dates
 from onward.conversations import task_activity
 from onward.conversations.task_activity import Activity
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.experiments import ledger_file
 from onward.hosts import events, table
 from onward.jobs import job_state

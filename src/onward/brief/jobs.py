@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from onward.base import dates, processes
 from onward.base.text import code, count, inline, quoted
 from onward.brief.budget import RankedLine
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.experiments import run_state
 from onward.language import shell
 from onward.model import Job, Rank

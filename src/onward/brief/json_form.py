@@ -2,9 +2,9 @@
 
 from onward.base.text import clip
 from onward.brief.choose import Choice
-from onward.conversations import task_activity, user_words
+from onward.conversations import open_requests, task_activity
 from onward.conversations.episodes import DONE
-from onward.conversations.turns import DEAD_END, DECISION, Conversation
+from onward.conversations.turn_types import DEAD_END, DECISION, Conversation
 from onward.language import user_prompts
 from onward.model import Entry, Json, Said, derived_id
 from onward.repo.tree_state import GitTree
@@ -103,7 +103,7 @@ def check_json(standing: CheckStatus) -> Json:
 
 def _task(choice: Choice) -> Json:
     task, recent = choice.review.task, choice.review.given.activity.recent
-    current = user_words.requests(recent.prompts)[-1:] if not task.name else []
+    current = open_requests.requests(recent.prompts)[-1:] if not task.name else []
     is_answered = not task.name and choice.episode and choice.episode.state == DONE
     return {
         "name": task.name or recent.key,
@@ -125,7 +125,7 @@ def _said(said: Said) -> Json:
         "id": said.id,
         "date": said.date,
         "text": said.text,
-        "lasting": user_words.is_lasting(said),
+        "lasting": open_requests.is_lasting(said),
     }
 
 

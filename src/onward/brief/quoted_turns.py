@@ -8,7 +8,7 @@ from onward.base import dates
 from onward.base.text import clip, count, ends, size
 from onward.conversations.cites import Cite
 from onward.conversations.turn_lines import AGENT, TOOL, USER, Line, lines_of
-from onward.conversations.turns import Turn
+from onward.conversations.turn_types import Turn
 
 LEAST_TURN = 330  # bytes; rather than get less, a turn waits for the next call
 LEAST_TEXT = 120

@@ -4,7 +4,7 @@ from onward.base import dates
 from onward.base.text import clip, ends, inline, one_line, quoted, size
 from onward.conversations import cites
 from onward.conversations.episodes import REPLY, Move
-from onward.conversations.turns import Conversation, Turn
+from onward.conversations.turn_types import Conversation, Turn
 from onward.hosts import events, table
 from onward.language import meaning, user_prompts
 

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 from onward.base import dates, fs
 from onward.base.text import capitalised, sentence
-from onward.brief import compose, gather, other_work
+from onward.brief import compose, gather, list_open_work
 from onward.brief.choose import Choice
 from onward.conversations import task_activity
 from onward.errors import OnwardError
@@ -25,12 +25,12 @@ def recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered
         with suppress(OnwardError):
             workspace.local.set_recovered(me, [part.key for part in thread])
 
-    note_sets, notes, problems = other_work.newer_notes(workspace), None, []
+    note_sets, notes, problems = list_open_work.newer_notes(workspace), None, []
     for note_set in note_sets:
-        from onward.brief import other_notes  # with a Markdown parser
+        from onward.brief import other_tools_notes  # with a Markdown parser
 
         try:
-            read = other_notes.recognised(workspace, note_set)
+            read = other_tools_notes.recognised(workspace, note_set)
         except OnwardError as error:
             if workspace.task_name is not None:
                 raise
@@ -44,12 +44,12 @@ def recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered
     paths = [fs.relative(other.files[0], workspace.root) or other.path for other in note_sets]
     around: Json = {
         "earlier": [part for part in parts if part not in thread],
-        "other_trees": other_work.open_elsewhere(workspace) if thread else [],
+        "other_trees": list_open_work.open_elsewhere(workspace) if thread else [],
         "other_notes": [] if problems else paths,
         "problems": problems,
     }
     if notes:
-        return other_notes.gather(workspace, notes, thread, **around)
+        return other_tools_notes.gather(workspace, notes, thread, **around)
     whole = task_activity.merged(thread, me)
     return gather.of_conversation(workspace, whole, reader=reader, **around)
 
@@ -59,7 +59,7 @@ def nothing_to_resume(workspace: Workspace, chosen: Choice, *, short: bool) -> s
     lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
     if workspace.is_foreign:
         lines.append(sentence(capitalised(LIMITED)))
-    lines += other_work.in_other_trees(workspace)
+    lines += list_open_work.in_other_trees(workspace)
     if not workspace.store.task_names() and git.run(workspace.root, "remote"):
         lines.append("If notes were synced from another clone, `onward sync` fetches them.")
     text = "\n".join(lines) + "\n"

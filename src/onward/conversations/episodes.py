@@ -7,7 +7,15 @@ Words decide only what is left. Each rule has a row in `tests/conversations/test
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.conversations.turns import APPROVED, MESSAGE, PROPOSED, WHOLE_TURNS, Remark, Step, Turn
+from onward.conversations.turn_types import (
+    APPROVED,
+    MESSAGE,
+    PROPOSED,
+    WHOLE_TURNS,
+    Remark,
+    Step,
+    Turn,
+)
 from onward.hosts.events import CUT_OFF, FINISHED
 from onward.language import agent_messages, meaning, user_prompts
 

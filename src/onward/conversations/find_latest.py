@@ -10,7 +10,7 @@ from onward.conversations import forks, transcript_list
 from onward.conversations.load_turns import LAST, MOST_PROMPTS
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
+from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall
 from onward.errors import OnwardError
 from onward.hosts import read_jsonl
 from onward.hosts.readers.transcript_format import Source

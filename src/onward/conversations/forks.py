@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from onward.base import dates
-from onward.conversations.turns import Conversation, Turn
+from onward.conversations.turn_types import Conversation, Turn
 
 NEARBY_SECONDS = 600
 

@@ -14,7 +14,7 @@ from onward.conversations.episodes import (
     Episode,
     Move,
 )
-from onward.conversations.turns import (
+from onward.conversations.turn_types import (
     APPROVED,
     MESSAGE,
     PROPOSED,

@@ -16,7 +16,7 @@ from onward.conversations.record_schema import (
     turn_from_row,
 )
 from onward.conversations.sqlite_file import transaction
-from onward.conversations.turns import (
+from onward.conversations.turn_types import (
     APPROVED,
     COMMAND,
     EDIT,

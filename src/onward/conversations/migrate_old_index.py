@@ -13,7 +13,7 @@ from onward.conversations import transcript_reader
 from onward.conversations.record_schema import TurnRows
 from onward.conversations.record_store import Record
 from onward.conversations.sqlite_file import transaction
-from onward.conversations.turns import EDIT, Conversation, Part, Remark, ToolCall, Turn
+from onward.conversations.turn_types import EDIT, Conversation, Part, Remark, ToolCall, Turn
 from onward.errors import OnwardError
 from onward.hosts.events import FINISHED
 from onward.model import Said, derived_id, to_json

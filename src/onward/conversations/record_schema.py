@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from onward.base.redact import Scrub
-from onward.conversations.turns import (
+from onward.conversations.turn_types import (
     CALL_KINDS,
     SUBAGENT_MESSAGE,
     SUBAGENT_TASK,

@@ -18,7 +18,7 @@ from onward.conversations import record_schema, record_update, transcript_list
 from onward.conversations.load_turns import LAST, TurnLoader
 from onward.conversations.sqlite_file import Database, Value, transaction
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turns import Conversation, Turn
+from onward.conversations.turn_types import Conversation, Turn
 from onward.errors import OnwardError
 
 MOST_STARTING_FOLDERS = 20_000

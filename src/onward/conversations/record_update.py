@@ -13,7 +13,7 @@ from onward.conversations.sqlite_file import transaction
 from onward.conversations.transcript_list import Listed
 from onward.conversations.transcript_reader import Bookmark
 from onward.conversations.turn_builder import BuilderState
-from onward.conversations.turns import UNTOLD, Conversation
+from onward.conversations.turn_types import UNTOLD, Conversation
 from onward.errors import OnwardError
 from onward.hosts.events import CUT_OFF
 from onward.model import from_json, to_json

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import plain
-from onward.conversations import episodes, user_words
+from onward.conversations import episodes, open_requests
 from onward.conversations.episodes import Episode
 from onward.conversations.find_latest import Transcripts
-from onward.conversations.turns import EDIT, Conversation, Part, ToolCall
+from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall
 from onward.model import Header, Said, Task
 from onward.repo import locate
 from onward.store.local_state import Local, Take
@@ -34,7 +34,7 @@ def of_conversation(
     own = [said for said in whole.prompts if said.conversation == me and said.date > whole.ended]
     own = own if whole.key != me else []
     found = episodes.episodes([turn for turn in whole.turns if turn.said not in own])
-    said = sorted([*captured, *user_words.of_episodes(found), *own], key=lambda said: said.date)
+    said = sorted([*captured, *open_requests.of_episodes(found), *own], key=lambda said: said.date)
     return Activity(whole, after(whole, since) if since else whole, found, said)
 
 
@@ -72,7 +72,7 @@ def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conver
     parts = [part for part in parts if part.prompts or part.edits]
     # A conversation that has only just asked to resume is not the one to be recovered.
     return [part for part in parts if part.key != me or _has_worked(part)] or [
-        part for part in parts if user_words.requests(part.prompts)
+        part for part in parts if open_requests.requests(part.prompts)
     ]
 
 
@@ -99,7 +99,7 @@ def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversat
         is_linked |= before.prompts[:1] != [] and before.prompts[-1].id in {
             s.id for s in first.prompts
         }
-        if is_linked or not (first.fork_of or user_words.requests(first.prompts[:1])):
+        if is_linked or not (first.fork_of or open_requests.requests(first.prompts[:1])):
             thread.insert(0, before)
     return thread
 
@@ -121,7 +121,7 @@ def _has_worked(conversation: Conversation) -> bool:
     return bool(
         conversation.edits
         or conversation.runs
-        or len(user_words.requests(conversation.prompts)) > 1
+        or len(open_requests.requests(conversation.prompts)) > 1
     )
 
 

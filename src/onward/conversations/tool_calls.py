@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip
-from onward.conversations.turns import EDIT, ERRAND, TOOL, CheckRun, ToolCall
+from onward.conversations.turn_types import EDIT, ERRAND, TOOL, CheckRun, ToolCall
 from onward.hosts import events
 from onward.language import command_outcomes, shell
 

@@ -14,10 +14,10 @@ from onward.base.redact import Scrub
 from onward.conversations import record_schema
 from onward.conversations.record_schema import TurnRows
 from onward.conversations.turn_builder import BuilderState, TurnBuilder
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.hosts import events, read_jsonl, table
 from onward.hosts.events import Event
-from onward.hosts.messages import ODD_RECORD, malformed
+from onward.hosts.message_text import ODD_RECORD, malformed
 from onward.hosts.readers.transcript_format import Source, TranscriptFormat
 from onward.model import Json
 

@@ -13,7 +13,7 @@ from onward.base.text import clip, ends
 from onward.conversations import tool_calls
 from onward.conversations.guess_turn_end import guessed_ending
 from onward.conversations.record_schema import TurnRows
-from onward.conversations.turns import (
+from onward.conversations.turn_types import (
     APPROVED,
     ASIDE,
     COMMAND,

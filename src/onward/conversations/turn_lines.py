@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.conversations.turns import (
+from onward.conversations.turn_types import (
     APPROVED,
     ASIDE,
     COMMAND,

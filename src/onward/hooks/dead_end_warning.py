@@ -6,7 +6,7 @@ import time
 from onward.base import fs
 from onward.hooks.host_call import HostCall
 from onward.hosts import spec
-from onward.hosts.payloads import Tool, replaced
+from onward.hosts.hook_payloads import Tool, replaced
 from onward.hosts.spec import OWN_MARK
 from onward.language import guard_triggers
 from onward.repo import locate

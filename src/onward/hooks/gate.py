@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from onward.base import fs
 from onward.hooks.host_call import HostCall, log, read_payload
 from onward.hosts import events, spec, table
-from onward.hosts.payloads import Tool
+from onward.hosts.hook_payloads import Tool
 from onward.repo import locate
 from onward.store import hook_state
 from onward.store.hook_state import HookState

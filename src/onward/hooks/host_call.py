@@ -10,7 +10,7 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.hosts import spec, table
-from onward.hosts.payloads import Payload
+from onward.hosts.hook_payloads import Payload
 from onward.repo import locate
 from onward.store import hook_state
 

@@ -8,10 +8,10 @@ from onward.base import dates, fs
 from onward.base.text import inline, quoted
 from onward.brief import compose, gather, quoting
 from onward.brief.choose import choose
-from onward.brief.other_work import choice, in_other_trees, newer_notes
+from onward.brief.list_open_work import choice, in_other_trees, newer_notes
 from onward.config import MIN_BUDGET
 from onward.conversations import episodes, goal_and_next, task_activity, transcript_list
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hooks.host_call import HostCall
 from onward.hosts import events, table

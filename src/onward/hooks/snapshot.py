@@ -12,7 +12,7 @@ from onward.errors import OnwardError
 from onward.hooks.host_call import HostCall
 from onward.hooks.task_progress import task_in_hand
 from onward.hosts import spec
-from onward.hosts.payloads import Tool
+from onward.hosts.hook_payloads import Tool
 from onward.model import Task
 from onward.repo import git, locate
 from onward.repo.tree_state import Tree, open_tree

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import clip
-from onward.conversations import user_words
+from onward.conversations import open_requests
 from onward.errors import OnwardError
 from onward.model import Task
 from onward.repo import locate
@@ -67,5 +67,5 @@ def keep_words(workspace: Workspace) -> None:
     if task := task_in_hand(workspace):
         with workspace.store.lock(fs.BRIEFLY):
             said = workspace.activity(task).said
-            workspace.keep_said(task, user_words.worth_keeping(said))
+            workspace.keep_said(task, open_requests.worth_keeping(said))
     tidy(workspace)

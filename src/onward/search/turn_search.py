@@ -12,7 +12,7 @@ from onward.conversations.load_turns import TurnLoader
 from onward.conversations.project import Project
 from onward.conversations.record_store import Recorded
 from onward.conversations.turn_lines import TOOL, lines_of, without_briefs
-from onward.conversations.turns import ERRAND, MESSAGE, Turn
+from onward.conversations.turn_types import ERRAND, MESSAGE, Turn
 from onward.search import excerpts, ranking, terms
 from onward.search.index import Address, Contents, Document, Index, IndexKind, using, with_progress
 from onward.search.ranking import Query, Ranking

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from onward.base.text import clip, count, listing, plain
-from onward.conversations import user_words
+from onward.conversations import open_requests
 from onward.language import user_prompts
 from onward.model import Entry, Header, Json, Task
 from onward.notefiles.task_file import FIELDS, NotesFile
@@ -44,7 +44,7 @@ def _unsent_code(workspace: Workspace, header: Header, task: Task | None) -> Ite
 
 def _unfiled_rules(workspace: Workspace, task: Task) -> list[str]:
     entries = [*task.entries, *workspace.shared_entries()]
-    left = user_words.unfiled(workspace.activity(task).said, task, entries)
+    left = open_requests.unfiled(workspace.activity(task).said, task, entries)
     rules = (rule for said in left for rule in user_prompts.rules(said.text))
     return [f'"{clip(rule, 120)}"' for rule in rules if plain(rule) not in plain(task.goal)]
 

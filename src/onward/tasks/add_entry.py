@@ -114,7 +114,7 @@ def add(workspace: Workspace, task: Task, entry: Entry, supersedes: str = "") ->
         if steps:
             entry = entry._replace(text=steps[0].text)
     if entry.quote:
-        from onward.conversations.user_words import with_quote_found  # loads the conversations
+        from onward.conversations.open_requests import with_quote_found  # loads the conversations
 
         entry = with_quote_found(entry, _prompts(workspace, task))
     reasons = f" Why: {entry.why}" if entry.why else ""

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.text import listing
-from onward.conversations import user_words
+from onward.conversations import open_requests
 from onward.conversations.task_activity import Activity
 from onward.language import command_outcomes
 from onward.model import Checkpoint, Entry, Said, Task
@@ -33,7 +33,7 @@ def save_checkpoint(workspace: Workspace, task: Task) -> SavedCheckpoint:
     finder, shared = Finder(tree, task.baseline), workspace.shared_entries()
     for index, entry in enumerate(task.entries):
         if not entry.resolved:
-            heard = user_words.with_quote_found(entry, seen.said, seen.whole.taken_back)
+            heard = open_requests.with_quote_found(entry, seen.said, seen.whole.taken_back)
             task.entries[index] = _with_fresh_anchors(workspace, task, heard, finder)
     stale = _stale_files([*task.open_entries(), *shared], finder)
     lost, stashed = _record_lost_work(workspace, task, tree, now)
@@ -44,7 +44,7 @@ def save_checkpoint(workspace: Workspace, task: Task) -> SavedCheckpoint:
     # Kept apart too, since a sync may bring a later checkpoint from another clone.
     workspace.local.set_state("observed", task_id, Checkpoint(now, tree.state()))
     task.header = task.header._replace(branch=tree.branch, started=task.header.started or now)
-    unfiled = user_words.unfiled(seen.said, task, [*task.entries, *shared])
+    unfiled = open_requests.unfiled(seen.said, task, [*task.entries, *shared])
     return SavedCheckpoint(unfiled, lost, stashed, snapshot)
 
 
@@ -79,7 +79,7 @@ def _record_lost_work(
 
 def _record_activity(workspace: Workspace, task: Task, seen: Activity, tree: Tree) -> None:
     """Keep the prompts, test runs and edits that only the transcripts knew of."""
-    workspace.keep_said(task, user_words.worth_keeping(seen.said))
+    workspace.keep_said(task, open_requests.worth_keeping(seen.said))
     known, task.checks = task.checks, checks.with_seen_runs(task, seen.whole, tree)
     for check in task.checks:
         if check not in known:

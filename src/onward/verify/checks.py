@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from onward.base import dates
-from onward.conversations.turns import CheckRun, Conversation, Edit
+from onward.conversations.turn_types import CheckRun, Conversation, Edit
 from onward.language import command_outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree_state import GitTree, Tree

@@ -4,9 +4,9 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onward.base.text import clip, code, count, listing
-from onward.conversations import episodes, user_words
+from onward.conversations import episodes, open_requests
 from onward.conversations.task_activity import Activity
-from onward.conversations.turns import CheckRun, Conversation
+from onward.conversations.turn_types import CheckRun, Conversation
 from onward.language import agent_messages, command_outcomes
 from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo import file_kinds
@@ -105,7 +105,7 @@ def judge(given: Gathered) -> Review:
     """Check the task's entries, checks and uncommitted work against the tree."""
     task, tree, activity = given.task, given.tree, given.activity
     all_entries = [
-        user_words.with_quote_found(entry, activity.said, activity.whole.taken_back)
+        open_requests.with_quote_found(entry, activity.said, activity.whole.taken_back)
         for entry in {e.id: e for e in (*task.entries, *given.project)}.values()
     ]
     entries = [entry for entry in all_entries if not entry.resolved]
@@ -133,7 +133,7 @@ def judge(given: Gathered) -> Review:
         changes=_whose_changes(tree, task.baseline) if tree else {},
         drift=drifts,
         absent=absent,
-        said=user_words.unfiled(activity.said, task, all_entries),
+        said=open_requests.unfiled(activity.said, task, all_entries),
         claim=_unbacked_claim(task, activity),
         git=drift.git_state(tree, task.header, task.baseline),
     )

@@ -6,7 +6,7 @@ from onward.base import fs
 from onward.conversations import cites, project, transcript_list
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.repo import locate
 from onward.store.notes_folder import Store

@@ -4,8 +4,8 @@ import os
 
 from onward.base import dates, fs
 from onward.base.text import clip
-from onward.conversations import episodes, goal_and_next, task_activity, user_words
-from onward.conversations.turns import Conversation
+from onward.conversations import episodes, goal_and_next, open_requests, task_activity
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import (
@@ -81,7 +81,7 @@ def create(
         local.take_up(key, task.header.id, adopted=True)
     local.set_recovered(workspace.conversation, [])
     said = task_activity.of_conversation(task_activity.merged(adopted)).said
-    workspace.keep_said(task, user_words.worth_keeping(said))
+    workspace.keep_said(task, open_requests.worth_keeping(said))
     workspace.snapshots.take(tree, task.header.id, "start")
     return task.header
 

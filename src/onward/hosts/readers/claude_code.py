@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
-from onward.hosts.messages import text_of
+from onward.hosts.message_text import text_of
 from onward.hosts.readers.transcript_format import Reader, TranscriptFormat, find_by_slug
 from onward.hosts.spec import OWN_MARK
 from onward.model import Json
@@ -119,7 +119,7 @@ class ClaudeCodeReader(Reader):
         text = text_of(content).strip()
         if text and not record.get("isMeta"):
             yield events.SubagentMessage(text, is_task=kind == "user")
-        for block in messages.blocks_of(content):
+        for block in message_text.blocks_of(content):
             happened: Iterable[Event] = ()
             if block["type"] == "tool_use":
                 happened = [self._call(block)]
@@ -182,9 +182,9 @@ class ClaudeCodeReader(Reader):
         content, reason = message["content"], message.get("stop_reason")
         is_final = reason != "tool_use" if reason else None  # older versions record none
         if record.get("isApiErrorMessage"):
-            yield messages.end_by_error(f"{record.get('error')} {text_of(content)}")
+            yield message_text.end_by_error(f"{record.get('error')} {text_of(content)}")
         elif record.get("madeBy") != "other" and message.get("model") != "<synthetic>":  # filler
-            for block in messages.blocks_of(content):
+            for block in message_text.blocks_of(content):
                 if block["type"] == "tool_use":
                     yield self._call(block)
                 elif block["type"] == "text":
@@ -215,7 +215,7 @@ class ClaudeCodeReader(Reader):
 
     def _user(self, record: Json) -> Iterator[Event]:
         content = record["message"]["content"]
-        blocks = messages.blocks_of(content)
+        blocks = message_text.blocks_of(content)
         results = [block for block in blocks if block["type"] == "tool_result"]
         if results:
             self.tail = [record.get("uuid", "")]
@@ -288,7 +288,7 @@ class ClaudeCodeReader(Reader):
             yield End(events.INTERRUPTED)
             feedback = record.get("userFeedback") or output.partition("the user said:")[2]
             words = feedback.partition("\n\nNote: The user's")[0]
-            yield messages.from_user_role(words, is_mid_turn=True)
+            yield message_text.from_user_role(words, is_mid_turn=True)
         elif call == "command" and not is_unfinished:
             yield Result(id, _exit_code(output, details, bool(failed)), output)
         elif (call == "errand" and details.get("isAsync")) or (call == "background" and not failed):
@@ -335,7 +335,7 @@ def _typed(text: str) -> Event:
         if name[1] not in HOST_COMMANDS and (words or text.startswith("<command-message>")):
             return Prompt(f"/{name[1]} {words}".strip())
         return events.Close() if name[1] in ("exit", "quit") else Notice()
-    return Notice() if _is_host_command(text) else messages.from_user_role(text, HOST_TEXTS)
+    return Notice() if _is_host_command(text) else message_text.from_user_role(text, HOST_TEXTS)
 
 
 def _is_host_command(text: str) -> bool:

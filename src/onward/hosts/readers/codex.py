@@ -11,9 +11,9 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import AgentMessage, Call, End, Event, Prompt, Result
-from onward.hosts.messages import patched_files, text_of
+from onward.hosts.message_text import patched_files, text_of
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.transcript_places import PLACES
 from onward.model import Json
@@ -150,7 +150,7 @@ class CodexReader(Reader):
         elif kind == "turn_aborted":
             yield End(events.INTERRUPTED)
         elif kind == "error" or (kind == "task_complete" and event.get("error")):
-            yield messages.end_by_error(json.dumps(event.get("error") or event))
+            yield message_text.end_by_error(json.dumps(event.get("error") or event))
         elif kind == "task_complete":
             self.is_working = False
             yield End(events.FINISHED)
@@ -201,7 +201,7 @@ class CodexReader(Reader):
         # The editor extension puts the open files above the request.
         if text.lstrip().startswith(("# ", "## My request")):
             text = re.split(r"## My request(?: for Codex)?:", text, maxsplit=1)[-1]
-        event = messages.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
+        event = message_text.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
         if is_certain or isinstance(event, Prompt):
             self.count += 1
             self.is_working = self.has_turns

@@ -5,7 +5,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import dates, fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.read_sqlite import query
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
@@ -70,7 +70,7 @@ class CopilotReader(Reader):
             yield Call(id, paths=[data["arguments"]["path"]])
         elif tool == "apply_patch":
             patch = given if isinstance(given, str) else data["arguments"]["input"]
-            yield Call(id, paths=messages.patched_files(patch))
+            yield Call(id, paths=message_text.patched_files(patch))
         elif tool == "task":
             if data["arguments"].get("mode") == "background":
                 self.errands.append(id)
@@ -111,7 +111,7 @@ def _main_agent(kind: str, data: Json) -> Iterator[Event]:
         source = data.get("source", "user")
         if source == "user" and not data.get("isAutopilotContinuation"):
             is_mid_turn = data.get("delivery") == "steering"
-            yield messages.from_user_role(data["content"], is_mid_turn=is_mid_turn)
+            yield message_text.from_user_role(data["content"], is_mid_turn=is_mid_turn)
         else:
             yield Notice(is_aside=source.startswith("schedule"))
     elif kind == "assistant.message":
@@ -126,7 +126,7 @@ def _main_agent(kind: str, data: Json) -> Iterator[Event]:
     elif kind == "abort":
         yield End(events.INTERRUPTED)
     elif kind == "session.error":
-        yield messages.end_by_error(f"{data.get('errorType')} {data.get('message')}")
+        yield message_text.end_by_error(f"{data.get('errorType')} {data.get('message')}")
     elif kind == "session.shutdown":
         yield events.Close()
     elif kind.partition(".")[0] not in FAMILIES:

@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
@@ -43,16 +43,18 @@ class CursorReader(Reader):
         elif "role" not in record:
             yield events.Unknown(record.get("type"))
         elif record["role"] == "user":
-            text = messages.text_of(record["message"]["content"])
+            text = message_text.text_of(record["message"]["content"])
             query = re.search(r"(?s)<user_query>(.*)</user_query>", text)
-            yield messages.from_user_role(query[1] if query else text)
+            yield message_text.from_user_role(query[1] if query else text)
         else:
             content = record["message"]["content"]
-            text = messages.text_of(content).replace("[REDACTED]", "")  # where its reasoning was
+            text = message_text.text_of(content).replace(
+                "[REDACTED]", ""
+            )  # where its reasoning was
             yield events.AgentMessage(text, None)
             for block in content:
                 if block["type"] == "tool_use":
-                    yield from messages.read_or_count(_call, block)
+                    yield from message_text.read_or_count(_call, block)
 
 
 def _call(call: Json) -> Iterator[Event]:

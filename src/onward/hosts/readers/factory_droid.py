@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, TranscriptFormat, find_by_slug
 from onward.model import Json
@@ -44,7 +44,7 @@ def read_settings(path: str) -> Iterator[Event]:
         try:
             with open(path, "rb") as file:
                 yield _session(json.loads(file.readline(2**20)), is_headless=True)
-        except messages.ODD_RECORD:
+        except message_text.ODD_RECORD:
             return
 
 
@@ -71,13 +71,13 @@ class DroidReader(Reader):
 
     def _message(self, message: Json) -> Iterator[Event]:
         content, visibility = message["content"], message.get("visibility", "both")
-        blocks = messages.blocks_of(content)
-        text = messages.text_of([block for block in blocks if block["type"] == "text"])
+        blocks = message_text.blocks_of(content)
+        text = message_text.text_of([block for block in blocks if block["type"] == "text"])
         if message["role"] == "assistant" and visibility != "user_only":
             calls = [block for block in blocks if block["type"] == "tool_use"]
             yield events.AgentMessage(text, not calls)
             for call in calls:
-                yield from messages.read_or_count(self._call, call)
+                yield from message_text.read_or_count(self._call, call)
             return
         for block in blocks:
             if block["type"] == "tool_result":
@@ -92,7 +92,7 @@ class DroidReader(Reader):
             elif visibility == "llm_only" or message["role"] != "user":
                 yield Notice()
             else:
-                yield messages.from_user_role(text, (OWN_COMMAND,))
+                yield message_text.from_user_role(text, (OWN_COMMAND,))
 
     def _call(self, call: Json) -> Iterator[Event]:
         id, tool, given = call["id"], call["name"], call["input"]
@@ -102,7 +102,7 @@ class DroidReader(Reader):
         elif tool in EDIT_TOOLS:
             yield Call(id, paths=[given["file_path"]])
         elif tool == "ApplyPatch":
-            yield Call(id, paths=messages.patched_files(given["input"]))
+            yield Call(id, paths=message_text.patched_files(given["input"]))
         elif tool == "Task":
             yield Call(id, errand=given["description"])
         elif tool == "TodoWrite":
@@ -115,7 +115,7 @@ class DroidReader(Reader):
             yield Call(tool=tool, given=given)
 
     def _result(self, block: Json) -> Iterator[Event]:
-        id, output = block["tool_use_id"], messages.text_of(block.get("content"))
+        id, output = block["tool_use_id"], message_text.text_of(block.get("content"))
         code = None
         if id in self.commands:
             self.commands.remove(id)

@@ -11,7 +11,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Prompt, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
@@ -73,14 +73,14 @@ class GeminiReader(Reader):
         if "sessionId" in record:
             self.is_subagent = record.get("kind") == "subagent"
         happened = self._record(record)
-        return messages.as_subagent_talk(happened) if self.is_subagent else happened
+        return message_text.as_subagent_talk(happened) if self.is_subagent else happened
 
     def _record(self, record: Json) -> Iterator[Event]:
         if "sessionId" in record:
             parent = "unknown" if self.is_subagent else ""
             yield events.ConversationInfo(record["sessionId"], parent=parent)
             for message in record.get("messages", ()):
-                happened = messages.read_or_count(self._message, message)
+                happened = message_text.read_or_count(self._message, message)
                 yield from events.at(message.get("timestamp", ""), happened)
         elif "type" in record:
             yield from self._message(record)
@@ -92,7 +92,7 @@ class GeminiReader(Reader):
             yield events.Unknown(next(iter(record), "empty"))
 
     def _message(self, message: Json) -> Iterator[Event]:
-        kind, text = message["type"], messages.text_of(message.get("content"))
+        kind, text = message["type"], message_text.text_of(message.get("content"))
         if kind == "gemini" and text == AFTER_SUMMARY:
             # A compression: the message just before was its summary, and copies of old ones follow.
             self.is_copying = True
@@ -101,20 +101,20 @@ class GeminiReader(Reader):
             return
         elif kind == "user" and self._is_new(message["id"]):
             self.last = message["id"]
-            typed = messages.text_of(message.get("displayContent")) or text
+            typed = message_text.text_of(message.get("displayContent")) or text
             if "<state_snapshot>" in text:
                 self.last = ""
                 yield events.Compaction(text)
             elif typed:  # else it holds only the results of calls
                 yield events.Mark(self.last)
-                yield messages.from_user_role(typed.partition("--- Content from referenced")[0])
+                yield message_text.from_user_role(typed.partition("--- Content from referenced")[0])
         elif kind == "gemini":
             if self._is_new(message["id"]):
                 yield events.AgentMessage(text, None)
             for call in message.get("toolCalls", ()):
-                yield from messages.read_or_count(self._call, call)
+                yield from message_text.read_or_count(self._call, call)
         elif kind == "error":
-            yield messages.end_by_error(text)
+            yield message_text.end_by_error(text)
         elif kind == "info" and text.startswith("Request cancelled"):
             yield End(events.INTERRUPTED)
         elif kind not in ("user", "info", "warning"):

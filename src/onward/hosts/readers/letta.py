@@ -9,7 +9,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
@@ -102,7 +102,7 @@ def _user(message: Json) -> Iterator[Event]:
         if folder := re.search(r"(?m)^- \*\*Current working directory\*\*: (.+)", reminder):
             yield events.Place(folder[1])
     typed = "\n".join(re.sub(SKILL, "", text) for text in texts if text not in reminders)
-    event = messages.from_user_role(typed)
+    event = message_text.from_user_role(typed)
     if isinstance(event, Notice):
         for report in re.findall(SUBAGENT_REPORT, typed):
             yield events.SubagentMessage(_unescaped(report).strip())
@@ -118,11 +118,11 @@ def _assistant(message: Json) -> Iterator[Event]:
     calls = [block for block in message["content"] if block["type"] == "toolCall"]
     yield events.AgentMessage("\n".join(_texts(message)), reason == "stop" and not calls)
     for call in calls:
-        yield from messages.read_or_count(_call, call)
+        yield from message_text.read_or_count(_call, call)
     if reason == "aborted":
         yield End(events.INTERRUPTED)
     elif reason == "error":
-        yield messages.end_by_error(message.get("errorMessage", ""))
+        yield message_text.end_by_error(message.get("errorMessage", ""))
     elif reason == "stop" and not calls:
         yield End(events.FINISHED)
 
@@ -136,7 +136,7 @@ def _call(call: Json) -> Iterator[Event]:
     elif tool in ("Edit", "Write"):
         yield Call(id, paths=[given["file_path"]])
     elif tool == "ApplyPatch":
-        yield Call(id, paths=messages.patched_files(given["input"]))
+        yield Call(id, paths=message_text.patched_files(given["input"]))
     elif tool == "UpdatePlan":
         yield events.todo_list((step["step"], step["status"]) for step in given["plan"])
     elif tool == "Agent":

@@ -8,7 +8,7 @@ import os
 from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates, fs
-from onward.hosts import events, messages, read_jsonl
+from onward.hosts import events, message_text, read_jsonl
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
@@ -32,7 +32,7 @@ def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[
             # That file is small, but only a courtesy to other tools, and may be missing.
             cwd = about.get("working_directory") or _state(folder)["session_metadata"]["cwd"]
             yield Source(path, id, str(cwd or ""), max(map(os.path.getmtime, written)))
-        except (OSError, *messages.ODD_RECORD):
+        except (OSError, *message_text.ODD_RECORD):
             continue
 
 
@@ -55,7 +55,7 @@ def assemble(path: str) -> Iterator[Json]:
         yield {"type": "session", "identity": state["identity"], "cwd": cwd}
         yield from (entry for entry in entries if isinstance(entry, dict))
         yield {"type": "view", "turn": view.get("latestTurn")}
-    except messages.ODD_RECORD:
+    except message_text.ODD_RECORD:
         yield {"type": "damaged store"}
 
 
@@ -135,13 +135,15 @@ class VibeReader(Reader):
             if self.answered:
                 yield from _at(self.answered, [End(events.FINISHED)])
         elif turn["status"] == "failed":
-            yield from _at(turn["completedAt"], [messages.end_by_error(json.dumps(turn["error"]))])
+            yield from _at(
+                turn["completedAt"], [message_text.end_by_error(json.dumps(turn["error"]))]
+            )
         elif turn["status"] in ENDINGS and not turn.get("stopReason"):  # which would be a limit
             yield from _at(turn["completedAt"], [End(ENDINGS[turn["status"]])])
         self.answered = 0
 
     def _message(self, entry: Json) -> Iterator[Event]:
-        text, source = messages.text_of(entry["content"]), entry.get("source")
+        text, source = message_text.text_of(entry["content"]), entry.get("source")
         if entry["role"] == "assistant":
             if (entry.get("outcome") or {}).get("type") != "discarded":
                 self.answered = entry["createdAt"]
@@ -158,7 +160,7 @@ class VibeReader(Reader):
             if source == "harness":  # a copy, which has no turnId
                 yield from self._last_end(None)
             text = text.partition("<loop_instructions>")[0]
-            yield messages.from_user_role(text, is_mid_turn=source == "turn_steer")
+            yield message_text.from_user_role(text, is_mid_turn=source == "turn_steer")
 
     def _effect(self, entry: Json) -> Iterator[Event]:
         id, detail, state = entry["id"], entry["detail"], entry["state"]

@@ -9,7 +9,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Prompt, Result
 from onward.hosts.read_sqlite import query
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
@@ -136,7 +136,7 @@ class OpenCodeReader(Reader):
             happened = _split(message) if "info" in message else _split_2(message, subpath)
             for milliseconds, part, read in happened:
                 date = dates.stamp(milliseconds / 1000)
-                yield from events.at(date, messages.read_or_count(read, part))
+                yield from events.at(date, message_text.read_or_count(read, part))
         # What was undone stays in the database until the next prompt.
         if undone := info.get("revert"):
             yield events.Rollback(undone["messageID"])
@@ -161,7 +161,7 @@ def _words(message: Json) -> Iterator[Event]:
     shown = [
         part for part in message["parts"] if not (part.get("synthetic") or part.get("ignored"))
     ]
-    text = messages.text_of([part for part in shown if part["type"] == "text"])
+    text = message_text.text_of([part for part in shown if part["type"] == "text"])
     if info["role"] == "user":
         yield from _prompt(info.get("id", ""), text)
     elif info.get("summary") is True:
@@ -174,13 +174,15 @@ def _prompt(id: str, text: str) -> Iterator[Event]:
     if text[:1] == text[-1:] == '"' and '"' not in text[1:-1].replace('\\"', ""):
         text = text[1:-1].replace('\\"', '"')  # `opencode run` adds the quotes
     yield events.Mark(id)
-    yield messages.from_user_role(text)
+    yield message_text.from_user_role(text)
 
 
 def _end(info: Json) -> Iterator[Event]:
     if error := info.get("error"):
         is_aborted = error.get("name") == "MessageAbortedError"
-        yield End(events.INTERRUPTED) if is_aborted else messages.end_by_error(json.dumps(error))
+        yield (
+            End(events.INTERRUPTED) if is_aborted else message_text.end_by_error(json.dumps(error))
+        )
     elif info.get("finish") == "stop":
         yield End(events.FINISHED)
 
@@ -202,7 +204,7 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
     elif tool in ("edit", "write", "multiedit"):
         yield Call(id, paths=[given.get("filePath") or given["path"]])
     elif "patchText" in given:
-        yield Call(id, paths=messages.patched_files(given["patchText"]))
+        yield Call(id, paths=message_text.patched_files(given["patchText"]))
     elif tool == "todowrite":
         yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
     else:
@@ -242,7 +244,7 @@ def _message_2(message: Json) -> Iterator[Event]:
         yield from _prompt(message["id"], message["text"])
     elif kind == "assistant":
         shown = [part for part in message["content"] if part.get("type") == "text"]
-        yield events.AgentMessage(messages.text_of(shown))
+        yield events.AgentMessage(message_text.text_of(shown))
     elif kind in ("synthetic", "system", "skill", "shell"):  # the last is the user's own command
         yield events.Notice(is_aside=message.get("text", "").startswith(OWN_MARK))
     elif kind == "compaction":
@@ -261,7 +263,7 @@ def _end_2(message: Json) -> Iterator[Event]:
     if outcome == "interrupted" or error.get("type") == "aborted":
         yield End(events.INTERRUPTED)
     elif error or outcome == "failed":
-        yield messages.end_by_error(json.dumps(error))
+        yield message_text.end_by_error(json.dumps(error))
     elif outcome == "succeeded" or message.get("finish") == "stop":
         yield End(events.FINISHED)
 
@@ -272,7 +274,7 @@ def _part_2(part: Json) -> Iterator[Event]:
     elif part["type"] == "tool" and part["state"]["status"] != "streaming":
         state = part["state"]
         details = state.get("metadata", {})
-        state = state | {"output": messages.text_of(state.get("content"))}
+        state = state | {"output": message_text.text_of(state.get("content"))}
         # A command that was cancelled or sent to the background has begun, and that is all.
         if "shellID" in details and "exit" not in details:
             state["status"] = "running"

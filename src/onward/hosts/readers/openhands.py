@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import dates, fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
@@ -37,7 +37,7 @@ def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Sou
             state = fs.read_json(path)
             modified = os.path.getmtime(os.path.join(folder, "events"))
             yield Source(path, _id(folder), str(state["workspace"]["working_dir"]), modified)
-        except (OSError, *messages.ODD_RECORD):
+        except (OSError, *message_text.ODD_RECORD):
             continue
         yield from find(os.path.join(folder, SUBAGENTS), roots, ids)
 
@@ -80,7 +80,9 @@ def _happened(record: Json) -> Iterator[Event]:
     if kind == "MessageEvent":
         yield from _message(record)
     elif kind == "ActionEvent":
-        yield events.AgentMessage(messages.text_of(record["thought"]))  # what it says beside a call
+        yield events.AgentMessage(
+            message_text.text_of(record["thought"])
+        )  # what it says beside a call
         yield from _action(record["tool_call_id"], record["tool_name"], record.get("action"))
     elif kind == "ObservationEvent":
         yield from _observation(record["tool_call_id"], record["observation"])
@@ -91,14 +93,14 @@ def _happened(record: Json) -> Iterator[Event]:
     elif kind == "PauseEvent":
         yield End(events.INTERRUPTED)
     elif kind == "ConversationErrorEvent":
-        yield messages.end_by_error(f"{record['code']} {record['detail']}")
+        yield message_text.end_by_error(f"{record['code']} {record['detail']}")
     elif kind not in BOOKKEEPING:
         yield events.Unknown(kind)
 
 
 def _message(record: Json) -> Iterator[Event]:
     """Read a message, without what hooks and skills add to it in `extended_content`."""
-    text = messages.text_of(record["llm_message"]["content"])
+    text = message_text.text_of(record["llm_message"]["content"])
     if record["source"] == "agent":
         if text.strip():
             yield events.AgentMessage(text, True)
@@ -106,7 +108,7 @@ def _message(record: Json) -> Iterator[Event]:
     elif record["source"] != "user":
         yield Notice(is_aside=OWN_MARK in text)
     else:
-        yield Notice() if re.match(OWN_TEXTS, text) else messages.from_user_role(text)
+        yield Notice() if re.match(OWN_TEXTS, text) else message_text.from_user_role(text)
 
 
 def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
@@ -134,7 +136,7 @@ def _observation(id: str, observation: Json) -> Iterator[Event]:
         yield Result(id, is_refused=is_refused)
         return
     code = observation.get("exit_code")  # -1 for a command that is still running
-    output = messages.text_of(observation["content"])
+    output = message_text.text_of(observation["content"])
     yield Result(id, None if code == -1 else code, output, is_refused=is_refused)
     yield events.Place(observation.get("metadata", {}).get("working_dir"))  # one shell runs all
 

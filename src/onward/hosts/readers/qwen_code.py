@@ -8,7 +8,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
-from onward.hosts import events, messages
+from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat, find_by_slug
 from onward.model import Json
@@ -53,7 +53,7 @@ class QwenReader(Reader):
         if not self.place:
             self.is_subagent = bool(record.get("isSidechain"))
         happened = self._record(record)
-        return messages.as_subagent_talk(happened) if self.is_subagent else happened
+        return message_text.as_subagent_talk(happened) if self.is_subagent else happened
 
     def _record(self, record: Json) -> Iterator[Event]:
         kind, subtype = record["type"], record.get("subtype", "")
@@ -73,7 +73,7 @@ class QwenReader(Reader):
             words = "".join(part.get("text", "") for part in parts if not part.get("thought"))
             yield events.AgentMessage(words, is_final=not calls)
             for call in calls:
-                yield from messages.read_or_count(_call, call)
+                yield from message_text.read_or_count(_call, call)
         elif kind == "tool_result":
             for part in parts:
                 if "functionResponse" in part:
@@ -93,8 +93,8 @@ def _user(record: Json, subtype: str, details: Json, parts: Sequence[Json]) -> I
     typed = details.get("displayText", "")
     if not typed or "[Pasted Content " in typed:
         sent = [part for part in parts if not part.get("text", "").startswith(HOOK_CONTEXT)]
-        typed = messages.text_of(sent).partition("--- Content from referenced")[0]
-    yield messages.from_user_role(typed, is_mid_turn=subtype == "mid_turn_user_message")
+        typed = message_text.text_of(sent).partition("--- Content from referenced")[0]
+    yield message_text.from_user_role(typed, is_mid_turn=subtype == "mid_turn_user_message")
 
 
 def _call(call: Json) -> Iterator[Event]:
@@ -139,19 +139,21 @@ def _result(answer: Json, outcome: Json) -> Iterator[Event]:
 def _system(subtype: str, details: Json) -> Iterator[Event]:
     if subtype == "chat_compression":
         # One that only drops old results of tools has no summary.
-        first = messages.text_of(details["compressedHistory"][0]["parts"])
+        first = message_text.text_of(details["compressedHistory"][0]["parts"])
         yield events.Compaction(first.rpartition(AFTER_SUMMARY)[0])
     elif subtype == "ui_telemetry":
         event = details["uiEvent"]
         # Only the agent's own turns are numbered so: not a subagent's, or a request for a title.
         is_own = re.fullmatch(r"[^#]+#{8}\d+", event.get("prompt_id", ""))
         if event["event.name"] == "qwen-code.api_error" and is_own:
-            yield messages.end_by_error(f"{event.get('error_type')} {event.get('error_message')}")
+            yield message_text.end_by_error(
+                f"{event.get('error_type')} {event.get('error_message')}"
+            )
     elif subtype == "turn_result":  # only under an editor or `qwen serve`
         if details["state"] == "cancelled":
             yield End(events.INTERRUPTED)
         elif details["state"] == "error":
-            yield messages.end_by_error(details["error"]["message"])
+            yield message_text.end_by_error(details["error"]["message"])
     elif subtype == "goal_state" and details.get("cause") in ("create", "replace", "edit"):
         yield Prompt(details["snapshot"]["goal"]["objective"])
     elif not subtype.startswith(BOOKKEEPING):

@@ -8,7 +8,7 @@ from onward.base import dates, fs
 from onward.base.text import listing
 from onward.brief.gather import surroundings
 from onward.conversations import task_activity
-from onward.conversations.turns import Conversation
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.experiments.merge_rows import join
 from onward.layouts import load_other_notes

@@ -2,7 +2,7 @@
 
 import pytest
 
-from onward.conversations import episodes, user_words
+from onward.conversations import episodes, open_requests
 from onward.model import Entry, Header, Said, Task
 from tests.dialogues import conversation, only, table
 
@@ -85,7 +85,7 @@ agent: Done.
 
 
 def said_in(dialogue):
-    return list(user_words.of_episodes(episodes.episodes(conversation(dialogue).turns)))
+    return list(open_requests.of_episodes(episodes.episodes(conversation(dialogue).turns)))
 
 
 def texts(prompts):
@@ -102,8 +102,8 @@ def task_with(goal=""):
 def test_unfiled(dialogue, expected):
     prompts = said_in(dialogue)
     facts = {
-        "unfiled": texts(user_words.unfiled(prompts, task_with(), [])),
-        "requests": texts(user_words.requests(prompts)),
+        "unfiled": texts(open_requests.unfiled(prompts, task_with(), [])),
+        "requests": texts(open_requests.requests(prompts)),
         "asked": prompts[-1].asked,
     }
     assert only(expected, facts) == expected
@@ -117,7 +117,7 @@ def test_the_task_s_goal_and_dismissed_words_are_not_unfiled():
     prompts = said_in("user: Fix the export.\nmeanwhile: Never push\nmeanwhile: Never rebase")
     task = task_with("Fix the export")
     task.marks[prompts[1].id] = prompts[1].date
-    assert texts(user_words.unfiled(prompts, task, [])) == "Never rebase"
+    assert texts(open_requests.unfiled(prompts, task, [])) == "Never rebase"
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_the_task_s_goal_and_dismissed_words_are_not_unfiled():
 def test_what_is_left_of_a_prompt_that_a_note_quotes(prompt, is_answered, quote, left):
     said = Said("p1", text=prompt, answered=is_answered)
     note = Entry(kind="rule", quote=quote, heard="p1")
-    unfiled = user_words.unfiled([said], task_with("Fix the export"), [note])
+    unfiled = open_requests.unfiled([said], task_with("Fix the export"), [note])
     assert [said.text for said in unfiled] == left
 
 
@@ -164,16 +164,16 @@ PROMPTS = [
 )
 def test_in_which_prompt_a_quote_is_found(kind, quote, heard, prompt):
     entry = Entry(kind=kind, quote=quote, heard=heard)
-    assert user_words.with_quote_found(entry, PROMPTS, ["taken back"]).heard == prompt
+    assert open_requests.with_quote_found(entry, PROMPTS, ["taken back"]).heard == prompt
 
 
 def test_the_latest_200_rules_and_20_requests_are_kept_in_order():
     wordings = [f"Never drop {n}" for n in range(210)] + [f"Rename helper {n}" for n in range(30)]
     wordings.append("Never push")
     prompts = [Said(text, f"{at:03}", text) for at, text in enumerate(wordings)]
-    assert user_words.worth_keeping(prompts) == prompts[11:210] + prompts[220:]
+    assert open_requests.worth_keeping(prompts) == prompts[11:210] + prompts[220:]
 
 
 def test_small_talk_is_kept_only_as_a_reply():
     thanks, yes = Said("1", text="thanks"), Said("2", text="yes", asked="Shall I push?")
-    assert user_words.worth_keeping([thanks, yes]) == [yes]
+    assert open_requests.worth_keeping([thanks, yes]) == [yes]

@@ -59,7 +59,7 @@ def _event(meaning: str, fields: Json) -> events.Event:
     if meaning == spec.START:
         return events.Start(_string(fields, "source"))
     if meaning == spec.PROMPT:
-        from onward.hosts.messages import from_user_role  # which a tool's hook is spared
+        from onward.hosts.message_text import from_user_role  # which a tool's hook is spared
 
         return from_user_role(_string(fields, "prompt"))
     if meaning in (spec.BEFORE, spec.TOOL):
@@ -98,7 +98,7 @@ def _is_patch(text: str) -> bool:
 def _paths(texts: dict[str, str]) -> list[str]:
     paths = [text for key, text in texts.items() if key.endswith("path")]
     for patch in filter(_is_patch, texts.values()):
-        from onward.hosts.messages import patched_files
+        from onward.hosts.message_text import patched_files
 
         paths += patched_files(patch)
     return paths
