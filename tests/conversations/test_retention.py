@@ -114,6 +114,7 @@ def test_forget_removes_a_conversation_for_good(task):
     task.onward("checkpoint", agent=agent)
     task.onward("recall", "marzipan")
     assert len(stored(task, "marzipan")) == 2  # the record, and the task's kept words
+    assert "is not the id" in task.error("forget", agent.id[:7], "--yes")
     assert "add --yes" in task.error("forget", agent.id[:8])
     assert agent.id in task.onward("forget", agent.id[:8], "--yes")
     assert stored(task, "marzipan") == stored(task, "nougat") == []

@@ -19,6 +19,7 @@ from onward.vault.work_snapshots import Snapshots
 from onward.workspace import conversation_access
 from onward.workspace.workspace import Ask, Reply, Workspace
 
+SHORTEST_CITE = 8  # so that a mistyped id of an entry names no conversation
 OUT_OF_REACH = (
     "the agents' own transcripts, your files, exports and snapshots, a run's log that has only a "
     "part of the text, and, if it was sent, the remote's history and other clones' vaults"
@@ -36,9 +37,7 @@ def forget(workspace: Workspace, id: str, *, yes: bool = False, ask: Ask = None)
     for store in workspace.other_stores:
         move_private_files.move_all(workspace, store)
     if not (target := find_target.find(workspace, id)):
-        if len(id) >= find_target.SHORTEST_ID and (
-            found := conversation_access.find(workspace, id)
-        ):
+        if len(id) >= SHORTEST_CITE and (found := conversation_access.find(workspace, id)):
             return _forget_conversation(*found, confirm)
         if outbox.forget_memory(workspace, id, confirm):
             return _reply(id, "", f"Forgot {id} in {outbox.LABEL}.")
