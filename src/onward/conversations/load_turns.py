@@ -37,6 +37,7 @@ from onward.language import agent_messages, shell, user_prompts
 from onward.model import from_json
 
 LAST = 2**62  # as a turn's number
+AFTER_EVERY_DATE = "~"
 
 # What a brief gets, so that its cost does not grow with the conversation.
 MOST_PROMPTS = 100  # the latest ones, and the first
@@ -75,11 +76,11 @@ class TurnLoader:
         )
         parts = [(row[0], part_from_row(row[1:])) for row in own]
         following = self._turns("number = ?", last + 1)
-        of_subagents = self._subagent_parts("order by date, position")
-        if turns and first > 1:
-            of_subagents = [part for part in of_subagents if part.date >= turns[0].date]
-        if following:
-            of_subagents = [part for part in of_subagents if part.date < following[0].date]
+        since = turns[0].date if turns and first > 1 else ""
+        until = following[0].date if following else AFTER_EVERY_DATE
+        of_subagents = self._subagent_parts(
+            "and date >= ? and date < ? order by date, position", since, until
+        )
         return _with_parts(turns, parts, of_subagents)
 
     def for_brief(self, last: int = LAST, *, every_prompt: bool = False) -> Conversation:
@@ -89,7 +90,7 @@ class TurnLoader:
         turns = self._turns("number <= ?", last) if every_prompt else self._telling_turns(last)
         standing = [turn for turn in turns if _stands(turn, last, is_now)]
         first_whole = standing[-WHOLE_TURNS:][0].number if standing else 0
-        until = "9" if is_now or not standing else standing[-1].ended
+        until = AFTER_EVERY_DATE if is_now or not standing else standing[-1].ended
         of_subagents = [
             part
             for kind in (COMMAND, EDIT)
