@@ -83,10 +83,11 @@ class Transcripts:
                 continue
             conversation = Conversation()
             if listed.cwd or listed.key in names:
+                before = self._project.record.get(listed.key)
                 if not (recorded := self._project.refresh(listed)):
                     continue
                 self._keys_read[listed.key] = None
-                if recorded.parent in found:
+                if recorded.parent in found and recorded != before:  # loaded without what is new
                     found[recorded.parent] = self._load(recorded.parent, every_prompt=every_prompt)
                 if recorded.parent:
                     continue
