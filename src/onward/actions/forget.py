@@ -91,6 +91,7 @@ def _forget_text(workspace: Workspace, target: Target) -> Reply:
     unread, owner = [], target.store
     conversation.cut_texts(workspace.store, texts)
     stores = (workspace.store, *workspace.other_stores)
+    erase.erase_in_run_logs(stores, texts)
     for store in sorted(stores, key=lambda store: store is owner):
         with store.lock():
             unread += erase.erase_in(store, target, texts)

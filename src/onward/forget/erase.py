@@ -33,8 +33,6 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | forgotten_texts.traces_of(texts))
     _delete_caches(store)
-    for log in run_state.logs(store):
-        _overwrite(log, texts)
     hook_state.rewrite_log(store.root, erase)
     if not store.is_removed:
         store.vault.catch_up()
@@ -50,6 +48,12 @@ def _delete_caches(store: Store) -> None:
     for cache in (store.path("local", name) for name in IN_PROJECT if IN_PROJECT[name].is_cache):
         with suppress(FileNotFoundError):
             shutil.rmtree(cache) if os.path.isdir(cache) else os.unlink(cache)
+
+
+def erase_in_run_logs(stores: Sequence[Store], texts: Sequence[str]) -> None:
+    """Blank the texts in each log once, although the work trees share most logs."""
+    for log in {log for store in stores for log in run_state.logs(store)}:
+        _overwrite(log, texts)
 
 
 def _overwrite(log: str, texts: Sequence[str]) -> None:
