@@ -34,7 +34,7 @@ class Project:
 
     def __init__(self, store: Store, listing: Sequence[Listed] | None = None) -> None:
         self.store, self.root, self._listing = store, store.root, listing
-        self.stores = [store, *map(Store, locate.other_work_trees(store.root))]
+        self.stores = [store, *map(Store, store.other_roots)]
         self.problems: list[str] = []
         self.deadline = math.inf  # by time.monotonic, for a hook: no reading is begun after it
 

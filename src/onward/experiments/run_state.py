@@ -13,7 +13,6 @@ from onward.base.processes import ENDED, RUNNING, UNKNOWN
 from onward.errors import OnwardError
 from onward.experiments import log_folders
 from onward.model import from_json, to_json
-from onward.repo import locate
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
 
@@ -175,7 +174,7 @@ def delete_logs(store: Store) -> None:
     from onward.experiments import ledger_file  # which `move_logs` is spared
 
     kept: set[str] = set()
-    for other in map(Store, locate.other_work_trees(store.root)):
+    for other in map(Store, store.other_roots):
         for task in other.task_names():
             kept.update(row.id for row in ledger_file.try_load(other, task).rows)
     for folder in log_folders.every(store):

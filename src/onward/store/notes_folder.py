@@ -11,7 +11,7 @@ from onward.errors import OnwardError
 from onward.model import Header, Task, TimelineEvent
 from onward.notefiles import timeline
 from onward.notefiles.task_file import NotesFile, read_header, read_state
-from onward.repo.locate import NOTES_FOLDER
+from onward.repo.locate import NOTES_FOLDER, other_work_trees
 from onward.store import finished_cache, guard_digest, known_places
 from onward.store.committed_notes import Committed
 from onward.vault.detect_damage import MEMORY_FILE, TASK_FILES
@@ -59,6 +59,11 @@ class Store:
     @cached_property
     def config(self) -> config.Config:
         return config.load(self.path("config.toml"))
+
+    @cached_property
+    def other_roots(self) -> list[str]:
+        """Return the repository's other work trees. Listing them runs git."""
+        return other_work_trees(self.root)
 
     @cached_property
     def committed(self) -> Committed:

@@ -205,7 +205,7 @@ class Workspace:
         removed = [
             Store(path, is_removed=True) for path in self.store.vault.identity.of_removed_trees()
         ]
-        others = list(map(Store, locate.other_work_trees(self.root)))
+        others = list(map(Store, self.store.other_roots))
         if not self._as_found:
             for store in others:
                 store.repair()
