@@ -19,7 +19,7 @@ from onward.install.config_entries import Hook
 from onward.install.confirm import NOT_ON_PATH
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
-from onward.store import hook_state
+from onward.store import hook_log, hook_state
 from onward.store.project_data import RECORD
 from onward.workspace.workspace import Reply, Workspace
 
@@ -47,7 +47,7 @@ def doctor(workspace: Workspace) -> Reply:
     every = [_standing(name, root, ran) for name in table.HOSTS]
     standings = [standing for standing in every if standing.name in in_use or standing.is_set_up]
     week_ago = dates.stamp(time.time() - RECENT_DAYS * dates.DAY)
-    errors = [line for line in hook_state.logged_lines(root) if line >= week_ago]
+    errors = [line for line in hook_log.logged_lines(root) if line >= week_ago]
     findings = [*_machine(workspace), *_work_trees(workspace, every)]
     for standing in standings:
         if standing.is_set_up and (finding := _host(standing, root)):

@@ -8,7 +8,7 @@ from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation
 from onward.repo import fingerprints
-from onward.store import hook_state, known_places
+from onward.store import hook_log, hook_state, known_places
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 
@@ -42,6 +42,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
         with fs.writing(store.path()):
             shutil.rmtree(store.path())
     hook_state.delete(workspace.root)
+    hook_log.delete(workspace.root)
     known_places.remove_project(workspace.root)
     fingerprints.delete_cache(workspace.root)
     text = f"Deleted for good: {', '.join(named)}."

@@ -11,7 +11,7 @@ from onward.errors import OnwardError
 from onward.experiments import ledger_file, run_state
 from onward.forget import earlier_wordings
 from onward.forget.find_target import Target
-from onward.store import forgotten_texts, hook_state
+from onward.store import forgotten_texts, hook_log
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.state_table import IN_PROJECT
@@ -33,7 +33,7 @@ def erase_in(store: Store, target: Target, texts: Sequence[str]) -> list[str]:
     local = Local(store)
     local.write("forgotten", "texts", local.traces() | forgotten_texts.traces_of(texts))
     _delete_caches(store)
-    hook_state.rewrite_log(store.root, erase)
+    hook_log.rewrite_log(store.root, erase)
     if not store.is_removed:
         store.vault.catch_up()
     for folder in store.vault.readable():

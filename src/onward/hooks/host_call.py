@@ -12,7 +12,6 @@ from onward.base import fs
 from onward.hosts import spec, table
 from onward.hosts.hook_payloads import Payload
 from onward.repo import locate
-from onward.store import hook_state
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -94,8 +93,9 @@ def log(root: str, problem: str) -> None:
     with suppress(Exception):
         from onward.base.redact import scrub
         from onward.base.text import clip
+        from onward.store import hook_log
 
-        hook_state.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
+        hook_log.log(root or locate.find_root(os.getcwd()), clip(scrub(problem), 400))
 
 
 def _caller(named: str, payload: Json) -> str:

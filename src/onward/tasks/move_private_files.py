@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.store import hook_state
+from onward.store import hook_log
 from onward.store.notes_folder import Store
 from onward.store.project_data import parse_said
 from onward.workspace.workspace import Workspace
@@ -23,7 +23,7 @@ def move_all(workspace: Workspace, store: Store) -> None:
             with store.lock(fs.BRIEFLY):
                 move_words(workspace, store)
         if "hooks.log" in names:
-            hook_state.move_log_out_of_project(store.root)
+            hook_log.move_log_out_of_project(store.root)
         if any(name.endswith(".out") for name in fs.names_in(store.path("local", "runs"))):
             from onward.experiments import run_state
 

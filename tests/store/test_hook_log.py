@@ -1,20 +1,20 @@
 """The log that all projects' hooks share."""
 
-from onward.store import hook_state
+from onward.store import hook_log
 
 LOG = "../.local/share/onward/hooks.log"
 
 
 def messages(root):
-    return [line.partition(" ")[2] for line in hook_state.logged_lines(str(root))]
+    return [line.partition(" ")[2] for line in hook_log.logged_lines(str(root))]
 
 
 def test_each_project_sees_changes_and_deletes_only_its_own_lines(home):
     roots = [str(home / name) for name in ("a", "a b", 'a" \u00e9\n')]
     for number, root in enumerate(roots):
-        hook_state.log(root, f"Failure {number} with a secret")
-    hook_state.rewrite_log(roots[0], lambda message: message.replace("a secret", "nothing"))
-    hook_state.delete(roots[1])
+        hook_log.log(root, f"Failure {number} with a secret")
+    hook_log.rewrite_log(roots[0], lambda message: message.replace("a secret", "nothing"))
+    hook_log.delete(roots[1])
     assert [messages(root) for root in roots] == [
         ["Failure 0 with nothing"],
         [],
@@ -23,12 +23,12 @@ def test_each_project_sees_changes_and_deletes_only_its_own_lines(home):
 
 
 def test_the_older_part_of_a_full_log_is_reached_too(folder, monkeypatch):
-    monkeypatch.setattr(hook_state, "MAX_LOG_BYTES", 50)
-    hook_state.log(str(folder.root), "First failure")
-    hook_state.log(str(folder.root), "Second failure")
+    monkeypatch.setattr(hook_log, "MAX_LOG_BYTES", 50)
+    hook_log.log(str(folder.root), "First failure")
+    hook_log.log(str(folder.root), "Second failure")
     assert "First failure" in folder.read(f"{LOG}.old")
     assert messages(folder.root) == ["First failure", "Second failure"]
-    hook_state.delete(str(folder.root))
+    hook_log.delete(str(folder.root))
     assert (folder.read(LOG), folder.read(f"{LOG}.old")) == ("", "")
 
 
@@ -48,8 +48,8 @@ def test_a_link_in_place_of_that_log_is_not_followed(task):
 
 
 def test_doctor_shows_this_projects_failures_and_purge_removes_them(task):
-    hook_state.log(str(task.root), "Failed here")
-    hook_state.log(str(task.home / "other"), "Failed elsewhere")
+    hook_log.log(str(task.root), "Failed here")
+    hook_log.log(str(task.home / "other"), "Failed elsewhere")
     shown = task.onward("doctor", status=None)
     assert "Failed here" in shown
     assert "Failed elsewhere" not in shown
