@@ -1,3 +1,4 @@
+import os
 import shutil
 import time
 
@@ -27,6 +28,17 @@ def test_subagents_edit_for_their_parent_but_do_not_speak_for_the_user(repo):
     assert report["recovered"]["files"] == ["by_claude.py", "by_codex.py"]
     assert "Goal: Codex's request" in report["brief"]
     assert "picks one up)\n- Claude Code" in report["brief"]
+
+
+def test_a_subagent_that_ended_before_its_parent_counts_from_the_first_resume_on(repo):
+    codex = Codex(repo).user("Add paging")
+    helper = Codex(repo, thread_source="subagent", parent_thread_id=codex.id).user("Do the query")
+    for name, files in (("a.py", ["a.py"]), ("b.py", ["a.py", "b.py"])):
+        helper.edit(name)
+        earlier = codex.path.stat().st_mtime - 10
+        os.utime(helper.path, (earlier, earlier))
+        assert sorted(repo.json("resume")["recovered"]["files"]) == files
+        assert sorted(repo.json("resume")["recovered"]["files"]) == files  # with nothing new
 
 
 @pytest.mark.parametrize("host", [Claude, Codex])
