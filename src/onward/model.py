@@ -4,7 +4,7 @@ import hashlib
 import os
 import re
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from enum import IntEnum
 from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar
@@ -163,6 +163,9 @@ class Said(NamedTuple):
     correction: bool = False  # typed while refusing or interrupting the agent
     asked: str = ""  # the agent's words that it replies to, kept where it means little alone
     choice: bool = False  # picked from the agent's options rather than typed
+
+    def scrubbed(self, scrub: Callable[[str], str]) -> "Said":
+        return self._replace(text=scrub(self.text), asked=scrub(self.asked))
 
 
 class Header(NamedTuple):
@@ -325,6 +328,14 @@ def from_json(kind: type[Record], data: object) -> Record:
     """Rebuild a record from `to_json`. Unknown keys are left out; a wrong type is a ValueError."""
     record: Record = validate.convert(kind, data, kind.__name__.lower())
     return record
+
+
+def list_from_json(kind: type[Record], data: object) -> list[Record]:
+    """Rebuild a list of records from local state. A damaged list reads as empty."""
+    try:
+        return [from_json(kind, item) for item in data] if isinstance(data, list) else []
+    except ValueError:
+        return []
 
 
 def source_of(entry: Entry) -> str:

@@ -127,8 +127,8 @@ class Project:
             record = self._record_on_disk()
             recorded = record.transcripts().values()
             if any(not os.path.exists(one.path) for one in recorded):
-                if spare := [one.key for one in recorded if os.path.exists(one.path)]:
-                    record.delete(spare)
+                if copies := [one.key for one in recorded if os.path.exists(one.path)]:
+                    record.delete(copies)
                 return
             record.database.close()
         self.data.delete_record()

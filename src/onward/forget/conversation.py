@@ -58,8 +58,7 @@ def cut_texts(store: Store, texts: Sequence[str]) -> None:
     project = Project(store)  # which now knows of them
     data, scrub = project.data, project.scrub
     for task in data.tasks_with_words():
-        kept = data.said(task)
-        data.set_said(task, [s._replace(text=scrub(s.text), asked=scrub(s.asked)) for s in kept])
+        data.set_said(task, [said.scrubbed(scrub) for said in data.said(task)])
     # Settings may have stopped the recording, and left talk that has no other copy.
     record = Record(data.path(RECORD), scrub, project.made_with, project.report)
     for key in record.transcripts():

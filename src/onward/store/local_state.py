@@ -1,10 +1,9 @@
 """`.onward/local`: what is never shared. A file that is missing or damaged reads as empty."""
 
-from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.model import Checkpoint, Json, Record, from_json, to_json
+from onward.model import Checkpoint, Json, list_from_json, to_json
 from onward.store.notes_folder import Store
 
 MOST_TAKES = 500
@@ -34,7 +33,7 @@ class Local:
         return self._store.path("local", kind, f"{fs.safe_name(key)}.json")
 
     def takes(self, conversation: str) -> list[Take]:
-        return _records(Take, self.read("conversations", conversation).get("takes"))
+        return list_from_json(Take, self.read("conversations", conversation).get("takes"))
 
     def current_task(self, conversation: str) -> str:
         takes = self.takes(conversation)
@@ -67,7 +66,7 @@ class Local:
             self.write("recovered", conversation, {"date": dates.now(), "conversations": keys})
 
     def state(self, folder: str, task: str) -> Checkpoint:
-        return next(iter(_records(Checkpoint, [self.read(folder, task)])), Checkpoint())
+        return next(iter(list_from_json(Checkpoint, [self.read(folder, task)])), Checkpoint())
 
     def set_state(self, folder: str, task: str, state: Checkpoint) -> None:
         self.write(folder, task, to_json(state))
@@ -87,12 +86,6 @@ class Local:
     def traces(self) -> dict[str, str]:
         """Return the traces of the texts that were forgotten."""
         return self.read("forgotten", "texts")
-
-
-def _records(kind: type[Record], data: object) -> list[Record]:
-    with suppress(ValueError):
-        return [from_json(kind, item) for item in data] if isinstance(data, list) else []
-    return []
 
 
 def _strings(data: object) -> list[str]:

@@ -7,7 +7,7 @@ from functools import cached_property
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.model import Said, derived_id, from_json, to_json
+from onward.model import Said, derived_id, list_from_json, to_json
 from onward.repo import locate
 from onward.vault.location import VaultLocation
 
@@ -110,10 +110,7 @@ class ProjectData:
 
 def parse_said(data: Mapping[str, object]) -> list[Said]:
     """Return the words in a file of kept words; none if it is damaged."""
-    with suppress(ValueError):
-        if isinstance(records := data.get("said"), list):
-            return [from_json(Said, record) for record in records]
-    return []
+    return list_from_json(Said, data.get("said"))
 
 
 def is_forgotten(conversation: str) -> bool:

@@ -24,6 +24,10 @@ if TYPE_CHECKING:  # reading conversations is a third of all there is to load, a
     from onward.conversations.project import Project
     from onward.conversations.task_activity import Activity
 
+LIMITED = (
+    "an agent reaches only the conversations of the project that it was started in, unless the "
+    "user's own config says all_conversations = true"
+)
 
 # Shows a text and asks a yes-or-no question. None where there is nobody to ask.
 Ask = Callable[[str, str], bool] | None
@@ -139,7 +143,7 @@ class Workspace:
         kept = self.project.data.said(id) or parse_said(self.local.read("said", id))
         if self.is_foreign:
             kept = [said for said in kept if said.conversation == self.caller]
-        return [said._replace(text=scrub(said.text), asked=scrub(said.asked)) for said in kept]
+        return [said.scrubbed(scrub) for said in kept]
 
     def keep_said(self, task: Task, said: Iterable[Said]) -> None:
         """Keep the user's words for a task. A sandbox leaves that to the hooks. Hold the lock."""
@@ -236,9 +240,3 @@ def _root_of(folder: str) -> str:
         return root
     # Without git, wiped notes leave only their vault to show where the root was.
     return next((above for above in locate.upwards(folder) if Vault(above).is_wiped()), root)
-
-
-LIMITED = (
-    "an agent reaches only the conversations of the project that it was started in, unless the "
-    "user's own config says all_conversations = true"
-)
