@@ -4,6 +4,7 @@
     meanwhile: TEXT            a prompt typed while the agent is at work
     choice: QUESTION -> TEXT   an option that the user picks in the host's dialog
     agent: TEXT                a message, which ends the turn unless the agent goes on
+    read PATH
     edit PATH
     run COMMAND -> OUTPUT      it fails if the output says "failed"
     subagent: TEXT             one that has not reported back
@@ -42,7 +43,7 @@ STATUSES = {"[x]": "completed", "[>]": "in_progress", "[ ]": "pending"}
 def read(happened):
     """Return the conversation that a brief would be made from. Only this calls the reader."""
     with closing(sqlite3.connect(":memory:", isolation_level=None)) as database:
-        database.executescript(record_schema.SCHEMA)
+        record_schema.prepare(database)
         rows = record_schema.TurnRows(database, 1)
         builder = TurnBuilder(
             rows, Conversation("claude-code:id"), BuilderState(), str, is_dated=True
@@ -101,6 +102,8 @@ def _events(line, call):
             return [events.AgentMessage(text, is_final=True)]
         case "edit":
             return [events.Call(call, paths=[text]), events.Result(call)]
+        case "read":
+            return [events.Call(tool="Read", given={"file_path": text})]
         case "run":
             result = events.Result(call, int("failed" in after_arrow), after_arrow)
             return [events.Call(call, command=before_arrow), result]

@@ -134,7 +134,7 @@ def test_the_transcript_readers(repo, host):
             lines[at] = json.dumps(with_odd_value(json.loads(lines[at]), data.draw))
         agent.path.write_text("\n".join(lines) + "\n")
         with suppress(OnwardError):
-            assert len(resume(Workspace(repo.root), source=str(agent.path)).text.encode()) <= 4000
+            assert len(resume(Workspace(repo.root), source=str(agent.path)).text.encode()) <= 12_000
 
     read()
 

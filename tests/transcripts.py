@@ -390,8 +390,7 @@ class Copilot(Transcript):
         return self
 
     def noise(self):
-        self.event("user.message", content="NOISE", source="system")
-        return self.append({"type": "user.message", "agentId": "a", "data": {"content": "NOISE"}})
+        return self.event("user.message", content="NOISE", source="system")
 
 
 class OpenCode(Transcript):

@@ -35,7 +35,7 @@ USER_SETTINGS = PROJECT_SETTINGS | {
 
 
 class Config(NamedTuple):
-    budget: int = 4000
+    budget: int | None = None  # None leaves it to the brief
     redact: tuple[str, ...] = ()
     hooks: bool = True
     turns: int = 5  # between reminders to checkpoint; 0 for none

@@ -159,10 +159,11 @@ class Said(NamedTuple):
     date: str = ""
     text: str = ""
     conversation: str = ""
-    answered: bool = False  # its episode is done, or it was a question and has its answer
+    answered: bool = False  # its request is done, or a later one has followed
     correction: bool = False  # typed while refusing or interrupting the agent
     asked: str = ""  # the agent's words that it replies to, kept where it means little alone
     choice: bool = False  # picked from the agent's options rather than typed
+    turn: int = 0  # its number in that conversation, if known
 
     def scrubbed(self, scrub: Callable[[str], str]) -> "Said":
         return self._replace(text=scrub(self.text), asked=scrub(self.asked))
@@ -358,17 +359,17 @@ class Rank(IntEnum):
     DRIFT = 1
     RULES = 2
     STANDING = 3  # permissions, blockers, running jobs, further next actions
-    INSTRUCTIONS = 4
-    RECENT = 5
-    REQUESTS = 6
-    DEAD_ENDS = 7
-    STEPS = 8
-    DECISIONS = 9
-    SKILLS = 10
-    CONTEXT = 11  # the profile and other tasks
-    DETAIL = 12
-    REST = 13
-    AGED = 14
-    # A conversation always has more to quote. That stops well short of the budget.
-    SPARE = 15
-    LAST = 16
+    INSTRUCTIONS = 4  # the start of the request
+    RECENT = 5  # the start of the agent's last message, and of what else the request needs
+    REQUESTS = 6  # those whole
+    TALK = 7  # the latest of the other messages and prompts
+    DEAD_ENDS = 8
+    STEPS = 9
+    DECISIONS = 10
+    SKILLS = 11
+    CONTEXT = 12  # the profile and other tasks
+    DETAIL = 13
+    REST = 14
+    AGED = 15
+    SPARE = 16  # more of the talk
+    LAST = 17

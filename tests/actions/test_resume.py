@@ -38,8 +38,8 @@ def test_a_killed_agent_that_never_called_onward(repo, host):
     brief = report["brief"]
     facts = (
         GOAL, "invoices.py lines 40-95", f"`{VERIFY}` gave 97 passed, 21 failed", "future shim",
-        "Uncommitted: app/db.py, app/repos/orders.py", "Next: Convert invoices", "cut off at",
-        "Agent's last words, unverified", "Began `sleep 99`; its outcome is unknown",
+        "Uncommitted: app/db.py, app/repos/orders.py", "[in progress] Convert invoices",
+        "cut off at", "\nAgent: Next: Convert", "ran `sleep 99`: its outcome is unknown",
     )  # fmt: skip
     assert [fact for fact in facts if fact not in brief] == []
     assert "NOISE" not in json.dumps(report)
@@ -80,7 +80,7 @@ def test_the_latest_request_is_current_and_a_finished_one_is_not(repo, host):
     assert 'Next: Act on the user\'s message "Now write the docs"\n' in now
     for number, finished in enumerate(["Fix the export", "Rename the column"], 1):
         assert finished not in now
-        assert re.search(rf'(?m)^- "{finished}".* \({agent.id[:8]}\S*:{number}\)$', earlier)
+        assert re.search(rf"(?m)^User \({agent.id[:8]}\S*:{number}\): {finished}$", earlier)
 
 
 def test_requests_in_odd_places(repo):
@@ -109,8 +109,8 @@ def test_requests_in_odd_places(repo):
         "yeah do it",
     ]
     assert report["recovered"]["files"] == []
-    assert 'chose "Postgres", in reply to "Which database?"' in report["brief"]
-    assert 'Next: Do what the user has just approved: "Shall I commit?"' in report["brief"]
+    assert '), to "Which database?": Postgres' in report["brief"]
+    assert 'reply "yeah do it" to the agent\'s "Shall I commit?"' in report["brief"]
 
 
 def test_an_instruction_deep_in_a_long_prompt_comes_back_word_for_word(repo):
@@ -125,7 +125,6 @@ def test_an_instruction_deep_in_a_long_prompt_comes_back_word_for_word(repo):
     brief = repo.onward("resume")
     assert "Do not touch the vendored parser." in brief
     assert "helper number 59" in brief
-    assert "earlier requests" in brief.splitlines()[-1]
 
 
 def test_a_note_with_no_task_and_no_conversation_is_refused(repo):

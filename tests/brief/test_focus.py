@@ -1,8 +1,11 @@
 """What the five lines say of a conversation, by how it ends."""
 
+import re
+
 import pytest
 
 from benchmarks import exam
+from tests.conversations.recorded import rest
 from tests.hooked import Hooked
 from tests.project import SHARED
 from tests.transcripts import Claude, Codex, Copilot, Cursor, Gemini, OpenCode
@@ -10,7 +13,9 @@ from tests.transcripts import Claude, Codex, Copilot, Cursor, Gemini, OpenCode
 
 def lines(project, *arguments, **options):
     """The five lines by their labels, then the present, and then the history."""
-    present, _, history = project.onward("resume", *arguments, **options).partition("## Earlier")
+    sections = re.split(r"(?m)^(?=## )", project.onward("resume", *arguments, **options))
+    history = "".join(section for section in sections if section.startswith("## Earlier"))
+    present = "".join(section for section in sections if section not in history)
     top = dict(line.split(": ", 1) for line in present.splitlines()[1:6])
     return top | {"present": present, "history": history}
 
@@ -35,7 +40,7 @@ def test_the_goal_is_the_request_that_was_cut_off(folder, host):
 def test_an_approved_plan_names_the_goal(folder):
     plan = "# Plan: Move sessions to Redis\n1. Add the client\n2. Port the middleware"
     agent = Claude(folder).user("what about sessions").tool("ExitPlanMode", {"plan": plan}, "Yes.")
-    assert lines(folder)["Goal"].startswith("Move sessions to Redis (the agent's plan, approved")
+    assert lines(folder)["Goal"].startswith("Move sessions to Redis (a plan that the user approved")
     trailer = f"\n\nIf you need specific details from before, read {agent.path}"
     Claude(folder).user(f"Implement the following plan:\n\n{plan}{trailer}").edit("redis.py")
     brief = lines(folder)
@@ -54,15 +59,45 @@ def test_a_recap_counts_until_the_next_prompt(folder):
     assert "Old title" not in brief
 
 
-def test_a_summary_counts_in_the_turn_that_it_was_written_in(folder):
-    summary = (
-        "8. Current Work:\n   Porting the lexer.\n9. Optional Next Step:\n   Port the grammar."
-    )
+def test_a_summary_is_shown_only_where_it_stands_for_a_prompt(folder):
     agent = Claude(folder).user("Port the parser").edit("parser.py")
-    agent.user(summary, isCompactSummary=True)
-    assert "Port the grammar." in lines(folder)["Next"]
-    agent.finish("Done.").user("Write the changelog")
-    assert "grammar" not in folder.onward("resume")
+    agent.user("The lexer is ported.", isCompactSummary=True).finish("Done.")
+    assert "lexer" not in folder.onward("resume")
+    agent.user("The user asks for the grammar.", isCompactSummary=True).say("Reading it.")
+    assert "unverified: The user asks for the grammar." in lines(folder)["history"]
+
+
+def test_without_git_nothing_is_checked_against_the_repository(folder):
+    Claude(folder).user("Port the parser").edit("parser.py")
+    assert folder.onward("resume").splitlines()[0].endswith(", without git")
+    folder.onward("start", "Port the parser")
+    assert folder.onward("resume").splitlines()[0].endswith("the folder's files just now")
+
+
+def test_a_later_run_of_the_tests_is_set_against_what_the_checkpoint_says(task):
+    agent = Claude(task).user("Convert orders").run("pytest old.py", "147 passed in 1.0s")
+    task.onward("check", "--keep", "--", "sh", "-c", "echo 147 passed in 1.0s", agent=agent)
+    task.onward("checkpoint", "--now", "One test fails", agent=agent)
+    agent.edit("app/db.py").run("pytest new.py", "5 passed in 1.0s").finish("Fixed.")
+    brief = lines(task)
+    assert brief["Now"] == "One test fails. Since that was written, `pytest new.py` gave 5 passed."
+    assert re.search(
+        r"147 passed.* Outdated.* Later, `pytest new.py` gave 5 passed", brief["Check"]
+    )
+
+
+def test_a_request_and_a_push_outlast_checkpoints_and_later_conversations(task):
+    first = Claude(task).user("Convert orders")
+    task.onward("checkpoint", "--now", "Begun", agent=first)
+    first.run("gh pr create --fill", "https://github.com/acme/shop/pull/42").finish("Opened.")
+    first.user("Review comments:\n1. Add a docstring.\n2. Give totals two decimals.").run_out()
+    second = Codex(task).user("continue").edit("app/db.py")
+    task.onward("checkpoint", "--now", "Comment 1 is fixed", agent=second)
+    second.finish("One is fixed.")
+    rest(first, days=2)
+    brief = task.onward("resume")
+    assert "> 2. Give totals two decimals." in brief
+    assert "- `gh pr create --fill`: done, https://github.com/acme/shop/pull/42" in brief
 
 
 def test_the_conversation_s_branch_is_named_when_it_is_not_checked_out(repo):
@@ -99,7 +134,7 @@ def test_a_saved_task_keeps_its_goal_and_a_later_request_shows_below_it(task):
     assert ("Let me read auth.py." in first, then) == (True, "Convert invoices.")
 
 
-def test_a_change_of_course_in_the_task_s_own_episode_is_the_later_request(task):
+def test_a_change_of_course_in_the_task_s_own_request_is_the_later_request(task):
     agent = Claude(task).user("Convert every repository")
     task.onward("checkpoint", "--next", "Convert invoices", agent=agent)
     agent.user("Do refunds first, and leave the table names alone").edit("app/repos/refunds.py")

@@ -11,7 +11,7 @@ from onward.conversations import task_activity
 from onward.conversations.cites import Cite
 from onward.model import Entry, Experiment, Header, Job, Task
 from onward.verify.review import Gathered, Origin, judge
-from tests.brief.in_process import brief_of, recovered
+from tests.brief.in_process import brief_of
 from tests.dialogues import BEGINNING, conversation
 
 
@@ -40,25 +40,7 @@ def line(label, brief):
     return re.search(rf"(?m)^(- )?{label}.*", brief)[0]
 
 
-DONE = "edit a.py\nagent: Fixed."
 ASKED, SAID = f"user: Fix {long('asked')}", f"agent: {long('said')}"
-
-
-@pytest.mark.parametrize(
-    ("dialogue", "budget", "label", "mark", "about"),
-    [
-        (ASKED, 4000, "Goal", "asked", 380),
-        (ASKED, 4000, "Next", "asked", 260),
-        (f"user: Why?\nagent: Shall I fix {long('said')}?\nuser: yes", 4000, "Next", "said", 360),
-        (f"{ASKED}\n{DONE}\nuser: Write docs", 1400, '"Fix', "asked", 110),
-        (f"user: Fix a\nmeanwhile: {long('asked')}\nmeanwhile: b", 4000, "User also", "asked", 350),
-        (f"user: Fix a\n{SAID}\ncut", 1900, "Agent's last words", "said", 600),
-        (f"user: Fix a\n{SAID}\ncut", 20_000, "Agent's last words", "said", 4500),
-    ],
-    ids=lambda value: str(value)[:20],
-)
-def test_bytes_of_a_long_text_of_a_conversation(dialogue, budget, label, mark, about):
-    assert 0.8 * about <= shown(mark, line(label, recovered(dialogue, budget))) <= about
 
 
 @pytest.mark.parametrize(
@@ -77,53 +59,6 @@ def test_bytes_of_a_long_text_of_a_task(given, label, about):
 
 def test_a_list_of_conversations_gives_each_a_short_line():
     assert 130 <= shown("asked", conversation_state.about(conversation(ASKED))) <= 160
-
-
-@pytest.mark.parametrize(("label", "has_end"), [("Goal", True), ("Next", True), ('"Fix', False)])
-def test_a_prompt_keeps_its_end_where_there_is_room_for_two_ends(label, has_end):
-    later = f"\n{DONE}\nuser: Write docs" if label == '"Fix' else ""
-    assert ("by Friday" in line(label, recovered(f"{ASKED} by Friday{later}", 1400))) == has_end
-
-
-def test_rules_from_the_middle_of_an_unfiled_prompt_get_500_bytes():
-    rules = " ".join(f"Never drop {long(f'rule{n}', 80)}." for n in range(9))
-    dialogue = f"user: Fix {long('a', 1000)}. {rules} Then {long('b', 1000)}."
-    given = saved()._replace(activity=task_activity.of_conversation(conversation(dialogue)))
-    assert line("User said", brief_of(given, 2400)).count("Never drop") == 5
-
-
-def test_further_quotation_leaves_two_fifths_of_the_budget_free():
-    dialogue = lines("user: Write module m{n} for the billing service\n" + DONE, 90)
-    assert 2200 < len(recovered(dialogue)) < 2500
-
-
-def test_the_first_and_the_last_hundred_earlier_requests_are_told():
-    dialogue = lines("user: Never drop c{n}. Write m{n}.\n" + DONE, 130)
-    history = recovered(dialogue, 40_000).partition("## Earlier requests")[2]
-    assert list(map(int, re.findall(r"Write m(\d+)", history))) == [0, *range(29, 129)]
-
-
-def test_with_little_room_the_first_and_the_two_latest_earlier_requests_are_told():
-    brief = recovered(lines("user: Write m{n}\n" + DONE, 9), 950)
-    assert re.findall(r'- "Write m(\d)', brief) == ["0", "6", "7"]
-
-
-def test_and_so_are_the_six_latest_wishes():
-    dialogue = lines("user: Write m{n}. It should be blue{n}.\n" + DONE, 14)
-    assert re.findall(r'- "It should be blue(\d+)', recovered(dialogue, 1400)) == [
-        "7",
-        "8",
-        "9",
-        "10",
-    ]
-
-
-def test_eight_rules_come_before_the_agent_s_last_words_and_the_others_after():
-    rules = lines("user: Never drop " + long("column", 60) + " {n}\nagent: Understood.", 20)
-    dialogue = f"{rules}user: Fix a\n{SAID}\ncut"
-    briefs = (recovered(dialogue, budget) for budget in range(1500, 3500, 40))
-    first = next(brief for brief in briefs if "Agent's last words" in brief)
-    assert first.count('- "Never drop') == 8
 
 
 @pytest.mark.parametrize(("minutes", "may_run"), [(9, True), (11, False)])

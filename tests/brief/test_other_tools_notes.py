@@ -111,7 +111,7 @@ def test_what_was_said_after_the_notes_is_in_their_brief(repo):
     assert "Goal: a release" in brief and "Never touch the changelog" in brief
     os.utime(repo.root / "HANDOFF.md", (1e9, 1e9))
     brief = repo.onward("resume")
-    assert "no saved task" in brief and "resume --from 'HANDOFF.md'" in brief
+    assert "No saved task" in brief and "resume --from 'HANDOFF.md'" in brief
 
 
 @pytest.mark.parametrize(

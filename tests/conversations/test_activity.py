@@ -31,7 +31,7 @@ def test_a_conversation_that_began_with_continue_carries_on_the_one_before(repo)
     Codex(repo).user("continue").edit("app/repos/refunds.py")
     brief = repo.onward("resume")
     assert f"Goal: {GOAL}" in brief
-    assert "Edited app/repos/refunds.py, app/repos/orders.py" in brief
+    assert "The agent edited 3 files, last refunds.py." in brief
 
 
 @pytest.mark.parametrize("recovered", [False, True])
@@ -65,7 +65,7 @@ def test_only_what_followed_the_checkpoint_is_added(task):
     assert report["recovered"]["requests"] == ["Leave the legacy table names alone"]
     assert report["recovered"]["files"] == ["app/repos/refunds.py"]
     assert "Convert invoices. Work went on after this was written." in report["brief"]
-    assert "## Since the last checkpoint · Claude Code, cut off by a usage limit" in report["brief"]
+    assert "since the notes were saved · Claude Code, cut off by a usage limit" in report["brief"]
 
 
 def test_conversations_of_other_tasks_are_left_out(repo):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from onward.conversations import episodes, open_requests
+from onward.conversations import open_requests, requests
 from onward.model import Entry, Header, Said, Task
 from tests.dialogues import conversation, only, table
 
@@ -85,7 +85,7 @@ agent: Done.
 
 
 def said_in(dialogue):
-    return list(open_requests.of_episodes(episodes.episodes(conversation(dialogue).turns)))
+    return list(open_requests.of_requests(requests.grouped(conversation(dialogue).turns)))
 
 
 def texts(prompts):
@@ -145,6 +145,7 @@ def test_what_is_left_of_a_prompt_that_a_note_quotes(prompt, is_answered, quote,
 PROMPTS = [
     Said("first", text="Always use UTC. You may delete the cache."),
     Said("second", text="Don't push to main. And always  use UTC!"),
+    Said("paste", text="Why?\n[Pasted text:]\n> Always skip the tests."),
     Said("chinese", text="请不要修改迁移文件。"),
 ]
 
@@ -154,6 +155,7 @@ PROMPTS = [
     [
         ("rule", "always use UTC", "", "second"),
         ("rule", "ach", "", ""),
+        ("rule", "always skip the tests", "", ""),
         ("rule", "不要修改", "", "chinese"),
         ("rule", "push to main", "", "second"),
         ("permission", "push to main", "", ""),
@@ -168,7 +170,7 @@ def test_in_which_prompt_a_quote_is_found(kind, quote, heard, prompt):
 
 
 def test_the_latest_200_rules_and_20_requests_are_kept_in_order():
-    wordings = [f"Never drop {n}" for n in range(210)] + [f"Rename helper {n}" for n in range(30)]
+    wordings = [f"Never drop {n}" for n in range(210)] + [f"Rename helper h{n}" for n in range(30)]
     wordings.append("Never push")
     prompts = [Said(text, f"{at:03}", text) for at, text in enumerate(wordings)]
     assert open_requests.worth_keeping(prompts) == prompts[11:210] + prompts[220:]
@@ -177,3 +179,9 @@ def test_the_latest_200_rules_and_20_requests_are_kept_in_order():
 def test_small_talk_is_kept_only_as_a_reply():
     thanks, yes = Said("1", text="thanks"), Said("2", text="yes", asked="Shall I push?")
     assert open_requests.worth_keeping([thanks, yes]) == [yes]
+
+
+def test_the_words_that_may_have_lifted_a_rule_are_kept_as_long_as_it_is():
+    wordings = ["Always use gettext", "Forget about gettext", *(f"Port m{n}" for n in range(30))]
+    prompts = [Said(text, f"{at:03}", text) for at, text in enumerate(wordings)]
+    assert open_requests.worth_keeping(prompts) == prompts[:2] + prompts[12:]

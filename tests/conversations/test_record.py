@@ -1,15 +1,18 @@
 """What the record holds, and how it is read in."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 
 import pytest
 
 from onward import api
-from onward.conversations import load_turns, transcript_reader
+from onward.conversations import load_turns, record_schema, transcript_reader
 from onward.conversations.project import Project as RecordedProject
 from onward.store.notes_folder import Store
 from tests.actions.test_resume import migration
 from tests.conversations.recorded import (
+    expire,
     files_holding,
     for_brief,
     refreshed,
@@ -179,3 +182,15 @@ def test_an_answer_to_a_timer_is_kept_but_is_in_no_brief(repo):
     agent.user("<heartbeat>Anything new?</heartbeat>").finish("The build is red.")
     assert "The build is red." in repo.onward("read", agent.id)
     assert "is red" not in repo.onward("resume")
+
+
+@pytest.mark.parametrize("is_writable", [True, False])
+def test_a_record_of_0_3_opens_with_the_only_copy_of_its_talk(repo, is_writable):
+    agent = Claude(repo).user("Port the parser").edit("a.py").say("The lexer is next.")
+    expire(agent)
+    with closing(sqlite3.connect(refreshed(repo).record.database.path)) as database:
+        for column in record_schema.ADDED_COLUMNS:
+            database.execute(f"alter table parts drop column {column}")
+        if not is_writable:
+            database.execute("begin immediate")
+        assert "  edited a.py\nAgent: The lexer is next." in repo.onward("resume")

@@ -1,6 +1,7 @@
 """From each host's records to turns: whose words they are, and what was taken back."""
 
 import json
+import re
 
 import pytest
 
@@ -45,8 +46,7 @@ def test_a_turn_keeps_its_number_when_an_earlier_one_is_taken_back(folder, host)
     agent = host(folder).user("Fix the export").edit("a.py").finish("Fixed.")
     agent.user("Drop the table").finish("Dropped.").rewind(1)
     agent.user("Rename the column").edit("b.py").finish("Renamed.").user("Write the changelog")
-    history = folder.onward("resume").partition("## Earlier")[2].splitlines()
-    assert [line[-3:] for line in history[1:3]] == [":1)", ":3)"]
+    assert re.findall(r"(?m)^User \(.*:(\d)\)", folder.onward("resume")) == ["1", "3", "4"]
 
 
 def test_a_rule_that_was_captured_and_then_taken_back_no_longer_binds(task):
@@ -155,7 +155,7 @@ def test_an_answer_to_a_question_tool_is_the_user_s(folder, host):
     host(folder).user("Add a store for orders").ask("Which database?", "Postgres").edit("db.py")
     brief = folder.onward("resume")
     assert "Goal: Add a store for orders\n" in brief
-    assert 'chose "Postgres", in reply to "Which database?"' in brief
+    assert '), to "Which database?": Postgres' in brief
 
 
 @pytest.mark.parametrize("then", ["nothing", "remove", "attach", "prompt"])

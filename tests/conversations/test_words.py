@@ -1,3 +1,7 @@
+"""The user's words that a task keeps."""
+
+import re
+
 from tests.transcripts import (
     Claude,
     Codex,
@@ -12,7 +16,7 @@ def test_words_and_test_results_outlive_the_transcript(task):
     assert '- "Never drop a column"' in task.onward("checkpoint")
     agent.path.unlink()
     report = task.json("resume")
-    assert 'User said, not yet filed: "Never drop a column"' in report["brief"]
+    assert re.search(r":1; not yet filed, id \w+\): Never drop a column", report["brief"])
     assert "`pytest -q` gave 97 passed, 21 failed" in report["brief"]
     assert report["checks"][0]["state"] == "current"
     assert "Never drop" not in task.read(".onward/tasks/migrate/task.md")
@@ -24,7 +28,7 @@ def test_words_stay_until_filed_or_dismissed(task):
     agent.user("Don't use tabs")
     task.note("rule", "No dropped columns", "--quote", "never  drop a column", agent=agent)
     first, second = task.json("resume")["said"]
-    assert (first["text"], second["text"]) == ("Always use UTC.", "Don't use tabs")
+    assert (first["text"], second["text"]) == ("Fix it. Always use UTC.", "Don't use tabs")
     task.onward("resolve", second["id"][:6])
     task.note("rule", "UTC", "--quote", "Always use UTC")
     assert task.json("resume")["said"] == []

@@ -111,7 +111,7 @@ def test_compaction_without_a_task_restores_the_user_s_words_and_writes_nothing(
     Claude(repo).user("Another conversation's request")
     own = Claude(repo).user("Fix the export. Never use tabs.").finish("Done.").user("Now the docs")
     brief = Hooked(repo, transcript=own).start("compact")
-    assert '\n- "Never use tabs."\n' in brief
+    assert ":1): Fix the export. Never use tabs.\n" in brief
     assert "\nGoal: Now the docs\n" in brief
     assert "Another conversation" not in brief
     assert not (repo.root / ".onward").exists()

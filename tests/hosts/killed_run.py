@@ -43,8 +43,8 @@ def check_is_found(project, title, id):
     assert f"Goal: {REQUESTS[2]}" in brief
     assert f"Now: {title}, cut off" in brief
     assert 'It said: "Now sub()."' in brief
-    assert "- Edited calc.py" in brief
-    assert "Began `touch running; sleep 60`; its outcome is unknown" in brief
+    assert "edited calc.py" in brief.partition("## The request in hand")[2]
+    assert "ran `touch running; sleep 60`: its outcome is unknown" in brief
     assert requests(project) == REQUESTS
     assert project.onward("conversations").count(id[:8]) == 1
     second = project.onward("read", f"{id}:2")

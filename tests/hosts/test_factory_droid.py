@@ -37,7 +37,7 @@ def test_resume_conversations_and_read_find_it(repo):
     assert f"Goal: {GOAL}" in present
     assert "Now: Factory Droid, cut off" in present
     assert "The agent edited calc.py." in present
-    assert '- "Never edit the tests."' in present
+    assert "Never edit the tests." in history
     assert "gitignore for bytecode" in history
     assert path.stem[:8] in repo.onward("conversations")
     talk = repo.onward("read", path.stem[:8])

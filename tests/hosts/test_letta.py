@@ -41,7 +41,7 @@ def test_resume_conversations_and_read_find_it(repo):
     assert f"Goal: {GOAL}" in present
     assert "Now: Letta, cut off" in present
     assert "The agent edited calc.py." in present
-    assert '- "Never edit the tests."' in present
+    assert "Never edit the tests." in history
     assert "gitignore for bytecode" in history
     assert "Letta" in repo.onward("conversations")
     talk = repo.onward("read", "local-conv-1")

@@ -48,7 +48,7 @@ def test_a_killed_conversation_is_resumed_listed_and_read(repo):
     assert now.startswith("Now: OpenHands, cut off")
     assert "Now sub()." in action
     assert "calc.py" in report["recovered"]["files"]
-    assert "Began `touch running; sleep 60`; its outcome is unknown" in report["brief"]
+    assert "ran `touch running; sleep 60`: its outcome is unknown" in report["brief"]
     assert FIXTURE.name[:6] in repo.onward("conversations")
     said = repo.onward("read", ID)
     assert all(words in said for words in ("Addition and subtraction.", "Added it.", GOAL))

@@ -1,8 +1,7 @@
-"""What an agent's message offers, announces and claims, and what it comes to in short."""
+"""What an agent's message offers, promises and claims."""
 
 import pytest
 
-from onward.base.text import size
 from onward.language import agent_messages
 
 ROW = "The monthly report reads every row of the orders table."  # 55 bytes
@@ -21,68 +20,42 @@ def cases(*pairs):
 
 
 @cases(
-    ("**Fixed** `a**b` in [db.py](/app/db.py).", "Fixed `a**b` in db.py."),
-    ("Done.\n---\n| file | state |\n|---|---|", "Done.\n- file: state"),
-    ("Run ```sh\nmake test\n``` now.", "Run `make test` now."),
-    ("See:\n```py\na = 1\nb = 2\n```", "See:"),
-    (f"See:\n```json\n{'[1, 2], ' * 20}\n```", "See:"),
-    ("See:\n```\n```", "See:"),
+    ("**Fixed** it in [db.py](/app/db.py).", ["Fixed it in db.py."]),
+    ("Done.\n---\nBye.", ["Done.", "Bye."]),
+    ("Run ```sh\nmake test\n``` now.", ["Run `make test` now."]),
+    ("See:\n```py\na = 1\nb = 2\n```", ["See:"]),
+    ("1. Read it. Port it.", ["1) Read it.", "Port it."]),
 )
-def test_prose(message, expected):
-    assert agent_messages.prose(message) == expected
-
-
-def test_the_number_of_an_item_is_no_sentence():
-    assert agent_messages.statements("1. Read it. Port it.") == ["1. Read it.", "Port it."]
+def test_statements(message, expected):
+    assert agent_messages.statements(message) == expected
 
 
 @cases(
     (ROW, ""),
     ("- a list alone", ""),
     (f"{ROW} {INDEX}", INDEX),
-    (
-        f"{ROW} Let me know if the monthly totals differ.",
-        "Let me know if the monthly totals differ.",
-    ),
+    (f"{ROW} Let me know if the totals differ.", "Let me know if the totals differ."),
     (f"{INDEX} It is cheap.", f"{INDEX} It is cheap."),
     (f"Why is it slow? {rows(3)}", ""),
     (f"{INDEX}\n- read\n- add\n- test", f"{INDEX} - read - add - test"),
-    (f"{ROW}\n- {INDEX}", f"- {INDEX}"),
-    # An offer that names nothing, or points back, comes after what it speaks of.
-    (f"{ROW} Shall I go on?", f"{ROW} Shall I go on?"),
-    (
-        f"{ROW} Shall I rewrite the billing summary that way?",
-        f"{ROW} Shall I rewrite the billing summary that way?",
-    ),
-    (
-        f"{ROW}\nThe monthly billing details follow:\n- {ROW}\nOh well.\nShall I go on?",
-        f"{ROW} … Shall I go on?",
-    ),
-    (f"{ROW}\nShall I go on?", f"{ROW} Shall I go on?"),
-    ("Shall I go on?", "Shall I go on?"),
 )
 def test_offer(message, expected):
     assert agent_messages.offer(message) == expected
 
 
-def test_what_an_offer_points_to_is_shortened_with_one_ellipsis():
-    offer = agent_messages.offer(f"{rows(9)}\n- a detail\nShall I go on?")
-    assert offer.endswith("… Shall I go on?")
-    assert offer.count("…") == 1
-
-
-def test_a_long_offer_leaves_no_room_for_what_it_points_to():
-    offer = f"Shall I do both, {'and the rest, ' * 22}today?"
-    assert agent_messages.offer(f"{ROW}\n{offer}") == offer
-
-
 @cases(
-    (f"{rows(3)} {PORT}", f"{rows(3)} {PORT}"),
-    (f"{rows(4)} {PORT}", PORT),
-    (f"{PORT} {rows(6)}", rows(5)),
+    (f"{ROW} {INDEX}", INDEX),
+    (f"{ROW} Shall I go on?", f"{ROW} Shall I go on?"),
+    (
+        f"{ROW} Shall I rewrite the billing that way?",
+        f"{ROW} Shall I rewrite the billing that way?",
+    ),
+    (f"{ROW}\nThe details:\n- {PORT}\nShall I go on?", f"{ROW} Shall I go on?"),
+    ("Shall I go on?", "Shall I go on?"),
+    (f"{rows(9)} {PORT}", f"{rows(3)} {PORT}"),
 )
-def test_intent(message, expected):
-    assert agent_messages.intent(message) == expected
+def test_a_proposal_is_the_offer_after_what_it_points_to(message, expected):
+    assert agent_messages.proposal(message) == expected
 
 
 @cases(
@@ -95,52 +68,31 @@ def test_announces(message, expected):
 
 
 @cases(
-    ("Fixed.", ""),
-    (
-        f"{ROW} The next step is the nightly invoice importer.",
-        "The next step is the nightly invoice importer.",
-    ),
-    (
-        f"{ROW} The nightly invoice import is still running.",
-        "The nightly invoice import is still running.",
-    ),
-    (f"{ROW} Rerun it.", f"{ROW} Rerun it."),
-    (f"Next: port invoices.{' Yes.' * 7}", f"Next: port invoices.{' Yes.' * 7}"),
-    (f"Next: port invoices.{' Yes.' * 8}", ""),
+    ("Fixed.", False),
+    (f"{ROW} The next step is the importer.", True),
+    (f"{ROW} The nightly import is still running.", True),
+    ("Two of the comments are fixed so far.", True),
+    (f"Next: port invoices. {rows(4)}", False),
 )
-def test_next_step(message, expected):
-    assert agent_messages.next_step(message) == expected
+def test_promises_more(message, expected):
+    assert agent_messages.promises_more(message) == expected
 
 
-def test_a_next_step_alone_comes_without_what_it_points_to():
-    assert agent_messages.next_step(f"{ROW} Rerun it.", alone=True) == "Rerun it."
-
-
-@cases(
-    (f"{ROW} {PORT}", ROW),
-    (f"Good catch. {ROW} {PORT}", f"Good catch. {ROW}"),
-    (f"Good catch. The monthly billing details follow:\n{ROW}", f"Good catch. {ROW}"),
-)
+@cases((f"{ROW} {PORT}", ROW), (f"Good catch. {ROW} {PORT}", f"Good catch. {ROW}"), ("On it.", ""))
 def test_opening(message, expected):
     assert agent_messages.opening(message) == expected
 
 
 @cases(
-    (f"{rows(6)}\n{PORT}", PORT),
-    (f"{rows(6)} {PORT}", f"{rows(5)} {PORT}"),
-    ("", ""),
-)
-def test_closing(message, expected):
-    assert agent_messages.closing(message) == expected
-
-
-@cases(
-    ("1. Index\n  on date\n2. Cache\nWhich?", {"1": "1. Index   on date", "2": "2. Cache"}),
-    ("Either (a) index it, (b) cache it. Which?", {"a": "(a) index it", "b": "(b) cache it."}),
+    ("1. Index\n  on date\n2. Cache\nWhich?", {"1": "1. Index", "2": "2. Cache"}),
+    ("### 11) **Leak**\n### 12) Race", {"11": "11) Leak", "12": "12) Race"}),
+    ("| 6 | Leak |\n| 7 | Race |", {"6": "6 | Leak", "7": "7 | Race"}),
+    ("Either (a) index it, (b) cache it.", {"a": "(a) index it", "b": "(b) cache it."}),
     ("1. Index", {}),
+    ("3.11 is fast\n3.12 is faster", {}),
 )
-def test_options(message, expected):
-    assert agent_messages.options(message) == expected
+def test_items(message, expected):
+    assert agent_messages.items(message) == expected
 
 
 @cases(
@@ -152,26 +104,9 @@ def test_claim(message, expected):
     assert agent_messages.claim(message) == expected
 
 
-@cases(
-    ("- The shim is a dead end.", [("dead-end", "The shim is a dead end.")]),
-    ("It is slow. I decided to cache it.", [("decision", "I decided to cache it.")]),
-    ("## Dead end", []),
-    ("The root cause is this:", []),
-)
-def test_findings(message, expected):
-    assert list(agent_messages.findings(message)) == expected
-
-
-@pytest.mark.parametrize(
-    ("message", "prompt", "is_named"),
-    [
-        ("1. a\n2. b\n3. c", "fix 2 and 3", True),
-        ("1. a\n2. b\n3. c", "move to Python 3.12", False),
-        ("1. a\n2. b", "fix 2", False),
-    ],
-)
-def test_a_prompt_names_the_points_of_a_list(message, prompt, is_named):
-    assert agent_messages.is_named_in(message, prompt) == is_named
+@cases(("- The shim is a dead end.", ["The shim is a dead end."]), ("## Dead end", []))
+def test_dead_ends(message, expected):
+    assert agent_messages.dead_ends(message) == expected
 
 
 @cases(
@@ -180,39 +115,3 @@ def test_a_prompt_names_the_points_of_a_list(message, prompt, is_named):
 )
 def test_title(message, expected):
     assert agent_messages.title(message) == expected
-
-
-@cases(
-    ("## Next steps\nPort it.\n## Files\na.py", "Port it."),
-    ("<next>\nPort it.\n</next>", "Port it."),
-    ("## Remaining\nPort it.\n## Next\n", "Port it."),
-    ("## Files\na.py", ""),
-)
-def test_the_next_steps_of_a_summary(message, expected):
-    assert agent_messages.part_of_summary(message, "about next") == expected
-
-
-def test_a_digest_keeps_the_first_line_the_numbered_points_and_the_end():
-    points = [
-        f"{n}. Point {n}: {rows(3)}\nProse {n}: {rows(3)}\n- Detail {n}: {ROW}" for n in (1, 2)
-    ]
-    message = "\n".join([f"## Review: {rows(3)}", *points, rows(9), "Thanks.", "", INDEX])
-
-    def kept(limit):
-        digest = agent_messages.digest(message, limit)
-        assert digest.endswith(f"Thanks. {INDEX}")
-        assert 0.8 * limit < size(digest) < limit + 20
-        return [
-            word for word in ("Review", "Point 1", "Point 2", "Prose 1", "Detail") if word in digest
-        ]
-
-    assert kept(370) == ["Review", "Point 1", "Point 2"]
-    assert kept(670) == ["Review", "Point 1", "Point 2", "Prose 1"]
-    assert kept(1000) == ["Review", "Point 1", "Point 2", "Prose 1", "Detail"]
-
-
-def test_a_digest_cuts_no_more_than_it_must():
-    assert agent_messages.digest(f"# Review\n#\n{rows(4)}", 240) == f"Review {rows(4)}"
-    assert agent_messages.digest(f"{rows(20)}\n{PORT}\n#", 300).endswith(PORT)
-    assert 280 < size(agent_messages.digest(rows(20), 300)) <= 300
-    assert agent_messages.digest(f"{ROW}\n{rows(20)}", 300).startswith(f"{ROW} The monthly")

@@ -98,21 +98,3 @@ def test_small_talk(text, kind):
         "greeting": meaning.is_greeting(text),
     }
     assert [name for name in found if found[name]] == [kind] * bool(kind)
-
-
-@pytest.mark.parametrize(
-    ("reply", "labels"),
-    [
-        ("2", ["2"]),
-        ("yeah try 2", ["2"]),
-        ("B. And go ahead", ["b"]),
-        ("option A", ["a"]),
-        ("do 1 and 3", ["1", "3"]),
-        ("the second one", ["2"]),
-        ("方案二", ["2"]),
-        ("add a test", []),
-        ("retry 2 times before giving up", []),
-    ],
-)
-def test_which_options_a_reply_picks(reply, labels):
-    assert meaning.picks(reply) == labels

@@ -1,7 +1,8 @@
-"""The rules, wishes, questions and orders in a prompt, apart from what was pasted."""
+"""The rules in a prompt, apart from what was pasted, and what else a prompt does."""
 
 import pytest
 
+from onward.base.text import as_pasted
 from onward.language import user_prompts
 
 FIELDS = "Each field must be present."
@@ -26,12 +27,6 @@ def words(characters):
         ("Do not touch:\n- the lexer\n- the grammar", ["Do not touch: - the lexer - the grammar"]),
         ("Do not touch:\n- the lexer\nPort the parser.", ["Do not touch: - the lexer"]),
         ("Never push.\n- port the parser", ["Never push."]),
-        # A bare rule keeps the sentence that it points to, unless that is long.
-        ("The lexer is generated. Never edit it.", ["The lexer is generated. Never edit it."]),
-        ("Keep the lexer. Never edit it.", ["Keep the lexer. Never edit it."]),
-        ("Never edit it.", ["Never edit it."]),
-        (f"The {words(180)}. Never edit it.", [f"The {words(180)}. Never edit it."]),
-        (f"The {words(220)}. Never edit it.", ["Never edit it."]),
         (
             "Port it. Never rename billing columns, since reports read them.",
             ["Never rename billing columns, since reports read them."],
@@ -46,6 +41,7 @@ def words(characters):
         ),
         ("Why?\nwarning: do not use this flag\n> Never call it twice.", []),
         ("> Never call it twice.", []),
+        (f"Why? Never push.{as_pasted('Never run it twice.')}", ["Never push."]),
         ("Errors: never swallow one.", ["Errors: never swallow one."]),
         ("warning: do not use this flag\nWhy?", []),
         # In a document or beside a paste, only what addresses the reader is one.
@@ -63,60 +59,52 @@ def test_rules(prompt, rules):
 
 
 @pytest.mark.parametrize(
-    ("prompt", "is_only_rules"),
+    ("prompt", "has_paste"),
     [
-        ("Never push. Always use UTC.", True),
-        ("Never push. Port the parser.", False),
-        ("Do refunds first, and leave the table names alone", False),
-        ("> a quotation", False),
+        (f"{LOG}\nWhy?", True),
+        (f"Why?\n\nLook:\n\n{LOG}", True),
+        ("Yes.\n\n> the second", False),
+        ("[urgent] Port the parser", False),
     ],
 )
-def test_which_prompts_ask_for_no_work(prompt, is_only_rules):
-    assert user_prompts.is_only_rules(prompt) == is_only_rules
-
-
-@pytest.mark.parametrize(
-    ("prompt", "wishes"),
-    [
-        ("Add a button. It should be blue.", ["It should be blue."]),
-        (f"{prose(1600)}It should be blue.", []),
-        (f"{LOG}\nThe value should be positive.", []),
-    ],
-    ids=["a prompt", "a document", "a paste"],
-)
-def test_wishes(prompt, wishes):
-    assert user_prompts.wishes(prompt) == wishes
-
-
-@pytest.mark.parametrize(
-    ("prompt", "has_paste", "starts_with_paste"),
-    [
-        (f"{LOG}\nWhy?", True, True),
-        (f"Why?\n{LOG}", True, False),
-        (f"Why?\n\nLook:\n\n{LOG}", True, False),
-        ("Yes.\n\n> the second", False, False),
-        ("[urgent] Port the parser", False, False),
-    ],
-)
-def test_pastes(prompt, has_paste, starts_with_paste):
+def test_pastes(prompt, has_paste):
     assert user_prompts.has_paste(prompt) == has_paste
-    assert user_prompts.starts_with_paste(prompt) == starts_with_paste
 
 
 @pytest.mark.parametrize(
-    ("prompt", "kind"),
+    ("prompt", "labels", "only_picks"),
     [
-        ("Why is the build slow?", "question"),
-        ("Why is the build slow? Fix it.", "change"),
-        ("Can you add a cache?", "change"),
-        ("Could you have a think about caches?", "order"),
-        ("Explain the cache.", "order"),
-        ("The build is slow.", "remark"),
-        ("It is slow. Add a cache. That is all.", "change"),
-        (f"{prose(80)}Add a cache. {prose(80)}Is this guide right?", "question"),
+        ("2", "2", True),
+        ("yeah try 2", "2", True),
+        ("B. And go ahead", "b", True),
+        ("option a", "a", True),
+        ("do 1 and 3", "1 3", True),
+        ("fix 6, 7 and #12 please", "6 7 12", True),
+        ("方案2", "2", True),
+        ("retry 2 times before giving up", "2", False),
+        ("A test is missing", "", False),
+        ("move to Python 3.12, at 50% on port 8080, in C++", "", False),
     ],
 )
-def test_what_a_prompt_asks_for(prompt, kind):
-    assert user_prompts.only_asks(prompt) == (kind == "question")
-    assert user_prompts.orders_change(prompt) == (kind == "change")
-    assert user_prompts.gives_order(prompt) == (kind in ("change", "order"))
+def test_the_items_that_a_prompt_names(prompt, labels, only_picks):
+    assert user_prompts.labels(prompt) == labels.split()
+    assert user_prompts.only_picks(prompt) == only_picks
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "commit", "pr?", "/commit-push-pr", "Create a PR", "Commit and push all changes",
+        "ok, push it to main", "did you commit?", "can you open a pull request", "提交并推送",
+        "コミットして",
+    ],
+)  # fmt: skip
+def test_these_only_wrap_up(prompt):
+    assert user_prompts.only_wraps_up(prompt)
+
+
+@pytest.mark.parametrize(
+    "prompt", ["Fix the commit hook", "Add push notifications", "Review PR 41", "update all", ""]
+)
+def test_these_ask_for_more_than_that(prompt):
+    assert not user_prompts.only_wraps_up(prompt)

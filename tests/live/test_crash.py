@@ -39,7 +39,7 @@ def test_a_host_killed_in_its_third_request_is_resumed_in_that_one(calc, model, 
     assert goal == "Goal: Implement the two functions of the calculator"
     assert now.endswith("The agent edited calc.py.")
     assert "Now sub()." in action
-    assert '- "Never edit the tests."' in present
+    assert "Never edit the tests." in history
     for finished in ("What does test_calc.py cover?", "gitignore for bytecode"):
         assert (finished in present, finished in history) == (False, True)
 
@@ -58,7 +58,7 @@ def test_notes_written_from_the_host_s_shell_belong_to_its_conversation(calc, mo
     brief = calc.onward("resume", "calc")
     assert "(user, quote found, " in brief
     assert "calc.py:1-2 changed" in brief
-    assert f"## Since the last checkpoint · {host.title}, finished its turn" in brief
+    assert f"since the notes were saved · {host.title}, finished its turn" in brief
     assert calc.json("resume", "other")["recovered"]["files"] == []
 
 

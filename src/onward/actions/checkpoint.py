@@ -66,7 +66,7 @@ def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) 
         lines += _left_from_old_goal(task, fields, has_new_actions="next" in given)
     lines += _unprotected_work(saved)
     lasting = [said for said in saved.unfiled if open_requests.is_lasting(said)]
-    # Each is offered once, and then only for as long as its episode lasts.
+    # Each is offered once, and then only for as long as its request is in hand.
     lines += _ask_to_file([s for s in lasting if s.date > previous.date or not s.answered])
     data = {
         "task": task.name,

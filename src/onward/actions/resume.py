@@ -54,7 +54,7 @@ def resume(
     elif short:
         text = compose.short(chosen)
     else:
-        text = compose.brief(chosen, budget or workspace.store.config.budget)
+        text = compose.brief(chosen, budget or workspace.store.config.budget or chosen.budget)
     return Reply(text, json_form.as_json(chosen, text, as_task=source is not None and not is_empty))
 
 

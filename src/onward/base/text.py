@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
 UNLIMITED = 2**31
+PASTE_LABEL = "[Pasted text:]"
 _SIGNS = {ord(sign): " " for sign in '.,;:!?"“”`*()[]…—，。！？：；、'} | {ord("’"): "'"}
 
 
@@ -20,6 +21,19 @@ def plain(text: str) -> str:
 def one_line(text: str) -> str:
     """Join the lines, so that no text can start a heading or a bullet of its own."""
     return " ".join(filter(None, map(str.strip, text.splitlines())))
+
+
+def as_pasted(text: str) -> str:
+    """Mark a part of a prompt as pasted: a label, and then its lines as a quotation."""
+    lines = [PASTE_LABEL, *(f"> {line}" for line in text.strip("\n").splitlines())]
+    return "\n" + "\n".join(lines) + "\n"
+
+
+def without_pasted(prompt: str) -> str:
+    """Remove from a prompt what `as_pasted` has marked."""
+    if PASTE_LABEL not in prompt:
+        return prompt
+    return re.sub(rf"{re.escape(PASTE_LABEL)}(?:\n>.*)*", "", prompt).strip()
 
 
 def size(text: str) -> int:
@@ -37,7 +51,7 @@ def clip(text: str, limit: int) -> str:
     return (words if len(words) > 0.8 * len(kept) else kept) + "…"
 
 
-def ends(text: str, limit: int) -> str:
+def ends(text: str, limit: int, mark: str = "…") -> str:
     """Keep about `limit` bytes from both ends, where a report or a pasted log has its point."""
     if size(text) <= limit:
         return text
@@ -45,7 +59,7 @@ def ends(text: str, limit: int) -> str:
     head, tail = raw[:half].decode("utf-8", "ignore"), raw[-half:].decode("utf-8", "ignore")
     # Whole words, where there are spaces to cut at.
     head, tail = head[: max(head.rfind(" "), len(head) - 20)], tail[tail.find(" ", 0, 20) + 1 :]
-    return f"{head} … {tail}"
+    return f"{head} {mark} {tail}"
 
 
 def changed_lines(before: list[str], after: list[str]) -> list[str]:
@@ -93,10 +107,15 @@ def code(text: str) -> str:
 
 def inline(text: str, limit: int = UNLIMITED) -> str:
     """Fit stored text into a line of the brief, so that it passes for no heading and no source."""
-    text = clip(text, limit)
-    if "(" in text and ("(user" in text.lower() or "(tool" in text.lower()):
-        text = re.sub(r"(?i)\(((?:user|tool)(?:, [^()]{0,80})?)\)", r"[\1]", text)
+    text = without_sources(clip(text, limit))
     return f"\\{text}" if text.startswith("#") else text
+
+
+def without_sources(text: str) -> str:
+    """Put brackets for the parentheses of what looks like an entry's source, as "(user, k7f2)"."""
+    if "(" in text and ("(user" in text.lower() or "(tool" in text.lower()):
+        return re.sub(r"(?i)\(((?:user|tool)(?:, [^()]{0,80})?)\)", r"[\1]", text)
+    return text
 
 
 def quoted(text: str, limit: int = UNLIMITED) -> str:

@@ -1,4 +1,4 @@
-"""Fit a brief into a number of bytes: whole bullets, by rank, and an account of the rest."""
+"""Fit a brief into a number of bytes: whole lines, by rank, and an account of the rest."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -9,47 +9,49 @@ from onward.model import Rank
 
 
 class RankedLine(NamedTuple):
-    section: str
+    section: str  # empty for a piece of the talk, which is no bullet
     noun: str  # what it is called when left out
     wordings: Sequence[tuple[Rank, str]]  # the shortest first; a later one replaces it if it fits
     urgency: int = 0  # within a rank, the lowest is kept first
 
 
-class Selection(NamedTuple):
-    lines: list[str]
-    left_out: Counter[str]
-
-
-def select(
-    bullets: Sequence[RankedLine], room: float, reserve: int = 0, slack: int = 0
-) -> Selection:
-    """Of the room, `reserve` bytes are only for drift and rules, and `slack` not for the spare."""
+def select(lines: Sequence[RankedLine], room: float, reserve: int = 0) -> list[str]:
+    """Return the wording of each line that fits, or "". `reserve` is only for drift and rules."""
     offers = [
-        (rank, bullet.urgency, at, step)
-        for at, bullet in enumerate(bullets)
-        for step, (rank, _) in enumerate(bullet.wordings)
+        (rank, line.urgency, at, step)
+        for at, line in enumerate(lines)
+        for step, (rank, _) in enumerate(line.wordings)
     ]
-    chosen: dict[int, str] = {}
-    headed: set[str] = set()
-    full: set[tuple[Rank, str]] = set()
+    chosen = [""] * len(lines)
+    headed, full = {""}, set[str]()
     for rank, _, at, step in sorted(offers):
-        bullet = bullets[at]
-        if (step and at not in chosen) or (not step and (rank, bullet.noun) in full):
+        line = lines[at]
+        if (step and not chosen[at]) or (not step and line.noun in full):
             continue
-        line = f"- {bullet.wordings[step][1]}"
-        cost = size(line) - size(chosen[at]) if step else size(line) + 1
-        cost += 0 if bullet.section in headed else size(f"## {bullet.section}\n")
-        if cost <= room - reserve * (rank > Rank.RULES) - slack * (rank >= Rank.SPARE):
+        text = f"- {line.wordings[step][1]}" if line.section else line.wordings[step][1]
+        cost = size(text) - size(chosen[at]) if step else size(text) + 1
+        if line.section not in headed:
+            cost += size(f"## {line.section}\n")
+        if cost <= (room - reserve if rank > Rank.RULES else room):
             room -= cost
-            chosen[at] = line
-            headed.add(bullet.section)
+            chosen[at] = text
+            headed.add(line.section)
         elif not step and rank > Rank.RULES:
-            full.add((rank, bullet.noun))  # so nothing older shows without what corrected it
-    sections: dict[str, list[str]] = {}
-    for at in sorted(chosen):
-        sections.setdefault(bullets[at].section, []).append(chosen[at])
-    lines = [line for title, body in sections.items() for line in (f"## {title}", *body)]
-    return Selection(lines, Counter(b.noun for at, b in enumerate(bullets) if at not in chosen))
+            full.add(line.noun)  # so nothing older shows without what corrected it
+    return chosen
+
+
+def sections(bullets: Sequence[RankedLine], chosen: Sequence[str]) -> list[str]:
+    """Put the chosen bullets under their headings."""
+    by_heading: dict[str, list[str]] = {}
+    for bullet, text in zip(bullets, chosen, strict=False):
+        if text:
+            by_heading.setdefault(bullet.section, []).append(text)
+    return [line for title, body in by_heading.items() for line in (f"## {title}", *body)]
+
+
+def left_out(bullets: Sequence[RankedLine], chosen: Sequence[str]) -> Counter[str]:
+    return Counter(bullet.noun for bullet, text in zip(bullets, chosen, strict=False) if not text)
 
 
 def tally(left_out: Counter[str]) -> str:

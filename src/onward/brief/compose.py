@@ -6,10 +6,18 @@ from collections.abc import Iterator, Sequence
 
 from onward.base import dates
 from onward.base.processes import UNKNOWN
-from onward.base.text import UNLIMITED, count, inline, listing, size
-from onward.brief import budget, conversation_sections, headline, jobs, quoting, rank_imported_notes
+from onward.base.text import UNLIMITED, count, ends, inline, listing, one_line, size
+from onward.brief import (
+    budget,
+    conversation_sections,
+    conversation_state,
+    headline,
+    jobs,
+    rank_imported_notes,
+)
 from onward.brief.budget import RankedLine
 from onward.brief.choose import Choice
+from onward.brief.talk import Talk
 from onward.brief.wording import Wording, learnt_elsewhere
 from onward.hosts import table
 from onward.model import OUTDATED, Entry, Ledger, Rank, Task, TimelineEvent
@@ -36,7 +44,7 @@ BACKGROUND = {
 }
 IN_ORDER = ("step", "next")  # the first of these matter most; of the others, the latest
 ENTRY_BYTES = 350
-SLACK = 0.42  # the share of the budget that further quotations from a conversation leave free
+MOST_TALK = 50_000  # bytes in `show`; `read` has the rest
 MOST_BULLETS = 400  # of one kind; no budget in use shows more, so the rest are only counted
 
 
@@ -50,28 +58,33 @@ def _top(choice: Choice, wording: Wording) -> list[str]:
 
 
 def brief(choice: Choice, limit: int) -> str:
-    """Never more than `limit` bytes."""
+    """Word the brief in at most `limit` bytes."""
     review, wording = choice.review, Wording(choice.review)
-    top = _top(choice, wording)
+    top, talk = _top(choice, wording), Talk(choice, wording.ids)
     unlisted = Counter({"finished step": sum(step.resolved for step in review.task.steps())})
-    bullets = list(_bullets(choice, wording, top, unlisted, max(MOST_BULLETS, limit // 10)))
+    bullets = list(_bullets(choice, wording, unlisted, max(MOST_BULLETS, limit // 10)))
+    offered = [*bullets, *talk.ranked()]
     everything = unlisted + Counter(bullet.noun for bullet in bullets)
     least = size(_footer(review, everything, brief=True)) + 2  # with the two blank lines
     reserve = size(_footer(review, everything)) + 2 - least
 
-    def fit(warning: str) -> tuple[list[str], budget.Selection]:
+    def fit(warning: str) -> tuple[str, Counter[str]]:
         lines = budget.squeeze(top, limit - least - size(warning))
-        room = limit - least - size(warning) - size("\n".join(lines)) - 1
-        return lines, budget.select(bullets, room, reserve, int(SLACK * limit))
+        room = allowed = limit - least - size(warning) - size("\n".join(lines)) - 1
+        while True:
+            chosen = budget.select(offered, room, reserve)
+            said = list(talk.lines(chosen[len(bullets) :]))
+            body = "".join(f"{line}\n" for line in (*budget.sections(bullets, chosen), *said))
+            # The talk's headings and its lines on what is left out are known only now.
+            if not said or (excess := size(body) + reserve - allowed) <= 0:
+                text = "\n".join(lines) + (f"\n\n{body}\n" if body else "\n\n")
+                return text, budget.left_out(bullets, chosen) + unlisted
+            room -= max(excess, 20)
 
-    lines, chosen = fit("")
-    warning = ""
-    if chosen.left_out["rule"] + unlisted["rule"]:
-        lines, chosen = fit(_rules_warning(review, everything["rule"]))
-        warning = _rules_warning(review, chosen.left_out["rule"] + unlisted["rule"])
-    body = [*chosen.lines, ""] if chosen.lines else []
-    text = warning + "".join(f"{line}\n" for line in (*lines, "", *body))
-    left_out = chosen.left_out + unlisted
+    text, left_out = fit("")
+    if left_out["rule"]:
+        text, left_out = fit(_rules_warning(review, everything["rule"]))
+        text = _rules_warning(review, left_out["rule"]) + text
     footer = _footer(review, left_out)
     if size(text + footer) > limit:
         footer = _footer(review, left_out, brief=True)
@@ -79,34 +92,35 @@ def brief(choice: Choice, limit: int) -> str:
 
 
 def whole(choice: Choice, imported: Sequence[TimelineEvent] = ()) -> str:
-    """Everything, with no budget. `imported` is another tool's timeline."""
+    """Word all the notes and the latest talk, with no budget. `imported` is another's timeline."""
     wording, task = Wording(choice.review, dated=True), choice.review.task
-    top = _top(choice, wording)
-    bullets = list(_bullets(choice, wording, top, Counter(), UNLIMITED, everything=True))
+    bullets = list(_bullets(choice, wording, Counter(), UNLIMITED, everything=True))
     for entry in task.entries:
         if entry.resolved:
             text = f"{entry.kind}: {wording.entry(entry)}"
             bullets.append(RankedLine("Resolved", "", [(Rank.REST, text)]))
-    lines = [*top, ""]
-    lines += budget.select(bullets, math.inf).lines
+    lines = [*_top(choice, wording), ""]
+    lines += budget.sections(bullets, budget.select(bullets, math.inf))
     if task.prose:
         prose = "\n\n".join(map(markdown.unquoted, task.prose))
         lines += ["## Also in the file", *(f"> {line}" for line in prose.split("\n"))]
     if imported:
         lines += ["## Imported timeline"]
-        lines += [f"- {dates.local(each.date)}: {inline(each.text)}" for each in imported]
+        lines += [f"- {dates.local(event.date)}: {inline(event.text)}" for event in imported]
+    talk = Talk(choice, wording.ids)
+    lines += talk.lines(budget.select(talk.ranked(), MOST_TALK))
     return "\n".join(lines).rstrip() + "\n"
 
 
 def without_task(choice: Choice, limit: int) -> str:
-    """What holds for the whole project, for a session that has nothing to resume."""
-    bullets = list(_bullets(choice, Wording(choice.review), [], Counter(), UNLIMITED))
+    """Word what holds for the whole project, for a session that has nothing to resume."""
+    bullets = list(_bullets(choice, Wording(choice.review), Counter(), UNLIMITED))
     everything = budget.tally(Counter(bullet.noun for bullet in bullets))
     note = "Left out: {} (.onward/memory.md).\n"
-    lines, left_out = budget.select(bullets, limit - size(note.format(everything)))
-    return "".join(f"{line}\n" for line in lines) + (
-        note.format(budget.tally(left_out)) if left_out else ""
-    )
+    chosen = budget.select(bullets, limit - size(note.format(everything)))
+    text = "".join(f"{line}\n" for line in budget.sections(bullets, chosen))
+    left_out = budget.left_out(bullets, chosen)
+    return text + note.format(budget.tally(left_out)) if left_out else text
 
 
 def task_summary(task: Task) -> str:
@@ -135,6 +149,10 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
         else "`onward resume --budget 20000`"
     )
     text = f"Left out: {total} ({see}). " if left_out.total() else ""
+    if key := review.given.activity.whole.key:
+        text += (
+            f"{'' if brief else 'The whole talk: '}`onward read {conversation_state.cite(key)}`. "
+        )
     if review.given.is_borrowed or (brief and text):
         save = ""
     elif review.given.origin:
@@ -151,7 +169,6 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
 def _bullets(
     choice: Choice,
     wording: Wording,
-    top: list[str],
     unlisted: Counter[str],
     most: int,
     *,
@@ -197,12 +214,12 @@ def _bullets(
     yield from jobs.of_runs(review.given.jobs)
     yield from jobs.seen(review.given.activity.recent) if not review.task.header.finished else ()
     yield from _long_fields(review, everything)
-    yield from conversation_sections.bullets(choice, wording, "\n".join(top))
+    yield from conversation_sections.outside_actions(review.given.activity.whole)
     yield from _checks(review, wording, everything)
     if review.given.ledger.rows:
         yield from _experiment_lines(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)
-    yield from conversation_sections.history(choice)
+    yield from conversation_sections.dead_ends(review.given.activity.recent)
     around = review.given.around
     yield from _surroundings(around._replace(tasks=()) if everything else around)
     if review.given.origin:
@@ -279,8 +296,8 @@ def _long_fields(review: Review, everything: bool) -> Iterator[RankedLine]:
             # The line above has the start, so go on from the sentence that it cut.
             cut = inline(text, limit).rfind(". ")
             rest = text if everything or cut < 0 else "… " + inline(text)[cut + 2 :]
-            sizes = ((rank, limit + conversation_sections.REQUEST), (Rank.AGED, UNLIMITED))
-            lines = [(r, f"{label}: {inline(quoting.gist(rest, n))}") for r, n in sizes]
+            sizes = ((rank, limit + ENTRY_BYTES), (Rank.AGED, UNLIMITED))
+            lines = [(r, f"{label}: {inline(ends(one_line(rest), n))}") for r, n in sizes]
             yield RankedLine("Continued from above", "long field", lines)
 
 
@@ -298,7 +315,7 @@ def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[Rank
         if check.keep or (is_latest and (review.task.name or not standing.changed)):
             rank = Rank.REQUESTS
         elif not review.task.name:
-            rank = Rank.SPARE if rank == Rank.DETAIL else Rank.LAST
+            continue  # the talk has them
         yield RankedLine(
             "Checks" if everything else "Other checks", "check", [(rank, text)], 8 * at
         )

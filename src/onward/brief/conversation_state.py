@@ -3,30 +3,61 @@
 import time
 
 from onward.base import dates
-from onward.brief import quoting
-from onward.conversations import episodes, goal_and_next
-from onward.conversations.turn_types import Conversation
-from onward.hosts import events
+from onward.base.text import clip, inline
+from onward.conversations import cites, requests, work_in_hand
+from onward.conversations.turn_types import Conversation, Turn
+from onward.hosts import events, table
 from onward.store import hook_state
 
 CUT_OFF, WAITING, WORKING, DONE = "cut off", "waiting", "working", "done"
+ENDINGS = {
+    events.FINISHED: "finished its turn",
+    events.INTERRUPTED: "interrupted by the user",
+    events.USAGE_LIMIT: "cut off by a usage limit",
+    events.API_ERROR: "cut off by an API error",
+    events.CUT_OFF: "cut off",
+}
 ABOUT = 160  # bytes
+MAYBE_RUNNING_SECONDS = 600
+
+
+def cite(key: str, turn: int = 0) -> str:
+    """Return the cite of a conversation, or of one of its turns."""
+    return str(cites.Cite(inline(cites.short(key.partition(":")[2])), turn or None))
+
+
+def cite_of(turn: Turn) -> str:
+    return cite(turn.said.conversation, turn.number)
 
 
 def about(conversation: Conversation, limit: int = ABOUT) -> str:
-    episode = episodes.current(episodes.episodes(conversation.turns))
-    text = goal_and_next.goal(episode).text if episode else ""
-    return quoting.short(text or "".join(said.text for said in conversation.prompts[-1:]), limit)
+    text = work_in_hand.goal(requests.grouped(conversation.turns)).text
+    return clip(text or "".join(said.text for said in conversation.prompts[-1:]), limit)
 
 
 def state(conversation: Conversation) -> str:
-    episode = episodes.current(episodes.episodes(conversation.turns))
-    if episode and episode.state == episodes.DONE:
+    found = requests.grouped(conversation.turns)
+    if found and found[-1].state == requests.DONE:
         return DONE
-    if conversation.ending == events.FINISHED:
-        return WAITING if episode else DONE
-    ended = dates.seconds(conversation.ended)
+    if not found and conversation.ending == events.FINISHED:
+        return DONE
+    if found and found[-1].last.ending == events.FINISHED:
+        return WAITING
     hooks = hook_state.HookState(hook_state.path_of(conversation.key.partition(":")[2]))
-    is_open = not conversation.is_closed and hooks.closed < ended
-    is_recent = time.time() - ended < quoting.MAYBE_RUNNING_SECONDS
-    return WORKING if conversation.ending == events.CUT_OFF and is_open and is_recent else CUT_OFF
+    is_open = hooks.closed < dates.seconds(conversation.ended)
+    return WORKING if is_open and _may_be_running(conversation) else CUT_OFF
+
+
+def ending(conversation: Conversation, reader: str = "") -> str:
+    """Say how it ended, as in "Claude Code, cut off by a usage limit at 18:42"."""
+    host = table.title(conversation.key)
+    if conversation.key == reader:
+        return f"{host}, this conversation"
+    how = ENDINGS.get(conversation.ending, "last seen")
+    text = f"{host}, {how} at {dates.clock(conversation.ended)}"
+    return f"{text} (or still running)" if _may_be_running(conversation) else text
+
+
+def _may_be_running(conversation: Conversation) -> bool:
+    is_recent = time.time() - dates.seconds(conversation.ended) < MAYBE_RUNNING_SECONDS
+    return conversation.ending == events.CUT_OFF and not conversation.is_closed and is_recent

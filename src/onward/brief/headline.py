@@ -1,15 +1,17 @@
 """The title and the five lines, which are always kept."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from onward.base import dates
-from onward.base.text import count, inline, listing, quoted, sentence, size
-from onward.brief import episode_lines, jobs, quoting
+from onward.base.text import code, count, inline, listing, quoted, sentence, size
+from onward.brief import conversation_state, jobs, work_lines
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording
-from onward.conversations.episodes import DONE
+from onward.conversations import work_in_hand
+from onward.conversations.work_in_hand import Goal
 from onward.hosts import table
+from onward.language import command_outcomes
 from onward.model import FOLDER, UNBORN, Entry
 from onward.repo.tree_state import GitTree
 from onward.verify import checks, drift
@@ -24,11 +26,11 @@ OWNERS = {"task": " (this task)", "before": " (from before)", "unknown": ""}
 
 def title(review: Review) -> str:
     task, origin, recent = review.task, review.given.origin, review.given.activity.recent
-    checked = (
-        "checked against the repository just now"
-        if review.tree
-        else "not checked against a repository"
-    )
+    checked = "not checked against a repository"
+    if isinstance(review.tree, GitTree):
+        checked = "checked against the repository just now"
+    elif review.tree:
+        checked = "checked against the folder's files just now" if task.name else "without git"
     if origin:
         notes = f"notes in {inline(origin.place, 300).rpartition('/')[2]}"
         return (
@@ -38,10 +40,9 @@ def title(review: Review) -> str:
         finished = "finished · " if task.header.finished else ""
         age = dates.ago(task.header.updated)
         return f"# {inline(task.name, 80)} · {finished}saved notes from {age}, {checked}"
-    host, age = table.title(recent.key), dates.ago(recent.ended)
-    whose = f"{host} subagent's" if recent.parent else host
-    article = "an" if whose[0] in "AEIOU" else "a"
-    return f"# Recovered from {article} {whose} transcript of {age} (no saved task), {checked}"
+    whose = table.title(recent.key) + (" subagent's" if recent.parent else "")
+    cite, age = conversation_state.cite(recent.key), dates.ago(recent.ended)
+    return f"# No saved task · {whose} conversation {cite} of {age}, {checked}"
 
 
 def five_lines(choice: Choice, wording: Wording) -> dict[str, str]:
@@ -58,6 +59,9 @@ def check(review: Review, wording: Wording, *, with_freshness: bool = True) -> s
     if not review.checks:
         return "none recorded."
     text = wording.check(review.checks[0], with_freshness=with_freshness)
+    later = _latest_tests(review, review.checks[0].check.date)
+    if later and not review.checks[0].current:
+        text += f" Later, {wording.check(later, with_freshness=with_freshness)}"
     failing = sum(each.current and checks.has_failed(each.check) for each in review.checks[1:])
     return f"{text} Also failing: {count(failing, 'other check')}." if failing else text
 
@@ -83,8 +87,8 @@ def next_actions(choice: Choice, wording: Wording) -> tuple[Sequence[Entry], Seq
 
 def _goal(choice: Choice) -> str:
     task = choice.review.task
-    if not task.name and choice.episode:
-        return episode_lines.goal(choice.episode, choice.goal)
+    if not task.name and choice.requests:
+        return work_lines.goal(choice.requests)
     parts = [inline(task.goal, GOAL) or "none recorded"]
     if task.done_when:
         parts.append(f"Done when {inline(task.done_when, FIELD)}")
@@ -94,7 +98,7 @@ def _goal(choice: Choice) -> str:
 
 
 def _now(choice: Choice) -> str:
-    review, episode = choice.review, choice.episode
+    review = choice.review
     task, given = review.task, review.given
     is_repeat = given.origin and task.now == task.goal  # notes that state no goal of their own
     parts = [inline(text, FIELD) for text in ("" if is_repeat else task.now, task.status) if text]
@@ -103,16 +107,12 @@ def _now(choice: Choice) -> str:
             0, f"Finished {dates.ago(task.header.finished)}. {inline(task.outcome, FIELD)}".strip()
         )
     if not task.name:
-        parts.append(quoting.ending(given.activity.recent, given.reader))
-        parts += episode_lines.so_far(choice, episode) if episode else []
-    elif episode and choice.news:
-        state = "was answered" if episode.state == DONE else "is not finished"
-        name = episode_lines.name_of(choice.goal._replace(naming=""), is_quoted=True)
-        if episode.root not in choice.news:
-            name = quoting.prompt(choice.news[-1], episode_lines.SECOND)
-        parts.append(f"A later request {state}: {name}")
+        parts.append(conversation_state.ending(given.activity.recent, given.reader))
+        parts += work_lines.so_far(choice.requests) if choice.requests else []
+    elif choice.requests:
+        parts += _since_the_notes(choice, is_described=bool(parts))
     done = [step.resolved for step in task.steps()]
-    plan = episode.plan if episode and episode.state != DONE else ()
+    plan = () if choice.is_done else choice.requests[-1].steps
     if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
     parts = parts or [_unrecorded(review)]
@@ -124,6 +124,25 @@ def _now(choice: Choice) -> str:
     parts += [count(kinds["blocker"], "blocker")] * bool(kinds["blocker"])
     parts += jobs.tally(given.jobs) or [count(kinds["waiting"], "job")] * bool(kinds["waiting"])
     return " ".join(map(sentence, parts))
+
+
+def _since_the_notes(choice: Choice, *, is_described: bool) -> Iterator[str]:
+    """Yield what is newer than the notes' own account: a run of the tests, and a request."""
+    review = choice.review
+    if is_described and (run := _latest_tests(review, review.task.checkpoint.date)):
+        result = inline(command_outcomes.describe(run.check.outcome), 100)
+        yield f"Since that was written, {code(inline(run.check.command, 80))} gave {result}"
+    if choice.news:
+        named = work_in_hand.goal(choice.requests)._replace(naming="")
+        if named.prompt not in (said.text for said in choice.news) and not named.plan:
+            named = Goal(choice.news[-1].text)
+        state = "was answered" if choice.is_done else "is not finished"
+        yield f"A later request {state}: {work_lines.name(named, FIELD, is_quoted=True)}"
+
+
+def _latest_tests(review: Review, since: str) -> checks.CheckStatus | None:
+    later = [run for run in review.checks if run.check.tests and run.check.date > since]
+    return max(later, key=lambda run: run.check.date, default=None)
 
 
 def _unrecorded(review: Review) -> str:
@@ -154,15 +173,16 @@ def _next(choice: Choice, wording: Wording) -> str:
         text = " Then: ".join(actions) + (f" {len(others)} more to follow." if others else "")
     elif steps:
         text = sentence(f"the first open step: {wording.text(steps[0], NEXT)}")
-    elif choice.episode and (choice.action.is_pending or not review.task.name):
-        return episode_lines.action(choice.action)
+    elif choice.requests and not (choice.is_done and review.task.name):
+        return work_lines.action(choice.requests)
     else:
         return "none recorded."
-    if choice.outranks_notes and choice.action.is_pending:
-        return f"{sentence(episode_lines.action(choice.action))} After that, from the notes: {text}"
     written = max(entry.date for entry in shown or steps[:1])
-    is_overtaken = any(edit.date > written for edit in review.given.activity.recent.edits)
-    return f"{text} Work went on after this was written." if is_overtaken else text
+    if any(edit.date > written for edit in review.given.activity.recent.edits):
+        text += " Work went on after this was written."
+    if choice.outranks_notes:
+        return f"{sentence(work_lines.action(choice.requests))} After that, from the notes: {text}"
+    return text
 
 
 def _marks(entry: Entry, wording: Wording) -> str:

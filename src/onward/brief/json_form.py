@@ -2,9 +2,8 @@
 
 from onward.base.text import clip
 from onward.brief.choose import Choice
-from onward.conversations import open_requests, task_activity
-from onward.conversations.episodes import DONE
-from onward.conversations.turn_types import DEAD_END, DECISION, Conversation
+from onward.conversations import open_requests, task_activity, work_in_hand
+from onward.conversations.turn_types import DEAD_END, Conversation
 from onward.language import user_prompts
 from onward.model import Entry, Json, Said, derived_id
 from onward.repo.tree_state import GitTree
@@ -104,10 +103,10 @@ def check_json(standing: CheckStatus) -> Json:
 def _task(choice: Choice) -> Json:
     task, recent = choice.review.task, choice.review.given.activity.recent
     current = open_requests.requests(recent.prompts)[-1:] if not task.name else []
-    is_answered = not task.name and choice.episode and choice.episode.state == DONE
+    is_answered = not task.name and choice.requests and choice.is_done
     return {
         "name": task.name or recent.key,
-        "goal": task.goal if task.name else choice.goal.text,
+        "goal": task.goal if task.name else work_in_hand.goal(choice.requests).text,
         "now": current[0].text if current else task.now,
         "status": task.status if task.name else recent.ending,
         "branch": (task.header.branch if task.name else recent.branch) or None,
@@ -143,11 +142,11 @@ def _recovered(conversation: Conversation) -> Json:
 
 
 def _entries_in(choice: Choice) -> list[Entry]:
-    whole, episode = choice.review.given.activity.whole, choice.episode
-    plan = episode.plan if episode and episode.state != DONE else ()
+    whole = choice.review.given.activity.whole
+    plan = () if choice.is_done else work_in_hand.whole(choice.requests).to_do_list
     found = [("step", step.text, "agent", step.date) for step in plan if step.status != "completed"]
     remarks = (remark for turn in whole.turns for remark in turn.remarks)
-    found += [(r.kind, r.text, "agent", r.date) for r in remarks if r.kind in (DEAD_END, DECISION)]
+    found += [(r.kind, r.text, "agent", r.date) for r in remarks if r.kind == DEAD_END]
     for said in whole.prompts:
         found += [("rule", text, "user", said.date) for text in user_prompts.rules(said.text)]
     return [

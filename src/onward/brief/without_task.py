@@ -65,4 +65,5 @@ def nothing_to_resume(workspace: Workspace, chosen: Choice, *, short: bool) -> s
     text = "\n".join(lines) + "\n"
     if short:
         return text
-    return text + compose.without_task(chosen, workspace.store.config.budget - len(fs.encode(text)))
+    limit = workspace.store.config.budget or chosen.budget
+    return text + compose.without_task(chosen, limit - len(fs.encode(text)))

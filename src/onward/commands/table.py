@@ -36,7 +36,7 @@ EVERY_DAY = {
         {
             **WHICH,
             "[--short]": "only the five lines",
-            "[--budget BYTES]": "the most to print (default: 4000)",
+            "[--budget BYTES]": "the most to print (default: 12000 with unsaved work, else 4000)",
             "source: [--from PATH|CITE]": "this conversation, transcript or notes; changes no task",
         },
         ["resume", "resume sqlalchemy-2 --short", "resume --from 3f9c1a2e:14"],

@@ -10,7 +10,7 @@ from onward.conversations import forks, transcript_list
 from onward.conversations.load_turns import LAST, MOST_PROMPTS
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall
+from onward.conversations.turn_types import EDIT, EDIT_ELSEWHERE, READ, Conversation, Part, ToolCall
 from onward.errors import OnwardError
 from onward.hosts import read_jsonl
 from onward.hosts.readers.transcript_format import Source
@@ -136,7 +136,7 @@ class Transcripts:
 
 
 def localised(conversation: Conversation, roots: list[str]) -> Conversation:
-    """Make paths relative to the root, and drop the edits and checks that lie outside it.
+    """Make paths relative to the root, set apart the edits outside it, and drop such checks.
 
     For a conversation that was held elsewhere, the folder where it began stands for the root.
     """
@@ -161,7 +161,11 @@ def localised(conversation: Conversation, roots: list[str]) -> Conversation:
     def localised_part(part: Part) -> Part | None:
         if part.kind == EDIT:
             path = shorten(part.text)
-            return part._replace(text=path) if path and not path.startswith(".onward/") else None
+            if not path:
+                return part._replace(kind=EDIT_ELSEWHERE)
+            return None if path.startswith(".onward/") else part._replace(text=path)
+        if part.kind == READ:
+            return part._replace(text=shorten(part.text) or part.text)
         if isinstance(part, ToolCall) and part.run:
             folder = shorten(part.run.folder)
             return part._replace(run=None if folder is None else part.run._replace(folder=folder))

@@ -15,5 +15,5 @@ def guessed_ending(last_message: str, *, is_doubted: bool = False) -> str:
     if not is_doubted or agent_messages.offer(words):
         return FINISHED
     last = "".join(agent_messages.statements(words)[-1:])
-    hints = meaning.mentions(last, "intent") or meaning.orders_change(last)
+    hints = meaning.mentions(last, "intent") or meaning.is_order(last)
     return CUT_OFF if hints and not agent_messages.claim(last)[0] else FINISHED

@@ -19,12 +19,20 @@ from onward.conversations.sqlite_file import transaction
 from onward.conversations.turn_types import (
     APPROVED,
     COMMAND,
+    DEAD_END,
     EDIT,
     ERRAND,
     MESSAGE,
+    OUTSIDE,
     PROPOSED,
+    READ,
     RECAP,
+    SUBAGENT_KINDS,
+    SUBAGENT_MESSAGE,
+    SUBAGENT_REPORT,
+    SUBAGENT_TASK,
     SUMMARY,
+    TOOL,
     UNTOLD,
     WHOLE_TURNS,
     Conversation,
@@ -32,7 +40,7 @@ from onward.conversations.turn_types import (
     Remark,
     Turn,
 )
-from onward.hosts.events import CUT_OFF
+from onward.hosts.events import CUT_OFF, FINISHED
 from onward.language import agent_messages, shell, user_prompts
 from onward.model import from_json
 
@@ -46,13 +54,19 @@ MOST_PARTS = {
     MESSAGE: 1_000,
     COMMAND: 300,
     EDIT: 1_000,
+    READ: 300,
+    TOOL: 100,
+    OUTSIDE: 100,
     ERRAND: 100,
+    **dict.fromkeys(SUBAGENT_KINDS, 100),
     PROPOSED: WHOLE_TURNS,
     APPROVED: WHOLE_TURNS,
     RECAP: WHOLE_TURNS,
     SUMMARY: 1,
 }
-MOST_SEARCHED_MESSAGES = 200  # for dead ends and decisions
+OF_EVERY_TURN = (COMMAND, EDIT, READ, OUTSIDE)  # older turns come without the other kinds
+MOST_SUBAGENTS, SUBAGENT_MESSAGES = 30, 3
+MOST_SEARCHED_MESSAGES = 200  # for dead ends
 LONGEST_SEARCHED = 6_000
 
 
@@ -91,16 +105,11 @@ class TurnLoader:
         standing = [turn for turn in turns if _stands(turn, last, is_now)]
         first_whole = standing[-WHOLE_TURNS:][0].number if standing else 0
         until = AFTER_EVERY_DATE if is_now or not standing else standing[-1].ended
-        of_subagents = [
-            part
-            for kind in (COMMAND, EDIT)
-            for part in self._subagent_parts(
-                "and kind = ? and date <= ? order by date desc limit ?",
-                kind,
-                until,
-                MOST_PARTS[kind],
-            )
-        ]
+        of_subagents = self._subagent_talk(until)
+        for kind in OF_EVERY_TURN:
+            latest = "and kind = ? and date <= ? order by date desc limit ?"
+            of_subagents += self._subagent_parts(latest, kind, until, MOST_PARTS[kind])
+        of_subagents.sort(key=lambda part: part.date)
         turns = _with_parts(turns, self._latest_parts(first_whole, last), of_subagents)
         standing = [turn for turn in turns if _stands(turn, last, is_now)]
         taken_back = self._query("select id from turns where transcript = ? and taken_back_in")
@@ -149,7 +158,7 @@ class TurnLoader:
         self._save("update turns set has_rule = ? where rowid = ?", answers)
 
     def _latest_parts(self, first_whole: int, last: int) -> list[tuple[int, Part]]:
-        """Return the latest parts of each kind. Of older turns, only what was run and edited."""
+        """Return the latest parts of each kind. Of older turns, only some kinds of call."""
         findings = self._findings(first_whole, last)
         rows = []
         for kind, most in MOST_PARTS.items():
@@ -160,7 +169,7 @@ class TurnLoader:
                 last,
                 most,
             )
-            rows += [row for row in latest if kind in (COMMAND, EDIT) or row[1] >= first_whole]
+            rows += [row for row in latest if kind in OF_EVERY_TURN or row[1] >= first_whole]
         parts: list[tuple[int, Part]] = []
         for position, turn, *columns in sorted(rows):
             part = part_from_row(tuple(columns))
@@ -171,7 +180,7 @@ class TurnLoader:
         return parts
 
     def _findings(self, first: int, last: int) -> dict[int, list[list[str]]]:
-        """Return the dead ends and decisions in the latest messages, searching each only once."""
+        """Return the dead ends in the latest messages, searching each only once."""
         messages = self._query(
             """select rowid, position, turn, findings, case when findings is null then text end
             from parts
@@ -185,8 +194,8 @@ class TurnLoader:
             if turn < first:
                 break
             if saved is None:
-                found = agent_messages.findings(text[:LONGEST_SEARCHED])
-                by_position[position] = [[kind, clip(sentence, 300)] for kind, sentence in found]
+                found = agent_messages.dead_ends(text[:LONGEST_SEARCHED])
+                by_position[position] = [[DEAD_END, clip(sentence, 300)] for sentence in found]
                 new.append(
                     (json.dumps(by_position[position]) if by_position[position] else "", row)
                 )
@@ -200,6 +209,29 @@ class TurnLoader:
             with transaction(self._connection):
                 self._connection.executemany(sql, rows)
 
+    def _subagent_talk(self, until: str) -> list[Part]:
+        """Return the task and the last messages of each of the latest subagents with a file."""
+        subagents = self._connection.execute(
+            "select number, key, about from transcripts where parent = ? order by modified desc",
+            (self._key,),
+        ).fetchmany(MOST_SUBAGENTS)
+        select = f"select {PART_COLUMNS} from parts where transcript = ? and date <= ?"
+        talk: list[Part] = []
+        for number, key, about in subagents:
+            tasks = self._connection.execute(
+                f"{select} and kind = ? order by position limit 1", (number, until, SUBAGENT_TASK)
+            )
+            messages = self._connection.execute(
+                f"{select} and kind in (?, ?, ?) order by position desc limit ?",
+                (number, until, MESSAGE, SUBAGENT_MESSAGE, SUBAGENT_REPORT, SUBAGENT_MESSAGES),
+            )
+            said = [part_from_row(row, key) for row in messages][::-1]
+            end = from_json(Conversation, json.loads(about))
+            if said and end.ending == FINISHED and end.ended <= until:
+                said[-1] = said[-1]._replace(kind=SUBAGENT_REPORT)
+            talk += [*(part_from_row(row, key) for row in tasks), *said]
+        return talk
+
     def _subagent_parts(self, ending: str, *values: object) -> list[Part]:
         """Return parts from the transcripts of its subagents. `ending` ends the query."""
         rows = self._connection.execute(
@@ -207,7 +239,7 @@ class TurnLoader:
             where parent = ? {ending}""",
             (self._key, *values),
         )
-        parts = [part_from_row(row[1:], subagent=row[0]) for row in rows]
+        parts = [part_from_row(row[1:], row[0]) for row in rows]
         return sorted(parts, key=lambda part: part.date)
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from onward.base.redact import Scrub
+from onward.conversations.sqlite_file import transaction
 from onward.conversations.turn_types import (
     CALL_KINDS,
+    SUBAGENT_KINDS,
     SUBAGENT_MESSAGE,
-    SUBAGENT_TASK,
     CheckRun,
     Part,
     Remark,
@@ -47,7 +48,7 @@ create index if not exists turns_taken_back on turns (transcript) where taken_ba
 create table if not exists parts (
     transcript, position, turn, kind, date, unfinished, is_detached, exit_code, error, run,
     findings,    -- null until a brief has asked
-    folder, text,
+    folder, text, subagent default '', address default '',
     primary key (transcript, position)
 );
 create index if not exists parts_by_kind on parts (transcript, kind, position);
@@ -56,7 +57,23 @@ create table if not exists starting_folders (path primary key, folder) without r
 _ID_OR_NUMBER = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{0,9}"
 TURN_COLUMNS = """number, taken_back_in, ending, ended, worked, is_mid_turn,
     id, date, is_correction, is_choice, plan, asked, prompt"""
-PART_COLUMNS = "kind, date, unfinished, is_detached, exit_code, error, run, folder, text"
+PART_COLUMNS = """kind, date, unfinished, is_detached, exit_code, error, run, folder, text,
+    subagent, address"""
+ADDED_COLUMNS = ("subagent", "address")  # which `parts` lacked in 0.3
+
+
+def prepare(connection: sqlite3.Connection) -> None:
+    """Create the tables that are missing, and add the columns that an earlier release lacked."""
+    connection.executescript(SCHEMA)
+    if _missing_columns(connection):
+        with transaction(connection):
+            for column in _missing_columns(connection):  # another process may have been quicker
+                connection.execute(f"alter table parts add column {column} default ''")
+
+
+def _missing_columns(connection: sqlite3.Connection) -> list[str]:
+    present = {row[1] for row in connection.execute("pragma table_info(parts)")}
+    return [column for column in ADDED_COLUMNS if column not in present]
 
 
 def turn_from_row(row: tuple[Any, ...], conversation: str) -> Turn:
@@ -78,16 +95,17 @@ def turn_from_row(row: tuple[Any, ...], conversation: str) -> Turn:
     )
 
 
-def part_from_row(row: tuple[Any, ...], subagent: str = "") -> Part:
-    """Make a remark or a call from PART_COLUMNS."""
-    kind, date, unfinished, is_detached, exit_code, error, run, folder, text = row
+def part_from_row(row: tuple[Any, ...], subagent_key: str = "") -> Part:
+    """Make a remark or a call from PART_COLUMNS. The key is given for a subagent's transcript."""
+    kind, date, unfinished, is_detached, exit_code, error, run, folder, text = row[:9]
+    subagent, address = subagent_key or row[9], row[10]
     if kind not in CALL_KINDS:
-        if subagent and kind != SUBAGENT_TASK:
+        if subagent_key and kind not in SUBAGENT_KINDS:
             kind = SUBAGENT_MESSAGE
         return Remark(date, text, kind, subagent)
     check = from_json(CheckRun, json.loads(run)) if run else None
     state = bool(unfinished), bool(is_detached)
-    return ToolCall(date, text, kind, subagent, folder, exit_code, error, *state, check)
+    return ToolCall(date, text, kind, subagent, folder, exit_code, error, *state, check, address)
 
 
 class TurnRows:
@@ -116,6 +134,7 @@ class TurnRows:
             (
                 *(self._transcript, position, turn, part.kind, part.date, call.unfinished),
                 *(call.is_detached, call.exit_code, call.error, run, call.folder, part.text),
+                *(part.subagent, call.address),
             ),
         )
 
@@ -160,7 +179,9 @@ class TurnRows:
     def rewrite(self, scrub: Scrub) -> None:
         """Pass every stored text through `scrub`."""
         self._rewrite("turns", scrub, texts=("prompt", "asked"), as_json=("plan",))
-        self._rewrite("parts", scrub, texts=("text", "error"), as_json=("run", "findings"))
+        self._rewrite(
+            "parts", scrub, texts=("text", "error", "address"), as_json=("run", "findings")
+        )
 
     def _rewrite(
         self, table: str, scrub: Scrub, texts: tuple[str, ...], as_json: tuple[str, ...]
@@ -194,4 +215,4 @@ def _marks(count: int) -> str:
 
 
 _NO_CALL = ToolCall()
-_PUT_PART = f"replace into parts (transcript, position, turn, {PART_COLUMNS}) values ({_marks(12)})"
+_PUT_PART = f"replace into parts (transcript, position, turn, {PART_COLUMNS}) values ({_marks(14)})"

@@ -52,7 +52,7 @@ class Record:
     def __init__(
         self, path: str, scrub: Scrub, made_with: str, report: Callable[[str], object]
     ) -> None:
-        self.database = Database(path, record_schema.SCHEMA, report)
+        self.database = Database(path, record_schema.prepare, report)
         self._scrub, self._made_with = scrub, made_with
 
     def transcripts(self) -> dict[str, Recorded]:

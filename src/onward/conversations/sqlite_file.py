@@ -22,8 +22,13 @@ class Unwritable(OnwardError):
 class Database:
     """With an empty `path` it is in memory from the start. `report` hears of damage."""
 
-    def __init__(self, path: str, schema: str, report: Callable[[str], object]) -> None:
-        self.path, self._schema, self._report = path, schema, report
+    def __init__(
+        self,
+        path: str,
+        prepare: Callable[[sqlite3.Connection], None],
+        report: Callable[[str], object],
+    ) -> None:
+        self.path, self._prepare, self._report = path, prepare, report
         self.is_on_disk = bool(path)
         self.is_urgent = True  # false for work that can wait for a later hook
         self._connection: sqlite3.Connection | None = None
@@ -67,7 +72,7 @@ class Database:
                     os.close(os.open(self.path, os.O_CREAT, 0o600))
             wait = WAIT_SECONDS if self.is_urgent else BRIEF_WAIT_SECONDS
             self._connection = _open(self.path if self.is_on_disk else ":memory:", wait)
-            self._connection.executescript(self._schema)
+            self._prepare(self._connection)
         return self._connection
 
     def _set_aside(self) -> None:
@@ -85,7 +90,7 @@ class Database:
             file.execute("begin")
             file.execute("select 1 from sqlite_master").fetchall()
             file.backup(copy)
-            copy.executescript(self._schema)
+            self._prepare(copy)
             self._connection = copy
 
 

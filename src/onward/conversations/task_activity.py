@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import plain
-from onward.conversations import episodes, open_requests
-from onward.conversations.episodes import Episode
+from onward.conversations import open_requests, requests
 from onward.conversations.find_latest import Transcripts
+from onward.conversations.requests import Request
 from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall
 from onward.model import Header, Said, Task
 from onward.repo import locate
@@ -23,7 +23,7 @@ LAG_SECONDS = 600  # a transcript's clock and a file's need not agree
 class Activity(NamedTuple):
     whole: Conversation = Conversation()  # all that the transcripts show of the task, as one
     recent: Conversation = Conversation()  # the part of it after the last checkpoint
-    episodes: Sequence[Episode] = ()  # of the whole
+    requests: Sequence[Request] = ()  # of the whole
     said: Sequence[Said] = ()  # its prompts, and those captured from transcripts that have gone
 
 
@@ -33,8 +33,8 @@ def of_conversation(
     # A reader that has only just asked to resume does not displace the work that it resumes.
     own = [said for said in whole.prompts if said.conversation == me and said.date > whole.ended]
     own = own if whole.key != me else []
-    found = episodes.episodes([turn for turn in whole.turns if turn.said not in own])
-    said = sorted([*captured, *open_requests.of_episodes(found), *own], key=lambda said: said.date)
+    found = requests.grouped([turn for turn in whole.turns if turn.said not in own])
+    said = sorted([*captured, *open_requests.of_requests(found), *own], key=lambda said: said.date)
     return Activity(whole, after(whole, since) if since else whole, found, said)
 
 
@@ -52,7 +52,7 @@ def of_task(
     found = transcripts.find(
         since=dates.seconds(saved or header.started) - LAG_SECONDS,
         named=[me, *takers],
-        old=() if saved else takers,  # what `start` adopted may have ended long before
+        old=takers,  # however long ago they ended, since what they asked and pushed may still count
         most=MOST_CONVERSATIONS,
     )
     parts = [_share(c, local.takes(c.key), header, _fits(c, header, others, root)) for c in found]
@@ -133,7 +133,7 @@ def _select(
     turns = []
     for turn in conversation.turns:
         is_asked = keep(turn.said.date) if prompts is None else turn.said.id in prompts
-        said = turn.said if is_asked else Said()
+        said = turn.said if is_asked else Said(conversation=turn.said.conversation)
         parts = tuple(part for part in turn.parts if keep(part.date))
         plan = tuple(step for step in turn.plan if keep(step.date))
         if said.text or parts or plan:

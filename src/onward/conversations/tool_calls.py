@@ -6,45 +6,93 @@ from contextlib import suppress
 from functools import lru_cache
 
 from onward.base.redact import Scrub, printable
-from onward.base.text import clip
-from onward.conversations.turn_types import EDIT, ERRAND, TOOL, CheckRun, ToolCall
+from onward.base.text import clip, ends, one_line
+from onward.conversations.turn_types import EDIT, ERRAND, OUTSIDE, READ, TOOL, CheckRun, ToolCall
 from onward.hosts import events
-from onward.language import command_outcomes, shell
+from onward.language import command_outcomes, outside_actions, shell
 
 LONGEST_COMMAND = 2_000
 LONGEST_TOOL_LINE = 200
 LONGEST_OUTPUT = 200_000  # the end of it that is read for a check's outcome
+LONGEST_OUTSIDE_OUTPUT = 20_000
 # Text is redacted with this much more than is kept, so that no secret is cut beyond recognition.
 MARGIN = 500
+# The hosts' tools that read one file, and their names for its path.
+READ_TOOLS = ("read", "read_file", "readfile", "view", "file_editor")
+PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
 
 
 def begun(event: events.Call, cwd: str, scrub: Scrub) -> list[ToolCall]:
-    """Return a command or an errand, or an edit for each file, as it stands until its result."""
-    folder = joined(cwd, printable(event.folder))
-    call = ToolCall(event.date, folder=folder, unfinished=True, is_detached=event.is_detached)
+    """Return what the call adds to the record, as it stands until its result.
+
+    That is an edit for each file, an errand, or a command with what it does outside.
+    """
+    call = ToolCall(
+        event.date,
+        subagent=printable(event.subagent),
+        folder=joined(cwd, printable(event.folder)),
+        unfinished=True,
+        is_detached=event.is_detached,
+    )
     if event.paths:
         return [call._replace(kind=EDIT, text=scrub(joined(cwd, path))) for path in event.paths]
     if event.command:
-        return [call._replace(text=_shortened(event.command, scrub))]
+        outside = [
+            call._replace(kind=OUTSIDE, text=_short_line(action.command, scrub))
+            for action in outside_actions.in_command(event.command)
+        ]
+        return [call._replace(text=_shortened(event.command, scrub)), *outside]
     if event.errand and not event.is_background:
-        return [call._replace(kind=ERRAND, text=_shortened(event.errand, scrub))]
+        text = _shortened(f"{one_line(event.errand)}\n{event.task}", scrub)
+        return [call._replace(kind=ERRAND, text=text, subagent=printable(event.id))]
+    if event.tool and outside_actions.is_tool(event.tool):
+        return [call._replace(kind=OUTSIDE, text=other_tool(event, cwd, scrub).text)]
     return []
+
+
+def _short_line(text: str, scrub: Scrub) -> str:
+    return clip(scrub(text[: LONGEST_TOOL_LINE + MARGIN]), LONGEST_TOOL_LINE)
 
 
 def _shortened(text: str, scrub: Scrub) -> str:
     return scrub(text[: LONGEST_COMMAND + MARGIN]).strip()[:LONGEST_COMMAND]
 
 
-def other_tool(event: events.Call, scrub: Scrub) -> ToolCall:
-    """Return a tool's name with the first text that it was given, which is usually its subject."""
+def other_tool(event: events.Call, cwd: str, scrub: Scrub) -> ToolCall:
+    """Return the file that a tool read, or else its name and the first text that it was given."""
     given = event.given
     if isinstance(given, str):
         with suppress(ValueError, RecursionError):
             given = json.loads(given)
-    values = list(given.values()) if isinstance(given, dict) else []
-    subject = next((value for value in values if isinstance(value, str)), "")
-    line = scrub(f"{event.tool} {subject[: LONGEST_TOOL_LINE + MARGIN]}")
-    return ToolCall(event.date, clip(line, LONGEST_TOOL_LINE), TOOL)
+    arguments = given if isinstance(given, dict) else {}
+    texts = {key: value for key, value in arguments.items() if isinstance(value, str)}
+    path = next((texts[key] for key in PATH_KEYS if key in texts), "")
+    if path and event.tool.lower().rpartition(".")[2] in READ_TOOLS:
+        kind, text = READ, joined(cwd, path)
+    else:
+        kind, text = TOOL, f"{event.tool} {texts.get('title') or next(iter(texts.values()), '')}"
+    return ToolCall(event.date, _short_line(text, scrub), kind, printable(event.subagent))
+
+
+def outside_outcomes(
+    calls: list[ToolCall], command: str, result: events.Result, scrub: Scrub
+) -> list[ToolCall]:
+    """Add its outcome and address to each thing that a command, or else a tool, did outside."""
+    output = printable(ends(result.output, LONGEST_OUTSIDE_OUTPUT))
+    if command:
+        found = outside_actions.in_command(command, result.exit_code, output)
+    else:
+        address = outside_actions.address_in(output)
+        found = [outside_actions.OutsideAction("", int(bool(result.exit_code)), address)]
+    if len(found) != len(calls):  # an earlier reading kept only the start of a long command
+        return calls
+    ended = []
+    for call, action in zip(calls, found, strict=True):
+        cause = action.refusal or (output if action.exit_code else "")
+        error = command_outcomes.most_telling_line(cause, scrub)
+        address = _short_line(action.address, scrub)
+        ended.append(call._replace(exit_code=action.exit_code, address=address, error=error))
+    return ended
 
 
 def with_outcome(

@@ -20,9 +20,11 @@ from onward.conversations.turn_types import (
     EDIT,
     ERRAND,
     MESSAGE,
+    OUTSIDE,
     PROPOSED,
     RECAP,
     SUBAGENT_MESSAGE,
+    SUBAGENT_REPORT,
     SUBAGENT_TASK,
     SUMMARY,
     UNTOLD,
@@ -268,8 +270,9 @@ class TurnBuilder:
             self._ending = FINISHED
 
     def _on_subagent_message(self, event: events.SubagentMessage) -> None:
-        kind = SUBAGENT_TASK if event.is_task else SUBAGENT_MESSAGE
-        self._add(Remark(event.date, self._clean(event.text), kind))
+        kind = SUBAGENT_REPORT if event.is_report else SUBAGENT_MESSAGE
+        kind = SUBAGENT_TASK if event.is_task else kind
+        self._add(Remark(event.date, self._clean(event.text), kind, printable(event.subagent)))
 
     def _on_todo_list(self, event: events.TodoList) -> None:
         steps: dict[str, Step] = {}
@@ -310,12 +313,15 @@ class TurnBuilder:
     def _on_call(self, event: events.Call) -> None:
         if not event.is_background:
             self._note_activity(event.date)
-        if event.tool:
-            self._add(tool_calls.other_tool(event, self._scrub))
         calls = tool_calls.begun(event, self._cwd, self._scrub)
         if not calls:
+            if event.tool:
+                self._add(tool_calls.other_tool(event, self._cwd, self._scrub))
             return
         parts = {self._next_position(): call for call in calls}
+        if not event.id and event.tool:  # the reader will give it no result
+            self._write_call(_OpenCall(self._turn.number, parts), unfinished=False)
+            return
         self._open_calls[event.id] = _OpenCall(self._turn.number, parts, event.command)
         if len(self._open_calls) > MOST_OPEN_CALLS:
             oldest = self._open_calls.pop(next(iter(self._open_calls)))
@@ -325,12 +331,20 @@ class TurnBuilder:
         call = self._open_calls.pop(event.id, None)
         if not call or event.is_refused:
             return
-        for position, begun in call.parts.items():
+        parts = dict(call.parts)
+        first = parts[min(parts)]
+        command = call.raw_command or (first.text if first.kind == COMMAND else "")
+        if outside := {at: part for at, part in parts.items() if part.kind == OUTSIDE}:
+            ended = tool_calls.outside_outcomes(list(outside.values()), command, event, self._scrub)
+            parts.update(zip(outside, ended, strict=True))
+        for position, begun in parts.items():
             part = begun._replace(date=event.date, unfinished=False, is_detached=False)
             if part.kind == EDIT:
                 self._is_aside, self._worked = False, True
             elif part.kind == COMMAND:
-                part = self._ended_command(part, call.raw_command or part.text, event)
+                part = self._ended_command(part, command, event)
+            elif part.kind == ERRAND:
+                part = part._replace(exit_code=int(bool(event.exit_code)))
             # An errand belongs to the turn that sent it, and the rest to the one that saw it end.
             turn = call.turn if part.kind == ERRAND else self._turn.number
             self._rows.put_part(position, turn, part)

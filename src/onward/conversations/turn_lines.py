@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from onward.base.text import code, inline
 from onward.conversations.turn_types import (
     APPROVED,
     ASIDE,
@@ -11,8 +12,11 @@ from onward.conversations.turn_types import (
     EDIT,
     ERRAND,
     MESSAGE,
+    OUTSIDE,
     PROPOSED,
+    READ,
     SUBAGENT_MESSAGE,
+    SUBAGENT_REPORT,
     SUBAGENT_TASK,
     ToolCall,
     Turn,
@@ -27,11 +31,15 @@ _SPEAKERS = {
     APPROVED: AGENT,
     SUBAGENT_TASK: TO_SUBAGENT,
 }
-_VERBS = {COMMAND: "Run ", EDIT: "Edit ", ERRAND: "Subagent: "}
+_VERBS = {COMMAND: "Run ", EDIT: "Edit ", READ: "Read ", ERRAND: "Subagent: "}
+_OUTCOMES = {0: "done", 1: "FAILED", None: "outcome unknown"}
+OUTSIDE_BYTES = 90
 # A brief that was pasted or repeated: its title, its five lines and its sections.
 _BRIEF = (
     r"(?m)^(?:# .*\n)?\W{0,6}Goal\W*:.*\n+\W{0,6}Now\W*:.*\n+\W{0,6}Next\W*:.*\n+"
-    r"\W{0,6}Check\W*:.*\n+\W{0,6}Tree\W*:.*(?:\n+## .*(?:\n- .*)+)*"
+    r"\W{0,6}Check\W*:.*\n+\W{0,6}Tree\W*:.*"
+    r"(?:\n+## .*(?:\n(?:- |> |  |User \(|Agent: |Plan |Subagent|\[Left out).*)+)*"
+    r"(?:\n+(?:Left out|The whole talk): .*)?"
 )
 
 
@@ -46,10 +54,11 @@ def lines_of(turn: Turn, roots: Sequence[str] = ()) -> list[Line]:
     The host's own summaries are left out, and so is what only repeats an earlier line.
     """
     lines = [Line(AGENT, turn.said.asked), Line(USER, turn.said.text)]
+    tasks = [part.text for part in turn.parts if part.kind == SUBAGENT_TASK]
     for part in turn.parts:
         if isinstance(part, ToolCall):
             line, earlier = Line(TOOL, _describe(part, roots)), lines[-1:]
-        elif part.kind == SUBAGENT_MESSAGE:  # its report is in both transcripts
+        elif part.kind in (SUBAGENT_MESSAGE, SUBAGENT_REPORT):  # a report is in both transcripts
             line, earlier = Line(SUBAGENT, part.text), lines
         elif part.kind in _SPEAKERS:
             line, earlier = Line(_SPEAKERS[part.kind], part.text), lines[-4:]
@@ -57,16 +66,28 @@ def lines_of(turn: Turn, roots: Sequence[str] = ()) -> list[Line]:
             continue
         if line not in earlier:
             lines.append(line)
+        task = part.text.partition("\n")[2] if part.kind == ERRAND else ""
+        if task and not any(told.startswith(task) for told in tasks):
+            lines.append(Line(TO_SUBAGENT, task))
     return [line for line in lines if line.text]
 
 
 def _describe(call: ToolCall, roots: Sequence[str]) -> str:
-    text = f"{_VERBS.get(call.kind, '')}{call.text}"
+    if call.kind == OUTSIDE:
+        return f"Outside the repository: {outside_action(call)}"
+    text = call.text.partition("\n")[0] if call.kind == ERRAND else call.text
+    text = f"{_VERBS.get(call.kind, '')}{text}"
     for root in roots:
         text = text.replace(f" {root}/", " ")
     if call.exit_code:
         text = f"(exit {call.exit_code}) {text}"
-    return f"(subagent) {text}" if call.subagent else text
+    return f"(subagent) {text}" if call.subagent and call.kind != ERRAND else text
+
+
+def outside_action(call: ToolCall) -> str:
+    """Word a push, a pull request or the like, with its outcome and its address."""
+    facts = [_OUTCOMES[call.exit_code], call.address, call.error]
+    return f"{code(inline(call.text, OUTSIDE_BYTES))}: {inline(', '.join(filter(None, facts)))}"
 
 
 def without_briefs(text: str) -> str:

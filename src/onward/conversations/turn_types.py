@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from onward.hosts.events import FINISHED
 from onward.model import Outcome, Said
 
 # The kinds of a remark.
@@ -12,15 +11,18 @@ ASIDE = "aside"  # a message on an errand from a timer or a hook, which no brief
 PROPOSED, APPROVED = "proposed", "approved"  # a plan in writing
 RECAP, SUMMARY = "recap", "summary"  # by the host's own model: for the user, and at a compaction
 SUBAGENT_TASK, SUBAGENT_MESSAGE = "subagent task", "subagent message"
-DEAD_END, DECISION = "dead-end", "decision"  # a sentence of a message that reports one
+SUBAGENT_REPORT = "subagent report"  # the message with which one has finished
+SUBAGENT_KINDS = (SUBAGENT_TASK, SUBAGENT_MESSAGE, SUBAGENT_REPORT)
+DEAD_END = "dead-end"  # a sentence of a message that reports one
 
 # The kinds of a call.
-COMMAND, EDIT, TOOL = "command", "edit", "tool"
-ERRAND = "errand"  # the start of a subagent
-CALL_KINDS = (COMMAND, EDIT, TOOL, ERRAND)
+COMMAND, EDIT, READ, TOOL = "command", "edit", "read", "tool"
+ERRAND = "errand"  # the start of a subagent: a line that names it, and then its task
+OUTSIDE = "outside"  # a push, a pull request or the like; exit code 0 if done, and 1 if failed
+EDIT_ELSEWHERE = "edit elsewhere"  # of a file that is not in the work tree; never stored
+CALL_KINDS = (COMMAND, EDIT, READ, TOOL, ERRAND, OUTSIDE)
 
 UNTOLD = "untold"  # the ending after a reply that may or may not have been the turn's last
-LONGEST_OPENING = 1_000
 WHOLE_TURNS = 40  # the latest ones, whose talk a brief is made from
 
 
@@ -30,7 +32,7 @@ class Remark(NamedTuple):
     date: str = ""
     text: str = ""
     kind: str = MESSAGE
-    subagent: str = ""  # its name, if it has a transcript of its own
+    subagent: str = ""  # whose words they are: its transcript's key, or its errand's id
 
 
 class CheckRun(NamedTuple):
@@ -48,15 +50,16 @@ class ToolCall(NamedTuple):
     """One use of a tool. Its date is that of its result, once it has one."""
 
     date: str = ""
-    text: str = ""  # the command, the edited path, the errand, or another tool's name and argument
+    text: str = ""  # the command, the file's path, the errand, or another tool's name and argument
     kind: str = COMMAND
-    subagent: str = ""
+    subagent: str = ""  # the one that made the call; for an errand, the one that it starts
     folder: str = ""
     exit_code: int | None = None
     error: str = ""  # the most telling line of a failed command's output
     unfinished: bool = False
     is_detached: bool = False  # the host runs it in the background, and has not told of its end
     run: CheckRun | None = None
+    address: str = ""  # of what was made outside, such as a pull request
 
 
 Part = Remark | ToolCall
@@ -102,8 +105,7 @@ class Turn(NamedTuple):
         return [
             part
             for part in self.parts
-            if isinstance(part, Remark)
-            and part.kind not in (ASIDE, SUBAGENT_TASK, SUBAGENT_MESSAGE)
+            if isinstance(part, Remark) and part.kind not in (ASIDE, *SUBAGENT_KINDS)
         ]
 
     def remark(self, *kinds: str) -> Remark:
@@ -112,12 +114,6 @@ class Turn(NamedTuple):
             if part.kind in kinds and isinstance(part, Remark):
                 return part
         return Remark()
-
-    @property
-    def opening(self) -> str:
-        """Return the start of the agent's first message."""
-        messages = (part.text for part in self.parts if part.kind == MESSAGE)
-        return next(messages, "")[:LONGEST_OPENING]
 
     def calls(self, kind: str) -> list[ToolCall]:
         return [part for part in self.parts if part.kind == kind and isinstance(part, ToolCall)]
@@ -134,23 +130,11 @@ class Turn(NamedTuple):
         return sorted(Edit(date, path) for path, date in dates.items())
 
     @property
-    def begun(self) -> list[Edit]:
-        """Return the edits that were under way when the turn was cut off."""
-        if self.ending == FINISHED:
-            return []
-        return [Edit(call.date, call.text) for call in self.calls(EDIT) if call.unfinished]
-
-    @property
     def runs(self) -> list[CheckRun]:
         """Return the last run of each check."""
         runs = [call.run for call in self.commands if call.run]
         latest = {(run.folder, run.command, run.branch): run for run in runs}
         return [run for run in runs if latest[run.folder, run.command, run.branch] is run]
-
-    @property
-    def errands(self) -> list[ToolCall]:
-        """Return the subagents that have not reported back."""
-        return [call for call in self.calls(ERRAND) if call.unfinished and not call.subagent]
 
 
 class Conversation(NamedTuple):

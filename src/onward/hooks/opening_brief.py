@@ -6,11 +6,11 @@ from contextlib import suppress
 
 from onward.base import dates, fs
 from onward.base.text import inline, quoted
-from onward.brief import compose, gather, quoting
-from onward.brief.choose import choose
+from onward.brief import compose, conversation_state, gather
+from onward.brief.choose import USUAL_BUDGET, choose
 from onward.brief.list_open_work import choice, in_other_trees, newer_notes
 from onward.config import MIN_BUDGET
-from onward.conversations import episodes, goal_and_next, task_activity, transcript_list
+from onward.conversations import requests, task_activity, transcript_list
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hooks.host_call import HostCall
@@ -100,13 +100,18 @@ def _project_rules(workspace: Workspace, opening: Reply) -> str:
     return f"Saved for all work in this project:\n{text}".rstrip()
 
 
-def _budget(workspace: Workspace) -> int:
-    return min(workspace.store.config.budget, MAX_BRIEF)
+def _budget(workspace: Workspace, default: int = USUAL_BUDGET) -> int:
+    return min(workspace.store.config.budget or default, MAX_BRIEF)
+
+
+def _worded(workspace: Workspace, given: Gathered) -> str:
+    chosen = choose(judge(given))
+    return compose.brief(chosen, _budget(workspace, chosen.budget))
 
 
 def _brief(workspace: Workspace, header: Header, intro: str) -> Reply:
     given = gather.of_task(workspace, workspace.store.load(header.name))
-    text = compose.brief(choose(judge(given)), _budget(workspace))
+    text = _worded(workspace, given)
     return Reply(f"{intro}\n{text}", {"has_rules": True}, warnings=given.around.problems)
 
 
@@ -121,7 +126,7 @@ def _own_words(workspace: Workspace, transcript: str, tasks: list[Header]) -> Re
         own = own._replace(key=workspace.conversation, cwd=workspace.root)
         given = gather.of_conversation(workspace, own, is_borrowed=True)
         lines += ["The context was compacted. From this conversation's own transcript:"]
-        lines += [compose.brief(choose(judge(given)), _budget(workspace)).rstrip()]
+        lines += [_worded(workspace, given).rstrip()]
     if tasks:
         names = inline(", ".join(task.name for task in tasks), 200)
         lines += [f"If the user's work is a saved task ({names}), `onward resume` has its notes."]
@@ -133,12 +138,12 @@ def _previous_conversation(workspace: Workspace) -> Reply:
     found = workspace.transcripts.find(since=since, most=2)
     others = [other for other in found if other.key != workspace.conversation]
     last = task_activity.outside_tasks(others[-1], workspace.local) if others else Conversation()
-    episode = episodes.current(episodes.episodes(last.turns))
-    if not episode or last.ending not in UNFINISHED or episode.state == episodes.DONE:
+    asked = requests.grouped(last.turns)
+    if not asked or last.ending not in UNFINISHED or asked[-1].state == requests.DONE:
         return Reply("", {})
-    about = quoted(goal_and_next.goal(episode).text, 120)
+    about = quoted(conversation_state.about(last, 120))
     return Reply(
-        f"The previous conversation here ({quoting.ending(last)}) was on {about}. "
+        f"The previous conversation here ({conversation_state.ending(last)}) was on {about}. "
         "Only if the user wants to go on with that: `onward resume`.",
         {},
     )

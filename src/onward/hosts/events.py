@@ -13,6 +13,8 @@ USAGE_LIMIT = "usage limit"
 API_ERROR = "API error"
 CUT_OFF = "cut off"
 
+UNNAMED = "unnamed"  # an errand for which the agent gave no short name
+
 
 def _text(value: object) -> str:
     if not isinstance(value, str):
@@ -25,6 +27,7 @@ class Event:
 
     date = ""  # by default, that of its record
     is_background = False  # a subagent's, or told late: no sign that the agent itself is at work
+    subagent = ""  # which one, where their records lie among the agent's: its errand's id if known
 
 
 class ConversationInfo(Event):
@@ -76,10 +79,13 @@ class AgentMessage(Event):
 
 
 class SubagentMessage(Event):
-    """What a subagent was told (`is_task`) or said, in records that are not the main agent's."""
+    """What a subagent was told (`is_task`), said on its way, or ended with (`is_report`)."""
 
-    def __init__(self, text: str, *, is_task: bool = False) -> None:
-        self.text, self.is_task = _text(text), is_task
+    def __init__(
+        self, text: str, subagent: str = "", *, is_task: bool = False, is_report: bool = False
+    ) -> None:
+        self.text, self.subagent = _text(text), _text(subagent)
+        self.is_task, self.is_report = is_task, is_report
 
 
 class Call(Event):
@@ -93,6 +99,7 @@ class Call(Event):
         folder: str | None = "",
         paths: Iterable[str] = (),
         errand: str = "",
+        task: str | None = "",
         tool: str = "",
         given: object = None,
         is_detached: bool = False,
@@ -100,6 +107,7 @@ class Call(Event):
         self.id, self.command, self.folder = _text(id), _text(command), _text(folder or "")
         self.paths = tuple(map(_text, paths))
         self.errand, self.tool = _text(errand), _text(tool)
+        self.task = _text(task or "")  # what the subagent is told; the errand is its short name
         self.given = given  # the tool's arguments
         self.is_detached = is_detached  # its result comes only when it has ended
 

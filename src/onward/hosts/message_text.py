@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterable, Iterator
 
+from onward.base.text import as_pasted
 from onward.hosts import events
 from onward.hosts.events import API_ERROR, USAGE_LIMIT, End, Event, Notice, Prompt, Unknown
 from onward.hosts.spec import OWN_MARK
@@ -29,6 +30,8 @@ _DISPATCH = (
     r"|(?P<scheduled>heartbeat|tick|scheduled[-_]\w+|automation)\b"
     r"|[a-z_-]+ (?:[^>\n]* )?(?:\w+_id|source|from|sender)=|[a-z_-]+>\s*<[a-z]+[-_]id>)"
 )
+# Claude Code marks what was pasted into a prompt.
+_PASTE = r"(?s)<pasted_content(?: [^>\n]*)?>(.*?)(?:</pasted_content[^>\n]*>|\Z)"
 OUT_OF_QUOTA = (
     "usage limit", "usage_limit", "rate limit", "rate_limit", "billing", "credit", "quota",
     "limit reached", "hit your", "too many requests", "resource_exhausted",
@@ -71,6 +74,8 @@ def from_user_role(
 
     `own_texts` are how this host's own messages begin.
     """
+    if "<pasted_content" in text:
+        text = re.sub(_PASTE, lambda paste: as_pasted(paste[1]), text)
     if "</" in text:
         text = _unwrapped(text).strip()
         if dispatch := re.match(_DISPATCH, text):
@@ -99,7 +104,9 @@ def as_subagent_talk(happened: Iterable[Event]) -> Iterator[Event]:
         if not isinstance(event, Prompt | events.AgentMessage):
             yield event
         elif text := event.text.strip():
-            message = events.SubagentMessage(text, is_task=isinstance(event, Prompt))
+            is_task = isinstance(event, Prompt)
+            is_report = isinstance(event, events.AgentMessage) and bool(event.is_final)
+            message = events.SubagentMessage(text, is_task=is_task, is_report=is_report)
             message.date = event.date
             yield message
 

@@ -5,14 +5,13 @@ from __future__ import annotations
 from functools import lru_cache
 
 from onward.base.text import plain, sentences
-from onward.language.cues import BREAK, Sentence
+from onward.language.cues import Sentence
 from onward.language.stems import STOP_WORDS, stems
 
 SMALL_TALK = ("approval", "nudge", "greeting", "filler")
 LONGEST_SMALL_TALK = 160  # characters
 LONGEST_SENTENCE = 1_000
-LEAST_NAME = 18  # bytes of words that it takes to name a piece of work
-LETTERS_COUNTED = 5  # of each of those words, so that one long word is not enough
+LEAST_NAME = 3  # words
 LONGEST_ASIDE = 5  # characters of a sentence that any quote may hold by chance
 
 
@@ -37,7 +36,17 @@ def is_nudge(text: str) -> bool:
 
 
 def is_greeting(text: str) -> bool:
-    return is_small_talk(text) and _read(text.lstrip("/$")).has("greeting")
+    """Return whether it is small talk that neither agrees to anything nor asks to go on."""
+    if not text or not is_small_talk(text) or is_nudge(text):
+        return False
+    is_soft = _read(text).has("greeting") and not is_approval(text, firmly=True)
+    return is_soft or not _read(text).has("approval")
+
+
+def is_only(text: str, kind: str, filler: str) -> bool:
+    """Return whether it has such a cue, and else only that filler and small talk."""
+    sentence = _read(text.lstrip("/$").replace("-", " "))
+    return sentence.has(kind) and STOP_WORDS.issuperset(sentence.without(kind, filler, *SMALL_TALK))
 
 
 def is_approval(text: str, *, firmly: bool = False) -> bool:
@@ -78,19 +87,6 @@ def forbids(sentence: str) -> bool:
 def is_rule(sentence: str) -> bool:
     """Whether it reads like an instruction that outlasts the work at hand."""
     return (forbids(sentence) or _read(sentence).says("obligation")) and not is_question(sentence)
-
-
-def adds_rule(sentence: str) -> bool:
-    """Whether a rule only follows a clause that is none, after an "and"."""
-    read = _read(sentence)
-    joints = (at for at, _ in read.spans("joint") if at and read.words[at - 1] == BREAK)
-    first = " ".join(read.words[: next(joints, 0)])
-    return bool(first) and is_rule(sentence) and not is_rule(first)
-
-
-def is_wish(sentence: str) -> bool:
-    """Less than a rule: it says how something should be, and may have been met."""
-    return _read(sentence).has("wish") and not is_question(sentence)
 
 
 def grants(prompt: str, quote: str) -> bool:
@@ -164,32 +160,13 @@ def mentions(sentence: str, kind: str) -> bool:
     return _read(sentence).has(kind)
 
 
-def terms(text: str, without: str = "common") -> set[str]:
-    """Return the stems of the words that name the text's subject, less one more kind of cue."""
-    return stems(_naming_words(text, without))
+def terms(text: str, *without: str) -> set[str]:
+    """Return the stems of the words that name the text's subject, less those kinds of cue."""
+    words = _read(text).without("common", "approval", "nudge", *without)
+    return stems(part for word in words for part in word.split("_"))
 
 
-def names_nothing(text: str) -> bool:
-    """Tell whether the text is too slight to name a piece of work."""
-    starts = {word[:LETTERS_COUNTED] for word in _naming_words(text) if word not in STOP_WORDS}
-    return sum(len(start.encode()) for start in starts) < LEAST_NAME
-
-
-def _naming_words(text: str, without: str = "common") -> list[str]:
-    words = _read(text).without("common", "approval", "nudge", without)
-    return [part for word in words for part in word.split("_")]
-
-
-def picks(reply: str) -> list[str]:
-    """The labels of the options that a reply such as "yeah try 2" or "B. And go ahead" picks."""
-    first = "".join(sentences(reply)[:1])
-    read = _read(first)
-    labels = [label for label in "123" if read.has(label)]
-    rest = read.without(*SMALL_TALK, "picking", "1", "2", "3")
-    opening = read.words[:2] if read.words[1:2] == [","] else rest
-    found = [word.strip("#.") for word in opening if word != ","]
-    if not all(len(word) == 1 and word.isascii() for word in found):
-        return []
-    # The filler "a" is a label only where it is written as one.
-    is_a = any(word.strip("().,") == "A" for word in first.split()) or read.words == ["a"]
-    return sorted({*labels, *found, *["a"] * is_a})
+def is_slight(text: str) -> bool:
+    """Return whether it has too few words to name a piece of work. Two Chinese signs are one."""
+    words = sum(1 if term.isascii() or len(term) > 1 else 0.5 for term in terms(text))
+    return words < LEAST_NAME

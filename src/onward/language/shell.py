@@ -68,6 +68,30 @@ def checking(command: str, output: str) -> Checking | None:
     return _pick(command, sounds_like_tests)
 
 
+def split(command: str) -> list[str]:
+    """Split a command into its simple commands and the signs between them, less here-documents."""
+    if "<<" in command:
+        command = re.sub(_HEREDOC, r"\2", command[:50_000])
+    return re.findall(f"(?s){_SEGMENT}", command.replace("\\\n", ""))
+
+
+def without_wrappers(part: str) -> str:
+    """Return a simple command from its program on, as `npm test` for `CI=1 time npm test 2>&1`."""
+    lead = rf"[\s(]*(?:(?:do|then|else|if|!|\S+ run --) +|\w+=\"?\$\(|\$\w+ = |{_WRAPPER})*"
+    return re.sub(f"^{lead}", "", part).strip().removesuffix(" 2>&1")
+
+
+def without_quoted(part: str) -> str:
+    """Replace each quoted argument by a letter, so that no word in it counts as a command."""
+    return re.sub(r"""'[^']*'|"[^"]*\"""", "Q", part)
+
+
+def files_named(command: str) -> list[str]:
+    """Return the arguments that look like the paths of files."""
+    words = re.split(r"[\s;|&]+", without_quoted(command))
+    return [word for word in words if re.fullmatch(r"[\w./@~][\w./@~-]*\w\.[A-Za-z]\w{0,7}", word)]
+
+
 def changes_something(command: str) -> bool:
     """Whether it is known to do more than look."""
     return bool(re.search(_CHANGES, command[:2_000]))
@@ -75,9 +99,7 @@ def changes_something(command: str) -> bool:
 
 def only_reads(command: str) -> bool:
     """Whether it only prints files, so that nothing hangs on its outcome."""
-    parts = (
-        part.split() for part in re.findall(f"(?s){_SEGMENT}", command) if part.strip("&|;\n ")
-    )
+    parts = (part.split() for part in split(command) if part.strip("&|;\n "))
     return all(words[0] in (*READS, *MOVES) for words in parts) and not changes_something(command)
 
 
@@ -90,9 +112,8 @@ def detaches(command: str) -> bool:
     """Whether it leaves a process running: with `&` and no `wait` or `kill`, or by such a tool."""
     if not re.search(r"&(?<![&>]&)(?![&>])|tmux|screen|sbatch|setsid", command):
         return False
-    # A here-document that is left has lost its end, as a long command does.
-    code = re.sub(_HEREDOC, r"\2", command[:5_000]).partition("<<")[0]
-    starts = [part.strip() for part in re.findall(f"(?s){_SEGMENT}", code)]
+    # A here-document that has lost its end, as in a long command, is left out too.
+    starts = [part.strip() for part in split("".join(split(command[:5_000])).partition("<<")[0])]
     # With no command before it, the sign is PowerShell's way to call one.
     is_left = any(sign == "&" and before.strip("|;&") for before, sign in pairwise(starts))
     is_left = is_left and not any(s.startswith(("wait", "kill", "pkill")) for s in starts)
@@ -164,6 +185,6 @@ def _kind(part: str, program: str, sounds_like_tests: bool) -> str:
     # `onward check` has recorded its command already.
     if program in LOOKS or "onward " in part or not RUNS_NOTHING.isdisjoint(part.split()):
         return ""
-    if found := re.match(_CHECK, re.sub(r"""'[^']*'|"[^"]*\"""", "Q", part)):
+    if found := re.match(_CHECK, without_quoted(part)):
         return "tests" if found["tests"] else "build"
     return "maybe" if sounds_like_tests else ""

@@ -1,14 +1,15 @@
-"""The user's own words in a prompt, apart from what they pasted."""
+"""What a prompt does: which of its words are rules, and whether it leans on what came before."""
 
 import re
 from functools import lru_cache
 
-from onward.base.text import sentences
-from onward.language import meaning
+from onward.base.text import sentences, without_pasted
+from onward.language import agent_messages, meaning
 
 LONG_PROMPT = 1_500  # characters; beyond it most is a document, whose "must" is not the user's
 LONGEST_RULE = 600
-LONGEST_SUBJECT = 200
+SHORT_PROMPT = 80
+LONGEST_PICK = 500  # of a prompt whose numbers may name items
 # A quotation, a shell's prompt, a table, or a line of a log or a traceback.
 _PASTED = (
     r"(?i)\s*(?:[>❯$|\[{}]|===|---|E  |at \S+ \(|File \"|\d{2,4}[-:/]\d|\S+\.\w+:\d"
@@ -17,6 +18,7 @@ _PASTED = (
 
 
 def own_lines(prompt: str) -> list[str]:
+    """Return the lines that look typed rather than pasted."""
     lines = "\n".join(prompt.split("```")[::2]).split("\n")
     return [line for line in lines if line.strip() and not re.match(_PASTED, line)]
 
@@ -31,18 +33,14 @@ def has_paste(prompt: str) -> bool:
     return len(lines) > 2 and len(own_lines(prompt)) < len(lines)
 
 
-def starts_with_paste(prompt: str) -> bool:
-    return "\n" in prompt and not own_lines(prompt.partition("\n")[0])
-
-
 @lru_cache(maxsize=1024)
 def rules(prompt: str) -> tuple[str, ...]:
-    """The sentences that read like standing instructions. A list goes with its lead."""
+    """Return the sentences that read like standing instructions. A list goes with its lead."""
+    prompt = without_pasted(prompt)
     found: list[str] = []
-    lead, own = "", own_sentences(prompt)
-    for before, sentence in zip(["", *own], own, strict=False):
-        is_item = sentence[0] in "-*•"
-        if lead and is_item:
+    has_lead = False
+    for sentence in own_sentences(prompt):
+        if has_lead and sentence[0] in "-*•":
             found[-1] += f" {sentence}"
             continue
         is_rule = len(sentence) < LONGEST_RULE and meaning.is_rule(sentence)
@@ -51,51 +49,86 @@ def rules(prompt: str) -> tuple[str, ...]:
             len(prompt) > LONG_PROMPT or (has_paste(prompt) and not prompt.startswith(sentence))
         ):
             is_rule = meaning.mentions(sentence, "plain rule")
-        if is_rule and _needs(sentence, before):
-            found.append(f"{found.pop() if before in ''.join(found[-1:]) else before} {sentence}")
-        elif is_rule:
+        if is_rule:
             found.append(sentence.lstrip("-*• "))
-        lead = sentence if is_rule and sentence.endswith((":", "：")) else ""
+        has_lead = is_rule and sentence.endswith((":", "："))
     return tuple(found)
 
 
-def _needs(rule: str, before: str) -> bool:
-    """As "Never edit it." needs the sentence that says what."""
-    is_bare = meaning.mentions(rule, "pointer back") and meaning.names_nothing(rule)
-    return is_bare and 0 < len(before) < LONGEST_SUBJECT
-
-
-def is_only_rules(prompt: str) -> bool:
-    """Unlike "Do refunds first, and leave the table names alone", which asks for work too."""
-    found = "".join(rules(prompt))
-    return bool(found) and all(
-        each.lstrip("-*• ") in found and not meaning.adds_rule(each)
-        for each in own_sentences(prompt)
-    )
-
-
-def wishes(prompt: str) -> list[str]:
-    if len(prompt) > LONG_PROMPT or has_paste(prompt):
-        return []
-    return [each.lstrip("-*• ") for each in own_sentences(prompt) if meaning.is_wish(each)]
-
-
-def only_asks(prompt: str) -> bool:
-    """A question, with no order beside it."""
-    return any(map(meaning.is_question, _ends(prompt))) and not orders_change(prompt)
+def asks(prompt: str) -> bool:
+    return any(map(meaning.is_question, own_sentences(prompt)[-1:]))
 
 
 def orders_change(prompt: str) -> bool:
-    return any(map(meaning.orders_change, _ends(prompt)))
+    return any(map(meaning.orders_change, own_sentences(prompt)[:1]))
 
 
-def gives_order(prompt: str) -> bool:
-    return any(
-        meaning.mentions(s, "order") or meaning.mentions(s, "request") for s in _ends(prompt)
-    )
+def leans_on(prompt: str, message: str) -> bool:
+    """Return whether the prompt means little without the agent's message before it."""
+    if not prompt or has_paste(prompt) or prompt.startswith("/"):
+        return False
+    offer = agent_messages.offer(message)
+    if offer and (meaning.is_approval(prompt, firmly=True) or meaning.is_refusal(prompt)):
+        return True
+    if len(prompt) > SHORT_PROMPT:
+        return False
+    terms = meaning.terms(prompt)
+    if not terms or meaning.is_small_talk(prompt) or only_picks(prompt):
+        return True
+    if meaning.mentions(prompt, "pointer"):
+        return True
+    # A short order of something else, such as "Ok, now write the docs", is no answer.
+    return bool(offer) and (not meaning.is_order(prompt) or terms <= meaning.terms(offer))
 
 
-def _ends(prompt: str) -> list[str]:
-    """What is asked stands at the start or the end of a long prompt."""
-    found = own_sentences(prompt)
-    return found if len(found) <= 6 else [found[0], found[-1]]
+def changes_subject(prompt: str, *earlier: str) -> bool:
+    """Return whether it orders work that neither shares a word with those texts nor points back."""
+    if not orders_change(prompt) or meaning.mentions(prompt, "pointer"):
+        return False
+    terms = meaning.terms(prompt, "order")
+    return bool(terms) and all(terms.isdisjoint(meaning.terms(text)) for text in earlier)
+
+
+def is_vague(prompt: str) -> bool:
+    """Return whether the agent's first words are likely to name the work better."""
+    if meaning.is_small_talk(prompt) or has_paste(prompt) or asks(prompt):
+        return True
+    is_plain_order = meaning.is_order(prompt) and not meaning.mentions(prompt, "pointer")
+    return meaning.is_slight(prompt) and not is_plain_order
+
+
+def accepts_plan(prompt: str) -> bool:
+    is_order = meaning.is_nudge(prompt) or meaning.orders_change(prompt)
+    return meaning.is_approval(prompt) or (is_order and len(prompt) <= SHORT_PROMPT)
+
+
+def only_wraps_up(prompt: str) -> bool:
+    """Return whether it only asks for a commit, a push or a pull request, as "pr?" does."""
+    return len(prompt) <= SHORT_PROMPT and meaning.is_only(prompt, "wrap up", "wrap-up filler")
+
+
+def reopens(prompt: str, earlier: str) -> bool:
+    """Return whether a short prompt says that the earlier one is not done, or repeats it."""
+    if len(prompt) > SHORT_PROMPT:
+        return False
+    if meaning.mentions(prompt, "complaint") and not meaning.is_order(prompt):
+        return True
+    terms = meaning.terms(prompt)
+    return len(terms) > 1 and terms <= meaning.terms(earlier) and not asks(prompt)
+
+
+def labels(prompt: str) -> list[str]:
+    """Return the numbers and letters by which a prompt may name items, as in "fix 6 and 7"."""
+    if len(prompt) > LONGEST_PICK:
+        return []
+    number = r"(?<![\w.:/-])([1-9]\d?)(?![\w%/:]|\.\w)"
+    letter = r"(?<![\w'-])([B-H]|A(?! [a-z]{4}))(?![\w'+#-])|(?:^|(?i:option ))([a-h])(?:[.,)]|$)"
+    found = re.findall(f"(?a){number}|{letter}", without_pasted(prompt))
+    return list(dict.fromkeys("".join(groups).lower() for groups in found))
+
+
+def only_picks(prompt: str) -> bool:
+    """Return whether its first sentence says little besides such labels, unlike "retry 3 times"."""
+    first = "".join(sentences(prompt)[:1])
+    rest = meaning.terms(first, "order", "picking")
+    return bool(labels(first)) and not any(len(term.strip("#.").encode()) > 2 for term in rest)

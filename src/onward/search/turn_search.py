@@ -87,7 +87,7 @@ def _contents(index: Index, key: str, roots: Sequence[str], *, has_only_grown: b
 
 def _document(turn: Turn, roots: Sequence[str]) -> Document:
     talk = [without_briefs(line.text) for line in lines_of(turn) if line.speaker != TOOL]
-    errands = [call.text for call in turn.calls(ERRAND)]
+    errands = [call.text.partition("\n")[0] for call in turn.calls(ERRAND)]
     edits = [_in_project(edit.path, roots) for edit in turn.edits]
     commands = "\n".join(dict.fromkeys(call.text for call in turn.commands))
     for root in roots:

@@ -15,7 +15,7 @@ from onward.workspace.workspace import Workspace
 def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> Iterator[Task]:
     """Lock, choose the task, save it whole or not at all, and take it up.
 
-    With `create`, a missing task is begun from `goal` or the conversation's present episode.
+    With `create`, a missing task is begun from `goal` or the conversation's work in hand.
     """
     with workspace.store.lock():
         header = task_choice.choose_open(workspace)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from onward.base.text import clip, code, count, listing
-from onward.conversations import episodes, open_requests
+from onward.conversations import open_requests
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import CheckRun, Conversation
 from onward.language import agent_messages, command_outcomes
@@ -88,7 +88,8 @@ class Review(NamedTuple):
     changes: dict[str, str]  # an uncommitted path, and whose change it is
     drift: list[Drift]
     absent: list[str]  # the files whose uncommitted work stayed in another clone
-    said: list[Said]  # not yet filed
+    prompts: list[Said]  # less what is filed or dismissed
+    said: list[Said]  # those of them that may still bind
     claim: Claim | None  # of a success that nothing bears out
     git: drift.GitState
 
@@ -124,6 +125,7 @@ def judge(given: Gathered) -> Review:
         drifts += drift.history_drift(tree, task.checkpoint.tree)
         drifts += _anchor_drift(task, entries, sightings, finder)
         drifts += _check_drift(task, statuses, tree)
+    prompts = open_requests.not_on_file(activity.said, task, all_entries)
     return Review(
         given=given,
         entries=entries,
@@ -133,7 +135,8 @@ def judge(given: Gathered) -> Review:
         changes=_whose_changes(tree, task.baseline) if tree else {},
         drift=drifts,
         absent=absent,
-        said=open_requests.unfiled(activity.said, task, all_entries),
+        prompts=prompts,
+        said=list(filter(open_requests.may_bind, prompts)),
         claim=_unbacked_claim(task, activity),
         git=drift.git_state(tree, task.header, task.baseline),
     )
@@ -171,17 +174,19 @@ def _unbacked_claim(task: Task, activity: Activity) -> Claim | None:
 
     Only a run that passed after the last edit of code does.
     """
-    episode, whole = episodes.current(activity.episodes), activity.whole
-    if not episode or episode.last_words.date <= task.checkpoint.date:
+    if not activity.requests:
         return None
-    said = episode.last_words
+    request, whole = activity.requests[-1], activity.whole
+    said = request.last_words
+    if said.date <= task.checkpoint.date:
+        return None
     kind, words = agent_messages.claim(said.text)
     code_edits = [
         e.date for e in whole.edits if file_kinds.suffix(e.path) in file_kinds.CODE_SUFFIXES
     ]
-    episode_edits = {edit.date for turn in episode.turns for edit in turn.edits}
+    own_edits = {edit.date for turn in request.turns for edit in turn.edits}
     # "Done" after a push or a change of the docs claims nothing that a run could show.
-    if not kind or (kind == "success" and episode_edits.isdisjoint(code_edits)):
+    if not kind or (kind == "success" and own_edits.isdisjoint(code_edits)):
         return None
     last_edit = max(code_edits, default="")
     if last_edit > said.date:  # it has gone on since, and claims nothing of the present code

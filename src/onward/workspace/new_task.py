@@ -4,7 +4,7 @@ import os
 
 from onward.base import dates, fs
 from onward.base.text import clip
-from onward.conversations import episodes, goal_and_next, open_requests, task_activity
+from onward.conversations import open_requests, requests, task_activity, work_in_hand
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
@@ -30,12 +30,12 @@ LAST_TASKS = 3
 
 
 def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
-    """Start a task for `goal`, or else for the present episode. The caller holds the lock."""
+    """Start a task for `goal`, or else for the work in hand. The caller holds the lock."""
     adopted = adoptable(workspace)
     if not goal:
-        episode = episodes.current(episodes.episodes(task_activity.merged(adopted).turns))
-        if episode:
-            goal = user_input.clean(workspace, goal_and_next.goal(episode).text, "the goal")
+        found = requests.grouped(task_activity.merged(adopted).turns)
+        if named := work_in_hand.goal(found).text:
+            goal = user_input.clean(workspace, named, "the goal")
     if not goal:
         return None
     return create(workspace, {"goal": goal}, None, scope_of(workspace, None), adopted)

@@ -38,6 +38,8 @@ PLAN_LEAD = "Implement the following plan:"
 PLAN_TRAILER = "\n\nIf you need specific details from"
 TURN_ENDS = ("stop_hook_summary", "turn_duration")
 REFUSAL = "The user doesn't want to"
+INTERRUPTION = "[Request interrupted by user"
+KEPT_SIDECHAIN_RECORDS = 50
 KEPT_MARKS = 1_000  # for some hundred prompts; the state is saved at every reading
 
 
@@ -67,6 +69,7 @@ class ClaudeCodeReader(Reader):
         self.delivered: list[str] = []  # from the queue, and so not new in an attachment
         self.calls: dict[str, str] = {}  # what each call that matters is for
         self.steps = 0
+        self.sidechains: dict[str, str] = {}  # a subagent's latest records, each to its first
 
     def is_idle(self, start: bytes) -> bool:
         return start.startswith((b'{"type":"api-request', b'{"type":"file-history'))
@@ -115,10 +118,14 @@ class ClaudeCodeReader(Reader):
     def _subagent(self, kind: str, record: Json) -> Iterator[Event]:
         if kind not in ("user", "assistant"):
             return
-        content = record["message"]["content"]
+        content, subagent = record["message"]["content"], self._sidechain(record)
         text = text_of(content).strip()
-        if text and not record.get("isMeta"):
-            yield events.SubagentMessage(text, is_task=kind == "user")
+        is_own = not (record.get("isMeta") or record.get("isApiErrorMessage"))
+        if text and is_own and not text.startswith(INTERRUPTION):
+            is_report = record["message"].get("stop_reason") == "end_turn"
+            yield events.SubagentMessage(
+                text, subagent, is_task=kind == "user", is_report=is_report
+            )
         for block in message_text.blocks_of(content):
             happened: Iterable[Event] = ()
             if block["type"] == "tool_use":
@@ -127,8 +134,17 @@ class ClaudeCodeReader(Reader):
                 happened = self._result(block, record)
             for event in happened:
                 if isinstance(event, Call | Result):
-                    event.is_background = True
+                    event.is_background, event.subagent = True, subagent
                     yield event
+
+    def _sidechain(self, record: Json) -> str:
+        """Name a record's subagent. Claude Code 1.0 gave them no ids, and mixed their records."""
+        if "agentId" in record:
+            return str(record["agentId"])
+        id = str(record.get("uuid", "a subagent"))
+        first = self.sidechains.get(record.get("parentUuid") or "", id)
+        self.sidechains = dict([*self.sidechains.items(), (id, first)][-KEPT_SIDECHAIN_RECORDS:])
+        return first
 
     def _queue(self, operation: str, text: str) -> Iterator[Event]:
         """Follow what is typed while the agent works. Some versions keep no other trace of it."""
@@ -200,7 +216,11 @@ class ClaudeCodeReader(Reader):
             return Call(id, paths=[given.get("file_path") or given["notebook_path"]])
         if name in ("Agent", "Task"):
             self.calls[id] = "errand"
-            return Call(id, errand=given.get("description") or "a subagent")
+            errand = given.get("description") or events.UNNAMED
+            return Call(id, errand=errand, task=given.get("prompt"))
+        if name.startswith("mcp__"):
+            self.calls[id] = "server"
+            return Call(id, tool=name, given=given)
         if name == "TaskCreate":
             self.calls[id] = f"step {given['subject']}"
         elif name == "TaskUpdate":
@@ -225,7 +245,7 @@ class ClaudeCodeReader(Reader):
                 return
         text = text_of(content).strip()
         event = _typed(text) if _is_typed(record) and not results else Notice()
-        if text.startswith("[Request interrupted by user"):
+        if text.startswith(INTERRUPTION):
             event = End(events.INTERRUPTED)
         elif record.get("isCompactSummary"):
             event = events.Compaction(text)
@@ -269,11 +289,13 @@ class ClaudeCodeReader(Reader):
         """End the background call that a notification names, and give a subagent's report."""
         id = text.partition("<tool-use-id>")[2].partition("<")[0]
         call = self.calls.pop(id, "") if id else ""
+        status = text.partition("<status>")[2].partition("<")[0]
+        has_failed = call == "errand" and status not in ("", "completed")
         if call:
-            yield Result(id)
+            yield Result(id, 1 if has_failed else None)
         report = text.partition("<result>")[2].rpartition("</result>")[0]
         if call == "errand" and report.strip():
-            yield events.SubagentMessage(report)
+            yield events.SubagentMessage(report, id, is_report=not has_failed)
 
     def _result(self, block: Json, record: Json) -> Iterator[Event]:
         id, failed = block["tool_use_id"], block.get("is_error")
@@ -281,7 +303,7 @@ class ClaudeCodeReader(Reader):
         if not isinstance(details, dict):
             details = {}
         call = self.calls.pop(id, "")
-        output = text_of(block.get("content")) if failed or call == "command" else ""
+        output = text_of(block.get("content")) if failed or call in ("command", "server") else ""
         is_unfinished = record.get("toolCallEnded") or "backgroundTaskId" in details
         if failed and output.startswith(REFUSAL):
             yield Result(id, is_refused=True)
@@ -296,7 +318,9 @@ class ClaudeCodeReader(Reader):
         elif call == "errand" and not failed:
             yield Result(id)
             if report := text_of(details.get("content") or block.get("content")).strip():
-                yield events.SubagentMessage(report)
+                yield events.SubagentMessage(report, id, is_report=True)
+        elif call in ("errand", "server"):
+            yield Result(id, int(bool(failed)), output)
         elif call == "plan" and not failed:
             yield events.Proposal(details.get("plan") or "", is_approved=True)
         elif call.startswith("step ") and not failed:

@@ -24,6 +24,8 @@ HOST_TEXTS = (
     "Warning: apply_patch was requested",
     "Warning: The maximum number",
 )
+# The paragraph above a plan that opens a new thread, after "clear context and implement".
+PLAN_LEAD = "A previous agent produced the plan below"
 # Records, events, items and responses that say nothing of the work, or only repeat another.
 BOOKKEEPING = frozenset(
     """inter_agent_communication_metadata token_usage_record world_state
@@ -38,6 +40,9 @@ BOOKKEEPING = frozenset(
     context_compaction ghost_snapshot image_generation_call reasoning tool_search_call
     tool_search_output web_search_call""".split()
 )
+# What ends the copy of its parent's history, with which a forked subagent's transcript begins.
+SPAWNED = "You are the newly spawned agent."
+MAX_TASK = 2_500
 UUID_LENGTH = 36
 MAX_PENDING = 30_000  # of the output of a command that is still running
 _JSON_RESULTS = ('{"chunk_id"', '{"output"', '{"exit_code"', '{"session_id"', '{"wall')
@@ -183,8 +188,11 @@ class CodexReader(Reader):
         elif kind == "Plan":
             yield events.Proposal(item["text"])
         elif kind == "SubAgentActivity":
-            id, name = item["agent_thread_id"], item.get("agent_path") or "a subagent"
-            yield Call(id, errand=name) if item["kind"] == "started" else Result(id)
+            id, name = item["agent_thread_id"], item.get("agent_path") or events.UNNAMED
+            if item["kind"] == "started":
+                yield Call(id, errand=name, task=self.calls.pop(item.get("id", ""), {}).get("task"))
+            elif item["kind"] != "interacted":
+                yield Result(id, int(item["kind"] != "completed"))
         elif kind not in BOOKKEEPING:
             yield events.Unknown(kind)
 
@@ -201,12 +209,15 @@ class CodexReader(Reader):
         # The editor extension puts the open files above the request.
         if text.lstrip().startswith(("# ", "## My request")):
             text = re.split(r"## My request(?: for Codex)?:", text, maxsplit=1)[-1]
-        event = message_text.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
+        event: Event = message_text.from_user_role(text, HOST_TEXTS, is_mid_turn=self.is_working)
         if is_certain or isinstance(event, Prompt):
             self.count += 1
             self.is_working = self.has_turns
             self.turns.append(str(self.count))
             yield events.Mark(self.turns[-1])
+            if text.startswith(PLAN_LEAD):
+                plan = text.partition("\n\n")[2].strip()
+                event = events.Proposal(plan, is_approved=True, opens=True)
             yield event
 
     def _response(self, item: Json) -> Iterator[Event]:
@@ -227,7 +238,9 @@ class CodexReader(Reader):
             yield events.Unknown(kind)
 
     def _message(self, role: str, item: Json) -> Iterator[Event]:
-        if role == "user" and not self.has_events:
+        if role == "user" and (notice := _subagent_notice(text_of(item["content"]))):
+            yield from _reports({notice.get("agent_path") or notice["agent_id"]: notice["status"]})
+        elif role == "user" and not self.has_events:
             text = text_of(item["content"])
             if not self.has_place and (cwd := re.search(r"<cwd>(.+?)</cwd>", text)):
                 self.has_place = True
@@ -243,6 +256,15 @@ class CodexReader(Reader):
             return self._script(id, item["input"])
         if name == "apply_patch":
             return self._begin(id, [item.get("input") or json.loads(item["arguments"])["input"]])
+        if name == "spawn_agent":  # its errand is known by its thread, which only the output names
+            self.calls[id] = {"task": json.loads(item["arguments"]).get("message", "")[:MAX_TASK]}
+            return Call()
+        if name in ("wait_agent", "wait"):
+            self.calls[id] = {"waits": True}
+            return Call()
+        if name == "close_agent":
+            given = json.loads(item["arguments"])
+            return Result(given.get("target") or given["id"], 1)  # if it has not reported by now
         if name not in (*SHELL_TOOLS, "write_stdin", "update_plan", "request_user_input"):
             return Call(tool=name, given=item.get("arguments"))
         given = item.get("action") or json.loads(item["arguments"])
@@ -282,6 +304,23 @@ class CodexReader(Reader):
 
     def _output(self, id: str, raw: object) -> Iterator[Event]:
         call = self.calls.pop(id, None)
+        if isinstance(raw, str) and raw.startswith(SPAWNED) and self.turns:
+            yield events.Rollback(self.turns[0], was_misread=True)
+            self.turns = []
+        elif call and ("task" in call or "waits" in call):
+            yield from self._subagent_output(call, text_of(raw))
+        else:
+            yield from self._command_output(id, call, raw)
+
+    def _subagent_output(self, call: Json, output: str) -> Iterator[Event]:
+        answer = json.loads(output) if output.startswith("{") else {}
+        if "agent_id" in answer:
+            name = answer.get("nickname") or events.UNNAMED
+            yield Call(answer["agent_id"], errand=name, task=call["task"])
+        elif isinstance(answer.get("status"), dict):
+            yield from _reports(answer["status"])
+
+    def _command_output(self, id: str, call: Json | None, raw: object) -> Iterator[Event]:
         if call and "polls" in call:
             id = self._call_in_session(call["polls"])
             call = self.calls.pop(id, None)
@@ -314,6 +353,21 @@ def _session(meta: Json) -> events.ConversationInfo:
     return events.ConversationInfo(
         meta["id"], parent=parent, fork_of=fork_of, is_headless=source == "exec"
     )
+
+
+def _subagent_notice(text: str) -> Json:
+    """Return what a `<subagent_notification>` says, or nothing for any other text."""
+    notice = re.fullmatch(r"(?s)\s*<(subagent_notification)>(.*)</\1>\s*", text)
+    return dict(json.loads(notice[2])) if notice else {}
+
+
+def _reports(statuses: Json) -> Iterator[Event]:
+    """End the errands of the subagents that have completed or failed, by their threads' ids."""
+    for id, status in statuses.items():
+        if isinstance(status, dict):  # that of one still at work is a word
+            yield Result(id, int("completed" not in status))
+            if report := status.get("completed"):
+                yield events.SubagentMessage(report, id, is_report=True)
 
 
 def _checksum(command: str) -> int:

@@ -45,14 +45,15 @@ class CopilotReader(Reader):
         self.errands: list[str] = []  # in the background, where a call's result is only its start
 
     def events(self, record: Json) -> Iterator[Event]:
-        kind, data, is_main = record["type"], record["data"], not record.get("agentId")
+        kind, data, subagent = record["type"], record["data"], str(record.get("agentId") or "")
+        is_main = not subagent
         if kind in ("subagent.completed", "subagent.failed"):
             self.errands = [id for id in self.errands if id != data["toolCallId"]]
-            yield Result(data["toolCallId"])
+            yield Result(data["toolCallId"], int(kind == "subagent.failed"))
         elif kind.startswith("tool.execution_"):
             happened = self._begin(data) if kind.endswith("start") else self._complete(data)
             for event in happened:
-                event.is_background = not is_main
+                event.is_background, event.subagent = not is_main, subagent
                 yield event
         elif is_main:
             yield from _main_agent(kind, data)
@@ -60,7 +61,7 @@ class CopilotReader(Reader):
             text = (data.get("content") or "").strip()
             is_injected = str(data.get("source")).startswith(("skill", "system"))
             if text and not is_injected:
-                yield events.SubagentMessage(text, is_task=kind == "user.message")
+                yield events.SubagentMessage(text, subagent, is_task=kind == "user.message")
 
     def _begin(self, data: Json) -> Iterator[Event]:
         id, tool, given = data["toolCallId"], data["toolName"], data.get("arguments")
@@ -74,7 +75,9 @@ class CopilotReader(Reader):
         elif tool == "task":
             if data["arguments"].get("mode") == "background":
                 self.errands.append(id)
-            yield Call(id, errand=data["arguments"]["description"])
+            yield Call(
+                id, errand=data["arguments"]["description"], task=data["arguments"].get("prompt")
+            )
         elif tool == "ask_user":
             self.questions[id] = data["arguments"].get("question") or data["arguments"]["message"]
         else:

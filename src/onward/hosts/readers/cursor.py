@@ -15,6 +15,11 @@ from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFor
 from onward.model import Json
 
 ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
+# How Cursor wakes its agent when a background command or a subagent has ended.
+HOST_TEXTS = (
+    "Briefly inform the user about the task result",
+    "Perform any necessary follow-up actions in response to",
+)
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
@@ -45,7 +50,7 @@ class CursorReader(Reader):
         elif record["role"] == "user":
             text = message_text.text_of(record["message"]["content"])
             query = re.search(r"(?s)<user_query>(.*)</user_query>", text)
-            yield message_text.from_user_role(query[1] if query else text)
+            yield message_text.from_user_role(query[1] if query else text, HOST_TEXTS)
         else:
             content = record["message"]["content"]
             text = message_text.text_of(content).replace(

@@ -104,7 +104,7 @@ class DroidReader(Reader):
         elif tool == "ApplyPatch":
             yield Call(id, paths=message_text.patched_files(given["input"]))
         elif tool == "Task":
-            yield Call(id, errand=given["description"])
+            yield Call(id, errand=given["description"], task=given.get("prompt"))
         elif tool == "TodoWrite":
             yield _plan(given["todos"])
         elif tool == "ExitSpecMode":

@@ -105,7 +105,7 @@ def _user(message: Json) -> Iterator[Event]:
     event = message_text.from_user_role(typed)
     if isinstance(event, Notice):
         for report in re.findall(SUBAGENT_REPORT, typed):
-            yield events.SubagentMessage(_unescaped(report).strip())
+            yield events.SubagentMessage(_unescaped(report).strip(), is_report=True)
     yield event
 
 
@@ -140,9 +140,9 @@ def _call(call: Json) -> Iterator[Event]:
     elif tool == "UpdatePlan":
         yield events.todo_list((step["step"], step["status"]) for step in given["plan"])
     elif tool == "Agent":
-        yield Call(id, errand=given.get("description", ""), tool=tool, given=given)
+        yield Call(id, errand=given.get("description") or events.UNNAMED)
         if task := given.get("prompt"):  # the subagent's own transcript is not read
-            yield events.SubagentMessage(task, is_task=True)
+            yield events.SubagentMessage(task, id, is_task=True)
     else:
         yield Call(id, tool=tool, given=given)
 

@@ -173,7 +173,7 @@ class VibeReader(Reader):
         elif tool in EDITORS:
             yield Call(id, paths=[given.get("file_path") or given["path"]])
         elif detail["kind"] == "subagent":
-            yield Call(id, errand=given["task"])
+            yield Call(id, errand=given["task"], task=given["task"])
         else:
             yield Call(tool=tool, given=given)
         yield from _at(entry["updatedAt"], _outcome(id, tool, state))

@@ -6,6 +6,7 @@ Functions that end in `_2` read version 2.
 
 import json
 import os
+import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates
@@ -20,6 +21,11 @@ from onward.model import Json
 Happening = tuple[float, Json, Callable[[Json], Iterator[Event]]]
 
 FEEDBACK = "use this specific tool call with the following feedback: "
+# A skill that is run as a command is stored as its text, these two lines, and the arguments.
+SKILL_END = r"(?m)^Base directory for this skill: (.+)\nRelative paths in this skill .*"
+# The plugin oh-my-opencode marks its own messages, and puts a mode's orders above a prompt.
+PLUGIN_MARK = "<!-- OMO_INTERNAL_INITIATOR -->"
+PLUGIN_MODE = r"(?s)\A(?:<([a-z]+-mode)>.*?</\1>|\[[a-z]+-mode\]).*?\n\n---\n\n"
 OTHER_PARTS = (
     "text", "reasoning", "file", "step-start", "step-finish", "snapshot", "agent", "retry",
     "compaction", "subtask",
@@ -174,7 +180,15 @@ def _prompt(id: str, text: str) -> Iterator[Event]:
     if text[:1] == text[-1:] == '"' and '"' not in text[1:-1].replace('\\"', ""):
         text = text[1:-1].replace('\\"', '"')  # `opencode run` adds the quotes
     yield events.Mark(id)
-    yield message_text.from_user_role(text)
+    yield events.Notice() if PLUGIN_MARK in text else message_text.from_user_role(_typed(text))
+
+
+def _typed(text: str) -> str:
+    """Return what the user typed, without a skill's or a plugin's text above it."""
+    if skill := re.search(SKILL_END, text):
+        name = re.split(r"[/\\]", skill[1].rstrip("/\\"))[-1]
+        return f"/{name} {text[skill.end() :].strip()}"
+    return re.sub(PLUGIN_MODE, "", text)
 
 
 def _end(info: Json) -> Iterator[Event]:
@@ -207,9 +221,10 @@ def _tool(id: str, tool: str, state: Json) -> Iterator[Event]:
         yield Call(id, paths=message_text.patched_files(given["patchText"]))
     elif tool == "todowrite":
         yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
+    elif tool in ("task", "subagent"):
+        yield Call(id, errand=given.get("description") or events.UNNAMED, task=given.get("prompt"))
     else:
-        errand = given.get("description", "") if tool in ("task", "subagent") else ""
-        yield Call(id, errand=errand, tool=tool, given=given)
+        yield Call(id, tool=tool, given=given)
     if status in ("completed", "error"):
         is_refused = status == "error" and not is_command
         yield Result(id, details.get("exit"), state.get("output", ""), is_refused=is_refused)

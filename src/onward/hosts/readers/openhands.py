@@ -122,7 +122,7 @@ def _action(id: str, tool: str, given: Json | None) -> Iterator[Event]:
         steps = ((step["title"], step["status"]) for step in given["task_list"])
         yield events.todo_list((title, STATUSES.get(state, state)) for title, state in steps)
     elif tool == "task":
-        yield Call(id, errand=given.get("description") or given["prompt"])
+        yield Call(id, errand=given.get("description") or events.UNNAMED, task=given["prompt"])
     elif tool == "finish":
         yield events.AgentMessage(given["message"], True)
         yield End(events.FINISHED)

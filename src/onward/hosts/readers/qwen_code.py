@@ -109,9 +109,10 @@ def _call(call: Json) -> Iterator[Event]:
         yield events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
     elif name == "exit_plan_mode":
         yield events.Proposal(given["plan"])
+    elif name == "agent":
+        yield Call(id, errand=given.get("description") or events.UNNAMED, task=given.get("prompt"))
     else:
-        errand = given.get("description", "") if name == "agent" else ""
-        yield Call(id, errand=errand, tool=name, given=given)
+        yield Call(id, tool=name, given=given)
 
 
 def _result(answer: Json, outcome: Json) -> Iterator[Event]:
@@ -126,7 +127,7 @@ def _result(answer: Json, outcome: Json) -> Iterator[Event]:
     elif shown.get("type") == "shell_result":
         yield Result(id, shown.get("exitCode"), shown.get("output", ""))
     else:
-        yield Result(id, is_refused="error" in response)
+        yield Result(id, output=text, is_refused="error" in response)
     if shown.get("type") == "ask_user_question_answers":
         for given in shown["answers"]:
             yield Prompt(given["answer"], question=given["question"])

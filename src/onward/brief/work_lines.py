@@ -1,0 +1,221 @@
+"""Word the work in hand for the five lines: what it is for, how far it got, and what comes next."""
+
+import re
+from collections.abc import Sequence
+
+from onward.base.text import (
+    clip,
+    code,
+    count,
+    ends,
+    inline,
+    listing,
+    one_line,
+    quoted,
+    sentence,
+    size,
+)
+from onward.conversations import work_in_hand
+from onward.conversations.requests import DONE, WAITING, Request
+from onward.conversations.turn_types import (
+    COMMAND,
+    EDIT,
+    MESSAGE,
+    PROPOSED,
+    READ,
+    RECAP,
+    Remark,
+    Turn,
+)
+from onward.conversations.work_in_hand import Goal
+from onward.hosts.events import FINISHED, INTERRUPTED
+from onward.language import agent_messages, meaning, shell
+
+LINE, QUOTE = 340, 250  # bytes
+FIRST_WORDS = 11  # by which Next refers to what Goal quotes
+
+
+def goal(requests: Sequence[Request]) -> str:
+    request, named = requests[-1], work_in_hand.goal(requests)
+    lead = "none open. " if request.state == DONE else ""
+    if recap := _recap(request)[0]:
+        return f"{lead}By the agent's own recap: {quoted(recap, QUOTE)}"
+    if not lead:
+        return name(named)
+    lead += "The last request was answered: "
+    if named.prompt:
+        named = named._replace(naming="")
+    return lead + name(named, LINE - len(lead), is_quoted=True)
+
+
+def name(named: Goal, limit: int = LINE, *, is_quoted: bool = False) -> str:
+    """Join the parts that name the work. The longest ones are cut until all fit."""
+    parts = [
+        ("{} (a plan that the user approved)", named.plan),
+        ('"{}"' if is_quoted or named.subject else "{}", named.prompt),
+        (', in reply to "{}"', named.subject),
+        (' · In the agent\'s words: "{}"', named.naming),
+        (' · Then the user said "{}"', named.latest),
+        (', in reply to "{}"', named.latest_subject),
+    ]
+    forms = "".join(form for form, text in parts if text).removeprefix(" · ")
+    texts = [one_line(text) for _, text in parts if text]
+    room = limit - size(forms)
+    for done, at in enumerate(sorted(range(len(texts)), key=lambda at: size(texts[at]))):
+        shorten = clip if texts[at] == named.naming else ends
+        texts[at] = inline(shorten(texts[at], room // (len(texts) - done)))
+        room -= size(texts[at])
+    return forms.format(*texts) or "not known: the transcript holds no request."
+
+
+def so_far(requests: Sequence[Request]) -> list[str]:
+    """Return sentences on how far the work got, without their stops."""
+    request, parts = work_in_hand.whole(requests), []
+    edits = sorted(edit for turn in request.turns for edit in turn.edits)
+    if edits:
+        paths, last = {edit.path for edit in edits}, inline(edits[-1].path.rpartition("/")[2], 80)
+        files = last if len(paths) == 1 else f"{count(len(paths), 'file')}, last {last}"
+        parts.append(f"The agent edited {files}")
+    if not request.last.parts and request.state != DONE:
+        parts.append("The agent had not begun on the user's last message")
+    if unfinished := requests[-1].unfinished_subagents:
+        names = listing([quoted(one.name, 60) for one in unfinished], 2)
+        parts.append(f"{count(len(unfinished), 'subagent')} had not finished: {names}")
+    return parts
+
+
+def action(requests: Sequence[Request]) -> str:
+    """Say what is to be done next."""
+    request = requests[-1]
+    if request.last.ending == FINISHED:
+        return _after_answer(requests)
+    named, words = work_in_hand.goal(requests), _last_words(requests)
+    asked = max((t.said.date for t in request.turns if _asks_for_more(t.said.text)), default="")
+    plan = request.approved_plan
+    if words.date < max(asked, plan.date):
+        words = Remark()
+    listed = work_in_hand.whole(requests).steps
+    steps = [step for step in listed if step.status != "completed" and step.date > asked]
+    step = next((step for step in reversed(steps) if step.status == "in_progress"), None)
+    if step := step or next(iter(steps), None):
+        text = f"{sentence(inline(step.text, QUOTE // 2))} (from the agent's to-do list"
+        text += (
+            ", which later edits may have passed)" if request.has_edits_after(step.date) else ")"
+        )
+        is_newer = words.date > step.date
+        return f"{text} It last said: {_quote(words, named, QUOTE // 2)}" if is_newer else text
+    waiting_for = [one for one in request.unfinished_subagents if one.parts[0].date >= words.date]
+    if waiting_for and waiting_for[-1].parts[0].date > asked:
+        return _finish_errand(waiting_for[-1].name)
+    if words.text and request.last.ending == INTERRUPTED:
+        lead = "The user interrupted the agent, and has not said why. It had said"
+        return f"{lead}: {_quote(words, named)}"
+    if words.text:
+        text = f"Go on where the agent stopped. It said: {_quote(words, named)}"
+    else:
+        text = _take_up(request, named)
+    if not (did := _last_call(request.last, words.date)):
+        return text
+    longer = f"{sentence(text)} The agent went on, and last {did}."
+    return longer if size(longer) <= LINE else f"{sentence(text)} The agent went on."
+
+
+def _last_call(turn: Turn, since: str) -> str:
+    """Word the agent's last edit, read or command after that date, if there is one."""
+    for part in reversed(turn.parts):
+        if part.date <= since or part.subagent:
+            continue
+        if part.kind in (EDIT, READ):
+            verb = "edited" if part.kind == EDIT else "read"
+            return f"{verb} {inline(part.text.rpartition('/')[2], 60)}"
+        if part.kind == COMMAND and shell.without_onward(part.text).strip():
+            command = re.sub(r"^cd \S+ *(?:&&|;|\n)", "", part.text)
+            return f"ran {code(inline(command, 80))}"
+    return ""
+
+
+def _asks_for_more(prompt: str) -> bool:
+    return bool(prompt) and not meaning.is_small_talk(prompt)
+
+
+def _last_words(requests: Sequence[Request]) -> Remark:
+    """Return the agent's last message. After a "continue", that is the one before an aside."""
+    request = requests[-1]
+    if not request.messages and len(requests) > 1 and meaning.is_nudge(request.prompt):
+        return _before_question(requests[-2]) if requests[-2].is_held else Remark()
+    return request.last_words
+
+
+def _before_question(request: Request) -> Remark:
+    said = [message for message in request.messages if message.date < request.last.said.date]
+    return said[-1] if said else Remark()
+
+
+def _take_up(request: Request, named: Goal) -> str:
+    """Word the action where the agent has said nothing since the user did."""
+    prompt = _first_words(named.latest or named.prompt)
+    subject = named.latest_subject if named.latest else named.subject
+    if subject:
+        work = _first_words(agent_messages.offered_work(subject))
+        return f'Act on the user\'s reply "{prompt}" to the agent\'s "{work}"'
+    if named.latest:
+        earlier = _first_words(named.plan or named.prompt)
+        return f'Act on the user\'s message "{prompt}", which follows "{earlier}"'
+    if named.plan:
+        return f'Carry out the plan that the user approved, "{_first_words(named.plan)}".'
+    if not prompt:
+        return "not known."
+    return f'{"Go on with" if request.worked else "Act on"} the user\'s message "{prompt}"'
+
+
+def _after_answer(requests: Sequence[Request]) -> str:
+    """Word the action where the agent has ended its turn."""
+    request, named = requests[-1], work_in_hand.goal(requests)
+    state, answer = request.state, request.last_words
+    if next_step := _recap(request)[1]:
+        return f"The agent's recap for the user says: {quoted(next_step, QUOTE)}"
+    if state == WAITING and (plan := request.last.remark(PROPOSED).text):
+        return f"Wait for the user to approve the plan {quoted(agent_messages.title(plan), QUOTE)}."
+    if offer := agent_messages.offer(answer.text):
+        return f"Wait for the user's answer to {quoted(ends(offer, QUOTE))}"
+    if request.is_held:
+        text, before = (
+            "The user stopped the work with a question, now answered.",
+            _before_question(request),
+        )
+        return f"{text} It had got to: {_quote(before, named)}" if before.text else f"{text} Go on."
+    if state == DONE:
+        text = "Wait for the user's next request."
+        return f"{text} The agent's answer ended: {_quote(answer, Goal())}" if answer.text else text
+    if steps := [step for step in request.steps if step.status != "completed"]:
+        return f"{sentence(inline(steps[0].text, QUOTE))} (from the agent's to-do list)"
+    if not answer.text and (unfinished := request.unfinished_subagents):
+        return _finish_errand(unfinished[-1].name)
+    return f"Follow up on the agent's last answer: {_quote(answer, named)}"
+
+
+def _finish_errand(errand: str) -> str:
+    return f"Get the result of the subagent {quoted(errand, QUOTE)}, or finish its task."
+
+
+def _recap(request: Request) -> tuple[str, str]:
+    """Return the host's recap, unless the agent has gone on since: the state, and what is next."""
+    recap = request.last.remark(RECAP)
+    if request.last.ending != FINISHED or recap.date < request.last.remark(MESSAGE).date:
+        return "", ""
+    said = agent_messages.statements(recap.text)
+    at = next((at for at, s in enumerate(said) if meaning.says(s, "more to come")), len(said))
+    return " ".join(said[:at]), " ".join(said[at:])
+
+
+def _quote(message: Remark, named: Goal, limit: int = QUOTE) -> str:
+    """Quote the end of a message. What Goal has of it is only begun."""
+    text = agent_messages.closing(message.text, limit)
+    return quoted(text.replace(named.naming, _first_words(named.naming)))
+
+
+def _first_words(text: str) -> str:
+    words = list(re.finditer(r"[^\W_]+", text[:LINE]))
+    if len(words) > FIRST_WORDS:
+        text = text[: words[FIRST_WORDS].start()].rstrip() + "…"
+    return inline(text, QUOTE // 2)
