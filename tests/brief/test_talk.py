@@ -55,7 +55,7 @@ cut
         "> - show the total",
         "Agent: First the card.",
         "> ## Then the list",
-        "  read types.ts, History.tsx; edited Card.tsx; ran `bun test`: 22 passed;"
+        "  read types.ts, Card.tsx; edited Card.tsx; read History.tsx; ran `bun test`: 22 passed;"
         ' ran `make docs`: FAILED, "make: docs failed"',
         "  last wrote its to-do list here: [x] The card, [in progress] The list",
         "Agent: Now the list.",
@@ -70,10 +70,20 @@ cut
         "user: Think\nplan: Move to Redis\n  {0}\nuser: Implement the plan",
         "user: Think\nplan: Redis\n  {0}\napprove\nedit a.py\nagent: Shall I go on?\nuser: yes",
         "user: Why?\nagent: {0} Shall I fix that?\nuser: yes",
+        "user: Review\nagent: {0}\nuser: Fix the critical and medium issues",
         "user: Review\nagent: 6. {0}\n  7. A race\n" + chores(5) + "user: now fix 6 and 7",
         "user: Port the parser. {0}\nedit a.py\nagent: The lexer is there.\nuser: continue",
     ],
-    ids=["request", "plan", "plan by reply", "plan in phases", "answered", "list", "continued"],
+    ids=[
+        "request",
+        "plan",
+        "plan by reply",
+        "plan in phases",
+        "answered",
+        "no cue",
+        "list",
+        "continued",
+    ],
 )
 def test_what_the_request_means_comes_whole_and_once_however_much_follows(before_work):
     text = prose("spec", 7_000)
@@ -102,6 +112,13 @@ def test_an_old_rule_stands_with_the_words_that_lifted_it():
         "[Left out: 20 prompts, in id:2-21]",
         "User (id:22): Plain strings are fine, forget about gettext",
     ]
+
+
+def test_a_long_run_of_calls_gives_its_end_in_order_and_sums_up_the_rest():
+    calls = "".join(f"edit f{n}.py\nrun CI=1 make t{n} 2>&1 -> failed\n" for n in range(9))
+    line = talk(f"user: Port it\n{calls}cut").splitlines()[-1]
+    assert line.startswith("  edited f0.py, f1.py, f2.py; ran 3 commands, 3 failing; edited f3.py;")
+    assert line.endswith('edited f8.py; ran `make t8`: FAILED, "failed"')
 
 
 def test_a_request_that_was_left_for_another_says_so():

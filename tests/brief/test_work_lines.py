@@ -37,7 +37,7 @@ user: continue
 edit invoices.py
 => Goal: Convert the billing repositories
 => Next: Go on with the user's message "Convert the billing repositories".
-   The agent went on, and last edited invoices.py.
+   The agent last edited invoices.py.
 
 # so does a complaint
 user: The CSV export garbles umlauts
@@ -110,8 +110,18 @@ user: this one too
 agent: The invoice importer drops its currency field as well.
 edit importer.py
 => Goal: this one too
-   · In the agent's words: "The invoice importer drops its currency field as well."
+   · The agent began: "The invoice importer drops its currency field as well."
 => about: The invoice importer drops its currency field as well.
+
+# what looks pasted names nothing
+user: ❯ make deploy
+  error: no such host as staging.example.com was found by any of the three name servers
+  error: no such host as staging.example.com was found by any of the three name servers
+  error: no such host as staging.example.com was found by any of the three name servers
+  error: no such host as staging.example.com was found by any of the three name servers
+  error: the deploy failed
+  Find out why the deploy cannot reach staging
+=> Goal: Find out why the deploy cannot reach staging
 
 # an approved plan names the goal
 user: what about sessions
@@ -138,8 +148,8 @@ user: Wrap each billing query in a transaction, so that a failed payment rolls b
 user: Add retries to the uploader
 agent: I will wrap send() in a loop.
 run cd /app && pytest -q -> 1 failed
-=> Next: Go on where the agent stopped. It said: "I will wrap send() in a loop."
-   The agent went on, and last ran `pytest -q`.
+=> Next: Go on where the agent stopped. It last ran `pytest -q` (failed), after saying:
+   "I will wrap send() in a loop."
 
 # what the user typed since comes before them
 user: Add retries to the uploader

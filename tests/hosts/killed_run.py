@@ -42,7 +42,7 @@ def check_is_found(project, title, id):
     brief = project.onward("resume")
     assert f"Goal: {REQUESTS[2]}" in brief
     assert f"Now: {title}, cut off" in brief
-    assert 'It said: "Now sub()."' in brief
+    assert 'after saying: "Now sub()."' in brief
     assert "edited calc.py" in brief.partition("## The request in hand")[2]
     assert "ran `touch running; sleep 60`: its outcome is unknown" in brief
     assert requests(project) == REQUESTS

@@ -58,6 +58,11 @@ def test_a_proposal_is_the_offer_after_what_it_points_to(message, expected):
     assert agent_messages.proposal(message) == expected
 
 
+@cases((f"{rows(3)} Done.", f"{ROW} Done."), (f"{PORT} {rows(2)}", PORT))
+def test_intent(message, expected):
+    assert agent_messages.intent(message, 100) == expected
+
+
 @cases(
     ("Here is the patch:", True),
     ("Fixed. Let me run the tests.", True),

@@ -213,7 +213,7 @@ def _bullets(
     yield from entries(URGENT)
     yield from jobs.of_runs(review.given.jobs)
     yield from jobs.seen(review.given.activity.recent) if not review.task.header.finished else ()
-    yield from _long_fields(review, everything)
+    yield from _long_fields(choice, everything)
     yield from conversation_sections.outside_actions(review.given.activity.whole)
     yield from _checks(review, wording, everything)
     if review.given.ledger.rows:
@@ -283,13 +283,18 @@ def in_other_tree(task: str, place: str) -> str:
     return f"{inline(task)} is open in {place}: `onward switch {inline(task)}` moves it here"
 
 
-def _long_fields(review: Review, everything: bool) -> Iterator[RankedLine]:
+def _long_fields(choice: Choice, everything: bool) -> Iterator[RankedLine]:
     """What the five lines had to cut."""
-    task, rank = review.task, Rank.DETAIL if review.given.origin else Rank.INSTRUCTIONS
+    task, rank = (
+        choice.review.task,
+        Rank.DETAIL if choice.review.given.origin else Rank.INSTRUCTIONS,
+    )
     fields = {
         "Goal": task.goal, "Done when": task.done_when, "Not in scope": task.out_of_scope,
         "Now": task.now, "Status": task.status, "Outcome": task.outcome,
     }  # fmt: skip
+    if not choice.is_done and one_line(task.goal) == one_line(choice.requests[-1].prompt):
+        del fields["Goal"]  # the talk has it whole
     for label, text in fields.items():
         limit = headline.GOAL if label == "Goal" else headline.FIELD
         if size(inline(text)) > limit:
@@ -302,7 +307,8 @@ def _long_fields(review: Review, everything: bool) -> Iterator[RankedLine]:
 
 
 def _checks(review: Review, wording: Wording, everything: bool) -> Iterator[RankedLine]:
-    others = review.checks if everything else review.checks[1:]
+    later = headline.later_check(review)
+    others = review.checks if everything else [s for s in review.checks[1:] if s is not later]
     for at, standing in enumerate(sorted(others, key=lambda s: s.check.date, reverse=True)):
         check = standing.check
         text = wording.check(standing, UNLIMITED if everything else 150)

@@ -59,11 +59,19 @@ def check(review: Review, wording: Wording, *, with_freshness: bool = True) -> s
     if not review.checks:
         return "none recorded."
     text = wording.check(review.checks[0], with_freshness=with_freshness)
-    later = _latest_tests(review, review.checks[0].check.date)
-    if later and not review.checks[0].current:
+    if later := later_check(review):
         text += f" Later, {wording.check(later, with_freshness=with_freshness)}"
-    failing = sum(each.current and checks.has_failed(each.check) for each in review.checks[1:])
+    others = [status for status in review.checks[1:] if status is not later]
+    failing = sum(each.current and checks.has_failed(each.check) for each in others)
     return f"{text} Also failing: {count(failing, 'other check')}." if failing else text
+
+
+def later_check(review: Review) -> checks.CheckStatus | None:
+    """Return the newest run, if it is not the one that says most, and that one is outdated."""
+    newest = max(review.checks, key=lambda status: status.check.date, default=None)
+    if not newest or newest is review.checks[0] or review.checks[0].current:
+        return None
+    return newest
 
 
 def _claim(review: Review) -> str:

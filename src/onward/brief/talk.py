@@ -18,8 +18,8 @@ SAVED_BYTES = 1_400  # of a request that was answered, beyond which a task's not
 # notes; and what a byte counts for when they share the room that is left after those.
 ALLOWANCES = {
     Need.LASTING: (800, 2_000, 0.2),
-    Need.PROMPT: (400, 1_000, 1.0),
-    Need.AGENT: (2_500, 2_000, 0.7),
+    Need.PROMPT: (400, 1_000, 0.7),
+    Need.AGENT: (1_200, 2_000, 0.7),
     Need.FILES: (0, 0, 3.0),
 }
 
@@ -37,13 +37,17 @@ class Talk:
                 continue
             first_bytes, share, weight = ALLOWANCES[piece.need]
             first, whole = piece.word(first_bytes), piece.word(UNLIMITED)
-            used[piece.need] += size(first)
+            # A message comes whole before an older one begins. A long prompt is mostly pasted.
+            is_message = piece.need == Need.AGENT
+            used[piece.need] += size(whole if is_message else first)
             rank = Rank.SPARE
             if used[piece.need] <= share and piece.need == Need.LASTING:
                 rank = Rank.RECENT
             elif used[piece.need] <= share and not self._is_saved(piece):
                 rank = Rank.TALK
-            wordings = [(rank, first)] if first == whole else [(rank, first), (Rank.LAST, whole)]
+            wordings = [(rank, first)]
+            if whole != first:
+                wordings.append((rank if is_message else Rank.LAST, whole))
             lines.append(RankedLine("", piece.need.name, wordings, int(used[piece.need] * weight)))
         return lines[::-1]
 
@@ -64,6 +68,7 @@ class Talk:
 
     def lines(self, chosen: Sequence[str]) -> Iterator[str]:
         """Yield the sections, given the text that was chosen for each piece, or none."""
+        folder = self._choice.review.given.activity.whole.cwd
         pairs = list(zip(self._pieces, chosen, strict=True))
         for is_in_hand, group in groupby(pairs, key=lambda pair: pair[0].is_in_hand):
             section = list(group)
@@ -74,7 +79,7 @@ class Talk:
                 section = [(piece, text) for piece, text in section if text or piece.is_prompt]
             for is_shown, run in groupby(section, key=lambda pair: bool(pair[1])):
                 pieces, texts = zip(*run, strict=True)
-                yield from texts if is_shown else [_gap(pieces)]
+                yield from texts if is_shown else [_gap(pieces, folder)]
 
     def _heading(self) -> str:
         given = self._choice.review.given
@@ -85,7 +90,7 @@ class Talk:
         return f"{heading}, with the work since the notes were saved · {ending}"
 
 
-def _gap(pieces: Sequence[Piece]) -> str:
+def _gap(pieces: Sequence[Piece], folder: str) -> str:
     """Say what is left out here, where it is, and which files it touched."""
     first, last = pieces[0].turn, pieces[-1].turn
     cite = cite_of(first)
@@ -95,5 +100,5 @@ def _gap(pieces: Sequence[Piece]) -> str:
         cite += f"-{last.number}"
     prompts = sum(piece.is_prompt for piece in pieces)
     what = count(prompts, "prompt") if prompts == len(pieces) else "some of the talk"
-    files = talk_wording.files([call for piece in pieces for call in piece.calls])
+    files = talk_wording.files([call for piece in pieces for call in piece.calls], folder)
     return f"[Left out: {what}, in {cite}]" + (f"\n{files}" if files else "")

@@ -27,8 +27,10 @@ from onward.conversations.turn_types import (
     Turn,
 )
 from onward.hosts.events import FINISHED
-from onward.language import agent_messages
+from onward.language import agent_messages, user_prompts
 
+SHORT_REPLY = 300  # characters
+RECENT_REQUESTS = 5  # for which a subagent that has not finished comes before the other talk
 LATEST_PROMPTS = 4  # of one request, that count as a part of it however little room there is
 
 
@@ -40,7 +42,7 @@ class Need(IntEnum):
     LASTING = 3  # a prompt that may hold a rule, or lift one
     PROMPT = 4
     AGENT = 5  # any other message or run of calls
-    FILES = 6  # the calls of an earlier request
+    FILES = 6  # the calls of an earlier request, and its subagents that finished
 
 
 class Piece(NamedTuple):
@@ -92,6 +94,20 @@ def _remarks_meant(requests: Sequence[Request]) -> list[Remark]:
     return meant
 
 
+def _messages_before_prompts(requests: Sequence[Request]) -> list[Remark]:
+    """Return the messages that the last short prompts follow. "Add those" may mean any of them."""
+    found = []
+    for request in work_in_hand.thread(requests)[-2:]:
+        message = request.answered
+        for turn in request.turns:
+            is_short = len(user_prompts.typed(turn.said.text)) <= SHORT_REPLY
+            if is_short or not request.messages:
+                found.append(message)
+            if turn.remark(MESSAGE).text:
+                message = turn.remark(MESSAGE)
+    return found[-LATEST_PROMPTS:]
+
+
 class _Cutter:
     def __init__(self, choice: Choice, turns: Sequence[Turn], ids: Mapping[str, str]) -> None:
         review, activity = choice.review, choice.review.given.activity
@@ -116,6 +132,8 @@ class _Cutter:
         self._in_hand = _turns_in_hand(self._last) if choice.requests else []
         self._steps = () if choice.is_done else work_in_hand.whole(requests).to_do_list
         self._last_words = self._last.last_words
+        self._before_prompts = [] if choice.is_done else _messages_before_prompts(requests)
+        self._recent = requests[-RECENT_REQUESTS:][0].turns[0].date if requests else ""
 
     def of_turn(self, turn: Turn) -> Iterator[Piece]:
         is_in_hand = any(turn is other for other in self._in_hand)
@@ -161,7 +179,9 @@ class _Cutter:
         plan = turn.remark(APPROVED)
         if not text or (plan.date == said.date and text == agent_messages.title(plan.text)):
             return  # the host passed a plan on, and nobody typed its title
-        need = Need.LASTING if said.id in self._lasting else Need.PROMPT
+        # A conversation's first prompt tends to say what all the rest is for.
+        is_lasting = said.id in self._lasting or (turn.number == 1 and not task.name)
+        need = Need.LASTING if is_lasting else Need.PROMPT
         if said.id in self._asking:
             need = Need.REQUEST
         if need == Need.PROMPT and task.header.finished:
@@ -181,7 +201,9 @@ class _Cutter:
             need = Need.REQUEST
             if self._in_hand and remark == self._last.answered:
                 is_in_hand = self._in_hand[0] is self._last.turns[0]
-        elif is_in_hand and remark.date >= self._last_words.date:
+        elif (
+            is_in_hand and remark.date >= self._last_words.date
+        ) or remark in self._before_prompts:
             need = Need.LATEST
         if remark.kind == MESSAGE:
             speaker = "Agent"
@@ -199,11 +221,15 @@ class _Cutter:
     def _subagent(self, one: subagents.Subagent, turn: Turn, is_in_hand: bool) -> Piece:
         is_unread = max(part.date for part in one.parts) > self._last_words.date
         is_cut_off = one.state != subagents.FINISHED and turn.ending != FINISHED
-        need = Need.AGENT
+        is_open = one.state == subagents.UNFINISHED and turn.date >= self._recent
         if any(part in self._meant for part in one.parts):
             need = Need.REQUEST
-        elif one.state == subagents.UNFINISHED or (is_in_hand and (is_unread or is_cut_off)):
+        elif is_open or (is_in_hand and (is_unread or is_cut_off)):
             need = Need.LATEST
+        elif is_in_hand or one.state != subagents.FINISHED:
+            need = Need.AGENT
+        else:
+            need = Need.FILES  # the agent's answer has what came of it
         word = partial(talk_wording.subagent, one, self._folder, cite_of(turn))
         return Piece(need, turn, word, is_in_hand, calls=one.calls)
 
@@ -211,7 +237,7 @@ class _Cutter:
         self, calls: list[ToolCall], turn: Turn, is_in_hand: bool, steps: Sequence[Step] = ()
     ) -> Iterator[Piece]:
         """Yield a line for a run of calls, and one for a to-do list that was written after it."""
-        need, text = Need.FILES, talk_wording.files(calls)
+        need, text = Need.FILES, talk_wording.files(calls, self._folder)
         if is_in_hand and calls:
             need = Need.LATEST if calls[-1].date >= self._last_words.date else Need.AGENT
             text = talk_wording.folded(calls, self._folder)

@@ -1,7 +1,7 @@
 """Word the pieces of a conversation for a brief: a message, a run of tool calls, a subagent."""
 
-import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from onward.base.text import code, count, ends, inline, listing, quoted, size, without_sources
 from onward.conversations.subagents import FINISHED, Subagent
@@ -16,8 +16,9 @@ from onward.conversations.turn_types import (
 )
 from onward.language import command_outcomes, shell, user_prompts
 
-MOST_FILES, MOST_COMMANDS, MOST_TOOLS, MOST_STEPS = 10, 6, 3, 30  # in one line
-COMMAND_BYTES, TOOL_BYTES, STEP_BYTES, TASK_BYTES = 120, 60, 150, 400
+EDITED, RAN = "edited", "ran"
+MOST_FILES, MOST_CALLS, MOST_STEPS = 10, 12, 30  # that a line names
+COMMAND_BYTES, TOOL_BYTES, STEP_BYTES, TASK_BYTES = 160, 60, 150, 400
 LOST_RULES_BYTES = 600
 MARKS = {"completed": "[x]", "in_progress": "[in progress]"}
 
@@ -49,11 +50,14 @@ def subagent(one: Subagent, folder: str, cite: str, limit: int) -> str:
     name = f" {quoted(one.name, 100)}" if one.name else ""
     lines = [f"Subagent{name}, {one.state}."]
     # A name of several words sums up a long task better than the task's first lines do.
-    if one.task not in one.name and (size(one.task) <= TASK_BYTES or len(one.name.split()) < 2):
-        lines[0] += f" Its task: {quoted(one.task, min(limit, TASK_BYTES))}"
+    is_short = size(one.task) <= min(limit, TASK_BYTES)
+    if one.task not in one.name and (is_short or len(one.name.split()) < 2):
+        lines[0] += f" Its task: {quoted(one.task, min(limit, TASK_BYTES) or STEP_BYTES)}"
     has_room = one.state != FINISHED and limit > TASK_BYTES
-    if did := folded(one.calls, folder) if has_room else files(one.calls):
+    if did := folded(one.calls, folder) if has_room else files(one.calls, folder):
         lines.append(did)
+    if not limit:
+        return "\n".join(lines)
     if one.messages and one.state == FINISHED:
         lines.append(speech("  Its report", one.messages[-1], cite, limit))
     elif one.messages:
@@ -66,69 +70,68 @@ def to_do_list(steps: Sequence[Step]) -> str:
     return f"  last wrote its to-do list here: {listing(items, MOST_STEPS)}"
 
 
-def files(calls: Sequence[ToolCall]) -> str:
+def files(calls: Sequence[ToolCall], folder: str) -> str:
     """Fold tool calls into a line that names only the files read and edited."""
-    return _line(_file_parts(calls))
+    deeds = _deeds(calls, folder)
+    edited = [what for verb, what in deeds if verb == EDITED]
+    read = [what for verb, what in deeds if verb == READ and what not in edited]
+    return _line(
+        [_listed(verb, paths) for verb, paths in ((READ, read), (EDITED, edited)) if paths]
+    )
 
 
 def folded(calls: Sequence[ToolCall], folder: str) -> str:
-    """Fold a run of tool calls into a line: the files, the commands, and what failed."""
-    parts = _file_parts(calls)
-    commands = {_shortened(call, folder): call for call in calls if _runs_something(call)}
-    latest = list(commands)[-MOST_COMMANDS:]
-    shown = [c for c, call in commands.items() if c in latest or call.run or call.exit_code]
-    shown = shown[-2 * MOST_COMMANDS :]
-    if len(shown) < len(commands):
-        parts.append(f"ran {count(len(commands) - len(shown), 'other command')}")
-    parts += [f"ran {command}{_outcome(commands[command])}" for command in shown]
-    tools = [call.text.replace(f"{folder}/", "") for call in calls if call.kind == TOOL]
-    if tools := [inline(tool, TOOL_BYTES) for tool in dict.fromkeys(reversed(tools))]:
-        parts.append(f"used {listing(tools, MOST_TOOLS)}")
+    """Fold a run of tool calls into a line, in their order: files, commands, and what failed."""
+    early, late = calls[:-MOST_CALLS], calls[-MOST_CALLS:]
+    parts = [files(early, folder).strip()]
+    if commands := [call for call in early if call.kind == COMMAND]:
+        failed = sum(bool(call.exit_code) for call in commands)
+        parts.append(
+            f"ran {count(len(commands), 'command')}" + (f", {failed} failing" if failed else "")
+        )
+    for verb, deeds in groupby(_deeds(late, folder), key=lambda deed: deed[0]):
+        whats = [what for _, what in deeds]
+        parts += [f"{verb} {what}" for what in whats] if verb == RAN else [_listed(verb, whats)]
     return _line(parts)
 
 
 def _line(parts: Sequence[str]) -> str:
-    return f"  {'; '.join(parts)}" if parts else ""
+    return f"  {'; '.join(filter(None, parts))}" if any(parts) else ""
 
 
-def _file_parts(calls: Sequence[ToolCall]) -> list[str]:
-    paths: dict[str, list[str]] = {"read": [], "edited": [], "began to edit": []}
+def _deeds(calls: Sequence[ToolCall], folder: str) -> list[tuple[str, str]]:
+    """Return a verb and an object for each call. A command that only prints files read them."""
+    deeds = []
     for call in calls:
+        text = call.text.replace(f"{folder}/", "") if folder else call.text
         if call.kind in (EDIT, EDIT_ELSEWHERE):
-            paths["began to edit" if call.unfinished else "edited"].append(call.text)
+            deeds.append(("began to edit" if call.unfinished else EDITED, text))
         elif call.kind == READ:
-            paths["read"].append(call.text)
-        elif call.kind == COMMAND and shell.only_reads(call.text):
-            paths["read"] += shell.files_named(call.text)
-    paths["read"] = [path for path in paths["read"] if path not in paths["edited"]]
-    return [f"{verb} {_latest(found)}" for verb, found in paths.items() if found]
+            deeds.append((READ, text))
+        elif call.kind == TOOL:
+            deeds.append(("used", inline(text, TOOL_BYTES)))
+        elif call.kind == COMMAND and shell.only_reads(own := shell.without_onward(text)):
+            deeds += [(READ, path) for path in shell.files_named(own)]
+        elif call.kind == COMMAND:
+            deeds.append((RAN, code(inline(shell.gist(text), COMMAND_BYTES)) + _outcome(call)))
+    return deeds
 
 
-def _latest(paths: Sequence[str]) -> str:
-    """List the paths in the order of their last use. Of too many, the earliest are counted."""
-    unique = list(dict.fromkeys(reversed(paths)))
-    text = inline(", ".join(reversed(unique[:MOST_FILES])))
+def _listed(verb: str, names: Sequence[str]) -> str:
+    """List the names in the order of their last use. Of too many, the earliest are counted."""
+    unique = list(dict.fromkeys(reversed(names)))
+    text = f"{verb} {inline(', '.join(reversed(unique[:MOST_FILES])))}"
     return f"{text} and {len(unique) - MOST_FILES} more" if len(unique) > MOST_FILES else text
-
-
-def _runs_something(call: ToolCall) -> bool:
-    """Return whether it is a command that does more than print files or ask Onward."""
-    return call.kind == COMMAND and not shell.only_reads(shell.without_onward(call.text))
-
-
-def _shortened(call: ToolCall, folder: str) -> str:
-    command = call.text
-    if folder:
-        command = re.sub(rf'^cd "?{re.escape(folder)}"? *(?:&&|;|\n)', "", command)
-        command = command.replace(f"{folder}/", "")
-    return code(inline(command, COMMAND_BYTES))
 
 
 def _outcome(call: ToolCall) -> str:
     if call.unfinished:
         return " in the background" if call.is_detached else ": its outcome is unknown"
-    if call.run:
-        return f": {inline(command_outcomes.describe(call.run.outcome), 160)}"
+    outcome = call.run.outcome if call.run else None
+    if outcome and (outcome.passed is not None or outcome.exit_code is not None):
+        return f": {inline(command_outcomes.describe(outcome), 160)}"
+    if outcome:  # a pipe hid its status
+        return f", which printed {quoted(outcome.line)}" if outcome.line else ""
     if call.exit_code:
         return f": FAILED, {quoted(call.error)}" if call.error else ": FAILED"
-    return ""
+    return ": exit status 0" if call.exit_code == 0 else ""

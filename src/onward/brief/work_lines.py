@@ -4,13 +4,11 @@ import re
 from collections.abc import Sequence
 
 from onward.base.text import (
-    clip,
     code,
     count,
     ends,
     inline,
     listing,
-    one_line,
     quoted,
     sentence,
     size,
@@ -25,11 +23,12 @@ from onward.conversations.turn_types import (
     READ,
     RECAP,
     Remark,
+    ToolCall,
     Turn,
 )
 from onward.conversations.work_in_hand import Goal
 from onward.hosts.events import FINISHED, INTERRUPTED
-from onward.language import agent_messages, meaning, shell
+from onward.language import agent_messages, meaning, shell, user_prompts
 
 LINE, QUOTE = 340, 250  # bytes
 FIRST_WORDS = 11  # by which Next refers to what Goal quotes
@@ -54,16 +53,19 @@ def name(named: Goal, limit: int = LINE, *, is_quoted: bool = False) -> str:
         ("{} (a plan that the user approved)", named.plan),
         ('"{}"' if is_quoted or named.subject else "{}", named.prompt),
         (', in reply to "{}"', named.subject),
-        (' · In the agent\'s words: "{}"', named.naming),
+        (' · The agent began: "{}"', named.naming),
         (' · Then the user said "{}"', named.latest),
         (', in reply to "{}"', named.latest_subject),
     ]
     forms = "".join(form for form, text in parts if text).removeprefix(" · ")
-    texts = [one_line(text) for _, text in parts if text]
+    texts = [text for _, text in parts if text]
     room = limit - size(forms)
     for done, at in enumerate(sorted(range(len(texts)), key=lambda at: size(texts[at]))):
-        shorten = clip if texts[at] == named.naming else ends
-        texts[at] = inline(shorten(texts[at], room // (len(texts) - done)))
+        share = room // (len(texts) - done)
+        if texts[at] in (named.subject, named.latest_subject):  # which ends with what was agreed to
+            texts[at] = inline(ends(texts[at], share))
+        else:
+            texts[at] = inline(user_prompts.shortened(texts[at], share))
         room -= size(texts[at])
     return forms.format(*texts) or "not known: the transcript holds no request."
 
@@ -75,7 +77,9 @@ def so_far(requests: Sequence[Request]) -> list[str]:
     if edits:
         paths, last = {edit.path for edit in edits}, inline(edits[-1].path.rpartition("/")[2], 80)
         files = last if len(paths) == 1 else f"{count(len(paths), 'file')}, last {last}"
-        parts.append(f"The agent edited {files}")
+        commands = [call for turn in request.turns for call in turn.commands if call.exit_code == 0]
+        is_committed = any(shell.commits(c.text) and c.date >= edits[-1].date for c in commands)
+        parts.append(f"The agent edited {files}" + (", and committed" if is_committed else ""))
     if not request.last.parts and request.state != DONE:
         parts.append("The agent had not begun on the user's last message")
     if unfinished := requests[-1].unfinished_subagents:
@@ -110,27 +114,32 @@ def action(requests: Sequence[Request]) -> str:
     if words.text and request.last.ending == INTERRUPTED:
         lead = "The user interrupted the agent, and has not said why. It had said"
         return f"{lead}: {_quote(words, named)}"
-    if words.text:
-        text = f"Go on where the agent stopped. It said: {_quote(words, named)}"
-    else:
+    did = _last_call(request.last, words)
+    if not words.text:
         text = _take_up(request, named)
-    if not (did := _last_call(request.last, words.date)):
-        return text
-    longer = f"{sentence(text)} The agent went on, and last {did}."
-    return longer if size(longer) <= LINE else f"{sentence(text)} The agent went on."
+        longer = f"{sentence(text)} The agent last {did}."
+        return longer if did and size(longer) <= LINE else text
+    lead = "Go on where the agent stopped. " + (
+        f"It last {did}, after saying:" if did else "It said:"
+    )
+    return f"{lead} {_quote(words, named, min(QUOTE, LINE - size(lead) - 4))}"
 
 
-def _last_call(turn: Turn, since: str) -> str:
-    """Word the agent's last edit, read or command after that date, if there is one."""
+def _last_call(turn: Turn, message: Remark) -> str:
+    """Word the agent's last edit, read or command after that message, if there is one."""
     for part in reversed(turn.parts):
-        if part.date <= since or part.subagent:
+        if part is message:
+            break
+        if part.subagent or not isinstance(part, ToolCall):
             continue
         if part.kind in (EDIT, READ):
             verb = "edited" if part.kind == EDIT else "read"
             return f"{verb} {inline(part.text.rpartition('/')[2], 60)}"
         if part.kind == COMMAND and shell.without_onward(part.text).strip():
-            command = re.sub(r"^cd \S+ *(?:&&|;|\n)", "", part.text)
-            return f"ran {code(inline(command, 80))}"
+            outcome = " (failed)" if part.exit_code else ""
+            if part.unfinished:
+                outcome = " (outcome unknown)"
+            return f"ran {code(inline(shell.gist(part.text), 80))}{outcome}"
     return ""
 
 
@@ -153,13 +162,13 @@ def _before_question(request: Request) -> Remark:
 
 def _take_up(request: Request, named: Goal) -> str:
     """Word the action where the agent has said nothing since the user did."""
-    prompt = _first_words(named.latest or named.prompt)
+    prompt = _first_words(user_prompts.typed(named.latest or named.prompt))
     subject = named.latest_subject if named.latest else named.subject
     if subject:
         work = _first_words(agent_messages.offered_work(subject))
         return f'Act on the user\'s reply "{prompt}" to the agent\'s "{work}"'
     if named.latest:
-        earlier = _first_words(named.plan or named.prompt)
+        earlier = _first_words(named.plan or user_prompts.typed(named.prompt))
         return f'Act on the user\'s message "{prompt}", which follows "{earlier}"'
     if named.plan:
         return f'Carry out the plan that the user approved, "{_first_words(named.plan)}".'
@@ -209,8 +218,8 @@ def _recap(request: Request) -> tuple[str, str]:
 
 
 def _quote(message: Remark, named: Goal, limit: int = QUOTE) -> str:
-    """Quote the end of a message. What Goal has of it is only begun."""
-    text = agent_messages.closing(message.text, limit)
+    """Quote how a message goes on. What Goal has of it is only begun."""
+    text = agent_messages.intent(message.text, limit)
     return quoted(text.replace(named.naming, _first_words(named.naming)))
 
 

@@ -174,6 +174,10 @@ class TurnRows:
         """Delete the turns from that one on."""
         values = self._transcript, first
         self._execute("delete from turns where transcript = ? and number >= ?", values)
+        self.delete_parts(first)
+
+    def delete_parts(self, first: int = 0) -> None:
+        values = self._transcript, first
         self._execute("delete from parts where transcript = ? and turn >= ?", values)
 
     def rewrite(self, scrub: Scrub) -> None:

@@ -76,6 +76,7 @@ def of_turns(turns: Sequence[Turn]) -> list[Subagent]:
             # Where a host does not say whose a report is, it stands alone.
             by_name.setdefault(part.subagent or part.text, Subagent([])).parts.append(part)
     unclaimed, others = list(errands), []
+    prompts = {turn.said.text for turn in turns}  # in a subagent's own transcript, its tasks
     for name, found in by_name.items():
         sender = next((errand for errand in errands if _has_id(errand, name)), None)
         if not sender and found.task:
@@ -83,7 +84,7 @@ def of_turns(turns: Sequence[Turn]) -> list[Subagent]:
             unclaimed = [errand for errand in unclaimed if errand is not sender]
         if sender:
             sender.parts.extend(found.parts)
-        else:
+        elif found.messages or found.calls or found.task not in prompts:
             others.append(found)
     for errand in errands:
         errand.parts[1:] = sorted(errand.parts[1:], key=lambda part: part.date)

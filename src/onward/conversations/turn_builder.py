@@ -97,6 +97,7 @@ class TurnBuilder:
             events.Recap: self._on_recap,
             events.Mark: self._on_mark,
             events.Rollback: self._on_rollback,
+            events.Spawned: self._on_spawned,
             events.End: self._on_end,
             events.Close: self._on_close,
             events.Unknown: self._on_unknown,
@@ -381,6 +382,13 @@ class TurnBuilder:
         if event.how != FINISHED or self._ending in (CUT_OFF, UNTOLD):
             self._set_ending(event.how, event.date)
         self._is_aside = False
+
+    def _on_spawned(self, event: events.Spawned) -> None:
+        """Keep only the prompts of the copy, or the parent would seem to have done it all twice."""
+        if self._about.parent:
+            self._open_calls.clear()
+            self._rows.delete_parts()
+            self._ending = FINISHED
 
     def _on_mark(self, event: events.Mark) -> None:
         self._marks[event.id] = self._about.turns_begun + 1

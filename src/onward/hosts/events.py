@@ -174,6 +174,10 @@ class Rollback(Event):
         self.was_misread = was_misread  # a later record shows that it was no prompt at all
 
 
+class Spawned(Event):
+    """A subagent begins. What its transcript has held so far is a copy of its parent's history."""
+
+
 class End(Event):
     """A turn has ended: FINISHED, INTERRUPTED, and so on."""
 

@@ -9,11 +9,9 @@ TAIL = 4  # sentences, in which a message says how things go on
 PROPOSAL = 250  # bytes
 CLAIMS = ("tests pass", "build passes", "success")  # the most exact first
 _BULLET = r"\s*(?:[-*•|#>]|\(?\w[.)] )"
-# The label of an item: "2.", "### B)", "| 7 |" or "Option C:" at a line's start, or "(A)" anywhere.
-_LABEL = (
-    r"(?m)^[\s#*|-]*(?:Option |方案)?(\d\d?|[A-Ha-h])(?:[.):：](?!\d)| \||(?<=[A-H]) [—–-])"
-    r"|\(([1-9A-Ha-h])\) "
-)
+# The label of an item: "2.", "### B)", "| 7 |" or "Option C:" at a line's start; or "(A)" anywhere.
+_LABEL = r"(?m)^[\s#*|(-]*(?:Option |方案)?(\d\d?|[A-Ha-h])(?:[.):：](?!\d)| \||(?<=[A-H]) [—–-])"
+_INLINE_LABEL = r"\(([1-9A-Ha-h])\) "
 
 
 def statements(message: str) -> list[str]:
@@ -24,6 +22,7 @@ def statements(message: str) -> list[str]:
         parts[at] = f"`{code}`" if code and "\n" not in code and len(code) < 120 else ""
     text = re.sub(r"\[([^\[\]]{1,200})\]\(/[^()]{1,400}\)", r"\1", "".join(parts))
     text = re.sub(r"(?m)^(\W*\d\d?)\. ", r"\1) ", text.replace("**", ""))  # ends no sentence
+    text = re.sub(r"(?m)^#+ (.*)", r"\1:", text)
     return [sentence for sentence in sentences(text) if sentence.strip("-|: ─━═")]
 
 
@@ -46,9 +45,11 @@ def proposal(message: str) -> str:
     offered = offer(message)
     if not offered:
         return closing(message, PROPOSAL)
-    if not meaning.is_slight(offered) and not meaning.mentions(offered, "pointer back"):
+    question = sentences(offered)[0]
+    if not meaning.is_slight(question) and not meaning.mentions(question, "pointer back"):
         return offered
-    paragraphs = [" ".join(statements(line)) for line in message.split("```")[-1].split("\n")]
+    lines = "\n".join(message.split("```")[::2]).split("\n")
+    paragraphs = [" ".join(statements(line)) for line in lines]
     before = [text.partition(offered[:30])[0].strip() for text in paragraphs]
     # An item of a list, and the line that leads in to one, are not what "that" means.
     told = [
@@ -60,7 +61,7 @@ def proposal(message: str) -> str:
 def offered_work(proposal: str) -> str:
     """Return the part of a proposal that says what would be done, without a "Shall I"."""
     offered = offer(proposal)
-    if meaning.is_slight(offered):
+    if meaning.is_slight("".join(sentences(offered)[:1])):
         return proposal
     return re.sub(r"(?i)^[\w ,']{0,30}?\b(?:me to|shall I|should I|I can) ", "", offered)
 
@@ -83,6 +84,13 @@ def closing(message: str, limit: int) -> str:
     return ends(" ".join(kept), limit)
 
 
+def intent(message: str, limit: int) -> str:
+    """Return how a message ends, or else what the agent was about to do, if that is not in it."""
+    end = closing(message, limit)
+    stated = [s for s in statements(message)[-TAIL:] if meaning.mentions(s, "intent")]
+    return clip(stated[-1], limit) if stated and stated[-1] not in end else end
+
+
 def announces(message: str) -> bool:
     """Return whether it ends by leading in to something that would follow at once."""
     last = "".join(statements(message[-1000:])[-1:])
@@ -98,10 +106,12 @@ def promises_more(message: str) -> bool:
 def items(message: str) -> dict[str, str]:
     """Return the first line of each numbered or lettered item, by its label in lower case."""
     marks = list(re.finditer(_LABEL, message))
+    if len(marks) < 2:
+        marks = list(re.finditer(_INLINE_LABEL, message))
     found = {}
     for mark, after in zip(marks, [*marks[1:], None], strict=False):
         item = message[mark.start() : after.start() if after else None].strip(" \n#*|-,;")
-        found[(mark[1] or mark[2]).lower()] = item.partition("\n")[0].replace("**", "")
+        found[mark[1].lower()] = item.partition("\n")[0].replace("**", "")
     return found if len(found) > 1 else {}
 
 
@@ -114,7 +124,7 @@ def claim(message: str) -> tuple[str, str]:
 
 def dead_ends(message: str) -> list[str]:
     """Return the sentences that report an approach which did not work."""
-    said = [s for s in statements(message) if s[0] != "#" and s[-1] not in ":："]
+    said = [s for s in statements(message) if s[-1] not in ":："]
     return [sentence.removeprefix("- ") for sentence in said if meaning.is_failure(sentence)]
 
 

@@ -5,6 +5,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from onward.base.text import clip
+
 _WRAPPER = (
     r"(?:\w+=\S*|env|time|sudo|nice|timeout \S+|npx|bunx|uvx|xvfb-run"
     r"|(?:uv|poetry|pdm|hatch|pipenv|conda|coverage) run(?: --?\S+)*|(?:bundle|pnpm) exec"
@@ -43,6 +45,7 @@ MOVES = ("cd", "pushd", "Push-Location", "Set-Location")
 PREPARES = ("source", ".", "export")
 RUNS_NOTHING = frozenset("--version --help -h --collect-only --co --list --no-run".split())
 MAX_LENGTH = 600
+STEP_BYTES = 70
 
 
 class Checking(NamedTuple):
@@ -79,6 +82,14 @@ def without_wrappers(part: str) -> str:
     """Return a simple command from its program on, as `npm test` for `CI=1 time npm test 2>&1`."""
     lead = rf"[\s(]*(?:(?:do|then|else|if|!|\S+ run --) +|\w+=\"?\$\(|\$\w+ = |{_WRAPPER})*"
     return re.sub(f"^{lead}", "", part).strip().removesuffix(" 2>&1")
+
+
+def gist(command: str) -> str:
+    """Shorten a command to the start of each step, without a first `cd` and variables."""
+    command = re.sub(r"^cd \S+ *(?:&&|;|\n)| 2>&1", "", command)
+    steps = [re.sub(r"^\s*(?:env )?(?:\w+=[^\s$]* )+", "", part) for part in split(command)]
+    limit = STEP_BYTES if len(steps) > 1 else MAX_LENGTH
+    return " ".join(clip(step, limit) or ";" for step in steps).replace(" ; ", "; ").strip("; ")
 
 
 def without_quoted(part: str) -> str:

@@ -3,13 +3,13 @@
 import re
 from functools import lru_cache
 
-from onward.base.text import sentences, without_pasted
+from onward.base.text import clip, one_line, sentences, size, without_pasted
 from onward.language import agent_messages, meaning
 
 LONG_PROMPT = 1_500  # characters; beyond it most is a document, whose "must" is not the user's
 LONGEST_RULE = 600
 SHORT_PROMPT = 80
-LONGEST_PICK = 500  # of a prompt whose numbers may name items
+LONGEST_PICK = 500  # of a prompt that names its work at once, or items by their numbers
 # A quotation, a shell's prompt, a table, or a line of a log or a traceback.
 _PASTED = (
     r"(?i)\s*(?:[>❯$|\[{}]|===|---|E  |at \S+ \(|File \"|\d{2,4}[-:/]\d|\S+\.\w+:\d"
@@ -31,6 +31,26 @@ def own_sentences(prompt: str) -> list[str]:
 def has_paste(prompt: str) -> bool:
     lines = [line for line in prompt.split("\n") if line.strip()]
     return len(lines) > 2 and len(own_lines(prompt)) < len(lines)
+
+
+def typed(prompt: str) -> str:
+    """Return the prompt less the lines that look pasted, unless nothing else is there."""
+    own = own_lines(prompt) if has_paste(prompt) else []
+    return "\n".join(own) or prompt
+
+
+def shortened(prompt: str, limit: int) -> str:
+    """Return the start of what was typed. A last line that may be the request stays too."""
+    if size(prompt) <= limit:
+        return one_line(prompt)
+    *before, last = typed(prompt).strip().split("\n")
+    said = sentences(last)
+    is_request = any(meaning.is_order(s) or s.endswith(("?", "？")) for s in said)
+    if not before or not (is_request or has_paste(prompt)):
+        return clip(typed(prompt), limit)
+    last = clip(last, 2 * limit // 3)
+    start = clip("\n".join(before), limit - size(last) - 1)
+    return f"{start} {last}"
 
 
 @lru_cache(maxsize=1024)
@@ -91,7 +111,8 @@ def changes_subject(prompt: str, *earlier: str) -> bool:
 
 def is_vague(prompt: str) -> bool:
     """Return whether the agent's first words are likely to name the work better."""
-    if meaning.is_small_talk(prompt) or has_paste(prompt) or asks(prompt):
+    is_long = len(prompt) > LONGEST_PICK
+    if meaning.is_small_talk(prompt) or has_paste(prompt) or asks(prompt) or is_long:
         return True
     is_plain_order = meaning.is_order(prompt) and not meaning.mentions(prompt, "pointer")
     return meaning.is_slight(prompt) and not is_plain_order

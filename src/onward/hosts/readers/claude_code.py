@@ -36,6 +36,7 @@ BOOKKEEPING = frozenset(
 )
 PLAN_LEAD = "Implement the following plan:"
 PLAN_TRAILER = "\n\nIf you need specific details from"
+REPORT_TRAILER = "\nagentId: "  # and how to send it more, and its use of tokens
 TURN_ENDS = ("stop_hook_summary", "turn_duration")
 REFUSAL = "The user doesn't want to"
 INTERRUPTION = "[Request interrupted by user"
@@ -223,12 +224,13 @@ class ClaudeCodeReader(Reader):
             return Call(id, tool=name, given=given)
         if name == "TaskCreate":
             self.calls[id] = f"step {given['subject']}"
-        elif name == "TaskUpdate":
+            return Call()
+        if name == "TaskUpdate":
             step = given.get("subject"), given.get("status"), given["taskId"]
             return events.TodoList([step], is_whole=False)
-        elif name == "TodoWrite":
+        if name == "TodoWrite":
             return events.todo_list((todo["content"], todo["status"]) for todo in given["todos"])
-        elif name == "ExitPlanMode":
+        if name == "ExitPlanMode":
             self.calls[id] = "plan"
             return events.Proposal(given.get("plan", ""))
         return Call(tool=name, given=given)
@@ -317,7 +319,8 @@ class ClaudeCodeReader(Reader):
             self.calls[id] = call
         elif call == "errand" and not failed:
             yield Result(id)
-            if report := text_of(details.get("content") or block.get("content")).strip():
+            report = text_of(details.get("content") or block.get("content"))
+            if report := report.partition(REPORT_TRAILER)[0].strip():
                 yield events.SubagentMessage(report, id, is_report=True)
         elif call in ("errand", "server"):
             yield Result(id, int(bool(failed)), output)

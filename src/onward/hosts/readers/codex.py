@@ -304,16 +304,16 @@ class CodexReader(Reader):
 
     def _output(self, id: str, raw: object) -> Iterator[Event]:
         call = self.calls.pop(id, None)
-        if isinstance(raw, str) and raw.startswith(SPAWNED) and self.turns:
-            yield events.Rollback(self.turns[0], was_misread=True)
-            self.turns = []
+        if isinstance(raw, str) and raw.startswith(SPAWNED) and not call:
+            self.is_working = False
+            yield events.Spawned()
         elif call and ("task" in call or "waits" in call):
             yield from self._subagent_output(call, text_of(raw))
         else:
             yield from self._command_output(id, call, raw)
 
     def _subagent_output(self, call: Json, output: str) -> Iterator[Event]:
-        answer = json.loads(output) if output.startswith("{") else {}
+        answer = json.loads(output, strict=False) if output.startswith("{") else {}
         if "agent_id" in answer:
             name = answer.get("nickname") or events.UNNAMED
             yield Call(answer["agent_id"], errand=name, task=call["task"])
@@ -358,7 +358,7 @@ def _session(meta: Json) -> events.ConversationInfo:
 def _subagent_notice(text: str) -> Json:
     """Return what a `<subagent_notification>` says, or nothing for any other text."""
     notice = re.fullmatch(r"(?s)\s*<(subagent_notification)>(.*)</\1>\s*", text)
-    return dict(json.loads(notice[2])) if notice else {}
+    return dict(json.loads(notice[2], strict=False)) if notice else {}
 
 
 def _reports(statuses: Json) -> Iterator[Event]:
