@@ -126,6 +126,11 @@ def test_a_request_that_was_left_for_another_says_so():
     assert "User (id:1; the agent did not end its turn): Fix the export" in said
 
 
+def test_a_prompt_that_stopped_the_agent_says_so():
+    said = talk("user: Fix the export\nedit export.py\ninterrupt\nuser: not that file")
+    assert "User (id:2; after stopping the agent): not that file" in said
+
+
 def test_any_talk_fits_any_budget():
     lines = [
         "user: yes", "user: fix 1 and 2", "user: commit", "user: Never drop {}", "user: Port {}",

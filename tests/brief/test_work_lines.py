@@ -39,12 +39,13 @@ edit invoices.py
 => Next: Go on with the user's message "Convert the billing repositories".
    The agent last edited invoices.py.
 
-# so does a complaint
-user: The CSV export garbles umlauts
-edit export.py
-agent: Fixed the encoding.
-user: still broken
-=> Goal: The CSV export garbles umlauts · Then the user said "still broken"
+# so does a part of the request, asked for again
+user: Push, tick every box of the template, and open the pull request
+run git push
+agent: It is open.
+user: tick every box
+=> Goal: Push, tick every box of the template, and open the pull request
+   · Then the user said "tick every box"
 
 # an order stays the goal while there have been only words
 user: Fix the flaky upload test
@@ -157,10 +158,11 @@ agent: I will wrap send() in a loop.
 meanwhile: with tenacity
 => Next: Act on the user's message "with tenacity", which follows "Add retries to the uploader"
 
-# work that was only announced is still open
-user: Add an index on orders
-agent: I will write the migration.
-=> Next: Follow up on the agent's last answer: "I will write the migration."
+# an answer that says there is more leaves the work open
+user: Fix the five review comments
+edit export.py
+agent: Two are fixed so far.
+=> Next: Follow up on the agent's last answer: "Two are fixed so far."
 
 # an offer waits
 user: Why is the report slow?

@@ -191,11 +191,6 @@ edit export.py
 agent: Two are fixed so far.
 => state: open
 
-# work that was only announced is open
-user: Add an index on orders
-agent: I will write the migration.
-=> state: open
-
 # an order that needed no change is done
 user: Add an index on orders
 agent: That index exists already.

@@ -46,21 +46,12 @@ def test_offer(message, expected):
 @cases(
     (f"{ROW} {INDEX}", INDEX),
     (f"{ROW} Shall I go on?", f"{ROW} Shall I go on?"),
-    (
-        f"{ROW} Shall I rewrite the billing that way?",
-        f"{ROW} Shall I rewrite the billing that way?",
-    ),
     (f"{ROW}\nThe details:\n- {PORT}\nShall I go on?", f"{ROW} Shall I go on?"),
     ("Shall I go on?", "Shall I go on?"),
     (f"{rows(9)} {PORT}", f"{rows(3)} {PORT}"),
 )
 def test_a_proposal_is_the_offer_after_what_it_points_to(message, expected):
     assert agent_messages.proposal(message) == expected
-
-
-@cases((f"{rows(3)} Done.", f"{ROW} Done."), (f"{PORT} {rows(2)}", PORT))
-def test_intent(message, expected):
-    assert agent_messages.intent(message, 100) == expected
 
 
 @cases(

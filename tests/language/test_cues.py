@@ -30,8 +30,7 @@ def test_words(text, words):
         ("Please can you just fix it", "change order", True),
         ("They now support it", "change order", False),
         # $ is its end.
-        ("No, the other", "refusal", True),
-        ("No tests ran", "refusal", False),
+        ("Go, the other", "nudge", True),
         # * is any word with that ending.
         ("Running the tests", "intent", True),
         ("Ping the host", "intent", False),

@@ -187,6 +187,8 @@ class _Cutter:
         if need == Need.PROMPT and task.header.finished:
             return
         about = cite_of(turn)
+        if said.correction:
+            about += "; after stopping the agent"
         if said.id in self._cut_off:
             about += "; the agent did not end its turn"
         if task.name and said.id in self._unfiled:

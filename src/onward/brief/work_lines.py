@@ -218,8 +218,8 @@ def _recap(request: Request) -> tuple[str, str]:
 
 
 def _quote(message: Remark, named: Goal, limit: int = QUOTE) -> str:
-    """Quote how a message goes on. What Goal has of it is only begun."""
-    text = agent_messages.intent(message.text, limit)
+    """Quote the end of a message. What Goal has of it is only begun."""
+    text = agent_messages.closing(message.text, limit)
     return quoted(text.replace(named.naming, _first_words(named.naming)))
 
 

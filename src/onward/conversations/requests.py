@@ -114,11 +114,7 @@ class Request(NamedTuple):
         has_steps = any(step.status != "completed" for step in self.steps)
         has_more = agent_messages.promises_more(answer) or (has_steps and not self.is_claimed)
         if not agent_messages.offer(answer):
-            return (
-                OPEN
-                if has_more or (self.is_unstarted and agent_messages.announces(answer))
-                else DONE
-            )
+            return OPEN if has_more else DONE
         return WAITING if has_more or self.is_unstarted or self.needs_answer else DONE
 
     @property

@@ -103,7 +103,7 @@ def origin(requests: Sequence[Request]) -> int:
 def _carries_on(request: Request, before: Request) -> bool:
     if meaning.is_nudge(request.prompt):
         return before.worked and not agent_messages.offer(request.answered.text)
-    if user_prompts.reopens(request.prompt, before.prompt):
+    if user_prompts.repeats(request.prompt, before.prompt):
         return True
     if request.is_reply:
         return before.is_unstarted or (before.worked and before.needs_answer)

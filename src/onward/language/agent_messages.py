@@ -41,12 +41,11 @@ def _is_offer(sentence: str) -> bool:
 
 
 def proposal(message: str) -> str:
-    """Return what a yes to the message agrees to: its offer, after what that points back to."""
+    """Return what a yes to the message agrees to: its offer, after its subject if need be."""
     offered = offer(message)
     if not offered:
         return closing(message, PROPOSAL)
-    question = sentences(offered)[0]
-    if not meaning.is_slight(question) and not meaning.mentions(question, "pointer back"):
+    if not meaning.is_slight(sentences(offered)[0]):
         return offered
     lines = "\n".join(message.split("```")[::2]).split("\n")
     paragraphs = [" ".join(statements(line)) for line in lines]
@@ -82,13 +81,6 @@ def closing(message: str, limit: int) -> str:
             break
         kept.insert(0, sentence)
     return ends(" ".join(kept), limit)
-
-
-def intent(message: str, limit: int) -> str:
-    """Return how a message ends, or else what the agent was about to do, if that is not in it."""
-    end = closing(message, limit)
-    stated = [s for s in statements(message)[-TAIL:] if meaning.mentions(s, "intent")]
-    return clip(stated[-1], limit) if stated and stated[-1] not in end else end
 
 
 def announces(message: str) -> bool:

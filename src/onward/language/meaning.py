@@ -56,10 +56,6 @@ def is_approval(text: str, *, firmly: bool = False) -> bool:
     return sentence.opens_with("approval") and sentence.says("approval") and not is_soft
 
 
-def is_refusal(text: str) -> bool:
-    return _read(text).opens_with("refusal")
-
-
 def is_question(sentence: str) -> bool:
     """Whether it asks for words. "Can you fix it?" asks for work."""
     read = _read(sentence)

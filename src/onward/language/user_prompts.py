@@ -80,7 +80,9 @@ def asks(prompt: str) -> bool:
 
 
 def orders_change(prompt: str) -> bool:
-    return any(map(meaning.orders_change, own_sentences(prompt)[:1]))
+    """Return whether the prompt opens with an order to change something."""
+    first = "".join(own_sentences(prompt)[:1])
+    return meaning.is_order(first) and meaning.orders_change(first)
 
 
 def leans_on(prompt: str, message: str) -> bool:
@@ -88,7 +90,7 @@ def leans_on(prompt: str, message: str) -> bool:
     if not prompt or has_paste(prompt) or prompt.startswith("/"):
         return False
     offer = agent_messages.offer(message)
-    if offer and (meaning.is_approval(prompt, firmly=True) or meaning.is_refusal(prompt)):
+    if offer and meaning.is_approval(prompt, firmly=True):
         return True
     if len(prompt) > SHORT_PROMPT:
         return False
@@ -128,14 +130,12 @@ def only_wraps_up(prompt: str) -> bool:
     return len(prompt) <= SHORT_PROMPT and meaning.is_only(prompt, "wrap up", "wrap-up filler")
 
 
-def reopens(prompt: str, earlier: str) -> bool:
-    """Return whether a short prompt says that the earlier one is not done, or repeats it."""
-    if len(prompt) > SHORT_PROMPT:
+def repeats(prompt: str, earlier: str) -> bool:
+    """Return whether a short prompt asks again for a part of the earlier one."""
+    if len(prompt) > SHORT_PROMPT or asks(prompt):
         return False
-    if meaning.mentions(prompt, "complaint") and not meaning.is_order(prompt):
-        return True
     terms = meaning.terms(prompt)
-    return len(terms) > 1 and terms <= meaning.terms(earlier) and not asks(prompt)
+    return len(terms) > 1 and terms < meaning.terms(earlier)
 
 
 def labels(prompt: str) -> list[str]:
