@@ -45,6 +45,7 @@ generate: .venv/ready
 
 bench: .venv/ready
 	$(BIN)/python -m benchmarks.exam
+	$(BIN)/python -m benchmarks.whole
 	$(BIN)/python -m benchmarks.recovery
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed

@@ -16,7 +16,6 @@ from pathlib import Path
 from tests.project import BIN, SHARED
 
 TARGETS = {"goal": 22, "next": 22, "rules": 17, "clean": 22, "clean at the top": 24}
-MEDIAN_BYTES = 2_500
 
 
 def sit(exam):
@@ -51,8 +50,7 @@ def main():
     sizes = [len(brief.encode()) for brief in briefs.values()]
     print(", ".join(f"{mark} {marks[mark][0]}/{marks[mark][1]}" for mark in TARGETS))
     print(f"median {statistics.median(sizes):,.0f} bytes, largest {max(sizes):,}")
-    is_met = all(marks[mark][0] >= least for mark, least in TARGETS.items())
-    return not (is_met and statistics.median(sizes) < MEDIAN_BYTES)
+    return any(marks[mark][0] < least for mark, least in TARGETS.items())
 
 
 if __name__ == "__main__":

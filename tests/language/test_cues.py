@@ -31,6 +31,7 @@ def test_words(text, words):
         ("They now support it", "change order", False),
         # $ is its end.
         ("Go, the other", "nudge", True),
+        ("Go through the tests", "nudge", False),
         # * is any word with that ending.
         ("Running the tests", "intent", True),
         ("Ping the host", "intent", False),
