@@ -49,3 +49,15 @@ def test_a_pull_request_outlasts_many_pushes_and_comments():
     lines = outside(recovered(f"user: Ship it\nrun gh pr create -> {PULL}\n{later}", 1_500))
     assert lines[0] == f"- `gh pr create`: done, {PULL}"
     assert lines.count("- `git push`: done") == 1
+
+
+def test_of_the_user_s_own_commands_only_such_a_one_counts(task):
+    agent = Claude(task).user("Ship it")
+    task.onward("checkpoint", "--next", "Open the pull request", agent=agent)
+    agent.finish("Open it yourself.").user("<bash-input>cat diary.txt</bash-input>")
+    agent.user("<bash-input>gh pr create --fill</bash-input>")
+    agent.user(f"<bash-stdout>{PULL}</bash-stdout><bash-stderr></bash-stderr>")
+    assert "diary" not in task.onward("resume")
+    now, action = task.onward("status").splitlines()[1:3]
+    assert f"`gh pr create --fill`: done, {PULL}" in now
+    assert action.endswith("Work went on after this was written.")

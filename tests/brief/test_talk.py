@@ -179,3 +179,29 @@ def test_a_checkpoint_keeps_a_filed_rule_with_the_words_that_lifted_it(task, hos
     brief = task.onward("resume")
     assert "- Do not touch core.py" in brief
     assert ":2): Actually you can touch core.py now" in brief
+
+
+def test_a_yes_keeps_its_question_after_a_checkpoint_and_has_it_once_before(task):
+    agent = Claude(task).user("Speed it up").finish("It is slow. May I add polars for the export?")
+    agent.user("yes go ahead").edit("app/db.py").finish("Added.").user("Port the parser").say("Hm.")
+    assert task.onward("resume").count("May I add polars") == 1
+    task.onward("checkpoint", "--now", "Fast", agent=agent)
+    assert ', to "May I add polars for the export?": yes go ahead' in task.onward("resume")
+
+
+def test_a_plan_that_was_replaced_is_only_named():
+    plans = "plan: Use Redis\n  Add a pool\ninterrupt\nuser: no\nplan: Use Postgres\n  Add a table"
+    said = talk(f"user: Think about sessions\n{plans}\napprove")
+    assert 'Plan that a later one replaced (id:1): "Use Redis"' in said
+    assert ("Add a pool" in said, "Add a table" in said) == (False, True)
+
+
+def test_a_copied_transcript_gives_its_id_and_a_way_to_the_rest_that_works(repo):
+    agent = Claude(repo).user(f"Port it. {prose('spec', 20_000)}")
+    agent.path.rename(repo.root / "copy.jsonl")
+    brief = repo.onward("resume", "--from", "copy.jsonl")
+    assert agent.id[:8] in brief.splitlines()[0]
+    assert brief.endswith("add `--budget 50000`.\n")
+    assert prose("spec", 20_000) in repo.onward(
+        "resume", "--from", "copy.jsonl", "--budget", "50000"
+    )

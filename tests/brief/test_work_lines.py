@@ -132,6 +132,19 @@ user: Implement the plan
 => Goal: Move sessions to Redis (a plan that the user approved)
 => Next: Carry out the plan that the user approved, "Move sessions to Redis".
 
+# and does so again when the user speaks of it
+user: what about sessions
+plan: Move sessions to Redis
+approve
+edit client.py
+agent: The client is there.
+user: Bump the version number
+edit pyproject.toml
+agent: Bumped.
+user: ok now do the rest of the plan
+=> Goal: Move sessions to Redis (a plan that the user approved)
+   · Then the user said "ok now do the rest of the plan"
+
 # a recap counts until the agent goes on
 user: Port the parser
 agent: Ported the lexer.
@@ -221,6 +234,14 @@ agent: Now the changelog.
 cut
 => Next: Go on where the agent stopped. It said: "Now the changelog."
 
+# even if it said nothing
+user: Convert the repositories
+todo: [>] Convert orders; [ ] Convert invoices
+edit orders.py
+edit invoices.py
+=> Next: Go on with the user's message "Convert the repositories".
+   The agent last edited invoices.py.
+
 # a subagent that has not reported is
 user: Review the export
 agent: I will ask for a second opinion.
@@ -258,3 +279,10 @@ def test_the_lines_stay_short(dialogue, word):
 def test_a_to_do_list_counts_only_in_its_own_request():
     done = "user: Convert them\ntodo: [>] Convert invoices\nedit a.py\nagent: Done."
     assert "invoices" not in recovered(f"{done}\nuser: Write the changelog\nagent: Reading.\ncut")
+
+
+@pytest.mark.parametrize("closing", ["cmomit", "is CI green?", "yep send it"])
+def test_a_few_closing_words_do_not_name_a_conversation(closing):
+    work = "user: Add a waiting list\nedit queue.py\nagent: It is there."
+    named = conversation_state.about(conversation(f"{work}\nuser: {closing}\nagent: Yes."))
+    assert named == "Add a waiting list"

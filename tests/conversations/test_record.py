@@ -70,8 +70,8 @@ def test_a_subagent_s_talk_is_in_the_turn_that_was_under_way(repo, host):
         helper.user("Look for races").finish("The cursor is shared.")
     agent.finish("One race.").user("Fix it")
     assert repo.onward("read", f"{agent.id}:2").splitlines()[2:10] == [
-        *("User:", "> Review it", "Agent, to a subagent:", "> Look for races"),
-        *("Subagent:", "> The cursor is shared.", "Agent:", "> One race."),
+        *("User:", "> Review it", "Agent, to subagent 1:", "> Look for races"),
+        *("Subagent 1:", "> The cursor is shared.", "Agent:", "> One race."),
     ]
     assert "cursor" not in repo.onward("read", f"{agent.id}:3")
     assert "Look for races" not in repo.json("resume")["recovered"]["requests"]
@@ -83,7 +83,7 @@ def test_a_subagent_s_report_is_there_once(repo, has_own_file):
     if has_own_file:
         subagent_of(agent).record("assistant", "The cursor is shared.", isSidechain=True)
     agent.tool("Agent", {"description": "Look for races"}, "The cursor is shared.")
-    assert repo.onward("read", agent.id).count("Subagent:\n> The cursor is shared.") == 1
+    assert repo.onward("read", agent.id).count(":\n> The cursor is shared.") == 1
 
 
 @pytest.mark.parametrize("host", FORMATS)

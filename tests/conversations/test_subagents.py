@@ -27,7 +27,7 @@ def test_a_killed_one_of_claude_code_is_joined_to_its_file(repo):
     side(helper.edit("app/db.py", isSidechain=True), "assistant", "Now to prove it.")
     words = f"  Its last words: {FINDING}\n> Now to prove it."
     assert subagents(repo) == [f"{UNFINISHED}\n  edited app/db.py\n{words}"]
-    assert FINDING in repo.onward("read", agent.id)
+    assert f'Subagent "{NAME}":\n> {FINDING}' in repo.onward("read", agent.id)
     assert "float cents" in repo.onward("recall", "quantizer")
     repo.onward("start", "Fix the refunds", agent=agent)
     repo.onward("checkpoint", "--now", "A subagent is on it", agent=agent)

@@ -47,3 +47,15 @@ def test_a_plan_that_codex_passes_on_is_the_goal_and_no_prompt(folder):
     assert "Goal: Move avatars to storage (a plan that the user approved)" in brief
     assert ":1): # Move avatars to storage\n> - Add an adapter" in brief
     assert "\nUser" not in brief
+
+
+@pytest.mark.parametrize("above", ["Avatars", "", "Begin with the adapter"])
+def test_cursor_s_build_button_approves_its_plan(folder, above):
+    given = {"name": "Avatars", "plan": "# Move avatars\n- Add an adapter"}
+    agent = Cursor(folder).user("Plan the avatars")
+    agent.message("assistant", {"type": "tool_use", "name": "CreatePlan", "input": given})
+    fixed = "Implement the plan as specified, it is attached for your reference. Do NOT edit it."
+    brief = agent.user(f"{above}\n\n{fixed}").project.onward("resume")
+    assert "Goal: Move avatars (a plan that the user approved)" in brief
+    assert "> - Add an adapter" in brief
+    assert requests(folder) == ["Plan the avatars", *([above] if " " in above else [])]

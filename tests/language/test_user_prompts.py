@@ -3,7 +3,7 @@
 import pytest
 
 from onward.base.text import as_pasted
-from onward.language import user_prompts
+from onward.language import meaning, user_prompts
 
 FIELDS = "Each field must be present."
 LOG = "error: x is missing\nerror: y is missing"
@@ -96,15 +96,25 @@ def test_the_items_that_a_prompt_names(prompt, labels, only_picks):
     [
         "commit", "pr?", "/commit-push-pr", "Create a PR", "Commit and push all changes",
         "ok, push it to main", "did you commit?", "can you open a pull request", "提交并推送",
-        "コミットして",
+        "コミットして", "git add and commit", "Commit & push 🚀", "squash and force push",
+        "can you open a draft PR against develop?", "write a commit message for this",
+        "looks good, commit this with a sensible message", "update the PR description",
     ],
 )  # fmt: skip
 def test_these_only_wrap_up(prompt):
-    assert user_prompts.only_wraps_up(prompt)
+    assert meaning.wraps_up(prompt)
 
 
 @pytest.mark.parametrize(
-    "prompt", ["Fix the commit hook", "Add push notifications", "Review PR 41", "update all", ""]
+    "prompt",
+    [
+        "Fix the commit hook",
+        "Add push notifications",
+        "Review PR 41",
+        "update all",
+        "",
+        "Push the retry logic down into the storage adapter",
+    ],
 )
 def test_these_ask_for_more_than_that(prompt):
-    assert not user_prompts.only_wraps_up(prompt)
+    assert not meaning.wraps_up(prompt)

@@ -179,7 +179,7 @@ def test_what_a_subagent_said_is_found_in_the_turn_that_sent_it(repo):
     report = [{"type": "text", "text": "One cursor is never closed."}]
     helper.record("assistant", report, "end_turn", isSidechain=True)
     (hit,) = found(repo, "cursor")
-    assert (hit["cite"][-2:], hit["text"]) == (":2", "Subagent: One cursor is never closed.")
+    assert (hit["cite"][-2:], hit["text"]) == (":2", "Subagent 1: One cursor is never closed.")
 
 
 def test_a_long_conversation_keeps_its_early_turns_as_it_grows(repo):

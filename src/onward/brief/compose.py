@@ -149,7 +149,9 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
         else "`onward resume --budget 20000`"
     )
     text = f"Left out: {total} ({see}). " if left_out.total() else ""
-    if key := review.given.activity.whole.key:
+    if review.given.is_file:
+        text += "" if text else "For more of the talk, add `--budget 50000`."
+    elif key := review.given.activity.whole.key:
         text += (
             f"{'' if brief else 'The whole talk: '}`onward read {conversation_state.cite(key)}`. "
         )
@@ -219,7 +221,7 @@ def _bullets(
     if review.given.ledger.rows:
         yield from _experiment_lines(review.given.ledger, everything=everything)
     yield from entries(BACKGROUND)
-    yield from conversation_sections.dead_ends(review.given.activity.recent)
+    yield from conversation_sections.dead_ends(choice.requests, review.task.checkpoint.date)
     around = review.given.around
     yield from _surroundings(around._replace(tasks=()) if everything else around)
     if review.given.origin:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from onward.base.text import quoted
 from onward.brief import conversation_state
 from onward.brief.budget import RankedLine
+from onward.conversations import work_in_hand
+from onward.conversations.requests import Request
 from onward.conversations.turn_lines import outside_action
 from onward.conversations.turn_types import DEAD_END, OUTSIDE, Conversation, ToolCall, Turn
 from onward.language import user_prompts
@@ -38,8 +40,10 @@ def _is_comment(call: ToolCall) -> bool:
     return "comment" in call.text.partition(" -")[0]
 
 
-def dead_ends(recent: Conversation) -> Iterator[RankedLine]:
-    found = [(turn, r.text) for turn in recent.turns for r in turn.remarks if r.kind == DEAD_END]
+def dead_ends(requests: Sequence[Request], since: str) -> Iterator[RankedLine]:
+    """List what the agent reported as not working, in the work in hand and after that date."""
+    turns = [turn for request in work_in_hand.thread(requests) for turn in request.turns]
+    found = [(t, r.text) for t in turns for r in t.remarks if r.kind == DEAD_END and r.date > since]
     for at, (turn, text) in enumerate(found[-MOST_DEAD_ENDS:]):
         line = f"{quoted(text)} ({conversation_state.cite_of(turn)})"
         section = "Dead ends in the agent's words, unverified"

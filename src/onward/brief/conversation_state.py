@@ -7,6 +7,7 @@ from onward.base.text import clip, inline
 from onward.conversations import cites, requests, work_in_hand
 from onward.conversations.turn_types import Conversation, Turn
 from onward.hosts import events, table
+from onward.language import meaning
 from onward.store import hook_state
 
 CUT_OFF, WAITING, WORKING, DONE = "cut off", "waiting", "working", "done"
@@ -31,8 +32,17 @@ def cite_of(turn: Turn) -> str:
 
 
 def about(conversation: Conversation, limit: int = ABOUT) -> str:
-    text = work_in_hand.goal(requests.grouped(conversation.turns)).text
+    """Name its latest work. A few closing words that led to no edit do not name that."""
+    found = requests.grouped(conversation.turns)
+    while len(found) > 1 and _is_afterthought(found[-1]):
+        found.pop()
+    text = work_in_hand.goal(found).text
     return clip(text or "".join(said.text for said in conversation.prompts[-1:]), limit)
+
+
+def _is_afterthought(request: requests.Request) -> bool:
+    has_edits = any(turn.edits for turn in request.turns)
+    return not has_edits and meaning.is_slight(request.prompt) and request.state == requests.DONE
 
 
 def state(conversation: Conversation) -> str:

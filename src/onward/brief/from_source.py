@@ -44,7 +44,8 @@ def _from_path(workspace: Workspace, source: str) -> Gathered:
         if not conversation.has_content:
             raise OnwardError(f"{source} is unrecognised: it holds no message of a transcript")
         conversation_access.check_file(workspace, path, host, conversation)
-        return gather.of_conversation(workspace, conversation, is_borrowed=True)
+        gathered = gather.of_conversation(workspace, conversation, is_borrowed=True)
+        return gathered._replace(is_file=True)
     is_task = os.path.basename(path) == "task.md"
     if os.path.isfile(path) and (text := _text_of(path)) and (is_task or FILE_DATA in text):
         name = os.path.basename(os.path.dirname(path) if is_task else path)

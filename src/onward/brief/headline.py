@@ -9,6 +9,8 @@ from onward.brief import conversation_state, jobs, work_lines
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording
 from onward.conversations import work_in_hand
+from onward.conversations.turn_lines import outside_action
+from onward.conversations.turn_types import CheckRun, Edit, ToolCall
 from onward.conversations.work_in_hand import Goal
 from onward.hosts import table
 from onward.language import command_outcomes
@@ -135,11 +137,13 @@ def _now(choice: Choice) -> str:
 
 
 def _since_the_notes(choice: Choice, *, is_described: bool) -> Iterator[str]:
-    """Yield what is newer than the notes' own account: a run of the tests, and a request."""
+    """Yield what is newer than the notes' own account: tests, a push or the like, a request."""
     review = choice.review
     if is_described and (run := _latest_tests(review, review.task.checkpoint.date)):
         result = inline(command_outcomes.describe(run.check.outcome), 100)
         yield f"Since that was written, {code(inline(run.check.command, 80))} gave {result}"
+    if sent := review.given.activity.recent.outside:
+        yield f"Last done outside the repository: {inline(outside_action(sent[-1]), FIELD)}"
     if choice.news:
         named = work_in_hand.goal(choice.requests)._replace(naming="")
         if named.prompt not in (said.text for said in choice.news) and not named.plan:
@@ -186,7 +190,9 @@ def _next(choice: Choice, wording: Wording) -> str:
     else:
         return "none recorded."
     written = max(entry.date for entry in shown or steps[:1])
-    if any(edit.date > written for edit in review.given.activity.recent.edits):
+    recent = review.given.activity.recent
+    deeds: list[Edit | CheckRun | ToolCall] = [*recent.edits, *recent.runs, *recent.outside]
+    if any(deed.date > written for deed in deeds):
         text += " Work went on after this was written."
     if choice.outranks_notes:
         return f"{sentence(work_lines.action(choice.requests))} After that, from the notes: {text}"

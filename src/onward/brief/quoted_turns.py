@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from onward.base import dates
-from onward.base.text import clip, count, ends, size
+from onward.base.text import capitalised, clip, count, ends, size
 from onward.conversations.cites import Cite
 from onward.conversations.turn_lines import AGENT, TOOL, USER, Line, lines_of
 from onward.conversations.turn_types import Turn
@@ -89,7 +89,7 @@ def _worded(lines: list[Line], share: int) -> Iterator[str]:
                 continue
             if line.speaker != speaker:
                 speaker = line.speaker
-                yield f"{speaker.capitalize()}:"
+                yield f"{capitalised(speaker)}:"
             # As a quotation, so that no text can pass for a heading or for another speaker.
             yield from (f"> {row}" for row in ends(line.text, room).splitlines() if row.strip())
 

@@ -12,7 +12,7 @@ from onward.brief.talk_pieces import Need, Piece
 from onward.model import Rank
 
 # The request and the latest pieces each get their start. Then they grow by these steps, in bytes.
-STEPS = (300, 600, 1_200, 2_500, 4_000, 6_000, 8_000, 10_000, UNLIMITED)
+STEPS = (200, 600, 1_200, 2_500, 4_000, 6_000, 8_000, 10_000, UNLIMITED)
 SAVED_BYTES = 1_400  # of a request that was answered, beyond which a task's notes come first
 # Of any other piece: its bytes at first; the bytes of such pieces that come before a task's other
 # notes; and what a byte counts for when they share the room that is left after those.
@@ -69,7 +69,7 @@ class Talk:
     def lines(self, chosen: Sequence[str]) -> Iterator[str]:
         """Yield the sections, given the text that was chosen for each piece, or none."""
         folder = self._choice.review.given.activity.whole.cwd
-        pairs = list(zip(self._pieces, chosen, strict=True))
+        pairs = _without_repeats(self._pieces, chosen)
         for is_in_hand, group in groupby(pairs, key=lambda pair: pair[0].is_in_hand):
             section = list(group)
             if not any(text for _, text in section):
@@ -88,6 +88,15 @@ class Talk:
             return heading
         ending = conversation_state.ending(given.activity.recent, given.reader)
         return f"{heading}, with the work since the notes were saved · {ending}"
+
+
+def _without_repeats(pieces: Sequence[Piece], chosen: Sequence[str]) -> Iterator[tuple[Piece, str]]:
+    """Pair the pieces with their texts. A reply loses its question where the message is there."""
+    follows_message = False
+    for piece, text in zip(pieces, chosen, strict=True):
+        yield piece, text.replace(piece.question, "", 1) if follows_message else text
+        if not piece.calls:
+            follows_message = bool(text) and not piece.is_prompt
 
 
 def _gap(pieces: Sequence[Piece], folder: str) -> str:

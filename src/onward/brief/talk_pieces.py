@@ -8,7 +8,7 @@ from enum import IntEnum
 from functools import partial
 from typing import NamedTuple
 
-from onward.base.text import quoted
+from onward.base.text import ends, quoted
 from onward.brief import talk_wording
 from onward.brief.choose import Choice
 from onward.brief.conversation_state import cite_of
@@ -27,9 +27,11 @@ from onward.conversations.turn_types import (
     Turn,
 )
 from onward.hosts.events import FINISHED
-from onward.language import agent_messages, user_prompts
+from onward.language import agent_messages, meaning, user_prompts
+from onward.language.agent_messages import title
 
 SHORT_REPLY = 300  # characters
+OFFER_BYTES = 200
 RECENT_REQUESTS = 5  # for which a subagent that has not finished comes before the other talk
 LATEST_PROMPTS = 4  # of one request, that count as a part of it however little room there is
 
@@ -54,6 +56,7 @@ class Piece(NamedTuple):
     is_in_hand: bool
     is_prompt: bool = False
     calls: Sequence[ToolCall] = ()
+    question: str = ""  # the part of a reply's wording that is needless after the message itself
 
 
 def pieces(choice: Choice, short_ids: Mapping[str, str]) -> list[Piece]:
@@ -116,6 +119,11 @@ class _Cutter:
         self._subagents = {id(one.parts[0]): one for one in subagents.of_turns(turns)}
 
         self._prompts = {said.id: said.text for said in review.prompts}
+        self._offers = {
+            request.first.said.id: agent_messages.proposal(request.answered.text)
+            for request in activity.requests
+            if meaning.is_approval(request.prompt) and agent_messages.offer(request.answered.text)
+        }
         self._unfiled = {said.id for said in review.said}
         rules = [entry for entry in review.entries if entry.kind == "rule"]
         self._lasting = open_requests.standing(activity.said, rules) | self._unfiled
@@ -128,6 +136,7 @@ class _Cutter:
         self._meant = _remarks_meant(requests) if is_open else []
         self._plans = [r.approved_plan for r in requests if r.answered.kind == PROPOSED]
 
+        self._last_plan = max((turn.remark(PROPOSED, APPROVED).date for turn in turns), default="")
         self._last = choice.requests[-1] if choice.requests else Request([])
         self._in_hand = _turns_in_hand(self._last) if choice.requests else []
         self._steps = () if choice.is_done else work_in_hand.whole(requests).to_do_list
@@ -177,7 +186,7 @@ class _Cutter:
         is_whole = is_in_hand and not self._is_done and said.id not in task.marks
         text = said.text if is_whole else self._prompts.get(said.id, "")
         plan = turn.remark(APPROVED)
-        if not text or (plan.date == said.date and text == agent_messages.title(plan.text)):
+        if not text or (plan.date == said.date and text == title(plan.text)):
             return  # the host passed a plan on, and nobody typed its title
         # A conversation's first prompt tends to say what all the rest is for.
         is_lasting = said.id in self._lasting or (turn.number == 1 and not task.name)
@@ -193,9 +202,11 @@ class _Cutter:
             about += "; the agent did not end its turn"
         if task.name and said.id in self._unfiled:
             about += f"; not yet filed, id {self._ids[said.id]}"
-        speaker = f"User ({about})" + (f", to {quoted(said.asked)}" if said.asked else "")
+        offer = self._offers.get(said.id, "")
+        question = f", to {quoted(ends(offer, OFFER_BYTES))}" if offer else ""
+        speaker = f"User ({about})" + (f", to {quoted(said.asked)}" if said.asked else question)
         word = partial(talk_wording.prompt, speaker, text, cite_of(turn))
-        yield Piece(need, turn, word, is_in_hand, is_prompt=True)
+        yield Piece(need, turn, word, is_in_hand, is_prompt=True, question=question)
 
     def _remark(self, remark: Remark, turn: Turn, is_in_hand: bool) -> Piece | None:
         need = Need.AGENT
@@ -211,6 +222,10 @@ class _Cutter:
             speaker = "Agent"
         elif remark.kind == APPROVED or remark in self._plans:
             speaker = f"Plan that the user approved ({cite_of(turn)})"
+        elif remark.kind == PROPOSED and remark.date < self._last_plan:
+            name = quoted(title(remark.text), OFFER_BYTES)
+            line = f"Plan that a later one replaced ({cite_of(turn)}): {name}"
+            return Piece(Need.AGENT, turn, lambda _: line, is_in_hand)
         elif remark.kind == PROPOSED:
             speaker = f"Plan that the agent proposed ({cite_of(turn)})"
         elif remark.kind == SUMMARY and not turn.said.text:  # it may be the prompt's only trace

@@ -134,4 +134,5 @@ def _outcome(call: ToolCall) -> str:
         return f", which printed {quoted(outcome.line)}" if outcome.line else ""
     if call.exit_code:
         return f": FAILED, {quoted(call.error)}" if call.error else ": FAILED"
-    return ": exit status 0" if call.exit_code == 0 else ""
+    is_own_status = {"|", "||", ";", "\n"}.isdisjoint(shell.split(call.text.strip()))
+    return ": exit status 0" if call.exit_code == 0 and is_own_status else ""

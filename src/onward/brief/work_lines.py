@@ -13,7 +13,7 @@ from onward.base.text import (
     sentence,
     size,
 )
-from onward.conversations import work_in_hand
+from onward.conversations import subagents, work_in_hand
 from onward.conversations.requests import DONE, WAITING, Request
 from onward.conversations.turn_types import (
     COMMAND,
@@ -82,7 +82,9 @@ def so_far(requests: Sequence[Request]) -> list[str]:
         parts.append(f"The agent edited {files}" + (", and committed" if is_committed else ""))
     if not request.last.parts and request.state != DONE:
         parts.append("The agent had not begun on the user's last message")
-    if unfinished := requests[-1].unfinished_subagents:
+    ended_early = (subagents.UNFINISHED, subagents.STOPPED)
+    unfinished = [one for one in subagents.of_turns(requests[-1].turns) if one.state in ended_early]
+    if unfinished and requests[-1].state != DONE:
         names = listing([quoted(one.name, 60) for one in unfinished], 2)
         parts.append(f"{count(len(unfinished), 'subagent')} had not finished: {names}")
     return parts
@@ -136,7 +138,7 @@ def _last_call(turn: Turn, message: Remark) -> str:
             verb = "edited" if part.kind == EDIT else "read"
             return f"{verb} {inline(part.text.rpartition('/')[2], 60)}"
         if part.kind == COMMAND and shell.without_onward(part.text).strip():
-            outcome = " (failed)" if part.exit_code else ""
+            outcome = " (failed)" if part.exit_code and not shell.only_reads(part.text) else ""
             if part.unfinished:
                 outcome = " (outcome unknown)"
             return f"ran {code(inline(shell.gist(part.text), 80))}{outcome}"

@@ -66,6 +66,12 @@ class Request(NamedTuple):
         return bool(self.answered.text) and user_prompts.leans_on(self.prompt, self.answered.text)
 
     @property
+    def only_wraps_up(self) -> bool:
+        """Return whether it only has earlier work committed, pushed or put up for review."""
+        has_edits = any(turn.edits for turn in self.turns)
+        return meaning.wraps_up(self.prompt) and (not has_edits or meaning.is_slight(self.prompt))
+
+    @property
     def approved_plan(self) -> Remark:
         """Return the last plan in writing, if a dialog, a reply or later edits have accepted it."""
         plan = self.answered if self.answered.kind == PROPOSED else Remark()
@@ -86,11 +92,13 @@ class Request(NamedTuple):
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        """Return the agent's to-do list, unless it has both edited and spoken since writing it."""
+        """Return the agent's to-do list, unless it has done more than begin on a step since."""
         steps = self.to_do_list
-        if steps and self.has_edits_after(steps[0].date) and self.last_words.date > steps[0].date:
-            return ()
-        return steps
+        date = steps[0].date if steps else ""
+        edited = {edit.path for turn in self.turns for edit in turn.edits if edit.date > date}
+        has_run = any(run.date > date for turn in self.turns for run in turn.runs)
+        is_past = len(edited) > 1 or (edited and (has_run or self.last_words.date > date))
+        return () if is_past else steps
 
     def has_edits_after(self, date: str) -> bool:
         return any(edit.date > date for turn in self.turns for edit in turn.edits)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.base.text import code, inline
+from onward.base.text import code, inline, quoted
+from onward.conversations import subagents
 from onward.conversations.turn_types import (
     APPROVED,
     ASIDE,
@@ -15,23 +16,19 @@ from onward.conversations.turn_types import (
     OUTSIDE,
     PROPOSED,
     READ,
-    SUBAGENT_MESSAGE,
-    SUBAGENT_REPORT,
     SUBAGENT_TASK,
     ToolCall,
     Turn,
 )
 
 USER, AGENT, TOOL = "user", "agent", "tool"
-TO_SUBAGENT, SUBAGENT = "agent, to a subagent", "subagent"
 _SPEAKERS = {
     MESSAGE: AGENT,
     ASIDE: "agent, woken by its host",
     PROPOSED: AGENT,
     APPROVED: AGENT,
-    SUBAGENT_TASK: TO_SUBAGENT,
 }
-_VERBS = {COMMAND: "Run ", EDIT: "Edit ", READ: "Read ", ERRAND: "Subagent: "}
+_VERBS = {COMMAND: "Run ", EDIT: "Edit ", READ: "Read "}
 _OUTCOMES = {0: "done", 1: "FAILED", None: "outcome unknown"}
 OUTSIDE_BYTES = 90
 # A brief that was pasted or repeated: its title, its five lines and its sections.
@@ -54,34 +51,44 @@ def lines_of(turn: Turn, roots: Sequence[str] = ()) -> list[Line]:
     The host's own summaries are left out, and so is what only repeats an earlier line.
     """
     lines = [Line(AGENT, turn.said.asked), Line(USER, turn.said.text)]
-    tasks = [part.text for part in turn.parts if part.kind == SUBAGENT_TASK]
+    names: dict[int, str] = {}  # by the part's identity
+    untold_tasks = {}
+    for number, one in enumerate(subagents.of_turns([turn]), 1):
+        name = f"subagent {quoted(one.name, 60) if one.name else number}"
+        names |= {id(part): name for part in one.parts}
+        if all(part.kind != SUBAGENT_TASK for part in one.parts):
+            untold_tasks[id(one.parts[0])] = one.task
     for part in turn.parts:
+        name = names.get(id(part), "")
         if isinstance(part, ToolCall):
-            line, earlier = Line(TOOL, _describe(part, roots)), lines[-1:]
-        elif part.kind in (SUBAGENT_MESSAGE, SUBAGENT_REPORT):  # a report is in both transcripts
-            line, earlier = Line(SUBAGENT, part.text), lines
+            line, earlier = Line(TOOL, _describe(part, name, roots)), lines[-1:]
+        elif part.kind == SUBAGENT_TASK:
+            line, earlier = Line(f"agent, to {name or 'this subagent'}", part.text), lines
+        elif name:  # a report is in both transcripts
+            line = Line(name, part.text)
+            earlier = [line for other in lines if other.text == part.text]
         elif part.kind in _SPEAKERS:
             line, earlier = Line(_SPEAKERS[part.kind], part.text), lines[-4:]
         else:
             continue
         if line not in earlier:
             lines.append(line)
-        task = part.text.partition("\n")[2] if part.kind == ERRAND else ""
-        if task and not any(told.startswith(task) for told in tasks):
-            lines.append(Line(TO_SUBAGENT, task))
+        if task := untold_tasks.get(id(part)):
+            lines.append(Line(f"agent, to {name}", task))
     return [line for line in lines if line.text]
 
 
-def _describe(call: ToolCall, roots: Sequence[str]) -> str:
+def _describe(call: ToolCall, subagent: str, roots: Sequence[str]) -> str:
+    if call.kind == ERRAND:
+        return f"Start {subagent}" + (", which did not finish" if call.exit_code else "")
     if call.kind == OUTSIDE:
         return f"Outside the repository: {outside_action(call)}"
-    text = call.text.partition("\n")[0] if call.kind == ERRAND else call.text
-    text = f"{_VERBS.get(call.kind, '')}{text}"
+    text = f"{_VERBS.get(call.kind, '')}{call.text}"
     for root in roots:
         text = text.replace(f" {root}/", " ")
     if call.exit_code:
         text = f"(exit {call.exit_code}) {text}"
-    return f"(subagent) {text}" if call.subagent and call.kind != ERRAND else text
+    return f"({subagent}) {text}" if subagent else text
 
 
 def outside_action(call: ToolCall) -> str:

@@ -176,6 +176,10 @@ class Conversation(NamedTuple):
         return sorted((run for turn in self.turns for run in turn.runs), key=_date)
 
     @property
+    def outside(self) -> list[ToolCall]:
+        return [call for turn in self.turns for call in turn.calls(OUTSIDE)]
+
+    @property
     def plan(self) -> tuple[Step, ...]:
         return next((turn.plan for turn in reversed(self.turns) if turn.has_plan), ())
 

@@ -44,9 +44,8 @@ def goal(requests: Sequence[Request]) -> Goal:
     later = [t for one in requests[at:] for t in one.turns if t.said.date > began and _steers(t)]
     latest, latest_subject = later[-1].said.text if later else "", ""
     if plan.text:
-        is_approval = len(later) == 1 and user_prompts.accepts_plan(latest) and not request.worked
-        return Goal(plan=agent_messages.title(plan.text), latest="" if is_approval else latest)
-    only_goes_on = meaning.is_nudge(last.prompt) or user_prompts.only_wraps_up(last.prompt)
+        return Goal(plan=agent_messages.title(plan.text), latest=latest)
+    only_goes_on = meaning.is_nudge(last.prompt) or last.only_wraps_up
     is_steered = bool(later) and later[-1].said.date > last.first.said.date
     if last is not request and not only_goes_on and not is_steered:
         latest, latest_subject = last.prompt, subject_of(requests)
@@ -90,7 +89,10 @@ def origin(requests: Sequence[Request]) -> int:
     """Return the place of the request that began the work: not of a "commit" or a "continue"."""
     at = len(requests) - 1
     while at > 0:
-        if user_prompts.only_wraps_up(requests[at].prompt):
+        planned = _named_plans(requests[: at + 1])
+        if planned:
+            at = planned[-1]
+        elif requests[at].only_wraps_up:
             edited = [n for n in range(at) if any(turn.edits for turn in requests[n].turns)]
             at = edited[-1] if edited else at - 1
         elif _carries_on(requests[at], requests[at - 1]):
@@ -98,6 +100,15 @@ def origin(requests: Sequence[Request]) -> int:
         else:
             break
     return at
+
+
+def _named_plans(requests: Sequence[Request]) -> list[int]:
+    """Return the places of the earlier approved plans, if the last request speaks of "the plan"."""
+    *earlier, last = requests
+    is_short = len(last.prompt) <= user_prompts.LONGEST_PICK
+    if not is_short or not meaning.mentions(last.prompt, "the plan") or last.approved_plan.text:
+        return []
+    return [at for at, request in enumerate(earlier) if request.approved_plan.text]
 
 
 def _carries_on(request: Request, before: Request) -> bool:
@@ -113,7 +124,7 @@ def _carries_on(request: Request, before: Request) -> bool:
 
 def thread(requests: Sequence[Request]) -> Sequence[Request]:
     """Return the last requests, as far back as each only replies to the one before or goes on."""
-    at = origin(requests)
+    at = max(origin(requests), 0)
     while at > 0 and requests[at].is_reply:
         at = origin(requests[:at])
     return requests[at:]

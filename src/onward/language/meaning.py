@@ -12,6 +12,7 @@ SMALL_TALK = ("approval", "nudge", "greeting", "filler")
 LONGEST_SMALL_TALK = 160  # characters
 LONGEST_SENTENCE = 1_000
 LEAST_NAME = 3  # words
+MOST_BESIDES = 3  # words after a "commit", such as "with a sensible message"
 LONGEST_ASIDE = 5  # characters of a sentence that any quote may hold by chance
 
 
@@ -43,10 +44,17 @@ def is_greeting(text: str) -> bool:
     return is_soft or not _read(text).has("approval")
 
 
-def is_only(text: str, kind: str, filler: str) -> bool:
-    """Return whether it has such a cue, and else only that filler and small talk."""
-    sentence = _read(text.lstrip("/$").replace("-", " "))
-    return sentence.has(kind) and STOP_WORDS.issuperset(sentence.without(kind, filler, *SMALL_TALK))
+def wraps_up(text: str) -> bool:
+    """Return whether it leads with a commit, a push or a pull request, and says little more."""
+    sentence = _read(text.lstrip("/$").replace("-", " ").replace("&", " "))
+    spans, known = (
+        sentence.spans("wrap up"),
+        sentence.covered("wrap up", "wrap-up filler", *SMALL_TALK),
+    )
+    others = [
+        at for at, word in enumerate(sentence.words) if at not in known and word not in STOP_WORDS
+    ]
+    return bool(spans) and len(others) <= MOST_BESIDES and all(at > spans[0][0] for at in others)
 
 
 def is_approval(text: str, *, firmly: bool = False) -> bool:

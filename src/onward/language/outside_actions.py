@@ -53,12 +53,13 @@ _DEPLOY = Kind(
     r"|(?:\S*/)?deploy[\w-]*\.sh|vercel .*--prod|kubectl (?:-\S+ (?:\S+ )?)*(?:apply|delete) "
     r"|helm (?:install|upgrade|uninstall) |(?:terraform|tofu) (?:apply|destroy)|pulumi up",
     r"(?i)^(?!.*(?:fail|error)).*(?:deploy\w* complete|deployed|production:|service url:)"
-    r".*?(https?://\S+)",
+    r".*?(https?://\S+)|^ *(https?://\S+)$",
 )
 _KINDS = (_PUSH, _FORGE, _FORGE_API, _PUBLISH, _DEPLOY)
 # A quick test that spares most commands the patterns above.
 _CUES = "push|gh |glab |publish|upload|deploy|release|vercel|kubectl|helm|terraform|tofu|pulumi"
 _ONLY_TRIES = r" (?:--dry-run|--help|-h|--web)\b"
+_ERROR = r"(?i)^(?:error|fatal|aborted)\b|command not found|auth login|verification failed"
 # The same through an MCP server, by the names that GitHub's and GitLab's give their tools.
 _TOOL = (
     r"(?i)git(?:hub|lab).*[_.-](?:create|add|merge|push|update|submit|delete)_\w*"
@@ -70,7 +71,7 @@ class OutsideAction(NamedTuple):
     command: str  # the part of the whole command that does it
     exit_code: int | None = UNKNOWN
     address: str = ""
-    refusal: str = ""  # the line of the output that says why it failed
+    refusal: str = ""  # why it failed, or may have: mostly a line of the output
 
 
 def is_tool(name: str) -> bool:
@@ -92,8 +93,7 @@ def in_command(command: str, exit_code: int | None = None, output: str = "") -> 
         call = shell.without_wrappers(part)
         kind = next((kind for kind in _KINDS if re.match(f"(?s){kind.command}", call)), None)
         if kind and not re.search(_ONLY_TRIES, shell.without_quoted(call)):
-            status = _own_status(exit_code, parts[at + 1 :])
-            found.append(_judged(call, kind, status, output.replace("\r", "")))
+            found.append(_judged(call, kind, exit_code, parts[at + 1 :], output.replace("\r", "")))
     return found
 
 
@@ -108,18 +108,28 @@ def _own_status(exit_code: int | None, following: list[str]) -> int | None:
     return DONE if is_chain or not rest else UNKNOWN
 
 
-def _judged(call: str, kind: Kind, status: int | None, output: str) -> OutsideAction:
+def _judged(
+    call: str, kind: Kind, exit_code: int | None, following: list[str], output: str
+) -> OutsideAction:
     """Add the outcome and the address. The output decides where the status does not."""
+    status = _own_status(exit_code, following)
     signs = list(re.finditer(kind.done, output, re.MULTILINE))
     addresses = dict.fromkeys(group for sign in signs for group in sign.groups() if group)
-    lines = output.split("\n") if kind.failed and status != DONE else []
-    refusal = next((line for line in lines if re.search(kind.failed, line)), "")
+    lines = output.split("\n") if status != DONE else []
+    refusal = next((line for line in lines if kind.failed and re.search(kind.failed, line)), "")
+    error = next((line for line in lines if re.search(_ERROR, line)), "")
+    is_merge = " merge " in f"{call[:20]} "
     if refusal:
         # Of several refs some may go through, and a push may be repeated within one command.
         status = UNKNOWN if signs and kind is _PUSH else FAILED
+    elif is_merge and " --auto" in call and status != FAILED:
+        status, refusal = UNKNOWN, "it may only be queued"
     elif signs and status is UNKNOWN:
         status = DONE
-    elif status == FAILED and (signs or " merge " in call[:20]):
-        status = UNKNOWN  # `gh pr merge` also fails in its local clean-up, after it has merged
+    elif status == FAILED and (signs or is_merge):
+        status, refusal = UNKNOWN, error  # `gh pr merge` may merge, and then fail in its clean-up
+    elif status is UNKNOWN and error:
+        is_only_piped = following[:1] == ["|"] and {";", "\n", "&&", "||"}.isdisjoint(following)
+        status, refusal = FAILED if is_only_piped and not is_merge else UNKNOWN, error
     address = ", ".join(list(addresses)[-MOST_ADDRESSES:])
     return OutsideAction(re.sub(r"\$\(cat\s*\)", "…", call), status, address, refusal)

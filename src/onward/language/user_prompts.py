@@ -125,11 +125,6 @@ def accepts_plan(prompt: str) -> bool:
     return meaning.is_approval(prompt) or (is_order and len(prompt) <= SHORT_PROMPT)
 
 
-def only_wraps_up(prompt: str) -> bool:
-    """Return whether it only asks for a commit, a push or a pull request, as "pr?" does."""
-    return len(prompt) <= SHORT_PROMPT and meaning.is_only(prompt, "wrap up", "wrap-up filler")
-
-
 def repeats(prompt: str, earlier: str) -> bool:
     """Return whether a short prompt asks again for a part of the earlier one."""
     if len(prompt) > SHORT_PROMPT or asks(prompt):

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.base.text import size
+from onward.base.text import capitalised, size
 from onward.conversations import cites
 from onward.conversations.load_turns import TurnLoader
 from onward.conversations.project import Project
@@ -145,7 +145,7 @@ def _choose(
         uncited -= {Address(key, cited) for cited in span}
         host, _, id = key.partition(":")
         cite = str(cites.Cite(cites.short(id, ids), min(span), max(span)))
-        text = " ".join(f"{line.speaker.capitalize()}: {line.text}" for line in lines)
+        text = " ".join(f"{capitalised(line.speaker)}: {line.text}" for line in lines)
         is_taken_back, score = bool(turn.taken_back_in), ranked.scores[Address(key, number)]
         results.append(FoundTurn(cite, host, turn.date, text, is_taken_back, project.root, score))
         if len(results) == query.limit:

@@ -65,6 +65,7 @@ class Gathered(NamedTuple):
     project: Sequence[Entry] = ()
     reader: str = ""  # the conversation that the brief is for
     is_borrowed: bool = False  # read with --from, so no command here can add to it
+    is_file: bool = False  # a transcript named by its path, which `read` may not know
     work: Whereabouts | None = None
     ledger: Ledger = Ledger()
     origin: Origin | None = None

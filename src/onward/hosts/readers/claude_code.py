@@ -10,6 +10,7 @@ from onward.hosts.events import Call, End, Event, Notice, Prompt, Result
 from onward.hosts.message_text import text_of
 from onward.hosts.readers.transcript_format import Reader, TranscriptFormat, find_by_slug
 from onward.hosts.spec import OWN_MARK
+from onward.language import outside_actions
 from onward.model import Json
 
 EDIT_TOOLS = ("Edit", "Write", "MultiEdit", "NotebookEdit")
@@ -256,6 +257,7 @@ class ClaudeCodeReader(Reader):
         if not isinstance(event, Prompt):
             self._follow(record)
             yield from self._notification(text)
+            yield from _own_shell(text)
             yield event
             return
         yield from self._branch(record)
@@ -296,7 +298,7 @@ class ClaudeCodeReader(Reader):
         if call:
             yield Result(id, 1 if has_failed else None)
         report = text.partition("<result>")[2].rpartition("</result>")[0]
-        if call == "errand" and report.strip():
+        if call == "errand" and report.strip() and status != "failed":  # then it is the error
             yield events.SubagentMessage(report, id, is_report=not has_failed)
 
     def _result(self, block: Json, record: Json) -> Iterator[Event]:
@@ -336,6 +338,18 @@ class ClaudeCodeReader(Reader):
         elif "questions" in details:
             for question, answer in details.get("answers", {}).items():
                 yield Prompt(answer, question=question)
+
+
+def _own_shell(text: str) -> Iterator[Event]:
+    """Read a command that the user ran with `!`, but only if it is a push or the like."""
+    if text.startswith("<bash-stdout>"):
+        output = re.sub(r"</?bash-std(?:out|err)>", "\n", text)
+        yield Result("!", None, output.replace("&gt;", ">"))
+    elif typed := re.fullmatch(r"(?s)<bash-input>(.*)</bash-input>", text):
+        call = Call("!", command=typed[1].strip())
+        call.is_background = True
+        if outside_actions.in_command(call.command):
+            yield call
 
 
 def _exit_code(output: str, details: Json, failed: bool) -> int | None:

@@ -15,6 +15,8 @@ from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFor
 from onward.model import Json
 
 ENDINGS = {"success": events.FINISHED, "aborted": events.INTERRUPTED}
+# What its Build button sends, below the plan's name or whatever the user had typed.
+PLAN_APPROVAL = "Implement the plan as specified, it is attached for your reference."
 # How Cursor wakes its agent when a background command or a subagent has ended.
 HOST_TEXTS = (
     "Briefly inform the user about the task result",
@@ -42,6 +44,9 @@ def _folded(path: str) -> str:
 
 
 class CursorReader(Reader):
+    def __init__(self) -> None:
+        self.plan_name = ""
+
     def events(self, record: Json) -> Iterator[Event]:
         if record.get("type") == "turn_ended":
             yield End(ENDINGS.get(record["status"], events.API_ERROR))
@@ -50,7 +55,11 @@ class CursorReader(Reader):
         elif record["role"] == "user":
             text = message_text.text_of(record["message"]["content"])
             query = re.search(r"(?s)<user_query>(.*)</user_query>", text)
-            yield message_text.from_user_role(query[1] if query else text, HOST_TEXTS)
+            text, approval, _ = (query[1] if query else text).partition(PLAN_APPROVAL)
+            if approval:
+                yield events.Proposal("", is_approved=True)
+            if not approval or text.strip("# \n") != self.plan_name:
+                yield message_text.from_user_role(text, HOST_TEXTS, is_mid_turn=bool(approval))
         else:
             content = record["message"]["content"]
             text = message_text.text_of(content).replace(
@@ -59,7 +68,14 @@ class CursorReader(Reader):
             yield events.AgentMessage(text, None)
             for block in content:
                 if block["type"] == "tool_use":
-                    yield from message_text.read_or_count(_call, block)
+                    yield from message_text.read_or_count(self._plan_or_call, block)
+
+    def _plan_or_call(self, call: Json) -> Iterator[Event]:
+        if call["name"] != "CreatePlan":
+            yield from _call(call)
+            return
+        self.plan_name = str(call["input"].get("name", ""))
+        yield events.Proposal(call["input"].get("plan", ""))
 
 
 def _call(call: Json) -> Iterator[Event]:
