@@ -12,6 +12,7 @@ DONE, FAILED, UNKNOWN = 0, 1, None  # as exit codes
 # A command that was stopped may have done its work first: by `timeout`, Ctrl-C, kill -9 and kill.
 STOPPED = (124, 130, 137, 143)
 MOST_ADDRESSES = 3
+MOST_STEPS = 100  # of one command, with the signs between them
 
 
 class Kind(NamedTuple):
@@ -52,8 +53,8 @@ _DEPLOY = Kind(
     r"|serverless|sls|kamal|vercel|modal)(?: [\w-]+){0,2}? (?:deploy|run release)(?:[:\s]|$)"
     r"|(?:\S*/)?deploy[\w-]*\.sh|vercel .*--prod|kubectl (?:-\S+ (?:\S+ )?)*(?:apply|delete) "
     r"|helm (?:install|upgrade|uninstall) |(?:terraform|tofu) (?:apply|destroy)|pulumi up",
-    r"(?i)^(?!.*(?:fail|error)).*(?:deploy\w* complete|deployed|production:|service url:)"
-    r".*?(https?://\S+)|^ *(https?://\S+)$",
+    r"(?i)^(?!.*(?:fail|error)).{0,80}(?:deploy\w* complete|deployed|production:|service url:)"
+    r".{0,120}?(https?://\S+)|^ *(https?://\S+)$",
 )
 _KINDS = (_PUSH, _FORGE, _FORGE_API, _PUBLISH, _DEPLOY)
 # A quick test that spares most commands the patterns above.
@@ -88,7 +89,7 @@ def in_command(command: str, exit_code: int | None = None, output: str = "") -> 
     """Return what the command does outside, each with the outcome that its result shows."""
     if not re.search(_CUES, command):
         return []
-    parts, found = shell.split(command), []
+    parts, found = shell.split(command)[:MOST_STEPS], []
     for at, part in enumerate(parts):
         call = shell.without_wrappers(part)
         kind = next((kind for kind in _KINDS if re.match(f"(?s){kind.command}", call)), None)
