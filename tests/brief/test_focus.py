@@ -163,3 +163,11 @@ def test_real_conversations_cut_short():
     assert {
         mark: marks[mark] for mark, least in exam.TARGETS.items() if marks[mark][0] < least
     } == {}
+
+
+def test_a_correction_counts_where_the_transcript_has_no_times(folder):
+    agent = Cursor(folder).user("Clean up the tables").say("I will drop the orders table.")
+    agent.append({"type": "turn_ended", "status": "aborted"}).user("only the empty ones")
+    brief = lines(folder)
+    assert brief["Goal"].endswith('Then the user said "only the empty ones"')
+    assert brief["Next"].startswith('Act on the user\'s message "only the empty ones"')

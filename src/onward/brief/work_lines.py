@@ -35,6 +35,7 @@ FIRST_WORDS = 11  # by which Next refers to what Goal quotes
 
 
 def goal(requests: Sequence[Request]) -> str:
+    """Say what the work is for, or that it is finished."""
     request, named = requests[-1], work_in_hand.goal(requests)
     lead = "none open. " if request.state == DONE else ""
     if recap := _recap(request)[0]:
@@ -73,13 +74,8 @@ def name(named: Goal, limit: int = LINE, *, is_quoted: bool = False) -> str:
 def so_far(requests: Sequence[Request]) -> list[str]:
     """Return sentences on how far the work got, without their stops."""
     request, parts = work_in_hand.whole(requests), []
-    edits = sorted(edit for turn in request.turns for edit in turn.edits)
-    if edits:
-        paths, last = {edit.path for edit in edits}, inline(edits[-1].path.rpartition("/")[2], 80)
-        files = last if len(paths) == 1 else f"{count(len(paths), 'file')}, last {last}"
-        commands = [call for turn in request.turns for call in turn.commands if call.exit_code == 0]
-        is_committed = any(shell.commits(c.text) and c.date >= edits[-1].date for c in commands)
-        parts.append(f"The agent edited {files}" + (", and committed" if is_committed else ""))
+    if edited := _edited(request):
+        parts.append(edited)
     if not request.last.parts and request.state != DONE:
         parts.append("The agent had not begun on the user's last message")
     ended_early = (subagents.UNFINISHED, subagents.STOPPED)
@@ -90,41 +86,60 @@ def so_far(requests: Sequence[Request]) -> list[str]:
     return parts
 
 
+def _edited(request: Request) -> str:
+    edits = [call for turn in request.turns for call in turn.calls(EDIT) if not call.unfinished]
+    if not edits:
+        return ""
+    paths, last = {edit.text for edit in edits}, inline(edits[-1].text.rpartition("/")[2], 80)
+    files = last if len(paths) == 1 else f"{count(len(paths), 'file')}, last {last}"
+    commands = [call for turn in request.turns for call in turn.commands if call.exit_code == 0]
+    if any(shell.commits(call.text) and call.date >= edits[-1].date for call in commands):
+        return f"The agent edited {files}, and committed"
+    return f"The agent edited {files}"
+
+
 def action(requests: Sequence[Request]) -> str:
     """Say what is to be done next."""
-    request = requests[-1]
+    request, named = requests[-1], work_in_hand.goal(requests)
     if request.last.ending == FINISHED:
-        return _after_answer(requests)
-    named, words = work_in_hand.goal(requests), _last_words(requests)
-    asked = max((t.said.date for t in request.turns if _asks_for_more(t.said.text)), default="")
-    plan = request.approved_plan
-    if words.date < max(asked, plan.date):
+        return _after_answer(request, named)
+    # Only what followed the user's last wish can say how to go on.
+    wishes = [at for at, turn in enumerate(request.turns) if _asks_for_more(turn.said.text)]
+    since = Request(request.turns[max(wishes, default=0) :])
+    words = since.last_words if wishes else _last_words(requests)
+    if words.date < request.approved_plan.date:
         words = Remark()
-    listed = work_in_hand.whole(requests).steps
-    steps = [step for step in listed if step.status != "completed" and step.date > asked]
-    step = next((step for step in reversed(steps) if step.status == "in_progress"), None)
-    if step := step or next(iter(steps), None):
-        text = f"{sentence(inline(step.text, QUOTE // 2))} (from the agent's to-do list"
-        text += (
-            ", which later edits may have passed)" if request.has_edits_after(step.date) else ")"
-        )
-        is_newer = words.date > step.date
-        return f"{text} It last said: {_quote(words, named, QUOTE // 2)}" if is_newer else text
-    waiting_for = [one for one in request.unfinished_subagents if one.parts[0].date >= words.date]
-    if waiting_for and waiting_for[-1].parts[0].date > asked:
-        return _finish_errand(waiting_for[-1].name)
     if words.text and request.last.ending == INTERRUPTED:
         lead = "The user interrupted the agent, and has not said why. It had said"
         return f"{lead}: {_quote(words, named)}"
+    if step := _open_step(since if wishes else work_in_hand.whole(requests), words, named):
+        return step
+    if waiting_for := [
+        one for one in since.unfinished_subagents if one.parts[0].date >= words.date
+    ]:
+        return _finish_errand(waiting_for[-1].name)
     did = _last_call(request.last, words)
-    if not words.text:
-        text = _take_up(request, named)
-        longer = f"{sentence(text)} The agent last {did}."
-        return longer if did and size(longer) <= LINE else text
-    lead = "Go on where the agent stopped. " + (
-        f"It last {did}, after saying:" if did else "It said:"
-    )
-    return f"{lead} {_quote(words, named, min(QUOTE, LINE - size(lead) - 4))}"
+    if words.text:
+        lead = f"It last {did}, after saying:" if did else "It said:"
+        lead = f"Go on where the agent stopped. {lead} "
+        return lead + _quote(words, named, min(QUOTE, LINE - size(lead)))
+    text = _take_up(request, named)
+    longer = f"{sentence(text)} The agent last {did}."
+    return longer if did and size(longer) <= LINE else text
+
+
+def _open_step(request: Request, words: Remark, named: Goal) -> str:
+    """Word the last step in progress, or else the first that is not done, if there is one."""
+    steps = [step for step in request.steps if step.status != "completed"]
+    if not steps:
+        return ""
+    step = next((step for step in reversed(steps) if step.status == "in_progress"), steps[0])
+    text = f"{sentence(inline(step.text, QUOTE // 2))} (from the agent's to-do list"
+    if request.has_edits_after(step.date):
+        return f"{text}, which later edits may have passed)"
+    if words.date > step.date:
+        return f"{text}) It last said: {_quote(words, named, QUOTE // 2)}"
+    return f"{text})"
 
 
 def _last_call(turn: Turn, message: Remark) -> str:
@@ -179,9 +194,8 @@ def _take_up(request: Request, named: Goal) -> str:
     return f'{"Go on with" if request.worked else "Act on"} the user\'s message "{prompt}"'
 
 
-def _after_answer(requests: Sequence[Request]) -> str:
+def _after_answer(request: Request, named: Goal) -> str:
     """Word the action where the agent has ended its turn."""
-    request, named = requests[-1], work_in_hand.goal(requests)
     state, answer = request.state, request.last_words
     if next_step := _recap(request)[1]:
         return f"The agent's recap for the user says: {quoted(next_step, QUOTE)}"
@@ -190,16 +204,14 @@ def _after_answer(requests: Sequence[Request]) -> str:
     if offer := agent_messages.offer(answer.text):
         return f"Wait for the user's answer to {quoted(ends(offer, QUOTE))}"
     if request.is_held:
-        text, before = (
-            "The user stopped the work with a question, now answered.",
-            _before_question(request),
-        )
+        text = "The user stopped the work with a question, now answered."
+        before = _before_question(request)
         return f"{text} It had got to: {_quote(before, named)}" if before.text else f"{text} Go on."
     if state == DONE:
         text = "Wait for the user's next request."
         return f"{text} The agent's answer ended: {_quote(answer, Goal())}" if answer.text else text
-    if steps := [step for step in request.steps if step.status != "completed"]:
-        return f"{sentence(inline(steps[0].text, QUOTE))} (from the agent's to-do list)"
+    if step := _open_step(request, Remark(), named):
+        return step
     if not answer.text and (unfinished := request.unfinished_subagents):
         return _finish_errand(unfinished[-1].name)
     return f"Follow up on the agent's last answer: {_quote(answer, named)}"

@@ -39,14 +39,15 @@ def goal(requests: Sequence[Request]) -> Goal:
     if not requests:
         return Goal()
     at, last = origin(requests), requests[-1]
-    request, plan = requests[at], whole(requests).approved_plan
-    began = max(request.first.said.date, plan.date)
-    later = [t for one in requests[at:] for t in one.turns if t.said.date > began and _steers(t)]
+    request, work = requests[at], whole(requests)
+    plan = work.approved_plan
+    starts = [n for n, turn in enumerate(work.turns) if turn is request.first or plan in turn.parts]
+    later = [turn for turn in work.turns[starts[-1] + 1 :] if _steers(turn)]
     latest, latest_subject = later[-1].said.text if later else "", ""
     if plan.text:
         return Goal(plan=agent_messages.title(plan.text), latest=latest)
     only_goes_on = meaning.is_nudge(last.prompt) or last.only_wraps_up
-    is_steered = bool(later) and later[-1].said.date > last.first.said.date
+    is_steered = any(turn in later for turn in last.turns if turn is not last.first)
     if last is not request and not only_goes_on and not is_steered:
         latest, latest_subject = last.prompt, subject_of(requests)
     subject, naming = subject_of(requests[: at + 1]), ""
@@ -59,9 +60,8 @@ def goal(requests: Sequence[Request]) -> Goal:
 def subject_of(requests: Sequence[Request]) -> str:
     """Return the agent's words that the last request takes up: some items, or a proposal."""
     request = requests[-1]
-    if user_prompts.only_picks(request.prompt) and (
-        items := named_items(requests, request.prompt)[1]
-    ):
+    _, items = named_items(requests, request.prompt)
+    if items and user_prompts.only_picks(request.prompt):
         return " ".join(items)
     return agent_messages.proposal(request.answered.text) if request.is_reply else ""
 
