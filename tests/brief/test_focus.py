@@ -171,3 +171,12 @@ def test_a_correction_counts_where_the_transcript_has_no_times(folder):
     brief = lines(folder)
     assert brief["Goal"].endswith('Then the user said "only the empty ones"')
     assert brief["Next"].startswith('Act on the user\'s message "only the empty ones"')
+
+
+def test_next_names_an_edit_outside_the_repository_or_without_a_result(repo):
+    agent = Claude(repo).user("Fix the bug in the library too")
+    agent.tool("Read", {"file_path": "/srv/library/pack.py"}, "...")
+    agent.tool("Edit", {"file_path": "/srv/library/pack.py"}, "Updated.")
+    assert lines(repo)["Next"].endswith("The agent last edited pack.py.")
+    agent.tool("Edit", {"file_path": str(repo.root / "unpack.py")})
+    assert lines(repo)["Next"].endswith("The agent last began to edit unpack.py.")

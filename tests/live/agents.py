@@ -73,7 +73,7 @@ class Agent:
         """A host may start a command before it has written the call down, or any transcript."""
         latest = sorted(self.project.home.glob(self.transcripts), key=os.path.getmtime)[-1:]
         return any(
-            "Began `touch running; sleep 60`"
+            "ran `touch running; sleep 60`"
             in self.project.onward("resume", "--from", transcript, status=None)
             for transcript in latest
         )

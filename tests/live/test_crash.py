@@ -16,12 +16,13 @@ def test_a_host_killed_mid_task_is_resumed_from_its_transcript_alone(calc, model
     _, goal, now, action, check, tree, *rest = report["brief"].splitlines()
     assert goal.startswith(f"Goal: {PROMPT}")
     assert now.startswith(f"Now: {host.title}, cut off at")
-    assert action.startswith('Next: Go on where the agent stopped. It said: "Now sub()."')
+    assert action.startswith("Next: Go on where the agent stopped.")
+    assert action.endswith('after saying: "Now sub()."')
     assert "`python3 -B -m unittest` gave 1 passed, 1 failed (test_calc.Test.test_sub)" in check
     assert check.endswith("Current.")
     assert tree == "Tree: on main. Uncommitted: calc.py."
-    assert "- Edited calc.py" in rest
-    assert any(line.endswith("sleep 60`; its outcome is unknown") for line in rest)
+    assert any("edited calc.py" in line for line in rest)
+    assert any(line.endswith("sleep 60`: its outcome is unknown") for line in rest)
     assert report["recovered"]["requests"] == [PROMPT]
 
 
@@ -34,14 +35,15 @@ def test_a_host_killed_in_its_third_request_is_resumed_in_that_one(calc, model, 
     agent.ask("Add a gitignore for bytecode", ignore, Turn("Added it."), again=True)
     fix = agent.edit("calc.py", "    return 0", "    return a + b")
     agent.kill_during("Implement the two functions of the calculator", *fix, again=True)
-    present, history = calc.onward("resume").split("## Earlier")
-    _, goal, now, action, *_ = present.splitlines()
+    lines, _, talk = calc.onward("resume").partition("## Earlier")
+    history, _, in_hand = talk.partition("## The request in hand")
+    _, goal, now, action, *_ = lines.splitlines()
     assert goal == "Goal: Implement the two functions of the calculator"
     assert now.endswith("The agent edited calc.py.")
     assert "Now sub()." in action
     assert "Never edit the tests." in history
     for finished in ("What does test_calc.py cover?", "gitignore for bytecode"):
-        assert (finished in present, finished in history) == (False, True)
+        assert (finished in lines + in_hand, finished in history) == (False, True)
 
 
 def test_notes_written_from_the_host_s_shell_belong_to_its_conversation(calc, model, host):

@@ -34,7 +34,7 @@ def test_claude_code_is_killed_and_codex_is_briefed(calc, model):
     facts = (
         "Goal: Make calc add",
         "Do not change the tests.",
-        "Edited calc.py",
+        "edited calc.py",
         "1 passed, 1 failed",
     )
     assert [fact for fact in facts if fact not in sent] == []

@@ -18,6 +18,7 @@ from onward.conversations.requests import DONE, WAITING, Request
 from onward.conversations.turn_types import (
     COMMAND,
     EDIT,
+    EDIT_ELSEWHERE,
     MESSAGE,
     PROPOSED,
     READ,
@@ -149,9 +150,11 @@ def _last_call(turn: Turn, message: Remark) -> str:
             break
         if part.subagent or not isinstance(part, ToolCall):
             continue
-        if part.kind in (EDIT, READ):
-            verb = "edited" if part.kind == EDIT else "read"
-            return f"{verb} {inline(part.text.rpartition('/')[2], 60)}"
+        if part.kind in (EDIT, EDIT_ELSEWHERE, READ):
+            name = inline(part.text.rpartition("/")[2], 60)
+            if part.kind == READ:
+                return f"read {name}"
+            return f"began to edit {name}" if part.unfinished else f"edited {name}"
         if part.kind == COMMAND and shell.without_onward(part.text).strip():
             outcome = " (failed)" if part.exit_code and not shell.only_reads(part.text) else ""
             if part.unfinished:
