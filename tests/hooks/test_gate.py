@@ -282,6 +282,14 @@ def test_an_event_delivered_under_two_names_acts_once(task, host, env):
     assert twin.stop(env=env) == ""
 
 
+def test_a_second_start_is_a_repeat_though_the_brief_has_changed_since(task):
+    native, twin, env = Hooked(task, "copilot"), Hooked(task), {"COPILOT_CLI": "1"}
+    twin.id = native.id
+    assert "Goal: Move" in native.start(env=env)
+    task.note("rule", "Keep the old tables")
+    assert twin.start(env=env) == ""
+
+
 def test_hooks_can_be_turned_off(task):
     assert Hooked(task).start(env={"ONWARD": "off"}) == ""
     configure(task, enabled=False)

@@ -36,22 +36,26 @@ HANDOFF_SECONDS = 300
 
 def greet(hook: HostCall, session: HookState, workspace: Workspace) -> list[str]:
     start = hook.payload.event
-    compacted = not isinstance(start, events.Start) or start.after == "compact"
+    after = start.after if isinstance(start, events.Start) else "compact"
+    compacted = after == "compact"
     session.compacted = False
+    # A repeat is told by the event, since the transcript may have grown and changed the brief.
+    event = after if after in ("compact", "clear") else "start"
+    # Each compaction needs its brief again, however soon it follows the last.
+    id = str(time.time()) if compacted else ""
+    if session.has_had(event, id, hook.named):
+        return []
     with suppress(OSError, OnwardError):
         transcript_list.remember(hook.host, hook.payload.transcript)
         hook_state.prune()
     reply = _opening(workspace, compacted=compacted, transcript=hook.payload.transcript)
     for warning in reply.warnings:
         hook.log(f"{hook.host} {hook.name}: {warning}")
-    lines = [
+    return [
         reply.text.rstrip(),
         _project_rules(workspace, reply),
         USAGE if table.load(hook.host).hides_skills else "",
     ]
-    # Each compaction needs its brief again, however soon it follows the last.
-    id = str(time.time()) if compacted else ""
-    return [] if session.has_had("\n".join(lines), id, hook.named) else lines
 
 
 def _opening(workspace: Workspace, *, compacted: bool, transcript: str) -> Reply:
