@@ -6,7 +6,7 @@ import time
 from onward.base import dates
 from onward.conversations.project import Project as RecordedProject
 from onward.store.notes_folder import Store
-from tests.transcripts import Claude
+from tests.transcripts import Claude, Codex
 
 USER_CONFIG = "../.config/onward/config.toml"
 
@@ -57,3 +57,13 @@ def expire(agent):
     refreshed(agent.project)
     agent.path.unlink()
     refreshed(agent.project)
+
+
+def go_on_in_a_new_file(project, old, is_undo):
+    """Add a turn to a Codex thread, then undo it or fork from before it."""
+    base = {"thread_id": old.id, "end_byte_offset": old.path.stat().st_size}
+    old.user("Drop the table").finish("Dropped.")
+    about = {"id": old.id} if is_undo else {"forked_from_id": old.id}
+    new = Codex(project, history_base=base, **about).user("Write the changelog")
+    if is_undo:
+        new.path.rename(str(old.path).replace(old.id, f"{old.id}_{new.id}"))

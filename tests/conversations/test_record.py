@@ -15,6 +15,7 @@ from tests.conversations.recorded import (
     expire,
     files_holding,
     for_brief,
+    go_on_in_a_new_file,
     refreshed,
     rest,
     stored,
@@ -153,12 +154,7 @@ def test_a_fork_of_a_long_conversation_lacks_what_it_left_behind(repo, monkeypat
 @pytest.mark.parametrize("is_undo", [False, True])
 def test_a_history_in_another_file_is_read_in_slices_and_outlives_it(repo, monkeypatch, is_undo):
     old = Codex(repo).user("Speed up the export").finish("Tried.")
-    base = {"thread_id": old.id, "end_byte_offset": old.path.stat().st_size}
-    old.user("Drop the table").finish("Dropped.")
-    about = {"id": old.id} if is_undo else {"forked_from_id": old.id}
-    new = Codex(repo, history_base=base, **about).user("Write the changelog")
-    if is_undo:
-        new.path.rename(str(old.path).replace(old.id, f"{old.id}_{new.id}"))
+    go_on_in_a_new_file(repo, old, is_undo)
     expected = [("Speed", False), *([("Drop ", True)] if is_undo else []), ("Write", False)]
     monkeypatch.setattr(transcript_reader, "SLICE_BYTES", 1)
     assert [(t.said.text[:5], bool(t.taken_back_in)) for t in turns(repo)] == expected

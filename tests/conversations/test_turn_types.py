@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from tests.conversations.recorded import go_on_in_a_new_file
 from tests.transcripts import (
     Claude,
     Codex,
@@ -96,12 +97,7 @@ def test_a_codex_fork_that_replays_its_parent_counts_it_once(folder):
 @pytest.mark.parametrize("is_undo", [False, True])
 def test_codex_goes_on_in_a_new_file_from_a_place_in_the_old_one(folder, is_undo):
     old = Codex(folder).user("Speed up the export").edit("a.py").finish("Tried.")
-    base = {"thread_id": old.id, "end_byte_offset": old.path.stat().st_size}
-    old.user("Drop the table").finish("Dropped.")
-    about = {"id": old.id} if is_undo else {"forked_from_id": old.id}
-    new = Codex(folder, history_base=base, **about).user("Write the changelog")
-    if is_undo:
-        new.path.rename(str(old.path).replace(old.id, f"{old.id}_{new.id}"))
+    go_on_in_a_new_file(folder, old, is_undo)
     assert requests(folder) == ["Speed up the export", "Write the changelog"]
 
 

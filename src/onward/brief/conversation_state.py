@@ -41,8 +41,9 @@ def about(conversation: Conversation, limit: int = ABOUT) -> str:
 
 
 def _is_afterthought(request: requests.Request) -> bool:
-    has_edits = any(turn.edits for turn in request.turns)
-    return not has_edits and meaning.is_slight(request.prompt) and request.state == requests.DONE
+    if request.has_edits:
+        return False
+    return meaning.is_slight(request.prompt) and request.state == requests.DONE
 
 
 def state(conversation: Conversation) -> str:

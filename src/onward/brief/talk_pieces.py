@@ -254,10 +254,11 @@ class _Cutter:
         self, calls: list[ToolCall], turn: Turn, is_in_hand: bool, steps: Sequence[Step] = ()
     ) -> Iterator[Piece]:
         """Yield a line for a run of calls, and one for a to-do list that was written after it."""
-        need, text = Need.FILES, talk_wording.files(calls, self._folder)
         if is_in_hand and calls:
             need = Need.LATEST if calls[-1].date >= self._last_words.date else Need.AGENT
             text = talk_wording.folded(calls, self._folder)
+        else:
+            need, text = Need.FILES, talk_wording.files(calls, self._folder)
         if text:
             yield Piece(need, turn, lambda _: text, is_in_hand, calls=calls)
         if steps:

@@ -52,6 +52,10 @@ class Request(NamedTuple):
         return any(turn.worked for turn in self.turns)
 
     @property
+    def has_edits(self) -> bool:
+        return any(turn.edits for turn in self.turns)
+
+    @property
     def messages(self) -> list[Remark]:
         return [remark for turn in self.turns for remark in turn.remarks if remark.kind == MESSAGE]
 
@@ -68,8 +72,9 @@ class Request(NamedTuple):
     @property
     def only_wraps_up(self) -> bool:
         """Return whether it only has earlier work committed, pushed or put up for review."""
-        has_edits = any(turn.edits for turn in self.turns)
-        return meaning.wraps_up(self.prompt) and (not has_edits or meaning.is_slight(self.prompt))
+        if not meaning.wraps_up(self.prompt):
+            return False
+        return not self.has_edits or meaning.is_slight(self.prompt)
 
     @property
     def approved_plan(self) -> Remark:

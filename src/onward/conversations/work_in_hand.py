@@ -93,7 +93,7 @@ def origin(requests: Sequence[Request]) -> int:
         if planned:
             at = planned[-1]
         elif requests[at].only_wraps_up:
-            edited = [n for n in range(at) if any(turn.edits for turn in requests[n].turns)]
+            edited = [n for n in range(at) if requests[n].has_edits]
             at = edited[-1] if edited else at - 1
         elif _carries_on(requests[at], requests[at - 1]):
             at -= 1
