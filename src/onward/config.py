@@ -17,6 +17,7 @@ PROJECT_SETTINGS = {
     "redact": list[str],
     "export": list[str],
     "index_conversations": bool,
+    "learn": bool,
     "hooks.enabled": bool,
     "hooks.turns": int,
     "hooks.minutes": float,
@@ -47,6 +48,7 @@ class Config(NamedTuple):
     automem_url: str = ""
     automem_token: str = ""
     index_conversations: bool = True
+    learn: bool = True  # the opening gives earlier words and commands, and asks for `learn`
     keep_conversations: bool | None = None  # after the host has deleted them; None if not set
     all_conversations: bool = False  # an agent may reach those of other projects
 
@@ -74,6 +76,7 @@ def load(project_file: str) -> Config:
         export_anywhere=tuple(user.get("export", ())),
         model=user.get("recall.model", "") if user.get("recall.semantic", True) else None,
         index_conversations=both_allow("index_conversations"),
+        learn=both_allow("learn"),
         keep_conversations=user.get("keep_conversations"),
         all_conversations=user.get("all_conversations", False),
     )

@@ -63,7 +63,7 @@ EXTRA_ARGUMENTS = {
     "experiment": [Argument("n", kind=int), Argument("change")],
 }
 DEFAULTS: dict[str, Json] = {"experiments": {"limit": 30}, "log": {"limit": 50}}
-CLEARED_IF_EMPTY = ("now", "status", "next")  # any other empty value is as good as none
+KEPT_IF_EMPTY = ("now", "status", "next", "notes")  # any other empty value is as good as none
 ROOTS_SECONDS = 5
 ASKS_BY_REPLY = "2026-07-28"  # the version of MCP from which a server sends no requests
 TYPES = {str: "string", int: "integer", bool: "boolean", list: "array", dict: "object"}
@@ -111,7 +111,7 @@ def _given(tool: str, sent: Json) -> Json:
     for name, value in sent.items():
         if name not in arguments:
             given[name] = value  # to be refused by name
-        elif value or name in CLEARED_IF_EMPTY:
+        elif value or name in KEPT_IF_EMPTY:
             given[name] = _decoded(value, arguments[name].kind)
     return checked(tool, arguments, given)
 

@@ -75,6 +75,7 @@ class Entry(NamedTuple):
     author: str = ""  # by git's name for them
     process: str = ""  # of a job, as `processes.identify` gives it
     log: str = ""  # its path from the root
+    learnt_from: str = ""  # set as `learn`'s entries are loaded, and never read from a file
 
     @property
     def is_cancelled(self) -> bool:
@@ -340,6 +341,8 @@ def list_from_json(kind: type[Record], data: object) -> list[Record]:
 
 
 def source_of(entry: Entry) -> str:
+    if entry.learnt_from:
+        return f"learnt from {entry.learnt_from}"
     return "came with the repository" if entry.source == REPOSITORY else entry.source
 
 

@@ -212,7 +212,7 @@ def test_awkward_configs_keep_their_meaning_and_comments(repo, path, text, later
 def test_only_a_dry_run_shows_every_changed_line(repo):
     repo.write(".mcp.json", "{}")
     assert '+    "onward": {' in repo.onward("init", "--agent", "claude-code", "--dry-run")
-    _, *files, total, _ = repo.onward("init", "--agent", "claude-code", "--yes").splitlines()
+    _, *files, total, _, _ = repo.onward("init", "--agent", "claude-code", "--yes").splitlines()
     assert ({line[0] for line in files}, total) == ({"-"}, f"Changed {len(files)} files.")
 
 

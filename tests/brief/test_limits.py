@@ -6,8 +6,8 @@ import time
 import pytest
 
 from onward.base import dates, processes
-from onward.brief import conversation_state, jobs, pull_request, quoted_turns
-from onward.conversations import task_activity
+from onward.brief import jobs, pull_request, quoted_turns
+from onward.conversations import task_activity, work_in_hand
 from onward.conversations.cites import Cite
 from onward.model import Entry, Experiment, Header, Job, Task
 from onward.verify.review import Gathered, Origin, judge
@@ -58,7 +58,7 @@ def test_bytes_of_a_long_text_of_a_task(given, label, about):
 
 
 def test_a_list_of_conversations_gives_each_a_short_line():
-    assert 130 <= shown("asked", conversation_state.about(conversation(ASKED))) <= 160
+    assert 130 <= shown("asked", work_in_hand.about(conversation(ASKED))) <= 160
 
 
 @pytest.mark.parametrize(("minutes", "may_run"), [(9, True), (11, False)])

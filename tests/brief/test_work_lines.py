@@ -2,7 +2,7 @@
 
 import pytest
 
-from onward.brief import conversation_state
+from onward.conversations import work_in_hand
 from tests.brief.in_process import recovered
 from tests.dialogues import conversation, only, table
 
@@ -256,7 +256,7 @@ def five_lines(dialogue):
 
 @pytest.mark.parametrize(("dialogue", "expected"), table(GOALS + ACTIONS))
 def test_the_five_lines(dialogue, expected):
-    facts = five_lines(dialogue) | {"about": conversation_state.about(conversation(dialogue))}
+    facts = five_lines(dialogue) | {"about": work_in_hand.about(conversation(dialogue))}
     assert only(expected, facts) == expected
 
 
@@ -284,5 +284,5 @@ def test_a_to_do_list_counts_only_in_its_own_request():
 @pytest.mark.parametrize("closing", ["cmomit", "is CI green?", "yep send it"])
 def test_a_few_closing_words_do_not_name_a_conversation(closing):
     work = "user: Add a waiting list\nedit queue.py\nagent: It is there."
-    named = conversation_state.about(conversation(f"{work}\nuser: {closing}\nagent: Yes."))
+    named = work_in_hand.about(conversation(f"{work}\nuser: {closing}\nagent: Yes."))
     assert named == "Add a waiting list"

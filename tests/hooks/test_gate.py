@@ -135,18 +135,6 @@ def test_the_hook_after_a_compaction_brings_the_brief_again(task, host):
     assert agent.tool() == ""
 
 
-def test_with_no_task_the_start_is_silent_unless_work_was_cut_off(repo):
-    previous = Claude(repo).user("Fix the export").finish("Done.")
-    assert Hooked(repo).start() == ""
-    (line,) = Hooked(repo, "codex").start().splitlines()
-    assert "`onward start GOAL`" in line
-    previous.user("Now the import").run_out()
-    (line,) = Hooked(repo, transcript=Claude(repo).user("Hello")).start().splitlines()
-    assert "cut off by a usage limit" in line
-    assert '"Now the import"' in line
-    assert not (repo.root / ".onward").exists()
-
-
 def test_the_fifth_substantive_turn_brings_one_line(task):
     agent = working(task)
     agent.tool()

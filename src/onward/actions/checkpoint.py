@@ -1,12 +1,11 @@
 """Update a task in one atomic write, with the state of the repository at that moment."""
 
-import json
 from collections.abc import Sequence
 from typing import Any
 
 from onward import validate
 from onward.actions._pass_on import pass_on
-from onward.base import dates, fs
+from onward.base import dates
 from onward.base.text import capitalised, clip, count, listing
 from onward.conversations import open_requests
 from onward.errors import UsageError
@@ -35,7 +34,7 @@ INPUT_KINDS = dict.fromkeys(TEXT_FIELDS, str) | {
 
 def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) -> Reply:
     """Save all that was given, or nothing. A flag outranks the same key of the JSON input."""
-    given = _read_input(workspace, input) | flags
+    given = user_input.read_object(workspace, input, INPUT_KINDS) | flags
     fields = _clean_fields(workspace, given)
     actions = _next_actions(workspace, given.get("next", ()))
     notes = _new_notes(workspace, given.get("notes", ()))
@@ -78,17 +77,6 @@ def checkpoint(workspace: Workspace, *, input: str | None = None, **flags: Any) 
         "unfiled": [{"id": said.id, "text": said.text} for said in lasting],
     }
     return Reply("\n".join(lines), data, warnings=pass_on(workspace, task))
-
-
-def _read_input(workspace: Workspace, source: str | None) -> dict[str, Any]:
-    if not source:
-        return {}
-    text, name = user_input.read_text(workspace, source, fs.MAX_NOTES_BYTES, UsageError)
-    try:
-        data = json.loads(text)
-    except (ValueError, RecursionError) as error:
-        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
-    return validate.request(INPUT_KINDS, data, "the input")
 
 
 def _flag(field: str) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from onward.base import dates, parse_dates
 from onward.base.text import count, inline, quoted
 from onward.brief import conversation_state
-from onward.conversations import cites, forks
+from onward.conversations import cites, forks, work_in_hand
 from onward.conversations.find_latest import Transcripts
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
@@ -101,7 +101,7 @@ def _row(shown: _Shown, ids: list[str]) -> Json:
         "host": listed.host,
         "updated": conversation.ended,
         "turns": conversation.turns_begun - len(conversation.taken_back) + len(conversation.queue),
-        "about": conversation_state.about(conversation),
+        "about": work_in_hand.about(conversation),
         "state": conversation_state.state(conversation),
         "project": project.root,
     }

@@ -60,7 +60,7 @@ def _subject(workspace: Workspace, header: Header) -> Subject:
         for entry in task.entries
         if not entry.resolved or (entry.kind == "step" and not entry.is_cancelled)
     ]
-    entries += [entry for entry in review.entries if entry.id in review.shared]
+    entries += [e for e in review.entries if e.id in review.shared and not e.learnt_from]
     events, ledger = workspace.store.events(task), review.given.ledger
     tree = headline.tree(review)
     return Subject(task, entries, events, ledger, check, tree, list(review.changes))

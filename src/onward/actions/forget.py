@@ -10,7 +10,7 @@ from onward.conversations.transcript_list import Listed
 from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation, earlier_wordings, erase, find_target
-from onward.forget.find_target import EXPERIMENT, LESSON, SNAPSHOT, TASK, Target
+from onward.forget.find_target import EXPERIMENT, LEARNT, LESSON, SNAPSHOT, TASK, Target
 from onward.hosts import table
 from onward.model import FORGOTTEN
 from onward.tasks import move_private_files
@@ -90,6 +90,7 @@ def _forget_text(workspace: Workspace, target: Target) -> Reply:
     texts, shared = earlier_wordings.every_wording(target)
     unread, owner = [], target.store
     conversation.cut_texts(workspace.store, texts)
+    workspace.learnt.rewrite(earlier_wordings.eraser(target, texts))
     stores = (workspace.store, *workspace.other_stores)
     erase.erase_in_run_logs(stores, texts)
     for store in sorted(stores, key=lambda store: store is owner):
@@ -97,6 +98,8 @@ def _forget_text(workspace: Workspace, target: Target) -> Reply:
             unread += erase.erase_in(store, target, texts)
     holders = {target.owner} | ({target.origin} & {*owner.task_names()})
     if owner.is_removed:  # its notes are only a copy in the vault, and take no mark
+        holders = set()
+    if target.kind == LEARNT:  # which no other clone has, and none can bring back
         holders = set()
     for name in sorted(holders):
         with owner.lock(), owner.edit(name, why=FORGET) as task:

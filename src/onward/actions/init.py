@@ -14,6 +14,11 @@ from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
 
+OFFER = (
+    "To begin with what you have already told your agents, ask one of them to run `onward learn` "
+    "in a project. It saves your lasting wishes, and `onward rules` shows them."
+)
+
 
 def init(
     workspace: Workspace,
@@ -49,6 +54,8 @@ def init(
         reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
     if reply.data["applied"] and (kept := _what_is_kept(workspace)):
         reply = reply._replace(text=f"{reply.text}\n{kept}")
+    if reply.data["applied"] and workspace.store.config.learn:
+        reply = reply._replace(text=f"{reply.text}\n{OFFER}")
     missing = [] if shutil.which("onward") else [NOT_ON_PATH]
     warnings = [*reply.warnings, *missing, *(withheld if instructions else ())]
     return reply._replace(data=reply.data | {"agents": names}, warnings=warnings)

@@ -41,6 +41,7 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     if os.path.isdir(store.path()):  # Windows keeps the lock's own file until now
         with fs.writing(store.path()):
             shutil.rmtree(store.path())
+    workspace.learnt.renew_guards()
     hook_state.delete(workspace.root)
     hook_log.delete(workspace.root)
     known_places.remove_project(workspace.root)

@@ -2,7 +2,7 @@
 
 from onward.base import dates
 from onward.base.text import inline
-from onward.brief.compose import task_summary
+from onward.brief import task_lines
 from onward.model import Json, Task
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -36,7 +36,7 @@ def _line(task: Task, is_current: bool) -> str:
     if header.branch:
         remarks.append(f"on {header.branch}")
     remarks.append(f"{'finished' if header.finished else 'saved'} {dates.ago(header.updated)}")
-    return f"- {task_summary(task)} ({inline(', '.join(remarks))})"
+    return f"- {task_lines.summary(task)} ({inline(', '.join(remarks))})"
 
 
 def _row(task: Task, is_current: bool) -> Json:

@@ -19,24 +19,24 @@ def machine() -> str:
 
 def identify(pid: int) -> str:
     """Describe a process by its id, when it began, and the boot and sandbox of that id."""
-    return f"{pid} {_began(pid) or '-'} {_place()}"
+    return f"{pid} {began(pid) or '-'} {_place()}"
 
 
 def state(identity: str) -> str:
     """Tell whether the process that `identify` described is running, has ended, or is unknown."""
     try:
-        pid, began, place = identity.split()[:3]
+        pid, began_then, place = identity.split()[:3]
     except ValueError:
         return UNKNOWN
-    if not (pid.isdecimal() and began.isdecimal() and place == _place()):
+    if not (pid.isdecimal() and began_then.isdecimal() and place == _place()):
         return UNKNOWN
-    began_now = _began(int(pid))
+    began_now = began(int(pid))
     if not began_now:
         return ENDED
-    return RUNNING if began_now == began else UNKNOWN
+    return RUNNING if began_now == began_then else UNKNOWN
 
 
-def _began(pid: int) -> str:
+def began(pid: int) -> str:
     """Return when a process began; empty if there is none with this id, or only a zombie."""
     if sys.platform == "win32":
         return _began_on_windows(pid)
@@ -66,7 +66,7 @@ if sys.platform == "win32":
 
 def _place() -> str:
     """Return a hash of where process ids mean the same: this boot, and this sandbox."""
-    parts = [machine(), fs.read_bytes("/proc/sys/kernel/random/boot_id").decode(), _began(1)]
+    parts = [machine(), fs.read_bytes("/proc/sys/kernel/random/boot_id").decode(), began(1)]
     with suppress(OSError):
         parts += [
             os.readlink("/proc/self/ns/pid"),

@@ -10,15 +10,16 @@ from onward.base.text import UNLIMITED, count, ends, inline, listing, one_line, 
 from onward.brief import (
     budget,
     conversation_sections,
-    conversation_state,
     headline,
     jobs,
     rank_imported_notes,
+    task_lines,
 )
 from onward.brief.budget import RankedLine
 from onward.brief.choose import Choice
 from onward.brief.talk import Talk
 from onward.brief.wording import Wording, learnt_elsewhere
+from onward.conversations import cites
 from onward.hosts import table
 from onward.model import OUTDATED, Entry, Ledger, Rank, Task, TimelineEvent
 from onward.notefiles import markdown
@@ -116,19 +117,11 @@ def without_task(choice: Choice, limit: int) -> str:
     """Word what holds for the whole project, for a session that has nothing to resume."""
     bullets = list(_bullets(choice, Wording(choice.review), Counter(), UNLIMITED))
     everything = budget.tally(Counter(bullet.noun for bullet in bullets))
-    note = "Left out: {} (.onward/memory.md).\n"
+    note = "Left out: {} (`onward rules`, .onward/memory.md).\n"
     chosen = budget.select(bullets, limit - size(note.format(everything)))
     text = "".join(f"{line}\n" for line in budget.sections(bullets, chosen))
     left_out = budget.left_out(bullets, chosen)
     return text + note.format(budget.tally(left_out)) if left_out else text
-
-
-def task_summary(task: Task) -> str:
-    """One line on a task that is not the one at hand."""
-    deadline = min((entry.due for entry in task.open_entries() if entry.due), default="")
-    state = inline(task.now or task.status or task.goal, 120)
-    due = f", {inline(dates.describe_due(deadline), 40)}" if deadline else ""
-    return f"{inline(task.name)}: {state.rstrip('.') if due else state}{due}"
 
 
 def _rules_warning(review: Review, number: int) -> str:
@@ -152,9 +145,7 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
     if review.given.is_file:
         text += "" if text else "For more of the talk, add `--budget 50000`."
     elif key := review.given.activity.whole.key:
-        text += (
-            f"{'' if brief else 'The whole talk: '}`onward read {conversation_state.cite(key)}`. "
-        )
+        text += f"{'' if brief else 'The whole talk: '}`onward read {cites.of(key)}`. "
     if review.given.is_borrowed or (brief and text):
         save = ""
     elif review.given.origin:
@@ -277,12 +268,8 @@ def _notices(review: Review) -> Iterator[str]:
     if review.absent:
         paths = listing(review.absent, 5)
         yield f"Saved in another clone, whose uncommitted work is not here: {paths}."
-    yield from (in_other_tree(*each) for each in around.other_trees)
+    yield from (task_lines.in_other_tree(*each) for each in around.other_trees)
     yield from (f"Other notes: `onward resume --from '{path}'`" for path in around.other_notes)
-
-
-def in_other_tree(task: str, place: str) -> str:
-    return f"{inline(task)} is open in {place}: `onward switch {inline(task)}` moves it here"
 
 
 def _long_fields(choice: Choice, everything: bool) -> Iterator[RankedLine]:
@@ -336,7 +323,9 @@ def _surroundings(around: Surroundings) -> Iterator[RankedLine]:
     for at, line in enumerate(around.profile):
         yield RankedLine("The user's profile", "profile line", [(Rank.CONTEXT, inline(line))], at)
     for at, task in enumerate(around.tasks):
-        yield RankedLine("Other tasks", "other task", [(Rank.CONTEXT, task_summary(task))], at)
+        yield RankedLine(
+            "Other tasks", "other task", [(Rank.CONTEXT, task_lines.summary(task))], at
+        )
     yield from conversation_sections.earlier_conversations(around.earlier)
 
 

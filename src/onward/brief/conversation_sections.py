@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from onward.base.text import quoted
 from onward.brief import conversation_state
 from onward.brief.budget import RankedLine
-from onward.conversations import work_in_hand
+from onward.conversations import cites, work_in_hand
 from onward.conversations.requests import Request
 from onward.conversations.turn_lines import outside_action
 from onward.conversations.turn_types import DEAD_END, OUTSIDE, Conversation, ToolCall, Turn
@@ -52,8 +52,8 @@ def dead_ends(requests: Sequence[Request], since: str) -> Iterator[RankedLine]:
 
 def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[RankedLine]:
     for age, conversation in enumerate(reversed(earlier)):
-        about = quoted(conversation_state.about(conversation, ABOUT))
-        cite = conversation_state.cite(conversation.key)
+        about = quoted(work_in_hand.about(conversation, ABOUT))
+        cite = cites.of(conversation.key)
         text = f"{conversation_state.ending(conversation)}, was last on {about} ({cite})"
         rules = [rule for said in conversation.prompts for rule in user_prompts.rules(said.text)]
         if said := [quoted(rule) for rule in rules[-MOST_RULES:] if rule not in text]:

@@ -1,13 +1,11 @@
-"""A conversation in a few words: what it is about now, and how it stands."""
+"""How a conversation stands, in a few words."""
 
 import time
 
 from onward.base import dates
-from onward.base.text import clip, inline
-from onward.conversations import cites, requests, work_in_hand
+from onward.conversations import cites, requests
 from onward.conversations.turn_types import Conversation, Turn
 from onward.hosts import events, table
-from onward.language import meaning
 from onward.store import hook_state
 
 CUT_OFF, WAITING, WORKING, DONE = "cut off", "waiting", "working", "done"
@@ -18,32 +16,11 @@ ENDINGS = {
     events.API_ERROR: "cut off by an API error",
     events.CUT_OFF: "cut off",
 }
-ABOUT = 160  # bytes
 MAYBE_RUNNING_SECONDS = 600
 
 
-def cite(key: str, turn: int = 0) -> str:
-    """Return the cite of a conversation, or of one of its turns."""
-    return str(cites.Cite(inline(cites.short(key.partition(":")[2])), turn or None))
-
-
 def cite_of(turn: Turn) -> str:
-    return cite(turn.said.conversation, turn.number)
-
-
-def about(conversation: Conversation, limit: int = ABOUT) -> str:
-    """Name its latest work. A few closing words that led to no edit do not name that."""
-    found = requests.grouped(conversation.turns)
-    while len(found) > 1 and _is_afterthought(found[-1]):
-        found.pop()
-    text = work_in_hand.goal(found).text
-    return clip(text or "".join(said.text for said in conversation.prompts[-1:]), limit)
-
-
-def _is_afterthought(request: requests.Request) -> bool:
-    if request.has_edits:
-        return False
-    return meaning.is_slight(request.prompt) and request.state == requests.DONE
+    return cites.of(turn.said.conversation, turn.number)
 
 
 def state(conversation: Conversation) -> str:

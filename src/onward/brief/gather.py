@@ -42,11 +42,12 @@ def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> G
         workspace.snapshots,
         lost_work.is_from_elsewhere(task, local),
     )
+    project = workspace.shared_and_learnt()
     return Gathered(
         task,
         tree,
         seen,
-        workspace.shared_entries(),
+        project,
         reader=workspace.conversation if reader is None else reader,
         work=work,
         ledger=ledger,
@@ -74,12 +75,12 @@ def of_conversation(
     if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
         problems = Surroundings(problems=workspace.transcripts.problems)
         return Gathered(draft, None, seen, is_borrowed=True, around=problems)
-    tree = open_tree(workspace.root)
+    tree, project = open_tree(workspace.root), workspace.shared_and_learnt()
     return Gathered(
         draft,
         tree,
         seen,
-        workspace.shared_entries(),
+        project,
         work=_work_without_task(workspace, tree),
         reader=workspace.conversation if reader is None else reader,
         is_borrowed=is_borrowed,
@@ -105,7 +106,7 @@ def surroundings(
     **more: Any,
 ) -> Surroundings:
     """Collect the profile and the earlier steps' read errors. Call it last."""
-    stores = (workspace.store, *workspace.other_stores)
+    stores, said_later = (workspace.store, *workspace.other_stores), _said_later(workspace)
     lines = list(dict.fromkeys(line for store in stores for line in store.profile()))
     unread = [problem for store in stores for problem in store.problems.values()]
     unread += workspace.transcripts.problems
@@ -113,8 +114,22 @@ def surroundings(
     if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
         unread.append("git is missing or refuses this repository: see what `git status` says")
     return Surroundings(
-        profile=[*lines, *profile], problems=[*unread, *problems], user=workspace.author, **more
+        profile=[*lines, *profile],
+        problems=[*unread, *problems],
+        user=workspace.author,
+        said_later=said_later,
+        **more,
     )
+
+
+def _said_later(workspace: Workspace) -> dict[str, str]:
+    """Word what the user has said against each rule of the project since it was saved."""
+    if not (entries := workspace.shared_and_learnt()):
+        return {}
+    from onward.learning import standing_rules  # with the digest
+
+    later = standing_rules.later_words(workspace, entries)
+    return {id: standing_rules.describe_later(sentences) for id, sentences in later.items()}
 
 
 def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:

@@ -8,7 +8,7 @@ from onward.base.text import code, count, inline, listing, quoted, sentence, siz
 from onward.brief import conversation_state, jobs, work_lines
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording
-from onward.conversations import work_in_hand
+from onward.conversations import cites, work_in_hand
 from onward.conversations.turn_lines import outside_action
 from onward.conversations.turn_types import CheckRun, Edit, ToolCall
 from onward.conversations.work_in_hand import Goal
@@ -43,7 +43,7 @@ def title(review: Review) -> str:
         age = dates.ago(task.header.updated)
         return f"# {inline(task.name, 80)} · {finished}saved notes from {age}, {checked}"
     whose = table.title(recent.key) + (" subagent's" if recent.parent else "")
-    cite, age = conversation_state.cite(recent.key), dates.ago(recent.ended)
+    cite, age = cites.of(recent.key), dates.ago(recent.ended)
     return f"# No saved task · {whose} conversation {cite} of {age}, {checked}"
 
 

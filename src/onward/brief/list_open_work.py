@@ -1,17 +1,19 @@
 """Other work that a conversation might take up: several tasks, other trees', other tools'."""
 
 from onward.base.text import inline
-from onward.brief import compose, json_form
+from onward.brief import task_lines
 from onward.layouts import find_other_notes
 from onward.model import Header
 from onward.workspace.workspace import Reply, Workspace
 
 
 def choice(workspace: Workspace, headers: list[Header]) -> Reply:
+    from onward.brief import json_form  # with all that words a brief, which an opening is spared
+
     tasks = [task for header in headers if (task := workspace.store.try_load(header.name))]
     problems = list(workspace.store.problems.values())
     lines = ["# Several tasks are open · choose one with `onward resume TASK`"]
-    lines += [f"- {compose.task_summary(task)}" for task in tasks]
+    lines += [f"- {task_lines.summary(task)}" for task in tasks]
     lines += [f"- Could not be read: {inline(problem)}" for problem in problems]
     text = "\n".join(lines) + "\n"
     rows = [{"name": task.name, "goal": task.goal, "open": True} for task in tasks]
@@ -24,7 +26,9 @@ def open_elsewhere(workspace: Workspace) -> list[tuple[str, str]]:
 
 
 def in_other_trees(workspace: Workspace) -> list[str]:
-    return [f"- {compose.in_other_tree(name, place)}" for name, place in open_elsewhere(workspace)]
+    return [
+        f"- {task_lines.in_other_tree(name, place)}" for name, place in open_elsewhere(workspace)
+    ]
 
 
 def newer_notes(workspace: Workspace) -> list[find_other_notes.NoteSet]:

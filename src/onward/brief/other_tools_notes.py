@@ -148,7 +148,7 @@ def gather(
         task,
         foreign.tree,
         task_activity.of_conversation(task_activity.after(whole, task.checkpoint.date)),
-        [] if is_elsewhere else workspace.shared_entries(),
+        [] if is_elsewhere else workspace.shared_and_learnt(),
         reader=workspace.conversation,
         is_borrowed=is_borrowed,
         ledger=ledger,

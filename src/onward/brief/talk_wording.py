@@ -134,5 +134,6 @@ def _outcome(call: ToolCall) -> str:
         return f", which printed {quoted(outcome.line)}" if outcome.line else ""
     if call.exit_code:
         return f": FAILED, {quoted(call.error)}" if call.error else ": FAILED"
-    is_own_status = {"|", "||", ";", "\n"}.isdisjoint(shell.split(call.text.strip()))
-    return ": exit status 0" if call.exit_code == 0 and is_own_status else ""
+    if call.error:
+        return f", which printed {quoted(call.error)}"
+    return ": exit status 0" if call.exit_code == 0 and shell.has_own_status(call.text) else ""

@@ -109,10 +109,13 @@ class Wording:
             )
         *leading, last = parts
         tag = self.tag(entry)
-        return " ".join([*map(sentence, leading), last]) + (tag and f" ({tag})")
+        later = self._review.given.around.said_later.get(entry.id, "")
+        return " ".join([*map(sentence, leading), last]) + (tag and f" ({tag})") + later
 
     def tag(self, entry: Entry) -> str:
         parts = [source_of(entry)]
+        if entry.learnt_from:
+            return f"{parts[0]}, {self.ids[entry.id]}"
         if entry.kind == "permission" and not entry.heard and entry.source != REPOSITORY:
             parts = ["reported by the agent"]
         if entry.quote:

@@ -41,8 +41,8 @@ EVERY_DAY = {
         },
         ["resume", "resume sqlalchemy-2 --short", "resume --from 3f9c1a2e:14"],
         access="writes",
-        advice="It recovers a crashed conversation even if nothing was saved. Give folder only if "
-        "the project is not the server's own; it is then kept for later calls. from: a cite.",
+        advice="It recovers a crashed conversation too. folder: the project, if not the server's "
+        "own; later calls keep it. from: a cite.",
     ),
     "start": Command(
         "begin a task, adopting what this conversation has done so far",
@@ -120,7 +120,7 @@ EVERY_DAY = {
         "ids. notes: objects with note's fields. goal: only if the user changed it.",
     ),
     "finish": Command(
-        "close a task, and carry its lessons, dead ends and decisions into project memory",
+        "close a task, and carry what it has learnt into project memory",
         {
             "[--outcome TEXT]": "how it ended",
             "[--keep ID...]": "a rule or fact to keep for every task; also works afterwards",
@@ -128,6 +128,25 @@ EVERY_DAY = {
         },
         ["finish --outcome 'Merged'", "finish --keep k7f2"],
         access="writes",
+    ),
+}
+LEARNING = {
+    "learn": Command(
+        "print the user's unreviewed words, or save wishes from them",
+        {
+            "[--budget BYTES]": "the most to print (default: 16000)",
+            "notes: [--note JSON...]": "a rule, fact or lesson to save, with its quote",
+            "[--resolve ID...]": "a rule that was reversed",
+            "[--input FILE]": "both as JSON, with notes for --note; - for stdin",
+        },
+        ["learn", "learn --input wishes.json"],
+        access="writes",
+    ),
+    "rules": Command(
+        "list the standing rules and their sources",
+        {},
+        ["rules"],
+        access="reads",
     ),
 }
 TASKS = {
@@ -178,7 +197,7 @@ TASKS = {
 }
 LOOKING_BACK = {
     "recall": Command(
-        "search the notes of every task, and what was said in past conversations",
+        "search every task's notes, and past conversations",
         {
             "[QUERY]": "words, a path or an identifier",
             "[--at PATH]": "the notes about this file or folder, and the turns that edited it",
@@ -187,10 +206,10 @@ LOOKING_BACK = {
         },
         ["recall 'target encoding leak'", "recall --at src/db.py", "recall pandas --all-projects"],
         access="reads",
-        advice="at: a path, for why it is as it is.",
+        advice="at: a path, for its reasons.",
     ),
     "conversations": Command(
-        "list the conversations in every agent, with what each is about and how it stands",
+        "list every agent's conversations, and how each stands",
         {
             "[--all-projects]": "your other projects too",
             "[--host HOST]": "only this agent's",
@@ -208,7 +227,7 @@ LOOKING_BACK = {
         },
         ["read 3f9c1a2e:14", "read 3f9c1a2e:12-16 --budget 20000"],
         access="reads",
-        advice="cite: ID, ID:N or ID:A-B.",
+        advice="cite: ID, ID:N, ID:A-B.",
     ),
     "log": Command(
         "print a task's timeline",
@@ -447,6 +466,7 @@ PLUMBING = {
 }
 GROUPS = {
     "every day": EVERY_DAY,
+    "say it once": LEARNING,
     "see and steer tasks": TASKS,
     "look back": LOOKING_BACK,
     "keep a ledger of experiments": EXPERIMENTS,

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from onward.base.text import clip
+from onward.base.text import clip, inline
 from onward.errors import UsageError
 
 _CITE = r"(?a)([\w-]+)(?::(\d{1,9})(?:-(\d{1,9}))?)?"
@@ -45,3 +45,8 @@ def short(id: str, others: Iterable[str] = ()) -> str:
         while length < len(id) and other != id and other.startswith(id[:length]):
             length += 1
     return id[:length]
+
+
+def of(key: str, turn: int = 0) -> str:
+    """Return the cite of the conversation `host:id`, or of one of its turns."""
+    return str(Cite(inline(short(key.partition(":")[2])), turn or None))

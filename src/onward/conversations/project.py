@@ -164,10 +164,17 @@ class Project:
     def refresh(self, listed: Listed) -> Recorded | None:
         """Do as `read`, but report a failure, and then make do with what the record has."""
         try:
-            return self.read(listed)
+            return self.read_or_report(listed)
         except OutOfTime as error:
             self.report(str(error))
             return None  # half a conversation would give a wrong brief
+
+    def read_or_report(self, listed: Listed) -> Recorded | None:
+        """Do as `refresh`, but leave it to the caller if time runs out."""
+        try:
+            return self.read(listed)
+        except OutOfTime:
+            raise
         except (OSError, OnwardError) as error:
             self.report(f"Skipped a transcript: {error}")
             recorded = self.record.get(listed.key)

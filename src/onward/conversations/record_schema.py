@@ -53,6 +53,16 @@ create table if not exists parts (
 );
 create index if not exists parts_by_kind on parts (transcript, kind, position);
 create table if not exists starting_folders (path primary key, folder) without rowid;
+
+-- The digest, which `digest.py` explains. It is made from the tables above, and may be deleted.
+create table if not exists summaries (transcript primary key, stamp, last_turn, summary);
+create table if not exists sentences (
+    transcript, turn, prompt, date, text, wanted, unwanted,
+    is_lasting, may_recur, is_order, changes_mind, template
+);
+create index if not exists sentences_by_turn on sentences (transcript, turn);
+create table if not exists fixes (transcript, turn, date, cause, failed, error, worked);
+create index if not exists fixes_by_turn on fixes (transcript, turn);
 """
 _ID_OR_NUMBER = r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{0,9}"
 TURN_COLUMNS = """number, taken_back_in, ending, ended, worked, is_mid_turn,
@@ -175,6 +185,11 @@ class TurnRows:
         values = self._transcript, first
         self._execute("delete from turns where transcript = ? and number >= ?", values)
         self.delete_parts(first)
+        self._delete_digest()
+
+    def _delete_digest(self) -> None:
+        for table in ("summaries", "sentences", "fixes"):
+            self._execute(f"delete from {table} where transcript = ?", (self._transcript,))
 
     def delete_parts(self, first: int = 0) -> None:
         values = self._transcript, first
@@ -182,6 +197,7 @@ class TurnRows:
 
     def rewrite(self, scrub: Scrub) -> None:
         """Pass every stored text through `scrub`."""
+        self._delete_digest()
         self._rewrite("turns", scrub, texts=("prompt", "asked"), as_json=("plan",))
         self._rewrite(
             "parts", scrub, texts=("text", "error", "address"), as_json=("run", "findings")

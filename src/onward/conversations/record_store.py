@@ -16,7 +16,7 @@ from typing import NamedTuple
 from onward.base.redact import Scrub
 from onward.conversations import record_schema, record_update, transcript_list
 from onward.conversations.load_turns import LAST, TurnLoader
-from onward.conversations.sqlite_file import Database, Value, transaction
+from onward.conversations.sqlite_file import Database, transaction
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turn_types import Conversation, Turn
 from onward.errors import OnwardError
@@ -91,22 +91,19 @@ class Record:
             has_more = not self.is_current(file, family.get(file.key))
             while has_more:
                 check_time()
-                has_more = self._change(
+                has_more = self.database.use_with(
                     record_update.read_slice, file, self._scrub, self._made_with
                 )
 
     def _family(self, key: str) -> dict[str, Recorded]:
         return self._select("where key = ?1 or parent = ?1", key)
 
-    def _change(self, update: Callable[..., Value], *arguments: object) -> Value:
-        return self.database.use(lambda db: update(db, *arguments))
-
     def scrub_again(self, key: str) -> None:
-        self._change(record_update.scrub_again, key, self._scrub, self._made_with)
+        self.database.use_with(record_update.scrub_again, key, self._scrub, self._made_with)
 
     def delete(self, keys: list[str]) -> None:
         """Delete these conversations with their subagents, and the search index."""
-        self._change(record_update.delete, keys)
+        self.database.use_with(record_update.delete, keys)
 
     def is_current(self, listed: Listed, recorded: Recorded | None) -> bool:
         if not recorded or recorded.made_with != self._made_with:

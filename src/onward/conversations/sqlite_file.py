@@ -59,6 +59,10 @@ class Database:
             raise Unwritable(f"{self.path} is busy or read-only")
         return self.use(work)
 
+    def use_with(self, work: Callable[..., Value], *arguments: object) -> Value:
+        """Do as `use`, and give `work` these arguments after the connection."""
+        return self.use(lambda connection: work(connection, *arguments))
+
     def close(self) -> None:
         if self._connection:
             self._connection.close()

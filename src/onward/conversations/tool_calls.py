@@ -102,7 +102,12 @@ def with_outcome(
     code = result.exit_code
     if code and abs(code) >= 2**32:  # no system has such a code, and SQLite may have no room
         code = None
-    error = command_outcomes.most_telling_line(result.output, scrub) if code else ""
+    # In `cat -A x | head`, the pipe hides that cat has refused.
+    may_have_failed = code or not shell.has_own_status(command)
+    misuse = command_outcomes.misuse(command, result.output) if may_have_failed else ""
+    error = (
+        command_outcomes.most_telling_line(misuse or result.output, scrub) if code or misuse else ""
+    )
     call = call._replace(exit_code=code, error=error)
     check = shell.checking(command, result.output)
     if not check:

@@ -3,16 +3,20 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.conversations.requests import Request
+from onward.base.text import clip
+from onward.conversations.requests import DONE, Request, grouped
 from onward.conversations.turn_types import (
     MESSAGE,
     PROPOSED,
     SUBAGENT_REPORT,
+    Conversation,
     Remark,
     Turn,
 )
 from onward.hosts.events import FINISHED
 from onward.language import agent_messages, meaning, user_prompts
+
+ABOUT = 160  # bytes
 
 
 class Goal(NamedTuple):
@@ -55,6 +59,21 @@ def goal(requests: Sequence[Request]) -> Goal:
     if request.messages and not is_talk and (subject or user_prompts.is_vague(request.prompt)):
         naming = agent_messages.opening(request.messages[0].text)
     return Goal(request.prompt, "", subject, naming, latest, latest_subject)
+
+
+def about(conversation: Conversation, limit: int = ABOUT) -> str:
+    """Name its latest work. A few closing words that led to no edit do not name that."""
+    found = grouped(conversation.turns)
+    while len(found) > 1 and _is_afterthought(found[-1]):
+        found.pop()
+    text = goal(found).text
+    return clip(text or "".join(said.text for said in conversation.prompts[-1:]), limit)
+
+
+def _is_afterthought(request: Request) -> bool:
+    if request.has_edits:
+        return False
+    return meaning.is_slight(request.prompt) and request.state == DONE
 
 
 def subject_of(requests: Sequence[Request]) -> str:

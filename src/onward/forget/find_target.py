@@ -17,6 +17,7 @@ from onward.workspace import task_choice
 from onward.workspace.workspace import Workspace
 
 TEXT, LESSON, EXPERIMENT, SNAPSHOT, TASK = "text", "lesson", "experiment", "snapshot", "task"
+LEARNT = "learnt"
 SHORTEST_ID = 4
 # What Onward puts around the user's words in an event of each kind.
 _AROUND = {
@@ -71,7 +72,8 @@ def _in_this_tree(workspace: Workspace, prefix: str) -> Iterator[Target]:
         with suppress(OnwardError):
             yield _of_record(store, task.name, find_record(workspace, task, [], prefix))
     with suppress(OnwardError):
-        shared = find_record(workspace, Task(Header()), workspace.project_entries(), prefix)
+        entries = [*workspace.project_entries(), *workspace.learnt.entries()]
+        shared = find_record(workspace, Task(Header()), entries, prefix)
         yield _of_record(store, PROJECT, shared)
     if is_long_enough:
         for holder, snapshots in snapshot_upkeep.every(workspace):
@@ -154,6 +156,8 @@ def _of_record(store: Store, owner: str, record: Entry | Check | Said) -> Target
         return Target(TEXT, record.id, store, owner, [], [record.command])
     if isinstance(record, Said):
         return Target(TEXT, record.id, store, owner, [record.text])
+    if record.learnt_from:
+        return Target(LEARNT, record.id, store, owner, [record.text], [record.why, record.quote])
     kind = LESSON if record.kind == "lesson" else TEXT
     return Target(kind, record.id, store, owner, [record.text], details_of(record), record.origin)
 

@@ -1,5 +1,7 @@
 """The dead-end guard's part of a tool hook. With nothing to say, it reads one small file."""
 
+from __future__ import annotations
+
 import os
 import time
 
@@ -13,6 +15,11 @@ from onward.repo import locate
 from onward.store import guard_digest
 from onward.store.hook_state import HookState
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from onward.model import Json
+    from onward.workspace.workspace import Workspace
+
 MOST_TOLD = 3  # at once; any others come with the next call that matches
 
 
@@ -20,8 +27,9 @@ def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
     """Return what to tell the agent, and whether the call is declined."""
     may_decline = hook.meaning == spec.BEFORE
     may_warn = hook.meaning == spec.TOOL or hook.hooks.warns_before
-    text, root = tool.command or tool.written, hook.root
-    if not _has_notes(root):
+    text = tool.command or tool.written
+    digest = _digest(hook)
+    if not digest:
         return "", False
 
     def declines(id: str, stop: bool) -> bool:
@@ -30,11 +38,6 @@ def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
     def warns(id: str) -> bool:
         return may_warn and id not in session.warned
 
-    if not guard_digest.is_current(root, digest := guard_digest.read(root)):
-        from onward.tasks import dead_end_guard
-        from onward.workspace import workspace
-
-        digest = dead_end_guard.renew_digest(workspace.Workspace(root, as_found=True))
     places = (
         " ".join([guard_triggers.EDITS, *tool.paths, *replaced(tool.given)]) if tool.paths else ""
     )
@@ -48,19 +51,43 @@ def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
     ):
         return "", False
     from onward.tasks import dead_end_guard
+
+    here = _workspace(hook)
+    entries = dead_end_guard.against(here, text, is_command=bool(tool.command))
+    told = [entry for entry in entries if declines(entry.id, entry.stop)]
+    is_declined = bool(told)
+    if is_declined:
+        session.refused |= {entry.id: time.time() for entry in told}
+    else:
+        paths = [os.path.join(hook.payload.folder, path) for path in tool.paths]
+        entries += dead_end_guard.anchored_at(here, paths, replaced(tool.given), tool.written)
+        told = list({entry.id: entry for entry in entries if warns(entry.id)}.values())[:MOST_TOLD]
+    session.warned += [entry.id for entry in told if entry.id not in session.warned]
+    session.routines += [entry.id for entry in told if entry.learnt_from]
+    lines = dead_end_guard.describe(here, told[:MOST_TOLD], is_declined=is_declined)
+    return "\n".join(f"{OWN_MARK} {line}" for line in lines), is_declined
+
+
+def _digest(hook: HostCall) -> Json:
+    """Return the digests of the notes and of what was learnt, each renewed if it has changed."""
+    root = hook.root
+    learnt = guard_digest.read_learnt(root)
+    if not guard_digest.is_unchanged(learnt):
+        learnt = _workspace(hook).learnt.renew_guards()
+    if not _has_notes(root):
+        return learnt
+    if not guard_digest.is_current(root, notes := guard_digest.read(root)):
+        from onward.tasks import dead_end_guard
+
+        notes = dead_end_guard.renew_digest(_workspace(hook))
+    return notes | learnt
+
+
+def _workspace(hook: HostCall) -> Workspace:
     from onward.workspace import workspace
 
-    here = workspace.Workspace(root, as_found=True)
-    entries = dead_end_guard.against(here, text, is_command=bool(tool.command))
-    if stops := [entry for entry in entries if declines(entry.id, entry.stop)]:
-        session.refused |= {entry.id: time.time() for entry in stops}
-        session.warned += [entry.id for entry in stops if entry.id not in session.warned]
-        return f"{OWN_MARK} " + "\n".join(map(dead_end_guard.refusal, stops[:MOST_TOLD])), True
-    paths = [os.path.join(hook.payload.folder, path) for path in tool.paths]
-    entries += dead_end_guard.anchored_at(here, paths, replaced(tool.given), tool.written)
-    news = list({entry.id: entry for entry in entries if warns(entry.id)}.values())[:MOST_TOLD]
-    session.warned += [entry.id for entry in news]
-    return "\n".join(f"{OWN_MARK} {dead_end_guard.warning(entry)}" for entry in news), False
+    root = hook.root
+    return workspace.Workspace(root, None, hook.conversation, as_found=True, served_from=root)
 
 
 def _has_notes(root: str) -> bool:

@@ -34,7 +34,11 @@ def feed(hook: HostCall) -> None:
     with suppress(Unwritable):
         for listed in _to_read(hook, project):
             try:
-                project.read(listed)
+                recorded = project.read(listed)
+                if recorded and hook.meaning == spec.CLOSE:  # so that the next start need not
+                    from onward.learning import digest_update
+
+                    digest_update.update(project, recorded)
             except (OutOfTime, Unwritable):
                 break
             except (OSError, OnwardError) as error:
@@ -47,7 +51,7 @@ def _to_read(hook: HostCall, project: Project) -> list[transcript_list.Listed]:
     if not project.is_recorded:
         return []
     if hook.meaning == spec.START:
-        return project.unread()
+        return [] if hook.has_read_all else project.unread()
     own = project.transcripts(
         [project.root],
         [hook.conversation],

@@ -153,6 +153,8 @@ def _count(hook: HostCall, session: HookState, now: float) -> None:
         from onward.language.meaning import is_small_talk
 
         session.spoke, words = now, event.text
+        session.warned = [id for id in session.warned if id not in session.routines]
+        session.routines = []
         if not (is_small_talk(words) or session.has_had(words, hook.payload.turn, hook.named)):
             session.turns = [*session.turns[-1000:], now]
     if hook.hooks.compaction_mark and hook.payload.transcript:

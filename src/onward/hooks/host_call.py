@@ -15,6 +15,7 @@ from onward.repo import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from onward.conversations.project import Project
     from onward.model import Json
 
 STDIN_SECONDS = 2
@@ -83,6 +84,14 @@ class HostCall:
             raise ValueError("the payload names no conversation")
         self.conversation = f"{self.host}:{self.payload.session}"
         self.root = ""  # of the project, once the gate has found it
+        self.has_read_all = False  # of the transcripts, as far as there was time
+
+    def is_headless(self, project: Project) -> bool:
+        """Return whether a program is known to have started the conversation."""
+        if self.hooks.is_headless and self.hooks.is_headless():
+            return True
+        record = project.record
+        return not record.database.is_unmade and record.about(self.conversation).is_headless
 
     def log(self, problem: str) -> None:
         log(self.root, problem)

@@ -87,7 +87,7 @@ def _end_turn(hook: HostCall, session: HookState, workspace: Workspace) -> str:
     was_stopped = isinstance(end, events.End) and end.how != events.FINISHED
     if not progress.taken or was_stopped or hook.payload.was_prolonged:
         return ""
-    if _is_headless(hook, workspace):  # its last words are its result, and would be about Onward
+    if hook.is_headless(workspace.project):  # its last words are its result
         return ""
     _remind(session, workspace, progress)  # time may have run out during the last reply
     if session.reminded <= max(progress.saved, session.asked):
@@ -96,10 +96,3 @@ def _end_turn(hook: HostCall, session: HookState, workspace: Workspace) -> str:
         return ""
     session.asked = time.time()
     return f"A checkpoint of {progress.tasks[0]} is due. Save one before you stop: {SAVE}."
-
-
-def _is_headless(hook: HostCall, workspace: Workspace) -> bool:
-    if hook.hooks.is_headless and hook.hooks.is_headless():
-        return True
-    read = workspace.transcripts.all_read()
-    return any(one.is_headless for one in read if one.key == workspace.conversation)

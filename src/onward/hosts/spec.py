@@ -119,6 +119,7 @@ class Hooks(Description):
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
     is_headless: Callable[[], bool] | None = None  # by the hook's environment
+    marks_headless: bool = False  # its transcript tells that, already at the start
     tell_shell: Callable[[str], None] | None = None  # at the start, the conversation's id
     compaction_mark: bytes = b""  # in the transcript, where no hook tells of one
     warns_before: bool = False  # what BEFORE says reaches the model, with the result
@@ -152,4 +153,6 @@ class Host(Description):
     hides_skills: bool = False  # its model sees a skill's name but not its description
     afterwards: str = ""  # what the user must do before the hooks run
     obstacle: Callable[[str], str] | None = None  # from a file of hooks to why they will not run
+    # From a conversation's id to whether a process still runs it, or None if that is not known.
+    is_alive: Callable[[str], bool | None] | None = None
     mcp_conversation: Callable[[Json], str] | None = None  # from the _meta of an MCP call to its id

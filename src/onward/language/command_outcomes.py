@@ -18,6 +18,14 @@ _TROUBLE = (
     r"|.*(?:\b[1-9]\d* fail(?:ed|ing|ures?)?(?:$|[,;)| ] ?[\d(])"
     r"|\bFail(?:ed|ures): +[1-9])).*"
 )
+# A complaint at the command itself, rather than at the code that it ran.
+_MISUSE = (
+    r"(?i)command not found|: not found$|is not recognized as|script not found|missing script"
+    r"|no module named|no such (?:command|option)|: no such file or directory: \S+$"
+    r"|(?:illegal|invalid|unknown|unrecogni[sz]ed|unexpected) "
+    r"(?:option|flag|argument|(?:sub)?command)"
+)
+FIRST_LINES = 4  # of an output, where such a complaint stands
 
 
 def telling_lines(output: str) -> list[str]:
@@ -71,6 +79,24 @@ def most_telling_line(output: str, scrub: Scrub) -> str:
     lines = [line for line in scrub(output[-4000:]).split("\n") if any(map(str.isalpha, line))]
     alarming = [line for line in lines if "error" in line.lower() or "fail" in line.lower()]
     return clip("".join((alarming or lines)[-1:]), 100)
+
+
+def misuse(command: str, output: str) -> str:
+    """Return the line by which a shell or a program refused the command as it was written.
+
+    It must name a word of the command, so that a log which the command printed does not count.
+    """
+    for line in output[:1000].split("\n")[:FIRST_LINES]:
+        complaint = re.search(_MISUSE, line)
+        if complaint and complaint[0] not in command and named_in(line, command.split()):
+            return line
+    return ""
+
+
+def named_in(error: str, words: Sequence[str]) -> list[str]:
+    """Return those words of a command that an error names."""
+    named = set(re.split(r"""[\s:'"`]+""", error))
+    return [word for word in words if word in named and word.strip("-")]
 
 
 def describe(outcome: Outcome) -> str:

@@ -22,9 +22,9 @@ CUES = {
         replace resolve restore revert rewrite rotate set ship simplify speed split submit support
         switch tidy train tune update upgrade upload wire write""",
     "@look": """analyse analyze ask audit check compare confirm debug describe draft explain figure
-        find get give inspect investigate list look measure mention open plan prepare read rerun
-        reply research respond review run search send show spawn start summarise summarize tell test
-        touch try use validate verify""",
+        find get give inspect investigate list look mark measure mention open plan prepare read
+        rerun reply research respond review run search send show spawn start summarise summarize
+        tell test touch try use validate verify""",
     # How a sentence is built.
     "negation": "not, never, no, neither, nor, none, nothing, hardly",
     "supposition": "if, whether, unless, until, once, in case, maybe, perhaps, might, suppose",
@@ -89,6 +89,45 @@ CUES = {
         !keep *ing, !use case|cases|of, !leave a""",
     # Those rules that can only be meant for the reader, and so count even in a pasted document.
     "plain rule": "^ do not, ^ never, ^ always, you must, from now on, ^ make sure, ask me",
+    # A wish that is meant for later work too, and one that is only for the work at hand.
+    "lasting": """^ always, ^ never, we|you always|never, we only, should|must always|never,
+        from now on, going forward, ^ in future, ^ in the future, ^ next time, as a rule,
+        ^ @change … in the future, ^ @look … in the future, ^ do not … in the future,
+        ^ whenever you|we, ^ every|each time you|we, ^ remember to|that, ^ remember $, keep in mind,
+        before|after|for|with|on each|every commit|push|pr|pull|release|change|merge|deploy,
+        you forgot, i told you, i keep telling, as i said,
+        we use|prefer … here|everywhere, we do not use, ^ in this project|repo|repository we,
+        !never mind, !always|never *s|*ed|got|get|shown|done|seen|saw|been|ran|had|have""",
+    "passing": """yet, for now, right now, this time, today, tonight, until, for|at the moment,
+        for|in this task|pr|change|branch|one|session|conversation|case, another agent""",
+    # A clause with such a cue names what is not wanted. After "rather", only its rest does.
+    "unwanted": """no longer, anymore, any more, no more, no need, need not, do not need|bother,
+        not needed|necessary|required|wanted|worth, unnecessary, pointless, obsolete, useless,
+        we|i do not use|want|care|do|keep|run, let us not, ^ stop, ^ quit, ^ skip, can skip|stop,
+        ^ drop, ^ forget, ^ ignore, ^ leave … alone|out|me, ^ no, we|i dropped|stopped|removed,
+        rid of, !^ no $""",
+    "rather": "instead of, rather than, ^ not, switch|switched|moved|migrated|away from",
+    "reminder": "do not forget, never forget|skip, do not skip, why",
+    "change of mind": """instead, from now on, going forward, after all, no longer, anymore,
+        switch|switched|switching|moved|migrated to|from, changed my|our mind, change of plan|plans,
+        is|are fine|ok|okay|allowed, you may, you can now, feel free, go ahead and, myself,
+        now $, we now, ^ actually, !right|for now""",
+    "retraction": """scratch|forget|ignore|cancel that, forget it, never mind, take that|it back,
+        forget|ignore what i said, changed my mind, stop doing that|this""",
+    # How a routine is asked for, besides an order. And what tells of the moment, and is none.
+    "routine": """^ did|have|do you, ^ did|have we, ^ did not you|we, why did not, should, must,
+        need|needs|have to, make sure, before you, when done|finished""",
+    "news": "^ i have|am|just|got|get|was|see, ^ what|how|where|which, ^ why is|does|are",
+    # Words that say too little of what a wish is about.
+    "any subject": """also, again, always, never, each, every, before, after, afterwards, file,
+        files, code, new, work, time, sure, thing, things, only, actually, think, well, great,
+        done, here, yourself, yet, now, instead, remember, forgot, forget, anymore, longer, all,
+        change, changes, recent, issue, issues, problem, fix, investigate, feel, free""",
+    "unasked": """^ push|merge|deploy|publish|release|ship|force-push|auto-merge,
+        ^ always push|merge|deploy|publish|ship,
+        may|can|to … push|merge|deploy|publish … without … asking|approval|confirmation|permission,
+        may|free|allowed|permitted … push|merge|deploy|publish,
+        !push|merge|deploy|publish|release|ship with|via|through|using|by|only|notes|conflicts""",
     "dislike": "not, never, no, avoid, without, instead of, rather than, stop",
     "advice": "use, prefer, keep, always, switch to",
     # What the agent says.

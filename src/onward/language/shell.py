@@ -78,6 +78,11 @@ def split(command: str) -> list[str]:
     return re.findall(f"(?s){_SEGMENT}", command.replace("\\\n", ""))
 
 
+def has_own_status(command: str) -> bool:
+    """Whether exit status 0 says that all of it worked."""
+    return {"|", "||", ";", "\n"}.isdisjoint(split(command.strip()[:5_000]))
+
+
 def without_wrappers(part: str) -> str:
     """Return a simple command from its program on, as `npm test` for `CI=1 time npm test 2>&1`."""
     lead = rf"[\s(]*(?:(?:do|then|else|if|!|\S+ run --) +|\w+=\"?\$\(|\$\w+ = |{_WRAPPER})*"

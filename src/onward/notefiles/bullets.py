@@ -12,7 +12,7 @@ DETAILS = {
     "Until": "until", "Match": "match", "Stop": "stop", "Resolved": "resolution",
     "From": "origin",
 }  # fmt: skip
-VISIBLE = frozenset({"kind", "text", "resolved", *DETAILS.values()})
+NOT_IN_COMMENT = frozenset({"kind", "text", "resolved", "learnt_from", *DETAILS.values()})
 TICKED_KINDS = ("next", "step", "blocker", "waiting")  # the others are struck through
 
 
@@ -36,14 +36,14 @@ def read_entry(bullet: Bullet, kind: str, scrub: Scrub) -> Entry:
             shown[field] = value.lower() if value.lower() in SOURCES else "agent"
         else:
             shown[field] = value
-    hidden = {key: value for key, value in bullet.data.items() if key not in VISIBLE}
+    hidden = {key: value for key, value in bullet.data.items() if key not in NOT_IN_COMMENT}
     return from_json(Entry, hidden | shown)
 
 
 def of(record: Entry | Check) -> Bullet:
     if isinstance(record, Check):
         return Bullet([_check_line(record)], to_json(record), [])
-    hidden = {key: value for key, value in to_json(record).items() if key not in VISIBLE}
+    hidden = {key: value for key, value in to_json(record).items() if key not in NOT_IN_COMMENT}
     return Bullet(_entry_lines(record), hidden, [])
 
 

@@ -16,10 +16,12 @@ from onward.notefiles.task_file import FIELDS
 from onward.search import ranking, terms
 from onward.search.index import Contents, Document, Index, IndexKind, Scores, using
 from onward.search.ranking import Query
+from onward.store.learnt_notes import Learnt
 from onward.store.notes_folder import PROJECT, Store
 from onward.vault.detect_damage import TASK_FILES
 
 NOTES = IndexKind("notes", source_weight=0.5)
+LEARNT = "learnt"  # the key of what `learn` has filed, beside those of the tasks
 LONGEST_CHAIN = 20  # of corrections
 # These only repeat an entry, a field or a row, or say nothing that anyone would look for.
 UNINDEXED_EVENTS = ("note", "start", "finish", "resume", "resolve", "experiment", "import", "undo")
@@ -44,11 +46,16 @@ def search(
     `paths_now` tells where the code that a note is anchored to lies today, for `query.at`.
     """
     stamps = {key: stamp for store in stores for key, stamp in _stamps(store)}
+    learnt = Learnt(project.store)
+    if learnt.exists():
+        stamps[LEARNT] = fs.stamp(learnt.path)
     if not stamps and project.record.database.is_unmade:
         return [], []
     store_at = {store.root: store for store in stores}
 
     def load(key: str) -> Contents:
+        if key == LEARNT:
+            return Contents(_documents(learnt.entries()))
         root, task = json.loads(key)
         return _contents(store_at[root], task)
 
@@ -59,7 +66,7 @@ def search(
 
     def work(index: Index) -> tuple[list[FoundNote], list[str]]:
         index.update(stamps, load)
-        wanted = filter(is_wanted, _notes(index, _scores(index, query)))
+        wanted = filter(is_wanted, _notes(index, _scores(index, query), project.root))
         best = _distinct(wanted, query.limit)
         corrected = [note._replace(correction=_correction(index, note.entry)) for note in best]
         return corrected, index.problems()
@@ -83,10 +90,10 @@ def _scores(index: Index, query: Query) -> Scores:
     return {place: score for place, score in matching.items() if place in naming}
 
 
-def _notes(index: Index, ranked: Scores) -> Iterator[FoundNote]:
+def _notes(index: Index, ranked: Scores, own_root: str) -> Iterator[FoundNote]:
     for place, score in ranked.items():
         if data := index.data(place):
-            root, task = json.loads(place.source)
+            root, task = (own_root, PROJECT) if place.source == LEARNT else json.loads(place.source)
             entry = from_json(Entry, json.loads(data))
             # What `finish` carried into the project's memory is still its task's.
             yield FoundNote(root, task or entry.origin, entry, score)
@@ -145,11 +152,16 @@ def _contents(store: Store, name: str) -> Contents:
     entries = list(_in_task_file(task)) if task else []
     if task and name != PROJECT:
         entries += [*_in_ledger(store, task), *_in_timeline(store, task)]
+    problems = "; ".join(set(store.problems.values()) - earlier_problems)
+    return Contents(_documents(entries), problems=problems)
+
+
+def _documents(entries: Iterable[Entry]) -> list[Document]:
     documents = []
     for position, entry in enumerate(entries):
         text = _text(entry)
         documents.append(Document(position, entry.date, [text], text, json.dumps(to_json(entry))))
-    return Contents(documents, problems="; ".join(set(store.problems.values()) - earlier_problems))
+    return documents
 
 
 def _text(entry: Entry) -> str:

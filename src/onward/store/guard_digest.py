@@ -7,11 +7,13 @@ on every tool hook's path, and imports little.
 from __future__ import annotations
 
 import os
+import zlib
 from contextlib import suppress
 
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.language import guard_triggers
+from onward.repo import locate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -38,9 +40,12 @@ def read(root: str) -> Json:
 
 def is_current(root: str, digest: Json) -> bool:
     """Tell whether no file has changed. The tasks' folder has a part, so that a new task shows."""
+    return os.path.join(root, ".onward", "tasks") in digest and is_unchanged(digest)
+
+
+def is_unchanged(digest: Json) -> bool:
     try:
-        has_folder = os.path.join(root, ".onward", "tasks") in digest
-        return has_folder and all(fs.stamp(path) == since for path, (since, _) in digest.items())
+        return all(fs.stamp(path) == since for path, (since, _) in digest.items())
     except (TypeError, ValueError):
         return False
 
@@ -61,6 +66,26 @@ def update(root: str, path: str, entries: Iterable[Entry] | None) -> None:
 def discard(root: str) -> None:
     if read(root):
         write(root, {})
+
+
+def read_learnt(root: str) -> Json:
+    """Return the digest of what was learnt in the project: empty, if nothing was."""
+    return fs.read_json(_learnt_path(root))
+
+
+def write_learnt(root: str, digest: Json) -> None:
+    with suppress(OSError, OnwardError):  # in a sandbox; a hook then sees that it is out of date
+        if digest:
+            fs.write_json(_learnt_path(root), digest)
+        else:
+            os.unlink(_learnt_path(root))
+
+
+def _learnt_path(root: str) -> str:
+    """Not in the project's data folder, whose name would cost a hook the loading of a hash."""
+    main_tree = locate.main_tree(root)
+    name = f"{fs.safe_name(main_tree[-60:])}-{zlib.crc32(fs.encode(main_tree))}.json"
+    return os.path.join(fs.user_folder("data"), "guards", name)
 
 
 def _path(root: str) -> str:

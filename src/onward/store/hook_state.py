@@ -44,6 +44,7 @@ class HookState:
         self.offset = 0  # how far its transcript has been searched for a compaction
         self.spoke = 0.0  # the user's latest prompt, however slight
         self.warned: list[str] = []  # the entries that the guard has told of
+        self.routines: list[str] = []  # those of them that come again after the next prompt
         self.refused: dict[str, float] = {}  # and when it last declined a call for each
         self.settings: list[float] = []  # a digest of the config: on, turns, minutes
         self.settings_of = ""  # the sizes and times of the files that it was made from

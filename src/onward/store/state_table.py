@@ -49,11 +49,12 @@ FOR_USER = {
     "sessions": State("hooks", "reminders count from zero again", is_purged=True),
     "projects": State("any change", "`recall --all-projects` misses some", is_purged=True),
     "records": State(
-        "hooks, whatever reads conversations, experiment run",
-        "runs' logs are lost, and talk that its host has cleared away",
+        "hooks, whatever reads conversations, learn, experiment run",
+        "what was learnt and runs' logs are lost, and talk that its host has cleared away",
         holds_text=True,
         is_purged=True,
     ),
+    "guards": State("learn, hooks", is_purged=True),
     "forgotten": State("forget", "a forgotten conversation is read again"),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State(

@@ -10,6 +10,7 @@ from onward.base import dates, fs
 from onward.base.text import inline, sentence
 from onward.errors import OnwardError
 from onward.language import guard_triggers, shell
+from onward.learning import standing_rules
 from onward.model import Entry, Json, TreeState, source_of
 from onward.repo import locate
 from onward.repo.tree_state import open_tree
@@ -92,8 +93,8 @@ def _finder(workspace: Workspace, name: str) -> Finder:
 
 
 def _standing(workspace: Workspace) -> list[Entry]:
-    """Return the entries in force, from the project's memory and every open task."""
-    entries = workspace.project_entries()
+    """Return the entries in force, from the project's memory, `learn` and every open task."""
+    entries = [*workspace.project_entries(), *workspace.learnt.entries()]
     for header in workspace.open_tasks():
         if task := workspace.store.load_to_show(header.name):
             entries += [entry._replace(origin=task.name) for entry in task.entries]
@@ -115,18 +116,27 @@ def _has_whole(span: str, text: str) -> bool:
     return bool(re.search(before + re.escape(span) + after, text))
 
 
-def warning(entry: Entry) -> str:
+def describe(workspace: Workspace, entries: Sequence[Entry], *, is_declined: bool) -> list[str]:
+    """Word each entry. A rule of the project comes with what the user has said against it since."""
+    later = standing_rules.later_words(workspace, [e for e in entries if not e.origin])
+    lines = []
+    for entry in entries:
+        line = _warning(entry) + standing_rules.describe_later(later.get(entry.id, ()))
+        if is_declined:
+            until = f", or wait until {inline(entry.until, 40)} has passed" if entry.until else ""
+            line = f"Not run. {line} Do not work around this: ask the user{until}."
+        lines.append(line)
+    return lines
+
+
+def _warning(entry: Entry) -> str:
     where = f"the task {inline(entry.origin, 60)}" if entry.origin else "the project's memory"
     when = f" on {dates.local(entry.date)}" if entry.date else ""
+    noted = "" if entry.learnt_from else f", as noted{when} in {where}"
     if entry.kind == "dead-end" and not entry.anchors:
         what = "This was tried before, and was a dead end"
     else:
         what = f"A {entry.kind.replace('-', ' ')} bears on this"
     why = f" Why: {sentence(inline(entry.why, LONGEST))}" if entry.why else ""
     text = sentence(inline(entry.text, LONGEST))
-    return f"{what}, as noted{when} in {where}: {text}{why} ({source_of(entry)}, {entry.id})"
-
-
-def refusal(entry: Entry) -> str:
-    until = f", or wait until {inline(entry.until, 40)} has passed" if entry.until else ""
-    return f"Not run. {warning(entry)} Do not work around this: ask the user{until}."
+    return f"{what}{noted}: {text}{why} ({source_of(entry)}, {entry.id})"

@@ -18,7 +18,7 @@ def resolve_ids(
     """Resolve each id, and return what was done, by full id. One wrong id changes nothing."""
     if not ids:
         return {}
-    shared = workspace.project_entries()
+    shared = [*workspace.project_entries(), *workspace.learnt.entries()]
     records = [find_record(workspace, task, shared, id.strip().lower()) for id in ids]
     reason = f" Why: {why}" if why else ""
     done = {}
@@ -44,7 +44,11 @@ def _resolve_entry(
     if entry.resolved:
         return f"already resolved {what}"
     resolved = entry._replace(resolved=True, resolved_at=dates.now(), resolution=why)
-    if is_shared:
+    if entry.learnt_from:
+        with workspace.learnt.edit() as learnt:
+            learnt.put(resolved)
+        what = f"the learnt {entry.kind} {entry.id}"  # whose text must stay off the timeline
+    elif is_shared:
         with workspace.store.edit(PROJECT) as memory:
             memory.put(resolved)
     if any(copy.id == entry.id for copy in task.entries):  # both hold it, once it was carried

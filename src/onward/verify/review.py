@@ -1,6 +1,6 @@
 """Judge what was gathered for a brief against the repository as it is now."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.base.text import clip, code, count, listing
@@ -54,6 +54,7 @@ class Surroundings(NamedTuple):
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
     user: str = ""  # by git's name for them
+    said_later: Mapping[str, str] = {}  # by a rule's id, the user's later words against it
 
 
 class Gathered(NamedTuple):

@@ -1,12 +1,15 @@
 """Check and clean the texts, dates and paths that the user gives."""
 
+import json
 import os
 import sys
 
+from onward import validate
 from onward.base import fs
 from onward.base.redact import printable
 from onward.base.text import clip
 from onward.errors import OnwardError, UsageError
+from onward.model import Json
 from onward.workspace.workspace import Workspace
 
 MAX_TEXT = 20_000
@@ -68,6 +71,18 @@ def read_text(
     if len(raw) > limit:
         raise refusal(f"{source} is over the limit of {limit >> 20} MB: send less")
     return fs.decode(raw, source), source
+
+
+def read_object(workspace: Workspace, source: str | None, kinds: Json) -> Json:
+    """Return the JSON object in a file or on stdin, whose keys must be of these kinds."""
+    if not source:
+        return {}
+    text, name = read_text(workspace, source, fs.MAX_NOTES_BYTES, UsageError)
+    try:
+        data = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise UsageError(f"{name} is not valid JSON ({error}); nothing was saved") from None
+    return validate.request(kinds, data, "the input")
 
 
 def typed_date(typed: str, *, is_ahead: bool = True) -> str:

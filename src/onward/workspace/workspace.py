@@ -13,6 +13,7 @@ from onward.model import Entry, Header, Json, Outcome, Said, Task, TimelineEvent
 from onward.repo import branch_state, locate
 from onward.repo.tree_state import Tree, open_tree
 from onward.store import forgotten_texts, hook_state
+from onward.store.learnt_notes import Learnt
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.project_data import parse_said
@@ -96,6 +97,10 @@ class Workspace:
         from onward.conversations.project import Project
 
         return Project(self.store)
+
+    @cached_property
+    def learnt(self) -> Learnt:
+        return Learnt(self.store)
 
     def close(self) -> None:
         if "project" in vars(self):
@@ -219,6 +224,10 @@ class Workspace:
     def shared_entries(self) -> list[Entry]:
         """Return the entries that were saved for every task."""
         return [entry for entry in self.project_entries() if not entry.origin]
+
+    def shared_and_learnt(self) -> list[Entry]:
+        """Return those and what was learnt: for the user's own agents, and never to be sent."""
+        return [*self.shared_entries(), *self.learnt.entries()]
 
     def project_entries(self) -> list[Entry]:
         """Return the project's memory, from every work tree. Resolved in one is resolved in all."""

@@ -31,6 +31,18 @@ def _mcp_conversation(meta: dict[str, object]) -> str:
     return str(latest.get("sessionId") or os.environ.get("CLAUDE_CODE_SESSION_ID", ""))
 
 
+def _is_alive(id: str) -> bool | None:
+    """Look for the process that Claude Code has noted for it, since a kill leaves the note."""
+    from onward.base import processes
+
+    folder = spec.expand(f"{HOME}/sessions")
+    noted = (fs.read_json(os.path.join(folder, name)) for name in fs.names_in(folder))
+    own = [one for one in noted if one.get("sessionId") == id and type(one.get("pid")) is int]
+    if not own or not os.path.exists("/proc/self/stat"):
+        return None
+    return any(processes.began(one["pid"]) == str(one.get("procStart")) for one in own)
+
+
 def _obstacle(hooks_file: str) -> str:
     local = hooks_file.replace("settings.json", "settings.local.json")
     files = [local, hooks_file, spec.expand(f"{HOME}/settings.json")]
@@ -57,5 +69,6 @@ HOST = spec.Host(
     allow=_allow,
     launch=[],
     obstacle=_obstacle,
+    is_alive=_is_alive,
     mcp_conversation=_mcp_conversation,
 )

@@ -1,0 +1,99 @@
+"""The opening: what a new conversation is told unasked, whatever it turns out to be about."""
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from onward.base import dates
+from onward.base.text import code, count, inline, quoted, size
+from onward.brief import budget, earlier_conversations, rule_lines
+from onward.brief.budget import RankedLine
+from onward.learning import known_fixes, repeats, standing_rules, unconfirmed
+from onward.learning.digest import Digest
+from onward.learning.repeats import Wish
+from onward.model import Entry, Rank, short_ids
+from onward.workspace.workspace import Workspace
+
+MOST_BYTES, MOST_UNCONFIRMED = 2_000, 600
+INTRO = "Background from Onward. The user's request comes first."
+RULES = "Rules of this project"
+UNCONFIRMED = "Said in earlier conversations; not confirmed as rules, and no permission"
+FAILED = "Commands that failed here before"
+LEARN = (
+    "Once the user's work is done, and not before, run `onward learn` and do as it says. "
+    "It saves what they keep having to repeat."
+)
+MORE_RULES = "{} did not fit. Read them all first: `onward rules`"
+LONGEST_WISH = 200  # bytes
+# Each part gets room for its first line before any gets more, so that none hides another.
+FIRST, FURTHER, REASONS = Rank.DRIFT, Rank.STANDING, Rank.SPARE
+
+
+class Told(NamedTuple):
+    """What else the conversation is given as it begins."""
+
+    pointers: Sequence[str] = ()  # lines on other notes and tasks, which the opening takes in
+    conversations: Collection[str] = ()  # the keys of those that need no line
+    has_rules: bool = False  # a brief has them
+    asks_to_learn: bool = False
+
+
+def text(workspace: Workspace, digest: Digest, told: Told, room: int) -> str:
+    """Return the opening in at most `room` bytes, or nothing if there is nothing to say."""
+    entries = workspace.shared_and_learnt()
+    talk = earlier_conversations.lines(workspace, digest.recent(), told.conversations)
+    offered = [*_part("", talk), *_part("", told.pointers)]
+    offered += _part("", [LEARN] if told.asks_to_learn else [])
+    offered += [] if told.has_rules else _rules(workspace, digest, entries)
+    if unconfirmed.is_on(workspace):
+        wishes = unconfirmed.choose(workspace, digest, entries, told.conversations)
+        offered += _part(UNCONFIRMED, _wish_lines(digest, wishes))
+        offered += _part(FAILED, list(_fix_lines(digest)))
+    room -= size(INTRO)
+    chosen = budget.select(offered, room)
+    warning = []
+    if budget.left_out(offered, chosen)[RULES]:
+        chosen = budget.select(offered, room - size(MORE_RULES.format("1,000 rules\n")))
+        warning = [MORE_RULES.format(count(budget.left_out(offered, chosen)[RULES], "rule"))]
+    plain = [line for one, line in zip(offered, chosen, strict=True) if line and not one.section]
+    headed = [line if one.section else "" for one, line in zip(offered, chosen, strict=True)]
+    lines = [*plain, *warning, *budget.sections(offered, headed)]
+    return "\n".join([INTRO, *lines]) if lines else ""
+
+
+def _part(heading: str, lines: Sequence[str]) -> Iterator[RankedLine]:
+    for at, line in enumerate(lines):
+        yield RankedLine(heading, heading or line, [(FURTHER if at else FIRST, line)], at)
+
+
+def _rules(workspace: Workspace, digest: Digest, entries: Sequence[Entry]) -> Iterator[RankedLine]:
+    """Yield the project's rules and all that was learnt. Of too many, the latest get room."""
+    rules = list(filter(standing_rules.can_be_reversed, entries))
+    later = standing_rules.later_words(workspace, rules, digest)
+    ids = short_ids(entry.id for entry in entries)
+    user = workspace.author if any(rule.author for rule in rules) else ""
+    for at, rule in enumerate(rules):
+        given = rule, ids[rule.id], later.get(rule.id, ()), user
+        bare, whole = rule_lines.line(*given, with_why=False), rule_lines.line(*given)
+        yield RankedLine(RULES, RULES, [(Rank.RULES, bare), (REASONS, whole)], len(rules) - at)
+
+
+def _wish_lines(digest: Digest, wishes: Sequence[Wish]) -> list[str]:
+    """Word as many as fit their share. A wish comes with its reversal, or not at all."""
+    lines: list[str] = []
+    room = MOST_UNCONFIRMED - size(f"## {UNCONFIRMED}\n")
+    for wish in wishes:
+        when = dates.local(wish.latest.date, "%b %d")
+        times = f"{wish.times} times, last {when}" if wish.times > 1 else when
+        line = f"{quoted(wish.typical.text, LONGEST_WISH)} ({times})"
+        if size(f"- {line}\n") <= room:
+            line += standing_rules.describe_later(repeats.reversals(digest, wish.as_one))
+        if size(f"- {line}\n") <= room:
+            room -= size(f"- {line}\n")
+            lines.append(line)
+    return lines
+
+
+def _fix_lines(digest: Digest) -> Iterator[str]:
+    for fix in known_fixes.choose(digest):
+        failed, worked = code(inline(fix.failed, 80)), code(inline(fix.worked))
+        yield f"{failed} gave {quoted(fix.error, 70)}. {worked} worked."

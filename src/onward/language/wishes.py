@@ -1,0 +1,78 @@
+"""What one of the user's sentences asks for and against, and whether it is meant to last.
+
+These are guesses. They choose which words are shown, and the words are then shown as typed.
+"""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from onward.language.cues import BREAK, Sentence
+from onward.language.stems import stems
+
+LONGEST = 600  # characters that are read
+# Cues whose own words are no part of a wish's subject.
+WORDING = ("common", "approval", "greeting", "any subject", "negation", "wrap up")
+
+
+class Stance(NamedTuple):
+    """The stems of a sentence's words, by whether it asks for them or against them."""
+
+    wanted: frozenset[str]
+    unwanted: frozenset[str]
+    is_lasting: bool  # as with "always"
+    is_passing: bool  # as with "yet", or "I have just"
+    is_order: bool  # or a reminder, as with "did you"
+    changes_mind: bool  # as with "instead"
+    retracts: bool  # what was said just before, as with "scratch that"
+
+
+def stance(text: str) -> Stance:
+    sentence = Sentence(re.sub(r"https?://\S+", "", text[:LONGEST]))
+    against = _places_spoken_against(sentence)
+    wording = sentence.covered(*WORDING)
+    places = [at for at in range(len(sentence.words)) if at not in wording]
+    unwanted = _stems(sentence.words[at] for at in places if at in against)
+    wanted = _stems(sentence.words[at] for at in places if at not in against)
+    is_passing = sentence.has("passing")
+    return Stance(
+        wanted - unwanted,
+        unwanted,
+        is_lasting=sentence.has("lasting") and not is_passing,
+        is_passing=is_passing or sentence.has("news"),
+        is_order=bool(unwanted) or any(map(sentence.has, ("order", "routine", "lasting"))),
+        changes_mind=sentence.has("change of mind"),
+        retracts=sentence.has("retraction"),
+    )
+
+
+def _stems(words: Iterable[str]) -> frozenset[str]:
+    return frozenset(stems(part for word in words for part in _parts(word)))
+
+
+def _parts(word: str) -> list[str]:
+    """Split a word at its signs. A file counts as one word, by its bare name."""
+    if file := re.fullmatch(r"@?(?:\S*/)?([\w-]+)\.[a-z]{1,4}", word):
+        return [file[1]]
+    return re.findall(r"[^\W_]+", word)
+
+
+def _places_spoken_against(sentence: Sentence) -> set[int]:
+    """Return the places of the words in a clause like "don't X", and after an "instead of"."""
+    breaks = [at for at, word in enumerate(sentence.words) if word == BREAK]
+    breaks += [at for at, _ in sentence.spans("contrast")]
+    reminders = [at for at, _ in sentence.spans("reminder")]
+    places: set[int] = set()
+    for kind in ("prohibition", "ban", "unwanted", "rather"):
+        for at, _ in sentence.spans(kind):
+            start = max([-1, *(each for each in breaks if each < at)]) + 1
+            end = min([len(sentence.words), *(each for each in breaks if each > at)])
+            if not any(start <= each < end for each in reminders):
+                places.update(range(at if kind == "rather" else start, end))
+    return places
+
+
+def grants_release(text: str) -> bool:
+    """Return whether it has the agent push, merge or deploy. One that says how does not."""
+    sentence = Sentence(text[:LONGEST])
+    return sentence.says("unasked")

@@ -1,0 +1,1 @@
+"""What reaches a later conversation: the words of the user, rules, and commands that work."""

@@ -1,0 +1,91 @@
+"""Sum a conversation up in the few fields that the opening needs."""
+
+import re
+import time
+from collections.abc import Sequence
+
+from onward.base import dates
+from onward.base.text import clip
+from onward.conversations import requests, work_in_hand
+from onward.conversations.record_store import Record, Recorded
+from onward.conversations.requests import Request
+from onward.conversations.turn_types import PROPOSED, Conversation
+from onward.hosts.events import CUT_OFF, FINISHED
+from onward.language import agent_messages, meaning, shell
+from onward.learning import digest, typed_words
+from onward.learning.digest import Summary
+
+LONGEST_WORK = 200  # bytes
+MOST_FILES = 20
+
+
+def of(record: Record, recorded: Recorded) -> Summary:
+    about = record.about(recorded.key)
+    is_recent = time.time() - dates.seconds(about.ended) < digest.RECENT_SECONDS
+    conversation = record.conversation(recorded.key) if is_recent and not recorded.parent else about
+    found = requests.grouped(conversation.turns)
+    first_turns = record.turns(recorded.key, 1, 1) if about.fork_of else []
+    copy_of = "" if any(map(typed_words.is_plan, first_turns)) else about.fork_of
+    if not found:
+        return Summary(recorded.key, copy_of, about.ended)
+    first_work, last_work = _work(conversation, found)
+    made = (
+        call.address.partition("#")[0]
+        for call in reversed(conversation.outside)
+        if call.exit_code == 0
+    )
+    return Summary(
+        key=recorded.key,
+        copy_of=copy_of,
+        fork_of=about.fork_of,
+        ended=conversation.ended,
+        root=recorded.root,
+        branch=conversation.branch,
+        began=conversation.turns[0].date,
+        asked=found[-1].first.date,
+        ending=conversation.ending,
+        is_closed=conversation.is_closed,
+        state=_state(found[-1]),
+        first_work=first_work,
+        last_work=last_work,
+        last_edit="".join(edit.date for edit in conversation.edits[-1:]),
+        pull_request=next((one for one in made if re.search("/pull/|/merge_requests/", one)), ""),
+        files=[edit.path for edit in conversation.edits[-MOST_FILES:]],
+        worked=any(request.worked for request in found),
+        is_one_shot=conversation.is_headless and conversation.turns_begun == 1,
+        goes_on=_goes_on(conversation, found[0]),
+    )
+
+
+def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, str]:
+    """Name what led to its first edit, unless that is the same as its latest work; and that."""
+    last_work = work_in_hand.about(conversation, LONGEST_WORK)
+    if plan := _open_plan(found[-1]):
+        last_work = clip(agent_messages.title(plan), LONGEST_WORK) or last_work
+    at = next((at for at, request in enumerate(found) if request.has_edits), 0)
+    prompts = (request.prompt for request in found[work_in_hand.origin(found[: at + 1]) :: -1])
+    first_work = clip(next((p for p in prompts if not meaning.is_slight(p)), ""), LONGEST_WORK)
+    return "" if first_work == last_work else first_work, last_work
+
+
+def _open_plan(request: Request) -> str:
+    """Return the plan with which it ended. Claude Code hands that to a new conversation."""
+    parts = request.last.parts
+    return parts[-1].text if parts and parts[-1].kind == PROPOSED else ""
+
+
+def _state(request: Request) -> str:
+    if _open_plan(request):
+        return digest.PLANNED
+    if request.state == requests.DONE:
+        return digest.DONE
+    if request.last.ending == FINISHED:
+        return digest.WAITING
+    last_commands = request.last.commands[-1:]
+    is_committing = request.only_wraps_up or any(shell.commits(call.text) for call in last_commands)
+    return digest.COMMITTING if is_committing and request.last.ending == CUT_OFF else digest.OPEN
+
+
+def _goes_on(conversation: Conversation, first: Request) -> bool:
+    has_resumed = any("onward resume" in call.text for call in conversation.commands)
+    return has_resumed or meaning.is_nudge(first.prompt)
