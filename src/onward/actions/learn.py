@@ -17,9 +17,14 @@ from onward.workspace.workspace import LIMITED, Reply, Workspace
 
 BUDGET, MIN_BUDGET = 16_000, 2_000  # bytes
 DOZEN = 12
+MOST_SENTENCES = 5_000  # the latest, among which repeats are looked for
 INPUT_KINDS = {"notes": list[Any], "resolve": list[str]}
 NOTHING_NEW = (
     "The user has typed nothing here that is not reviewed. `onward rules` shows the rules."
+)
+CONTESTED = (
+    "If those later words reverse a rule, retire it. If they do not, file the same note again: "
+    "that confirms it, and they are no longer shown with it."
 )
 CANNOT_SAVE = "nothing can be filed from this sandbox: use Onward's MCP tool learn for that"
 
@@ -33,7 +38,7 @@ def learn(
     if workspace.is_foreign:
         raise OnwardError(LIMITED)
     given = user_input.read_object(workspace, input, INPUT_KINDS) | flags
-    digest = Digest(workspace.project, math.inf)
+    digest = Digest(workspace.project, math.inf, MOST_SENTENCES)
     # Some MCP clients send an empty list for each argument, also before they have seen anything.
     has_nothing_to_save = bool(given) and bool(workspace.learnt.shown_to(workspace.caller))
     if input or any(given.values()) or has_nothing_to_save:
@@ -70,7 +75,8 @@ def _lines(workspace: Workspace, digest: Digest, rules: Sequence[Entry]) -> list
 
 
 def _file(workspace: Workspace, digest: Digest, given: Json, budget: int) -> Reply:
-    entries, superseded = file_learnt.checked(workspace, digest.prompts(), given.get("notes", ()))
+    prompts = digest.prompts()
+    entries, superseded = file_learnt.checked(workspace, prompts, given.get("notes", ()))
     retired = file_learnt.named(workspace, [*given.get("resolve", ()), *superseded])
     # Only what the agent was shown is reviewed, and not what the user has typed since.
     shown = workspace.learnt.shown_to(workspace.caller) or _page(workspace, digest, budget).shown
@@ -84,10 +90,12 @@ def _file(workspace: Workspace, digest: Digest, given: Json, budget: int) -> Rep
     lines += [f"Retired: {clip(entry.text, 300)} ({entry.id})" for entry in retired]
     lines.append(f"Reviewed {count(len(shown), 'message')}.")
     if standing_rules.later_words(workspace, learnt, digest):
-        lines.append("Where later words reverse a rule, retire it. If not, file it once more.")
+        lines.append(CONTESTED)
     if len(standing) > DOZEN:
         lines.append(f"{len(standing)} rules stand now. Retire some: a start has room for a dozen.")
-    lines.append("Tell the user what was saved, and that `onward rules` shows how to retire it.")
+    if left := len({prompt.id for prompt in prompts} - workspace.learnt.reviewed()):
+        lines.append(f"{count(left, 'message')} can still be reviewed: `onward learn` shows them.")
+    lines.append("In the end, tell the user what you saved, and that `onward rules` lists it.")
     data = {
         "notes": [rule.id for rule in learnt],
         "resolved": [entry.id for entry in retired],

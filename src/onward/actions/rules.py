@@ -59,7 +59,7 @@ def _details(rule: Entry) -> str:
         details.append(f"Quote: {quoted(rule.quote, rule_lines.LONGEST)}")
     if rule.evidence:
         details.append(f"From {inline(rule.evidence, rule_lines.LONGEST)}")
-    if rule.date:
+    if rule.date and not rule.learnt_from:
         details.append(dates.local(rule.date))
     if rule.match:
         matches = " and ".join(quoted(text, 100) for text in rule.match)

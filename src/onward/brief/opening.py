@@ -7,7 +7,7 @@ from onward.base import dates
 from onward.base.text import code, count, inline, quoted, size
 from onward.brief import budget, earlier_conversations, rule_lines
 from onward.brief.budget import RankedLine
-from onward.learning import known_fixes, repeats, standing_rules, unconfirmed
+from onward.learning import known_fixes, reversals, standing_rules, unconfirmed
 from onward.learning.digest import Digest
 from onward.learning.repeats import Wish
 from onward.model import Entry, Rank, short_ids
@@ -85,9 +85,10 @@ def _wish_lines(digest: Digest, wishes: Sequence[Wish]) -> list[str]:
         when = dates.local(wish.latest.date, "%b %d")
         times = f"{wish.times} times, last {when}" if wish.times > 1 else when
         line = f"{quoted(wish.typical.text, LONGEST_WISH)} ({times})"
-        if size(f"- {line}\n") <= room:
-            line += standing_rules.describe_later(repeats.reversals(digest, wish.as_one))
-        if size(f"- {line}\n") <= room:
+        later = reversals.find(digest, wish.as_one, reviewed=())
+        line += standing_rules.describe_later(later)
+        is_doubtful = later and wish.times < 3 and not wish.is_lasting
+        if size(f"- {line}\n") <= room and not is_doubtful:
             room -= size(f"- {line}\n")
             lines.append(line)
     return lines

@@ -58,7 +58,7 @@ create table if not exists starting_folders (path primary key, folder) without r
 create table if not exists summaries (transcript primary key, stamp, last_turn, summary);
 create table if not exists sentences (
     transcript, turn, prompt, date, text, wanted, unwanted,
-    is_lasting, may_recur, is_order, changes_mind, template
+    is_lasting, may_recur, is_order, is_statement, changes_mind, template
 );
 create index if not exists sentences_by_turn on sentences (transcript, turn);
 create table if not exists fixes (transcript, turn, date, cause, failed, error, worked);

@@ -19,7 +19,7 @@ BYPASS = (
 
 class Failure(NamedTuple):
     step: Words
-    folder: str  # as given to `cd`
+    steps: list[Words]  # of the whole command
     is_misuse: bool  # the step itself was refused
     cause: str  # the same for each failure of this kind
 
@@ -32,29 +32,30 @@ def steps(command: str) -> list[Words]:
 
 def failure(command: str, error: str) -> Failure | None:
     """Find the step that the error names, or else the only one that does more than look."""
-    every, folder = steps(command), _folder(command)
+    every = steps(command)
     if command_outcomes.misuse(command, error):
         step = max(every, key=lambda step: len(command_outcomes.named_in(error, step)))
         named = command_outcomes.named_in(error, step)
         cause = " ".join(dict.fromkeys([step[0], *named]))
-        return Failure(step, folder, True, cause) if named and step[0] not in shell.MOVES else None
+        return Failure(step, every, True, cause) if named and step[0] not in shell.MOVES else None
     doing = [step for step in every if step[0] not in (*shell.LOOKS, *shell.MOVES, *shell.PREPARES)]
+    doing = doing or [step for step in every if error.startswith(f"{step[0]}: ")]
     if len(doing) != 1:
         return None
     names = [word for word in doing[0][1:] if not word.startswith("-") and not _is_path(word)]
-    return Failure(doing[0], folder, False, " ".join([doing[0][0], *names[:2]]))
+    return Failure(doing[0], every, False, " ".join([doing[0][0], *names[:2]]))
 
 
 def other_form(failed: Failure, command: str) -> str:
     """Return the part of the command that does what the failed step was to do, if it has one."""
     if re.search(BYPASS, command) and not re.search(BYPASS, " ".join(failed.step)):
         return ""
-    every, folder = steps(command), _folder(command)
-    for step in every:
-        if step == failed.step:
-            before = [" ".join(each) for each in every if each[0] in shell.PREPARES]
-            before += [f"cd {folder}"] if folder not in ("", failed.folder) else []
-            return " && ".join([*before, shown(step)]) if before else ""
+    every = steps(command)
+    for at, step in enumerate(every):
+        if step == failed.step:  # perhaps after a `cd`, or with an environment
+            before = [each for each in every[:at] if each[0] not in shell.LOOKS]
+            is_prepared = any(each not in failed.steps for each in before)
+            return " && ".join(map(shown, [*before, step])) if is_prepared else ""
         if _is_other_form(failed, step):
             return shown(step)
     return ""
@@ -64,15 +65,10 @@ def _is_other_form(failed: Failure, step: Words) -> bool:
     program, *arguments = failed.step
     if any("$(" in word for word in step):  # it has lost its here-document
         return False
-    if step[0] != program and (step[0] in shell.LOOKS or not NOT_RUNNING.isdisjoint(step[:-1])):
-        return False
     if step[0] == program:
-        has_options = any(word.startswith("-") for word in step)
-        shares_argument = not set(arguments).isdisjoint(step)
-        if failed.is_misuse:
-            return (has_options or shares_argument) and shown(step) != shown(failed.step)
-        added = step[len(failed.step) :]
-        return step[: len(failed.step)] == failed.step and added[0].startswith("--")
+        return _has_other_options(failed, step)
+    if step[0] in shell.LOOKS or not NOT_RUNNING.isdisjoint(step[:-1]):
+        return False
     names = [_program_name(word) for word in step]
     if _program_name(program) in names:  # now with a wrapper, a variable or a path
         rest = step[names.index(_program_name(program)) + 1 :]
@@ -83,16 +79,24 @@ def _is_other_form(failed: Failure, step: Words) -> bool:
     return bool(arguments) and step[-len(arguments) :] == arguments
 
 
+def _has_other_options(failed: Failure, step: Words) -> bool:
+    """Return whether the same program is asked for the same thing in another way."""
+    has_options = any(word.startswith("-") for word in step)
+    if failed.is_misuse:
+        shares_argument = not set(failed.step[1:]).isdisjoint(step)
+        return (has_options or shares_argument) and shown(step) != shown(failed.step)
+    # Tests that pass with a further option may only be fewer tests.
+    keeps_every_word = set(failed.step) < set(step)
+    is_test_run = re.search(r"(?i)test|spec", " ".join(failed.step))
+    return keeps_every_word and has_options and not is_test_run
+
+
 def shown(step: Words) -> str:
     """Join a step's words. Which file `cat` read, or a list of files, is of no use later."""
-    if step[0] in shell.READS:
+    if step[0] in shell.READS and len(step) > 1:
         return " ".join(word for word in step if not _is_path(word))
     files = list(takewhile(_is_path, reversed(step[1:])))
     return " ".join(step[: -len(files)] if len(files) > 1 else step)
-
-
-def _folder(command: str) -> str:
-    return next((step[-1] for step in steps(command) if step[0] in shell.MOVES), "")
 
 
 def _program_name(word: str) -> str:

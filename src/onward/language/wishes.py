@@ -23,6 +23,7 @@ class Stance(NamedTuple):
     is_lasting: bool  # as with "always"
     is_passing: bool  # as with "yet", or "I have just"
     is_order: bool  # or a reminder, as with "did you"
+    is_statement: bool  # of how things are or are to be: no question, order or report of a fault
     changes_mind: bool  # as with "instead"
     retracts: bool  # what was said just before, as with "scratch that"
 
@@ -34,14 +35,17 @@ def stance(text: str) -> Stance:
     places = [at for at in range(len(sentence.words)) if at not in wording]
     unwanted = _stems(sentence.words[at] for at in places if at in against)
     wanted = _stems(sentence.words[at] for at in places if at not in against)
-    is_passing = sentence.has("passing")
+    is_passing, changes_mind = sentence.has("passing"), sentence.has("change of mind")
+    is_question = text.endswith(("?", "？")) or sentence.has("question")
+    is_about_work = is_question or sentence.opens_with("order") or sentence.has("trouble")
     return Stance(
         wanted - unwanted,
         unwanted,
         is_lasting=sentence.has("lasting") and not is_passing,
         is_passing=is_passing or sentence.has("news"),
         is_order=bool(unwanted) or any(map(sentence.has, ("order", "routine", "lasting"))),
-        changes_mind=sentence.has("change of mind"),
+        is_statement=changes_mind or not is_about_work,
+        changes_mind=changes_mind,
         retracts=sentence.has("retraction"),
     )
 

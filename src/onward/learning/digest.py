@@ -1,7 +1,7 @@
 """The digest: what the opening needs of each conversation, kept ready in the record.
 
-It has a summary of each conversation, those of the user's sentences that may hold or take back a
-wish, and the commands that failed and then worked in another form. A start reads only these, so
+It has a summary of each conversation, the sentences that the user typed, with their
+stems, and the commands that failed and then worked in another form. A start reads only these, so
 its cost hardly grows with the project. `digest_update` writes them.
 """
 
@@ -18,8 +18,7 @@ from onward.conversations.record_store import OutOfTime
 from onward.conversations.transcript_list import Listed
 
 RECENT_SECONDS = 7 * dates.DAY  # an older conversation is not named
-MOST_SENTENCES = 400  # the latest, among which repeats are looked for
-FEW_WORDS = 15  # characters
+MOST_SENTENCES = 800  # the latest, among which a start looks for wishes
 MOST_UNRECORDED = 6  # conversations that a start reads where nothing may be stored
 # How a conversation's last request stands.
 DONE, WAITING, PLANNED, OPEN = "done", "waiting", "planned", "open"
@@ -68,8 +67,17 @@ class TypedSentence(NamedTuple):
     is_lasting: bool = False
     may_recur: bool = False  # it was added to a request, and is not only for the work at hand
     is_order: bool = False
+    is_statement: bool = False
     changes_mind: bool = False
     template: int = 0  # the checksum of its prompt, if that has several sentences
+
+    @property
+    def subject(self) -> frozenset[str]:
+        return self.wanted | self.unwanted if self.unwanted else self.wanted
+
+    @property
+    def may_deny(self) -> bool:
+        return self.is_lasting or self.changes_mind or bool(self.unwanted)
 
 
 class Prompt(NamedTuple):
@@ -95,7 +103,10 @@ class Fix(NamedTuple):
 class Digest:
     """Of all a project's conversations. What is new is read first, for at most `seconds`."""
 
-    def __init__(self, project: Project, seconds: float) -> None:
+    def __init__(
+        self, project: Project, seconds: float, most_sentences: int = MOST_SENTENCES
+    ) -> None:
+        self._most_sentences = most_sentences
         self._project, self._record, self._made_with = project, project.record, project.made_with
         # A wish from before this moment may have been taken back in what is still unread.
         self.whole_since = ""
@@ -164,29 +175,36 @@ class Digest:
             key = self._copy_of[key]
         return key
 
-    def possible_wishes(self, most: int) -> list[TypedSentence]:
-        """Return the latest sentences that are worded as lasting or may recur, the latest first."""
-        # A button's or a script's prompt comes letter for letter, and as a first prompt too.
-        templates = """select template from sentences where template group by template
-            having min(turn) = 1 and count(distinct prompt) > 1"""
-        return self._sentences(f"is_lasting or may_recur and template not in ({templates})", most)
+    @cached_property
+    def latest_sentences(self) -> list[TypedSentence]:
+        """Return the latest, and the latest first."""
+        return self._sentences("true", self._most_sentences)
+
+    def denials_since(self, date: str) -> list[TypedSentence]:
+        """Return the sentences since then that may speak against something, however old."""
+        latest = self.latest_sentences
+        if len(latest) < self._most_sentences or date > latest[-1].date:
+            return [one for one in latest if one.date >= date and one.may_deny]
+        return [one for one in self._denials if one.date >= date]
 
     @cached_property
-    def possible_reversals(self) -> list[TypedSentence]:
-        """Return every sentence that may speak against an earlier wish, the latest first."""
+    def _denials(self) -> list[TypedSentence]:
         return self._sentences("is_lasting or changes_mind or unwanted != ''")
 
     def _sentences(self, condition: str, most: int = -1) -> list[TypedSentence]:
+        # A button's or a script's prompt comes letter for letter, and as a first prompt too.
+        templates = """select template from sentences where template group by template
+            having min(turn) = 1 and count(distinct prompt) > 1"""
         rows = self._rows(
             f"""select key, turn, sentences.prompt, sentences.date, text, wanted, unwanted,
-            is_lasting, may_recur, is_order, changes_mind, template
-            from sentences {_STANDS.format("sentences")} where {condition}
+            is_lasting, may_recur and template not in ({templates}), is_order, is_statement,
+            changes_mind from sentences {_STANDS.format("sentences")} where {condition}
             order by sentences.date desc, sentences.rowid desc limit :most""",
             most=most,
         )
         return [
             TypedSentence._make(
-                (*row[:5], frozenset(row[5].split()), frozenset(row[6].split()), *row[7:])
+                (*row[:5], frozenset(row[5].split()), frozenset(row[6].split()), *row[7:], 0)
             )
             for row in rows
         ]
@@ -196,15 +214,9 @@ class Digest:
         rows = self._rows(
             f"""select key, turn, id, turns.date, turns.prompt
             from sentences {_STANDS.format("sentences")}
-            group by sentences.transcript, turn order by turns.date desc"""
+            group by sentences.transcript, turn order by turns.date desc, turn desc"""
         )
         return list(map(Prompt._make, rows))
-
-    def latest_prompt_ids(self) -> dict[str, str]:
-        """Return the ids of the latest prompts of more than a few words, and whose they are."""
-        query = f"""select id, key from sentences {_STANDS.format("sentences")}
-            where length(text) > {FEW_WORDS} order by sentences.date desc limit {MOST_SENTENCES}"""
-        return dict(self._rows(query))
 
     def fixes(self, since: str) -> list[Fix]:
         """Return those after that date, the latest first."""

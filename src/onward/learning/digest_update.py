@@ -63,7 +63,7 @@ def _write(
             delete = f"delete from {table} where transcript = ? and turn >= ?"
             db.execute(delete, (number, turns.start))
         db.executemany(
-            "insert into sentences values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "insert into sentences values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             [
                 (number, *one[1:5], " ".join(one.wanted), " ".join(one.unwanted), *one[7:])
                 for one in sentences

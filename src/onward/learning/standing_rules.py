@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from onward.base import dates
 from onward.base.text import quoted
 from onward.conversations import cites
-from onward.learning import repeats
+from onward.learning import reversals
 from onward.learning.digest import Digest, TypedSentence
 from onward.model import Entry
 from onward.workspace.workspace import Workspace
@@ -30,8 +30,11 @@ def later_words(
     if not rules or workspace.is_foreign:
         return {}
     digest = digest or Digest(workspace.project, READING_SECONDS)
-    latest = "".join(later.date for later in digest.possible_reversals[:1])
-    found = {r.id: repeats.reversals(digest, as_sentence(r)) for r in rules if r.date <= latest}
+    latest = "".join(later.date for later in digest.latest_sentences[:1])
+    reviewed = workspace.learnt.reviewed()
+    found = {
+        r.id: reversals.find(digest, as_sentence(r), reviewed) for r in rules if r.date <= latest
+    }
     return {id: sentences for id, sentences in found.items() if sentences}
 
 

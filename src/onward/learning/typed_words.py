@@ -1,4 +1,4 @@
-"""What the user typed in a turn, and those of its sentences that may hold or take back a wish."""
+"""What the user typed in a turn, and its sentences as the digest keeps them."""
 
 import zlib
 from collections.abc import Iterator, Sequence
@@ -40,15 +40,16 @@ def is_by_program(conversation: Conversation, turn: Turn) -> bool:
 
 
 def sentences_of(conversation: Conversation, turns: Sequence[Turn]) -> Iterator[TypedSentence]:
-    """Yield those that may matter, and the first of each prompt, by which `learn` knows of it."""
+    """Yield them. Of a document, only the first and those that may speak against a wish."""
     before: frozenset[str] = frozenset()  # the subject of what was typed last
     message = ""
     for turn in turns:
         if not (is_by_program(conversation, turn) or _says_nothing(turn, message)):
             found = list(_in_turn(turn, before))
             before = frozenset().union(*(one.wanted | one.unwanted for one in found))
-            yield from found[:1]
-            yield from filter(_may_matter, found[1:])
+            yield from (
+                found if _is_own(turn) else [*found[:1], *(s for s in found[1:] if s.may_deny)]
+            )
         message = turn.remark(MESSAGE).text
 
 
@@ -59,8 +60,9 @@ def _says_nothing(turn: Turn, message: str) -> bool:
     return not (meaning.is_approval(turn.said.text) and agent_messages.offer(message))
 
 
-def _may_matter(one: TypedSentence) -> bool:
-    return one.is_lasting or one.may_recur or one.changes_mind or bool(one.unwanted)
+def _is_own(turn: Turn) -> bool:
+    """A long prompt is mostly a document, whose "always" is about the work at hand."""
+    return len(typed(turn)) <= user_prompts.LONG_PROMPT
 
 
 def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
@@ -69,8 +71,7 @@ def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
     if len(every) > MOST_SENTENCES:
         every = every[: MOST_SENTENCES // 2] + every[-MOST_SENTENCES // 2 :]
     template = zlib.crc32(fs.encode(text)) if len(every) > 1 else 0
-    # A long prompt is mostly a document, whose "always" is about the work at hand.
-    is_own = len(text) <= user_prompts.LONG_PROMPT and not said.choice
+    is_own = _is_own(turn) and not said.choice
     is_aside = len(said.text) <= LONGEST_ASIDE and not user_prompts.has_paste(said.text)
     for at, sentence in enumerate(every):
         stance = wishes.stance(sentence)
@@ -84,6 +85,7 @@ def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
             is_lasting=is_own and stance.is_lasting and _can_stand_alone(sentence, stance),
             may_recur=is_own and is_routine and not (is_request or stance.retracts),
             is_order=stance.is_order,
+            is_statement=stance.is_statement and (is_aside or stance.changes_mind),
             changes_mind=stance.changes_mind or stance.retracts,
             template=template,
         )

@@ -78,7 +78,8 @@ def claim_review(workspace: Workspace, digest: Digest) -> bool:
 
 def _has_enough(workspace: Workspace, digest: Digest) -> bool:
     reviewed = workspace.learnt.reviewed()
-    new = {id: key for id, key in digest.latest_prompt_ids().items() if id not in reviewed}
+    telling = (one for one in digest.latest_sentences if len(one.subject) > 1)
+    new = {one.prompt: one.conversation for one in telling if one.prompt not in reviewed}
     if len(new) >= LEAST_PROMPTS and len(set(new.values())) >= LEAST_CONVERSATIONS:
         return True
     return any(wish.times > 1 for wish in _unreviewed(workspace, digest))

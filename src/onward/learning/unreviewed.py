@@ -13,7 +13,6 @@ from onward.learning.digest import Digest, Prompt
 from onward.learning.host_memory import Memory
 
 MOST_PROMPTS = 600  # the latest; several times what the usual budget shows
-MOST_SENTENCES = 5_000  # among which repeats are looked for
 
 
 class Words(NamedTuple):
@@ -45,14 +44,14 @@ def gather(project: Project, digest: Digest, reviewed: set[str]) -> Unreviewed:
     prompts = list({prompt.id: prompt for prompt in prompts}.values())
     by_id = {prompt.id: _words(project, prompt) for prompt in prompts[:MOST_PROMPTS]}
     found = []
-    for wish in repeats.wishes(digest, MOST_SENTENCES):
+    for wish in repeats.wishes(digest):
         ids = dict.fromkeys(sentence.prompt for sentence in wish.sentences)
         if wish.times > 1 and (words := [by_id[id] for id in ids if id in by_id]):
             found.append(Repeat(words, wish.times))
     return Unreviewed(
         list(by_id.values()),
         sorted(found, key=lambda repeat: repeat.times, reverse=True),
-        {sentence.prompt for sentence in digest.possible_reversals},
+        {sentence.prompt for sentence in digest.latest_sentences if sentence.may_deny},
         [memory for memory in host_memory.read(project) if memory.id not in reviewed],
         len(prompts) - len(by_id),
     )
@@ -63,7 +62,8 @@ def _words(project: Project, prompt: Prompt) -> Words:
     text, message = typed_words.typed(turn), before.remark(MESSAGE, PROPOSED).text
     answers = turn.said.asked
     if not answers and message and user_prompts.leans_on(text, message):
-        last_line = message.strip().rpartition("\n")[2] if meaning.is_slight(text) else ""
+        is_bare = meaning.is_slight(text) and not meaning.is_order(text)
+        last_line = message.strip().rpartition("\n")[2] if is_bare else ""
         answers = agent_messages.offer(message) or last_line
     had_paste = plain(text) != plain(turn.said.text)
     return Words(prompt, text, had_paste, turn.said.correction, answers)

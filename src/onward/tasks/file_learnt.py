@@ -62,7 +62,9 @@ def _entry(workspace: Workspace, prompts: Sequence[Prompt], request: Note) -> En
 def _with_source(workspace: Workspace, prompts: Sequence[Prompt], entry: Entry) -> Entry:
     """Date the entry by its quote, so that what the user has said since may speak against it."""
     if prompt := unreviewed.prompt_with(workspace.project, prompts, entry.quote):
-        place = f"conversation {cites.of(prompt.conversation, prompt.turn)}"
+        place = (
+            f"conversation {cites.of(prompt.conversation, prompt.turn)}, {dates.local(prompt.date)}"
+        )
         return entry._replace(source="user", heard=prompt.id, date=prompt.date, evidence=place)
     for memory in host_memory.read(workspace.project):
         if unreviewed.holds(memory.text, entry.quote):
