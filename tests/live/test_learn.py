@@ -10,7 +10,15 @@ from tests.live.model import Turn
 pytestmark = pytest.mark.host
 
 RULE = "Add a changelog line with each commit"
-NOTES = [{"kind": "rule", "text": RULE, "quote": "update the changelog", "match": ["git commit"]}]
+NOTES = [
+    {
+        "kind": "rule",
+        "text": RULE,
+        "quote": "update the changelog",
+        "why": "the user's wish",
+        "match": ["git commit"],
+    }
+]
 
 
 def corrected_twice(calc, model):
@@ -31,7 +39,8 @@ def test_claude_code_learns_a_rule_and_codex_gets_it_at_its_start_and_its_commit
     assert "not confirmed as rules" in sent
     assert "Once the user's work is done" not in sent  # `codex exec` is headless
 
-    filing = f"onward learn --input - <<'EOF'\n{json.dumps({'notes': NOTES})}\nEOF"
+    data = json.dumps({"notes": NOTES}).replace("'", "\\u0027")
+    filing = f"echo '{data}' | onward learn --input -"  # as `learn` says
     sent = claude.ask("Run onward learn", claude.run("onward learn"), claude.run(filing))
     assert "Once the user's work is done" not in sent  # and so is `claude -p`
     assert "In 2 conversations" in sent
@@ -39,7 +48,7 @@ def test_claude_code_learns_a_rule_and_codex_gets_it_at_its_start_and_its_commit
 
     codex.ask("Commit the work", codex.run("git status"), codex.run("git commit -am 'Calculate'"))
     at_start, after_status, after_commit = model.requests
-    assert f"{RULE} (learnt from the user's words" in at_start
+    assert f"{RULE}. Why: the user's wish (learnt from the user's words" in at_start
     assert "not confirmed as rules" not in at_start
     assert "A rule bears on this" not in after_status
     assert f"A rule bears on this: {RULE}" in after_commit

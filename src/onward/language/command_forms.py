@@ -67,16 +67,20 @@ def _is_other_form(failed: Failure, step: Words) -> bool:
         return False
     if step[0] == program:
         return _has_other_options(failed, step)
-    if step[0] in shell.LOOKS or not NOT_RUNNING.isdisjoint(step[:-1]):
+    if step[0] in shell.LOOKS:
         return False
     names = [_program_name(word) for word in step]
     if _program_name(program) in names:  # now with a wrapper, a variable or a path
-        rest = step[names.index(_program_name(program)) + 1 :]
+        at = names.index(_program_name(program))
+        if not NOT_RUNNING.isdisjoint(step[:at]):
+            return False
+        rest = step[at + 1 :]
         is_missing = failed.is_misuse and failed.cause == program
         is_alike = failed.is_misuse and not set(arguments).isdisjoint(rest)
         return is_missing or is_alike or rest[: len(arguments)] == arguments
     # Another program with the same arguments, or the same without its wrapper.
-    return bool(arguments) and step[-len(arguments) :] == arguments
+    is_unwrapped = len(step) > 1 and failed.step[-len(step) :] == step
+    return is_unwrapped or (bool(arguments) and step[-len(arguments) :] == arguments)
 
 
 def _has_other_options(failed: Failure, step: Words) -> bool:

@@ -38,13 +38,14 @@ def stance(text: str) -> Stance:
     is_passing, changes_mind = sentence.has("passing"), sentence.has("change of mind")
     is_question = text.endswith(("?", "？")) or sentence.has("question")
     is_about_work = is_question or sentence.opens_with("order") or sentence.has("trouble")
+    is_telling = sentence.has("statement") or bool(unwanted) or not text.isascii()
     return Stance(
         wanted - unwanted,
         unwanted,
         is_lasting=sentence.has("lasting") and not is_passing,
         is_passing=is_passing or sentence.has("news"),
         is_order=bool(unwanted) or any(map(sentence.has, ("order", "routine", "lasting"))),
-        is_statement=changes_mind or not is_about_work,
+        is_statement=changes_mind or (is_telling and not is_about_work),
         changes_mind=changes_mind,
         retracts=sentence.has("retraction"),
     )

@@ -11,7 +11,7 @@ from onward.learning.digest import Digest, TypedSentence
 from onward.learning.repeats import COMMON, says_same
 
 MOST = 2
-LEAST_FOCUS = 0.2  # the share of a later sentence's stems that must be about the wish
+MOST_STEMS = 9  # of a sentence in which one telling stem is enough
 # A stem that other sentences have in more conversations than this is the project's, not the wish's.
 MOST_CONVERSATIONS = 4
 
@@ -70,4 +70,4 @@ def _is_about(
     ):
         return True
     is_whole_subject = bool(shared) and stems - COMMON <= shared and bool(shared - COMMON)
-    return is_whole_subject or (bool(shared & telling) and len(shared) >= LEAST_FOCUS * len(stems))
+    return is_whole_subject or (bool(shared & telling) and len(stems) <= MOST_STEMS * len(shared))
