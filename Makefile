@@ -47,6 +47,8 @@ bench: .venv/ready
 	$(BIN)/python -m benchmarks.exam
 	$(BIN)/python -m benchmarks.whole
 	$(BIN)/python -m benchmarks.recovery
+	ONWARD_BIN=$(CURDIR)/$(BIN) $(BIN)/python ../shared/histories/score.py
+	$(BIN)/python -m benchmarks.opening
 	$(BIN)/python -m benchmarks.notes
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.ledger

@@ -5,6 +5,7 @@ import re
 import textwrap
 import time
 
+from tests.learning.talks import DAY, learn, rule, talk
 from tests.project import blocks
 from tests.transcripts import Claude
 
@@ -31,6 +32,12 @@ def run(repo, page):
     repo.git("init", "-q", "--bare", repo.home / "origin.git")
     repo.git("remote", "add", "origin", repo.home / "origin.git")
     repo.git("push", "-qu", "origin", "main")
+    if page.name in ("README.md", "learning.md"):
+        talk(repo, "Add guest bookings", "did you update the changelog?", age=9 * DAY, edits="")
+        talk(repo, "Add a waiting list", "commit and update the changelog", age=8 * DAY, edits="")
+    if page.name == "README.md":
+        text, quote = "Add a changelog line with each commit", "did you update the changelog?"
+        learn(repo, rule(text, quote, match=["git commit"]))
     if page.name in CRASHED:
         crash(repo)
     folder = repo.root

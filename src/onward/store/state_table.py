@@ -54,7 +54,7 @@ FOR_USER = {
         holds_text=True,
         is_purged=True,
     ),
-    "guards": State("learn, hooks", is_purged=True),
+    "guards": State("learn, hooks", holds_text=True, is_purged=True),
     "forgotten": State("forget", "a forgotten conversation is read again"),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State(
