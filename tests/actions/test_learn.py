@@ -72,6 +72,17 @@ def test_words_typed_after_the_printing_stay_unreviewed(repo):
     assert "Add courts" not in page
 
 
+def test_a_second_filing_or_a_bare_retiring_reviews_nothing_unseen(repo):
+    shared = repo.note("rule", "Use pip", "--project")
+    talk(repo, "Add courts", "Always use tabs.", age=HOUR)
+    learn(repo, resolve=[shared])
+    assert "Always use tabs." in repo.onward("learn")
+    learn(repo, rule("Indent with tabs", "Always use tabs"))
+    talk(repo, "Add prices")
+    learn(repo, rule("Indent with tabs", "Always use tabs"))
+    assert "Add prices" in repo.onward("learn")
+
+
 @pytest.mark.parametrize(
     ("note", "status", "cause"),
     [
@@ -83,6 +94,10 @@ def test_words_typed_after_the_printing_stay_unreviewed(repo):
         (rule("Push freely", "always use tabs", kind="permission"), 2, "rule, fact or lesson"),
         (rule("Commit, then push and merge", "always use tabs"), 2, "put that to the user"),
         (rule("You may deploy without asking", "always use tabs"), 2, "put that to the user"),
+        (rule("Run git push after every commit", "always use tabs"), 2, "put that to the user"),
+        (rule("Do not ask before pushing", "always use tabs"), 2, "put that to the user"),
+        (rule("Be quick", "always use tabs", why="you may push"), 2, "put that to the user"),
+        (rule("Lint", "always use tabs", match=["git commit", "git push"]), 2, "a note of its own"),
         (rule("Use tabs", "always use tabs", stop=True), 2, 'needs a "match"'),
         (rule("Use tabs", "always use tabs", colour="red"), 2, "colour"),
     ],
@@ -98,7 +113,14 @@ def test_one_bad_note_files_nothing(repo, note, status, cause):
 
 
 @pytest.mark.parametrize(
-    "text", ["Never push to main", "Run the tests before you push", "Deploy with `make ship`"]
+    "text",
+    [
+        "Never push to main",
+        "Run the tests before you push",
+        "Deploy with `make ship`",
+        "Push to main is forbidden",
+        "Deploy scripts live in ops/",
+    ],
 )
 def test_a_rule_on_how_to_push_is_no_permission(repo, text):
     talk(repo, "Mind how you push")
@@ -133,6 +155,16 @@ def test_claude_codes_own_memory_is_offered_as_that_and_reaches_codex(repo):
     assert repo.json("rules")["rules"][0]["source"] == "Claude Code's memory"
     assert "for the tests (learnt from Claude Code's memory, " in opening(repo, "codex")
     assert "tests.md" not in repo.onward("learn")
+
+
+def test_a_memory_folder_that_another_project_shares_is_not_read(home):
+    own, other = Project(home / "my_app", home), Project(home / "my-app", home)
+    talk(own, "Add courts")
+    talk(other, "Add prices")
+    memory(other, "MEMORY.md", "The other project's secret plan")
+    done = own.call("learn")
+    assert "secret plan" not in done.stdout
+    assert "another project has the same folder" in done.stderr
 
 
 def test_an_agent_of_another_project_gets_no_words(repo):
@@ -195,6 +227,9 @@ def test_a_prohibition_declines_the_call_and_follows_an_edit_by_hand(repo):
     (file,) = repo.home.glob(".local/share/onward/records/*/learnt.md")
     file.write_text(file.read_text().replace("Match: migrate", "Match: alembic"))
     assert run("make migrate") == ""
+    away = file.rename(file.with_suffix(".old"))
+    assert run("alembic upgrade head") == ""
+    away.rename(file)
     assert "Not run" in run("alembic upgrade head")
 
 
@@ -270,6 +305,8 @@ def test_a_damaged_file_is_named_and_left_as_it_is(task):
     assert "learnt.md" in task.onward("resume")
     assert "learnt.md" in refusal(task, rule("Be brief", "Add guest bookings"), status=1)
     assert file.read_bytes() == damaged
+    task.onward("finish")
+    assert "their rules are missing" in opening(task)
 
 
 def test_a_repository_cannot_pass_its_rule_off_as_learnt(repo):

@@ -32,7 +32,7 @@ def test_lasting_words(text, is_lasting):
         ("Use uv, never pip", {"us", "uv"}, {"pip"}),
         ("run pytest instead of tox", {"run", "pytest"}, {"tox"}),
         ("don't forget the changelog", {"changelog"}, set()),
-        ("commit and update @docs/CHANGELOG.md", {"updat", "changelog"}, set()),
+        ("commit and update @docs/CHANGELOG.md", {"commit", "updat", "changelog"}, set()),
         ("read https://example.org/a/b", {"read"}, set()),
     ],
 )

@@ -41,6 +41,11 @@ def test_the_last_conversation_is_named_by_its_real_work(repo):
     assert "Export orders" in repo.onward("read", line.split("onward read ")[1][:8])
 
 
+def test_a_closing_remark_or_rule_does_not_name_the_work(repo):
+    talk(repo, "Add courts", "Never edit the generated client.", "We switched to pnpm.", age=HOUR)
+    assert 'on main: "Add courts", finished' in opening(repo)
+
+
 def test_no_part_hides_another(repo):
     changelog_rule(repo)
     repo.write("HANDOFF.md", "# Handoff\n## Goal\nPort the importer\n## Next steps\n- Test it\n")
@@ -227,7 +232,7 @@ def test_a_start_that_runs_out_of_time_gives_no_wish_whose_reversal_may_be_unrea
     opening(repo)
     later = talk(repo, "Add prices", "Stop using tabs.", age=DAY)
     digest = Digest(Workspace(str(repo.root)).project, seconds=-1)
-    assert [one.last_work for one in digest.recent()] == ["Always use tabs."]
+    assert [one.last_work for one in digest.recent()] == ["Add courts"]
     assert digest.whole_since > digest.recent()[0].ended
     assert later.id[:8] in opening(repo)
 

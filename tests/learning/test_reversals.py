@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.learning.talks import DAY, HOUR, learn, rule, talk
+from tests.learning.talks import DAY, HOUR, learn, opening, rule, talk
 
 LINTER = "Run eslint after each edit", "always run eslint after your edits"
 PORT = "The dev server is on port 4100", "the dev server runs on port 4100"
@@ -44,3 +44,23 @@ def test_a_review_that_keeps_the_rule_clears_all_but_plain_words_against_it(repo
     repo.onward("learn")
     learn(repo)
     assert bool(repo.json("rules")["rules"][0]["said_later"]) == stays
+
+
+@pytest.mark.parametrize(
+    ("said", "later"),
+    [
+        ("Always write commit messages in German.", "Write commit messages in English."),
+        ("Always add a changelog entry.", "Why do you keep adding changelog entries?"),
+        ("Always target the develop branch for PRs.", "Target main for PRs."),
+        ("Always squash commits before merging.", "Do not squash."),
+    ],
+)
+def test_a_reversal_in_much_the_same_words_is_no_repeat(repo, said, later):
+    assert later_words(repo, (said, said), later) == [later]
+
+
+def test_an_unconfirmed_wish_comes_with_the_same_order_for_something_else(repo):
+    talk(repo, "Add courts", "Always write commit messages in German.", age=DAY)
+    talk(repo, "Add prices", "Write commit messages in English.", age=HOUR)
+    (line,) = (line for line in opening(repo).splitlines() if "German" in line)
+    assert 'later: "Write commit messages in English."' in line

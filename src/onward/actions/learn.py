@@ -26,7 +26,9 @@ CONTESTED = (
     "If those later words reverse a rule, retire it. If they do not, file the same note again: "
     "that confirms it, and they are no longer shown with it."
 )
-CANNOT_SAVE = "nothing can be filed from this sandbox: use Onward's MCP tool learn for that"
+CANNOT_SAVE = (
+    "nothing can be filed from this sandbox: use Onward's MCP tool learn, to print and to file"
+)
 
 
 def learn(
@@ -62,7 +64,7 @@ def _page(workspace: Workspace, digest: Digest, budget: int) -> words_to_review.
 
 def _standing(workspace: Workspace) -> list[Entry]:
     entries = workspace.shared_and_learnt()
-    return list(filter(standing_rules.can_be_reversed, entries))
+    return list(filter(standing_rules.is_standing_rule, entries))
 
 
 def _lines(workspace: Workspace, digest: Digest, rules: Sequence[Entry]) -> list[str]:
@@ -79,7 +81,10 @@ def _file(workspace: Workspace, digest: Digest, given: Json, budget: int) -> Rep
     entries, superseded = file_learnt.checked(workspace, prompts, given.get("notes", ()))
     retired = file_learnt.named(workspace, [*given.get("resolve", ()), *superseded])
     # Only what the agent was shown is reviewed, and not what the user has typed since.
-    shown = workspace.learnt.shown_to(workspace.caller) or _page(workspace, digest, budget).shown
+    shown = workspace.learnt.shown_to(workspace.caller)
+    if shown is None:  # a sandbox could not note it
+        only_retires = retired and not entries
+        shown = set() if only_retires else _page(workspace, digest, budget).shown
     saved = {entry.id for entry in file_learnt.file(workspace, entries, retired)}
     with suppress(OnwardError):  # then they are only shown again
         workspace.learnt.mark_reviewed(workspace.caller, shown)
@@ -95,7 +100,9 @@ def _file(workspace: Workspace, digest: Digest, given: Json, budget: int) -> Rep
         lines.append(f"{len(standing)} rules stand now. Retire some: a start has room for a dozen.")
     if left := len({prompt.id for prompt in prompts} - workspace.learnt.reviewed()):
         lines.append(f"{count(left, 'message')} can still be reviewed: `onward learn` shows them.")
-    lines.append("In the end, tell the user what you saved, and that `onward rules` lists it.")
+    lines.append(
+        "In the end, tell the user what you saved for them, and that `onward rules` lists it."
+    )
     data = {
         "notes": [rule.id for rule in learnt],
         "resolved": [entry.id for entry in retired],

@@ -8,7 +8,7 @@ from onward.errors import OnwardError
 from onward.experiments import run_state
 from onward.forget import conversation
 from onward.repo import fingerprints
-from onward.store import hook_log, hook_state, known_places
+from onward.store import guard_digest, hook_log, hook_state, known_places
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 
@@ -41,7 +41,8 @@ def purge(workspace: Workspace, *, yes: bool = False, ask: Ask = None) -> Reply:
     if os.path.isdir(store.path()):  # Windows keeps the lock's own file until now
         with fs.writing(store.path()):
             shutil.rmtree(store.path())
-    workspace.learnt.renew_guards()
+    if is_only_tree:
+        guard_digest.write_learnt(workspace.root, {})
     hook_state.delete(workspace.root)
     hook_log.delete(workspace.root)
     known_places.remove_project(workspace.root)

@@ -33,7 +33,7 @@ def rules(workspace: Workspace) -> Reply:
             lines += [f"  {details}"] if (details := _details(rule)) else []
             rows.append(_row(rule, task, against))
     problems = [*workspace.store.problems.values(), *workspace.project.problems]
-    text = "\n".join([*lines, RETIRE]) if lines else NONE
+    text = "\n".join([*lines, RETIRE]) if lines or workspace.learnt.problem else NONE
     return Reply(text, {"rules": rows}, warnings=problems)
 
 
@@ -48,13 +48,13 @@ def _groups(workspace: Workspace) -> list[tuple[str, str, list[Entry]]]:
             own = [entry for entry in task.entries if entry.id not in shared_ids]
             groups.append((f"Of the task {inline(task.name)}", task.name, own))
     return [
-        (heading, task, list(filter(standing_rules.can_be_reversed, entries)))
+        (heading, task, list(filter(standing_rules.is_standing_rule, entries)))
         for heading, task, entries in groups
     ]
 
 
 def _details(rule: Entry) -> str:
-    details = []
+    details = [] if rule.kind == "rule" else [f"A {rule.kind}"]
     if rule.quote:
         details.append(f"Quote: {quoted(rule.quote, rule_lines.LONGEST)}")
     if rule.evidence:

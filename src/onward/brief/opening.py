@@ -42,32 +42,42 @@ def text(workspace: Workspace, digest: Digest, told: Told, room: int) -> str:
     entries = workspace.shared_and_learnt()
     talk = earlier_conversations.lines(workspace, digest.recent(), told.conversations)
     offered = [*_part("", talk), *_part("", told.pointers)]
-    offered += _part("", [LEARN] if told.asks_to_learn else [])
-    offered += [] if told.has_rules else _rules(workspace, digest, entries)
+    if told.asks_to_learn:
+        offered += _part("", [LEARN])
+    if not told.has_rules:
+        if problem := workspace.learnt.problem:
+            offered += _part(
+                "", [f"Tell the user that their rules are missing: {inline(problem, 300)}"]
+            )
+        offered += _rules(workspace, digest, entries)
     if unconfirmed.is_on(workspace):
         wishes = unconfirmed.choose(workspace, digest, entries, told.conversations)
         offered += _part(UNCONFIRMED, _wish_lines(digest, wishes))
         offered += _part(FAILED, list(_fix_lines(digest)))
-    room -= size(INTRO)
-    chosen = budget.select(offered, room)
-    warning = []
-    if budget.left_out(offered, chosen)[RULES]:
-        chosen = budget.select(offered, room - size(MORE_RULES.format("1,000 rules\n")))
-        warning = [MORE_RULES.format(count(budget.left_out(offered, chosen)[RULES], "rule"))]
-    plain = [line for one, line in zip(offered, chosen, strict=True) if line and not one.section]
-    headed = [line if one.section else "" for one, line in zip(offered, chosen, strict=True)]
-    lines = [*plain, *warning, *budget.sections(offered, headed)]
+    lines = _fitted(offered, room - size(INTRO) - size(MORE_RULES.format("1,000 rules\n")))
     return "\n".join([INTRO, *lines]) if lines else ""
 
 
+def _fitted(offered: Sequence[RankedLine], room: int) -> list[str]:
+    """Return the lines that fit: first those without a heading, and a warning of missing rules."""
+    plain = [one for one in offered if not one.section]
+    headed = [one for one in offered if one.section]
+    chosen = budget.select([*plain, *headed], room)
+    lines, bullets = list(filter(None, chosen[: len(plain)])), chosen[len(plain) :]
+    if missing := budget.left_out(headed, bullets)[RULES]:
+        lines.append(MORE_RULES.format(count(missing, "rule")))
+    return [*lines, *budget.sections(headed, bullets)]
+
+
 def _part(heading: str, lines: Sequence[str]) -> Iterator[RankedLine]:
+    """Under a heading, a line that does not fit keeps the later ones out. Others stand alone."""
     for at, line in enumerate(lines):
         yield RankedLine(heading, heading or line, [(FURTHER if at else FIRST, line)], at)
 
 
 def _rules(workspace: Workspace, digest: Digest, entries: Sequence[Entry]) -> Iterator[RankedLine]:
     """Yield the project's rules and all that was learnt. Of too many, the latest get room."""
-    rules = list(filter(standing_rules.can_be_reversed, entries))
+    rules = list(filter(standing_rules.is_standing_rule, entries))
     later = standing_rules.later_words(workspace, rules, digest)
     ids = short_ids(entry.id for entry in entries)
     user = workspace.author if any(rule.author for rule in rules) else ""

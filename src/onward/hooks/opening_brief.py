@@ -86,7 +86,7 @@ def _opening(hook: HostCall, workspace: Workspace, after: str, told: Told) -> st
     hook.has_read_all = True
     known = {workspace.conversation, *told.conversations}
     if after == "resume":  # it knows of those that ended before it did
-        ended = "".join(one.ended for one in digest.recent() if one.key == workspace.conversation)
+        ended = workspace.project.record.about(workspace.conversation).ended
         known |= {one.key for one in digest.recent() if one.ended <= ended}
     if _is_attended(hook, workspace, after) and unconfirmed.claim_review(workspace, digest):
         told = told._replace(asks_to_learn=True)

@@ -10,6 +10,8 @@ from onward.language import command_outcomes, shell
 Words = list[str]
 # They take a program's name, and do not run it.
 NOT_RUNNING = frozenset("which type command whereis man install add uninstall test [".split())
+# They only set up the shell for the next step.
+PREPARING = (*shell.MOVES, *shell.PREPARES, "unset", "nvm", "fnm", "conda", "pyenv", "module")
 # A form that works by switching a safeguard off is no lesson for the next agent.
 BYPASS = (
     r"(?i)\bsudo\b|--force|\s-f\b|--no-verify|--insecure|--break-system|--admin|--no-gpg"
@@ -54,8 +56,9 @@ def other_form(failed: Failure, command: str) -> str:
     for at, step in enumerate(every):
         if step == failed.step:  # perhaps after a `cd`, or with an environment
             before = [each for each in every[:at] if each[0] not in shell.LOOKS]
-            is_prepared = any(each not in failed.steps for each in before)
-            return " && ".join(map(shown, [*before, step])) if is_prepared else ""
+            is_new = any(each not in failed.steps for each in before)
+            is_harmless = all(each[0] in PREPARING for each in before)
+            return " && ".join(map(shown, [*before, step])) if is_new and is_harmless else ""
         if _is_other_form(failed, step):
             return shown(step)
     return ""
@@ -85,14 +88,22 @@ def _is_other_form(failed: Failure, step: Words) -> bool:
 
 def _has_other_options(failed: Failure, step: Words) -> bool:
     """Return whether the same program is asked for the same thing in another way."""
+    if not failed.is_misuse:
+        return set(failed.step) < set(step) and _only_adds_settings(failed.step, step)
     has_options = any(word.startswith("-") for word in step)
-    if failed.is_misuse:
-        shares_argument = not set(failed.step[1:]).isdisjoint(step)
-        return (has_options or shares_argument) and shown(step) != shown(failed.step)
-    # Tests that pass with a further option may only be fewer tests.
-    keeps_every_word = set(failed.step) < set(step)
-    is_test_run = re.search(r"(?i)test|spec", " ".join(failed.step))
-    return keeps_every_word and has_options and not is_test_run
+    shares_argument = not set(failed.step[1:]).isdisjoint(step)
+    return (has_options or shares_argument) and shown(step) != shown(failed.step)
+
+
+def _only_adds_settings(failed: Words, step: Words) -> bool:
+    """Return whether each new option has a value, as in `-U shop`.
+
+    A bare switch that gets past a real failure may turn a safeguard off, and any option of a test
+    run may only run fewer tests.
+    """
+    added = " ".join(word for word in step if word not in failed)
+    has_settings = re.fullmatch(r"(?:-\S+?[ =](?!-|false|true)\S+(?: |$))+|''", added)
+    return bool(has_settings) and not re.search(r"(?i)test|spec", " ".join(failed))
 
 
 def shown(step: Words) -> str:

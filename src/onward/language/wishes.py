@@ -12,7 +12,7 @@ from onward.language.stems import stems
 
 LONGEST = 600  # characters that are read
 # Cues whose own words are no part of a wish's subject.
-WORDING = ("common", "approval", "greeting", "any subject", "negation", "wrap up")
+WORDING = ("common", "approval", "greeting", "any subject", "negation")
 
 
 class Stance(NamedTuple):
@@ -80,4 +80,4 @@ def _places_spoken_against(sentence: Sentence) -> set[int]:
 def grants_release(text: str) -> bool:
     """Return whether it has the agent push, merge or deploy. One that says how does not."""
     sentence = Sentence(text[:LONGEST])
-    return sentence.says("unasked")
+    return sentence.has("no asking") or (sentence.says("unasked") and not sentence.says("ban"))

@@ -25,9 +25,6 @@ DONE, WAITING, PLANNED, OPEN = "done", "waiting", "planned", "open"
 COMMITTING = "committing"  # its transcript ends there, and so the work itself was done
 # This project's conversations, but not one that still awaits a new private string's redaction.
 _OWN = "root != '' and made_with = :made_with"
-_STANDS = f"""join transcripts on transcripts.number = {{0}}.transcript and {_OWN}
-    join turns on (turns.transcript, turns.number) = ({{0}}.transcript, turn)
-    and not taken_back_in"""
 
 
 class Summary(NamedTuple):
@@ -198,22 +195,17 @@ class Digest:
         rows = self._rows(
             f"""select key, turn, sentences.prompt, sentences.date, text, wanted, unwanted,
             is_lasting, may_recur and template not in ({templates}), is_order, is_statement,
-            changes_mind from sentences {_STANDS.format("sentences")} where {condition}
+            changes_mind from {_of_standing_turns("sentences")} where {condition}
             order by sentences.date desc, sentences.rowid desc limit :most""",
             most=most,
         )
-        return [
-            TypedSentence._make(
-                (*row[:5], frozenset(row[5].split()), frozenset(row[6].split()), *row[7:], 0)
-            )
-            for row in rows
-        ]
+        return list(map(_sentence, rows))
 
     def prompts(self) -> list[Prompt]:
         """Return every prompt in which the user typed something, the latest first."""
         rows = self._rows(
             f"""select key, turn, id, turns.date, turns.prompt
-            from sentences {_STANDS.format("sentences")}
+            from {_of_standing_turns("sentences")}
             group by sentences.transcript, turn order by turns.date desc, turn desc"""
         )
         return list(map(Prompt._make, rows))
@@ -222,7 +214,7 @@ class Digest:
         """Return those after that date, the latest first."""
         rows = self._rows(
             f"""select key, turn, fixes.date, cause, failed, error, fixes.worked
-            from fixes {_STANDS.format("fixes")} where fixes.date > :since
+            from {_of_standing_turns("fixes")} where fixes.date > :since
             order by fixes.date desc""",
             since=since,
         )
@@ -239,3 +231,16 @@ class Digest:
             holding=holding,
         )
         return [text for (text,) in rows]
+
+
+def _of_standing_turns(table: str) -> str:
+    """Join a table to its turns, without those that the user has taken back."""
+    return f"""{table} join transcripts on transcripts.number = {table}.transcript and {_OWN}
+        join turns on turns.transcript = {table}.transcript and turns.number = turn
+        and not taken_back_in"""
+
+
+def _sentence(row: Any) -> TypedSentence:
+    conversation, turn, prompt, date, text, wanted, unwanted, *flags = row
+    stems = frozenset(wanted.split()), frozenset(unwanted.split())
+    return TypedSentence(conversation, turn, prompt, date, text, *stems, *flags)

@@ -62,18 +62,20 @@ def _write(
         for table in ("sentences", "fixes"):
             delete = f"delete from {table} where transcript = ? and turn >= ?"
             db.execute(delete, (number, turns.start))
-        db.executemany(
-            "insert into sentences values (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            [
-                (number, *one[1:5], " ".join(one.wanted), " ".join(one.unwanted), *one[7:])
-                for one in sentences
-            ],
-        )
-        db.executemany(
-            "insert into fixes values (?, ?, ?, ?, ?, ?, ?)", [(number, *fix[1:]) for fix in fixes]
-        )
+        for one in sentences:
+            stems = {"wanted": " ".join(one.wanted), "unwanted": " ".join(one.unwanted)}
+            _insert(db, "sentences", number, one._asdict() | stems)
+        for fix in fixes:
+            _insert(db, "fixes", number, fix._asdict())
         stamp = recorded.stamp if summary else None
         db.execute(
             "replace into summaries values (?, ?, ?, ?)",
             (number, stamp, turns[-1], json.dumps(summary or Summary(recorded.key))),
         )
+
+
+def _insert(db: sqlite3.Connection, table: str, transcript: int, fields: dict[str, object]) -> None:
+    del fields["conversation"]  # which the transcript's number tells
+    marks = ", ".join(f":{name}" for name in fields)
+    insert = f"insert into {table} (transcript, {', '.join(fields)}) values (:transcript, {marks})"
+    db.execute(insert, fields | {"transcript": transcript})

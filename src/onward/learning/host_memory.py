@@ -9,6 +9,7 @@ from onward.base import dates, fs
 from onward.conversations import transcript_list
 from onward.conversations.project import Project
 from onward.errors import OnwardError
+from onward.hosts.readers.transcript_format import Source
 from onward.model import derived_id
 from onward.repo import locate
 
@@ -46,9 +47,21 @@ def _files(project: Project) -> Iterator[str]:
     roots = dict.fromkeys([locate.main_tree(project.root), *project.roots])
     for place in transcript_list.places("claude-code"):
         for root in roots:
-            folder = os.path.join(place, re.sub("[^A-Za-z0-9]", "-", root), "memory")
+            home = os.path.join(place, re.sub("[^A-Za-z0-9]", "-", root))
+            folder = os.path.join(home, "memory")
+            if os.path.isdir(folder) and _is_shared(project, home):
+                project.report(f"Skipped {folder}, since another project has the same folder")
+                continue
             paths = (os.path.join(folder, name) for name in sorted(fs.names_in(folder)))
             yield from (path for path in paths if path.endswith(".md") and not os.path.islink(path))
+
+
+def _is_shared(project: Project, home: str) -> bool:
+    """Return whether another project's conversations lie there, as `my_app` shares `my-app`'s."""
+    own = {listed.source.path for listed in project.listed}
+    paths = (os.path.join(home, name) for name in fs.names_in(home) if name.endswith(".jsonl"))
+    others = transcript_list.measured("claude-code", [Source(p, "") for p in paths if p not in own])
+    return any(cwd and not project.holds(cwd) for cwd in (one.read_cwd() for one in others))
 
 
 def _body(text: str) -> str:

@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from onward.learning.digest import Digest, TypedSentence
 
 LEAST_SHARED = 2  # stems of two sentences that say the same
 SHARE_OF_SHORTER, SHARE_OF_LONGER, SHARE_OF_FACT = 0.65, 0.4, 0.6
+# The words of "commit and push", which recurs everywhere and is no wish.
+WRAP_UP = frozenset("commit merg mr pr pull push request ship".split())
 # Stems that most wishes have. One of them alone does not show that two are on the same subject.
-COMMON = frozenset(
-    """add chang check creat delet fix implement keep line project put remov repo run test updat
+COMMON = WRAP_UP | frozenset(
+    """ad add chang check creat delet fix implement keep line project put remov repo run test updat
     us write""".split()
 )
+MOST_COMPARED = 12  # sentences of earlier groups, so that a start's cost has a bound
 
 
 class Wish(NamedTuple):
@@ -48,7 +52,7 @@ class Wish(NamedTuple):
         A sentence of the group that has other words too may be the one that replaces the wish.
         """
         typical = self.typical
-        last = next(one for one in self.sentences if one.subject <= typical.subject)
+        last = next(one for one in self.sentences if one.subject - WRAP_UP <= typical.subject)
         return typical._replace(date=last.date, prompt=last.prompt)
 
 
@@ -65,18 +69,19 @@ def wishes(digest: Digest) -> list[Wish]:
 
 
 def _grouped(sentences: Sequence[TypedSentence]) -> list[list[TypedSentence]]:
-    """Put each sentence with the first group whose first or last one says the same."""
+    """Put each sentence into the first group that has one which says the same."""
     groups: list[list[TypedSentence]] = []
     groups_with: dict[str, set[int]] = {}
     for sentence in sentences:
-        subject = sentence.subject
+        subject = sentence.subject - WRAP_UP
         seen: set[int] = set()
         near: set[int] = set()  # the groups that have two of its stems
         for stem in subject:
             holding = groups_with.setdefault(stem, set())
             near |= seen & holding
             seen |= holding
-        alike = (at for at in sorted(near) if any(says_same(sentence, s) for s in groups[at][:5]))
+        others = ((at, other) for at in sorted(near) for other in groups[at][:3])
+        alike = (at for at, other in islice(others, MOST_COMPARED) if says_same(sentence, other))
         at = next(alike, len(groups))
         if at == len(groups):
             groups.append([])
@@ -87,10 +92,10 @@ def _grouped(sentences: Sequence[TypedSentence]) -> list[list[TypedSentence]]:
 
 
 def says_same(one: TypedSentence, other: TypedSentence) -> bool:
-    shared = len(one.wanted & other.wanted) + len(one.unwanted & other.unwanted)
+    shared = len((one.wanted & other.wanted | one.unwanted & other.unwanted) - WRAP_UP)
     if shared < LEAST_SHARED or one.wanted & other.unwanted or one.unwanted & other.wanted:
         return False
-    shorter, longer = sorted([len(one.subject), len(other.subject)])
+    shorter, longer = sorted([len(one.subject - WRAP_UP), len(other.subject - WRAP_UP)])
     if not (one.is_order or other.is_order):  # a fact that is told again has much the same words
         return shared > LEAST_SHARED and shared >= SHARE_OF_FACT * longer
     if one.changes_mind != other.changes_mind and shared < shorter:

@@ -1,14 +1,14 @@
 """Find the user's later words that may take a wish back.
 
-People withdraw a wish in too many ways for any list: "eslint is gone", "Priya changed teams". So
-besides what plainly speaks against it, any later statement on its subject is shown, until a review
-has judged that.
+People withdraw a wish in too many ways for any list: "eslint is gone", "billing goes to the other
+team". So besides what plainly speaks against it, a later statement on its subject is shown too, and
+the same order with a word changed, until a review has judged them.
 """
 
 from collections.abc import Container, Sequence
 
 from onward.learning.digest import Digest, TypedSentence
-from onward.learning.repeats import COMMON, says_same
+from onward.learning.repeats import COMMON
 
 MOST = 2
 MOST_STEMS = 9  # of a sentence in which one telling stem is enough
@@ -18,38 +18,52 @@ MOST_CONVERSATIONS = 4
 
 def find(digest: Digest, wish: TypedSentence, reviewed: Container[str]) -> list[TypedSentence]:
     """Return the likeliest, the oldest first. `reviewed` holds the ids of judged prompts."""
-    on_subject = [
-        one for one in digest.latest_sentences if not one.subject.isdisjoint(wish.subject)
-    ]
-    others = [one for one in on_subject if not _repeats(one, wish)]
-    telling = frozenset(stem for stem in wish.subject if _is_telling(stem, others))
-    weighed = {}
-    for later in (*digest.denials_since(wish.date), *others):
-        # Only a retraction, which is for and against the same stems, undoes its own prompt.
-        is_own = later.prompt == wish.prompt and later.wanted.isdisjoint(later.unwanted)
-        if later.date < wish.date or is_own:
-            continue
-        opposed, shared = _opposed(wish, later), wish.subject & later.subject
-        is_open = later.is_statement and later.prompt not in reviewed and not _repeats(later, wish)
-        if _is_about(opposed, wish, later.unwanted or later.wanted, telling):
-            weighed[later] = True, len(opposed), later.date
-        elif is_open and _is_about(shared, wish, later.subject, telling):
-            weighed[later] = False, len(shared), later.date
-    likeliest = sorted(weighed, key=lambda later: weighed[later], reverse=True)
+    subject = wish.subject
+    on_subject = (one for one in digest.latest_sentences if not subject.isdisjoint(one.subject))
+    others = [one for one in on_subject if not _only_repeats(one, wish)]
+    denials = [one for one in digest.denials_since(wish.date) if _follows(one, wish)]
+    unjudged = [one for one in others if _follows(one, wish) and one.prompt not in reviewed]
+    telling = _telling_stems(wish, others) if denials or unjudged else frozenset()
+
+    weights = {}  # whether it is plainly against the wish, the stems in common, and its date
+    for later in unjudged:
+        shared = subject & later.subject
+        is_statement = later.is_statement and _is_about(wish, shared, later.subject, telling)
+        is_alike = len(shared) > max(len(later.subject) / 2, 1) and not shared <= COMMON
+        if is_statement or is_alike:
+            weights[later] = False, len(shared), later.date
+    for later in denials:
+        opposed = _opposed(wish, later)
+        if _is_about(wish, opposed, later.unwanted or later.wanted, telling):
+            weights[later] = True, len(opposed), later.date
+    likeliest = sorted(weights, key=lambda later: weights[later], reverse=True)
     distinct = list({later.text: later for later in likeliest}.values())
     return sorted(distinct[:MOST], key=lambda later: later.date)
 
 
-def _repeats(later: TypedSentence, wish: TypedSentence) -> bool:
-    """Return whether it asks for the same again. A fact with one word changed is another fact."""
-    adds_nothing = later.wanted <= wish.wanted and later.unwanted <= wish.unwanted
-    return not later.changes_mind and (adds_nothing or (later.is_order and says_same(later, wish)))
+def _follows(later: TypedSentence, wish: TypedSentence) -> bool:
+    """In the wish's own prompt only a retraction counts, which is for and against the same."""
+    if later.prompt == wish.prompt:
+        return not later.wanted.isdisjoint(later.unwanted)
+    return later.date >= wish.date
 
 
-def _is_telling(stem: str, others: Sequence[TypedSentence]) -> bool:
-    conversations = {one.conversation for one in others if stem in one.subject}
-    # One Chinese or Japanese sign is half a word.
-    return len(stem) > 1 and stem not in COMMON and len(conversations) <= MOST_CONVERSATIONS
+def _only_repeats(later: TypedSentence, wish: TypedSentence) -> bool:
+    """Return whether it adds nothing to the wish, or is an order that holds all of it."""
+    if later.changes_mind or not later.unwanted <= wish.unwanted:
+        return False
+    holds_all = later.is_order and wish.subject - COMMON <= later.subject
+    return holds_all or later.wanted - COMMON <= wish.wanted
+
+
+def _telling_stems(wish: TypedSentence, others: Sequence[TypedSentence]) -> frozenset[str]:
+    """Return the stems that name the wish's subject alone. One Chinese sign is too little."""
+    conversations: dict[str, set[str]] = {stem: set() for stem in wish.subject - COMMON}
+    for one in others:
+        for stem in one.subject.intersection(conversations):
+            conversations[stem].add(one.conversation)
+    rare = (stem for stem, keys in conversations.items() if len(keys) <= MOST_CONVERSATIONS)
+    return frozenset(stem for stem in rare if len(stem) > 1)
 
 
 def _opposed(wish: TypedSentence, later: TypedSentence) -> frozenset[str]:
@@ -61,13 +75,13 @@ def _opposed(wish: TypedSentence, later: TypedSentence) -> frozenset[str]:
 
 
 def _is_about(
-    shared: frozenset[str], wish: TypedSentence, stems: frozenset[str], telling: frozenset[str]
+    wish: TypedSentence, shared: frozenset[str], stems: frozenset[str], telling: frozenset[str]
 ) -> bool:
-    """Return whether what the later `stems` share with the wish is more than chance."""
+    """Return whether what a later sentence's `stems` share with the wish is more than chance."""
+    if not shared:
+        return False
     particular = wish.subject - COMMON or wish.subject
-    if 2 * len(shared & particular) >= len(particular) > 0 and len(shared) >= min(
-        2, len(particular)
-    ):
-        return True
-    is_whole_subject = bool(shared) and stems - COMMON <= shared and bool(shared - COMMON)
-    return is_whole_subject or (bool(shared & telling) and len(stems) <= MOST_STEMS * len(shared))
+    is_most_of_wish = 2 * len(shared & particular) >= len(particular) and len(shared) > 1
+    is_all_of_later = stems - COMMON == shared - COMMON != frozenset()
+    has_telling_stem = bool(shared & telling) and len(stems) <= MOST_STEMS * len(shared)
+    return has_telling_stem or is_all_of_later or is_most_of_wish or shared >= particular

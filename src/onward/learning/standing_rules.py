@@ -18,7 +18,8 @@ def stands(entry: Entry) -> bool:
     return not (entry.resolved or dates.has_passed(entry.until))
 
 
-def can_be_reversed(entry: Entry) -> bool:
+def is_standing_rule(entry: Entry) -> bool:
+    """A learnt fact or lesson is shown and retired as a rule is."""
     return stands(entry) and (entry.kind == "rule" or bool(entry.learnt_from))
 
 
@@ -26,11 +27,11 @@ def later_words(
     workspace: Workspace, entries: Iterable[Entry], digest: Digest | None = None
 ) -> dict[str, list[TypedSentence]]:
     """Return the sentences by the id of the rule, for each rule that has any."""
-    rules = list(filter(can_be_reversed, entries))
+    rules = list(filter(is_standing_rule, entries))
     if not rules or workspace.is_foreign:
         return {}
     digest = digest or Digest(workspace.project, READING_SECONDS)
-    latest = "".join(later.date for later in digest.latest_sentences[:1])
+    latest = digest.latest_sentences[0].date if digest.latest_sentences else ""
     reviewed = workspace.learnt.reviewed()
     found = {
         r.id: reversals.find(digest, as_sentence(r), reviewed) for r in rules if r.date <= latest

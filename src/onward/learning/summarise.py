@@ -9,9 +9,9 @@ from onward.base.text import clip
 from onward.conversations import requests, work_in_hand
 from onward.conversations.record_store import Record, Recorded
 from onward.conversations.requests import Request
-from onward.conversations.turn_types import PROPOSED, Conversation
+from onward.conversations.turn_types import PROPOSED, Conversation, ToolCall
 from onward.hosts.events import CUT_OFF, FINISHED
-from onward.language import agent_messages, meaning, shell
+from onward.language import agent_messages, meaning, shell, user_prompts, wishes
 from onward.learning import digest, typed_words
 from onward.learning.digest import Summary
 
@@ -48,7 +48,7 @@ def of(record: Record, recorded: Recorded) -> Summary:
         state=_state(found[-1]),
         first_work=first_work,
         last_work=last_work,
-        last_edit="".join(edit.date for edit in conversation.edits[-1:]),
+        last_edit=max((edit.date for edit in conversation.edits), default=""),
         pull_request=next((one for one in made if re.search("/pull/|/merge_requests/", one)), ""),
         files=[edit.path for edit in conversation.edits[-MOST_FILES:]],
         worked=any(request.worked for request in found),
@@ -59,13 +59,29 @@ def of(record: Record, recorded: Recorded) -> Summary:
 
 def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, str]:
     """Name what led to its first edit, unless that is the same as its latest work; and that."""
-    last_work = work_in_hand.about(conversation, LONGEST_WORK)
+    while len(found) > 1 and _is_remark(found[-1]):
+        found = found[:-1]
+    turns = tuple(turn for request in found for turn in request.turns)
+    last_work = work_in_hand.about(conversation._replace(turns=turns), LONGEST_WORK)
     if plan := _open_plan(found[-1]):
         last_work = clip(agent_messages.title(plan), LONGEST_WORK) or last_work
     at = next((at for at, request in enumerate(found) if request.has_edits), 0)
     prompts = (request.prompt for request in found[work_in_hand.origin(found[: at + 1]) :: -1])
-    first_work = clip(next((p for p in prompts if not meaning.is_slight(p)), ""), LONGEST_WORK)
+    first_work = clip(next((p for p in prompts if not _says_too_little(p)), ""), LONGEST_WORK)
     return "" if first_work == last_work else first_work, last_work
+
+
+def _says_too_little(prompt: str) -> bool:
+    return meaning.is_slight(prompt) and user_prompts.is_vague(prompt)
+
+
+def _is_remark(request: Request) -> bool:
+    """Return whether it only told the agent something, or set a rule, and that was all."""
+    if request.state != requests.DONE or user_prompts.asks(request.prompt):
+        return False
+    has_calls = any(isinstance(part, ToolCall) for turn in request.turns for part in turn.parts)
+    is_short = len(request.prompt) <= typed_words.LONGEST_LASTING
+    return is_short and (not has_calls or wishes.stance(request.prompt).is_lasting)
 
 
 def _open_plan(request: Request) -> str:

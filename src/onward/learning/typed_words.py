@@ -1,5 +1,6 @@
 """What the user typed in a turn, and its sentences as the digest keeps them."""
 
+import re
 import zlib
 from collections.abc import Iterator, Sequence
 
@@ -25,7 +26,9 @@ def typed(turn: Turn) -> str:
     text = without_pasted(text)
     if text.count("```") % 2:  # a fence that was never closed tells nothing
         text = text.replace("```", "")
-    return "\n".join(user_prompts.own_lines(text)) if user_prompts.has_paste(text) else text
+    if user_prompts.has_paste(text):
+        return "\n".join(user_prompts.own_lines(text))
+    return re.sub(r"\n>.*", "", text)  # a quotation of somebody else
 
 
 def is_plan(turn: Turn) -> bool:

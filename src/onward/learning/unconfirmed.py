@@ -78,7 +78,7 @@ def claim_review(workspace: Workspace, digest: Digest) -> bool:
 
 def _has_enough(workspace: Workspace, digest: Digest) -> bool:
     reviewed = workspace.learnt.reviewed()
-    telling = (one for one in digest.latest_sentences if len(one.subject) > 1)
+    telling = (one for one in digest.latest_sentences if len(one.subject - repeats.WRAP_UP) > 1)
     new = {one.prompt: one.conversation for one in telling if one.prompt not in reviewed}
     if len(new) >= LEAST_PROMPTS and len(set(new.values())) >= LEAST_CONVERSATIONS:
         return True

@@ -19,7 +19,7 @@ from onward.store.project_data import ProjectData
 NOTES, REVIEW = "learnt.md", "review.json"
 TITLE = "# Learnt in this project\n"
 USER_WORDS, HOST_MEMORY = "the user's words", "Claude Code's memory"
-MOST_REVIEWERS = 10  # conversations that were shown words and have not yet filed anything
+MOST_REVIEWERS = 10  # conversations, of which it is kept what they were shown
 
 
 class Learnt:
@@ -34,15 +34,20 @@ class Learnt:
         """Return them all, retired ones too. If the file is damaged, the store's problems tell."""
         try:
             return list(map(_labelled, self._open().task.entries)) if self.exists() else []
-        except OnwardError as error:
-            self._store.problems[NOTES] = str(error)
+        except (OnwardError, OSError) as error:
+            self._store.problems[NOTES] = str(error).removesuffix(", or run `onward undo`")
             return []
+
+    @property
+    def problem(self) -> str:
+        """Return why the entries could not be read, if they could not."""
+        return self._store.problems.get(NOTES, "")
 
     def exists(self) -> bool:
         return os.path.exists(self.path)
 
     def _open(self) -> NotesFile:
-        text = self._store.read(self.path) if self.exists() else TITLE
+        text = fs.read_text(self.path) if self.exists() else TITLE
         return NotesFile(text, PROJECT, self.path, self._store.scrub)
 
     @contextmanager
@@ -71,7 +76,7 @@ class Learnt:
     def renew_guards(self) -> Json:
         """Write and return what a tool hook looks for."""
         since = fs.stamp(self.path)
-        digest = guard_digest.part(self.path, self.entries(), since) if since else {}
+        digest = guard_digest.part(self.path, self.entries(), since)
         guard_digest.write_learnt(self._store.root, digest)
         return digest
 
@@ -79,19 +84,19 @@ class Learnt:
         """Return the ids of the prompts and memories that have been reviewed."""
         return _ids(self._review().get("reviewed"))
 
-    def shown_to(self, caller: str) -> set[str]:
-        """Return the ids of those that `learn` last printed for that conversation."""
-        return _ids(_shown(self._review()).get(caller))
+    def shown_to(self, caller: str) -> set[str] | None:
+        """Return those printed for that conversation since it last filed. None if not known."""
+        shown = _shown(self._review())
+        return _ids(shown[caller]) if caller in shown else None
 
     def set_shown(self, caller: str, ids: Iterable[str]) -> None:
         with self._changing_review() as review:
-            others = [pair for pair in _shown(review).items() if pair[0] != caller]
-            review["shown"] = dict([*others[-MOST_REVIEWERS:], (caller, sorted(ids))])
+            review["shown"] = _with_shown(review, caller, ids)
 
     def mark_reviewed(self, caller: str, ids: Iterable[str]) -> None:
         with self._changing_review() as review:
             review["reviewed"] = sorted(_ids(review.get("reviewed")).union(ids))
-            review["shown"] = {key: ids for key, ids in _shown(review).items() if key != caller}
+            review["shown"] = _with_shown(review, caller, ())
             review["asked"] = dates.now()
 
     def was_asked_today(self) -> bool:
@@ -126,6 +131,11 @@ def _labelled(entry: Entry) -> Entry:
 def _shown(review: Json) -> Json:
     shown = review.get("shown")
     return shown if isinstance(shown, dict) else {}
+
+
+def _with_shown(review: Json, caller: str, ids: Iterable[str]) -> Json:
+    others = [pair for pair in _shown(review).items() if pair[0] != caller]
+    return dict([*others[-MOST_REVIEWERS:], (caller, sorted(ids))])
 
 
 def _ids(data: object) -> set[str]:

@@ -45,13 +45,15 @@ def _entry(workspace: Workspace, prompts: Sequence[Prompt], request: Note) -> En
     entry = add_entry.validated(workspace, request)
     if len(entry.text) > LONGEST:
         raise UsageError(f"the text is over {LONGEST} characters: make it one line")
-    if wishes.grants_release(entry.text):
+    if wishes.grants_release(entry.text) or wishes.grants_release(entry.why):
         raise UsageError(
             "the text has an agent push, merge or deploy, and nothing learnt is a permission: "
             "put that to the user, or say only what to do when they ask for it"
         )
     if entry.stop and not entry.match:
         raise UsageError('"stop" needs a "match": the text of the command to decline')
+    if len({text.split()[0] for text in entry.match}) < len(entry.match):
+        raise UsageError('a call must hold every "match": give each command a note of its own')
     if entry.match and entry.kind != "rule":
         raise UsageError('only a rule takes a "match"')
     if not unreviewed.is_long_enough(entry.quote):
