@@ -95,6 +95,8 @@ def _wish_lines(digest: Digest, wishes: Sequence[Wish]) -> list[str]:
         when = dates.local(wish.latest.date, "%b %d")
         times = f"{wish.times} times, last {when}" if wish.times > 1 else when
         line = f"{quoted(wish.typical.text, LONGEST_WISH)} ({times})"
+        if size(f"- {line}\n") > room:
+            continue
         later = reversals.find(digest, wish.as_one, reviewed=())
         line += standing_rules.describe_later(later)
         is_doubtful = later and wish.times < 3 and not wish.is_lasting

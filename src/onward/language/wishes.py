@@ -5,6 +5,7 @@ These are guesses. They choose which words are shown, and the words are then sho
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 from onward.language.cues import BREAK, Sentence
@@ -28,6 +29,7 @@ class Stance(NamedTuple):
     retracts: bool  # what was said just before, as with "scratch that"
 
 
+@lru_cache(maxsize=256)
 def stance(text: str) -> Stance:
     sentence = Sentence(re.sub(r"https?://\S+", "", text[:LONGEST]))
     against = _places_spoken_against(sentence)

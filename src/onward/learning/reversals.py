@@ -29,8 +29,7 @@ def find(digest: Digest, wish: TypedSentence, reviewed: Container[str]) -> list[
     for later in unjudged:
         shared = subject & later.subject
         is_statement = later.is_statement and _is_about(wish, shared, later.subject, telling)
-        is_alike = len(shared) > max(len(later.subject) / 2, 1) and not shared <= COMMON
-        if is_statement or is_alike:
+        if is_statement or _is_much_the_same(wish, later):
             weights[later] = False, len(shared), later.date
     for later in denials:
         opposed = _opposed(wish, later)
@@ -54,6 +53,12 @@ def _only_repeats(later: TypedSentence, wish: TypedSentence) -> bool:
         return False
     holds_all = later.is_order and wish.subject - COMMON <= later.subject
     return holds_all or later.wanted - COMMON <= wish.wanted
+
+
+def _is_much_the_same(wish: TypedSentence, later: TypedSentence) -> bool:
+    shared = wish.subject & later.subject
+    is_half = 2 * len(shared) >= max(len(wish.subject), len(later.subject))
+    return is_half and len(shared) > 1 and not shared <= COMMON
 
 
 def _telling_stems(wish: TypedSentence, others: Sequence[TypedSentence]) -> frozenset[str]:
