@@ -11,6 +11,7 @@ from onward.learning.digest import Digest, TypedSentence
 from onward.learning.repeats import COMMON
 
 MOST = 2
+SAME_START = 4  # letters, by which a misspelt word is known
 MOST_STEMS = 9  # of a sentence in which one telling stem is enough
 # A stem that other sentences have in more conversations than this is the project's, not the wish's.
 MOST_CONVERSATIONS = 4
@@ -29,7 +30,7 @@ def find(digest: Digest, wish: TypedSentence, reviewed: Container[str]) -> list[
     for later in unjudged:
         shared = subject & later.subject
         is_statement = later.is_statement and _is_about(wish, shared, later.subject, telling)
-        if is_statement or _is_much_the_same(wish, later):
+        if is_statement or _changes_a_word(wish, later):
             weights[later] = False, len(shared), later.date
     for later in denials:
         opposed = _opposed(wish, later)
@@ -55,8 +56,11 @@ def _only_repeats(later: TypedSentence, wish: TypedSentence) -> bool:
     return holds_all or later.wanted - COMMON <= wish.wanted
 
 
-def _is_much_the_same(wish: TypedSentence, later: TypedSentence) -> bool:
-    shared = wish.subject & later.subject
+def _changes_a_word(wish: TypedSentence, later: TypedSentence) -> bool:
+    """Return whether it is the wish with one new word, which is no slip in typing an old one."""
+    shared, new = wish.subject & later.subject, later.subject - wish.subject - COMMON
+    if len(new) != 1 or any(stem[:SAME_START] == min(new)[:SAME_START] for stem in wish.subject):
+        return False
     is_half = 2 * len(shared) >= max(len(wish.subject), len(later.subject))
     return is_half and len(shared) > 1 and not shared <= COMMON
 

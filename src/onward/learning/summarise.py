@@ -68,6 +68,9 @@ def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, st
     at = next((at for at, request in enumerate(found) if request.has_edits), 0)
     prompts = (request.prompt for request in found[work_in_hand.origin(found[: at + 1]) :: -1])
     first_work = clip(next((p for p in prompts if not _says_too_little(p)), ""), LONGEST_WORK)
+    naming = clip(work_in_hand.goal(found).naming, LONGEST_WORK)
+    if first_work and last_work == naming and found[-1].state == requests.DONE:
+        return "", first_work  # the agent's first words on some closing chore say less
     return "" if first_work == last_work else first_work, last_work
 
 

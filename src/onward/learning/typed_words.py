@@ -88,7 +88,7 @@ def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
             is_lasting=is_own and stance.is_lasting and _can_stand_alone(sentence, stance),
             may_recur=is_own and is_routine and not (is_request or stance.retracts),
             is_order=stance.is_order,
-            is_statement=stance.is_statement and (is_aside or stance.changes_mind),
+            is_statement=stance.is_statement and (stance.changes_mind or (is_aside and is_own)),
             changes_mind=stance.changes_mind or stance.retracts,
             template=template,
         )
