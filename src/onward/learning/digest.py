@@ -1,8 +1,8 @@
 """The digest: what the opening needs of each conversation, kept ready in the record.
 
-It has a summary of each conversation, the sentences that the user typed, with their
-stems, and the commands that failed and then worked in another form. A start reads only these, so
-its cost hardly grows with the project. `digest_update` writes them.
+It has a summary of each conversation, the sentences that the user typed with their stems, and the
+commands that failed and then worked in another form. A start reads only these, so its cost hardly
+grows with the project. `digest_update` writes them.
 """
 
 import json

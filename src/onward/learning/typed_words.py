@@ -50,9 +50,9 @@ def sentences_of(conversation: Conversation, turns: Sequence[Turn]) -> Iterator[
         if not (is_by_program(conversation, turn) or _says_nothing(turn, message)):
             found = list(_in_turn(turn, before))
             before = frozenset().union(*(one.wanted | one.unwanted for one in found))
-            yield from (
-                found if _is_own(turn) else [*found[:1], *(s for s in found[1:] if s.may_deny)]
-            )
+            is_document = _is_document(turn)
+            yield from found[:1]
+            yield from (one for one in found[1:] if one.may_deny or not is_document)
         message = turn.remark(MESSAGE).text
 
 
@@ -63,9 +63,9 @@ def _says_nothing(turn: Turn, message: str) -> bool:
     return not (meaning.is_approval(turn.said.text) and agent_messages.offer(message))
 
 
-def _is_own(turn: Turn) -> bool:
+def _is_document(turn: Turn) -> bool:
     """A long prompt is mostly a document, whose "always" is about the work at hand."""
-    return len(typed(turn)) <= user_prompts.LONG_PROMPT
+    return len(typed(turn)) > user_prompts.LONG_PROMPT
 
 
 def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
@@ -74,7 +74,7 @@ def _in_turn(turn: Turn, before: frozenset[str]) -> Iterator[TypedSentence]:
     if len(every) > MOST_SENTENCES:
         every = every[: MOST_SENTENCES // 2] + every[-MOST_SENTENCES // 2 :]
     template = zlib.crc32(fs.encode(text)) if len(every) > 1 else 0
-    is_own = _is_own(turn) and not said.choice
+    is_own = not (_is_document(turn) or said.choice)  # typed in the user's own voice
     is_aside = len(said.text) <= LONGEST_ASIDE and not user_prompts.has_paste(said.text)
     for at, sentence in enumerate(every):
         stance = wishes.stance(sentence)
