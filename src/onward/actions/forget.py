@@ -97,9 +97,8 @@ def _forget_text(workspace: Workspace, target: Target) -> Reply:
         with store.lock():
             unread += erase.erase_in(store, target, texts)
     holders = {target.owner} | ({target.origin} & {*owner.task_names()})
-    if owner.is_removed:  # its notes are only a copy in the vault, and take no mark
-        holders = set()
-    if target.kind == LEARNT:  # which no other clone has, and none can bring back
+    # A removed tree's notes are only a copy in the vault, and no clone has what was learnt.
+    if owner.is_removed or target.kind == LEARNT:
         holders = set()
     for name in sorted(holders):
         with owner.lock(), owner.edit(name, why=FORGET) as task:

@@ -1,7 +1,7 @@
 """Print the user's unreviewed words for an agent to judge, or file what it has made of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,7 +9,7 @@ from onward.base.text import clip, count
 from onward.brief import rule_lines, words_to_review
 from onward.errors import OnwardError, UsageError
 from onward.learning import standing_rules, unreviewed
-from onward.learning.digest import Digest
+from onward.learning.digest import Digest, TypedSentence
 from onward.model import Entry, Json, short_ids
 from onward.tasks import file_learnt
 from onward.workspace import user_input
@@ -59,7 +59,8 @@ def learn(
 def _page(workspace: Workspace, digest: Digest, budget: int) -> words_to_review.Page:
     found = unreviewed.gather(workspace.project, digest, workspace.learnt.reviewed())
     standing = _standing(workspace)
-    return words_to_review.page(found, _lines(workspace, digest, standing), budget)
+    later = standing_rules.later_words(workspace, standing, digest)
+    return words_to_review.page(found, _lines(workspace, standing, standing, later), budget)
 
 
 def _standing(workspace: Workspace) -> list[Entry]:
@@ -67,9 +68,14 @@ def _standing(workspace: Workspace) -> list[Entry]:
     return list(filter(standing_rules.is_standing_rule, entries))
 
 
-def _lines(workspace: Workspace, digest: Digest, rules: Sequence[Entry]) -> list[str]:
-    later = standing_rules.later_words(workspace, rules, digest)
-    ids = short_ids(rule.id for rule in _standing(workspace))
+def _lines(
+    workspace: Workspace,
+    rules: Sequence[Entry],
+    standing: Sequence[Entry],
+    later: Mapping[str, Sequence[TypedSentence]],
+) -> list[str]:
+    """Word the rules, with ids that tell them from all the standing ones."""
+    ids = short_ids(rule.id for rule in standing)
     return [
         rule_lines.line(rule, ids[rule.id], later.get(rule.id, ()), workspace.author)
         for rule in rules
@@ -91,10 +97,11 @@ def _file(workspace: Workspace, digest: Digest, given: Json, budget: int) -> Rep
 
     standing = _standing(workspace)
     learnt = [rule for rule in standing if rule.id in saved]
-    lines = [f"Saved: {line}" for line in _lines(workspace, digest, learnt)]
+    later = standing_rules.later_words(workspace, learnt, digest)
+    lines = [f"Saved: {line}" for line in _lines(workspace, learnt, standing, later)]
     lines += [f"Retired: {clip(entry.text, 300)} ({entry.id})" for entry in retired]
     lines.append(f"Reviewed {count(len(shown), 'message')}.")
-    if standing_rules.later_words(workspace, learnt, digest):
+    if later:
         lines.append(CONTESTED)
     if len(standing) > DOZEN:
         lines.append(f"{len(standing)} rules stand now. Retire some: a start has room for a dozen.")

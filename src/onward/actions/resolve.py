@@ -15,7 +15,7 @@ def resolve(
     why = user_input.clean(workspace, why, "--why")
     if cancel:
         why = f"{CANCELLED}: {why}" if why else CANCELLED
-    shared = [*workspace.project_entries(), *workspace.learnt.entries()]
+    shared = workspace.project_and_learnt()
     are_shared = all(any(entry.id.startswith(id.lower()) for entry in shared) for id in ids)
     if are_shared and len(task_choice.candidates(workspace)) != 1:
         with workspace.store.lock():

@@ -72,7 +72,7 @@ def _in_this_tree(workspace: Workspace, prefix: str) -> Iterator[Target]:
         with suppress(OnwardError):
             yield _of_record(store, task.name, find_record(workspace, task, [], prefix))
     with suppress(OnwardError):
-        entries = [*workspace.project_entries(), *workspace.learnt.entries()]
+        entries = workspace.project_and_learnt()
         shared = find_record(workspace, Task(Header()), entries, prefix)
         yield _of_record(store, PROJECT, shared)
     if is_long_enough:

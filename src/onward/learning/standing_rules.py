@@ -50,9 +50,10 @@ def as_sentence(rule: Entry) -> TypedSentence:
     return TypedSentence("", 0, rule.heard, rule.date, rule.text, wanted, unwanted)
 
 
-def describe_later(sentences: Sequence[TypedSentence], limit: int = LONGEST_LATER) -> str:
+def describe_later(sentences: Sequence[TypedSentence]) -> str:
     """Word them to follow a rule or a wish. With none, that is nothing."""
     said = [
-        f"{quoted(one.text, limit)} ({cites.of(one.conversation, one.turn)})" for one in sentences
+        f"{quoted(one.text, LONGEST_LATER)} ({cites.of(one.conversation, one.turn)})"
+        for one in sentences
     ]
     return f" The user said later: {', '.join(said)}" if said else ""

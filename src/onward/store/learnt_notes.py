@@ -62,7 +62,6 @@ class Learnt:
         with self._lock():
             notes = self._open()
             yield notes.task
-            notes.task.unlogged = []  # there is no timeline
             fs.replace_file(self.path, fs.encode(notes.render()), mode=0o600)
             self.renew_guards()
 

@@ -94,11 +94,11 @@ def _finder(workspace: Workspace, name: str) -> Finder:
 
 def _standing(workspace: Workspace) -> list[Entry]:
     """Return the entries in force, from the project's memory, `learn` and every open task."""
-    entries = [*workspace.project_entries(), *workspace.learnt.entries()]
+    entries = workspace.project_and_learnt()
     for header in workspace.open_tasks():
         if task := workspace.store.load_to_show(header.name):
             entries += [entry._replace(origin=task.name) for entry in task.entries]
-    retired = {entry.id for entry in entries if entry.resolved or dates.has_passed(entry.until)}
+    retired = {entry.id for entry in entries if not standing_rules.stands(entry)}
     return list({entry.id: entry for entry in entries if entry.id not in retired}.values())
 
 

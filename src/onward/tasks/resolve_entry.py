@@ -18,7 +18,7 @@ def resolve_ids(
     """Resolve each id, and return what was done, by full id. One wrong id changes nothing."""
     if not ids:
         return {}
-    shared = [*workspace.project_entries(), *workspace.learnt.entries()]
+    shared = workspace.project_and_learnt()
     records = [find_record(workspace, task, shared, id.strip().lower()) for id in ids]
     reason = f" Why: {why}" if why else ""
     done = {}

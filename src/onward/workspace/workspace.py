@@ -229,6 +229,10 @@ class Workspace:
         """Return those and what was learnt: for the user's own agents, and never to be sent."""
         return [*self.shared_entries(), *self.learnt.entries()]
 
+    def project_and_learnt(self) -> list[Entry]:
+        """Return the same, with what finished tasks have carried into the project's memory."""
+        return [*self.project_entries(), *self.learnt.entries()]
+
     def project_entries(self) -> list[Entry]:
         """Return the project's memory, from every work tree. Resolved in one is resolved in all."""
         stores = (self.store, *self.other_stores)
