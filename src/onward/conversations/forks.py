@@ -1,6 +1,6 @@
-"""How conversations stand to each other: forks, and one-shot runs that only watched another."""
+"""How conversations stand to each other: forks, copies, and one-shot runs that only watched."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from onward.base import dates
 from onward.conversations.turn_types import Conversation, Turn
@@ -14,17 +14,32 @@ def joined(
     """Return the conversations, each fork with its parent's turns as its history.
 
     Those turns then count once. A parent that nobody went back to loses the turns that the fork
-    left behind. `parents` are further conversations that a fork may come from.
+    left behind. A copy in which nothing new was said gives way to its original. `parents` are
+    further conversations that a fork may come from.
     """
     by_key = {conversation.key: conversation for conversation in (*parents, *conversations)}
+    keys = []
     for conversation in conversations:
+        if is_mere_copy(conversation, by_key):
+            keys.append(conversation.fork_of)
+            continue
+        keys.append(conversation.key)
         if conversation.fork_of in by_key:
             fork, parent = _join(by_key[conversation.key], by_key[conversation.fork_of])
             by_key[fork.key], by_key[parent.key] = fork, parent
-    return [by_key[conversation.key] for conversation in conversations]
+    return [by_key[key] for key in dict.fromkeys(keys)]
+
+
+def is_mere_copy(conversation: Conversation, others: Container[str]) -> bool:
+    """Return whether it only repeats one of the conversations with those keys."""
+    return conversation.fork_of in others and conversation.ended <= conversation.copied
 
 
 def _join(fork: Conversation, parent: Conversation) -> tuple[Conversation, Conversation]:
+    if fork.copied:  # the original has the same turns, and tells them better
+        new_turns = tuple(turn for turn in fork.turns if turn.date > fork.copied)
+        history = tuple(turn for turn in parent.turns if turn.date[:19] <= fork.copied[:19])
+        return fork._replace(turns=(*history, *new_turns)), parent
     shared = _count_shared(fork.turns, parent.turns)
     new_turns = fork.turns[shared:]
     began = new_turns[0].said.date if new_turns else fork.ended

@@ -82,6 +82,7 @@ class TurnBuilder:
     def take(self, happened: Iterable[events.Event]) -> None:
         handlers: dict[type, Callable[[Any], None]] = {
             events.ConversationInfo: self._on_info,
+            events.Copy: self._on_copy,
             events.Place: self._on_place,
             events.Prompt: self._on_prompt,
             events.Queue: self._on_queue,
@@ -114,7 +115,7 @@ class TurnBuilder:
         for call in self._open_calls.values():
             self._write_call(call)
         about = self._about._replace(
-            ending=self._ending, ended=self._ended, is_closed=self._is_closed
+            last_cwd=self._cwd, ending=self._ending, ended=self._ended, is_closed=self._is_closed
         )
         state = BuilderState(
             self._cwd,
@@ -204,6 +205,9 @@ class TurnBuilder:
             )
         if event.fork_of:
             self._about = self._about._replace(fork_of=f"{host}:{printable(event.fork_of)}")
+
+    def _on_copy(self, event: events.Copy) -> None:
+        self._about = self._about._replace(fork_of=printable(event.original), copied=event.date)
 
     def _on_place(self, event: events.Place) -> None:
         self._cwd = printable(event.folder) or self._cwd

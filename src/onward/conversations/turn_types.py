@@ -141,9 +141,12 @@ class Conversation(NamedTuple):
     key: str = ""  # host:id
     path: str = ""
     cwd: str = ""  # where it began
+    last_cwd: str = ""  # where its host has it now
+    place: str = ""  # the work tree in which it last worked; never stored
     branch: str = ""
     parent: str = ""  # for a subagent, the key of the conversation that started it
     fork_of: str = ""  # the key of the one that it goes on from
+    copied: str = ""  # when its host imported that one from another host
     is_headless: bool = False
     is_closed: bool = False  # the user has left it
     ending: str = ""

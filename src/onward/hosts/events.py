@@ -42,6 +42,13 @@ class ConversationInfo(Event):
         self.is_headless = is_headless  # started by a program or a script
 
 
+class Copy(Event):
+    """The history until this moment was copied from another host's conversation, `host:id`."""
+
+    def __init__(self, original: str) -> None:
+        self.original = _text(original)
+
+
 class Place(Event):
     """The folder and the branch in which the agent works from here on. Empty if not known."""
 

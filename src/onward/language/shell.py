@@ -1,5 +1,6 @@
 """Take a shell command apart: what checks the work, what changes it, and what is Onward's own."""
 
+import posixpath
 import re
 from functools import lru_cache
 from itertools import pairwise
@@ -173,17 +174,24 @@ def _pick(command: str, sounds_like_tests: bool) -> Checking | None:
     tokens = re.findall(f"(?s){_SEGMENT}", command)
     parts: list[str] = []
     kinds: set[str] = set()
-    folder, first, last = "", len(tokens), 0
+    folder, first, last, has_moved_on = "", len(tokens), 0, False
     for at, token in enumerate(tokens):
         part = token.replace("\\\n", "").strip(" \t()").removesuffix(" 2>&1")
         program, _, rest = part.partition(" ")
         if not part.strip("&|;\n") or tokens[at - 1] == "|":
             continue
-        if program in MOVES and not kinds:
-            folder = rest.strip("'\"")
+        has_checked = bool(kinds - {"maybe"})
+        if program in MOVES and has_checked:
+            has_moved_on = True
+        elif program in MOVES:  # whatever ran before it, such as `pwd`, was no test
+            folder = posixpath.join(folder, rest.strip("'\""))
+            parts = [part for part in parts if part.partition(" ")[0] in PREPARES]
+            kinds, first = set(), len(tokens)
         elif program in PREPARES and not kinds:
             parts.append(part)
         elif kind := _kind(part, program, sounds_like_tests):
+            if has_moved_on and kind != "maybe":
+                return None  # one output holds the results of two places
             parts.append(part)
             kinds.add(kind)
             first, last = min(first, at), at

@@ -150,17 +150,17 @@ class ClaudeCodeReader(Reader):
 
     def _queue(self, operation: str, text: str) -> Iterator[Event]:
         """Follow what is typed while the agent works. Some versions keep no other trace of it."""
-        event = _typed(text)
-        typed = event.text if isinstance(event, Prompt) and not _is_json(text) else ""
+        event = typed(text)
+        words = event.text if isinstance(event, Prompt) and not _is_json(text) else ""
         if operation == "enqueue":
-            self.queue = [*self.queue[-50:], typed]
+            self.queue = [*self.queue[-50:], words]
         elif operation not in ("remove", "dequeue"):  # taken back to be edited
             self.queue = []
-        elif self.queue and (not text or typed in self.queue):
-            typed = self.queue.pop(self.queue.index(typed) if text else 0)
-            if typed and operation == "remove":
-                self.delivered = [*self.delivered[-9:], typed]
-                yield Prompt(typed, is_mid_turn=True)
+        elif self.queue and (not text or words in self.queue):
+            words = self.queue.pop(self.queue.index(words) if text else 0)
+            if words and operation == "remove":
+                self.delivered = [*self.delivered[-9:], words]
+                yield Prompt(words, is_mid_turn=True)
         yield events.Queue(filter(None, self.queue))
 
     def _attachment(self, record: Json) -> Iterator[Event]:
@@ -168,7 +168,7 @@ class ClaudeCodeReader(Reader):
         if attachment["type"] == "queued_command":
             text = text_of(attachment["prompt"])
             is_typed = attachment.get("commandMode", "prompt") == "prompt" and _is_typed(attachment)
-            event = _typed(text) if is_typed else Notice()
+            event = typed(text) if is_typed else Notice()
             if not isinstance(event, Prompt):
                 yield from self._notification(text)
             elif event.text in self.delivered:
@@ -247,7 +247,7 @@ class ClaudeCodeReader(Reader):
             if len(results) == len(blocks):
                 return
         text = text_of(content).strip()
-        event = _typed(text) if _is_typed(record) and not results else Notice()
+        event = typed(text) if _is_typed(record) and not results else Notice()
         if text.startswith(INTERRUPTION):
             event = End(events.INTERRUPTED)
         elif record.get("isCompactSummary"):
@@ -345,8 +345,8 @@ def _own_shell(text: str) -> Iterator[Event]:
     if text.startswith("<bash-stdout>"):
         output = re.sub(r"</?bash-std(?:out|err)>", "\n", text)
         yield Result("!", None, output.replace("&gt;", ">"))
-    elif typed := re.fullmatch(r"(?s)<bash-input>(.*)</bash-input>", text):
-        call = Call("!", command=typed[1].strip())
+    elif shell := re.fullmatch(r"(?s)<bash-input>(.*)</bash-input>", text):
+        call = Call("!", command=shell[1].strip())
         call.is_background = True
         if outside_actions.in_command(call.command):
             yield call
@@ -365,7 +365,7 @@ def _is_typed(record: Json) -> bool:
     return is_human and not record.get("isMeta")
 
 
-def _typed(text: str) -> Event:
+def typed(text: str) -> Event:
     """Read what the user typed, which may be a slash command."""
     text = text.strip()
     if text.startswith("<command-") and (name := re.search(r"<command-name>/?([^<]*)<", text)):

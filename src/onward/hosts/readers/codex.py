@@ -14,6 +14,7 @@ from functools import cache
 from onward.hosts import events, message_text
 from onward.hosts.events import AgentMessage, Call, End, Event, Prompt, Result
 from onward.hosts.message_text import patched_files, text_of
+from onward.hosts.readers import codex_import
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.hosts.transcript_places import PLACES
 from onward.model import Json
@@ -78,12 +79,21 @@ def _ids(path: str) -> list[str]:
     return [part[-UUID_LENGTH:] for part in name.split("_")]
 
 
+def _home(path: str) -> str:
+    """Return Codex's own folder, from the path of a transcript in it."""
+    return path.rpartition(f"sessions{os.sep}")[0].removesuffix("archived_")
+
+
+def beside(path: str) -> Iterator[Event]:
+    return codex_import.original(_home(path), _ids(path)[0])
+
+
 def base(path: str, first: Json) -> tuple[str, int, bool] | None:
     """Find the file that holds the history of a fork or an undo, neither of which copies it."""
     history = first.get("payload", {}).get("history_base")
     if not history:
         return None
-    home = path.rpartition(f"sessions{os.sep}")[0].removesuffix("archived_")
+    home = _home(path)
     sessions = f"{home}sessions" if home else PLACES["codex"]()[0]
     for other in _files(os.path.dirname(path), sessions, _archive(sessions)):
         if other != path and _ids(other)[-1] == history["thread_id"]:
@@ -105,9 +115,17 @@ class CodexReader(Reader):
         self.turns: list[str] = []  # the marks of those that stand
         self.count = 0
         self.calls: dict[str, Json] = {}  # those without a result
+        self.imported: Json = {}  # the state of the present turn, if another agent had it
 
     def events(self, record: Json) -> Iterator[Event]:
         kind, payload = record.get("type"), record.get("payload", record)  # at first, no envelope
+        if kind == "event_msg" and payload["type"] == "task_started":
+            is_imported = str(payload.get("turn_id")).startswith(codex_import.TURN)
+            self.imported = codex_import.begin(payload) if is_imported else {}
+        if self.imported:  # whose responses only repeat its events
+            return (
+                codex_import.events_of(payload, self.imported) if kind == "event_msg" else iter(())
+            )
         if kind == "event_msg":
             return self._event(payload)
         if kind == "response_item" or (kind and payload is record):
@@ -462,5 +480,6 @@ FORMAT = TranscriptFormat(
     find=find,
     recognises=recognises,
     reader=CodexReader,
+    beside=beside,
     base=base,
 )
