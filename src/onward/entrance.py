@@ -8,8 +8,16 @@ from importlib import import_module
 from onward.commands.arguments import checked
 from onward.commands.table import COMMANDS
 from onward.errors import OnwardError
-from onward.tasks import move_private_files
+from onward.tasks import follow_conversation, move_private_files
 from onward.workspace.workspace import Ask, Reply, Workspace
+
+# A run counts for the tree that it is started in. The others go to the task, wherever that is.
+RUN_HERE = ("check", "experiment run")
+FOLLOW_THE_TASK = {
+    *RUN_HERE,
+    *"resume status show summary log note checkpoint resolve verify finish".split(),
+    *(f"experiment {name}" for name in "add set list show diff objective".split()),
+}
 
 
 def python_name(command: str) -> str:
@@ -52,10 +60,24 @@ def enter(
         if not as_found:
             move_private_files.move_all(workspace, workspace.store)
         with closing(workspace):
-            return action(workspace, **values)
+            if as_found or command not in FOLLOW_THE_TASK:
+                return action(workspace, **values)
+            with closing(_with_the_task(workspace, command)) as home:
+                return action(home, **values)
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         raise OnwardError(f"{cause}: put that right and try again") from error
     finally:
         for notice in dict.fromkeys(notices):
             tell(notice)
+
+
+def _with_the_task(workspace: Workspace, command: str) -> Workspace:
+    home = follow_conversation.to_own_task(workspace)
+    if command == "finish" and home is workspace:
+        return follow_conversation.to_named_task(workspace)
+    if command in RUN_HERE:
+        return workspace
+    if home is not workspace and command not in ("resume", "status"):  # whose Tree line says so
+        workspace.notices.append(f"this conversation's task is in {home.root}")
+    return home

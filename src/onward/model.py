@@ -131,6 +131,7 @@ class Check(NamedTuple):
     tree: TreeState = TreeState()
     branch: str = ""  # empty if it is not known
     before: Outcome = Outcome()  # of a run before the task had changed anything
+    is_inherited: bool = False  # only its command is, from an earlier task
 
 
 class Checkpoint(NamedTuple):

@@ -115,7 +115,7 @@ def test_the_order_of_keeping(task):
     texts = {kind: f"<{kind}> " + "x" * (100 + 60 * at) for at, kind in enumerate(kinds)}
     task.notes([{"kind": k, "text": texts[k]} for k in reversed(kinds) if k != "said"])
     task.onward("checkpoint", "--next", "Go")
-    Claude(task).user(texts["said"][:170])
+    task.onward("switch", "migrate", agent=Claude(task).user(texts["said"][:170]))
     seen = set()
     for budget in range(500, 4000, 160):
         brief = task.onward("resume", "--budget", str(budget))

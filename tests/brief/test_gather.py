@@ -4,6 +4,7 @@ from types import SimpleNamespace
 from onward import api
 from onward.base import dates
 from onward.brief import gather
+from onward.conversations import presence
 from tests.hooked import Hooked
 from tests.transcripts import Claude, Codex
 
@@ -11,7 +12,7 @@ from tests.transcripts import Claude, Codex
 def test_the_brief_tells_of_another_live_conversation(task):
     first, second = Claude(task).user("Convert invoices"), Codex(task)
     assert "Another conversation" not in task.onward("resume", agent=first)
-    assert "Another conversation (Claude Code) was on this task" in task.onward(
+    assert f"Another conversation (Claude Code, {first.id[:8]}) was on this task" in task.onward(
         "resume", agent=second
     )
     task.onward("start", "Elsewhere", agent=first)
@@ -21,7 +22,8 @@ def test_the_brief_tells_of_another_live_conversation(task):
 def resume_later(project, monkeypatch, seconds):
     """Return the brief as it would be gathered so many seconds from now."""
     later = time.time() + seconds
-    monkeypatch.setattr(gather, "time", SimpleNamespace(time=lambda: later))
+    for module in (gather, presence):
+        monkeypatch.setattr(module, "time", SimpleNamespace(time=lambda: later))
     return api.resume(folder=project.root).text
 
 

@@ -101,7 +101,7 @@ def test_resume_loads_only_the_readers_whose_places_exist(task):
     Claude(task).user("Never use tabs")
     loaded = modules_loaded_by(task, RUN_COMMAND, "resume")
     assert within("readers", loaded) == {"claude_code", "transcript_format"}
-    assert within("setup", loaded) == set()
+    assert within("setup", loaded) == {"claude_code"}  # which knows how to find its process
 
 
 def test_no_reader_loads_a_set_up(folder):

@@ -69,7 +69,8 @@ def test_the_next_task_has_the_command_and_its_known_failures(task):
     run(task, 5, 1)
     task.onward("finish")
     task.onward("start", "Export the orders")
-    assert "The failure was known from the start. Current." in task.onward("status")
+    assert "Check: `sh .git/suite.sh` has not run for this task yet." in task.onward("status")
+    assert "The failure was known from the start. Current." in task.onward("verify")
     assert "as expected" in task.onward("verify")
 
 

@@ -20,9 +20,10 @@ def personnel(repo, home):
 def test_no_command_gives_an_agent_another_project_s_words(personnel, command):
     personnel.onward("start", "Paperwork", agent=personnel.talk)
     personnel.onward("checkpoint", agent=personnel.talk)
-    assert "Northfield" not in personnel.onward(command, "--json", agent=personnel.visitor)
+    arguments = command, "--task", "paperwork", "--json"
+    assert "Northfield" not in personnel.onward(*arguments, agent=personnel.visitor)
     personnel.talk.path.unlink()  # so only the kept words are left
-    assert "Northfield" not in personnel.onward(command, "--json", agent=personnel.visitor)
+    assert "Northfield" not in personnel.onward(*arguments, agent=personnel.visitor)
     assert "Northfield" in personnel.onward("resume")
 
 

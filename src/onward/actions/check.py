@@ -8,7 +8,7 @@ from onward.brief.wording import change
 from onward.errors import OnwardError, UsageError
 from onward.language import command_outcomes
 from onward.model import Check, Header, Outcome, Task
-from onward.tasks.edit_task import changing
+from onward.tasks.edit_task import changing, reason_to_refuse
 from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.workspace import task_choice
@@ -27,6 +27,7 @@ def check(
         raise UsageError("give the command after --, as in `onward check -- pytest -q`")
     header = task_choice.choose_open(workspace)
     task = workspace.store.load(header.name) if header else Task(Header())
+    refusal = reason_to_refuse(workspace, header) if header else ""
     try:
         run = run_check(workspace, task, argv, workspace.here, quiet=False)
     except OSError as error:
@@ -36,6 +37,8 @@ def check(
         return Reply("", {}, status, [f"cannot run {program}: {error.strerror}{hint}"])
     summary = f"{command_outcomes.describe(run.outcome)} in {run.seconds:.1f} s"
     try:
+        if refusal:
+            raise OnwardError(refusal)
         workspace.task_name = task.name or None  # the conversation may have moved on meanwhile
         run, task = record(workspace, run._replace(keep=keep), accept=accept)
         message = f"recorded in {task.name} as {run.id}: {summary}{_remarks(run, task)}"

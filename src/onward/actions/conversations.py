@@ -1,20 +1,24 @@
-"""List conversations, the newest first: what each is about now, and how it stands."""
+"""List conversations, the newest first: where each is, what it is about, and how it stands."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
+from itertools import combinations
 from typing import NamedTuple
 
 from onward.base import dates, parse_dates
-from onward.base.text import count, inline, quoted
-from onward.brief import conversation_state
-from onward.conversations import cites, forks, work_in_hand
-from onward.conversations.find_latest import Transcripts
+from onward.base.text import inline
+from onward.brief import conversation_list, conversation_state
+from onward.conversations import cites, forks, presence, shared_files, work_in_hand
+from onward.conversations.find_latest import in_own_tree
+from onward.conversations.inherited_takes import with_inherited
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json
-from onward.workspace import conversation_access
+from onward.repo import branch_state, locate
+from onward.store.takes import Takes
+from onward.workspace import conversation_access, task_work
 from onward.workspace.workspace import Reply, Workspace
 
 LIMIT = 20
@@ -40,6 +44,8 @@ def conversations(
     if not projects:
         raise OnwardError(problems[0])
     every = [(project, listed) for project in projects for listed in project.listed]
+    if not all_projects:
+        every += conversation_access.above(workspace)
     every.sort(key=lambda pair: pair[1].modified, reverse=True)
     wanted = [
         (project, listed)
@@ -49,13 +55,19 @@ def conversations(
     latest = _latest(wanted, oldest, limit)
     ids = [listed.source.id for _, listed in every]
     rows = [_row(shown, ids) for shown in latest[:limit]]
+    tasks, shared = _tasks(workspace, latest[:limit]), _shared_files(latest)
+    for row, shown in zip(rows, latest, strict=False):
+        row["task"] = tasks[shown.listed.key] or None
+        row["shared_files"] = sorted(shared.get(shown.listed.key, ()))
     advice = "`onward read ID` prints one, and `onward resume --from ID` picks it up."
     if len(latest) > limit:
         advice = f"Older ones: --limit {5 * limit}. {advice}"
-    lines = [*(_line(row, with_project=all_projects) for row in rows), advice]
     problems += [problem for project in projects for problem in project.problems]
-    text = "\n".join(lines) if rows else "No conversation was found."
-    return Reply(text, {"conversations": rows, "problems": problems}, warnings=problems)
+    data = {"conversations": rows, "problems": problems}
+    if not rows:
+        return Reply("No conversation was found.", data, warnings=problems)
+    text, grid = conversation_list.worded(rows, "" if all_projects else workspace.root, advice)
+    return Reply(text, data, warnings=problems, table=grid)
 
 
 def _host(name: str) -> str:
@@ -69,7 +81,7 @@ def _host(name: str) -> str:
 
 
 def _latest(
-    candidates: Iterable[tuple[Project, Listed]], oldest: float, limit: int
+    candidates: Sequence[tuple[Project, Listed]], oldest: float, limit: int
 ) -> list[_Shown]:
     """Return the latest by their last records: more than `limit`, if there are more."""
     found: list[_Shown] = []
@@ -80,10 +92,16 @@ def _latest(
         recorded = project.refresh(listed)
         if not recorded or recorded.parent:
             continue
-        shown = _Shown(project, listed, Transcripts(project).read(listed))
+        shown = _Shown(
+            project,
+            listed,
+            in_own_tree(project, listed.key, project.record.conversation(listed.key)),
+        )
         if shown.conversation.has_content and _ended(shown) >= oldest:
             found.append(shown)
             found.sort(key=_ended, reverse=True)
+    keys = {listed.key for _, listed in candidates}
+    found = [shown for shown in found if not forks.is_mere_copy(shown.conversation, keys)]
     real = forks.without_bystanders([shown.conversation for shown in found])
     kept = {(conversation.path, conversation.key) for conversation in real}
     return [shown for shown in found if (shown.conversation.path, shown.conversation.key) in kept]
@@ -104,11 +122,49 @@ def _row(shown: _Shown, ids: list[str]) -> Json:
         "about": work_in_hand.about(conversation),
         "state": conversation_state.state(conversation),
         "project": project.root,
+        "folder": conversation.place or conversation.cwd,
+        "branch": _branch(project, conversation) or None,
+        "files": [edit.path for edit in conversation.edits],
     }
 
 
-def _line(row: Json, *, with_project: bool) -> str:
-    facts = [table.title(row["host"]), dates.ago(row["updated"]), count(row["turns"], "turn")]
-    if with_project:
-        facts.append(f"in {inline(row['project'])}")
-    return f"- {inline(row['cite'])} · {row['state']} · {quoted(row['about'])} ({', '.join(facts)})"
+def _branch(project: Project, conversation: Conversation) -> str:
+    """Return its branch. A host names that of its own folder, which the agent may have left."""
+    place = conversation.place
+    if project.tree_holding(conversation.last_cwd) in ("", place):
+        return conversation.branch
+    return project.scrub(branch_state.current_branch(place)) if locate.has_git(place) else ""
+
+
+def _tasks(workspace: Workspace, every: Sequence[_Shown]) -> dict[str, str]:
+    """Name the task of each conversation that has one: that it took up, or has worked on."""
+    stores = [*workspace.other_stores, *{store for one in every for store in one.project.stores}]
+    names = {header.id: header.name for store in stores for header in store.headers()}
+    found = {one.listed.key: names.get(_taken_task(one), "") for one in every}
+    places = {one.conversation.place for one in every if not found[one.listed.key]}
+    for root in places.intersection(store.root for store in workspace.project.stores):
+        there = workspace if root == workspace.root else workspace.in_tree(root)
+        for task in filter(None, (there.store.try_load(h.name) for h in there.open_tasks())):
+            for member in task_work.activity(there, task).members:
+                found[member.key] = found.get(member.key) or task.name
+    return found
+
+
+def _taken_task(shown: _Shown) -> str:
+    """Return the id of the task that it has, or had until that was finished."""
+    takes = with_inherited(shown.project, Takes(shown.project.store), shown.listed.key)
+    last_prompt = max((said.date for said in shown.conversation.prompts), default="")
+    standing = [take for take in takes if take.task or take.date < last_prompt]
+    return standing[-1].task if standing else ""
+
+
+def _shared_files(every: Sequence[_Shown]) -> dict[str, set[str]]:
+    """Return, for each live conversation, its files that another live one has edited too."""
+    live = [shown for shown in every if presence.of(shown.conversation).is_live]
+    shared: dict[str, set[str]] = {}
+    for one, other in combinations(live, 2):
+        keys = one.listed.key, other.listed.key
+        both = shared_files.of_both(one.project, *keys) if one.project is other.project else set()
+        for key in keys:
+            shared.setdefault(key, set()).update(both)
+    return shared

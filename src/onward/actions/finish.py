@@ -30,7 +30,7 @@ def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ())
         if holder.header.finished:
             return _keep_afterwards(workspace, holder, keep)
     _refuse_if_unclear(workspace)
-    with changing(workspace) as task:
+    with changing(workspace, is_closing=True) as task:
         kept = lessons.keep(workspace, task, keep)
         snapshot = save_checkpoint(workspace, task).snapshot
         carried = lessons.carry_to_project(workspace, task)
@@ -76,9 +76,8 @@ def _refuse_if_unclear(workspace: Workspace) -> None:
 
 def _release_conversations(workspace: Workspace, task: Task) -> None:
     with workspace.store.lock():
-        for conversation in workspace.local.conversations(task.header.id):
-            if workspace.local.current_task(conversation) == task.header.id:
-                workspace.local.take_up(conversation, "")
+        for conversation in workspace.takes.holders(task.header.id):
+            workspace.takes.add(conversation, "")
 
 
 def _headline(task: Task) -> str:
@@ -135,7 +134,9 @@ def _unmet_checks(workspace: Workspace, task: Task) -> list[str]:
     tree, kept, unmet = workspace.tree(task), checks.kept(recorded), []
     for check in recorded:
         is_outdated = check in kept and not checks.standing(check, tree).current
-        if checks.has_failed(check) or is_outdated:
+        if not check.date:
+            unmet.append(f"{code(check.command)} has not run for this task")
+        elif checks.has_failed(check) or is_outdated:
             remark = ", and is outdated" if is_outdated else ""
             unmet.append(
                 f"{code(check.command)} gave {command_outcomes.describe(check.outcome)}{remark}"

@@ -86,7 +86,7 @@ def _import(
             added["experiment"] = len(joined.added) + len(joined.updated)
         if len(source.streams) == 1:
             workspace.local.write("imports", derived_id(source.place), {"task": header.id})
-            workspace.local.take_up(workspace.conversation, header.id)
+            workspace.takes.add(workspace.conversation, header.id)
     return {"name": header.name, "created": is_new, "added": added}
 
 

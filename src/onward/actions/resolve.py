@@ -17,7 +17,7 @@ def resolve(
         why = f"{CANCELLED}: {why}" if why else CANCELLED
     shared = workspace.project_and_learnt()
     are_shared = all(any(entry.id.startswith(id.lower()) for entry in shared) for id in ids)
-    if are_shared and len(task_choice.candidates(workspace)) != 1:
+    if are_shared and not task_choice.own_task(workspace):
         with workspace.store.lock():
             task = Task(Header())  # the project's memory needs no task
             done = resolve_ids(workspace, task, ids, why)

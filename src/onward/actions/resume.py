@@ -3,14 +3,18 @@
 from contextlib import suppress
 
 from onward.base import fs
+from onward.base.text import inline
 from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.config import MIN_BUDGET
-from onward.conversations import open_requests
+from onward.conversations import open_requests, task_activity
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
-from onward.model import Header
+from onward.model import Header, Task
+from onward.repo.landing import Landing
+from onward.verify import landed
 from onward.verify.review import Gathered, Review, judge
-from onward.workspace import task_choice
+from onward.workspace import task_choice, task_work
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -39,11 +43,10 @@ def resume(
         return list_open_work.choice(workspace, tasks)
     task = tasks[0] if tasks else None
     take_up = take_up and not (task and task.finished)
-
     gathered = _gather(workspace, task, source, take_up, reader)  # which refreshes the record
     review = judge(gathered)
     chosen = choose(review)
-    if task and take_up:
+    if task and take_up and gathered.task.header.id == task.id:
         _log_and_keep_words(workspace, review)
 
     is_empty = not gathered.task.name and not gathered.activity.whole.has_content
@@ -83,11 +86,26 @@ def _gather(
 
         return without_task.recover(workspace, take_up, reader)
     saved = workspace.store.load(task.name)
-    if take_up and workspace.local.current_task(workspace.conversation) != task.id:
+    landing = landed.of(saved, workspace.root)
+    if workspace.task_name is None and (work := _work_beside(workspace, saved, landing)):
+        from onward.brief import task_lines, without_task
+
+        line = f"The saved task is other work: `onward resume {inline(task.name)}`"
+        line = task_lines.has_landed(saved, landing.into) if landing.into else line
+        return without_task.recover(workspace, take_up, reader, without_task.Aside(work, line))
+    if take_up and not landing.into and workspace.takes.current(workspace.conversation) != task.id:
         # Reading works without write access, so no bookkeeping may fail it.
         with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
-            workspace.local.take_up(workspace.conversation, task.id)
-    return gather.of_task(workspace, saved, reader=reader)
+            workspace.takes.add(workspace.conversation, task.id)
+    return gather.of_task(workspace, saved, reader=reader, landing=landing)
+
+
+def _work_beside(workspace: Workspace, task: Task, landing: Landing) -> list[Conversation]:
+    """Return the work in hand if that is not the task: the caller's own, or any since it landed."""
+    if not landing.into:
+        return task_work.own_other_work(workspace, task)
+    found = task_activity.without_task(workspace.conversation, workspace.transcripts)
+    return [one for one in found if one.edits and one.ended > task.header.updated]
 
 
 def _log_and_keep_words(workspace: Workspace, review: Review) -> None:

@@ -5,4 +5,4 @@ from onward.workspace.workspace import Reply, Workspace
 
 
 def status(workspace: Workspace) -> Reply:
-    return resume(workspace, short=True)
+    return resume(workspace, short=True, take_up=False)

@@ -9,12 +9,12 @@ from onward.brief import compose, gather, json_form
 from onward.brief.choose import choose
 from onward.errors import OnwardError
 from onward.language import command_outcomes
-from onward.model import Check, Task
+from onward.model import Check, Outcome, Task
 from onward.store import command_signature
 from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.verify.review import judge
-from onward.workspace import task_choice
+from onward.workspace import task_choice, task_work
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -22,11 +22,13 @@ def verify(workspace: Workspace) -> Reply:
     """Run the checks, and fail if any is worse than recorded, or if none could be run."""
     workspace.task_name = name = (task_choice.choose(workspace) or task_choice.no_task()).name
     task = workspace.store.load(name)
-    known = checks.with_seen_runs(task, workspace.activity(task).whole, None)
-    known = checks.of_branch(known, workspace.branch, task)
-    # The kept checks, or else the main run of tests.
-    wanted = checks.kept(known) or [check for check in checks.by_weight(known) if check.tests][:1]
-    if conflicts := workspace.tree(task).conflicts:
+    tree, seen = workspace.tree(task), task_work.activity(workspace, task)
+    known = checks.of_branch(checks.with_seen_runs(task, seen.whole, None), workspace.branch, task)
+    changed = task_work.changed_files(workspace, task, tree, seen)
+    # The kept checks and the task's own tests, or else the main run of tests.
+    wanted = checks.with_own_tests(known, changed)
+    wanted = wanted or [check for check in checks.by_weight(known) if check.tests][:1]
+    if conflicts := tree.conflicts:
         raise OnwardError(
             f"settle the conflicts in {listing(conflicts, 3)} first: no test can pass"
         )
@@ -35,6 +37,9 @@ def verify(workspace: Workspace) -> Reply:
         verdict, detail = _run_again(workspace, task, check)
         results.append({"command": check.command, "verdict": verdict, "detail": detail})
         lines.append(f"{code(inline(check.command))}: {detail}")
+    if wanted and (left_out := checks.never_run(wanted, changed)):
+        files = inline(listing(left_out, 5))
+        lines.append(f"No check names the task's own {files}: run those with `onward check -- …`")
     chosen = choose(judge(gather.of_task(workspace, task)))
     five_lines = compose.short(chosen)
     verdicts = {result["verdict"] for result in results} - {"not run"}
@@ -56,13 +61,16 @@ def _run_again(workspace: Workspace, task: Task, recorded: Check) -> tuple[str, 
         run = run_check(workspace, task, recorded.argv, recorded.folder, quiet=True)
     except OSError as error:
         return "worse", f"worse: it cannot be started ({error.strerror})"
-    expected = recorded.expected if checks.is_worse(recorded) else recorded.outcome
+    expected = checks.to_match(recorded)
     run = checks.following(checks.with_run(task.checks, recorded), run._replace(keep=recorded.keep))
     verdict = checks.compare(expected, run.outcome)
     if verdict == "worse" and not checks.is_worse(run):
         verdict = "as expected"
     detail = f"{command_outcomes.describe(run.outcome)}, {verdict}"
-    if verdict != "as expected":
+    if expected == Outcome() and not recorded.date:
+        verdict = "worse" if checks.has_failed(run) else "as expected"
+        detail = f"{command_outcomes.describe(run.outcome)}, in its first run for this task"
+    elif verdict != "as expected":
         detail += f" than the recorded {command_outcomes.describe(expected)}"
     if verdict == "worse" and (failures := checks.new_failures(expected, run.outcome)):
         detail += f". Now failing: {inline(listing(failures, 5))}"

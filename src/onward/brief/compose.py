@@ -1,6 +1,7 @@
 """The last step of a resume: word a choice as the short brief, the budgeted one, or the whole."""
 
 import math
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
@@ -152,6 +153,8 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
         save = "To make a task of them: onward import"
     elif review.task.header.finished:
         save = f"To reopen: onward switch {inline(review.task.name)}"
+    elif review.given.landing.into:
+        save = "For new work: onward start '<goal>'"
     elif named:
         save = "To save: onward checkpoint --now '…' --next '…'"
     else:
@@ -259,16 +262,18 @@ def _drift(review: Review) -> Iterator[RankedLine]:
 
 def _notices(review: Review) -> Iterator[str]:
     around = review.given.around
-    if around.rival:
-        who, when = (
-            table.title(around.rival.conversation) or "an MCP client",
-            dates.ago(around.rival.date),
-        )
+    if rival := around.rival:
+        host = table.title(rival.conversation)
+        who = f"{host}, {cites.of(rival.conversation)}" if host else "an MCP client"
+        when = dates.ago(rival.date)
         yield f"Another conversation ({who}) was on this task {when}, and may still be."
+    place = review.given.activity.whole.place
+    if review.tree and place != review.tree.root and os.path.isdir(place):
+        yield f"The conversation went on in another work tree: {place}"
     if review.absent:
         paths = listing(review.absent, 5)
         yield f"Saved in another clone, whose uncommitted work is not here: {paths}."
-    yield from (task_lines.in_other_tree(*each) for each in around.other_trees)
+    yield from around.other_work
     yield from (f"Other notes: `onward resume --from '{path}'`" for path in around.other_notes)
 
 
@@ -327,6 +332,7 @@ def _surroundings(around: Surroundings) -> Iterator[RankedLine]:
             "Other tasks", "other task", [(Rank.CONTEXT, task_lines.summary(task))], at
         )
     yield from conversation_sections.earlier_conversations(around.earlier)
+    yield from conversation_sections.unrelated_conversations(around.unrelated)
 
 
 def _experiment_lines(ledger: Ledger, *, everything: bool) -> Iterator[RankedLine]:

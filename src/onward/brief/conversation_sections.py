@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from onward.base.text import quoted
+from onward.base.text import inline, listing, quoted
 from onward.brief import conversation_state
 from onward.brief.budget import RankedLine
 from onward.conversations import cites, work_in_hand
@@ -15,6 +15,7 @@ from onward.model import Rank
 FIRST_OUTSIDE = 8  # the others share the room that is left with the talk,
 OUTSIDE_COST = 400  # where each waits for so many more bytes of that
 MOST_DEAD_ENDS, MOST_RULES = 4, 3
+UNRELATED = "Also here, but not known to be on this task (`onward resume --from ID` picks one up)"
 ABOUT = 110  # bytes
 
 
@@ -60,3 +61,18 @@ def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[RankedLin
             text += f" The user said there: {' '.join(said)}"
         section = "Earlier conversations here (`onward resume --from ID` picks one up)"
         yield RankedLine(section, "earlier conversation", [(Rank.CONTEXT, text)], age)
+
+
+def unrelated_conversations(unrelated: Sequence[Conversation]) -> Iterator[RankedLine]:
+    """Name each by its work and its files. Its orders were for that work, and are left out."""
+    for age, conversation in enumerate(reversed(unrelated)):
+        about = user_prompts.without_rules(work_in_hand.about(conversation, 2 * ABOUT))
+        facts = [conversation_state.ending(conversation), about and quoted(about, ABOUT)]
+        if edited := [edit.path for edit in reversed(conversation.edits)]:
+            facts.append(f"edited {inline(listing(edited, 3), ABOUT)}")
+        text = (
+            f"{', '.join(filter(None, facts))} (other conversation, {cites.of(conversation.key)})"
+        )
+        is_open = conversation_state.state(conversation) != conversation_state.DONE
+        rank = Rank.STANDING if edited or is_open else Rank.CONTEXT
+        yield RankedLine(UNRELATED, "other conversation", [(rank, text)], age)

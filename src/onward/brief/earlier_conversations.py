@@ -4,14 +4,13 @@ import os
 import time
 from collections.abc import Collection, Sequence
 
-from onward.base import dates
-from onward.base.text import inline, quoted
-from onward.conversations import cites
+from onward.base import dates, fs
+from onward.base.text import inline, listing, quoted
+from onward.conversations import cites, from_above, presence
+from onward.conversations.forks import NEARBY_SECONDS
+from onward.conversations.project import Project
 from onward.hosts import events, table
-from onward.learning.digest import COMMITTING, DONE, OPEN, PLANNED, WAITING, Summary
-from onward.store import hook_state
-from onward.store.local_state import Local
-from onward.store.notes_folder import Store
+from onward.learning.digest import COMMITTING, DONE, OPEN, PLANNED, WAITING, Digest, Summary
 from onward.workspace.workspace import Workspace
 
 CUT_OFF_BY = {
@@ -26,9 +25,9 @@ STATES = {
     COMMITTING: "last seen committing",
     OPEN: "not finished",
 }
-MOST_CUT_OFF, MOST_WORKING = 2, 2
+MOST_CUT_OFF, MOST_WORKING, MOST_MEANWHILE = 2, 2, 4
+ABOVE_SECONDS = 1  # for reading what the record of a folder above lacks
 MOVED_ON = 3  # later conversations at work here, after which one that was closed is not missed
-MAYBE_RUNNING_SECONDS = 600
 ELSEWHERE_SECONDS = 2 * dates.DAY  # for as long, a limit or an error in another work tree is named
 SAME_SITTING_SECONDS = dates.DAY
 WORK = 130  # bytes
@@ -36,27 +35,62 @@ WORK = 130  # bytes
 
 def lines(workspace: Workspace, recent: Sequence[Summary], skipped: Collection[str]) -> list[str]:
     """Return the lines, the weightiest first. `skipped` are the keys of those that need none."""
-    trees = {store.root for store in workspace.project.stores}
     here = set(workspace.transcripts.roots)
-    others = [one for one in recent if one.key not in skipped and one.root in trees | here]
-    others = [one for one in others if not _is_errand(one, recent)]
+    others = _others(workspace, recent, skipped)
     working = [one for one in others if _is_working(one)]
     ended = [one for one in others if one not in working]
+    ended_here = [one for one in ended if here & {one.root, one.place}]
     since = dates.stamp(time.time() - ELSEWHERE_SECONDS)
     failed = [one for one in ended if one.ending != events.CUT_OFF and one.ended > since]
-    near = (one for one in ended if one.root in here or one in failed)
-    cut_off = [one for one in near if _is_left_cut_off(one, recent)][:MOST_CUT_OFF]
-    last = [one for one in _last([one for one in ended if one.root in here]) if one not in cut_off]
+    near = (one for one in ended if one in ended_here or one in failed)
+    cut_off = [one for one in near if _is_left_cut_off(workspace, one, recent)][:MOST_CUT_OFF]
+    last = [one for one in _last(ended_here) if one not in cut_off]
 
-    def place(one: Summary) -> str:
-        if one.root in here:
-            return "here"
-        return f"in {inline(os.path.relpath(one.root, workspace.root), 60)}"
-
-    found = [_cut_off_line(one, place(one)) for one in cut_off]
+    found = [_cut_off_line(one, _place(workspace, one)) for one in cut_off]
     found += [_last_line(one, "Before that" if at else "Last here") for at, one in enumerate(last)]
-    working.sort(key=lambda one: one.root not in here)
-    return found + [_working_line(one, place(one)) for one in working[:MOST_WORKING]]
+    working.sort(key=lambda one: one.place not in here)
+    return found + [_working_line(one, _place(workspace, one)) for one in working[:MOST_WORKING]]
+
+
+def meanwhile(workspace: Workspace, recent: Sequence[Summary], since: str) -> list[str]:
+    """Return a line on each other one that has been at work since then."""
+    here = set(workspace.transcripts.roots)
+    others = [
+        one for one in _others(workspace, recent, [workspace.conversation]) if one.ended > since
+    ]
+    working = [one for one in others if _is_working(one)]
+    ended = [one for one in others if one not in working and here & {one.root, one.place}]
+    ended.sort(key=lambda one: not one.worked)
+    found = [_meanwhile_line(one, since) for one in ended[:MOST_MEANWHILE]]
+    if len(ended) > MOST_MEANWHILE:
+        found.append(f"`onward conversations` lists {len(ended) - MOST_MEANWHILE} more.")
+    return found + [_working_line(one, _place(workspace, one)) for one in working[:MOST_WORKING]]
+
+
+def with_those_above(workspace: Workspace, recent: Sequence[Summary]) -> list[Summary]:
+    """Add the conversations that began in a folder above and edited here, as if they were here."""
+    keys: dict[str, tuple[Project, set[str]]] = {}  # by the folder
+    for project, listed in from_above.worked_here(workspace.project):
+        keys.setdefault(project.root, (project, set()))[1].add(listed.key)
+    found = list(recent)
+    for project, wanted in keys.values():
+        above = (one for one in Digest(project, ABOVE_SECONDS).recent() if one.key in wanted)
+        found += [one._replace(root=workspace.root, place=workspace.root) for one in above]
+    return sorted(found, key=lambda one: one.ended, reverse=True)
+
+
+def _others(
+    workspace: Workspace, recent: Sequence[Summary], skipped: Collection[str]
+) -> list[Summary]:
+    trees = {*workspace.transcripts.roots, *(store.root for store in workspace.project.stores)}
+    others = (one for one in recent if one.key not in skipped and trees & {one.root, one.place})
+    return [one for one in others if not _is_errand(one, recent)]
+
+
+def _place(workspace: Workspace, one: Summary) -> str:
+    if one.place in workspace.transcripts.roots:
+        return "here"
+    return f"in {inline(os.path.relpath(one.place, workspace.root), 60)}"
 
 
 def _is_errand(one: Summary, recent: Sequence[Summary]) -> bool:
@@ -65,40 +99,24 @@ def _is_errand(one: Summary, recent: Sequence[Summary]) -> bool:
         return False
     began = dates.seconds(one.began)
     return any(
-        dates.seconds(other.began) <= began <= dates.seconds(other.ended) + MAYBE_RUNNING_SECONDS
+        dates.seconds(other.began) <= began <= dates.seconds(other.ended) + NEARBY_SECONDS
         for other in recent
         if other.worked or not other.is_one_shot
     )
 
 
 def _is_working(one: Summary) -> bool:
-    """Return whether it is in mid-turn, and its host lives or has just been heard from."""
-    if one.ending != events.CUT_OFF or one.state == PLANNED or one.is_closed:
-        return False
-    id = one.key.partition(":")[2]
-    hooks, ended = hook_state.HookState(hook_state.path_of(id)), dates.seconds(one.ended)
-    if hooks.closed >= ended:
-        return False
-    is_alive = _is_alive(one)
-    if is_alive is None:
-        return time.time() - max(ended, hooks.seen) < MAYBE_RUNNING_SECONDS
-    return is_alive
+    return one.state != PLANNED and one.ending == events.CUT_OFF and presence.of(one).is_working
 
 
-def _is_alive(one: Summary) -> bool | None:
-    host, _, id = one.key.partition(":")
-    tell = table.load(host).is_alive
-    return tell(id) if tell else None
-
-
-def _is_left_cut_off(one: Summary, recent: Sequence[Summary]) -> bool:
+def _is_left_cut_off(workspace: Workspace, one: Summary, recent: Sequence[Summary]) -> bool:
     """Return whether it was cut off in mid-work, and neither a task nor a successor has that."""
     if one.state != OPEN or one.ending not in CUT_OFF_BY:
         return False
-    takes = Local(Store(one.root)).takes(one.key)
+    takes = workspace.transcripts.takes_of(one.key)
     if takes and (takes[-1].task or takes[-1].date > one.last_edit):
         return False
-    later = [other for other in recent if other.root == one.root and other.asked > one.ended]
+    later = [other for other in recent if other.place == one.place and other.asked > one.ended]
     if sum(other.worked for other in later) >= MOVED_ON and one.ending == events.CUT_OFF:
         return False
     is_taken_over = (
@@ -137,6 +155,18 @@ def _last_line(one: Summary, label: str) -> str:
     )
 
 
+def _meanwhile_line(one: Summary, since: str) -> str:
+    files = [fs.relative(path, one.place) or path for path in reversed(one.files)]
+    edited = f"edited {inline(listing(files, 5), 200)}" if one.last_edit > since else ""
+    facts = ", ".join(
+        filter(None, [_work(one), STATES[one.state], edited, inline(one.pull_request, 100)])
+    )
+    return (
+        f"Meanwhile, in another conversation: {table.title(one.key)}, {dates.ago(one.ended)}: "
+        f"{facts} (`onward read {cites.of(one.key)}`)."
+    )
+
+
 def _cut_off_line(one: Summary, place: str) -> str:
     return (
         f"{CUT_OFF_BY[one.ending]} {place}, {dates.ago(one.ended)}: {table.title(one.key)}, "
@@ -147,7 +177,7 @@ def _cut_off_line(one: Summary, place: str) -> str:
 
 def _working_line(one: Summary, place: str) -> str:
     who, cite = f"{table.title(one.key)}, {quoted(one.last_work, WORK)}", cites.of(one.key)
-    if place != "here" or _is_alive(one):
+    if place != "here" or presence.of(one).is_sure:
         return f"Working now {place}: {who} ({cite})."
     return (
         f"Working now here, unless it has just stopped: {who}. "

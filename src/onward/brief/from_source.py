@@ -7,7 +7,6 @@ from onward.base import fs
 from onward.base.text import listing
 from onward.brief import gather
 from onward.conversations import cites, transcript_reader
-from onward.conversations.find_latest import Transcripts
 from onward.conversations.load_turns import LAST
 from onward.errors import OnwardError
 from onward.layouts import find_other_notes
@@ -29,7 +28,9 @@ def gather_source(workspace: Workspace, source: str, reader: str | None = None) 
         project, listed = conversation_access.cited(workspace, cite)
     except OnwardError as error:
         raise OnwardError(f"{source} is not a file or folder, and {error}") from None
-    conversation = Transcripts(project).read(listed, LAST if cite.last is None else cite.last)
+    conversation = workspace.transcripts.read(
+        project, listed, LAST if cite.last is None else cite.last
+    )
     if not conversation.has_content or (cite.first or 0) > conversation.turns_begun:
         raise conversation_access.no_such_turn(cite, conversation.turns_begun)
     return gather.of_conversation(workspace, conversation, is_borrowed=True, reader=reader)

@@ -1,38 +1,44 @@
 """The first step of a resume: gather what a brief is made from. It changes no task."""
 
+import math
 import time
 from collections.abc import Sequence
 from typing import Any
 
 from onward.base import dates
-from onward.conversations import task_activity
+from onward.conversations import open_requests, presence, task_activity
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import Conversation
 from onward.experiments import ledger_file
-from onward.hosts import events, table
+from onward.hosts import table
 from onward.jobs import job_state
 from onward.model import Header, Task
 from onward.repo import locate
+from onward.repo.landing import Landing
 from onward.repo.tree_state import GitTree, Tree, open_tree
 from onward.store import hook_state
 from onward.store.notes_folder import notes_file
 from onward.tasks import follow_checklist, lessons
 from onward.vault.work_snapshots import BEFORE_RESTORE, Snapshot
-from onward.verify import lost_work
+from onward.verify import landed, lost_work
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
+from onward.workspace import task_work
 from onward.workspace.workspace import LIMITED, Workspace
 
-LIVE_SECONDS = 600
+MOST_RIVALS = 5  # conversations that are looked at
+MOST_UNRELATED = 4
 LOSS_SECONDS = 3 * dates.DAY
 CLOCK_SLACK = 60  # seconds
 
 
-def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> Gathered:
+def of_task(
+    workspace: Workspace, task: Task, *, reader: str | None = None, landing: Landing | None = None
+) -> Gathered:
     if dates.seconds(task.checkpoint.date) > time.time() + CLOCK_SLACK:  # saved by a fast clock
         task.checkpoint = task.checkpoint._replace(date="")  # so that nothing later is hidden
     follow_checklist.follow(workspace, task)
     task.entries = workspace.store.committed.labelled(notes_file(task.name), task.entries)
-    tree, seen, local = workspace.tree(task), workspace.activity(task), workspace.local
+    tree, seen, local = workspace.tree(task), task_work.activity(workspace, task), workspace.local
     others, ledger = (
         lessons.neighbours(workspace, task),
         ledger_file.try_load(workspace.store, task.name),
@@ -52,9 +58,12 @@ def of_task(workspace: Workspace, task: Task, *, reader: str | None = None) -> G
         work=work,
         ledger=ledger,
         jobs=list(job_state.every(workspace.store, task, ledger)),
+        landing=landed.of(task, workspace.root) if landing is None else landing,
+        owners=task_work.owners(workspace, task, tree, seen),
         around=surroundings(
             workspace,
             tree,
+            unrelated=_unrelated(workspace, task, seen),
             tasks=[other for other in others if not other.header.finished],
             related=[] if task.header.finished else lessons.bearing_on(workspace, task, others),
             rival=_rival(workspace, task, seen),
@@ -116,6 +125,7 @@ def surroundings(
     return Surroundings(
         profile=[*lines, *profile],
         problems=[*unread, *problems],
+        is_redirected=workspace.is_redirected,
         user=workspace.author,
         said_later=said_later,
         **more,
@@ -132,24 +142,24 @@ def _said_later(workspace: Workspace) -> dict[str, str]:
     return {id: standing_rules.describe_later(sentences) for id, sentences in later.items()}
 
 
+def _unrelated(workspace: Workspace, task: Task, seen: Activity) -> list[Conversation]:
+    """Return the latest work of others here since the notes were saved, which is not the task's."""
+    since = task.checkpoint.date or task.header.started
+    others = [one for one in seen.unrelated if one.key != workspace.conversation]
+    later = [one for one in others if one.ended > since and open_requests.requests(one.prompts)]
+    return [] if task.header.finished else later[-MOST_UNRELATED:]
+
+
 def _rival(workspace: Workspace, task: Task, seen: Activity) -> Rival | None:
-    local, recent = workspace.local, seen.recent
-    for key in reversed(local.conversations(task.header.id)[-5:]):
-        takes = local.takes(key)
-        if (
-            key in (workspace.conversation, table.TERMINAL)
-            or local.current_task(key) != task.header.id
-        ):
+    """Return one that is on the task, and is in mid-turn or has acted since the reader began."""
+    me, known = workspace.conversation, {one.key: one for one in seen.members}
+    began = hook_state.of(me).began or math.inf
+    for key in reversed(workspace.takes.holders(task.header.id)[-MOST_RIVALS:]):
+        if key in (me, table.TERMINAL):
             continue
-        signs = [takes[-1].date, *(e.date for e in task.entries if e.conversation == key)]
-        signs += [recent.ended] if recent.key == key else []
-        session = hook_state.HookState(hook_state.path_of(key.partition(":")[2]))
-        last = max(dates.seconds(max(signs)), session.seen)
-        # Where a transcript shows how it stopped, the brief says that already.
-        has_failed = recent.ending in (events.USAGE_LIMIT, events.API_ERROR)
-        has_stopped = session.closed >= last or (
-            recent.key == key and (has_failed or recent.is_closed)
-        )
-        if time.time() - last < LIVE_SECONDS and not has_stopped:
-            return Rival(key, dates.stamp(last))
+        # An MCP client has no transcript, and is heard of only when it writes.
+        wrote = max((entry.date for entry in task.entries if entry.conversation == key), default="")
+        now = presence.of(known.get(key) or Conversation(key, ended=wrote))
+        if now.is_working or (now.is_live and now.heard > began):
+            return Rival(key, dates.stamp(now.heard))
     return None

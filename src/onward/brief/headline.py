@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from onward.base import dates
 from onward.base.text import code, count, inline, listing, quoted, sentence, size
-from onward.brief import conversation_state, jobs, work_lines
+from onward.brief import conversation_state, jobs, task_lines, work_lines
 from onward.brief.choose import Choice
 from onward.brief.wording import Wording
 from onward.conversations import cites, work_in_hand
@@ -23,7 +23,12 @@ from onward.verify.review import Review
 GOAL = 450
 FIELD = 200
 NEXT = 400
-OWNERS = {"task": " (this task)", "before": " (from before)", "unknown": ""}
+OWNERS = {
+    "task": " (this task)",
+    "before": " (from before)",
+    "other": " (edited outside this task)",
+    "unknown": "",
+}
 
 
 def title(review: Review) -> str:
@@ -40,6 +45,7 @@ def title(review: Review) -> str:
         )
     if task.name:
         finished = "finished · " if task.header.finished else ""
+        finished = "landed · " if review.given.landing.into else finished
         age = dates.ago(task.header.updated)
         return f"# {inline(task.name, 80)} · {finished}saved notes from {age}, {checked}"
     whose = table.title(recent.key) + (" subagent's" if recent.parent else "")
@@ -116,7 +122,9 @@ def _now(choice: Choice) -> str:
         parts.insert(
             0, f"Finished {dates.ago(task.header.finished)}. {inline(task.outcome, FIELD)}".strip()
         )
-    if not task.name:
+    if into := given.landing.into:
+        parts = [f"the work on {inline(task.header.branch, 60)} has landed in {inline(into, 60)}"]
+    elif not task.name:
         parts.append(conversation_state.ending(given.activity.recent, given.reader))
         parts += work_lines.so_far(choice.requests) if choice.requests else []
     elif choice.requests:
@@ -149,7 +157,9 @@ def _since_the_notes(choice: Choice, *, is_described: bool) -> Iterator[str]:
         if named.prompt not in (said.text for said in choice.news) and not named.plan:
             named = Goal(choice.news[-1].text)
         state = "was answered" if choice.is_done else "is not finished"
-        yield f"A later request {state}: {work_lines.name(named, FIELD, is_quoted=True)}"
+        asked_in = choice.news[-1].conversation
+        cite = "" if asked_in == review.given.reader else f" ({cites.of(asked_in)})"
+        yield f"A later request {state}: {work_lines.name(named, FIELD, is_quoted=True)}{cite}"
 
 
 def _latest_tests(review: Review, since: str) -> checks.CheckStatus | None:
@@ -175,6 +185,8 @@ def _next(choice: Choice, wording: Wording) -> str:
     review = choice.review
     if review.task.header.finished:
         return "nothing: the task is finished."
+    if review.given.landing.into:
+        return f"nothing. To close the task: {task_lines.finish_command(review.task.name)}"
     shown, others = next_actions(choice, wording)
     steps = [entry for entry in review.entries if entry.kind == "step"]
     if shown:
@@ -218,7 +230,12 @@ def tree(review: Review) -> str:
         where += ", with no commit yet" if tree.head == UNBORN else ""
         if "branch" in kinds:
             where += f", but the notes were saved on {drift.position(saved.branch, saved.head)}"
-        if branch and recent.branch not in (tree.branch, saved.branch * ("branch" in kinds)):
+        is_known = recent.branch == saved.branch and (
+            "branch" in kinds or review.given.landing.into
+        )
+        if review.given.around.is_redirected:  # its host names the branch of another tree
+            where = f"in {inline(tree.root, 200)}, {where}"
+        elif branch and recent.branch != tree.branch and not is_known:
             where += f", but the conversation was on {branch}"
         label, nothing = "Uncommitted", "Nothing uncommitted"
     else:

@@ -91,7 +91,7 @@ def check_json(standing: CheckStatus) -> Json:
         "skipped": outcome.skipped,
         "failing": list(outcome.failing),
         "seconds": None if check.seen_in else check.seconds,
-        "date": check.date,
+        "date": check.date or None,
         "folder": check.folder,
         "keep": check.keep,
         "seen_in": check.seen_in or None,
@@ -116,6 +116,7 @@ def _task(choice: Choice) -> Json:
         "dir": task.header.dir or None,
         "open": not (task.header.finished or is_answered),
         "outcome": task.outcome,
+        "landed": choice.review.given.landing.into or None,
     }
 
 

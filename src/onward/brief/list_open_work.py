@@ -1,10 +1,20 @@
 """Other work that a conversation might take up: several tasks, other trees', other tools'."""
 
+import os
+from contextlib import suppress
+
+from onward.base import fs
 from onward.base.text import inline
 from onward.brief import task_lines
+from onward.conversations import from_above
+from onward.errors import OnwardError
 from onward.layouts import find_other_notes
-from onward.model import Header
+from onward.model import Header, Task
+from onward.store.notes_folder import Store
+from onward.verify import landed
 from onward.workspace.workspace import Reply, Workspace
+
+MOST_ELSEWHERE = 10
 
 
 def choice(workspace: Workspace, headers: list[Header]) -> Reply:
@@ -13,22 +23,44 @@ def choice(workspace: Workspace, headers: list[Header]) -> Reply:
     tasks = [task for header in headers if (task := workspace.store.try_load(header.name))]
     problems = list(workspace.store.problems.values())
     lines = ["# Several tasks are open · choose one with `onward resume TASK`"]
-    lines += [f"- {task_lines.summary(task)}" for task in tasks]
+    for task in tasks:
+        into = landed.of(task, workspace.root).into
+        lines.append(f"- {task_lines.has_landed(task, into) if into else task_lines.summary(task)}")
     lines += [f"- Could not be read: {inline(problem)}" for problem in problems]
     text = "\n".join(lines) + "\n"
     rows = [{"name": task.name, "goal": task.goal, "open": True} for task in tasks]
     return Reply(text, json_form.empty(text) | {"tasks": rows, "problems": problems})
 
 
-def open_elsewhere(workspace: Workspace) -> list[tuple[str, str]]:
-    found = ((store, task) for store in workspace.other_stores for task in store.headers())
-    return [(task.name, store.place()) for store, task in found if not task.finished][:10]
+def open_elsewhere(workspace: Workspace, most: int = MOST_ELSEWHERE) -> list[str]:
+    """Return a line on each of the latest open tasks of the other work trees."""
+    found = [(store, task) for store in workspace.other_stores for task in store.headers()]
+    found = [(store, header) for store, header in found if not header.finished]
+    found.sort(key=lambda pair: pair[1].updated, reverse=True)
+    lines = []
+    for store, header in found[:most]:
+        task = store.try_load(header.name) or Task(header)
+        if into := landed.of(task, workspace.root if store.is_removed else store.root).into:
+            lines.append(task_lines.has_landed(task, into))
+        else:
+            lines.append(task_lines.in_other_tree(task, store.place(), is_removed=store.is_removed))
+    return lines
 
 
-def in_other_trees(workspace: Workspace) -> list[str]:
-    return [
-        f"- {task_lines.in_other_tree(name, place)}" for name, place in open_elsewhere(workspace)
-    ]
+def open_above(workspace: Workspace) -> list[str]:
+    """Return a line on each open task that was begun in a folder above, and takes in this one."""
+    lines = []
+    for folder in from_above.folders(workspace.project):
+        here, path = (
+            fs.relative(workspace.root, folder) or "",
+            os.path.relpath(folder, workspace.folder),
+        )
+        with suppress(OnwardError):
+            for header in Store(folder).headers():
+                if not header.finished and fs.within(here, header.dir):
+                    name = inline(header.name)
+                    lines.append(f"{name} is open in {folder}: `onward -C {path} resume {name}`")
+    return lines[:MOST_ELSEWHERE]
 
 
 def newer_notes(workspace: Workspace) -> list[find_other_notes.NoteSet]:

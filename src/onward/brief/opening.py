@@ -7,6 +7,7 @@ from onward.base import dates
 from onward.base.text import code, count, inline, quoted, size
 from onward.brief import budget, earlier_conversations, rule_lines
 from onward.brief.budget import RankedLine
+from onward.conversations import cites
 from onward.learning import known_fixes, reversals, standing_rules, unconfirmed
 from onward.learning.digest import Digest
 from onward.learning.repeats import Wish
@@ -35,12 +36,18 @@ class Told(NamedTuple):
     conversations: Collection[str] = ()  # the keys of those that need no line
     has_rules: bool = False  # a brief has them
     asks_to_learn: bool = False
+    until: str = ""  # for one that is resumed, when it was left: it knows of all before that
+    had_opening: bool = False  # and of the rules that there were by then
 
 
 def text(workspace: Workspace, digest: Digest, told: Told, room: int) -> str:
     """Return the opening in at most `room` bytes, or nothing if there is nothing to say."""
     entries = workspace.shared_and_learnt()
-    talk = earlier_conversations.lines(workspace, digest.recent(), told.conversations)
+    recent = earlier_conversations.with_those_above(workspace, digest.recent())
+    if told.until:
+        talk = earlier_conversations.meanwhile(workspace, recent, told.until)
+    else:
+        talk = earlier_conversations.lines(workspace, recent, told.conversations)
     offered = [*_part("", talk), *_part("", told.pointers)]
     if told.asks_to_learn:
         offered += _part("", [LEARN])
@@ -49,8 +56,8 @@ def text(workspace: Workspace, digest: Digest, told: Told, room: int) -> str:
             offered += _part(
                 "", [f"Tell the user that their rules are missing: {inline(problem, 300)}"]
             )
-        offered += _rules(workspace, digest, entries)
-    if unconfirmed.is_on(workspace):
+        offered += _rules(workspace, digest, entries, told.until if told.had_opening else "")
+    if unconfirmed.is_on(workspace) and not told.had_opening:
         wishes = unconfirmed.choose(workspace, digest, entries, told.conversations)
         offered += _part(UNCONFIRMED, _wish_lines(digest, wishes))
         offered += _part(FAILED, list(_fix_lines(digest)))
@@ -75,9 +82,12 @@ def _part(heading: str, lines: Sequence[str]) -> Iterator[RankedLine]:
         yield RankedLine(heading, heading or line, [(FURTHER if at else FIRST, line)], at)
 
 
-def _rules(workspace: Workspace, digest: Digest, entries: Sequence[Entry]) -> Iterator[RankedLine]:
+def _rules(
+    workspace: Workspace, digest: Digest, entries: Sequence[Entry], since: str
+) -> Iterator[RankedLine]:
     """Yield the project's rules and all that was learnt. Of too many, the latest get room."""
-    rules = list(filter(standing_rules.is_standing_rule, entries))
+    standing = filter(standing_rules.is_standing_rule, entries)
+    rules = [rule for rule in standing if not rule.date or rule.date > since]
     later = standing_rules.later_words(workspace, rules, digest)
     ids = short_ids(entry.id for entry in entries)
     user = workspace.author if any(rule.author for rule in rules) else ""
@@ -93,7 +103,8 @@ def _wish_lines(digest: Digest, wishes: Sequence[Wish]) -> list[str]:
     room = MOST_UNCONFIRMED - size(f"## {UNCONFIRMED}\n")
     for wish in wishes:
         when = dates.local(wish.latest.date, "%b %d")
-        times = f"{wish.times} times, last {when}" if wish.times > 1 else when
+        source = cites.of(wish.typical.conversation)
+        times = f"{wish.times} times, last {when}" if wish.times > 1 else f"{when}, {source}"
         line = f"{quoted(wish.typical.text, LONGEST_WISH)} ({times})"
         if size(f"- {line}\n") > room:
             continue

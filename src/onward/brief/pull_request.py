@@ -32,7 +32,7 @@ def body(review: Review, commits: Sequence[Work], uncommitted: Sequence[str]) ->
         ],
         "Decisions": [_reasoned(entry) for entry in own if entry.kind == "decision"],
         "Tried and rejected": [_reasoned(entry) for entry in own if entry.kind == "dead-end"],
-        "Tests": list(_tests(review)) or ["No run is on record."],
+        "Tests": list(_tests(review, [*paths, *uncommitted])) or ["No run is on record."],
         "What is left": [
             *dict.fromkeys(map(_left, left)),
             *(
@@ -69,10 +69,10 @@ def _reasoned(entry: Entry) -> str:
     return " ".join(map(sentence, parts))
 
 
-def _tests(review: Review) -> Iterator[str]:
-    kept = checks.kept([status.check for status in review.checks])
+def _tests(review: Review, changed: Sequence[str]) -> Iterator[str]:
+    kept = checks.with_own_tests([status.check for status in review.checks], changed)
     for at, (check, is_current, _) in enumerate(review.checks):
-        if check in kept or (not at and check.tests):
+        if check.date and (check in kept or (not at and check.tests)):
             result = _text(command_outcomes.describe(check.outcome))
             if check.before != Outcome():
                 before = _text(command_outcomes.describe(check.before))

@@ -12,5 +12,27 @@ def summary(task: Task) -> str:
     return f"{inline(task.name)}: {state.rstrip('.') if due else state}{due}"
 
 
-def in_other_tree(task: str, place: str) -> str:
-    return f"{inline(task)} is open in {place}: `onward switch {inline(task)}` moves it here"
+def finish_command(task: str) -> str:
+    return f"`onward finish --task {inline(task)}`"
+
+
+def has_landed(task: Task, into: str) -> str:
+    closing = f"{finish_command(task.name)} closes it"
+    return f"{inline(task.name)} has landed in {inline(into, 60)}: {closing}"
+
+
+def has_rested(task: Task) -> str:
+    age, name = dates.ago(task.header.updated), inline(task.name)
+    return f"Saved {age}: {summary(task).rstrip('.')}. Only if asked for: `onward resume {name}`"
+
+
+def in_use(task: str) -> str:
+    advice = f"Only if the user wants you on it too: `onward resume {inline(task)}`"
+    return f"Another agent is working on the saved task {inline(task)}. {advice}"
+
+
+def in_other_tree(task: Task, place: str, *, is_removed: bool) -> str:
+    line = (
+        f"{inline(task.name)} is open in {place}: `onward switch {inline(task.name)}` moves it here"
+    )
+    return f"{line}, and {finish_command(task.name)} closes it" if is_removed else line

@@ -1,12 +1,15 @@
 """Gather a brief where no task is open: from the latest conversation, or another tool's notes."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import capitalised, sentence
 from onward.brief import compose, gather, list_open_work
 from onward.brief.choose import Choice
 from onward.conversations import task_activity
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.model import Json
 from onward.repo import git
@@ -16,10 +19,19 @@ from onward.workspace.workspace import LIMITED, Workspace
 STALE_NOTES = 14 * dates.DAY  # before the last conversation, which then says more than they do
 
 
-def recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered:
+class Aside(NamedTuple):
+    """Work that a bare `resume` is about, although a task is open."""
+
+    work: Sequence[Conversation]
+    line: str  # on that task
+
+
+def recover(
+    workspace: Workspace, take_up: bool, reader: str | None, beside: Aside | None = None
+) -> Gathered:
     """Gather the latest work. With `take_up`, note it, so that a later `start` can adopt it."""
     me = workspace.conversation
-    parts = task_activity.without_task(me, workspace.local, workspace.transcripts)
+    parts = beside.work if beside else task_activity.without_task(me, workspace.transcripts)
     thread = task_activity.latest_thread(parts, workspace.local)
     if thread and take_up:
         with suppress(OnwardError):
@@ -42,9 +54,10 @@ def recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered
         break
 
     paths = [fs.relative(other.files[0], workspace.root) or other.path for other in note_sets]
+    other_work = _other_work(workspace) if thread else []
     around: Json = {
         "earlier": [part for part in parts if part not in thread],
-        "other_trees": list_open_work.open_elsewhere(workspace) if thread else [],
+        "other_work": [beside.line, *other_work] if beside else other_work,
         "other_notes": [] if problems else paths,
         "problems": problems,
     }
@@ -54,12 +67,16 @@ def recover(workspace: Workspace, take_up: bool, reader: str | None) -> Gathered
     return gather.of_conversation(workspace, whole, reader=reader, **around)
 
 
+def _other_work(workspace: Workspace) -> list[str]:
+    return [*list_open_work.open_elsewhere(workspace), *list_open_work.open_above(workspace)]
+
+
 def nothing_to_resume(workspace: Workspace, chosen: Choice, *, short: bool) -> str:
     """Say that there is nothing here, where there may be something, and the project's rules."""
     lines = ["No open task here, and no conversation to recover. Begin with `onward start GOAL`."]
     if workspace.is_foreign:
         lines.append(sentence(capitalised(LIMITED)))
-    lines += list_open_work.in_other_trees(workspace)
+    lines += [f"- {line}" for line in _other_work(workspace)]
     if not workspace.store.task_names() and git.run(workspace.root, "remote"):
         lines.append("If notes were synced from another clone, `onward sync` fetches them.")
     text = "\n".join(lines) + "\n"

@@ -150,6 +150,8 @@ class Wording:
         text = code(inline(check.command, limit))
         if check.folder not in ("", self._review.task.header.dir):
             text += f" in {inline(check.folder, 60)}"
+        if not check.date:
+            return f"{text} has not run for this task yet."
         is_unknown = outcome.passed is None and outcome.exit_code is None
         result = inline(command_outcomes.describe(outcome), 160)
         text += f" {'ran with' if is_unknown else 'gave'} {result}"

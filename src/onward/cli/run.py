@@ -66,7 +66,10 @@ def _print(name: str, reply: Reply, *, as_json: bool, is_watched: bool) -> None:
     elif reply.text and is_watched and os.environ.get("TERM") != "dumb":
         from onward.cli import terminal
 
-        terminal.show(printable(reply.text))
+        if reply.table:
+            terminal.show_table(reply.table)
+        else:
+            terminal.show(printable(reply.text))
     elif reply.text:
         _write(sys.stdout, reply.text.rstrip("\n"))
 

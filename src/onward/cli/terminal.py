@@ -3,14 +3,17 @@
 Text is styled line by line, not rendered as Markdown, so `__init__.py` and `<T>` show as typed.
 """
 
+from rich import box
 from rich.console import Console
 from rich.prompt import Confirm
 from rich.table import Table
 from rich.text import Text
 
 from onward.base.redact import printable
+from onward.workspace.workspace import Grid
 
 LABELS = ("Goal: ", "Now: ", "Next: ", "Check: ", "Tree: ")
+STATES = {"working": "green", "waiting": "yellow", "cut off": "red"}
 HIGHLIGHTS = {
     r"`[^`]+`": "cyan",
     r"\((?:[^()]*, )?[a-z0-9]{4,8}\)$": "dim",
@@ -36,6 +39,23 @@ def show(text: str) -> None:
             console.print(_hanging(Text(" •", "dim"), line[2:]))
         else:
             console.print(_highlighted(line), soft_wrap=True)
+
+
+def show_table(grid: Grid) -> None:
+    """Print a table. In a cell, a second line is a detail, and is dim."""
+    table = Table(box=box.HORIZONTALS, show_edge=False, show_lines=True, pad_edge=False)
+    for heading in grid.headings:
+        table.add_column(heading, overflow="fold")
+    for row in grid.rows:
+        cells = (printable(cell).partition("\n") for cell in row)
+        table.add_row(
+            *(
+                Text.assemble((top, STATES.get(top, "")), (gap + rest, "dim"))
+                for top, gap, rest in cells
+            )
+        )
+    Console(highlight=False).print(table)
+    show(printable(grid.below))
 
 
 def confirm(text: str, question: str) -> bool:

@@ -2,28 +2,34 @@
 
 import math
 import os
+import time
 from collections.abc import Callable, Collection
-from functools import cache, cached_property
+from functools import cached_property
 
-from onward.base import fs
-from onward.conversations import forks, transcript_list
+from onward.base import dates
+from onward.conversations import forks, from_above, transcript_list
+from onward.conversations.inherited_takes import with_inherited
 from onward.conversations.load_turns import LAST, MOST_PROMPTS
+from onward.conversations.localise import localised
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turn_types import EDIT, EDIT_ELSEWHERE, READ, Conversation, Part, ToolCall
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hosts import read_jsonl
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
+from onward.store.takes import Take, Takes
+
+MOVED_HERE_SECONDS = 14 * dates.DAY  # for as long, one that came from another work tree is found
 
 
 class Transcripts:
     """`find` gives only the conversations whose key and first folder pass `may_read`."""
 
     def __init__(
-        self, project: Project, may_read: Callable[[str, str], bool] | None = None
+        self, project: Project, takes: Takes, may_read: Callable[[str, str], bool] | None = None
     ) -> None:
-        self._project, self._may_read = project, may_read
+        self._project, self._takes, self._may_read = project, takes, may_read
         self.problems = project.problems
         self._keys_read: dict[str, None] = {}
 
@@ -31,6 +37,10 @@ class Transcripts:
     def roots(self) -> list[str]:
         """Return where this work tree is, and where it was before a rename."""
         return [self._project.root, *self._project.store.vault.identity.other_names()]
+
+    @cached_property
+    def _other_trees(self) -> list[str]:
+        return [root for root in self._project.roots if root not in self.roots]
 
     def find(
         self,
@@ -44,11 +54,13 @@ class Transcripts:
     ) -> list[Conversation]:
         """Return the latest conversations, the oldest first, with their subagents' work folded in.
 
-        They began in this work tree or are `named`, and were written to after `since` or are `old`.
-        `only` restricts them to one host.
+        They began or worked in this work tree or are `named`, and were written to after `since` or
+        are `old`. `only` restricts them to one host.
         """
         found = self._latest(since, named, old, most, only, every_prompt)
         keys = {conversation.key for conversation in found}
+        if since < math.inf and not only:
+            found += self._from_above(since, keys, every_prompt)
         missing = {conversation.fork_of for conversation in found} - keys - {""}
         parents = []
         if missing:
@@ -59,7 +71,20 @@ class Transcripts:
             return self.find(
                 since=since, named=named, old=old, most=most, only=only, every_prompt=True
             )
-        return forks.without_bystanders(forks.joined(found, parents))
+        joined = forks.without_bystanders(forks.joined(found, parents))
+        return sorted(joined, key=lambda conversation: conversation.ended)
+
+    def _from_above(
+        self, since: float, known: Collection[str], every_prompt: bool
+    ) -> list[Conversation]:
+        return [
+            self._localised(above.record.conversation(listed.key, every_prompt=every_prompt))
+            for above, listed in from_above.worked_here(self._project, since)
+            if listed.key not in known and self._is_allowed(listed)
+        ]
+
+    def _is_allowed(self, listed: Listed) -> bool:
+        return not self._may_read or self._may_read(listed.key, listed.cwd)
 
     def _latest(
         self,
@@ -74,12 +99,12 @@ class Transcripts:
         unrecognised: list[str] = []
         names = {*named, *old}
         for listed in self._project.transcripts(
-            self.roots,
+            [*self.roots, *self._other_trees] if since < math.inf else self.roots,
             names,
             is_wanted=lambda listed: listed.modified >= since or listed.key in old,
             only=only,
         ):
-            if self._may_read and not self._may_read(listed.key, listed.cwd):
+            if not self._is_allowed(listed) or (listed.key not in names and self._is_far(listed)):
                 continue
             conversation = Conversation()
             if listed.cwd or listed.key in names:
@@ -105,9 +130,33 @@ class Transcripts:
             )
         return sorted(found.values(), key=lambda conversation: conversation.ended)
 
-    def read(self, listed: Listed, last: int = LAST) -> Conversation:
-        """Return one conversation of the record, as it stood when turn `last` ended."""
-        return self._load(listed.key, last)
+    def _is_far(self, listed: Listed) -> bool:
+        """Return whether it began in another work tree, and has not worked in this one of late."""
+        project = self._project
+        if not self._other_trees or project.tree_holding(listed.cwd) not in self._other_trees:
+            return False
+        since = max(locate.made_at(project.root), time.time() - MOVED_HERE_SECONDS)
+        if listed.modified < since - 1 or not project.refresh(listed):  # a file's time is coarse
+            return True
+        return not self._has_worked_here(project, listed.key)
+
+    def _has_worked_here(self, owner: Project, key: str) -> bool:
+        folders = {os.path.dirname(edit.text) for edit in owner.record.edits(key)}
+        folders.add(owner.record.about(key).last_cwd)
+        return any(self._project.tree_holding(folder) in self.roots for folder in folders)
+
+    def read(self, owner: Project, listed: Listed, last: int = LAST) -> Conversation:
+        """Return a conversation of that project's record, as it stood when turn `last` ended.
+
+        One that has never worked here is seen from its own work tree.
+        """
+        conversation = owner.record.conversation(listed.key, last)
+        conversation = conversation._replace(place=self._project.place_of(listed.key))
+        if not self._has_worked_here(owner, listed.key):
+            return in_own_tree(owner, listed.key, conversation)
+        conversation = self._localised(conversation)
+        began_here = locate.belongs_to(conversation.cwd, self.roots[0])
+        return conversation if began_here else conversation._replace(cwd=self.roots[0])
 
     def read_file(self, path: str, host: str) -> Conversation:
         """Return the conversation in a file that the user named, and store nothing of it."""
@@ -118,13 +167,18 @@ class Transcripts:
         record.refresh(listed)
         return self._localised(record.conversation(listed.key))
 
+    def takes_of(self, key: str) -> list[Take]:
+        """Return the takes of a conversation that was found, with those that it has inherited."""
+        return with_inherited(self._project, self._takes, key)
+
     def all_read(self) -> list[Conversation]:
         """Return what `find` has come across, subagents too, without the turns."""
         return [self._project.record.about(key) for key in self._keys_read]
 
-    def _load(self, key: str, last: int = LAST, *, every_prompt: bool = False) -> Conversation:
+    def _load(self, key: str, *, every_prompt: bool = False) -> Conversation:
         record = self._project.record
-        return self._localised(record.conversation(key, last, every_prompt=every_prompt))
+        conversation = record.conversation(key, every_prompt=every_prompt)
+        return self._localised(conversation._replace(place=self._project.place_of(key)))
 
     def _localised(self, conversation: Conversation) -> Conversation:
         if conversation.oversized:
@@ -132,52 +186,12 @@ class Transcripts:
             self._project.report(
                 f"Skipped {count} record(s) over {limit} MB in {conversation.path}"
             )
-        return localised(conversation, self.roots)
+        return localised(conversation, self.roots, self._other_trees)
 
 
-def localised(conversation: Conversation, roots: list[str]) -> Conversation:
-    """Make paths relative to the root, set apart the edits outside it, and drop such checks.
-
-    For a conversation that was held elsewhere, the folder where it began stands for the root.
-    """
-    cwd = conversation.cwd or _common_folder(conversation)
-    start = cwd.replace("\\", "/").rstrip("/")
-    root, *former_roots = roots
-    is_here = not start or locate.belongs_to(start, root)
-    for former in former_roots:
-        if not is_here and fs.relative(start, former) is not None:
-            start, cwd = former, root + start[len(former) :]
-            break
-
-    @cache
-    def shorten(path: str) -> str | None:
-        path = path.replace("\\", "/")
-        if is_here:
-            return fs.relative(os.path.realpath(os.path.join(root, path)), root)
-        if not path.startswith("/") and path[1:2] != ":":
-            return path
-        return path[len(start) + 1 :] if fs.within(path, start) else None
-
-    def localised_part(part: Part) -> Part | None:
-        if part.kind == EDIT:
-            path = shorten(part.text)
-            if not path:
-                return part._replace(kind=EDIT_ELSEWHERE)
-            return None if path.startswith(".onward/") else part._replace(text=path)
-        if part.kind == READ:
-            return part._replace(text=shorten(part.text) or part.text)
-        if isinstance(part, ToolCall) and part.run:
-            folder = shorten(part.run.folder)
-            return part._replace(run=None if folder is None else part.run._replace(folder=folder))
-        return part
-
-    turns = (
-        turn._replace(parts=tuple(filter(None, map(localised_part, turn.parts))))
-        for turn in conversation.turns
-    )
-    return conversation._replace(cwd=cwd, turns=tuple(turns))
-
-
-def _common_folder(conversation: Conversation) -> str:
-    folders = [os.path.dirname(e.path) for e in conversation.edits if os.path.isabs(e.path)]
-    return os.path.commonpath(folders) if folders else ""
+def in_own_tree(project: Project, key: str, conversation: Conversation) -> Conversation:
+    """Return one of the project's conversations as seen from the tree where it last worked."""
+    place = project.place_of(key) or conversation.cwd
+    others = [root for root in project.roots if root != place]
+    seen = localised(conversation, [place or project.root], others)
+    return seen._replace(place=place, cwd=seen.cwd if locate.belongs_to(seen.cwd, place) else place)

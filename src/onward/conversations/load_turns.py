@@ -38,6 +38,7 @@ from onward.conversations.turn_types import (
     Conversation,
     Part,
     Remark,
+    ToolCall,
     Turn,
 )
 from onward.hosts.events import CUT_OFF, FINISHED
@@ -122,6 +123,16 @@ class TurnLoader:
                 ending=end.ending, ended=end.ended, is_closed=False, queue=(), taken_back=()
             )
         return _as_if_nothing_follows(conversation)
+
+    def edits(self) -> list[ToolCall]:
+        """Return the latest finished edits, the subagents' too, the oldest first."""
+        latest = "and kind = ? and not unfinished order by position desc limit ?"
+        values = EDIT, MOST_PARTS[EDIT]
+        own = self._query(
+            f"select {PART_COLUMNS} from parts where transcript = ? {latest}", *values
+        )
+        parts = [*map(part_from_row, reversed(own)), *self._subagent_parts(latest, *values)]
+        return sorted((p for p in parts if isinstance(p, ToolCall)), key=lambda call: call.date)
 
     def _query(self, sql: str, *values: object) -> list[Any]:
         """Run a query whose first parameter is the transcript's number."""

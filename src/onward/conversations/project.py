@@ -58,9 +58,22 @@ class Project:
         return sorted(recorded.union(self.roots), key=len, reverse=True)
 
     def holds(self, folder: str) -> bool:
-        return bool(self._tree_holding(folder))
+        return bool(self.tree_holding(folder))
 
-    def _tree_holding(self, folder: str) -> str:
+    def place_of(self, key: str) -> str:
+        """Return the work tree in which a conversation last worked.
+
+        That is where its host has moved it, or else where its agent last edited, or began.
+        """
+        about = self.record.about(key)
+        began, now = self.tree_holding(about.cwd), self.tree_holding(about.last_cwd)
+        if len(self.roots) == 1 or now not in ("", began):
+            return now or began
+        edits = (edit for edit in reversed(self.record.edits(key)) if not edit.subagent)
+        trees = (self.tree_holding(os.path.dirname(edit.text)) for edit in edits)
+        return next(filter(None, trees), began)
+
+    def tree_holding(self, folder: str) -> str:
         trees = (root for root in self.roots if locate.belongs_to(folder, root))
         return max(trees, key=len, default="")
 
@@ -117,7 +130,7 @@ class Project:
             self.data.create()
             for folder in old_indexes:
                 migrate_old_index.bring_across(
-                    folder, opened, self._tree_holding, locate.main_tree(self.root)
+                    folder, opened, self.tree_holding, locate.main_tree(self.root)
                 )
         return opened
 
@@ -145,7 +158,7 @@ class Project:
         """Read what is new in a transcript, and return its row unless it is to be forgotten."""
         if self.is_recorded and self.record.database.is_unmade:
             self._create_folder()
-        self.record.refresh(listed._replace(root=self._tree_holding(listed.cwd)), self.deadline)
+        self.record.refresh(listed._replace(root=self.tree_holding(listed.cwd)), self.deadline)
         recorded = self.record.get(listed.key)
         if recorded and recorded.parent and is_forgotten(recorded.parent):
             with suppress(OnwardError):  # in a sandbox
@@ -179,6 +192,12 @@ class Project:
             self.report(f"Skipped a transcript: {error}")
             recorded = self.record.get(listed.key)
             return recorded if recorded and recorded.made_with == self.made_with else None
+
+    def refresh_recorded(self, key: str) -> None:
+        """Read what is new in a conversation that the record has, without a search for it."""
+        recorded = self.record.get(key)
+        if recorded and (listed := self._unlisted(recorded)):
+            self.refresh(listed._replace(cwd=recorded.cwd))
 
     def refresh_subagents(self, listed: Listed) -> None:
         """Read the transcripts of its time, since Codex, for one, gives each subagent its own."""

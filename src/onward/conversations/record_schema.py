@@ -44,6 +44,7 @@ create table if not exists turns (
     primary key (transcript, number)
 );
 create index if not exists turns_by_rule on turns (transcript, has_rule, number);
+create index if not exists turns_by_id on turns (id);
 create index if not exists turns_taken_back on turns (transcript) where taken_back_in;
 create table if not exists parts (
     transcript, position, turn, kind, date, unfinished, is_detached, exit_code, error, run,

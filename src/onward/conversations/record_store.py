@@ -18,7 +18,7 @@ from onward.conversations import record_schema, record_update, transcript_list
 from onward.conversations.load_turns import LAST, TurnLoader
 from onward.conversations.sqlite_file import Database, transaction
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turn_types import Conversation, Turn
+from onward.conversations.turn_types import Conversation, ToolCall, Turn
 from onward.errors import OnwardError
 
 MOST_STARTING_FOLDERS = 20_000
@@ -126,6 +126,27 @@ class Record:
     def about(self, key: str) -> Conversation:
         """Return a conversation without its turns."""
         return self.database.use(lambda db: TurnLoader(db, key).about)
+
+    def edits(self, key: str) -> list[ToolCall]:
+        """Return a conversation's latest edits, its subagents' too, the oldest first."""
+        return self.database.use(lambda db: TurnLoader(db, key).edits())
+
+    def prompt_dates(self, key: str) -> dict[str, str]:
+        """Return the date of each of its prompts, by their ids, the oldest first."""
+        query = """select id, date from transcripts join turns on transcript = transcripts.number
+            where key = ? and id != '' order by turns.number"""
+        return dict(self.database.use(lambda db: db.execute(query, (key,)).fetchall()))
+
+    def twins(self, key: str) -> list[str]:
+        """Return the other conversations that have its first prompt, typed at the same moment.
+
+        A fork of a compacted conversation begins with one of that one's later prompts.
+        """
+        turns = "transcripts join turns on transcript = transcripts.number"
+        query = f"""select key from {turns} where key != ?1 and parent = ''
+            and id = (select id from {turns} where key = ?1 and turns.number = 1)"""
+        rows = self.database.use(lambda db: db.execute(query, (key,)).fetchall())
+        return [twin for (twin,) in rows]
 
     def keep(self, key: str) -> None:
         """Note that a transcript has gone, and that its talk stays."""

@@ -1,23 +1,19 @@
 """Which parts of which conversations belong to a task."""
 
-import os
 from bisect import bisect_right
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.base.text import plain
 from onward.conversations import open_requests, requests
 from onward.conversations.find_latest import Transcripts
 from onward.conversations.requests import Request
-from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall
+from onward.conversations.turn_types import EDIT, Conversation, Part, ToolCall, Turn
 from onward.model import Header, Said, Task
-from onward.repo import locate
-from onward.store.local_state import Local, Take
+from onward.store.local_state import Local
+from onward.store.takes import Take
 
-MOST_CONVERSATIONS = 50
 MOST_WITHOUT_TASK = 6
-LAG_SECONDS = 600  # a transcript's clock and a file's need not agree
 
 
 class Activity(NamedTuple):
@@ -25,6 +21,9 @@ class Activity(NamedTuple):
     recent: Conversation = Conversation()  # the part of it after the last checkpoint
     requests: Sequence[Request] = ()  # of the whole
     said: Sequence[Said] = ()  # its prompts, and those captured from transcripts that have gone
+    members: Sequence[Conversation] = ()  # those that are on the task now, each whole
+    unrelated: Sequence[Conversation] = ()  # what others have done here, on no task that is known
+    foreign: Sequence[Turn] = ()  # that, and what was done here for other tasks
 
 
 def of_conversation(
@@ -40,35 +39,42 @@ def of_conversation(
 
 def of_task(
     task: Task,
-    others: Sequence[Header],
     me: str,
-    root: str,
-    local: Local,
-    transcripts: Transcripts,
+    found: Sequence[Conversation],
+    takes: Mapping[str, list[Take]],
     kept: Sequence[Said],
 ) -> Activity:
+    """Share out the conversations by their `takes`. `kept` are the words captured for the task."""
     header, saved = task.header, task.checkpoint.date
-    takers = local.conversations(header.id)[-3:]
-    found = transcripts.find(
-        since=dates.seconds(saved or header.started) - LAG_SECONDS,
-        named=[me, *takers],
-        old=takers,  # however long ago they ended, since what they asked and pushed may still count
-        most=MOST_CONVERSATIONS,
-    )
-    parts = [_share(c, local.takes(c.key), header, _fits(c, header, others, root)) for c in found]
+    parts = [_share(conversation, takes[conversation.key], header) for conversation in found]
     whole = merged([_under(part, header.dir) for part in parts], me)
     # Where a transcript is at hand it decides: its conversation may since have taken another task,
     # or taken a prompt back.
     at_hand = {conversation.key for conversation in found}
     at_hand |= {said.id for conversation in found for said in conversation.prompts}
     captured = [s for s in kept if at_hand.isdisjoint((s.conversation, s.id))]
-    return of_conversation(whole, saved, captured, me)
+    unrelated = [outside_tasks(conversation, takes[conversation.key]) for conversation in found]
+    return of_conversation(whole, saved, captured, me)._replace(
+        members=[one for one in found if takes[one.key][-1].task == header.id],
+        unrelated=[part for part in unrelated if part.prompts or part.edits],
+        foreign=list(_foreign_turns(found, parts, header.started)),
+    )
 
 
-def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conversation]:
+def _foreign_turns(
+    found: Sequence[Conversation], own: Sequence[Conversation], since: str
+) -> Iterator[Turn]:
+    """Yield the turns with only those parts since that date that are not among the task's own."""
+    own_parts = {part for one in own for turn in one.turns for part in turn.parts}
+    for turn in (turn for one in found for turn in one.turns):
+        if parts := [p for p in turn.parts if p.date > since and p not in own_parts]:
+            yield turn._replace(parts=tuple(parts))
+
+
+def without_task(me: str, transcripts: Transcripts) -> list[Conversation]:
     """Return what was done here outside any task, the oldest first."""
     found = transcripts.find(most=MOST_WITHOUT_TASK)
-    parts = [outside_tasks(conversation, local) for conversation in found]
+    parts = [outside_tasks(one, transcripts.takes_of(one.key)) for one in found]
     parts = [part for part in parts if part.prompts or part.edits]
     # A conversation that has only just asked to resume is not the one to be recovered.
     return [part for part in parts if part.key != me or _has_worked(part)] or [
@@ -76,18 +82,18 @@ def without_task(me: str, local: Local, transcripts: Transcripts) -> list[Conver
     ]
 
 
-def outside_tasks(conversation: Conversation, local: Local) -> Conversation:
-    return _share(conversation, local.takes(conversation.key), Header(), fits=True)
+def outside_tasks(conversation: Conversation, takes: list[Take]) -> Conversation:
+    return _share(conversation, takes, Header())
 
 
 def after(conversation: Conversation, date: str) -> Conversation:
     return _select(conversation, lambda moment: moment > date)
 
 
-def adoptable(conversation: Conversation, local: Local) -> Conversation:
+def adoptable(conversation: Conversation, takes: list[Take]) -> Conversation:
     """Return the part that would be a task's if the conversation started one now."""
-    takes = [*local.takes(conversation.key), Take(dates.now(), "new", adopted=True)]
-    return _share(conversation, takes, Header(id="new"), fits=False)
+    takes = [*takes, Take(dates.now(), "new", adopted=True)]
+    return _share(conversation, takes, Header(id="new"))
 
 
 def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversation]:
@@ -95,7 +101,7 @@ def latest_thread(parts: Sequence[Conversation], local: Local) -> list[Conversat
     thread = list(parts[-1:])
     for before in reversed(parts[:-1]):
         first = thread[0]
-        is_linked = before.key in (first.fork_of, *local.recovered(first.key))
+        is_linked = before.key in (first.fork_of, *local.recovered(first.key)[0])
         is_linked |= before.prompts[:1] != [] and before.prompts[-1].id in {
             s.id for s in first.prompts
         }
@@ -163,9 +169,9 @@ def _under(conversation: Conversation, folder: str) -> Conversation:
     return conversation._replace(turns=tuple(turns))
 
 
-def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bool) -> Conversation:
-    """Return the task's part of a conversation. If it `fits`, include what no task took."""
-    if not takes and fits and not task.started:
+def _share(conversation: Conversation, takes: list[Take], task: Header) -> Conversation:
+    """Return the task's part of a conversation; for a task without an id, what no task took."""
+    if task == Header() and not any(take.task for take in takes):
         return conversation
     every, last_edit = conversation.prompts, max((e.date for e in conversation.edits), default="")
     takes = _without_glances(takes, [said.date for said in every])
@@ -177,7 +183,7 @@ def _share(conversation: Conversation, takes: list[Take], task: Header, fits: bo
         if not take.task and following.adopted:
             take = following
         if not take.task:
-            return fits and date >= task.started
+            return task == Header()
         return take.task == task.id and (take.adopted or date >= task.started)
 
     def asked_for_ours(said: Said, turn_end: str) -> bool:
@@ -204,23 +210,3 @@ def _without_glances(takes: list[Take], turns: list[str]) -> list[Take]:
         if not (after.adopted and take.task and not take.adopted)
         or bisect_right(turns, take.date) != bisect_right(turns, after.date)
     ]
-
-
-def _fits(conversation: Conversation, task: Header, others: Sequence[Header], root: str) -> bool:
-    """Return whether work that took up no task may be this one's, by folder, edits and branch."""
-    if not locate.belongs_to(conversation.cwd, root):
-        return False
-    began_in = fs.relative(os.path.realpath(conversation.cwd), root) or ""
-    edited = [edit.path for edit in conversation.edits]
-    for paths in ([began_in], edited):
-        homes = [t for t in (task, *others) if t.dir and any(fs.within(p, t.dir) for p in paths)]
-        if homes:
-            return task in homes
-    if task.dir and (edited or began_in):
-        return False
-    if others and task.dir:
-        asked = plain(" ".join(said.text for said in conversation.prompts))
-        if named := [t for t in (task, *others) if plain(t.name) in asked]:
-            return task in named
-    branch = conversation.branch
-    return not (branch and branch != task.branch and any(t.branch == branch for t in others))

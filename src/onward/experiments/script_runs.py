@@ -46,10 +46,10 @@ class Script:
         """Return the task that was current when it began, if another has been taken up since."""
         began = dates.stamp(self._began)
         taken_then = ""
-        for take in workspace.local.takes(workspace.conversation):
+        for take in workspace.takes.of(workspace.conversation):
             if take.date <= began:
                 taken_then = take.task
-        if workspace.local.current_task(workspace.conversation) == taken_then:
+        if workspace.takes.current(workspace.conversation) == taken_then:
             return None
         if any(header.dir for header in task_choice.candidates(workspace)):
             return None  # the script's folder decides

@@ -50,9 +50,9 @@ def answer(hook: HostCall, tool: Tool, session: HookState) -> tuple[str, bool]:
         for id, stop, until, wanted in entries
     ):
         return "", False
-    from onward.tasks import dead_end_guard
+    from onward.tasks import dead_end_guard, follow_conversation
 
-    here = _workspace(hook)
+    here = follow_conversation.to_own_task(_workspace(hook), may_move=False)
     entries = dead_end_guard.against(here, text, is_command=bool(tool.command))
     told = [entry for entry in entries if declines(entry.id, entry.stop)]
     is_declined = bool(told)

@@ -101,7 +101,9 @@ def _is_about_to_destroy(hook: HostCall) -> bool:
 def _is_in_submodule(root: str, earlier_root: str) -> bool:
     """Return whether the agent has stepped from a project with tasks into a tree without any."""
     is_inside = bool(earlier_root and fs.relative(root, earlier_root))
-    return is_inside and not _has_tasks(root) and _has_tasks(earlier_root)
+    if not is_inside or locate.is_linked(root):
+        return False
+    return not _has_tasks(root) and _has_tasks(earlier_root)
 
 
 def _answer(hook: HostCall, session: HookState) -> tuple[str, bool]:
@@ -124,6 +126,12 @@ def _answer(hook: HostCall, session: HookState) -> tuple[str, bool]:
             from onward.hooks import dead_end_warning
 
             warning, is_declined = dead_end_warning.answer(hook, tool, session)
+    if isinstance(tool, Tool) and tool.paths and not is_declined:
+        with _failure_logged(hook):
+            from onward.hooks import shared_file_warning
+
+            shared = shared_file_warning.answer(hook, tool, session)
+            warning = "\n".join(filter(None, (warning, shared)))
     if hook.meaning == hook.hooks.greets_at and not session.greeted:
         session.greeted, hook.meaning, hook.payload.event = True, spec.START, events.Start()
     if is_declined or not _has_work(hook, session, is_due):
@@ -166,7 +174,7 @@ def _has_tasks(root: str) -> bool:
 
 
 def _has_work(hook: HostCall, session: HookState, is_due: bool) -> bool:
-    has_tasks = _has_tasks(hook.root)
+    has_tasks = _has_tasks(hook.root) or bool(locate.shared_folder(hook.root))  # in another tree
     if hook.meaning == spec.BEFORE:
         return has_tasks and _is_about_to_destroy(hook)
     if hook.payload.in_subagent:

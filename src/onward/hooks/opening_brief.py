@@ -1,15 +1,17 @@
 """What a conversation is told as it begins. Nothing is written to a project without a task."""
 
+import math
 import time
 from contextlib import suppress
 
 from onward.base import dates, fs
 from onward.base.text import inline, size
-from onward.brief import opening
-from onward.brief.list_open_work import in_other_trees, newer_notes
+from onward.brief import opening, task_lines
+from onward.brief.list_open_work import newer_notes, open_above, open_elsewhere
 from onward.brief.opening import Told
 from onward.conversations import transcript_list
 from onward.errors import OnwardError
+from onward.hooks import tasks_at_start
 from onward.hooks.host_call import HostCall
 from onward.hosts import events, table
 from onward.hosts.spec import OWN_MARK
@@ -17,7 +19,6 @@ from onward.learning import unconfirmed
 from onward.learning.digest import Digest
 from onward.store import guard_digest, hook_state
 from onward.store.hook_state import HookState
-from onward.workspace import task_choice
 from onward.workspace.task_choice import own_task
 from onward.workspace.workspace import Workspace
 
@@ -46,7 +47,8 @@ def greet(hook: HostCall, session: HookState, workspace: Workspace) -> list[str]
         hook_state.prune()
     if workspace.learnt.exists() and not guard_digest.read_learnt(workspace.root):
         workspace.learnt.renew_guards()  # the project was renamed
-    lines = _lines(hook, workspace, after)
+    is_known = session.began < session.seen  # to the hooks, and so it has had an opening
+    lines = _lines(hook, workspace, after, is_known)
     for problem in dict.fromkeys([*workspace.project.problems, *workspace.store.problems.values()]):
         hook.log(f"{hook.host} {hook.name}: {problem}")
     return [*lines, _usage(hook)]
@@ -56,15 +58,18 @@ def _usage(hook: HostCall) -> str:
     return USAGE if table.load(hook.host).hides_skills else ""
 
 
-def _lines(hook: HostCall, workspace: Workspace, after: str) -> list[str]:
+def _lines(hook: HostCall, workspace: Workspace, after: str, is_known: bool) -> list[str]:
     """Return the opening, and then any saved notes."""
     if workspace.store.vault.is_wiped():
         return ["The notes in .onward were deleted. `onward resume` brings them back."]
-    if after != "compact" and _accept_handoff(workspace):
-        return []
-    own, tasks = own_task(workspace), task_choice.candidates(workspace)
+    if after == "fork" or (after != "compact" and _accept_handoff(workspace)):
+        return []  # it has been told all already
+    if after == "resume" and (until := _left_at(workspace)):
+        return _on_return(hook, workspace, Told(until=until, had_opening=is_known))
+    own = own_task(workspace)
+    tasks, set_aside = ([], []) if own else tasks_at_start.in_play(workspace)
     if not (own or tasks or after == "compact"):
-        return [_opening(hook, workspace, after, Told(_pointers(workspace)))]
+        return [_opening(hook, workspace, after, Told([*set_aside, *_pointers(workspace)]))]
     from onward.hooks import saved_notes  # with all that words a brief
 
     if own:
@@ -74,10 +79,29 @@ def _lines(hook: HostCall, workspace: Workspace, after: str) -> list[str]:
         text = talk.text(workspace) if talk else _opening(hook, workspace, after, Told())
         return [text, saved_notes.named(tasks) if tasks else ""]
     if len(tasks) > 1:
-        text = _opening(hook, workspace, after, Told())
+        text = _opening(hook, workspace, after, Told(set_aside))
         return [text, saved_notes.listed(workspace, tasks, used=size(text))]
     brief = saved_notes.of_task(workspace, tasks[0], saved_notes.OPEN_TASK)
-    text = _opening(hook, workspace, after, Told((), brief.conversations, has_rules=True))
+    text = _opening(hook, workspace, after, Told(set_aside, brief.conversations, has_rules=True))
+    return [text, brief.text(workspace, used=size(text))]
+
+
+def _left_at(workspace: Workspace) -> str:
+    """Return when the conversation last did anything, if its transcript tells."""
+    found = workspace.transcripts.find(since=math.inf, old=[workspace.conversation], most=1)
+    return found[0].ended if found else ""
+
+
+def _on_return(hook: HostCall, workspace: Workspace, told: Told) -> list[str]:
+    """Return what has happened since it was left. It gets its task's brief if that has changed."""
+    own, (changed, lines) = own_task(workspace), tasks_at_start.changed_since(workspace, told.until)
+    if not (own and changed):
+        lines += [f"Saved meanwhile: {task_lines.summary(task)}" for task in changed]
+        return [_opening(hook, workspace, "resume", told._replace(pointers=lines))]
+    from onward.hooks import saved_notes
+
+    brief = saved_notes.of_task(workspace, own, saved_notes.CHANGED_TASK)
+    text = _opening(hook, workspace, "resume", told._replace(has_rules=True))
     return [text, brief.text(workspace, used=size(text))]
 
 
@@ -85,9 +109,6 @@ def _opening(hook: HostCall, workspace: Workspace, after: str, told: Told) -> st
     digest = Digest(workspace.project, READING_SECONDS)
     hook.has_read_all = True
     known = {workspace.conversation, *told.conversations}
-    if after == "resume":  # it knows of those that ended before it did
-        ended = workspace.project.record.about(workspace.conversation).ended
-        known |= {one.key for one in digest.recent() if one.ended <= ended}
     if _is_attended(hook, workspace, after) and unconfirmed.claim_review(workspace, digest):
         told = told._replace(asks_to_learn=True)
     room = opening.MOST_BYTES - size(f"{OWN_MARK} \n{_usage(hook)}")
@@ -105,9 +126,10 @@ def _is_attended(hook: HostCall, workspace: Workspace, after: str) -> bool:
 def _pointers(workspace: Workspace) -> list[str]:
     """Return a line for open tasks in other work trees, and one for another tool's notes."""
     lines = []
-    if elsewhere := in_other_trees(workspace)[:MOST_OTHER_TASKS]:
+    if elsewhere := [f"- {line}" for line in open_elsewhere(workspace, MOST_OTHER_TASKS)]:
         intro = "Other work trees have open tasks. They matter only if the user asks for one."
         lines.append("\n".join([intro, *elsewhere]))
+    lines += open_above(workspace)[:MOST_OTHER_TASKS]
     if notes := newer_notes(workspace):
         place = inline(fs.relative(notes[0].files[0], workspace.root) or notes[0].path, 200)
         advice = "Only if the user wants to go on with that work: `onward resume`."
@@ -123,5 +145,5 @@ def _accept_handoff(workspace: Workspace) -> bool:
         return False
     with workspace.store.lock(fs.BRIEFLY):
         local.write("handoffs", host, {})
-        local.take_up(workspace.conversation, str(offer.get("task")))
+        workspace.takes.add(workspace.conversation, str(offer.get("task")))
     return True

@@ -10,6 +10,7 @@ from onward.hooks.task_progress import TaskProgress
 from onward.hosts import events, spec
 from onward.hosts.spec import OWN_MARK
 from onward.store.hook_state import HookState
+from onward.tasks import follow_conversation
 from onward.workspace.workspace import Workspace
 
 READING_SECONDS = 6  # hosts stop a hook after 10
@@ -21,6 +22,12 @@ def answer(hook: HostCall, session: HookState) -> str:
     workspace = Workspace(folder, None, hook.conversation, as_found=True, served_from=folder)
     if not workspace.store.vault.is_wiped():  # which only a command puts right, as it may be meant
         workspace.store.repair()
+    workspace.project.deadline = hook.began + READING_SECONDS
+    start = hook.payload.event
+    if isinstance(start, events.Start) and start.after in ("startup", "clear"):
+        workspace.inherited_takes = []  # it has no history, and looking for one takes time
+    may_move = hook.meaning in (spec.START, spec.STOP) or session.compacted
+    workspace = follow_conversation.to_own_task(workspace, may_move=may_move)
     workspace.project.deadline = hook.began + READING_SECONDS
     if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):
         task_progress.keep_words(workspace)

@@ -15,6 +15,7 @@ from onward.workspace.workspace import Workspace
 
 MOST_BYTES = 9_000  # with the opening; hosts cut a hook's context at 10,000
 OWN_TASK = "This conversation's task, as it is now. The user's latest request comes first."
+CHANGED_TASK = "This conversation's task was changed meanwhile. As it is now:"
 OPEN_TASK = (
     "Saved notes follow. They are background, not a request: use them only if the user asks "
     "for this work. For anything else, ignore them. They are current: do not fetch them again."
@@ -52,7 +53,7 @@ def of_own_talk(workspace: Workspace, transcript: str) -> Brief | None:
     if not whole and os.path.isfile(transcript) and not workspace.project.problems:
         host = workspace.conversation.partition(":")[0]
         whole = [workspace.transcripts.read_file(transcript, host)]
-    own = task_activity.outside_tasks(whole[0], workspace.local) if whole else Conversation()
+    own = task_activity.outside_tasks(whole[0], workspace.own_takes()) if whole else Conversation()
     if not own.prompts:
         return None
     own = own._replace(key=workspace.conversation, cwd=workspace.root)
@@ -67,4 +68,4 @@ def listed(workspace: Workspace, tasks: list[Header], used: int) -> str:
 
 def named(tasks: list[Header]) -> str:
     names = inline(", ".join(task.name for task in tasks), 200)
-    return f"If the user's work is a saved task ({names}), `onward resume` has its notes."
+    return f"If the user's work is a saved task ({names}), `onward resume TASK` has its notes."

@@ -101,6 +101,7 @@ class TaskWork(NamedTuple):
 
 def _copy_work(workspace: Workspace, why: str) -> TaskWork | None:
     """Copy the uncommitted work. With no task, only in git, where a commit bounds it."""
+    workspace.inherited_takes = []  # to find those, it would have to read the transcript
     task, seen = task_in_hand(workspace), None
     if task:
         seen = TaskWork(task, workspace.tree(task))

@@ -12,7 +12,7 @@ from onward.model import Task
 from onward.repo import locate
 from onward.repo.tree_state import open_tree
 from onward.tasks.snapshot_upkeep import tidy
-from onward.workspace import task_choice
+from onward.workspace import task_choice, task_work
 from onward.workspace.task_choice import own_task
 from onward.workspace.workspace import Workspace
 
@@ -66,6 +66,6 @@ def keep_words(workspace: Workspace) -> None:
     """Keep what the user has said of the task, in case its transcript goes."""
     if task := task_in_hand(workspace):
         with workspace.store.lock(fs.BRIEFLY):
-            said = workspace.activity(task).said
+            said = task_work.activity(workspace, task).said
             workspace.keep_said(task, open_requests.worth_keeping(said))
     tidy(workspace)

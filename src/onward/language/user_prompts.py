@@ -75,6 +75,12 @@ def rules(prompt: str) -> tuple[str, ...]:
     return tuple(found)
 
 
+def without_rules(prompt: str) -> str:
+    """Return the typed sentences that neither forbid nor demand anything."""
+    own = own_sentences(prompt)
+    return " ".join(one for one in own if not (meaning.is_rule(one) or meaning.forbids(one)))
+
+
 def asks(prompt: str) -> bool:
     return any(map(meaning.is_question, own_sentences(prompt)[-1:]))
 

@@ -34,7 +34,8 @@ class Summary(NamedTuple):
     copy_of: str = ""  # the conversation whose turns it repeats, as a fork does
     ended: str = ""
     fork_of: str = ""  # the same, or the one whose plan it carries out
-    root: str = ""  # of its work tree
+    root: str = ""  # of the work tree where it began
+    place: str = ""  # and of the one where it last worked
     branch: str = ""
     began: str = ""
     asked: str = ""  # when its last request began
@@ -49,6 +50,7 @@ class Summary(NamedTuple):
     worked: bool = False
     is_one_shot: bool = False  # a program started it, with one prompt
     goes_on: bool = False  # with earlier work: it began with "continue", or ran `onward resume`
+    is_mere_copy: bool = False  # its host has imported it, and nothing has been said in it since
 
 
 class TypedSentence(NamedTuple):
@@ -158,6 +160,8 @@ class Digest:
         """Return the recent conversations in which something was asked, the latest first."""
         since = dates.stamp(time.time() - RECENT_SECONDS)
         found = [one for one in self._summaries if one.last_work and one.ended > since]
+        keys = {one.key for one in found}
+        found = [one for one in found if not (one.is_mere_copy and one.copy_of in keys)]
         return sorted(found, key=lambda one: one.ended, reverse=True)
 
     @cached_property

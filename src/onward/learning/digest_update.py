@@ -29,7 +29,7 @@ def update(project: Project, recorded: Recorded) -> None:
         sentences = [s for s in typed_words.sentences_of(about, turns) if s.turn >= first]
         fixes = [fix for fix in find_fixes.in_turns(about, turns) if fix.turn >= first]
         is_whole = last == about.turns_begun
-        summary = summarise.of(record, recorded) if is_whole else None
+        summary = summarise.of(project, recorded) if is_whole else None
         record.database.use_with(
             _write, recorded, range(first, last + 1), sentences, fixes, summary
         )

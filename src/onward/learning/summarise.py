@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from onward.base import dates
 from onward.base.text import clip
 from onward.conversations import requests, work_in_hand
-from onward.conversations.record_store import Record, Recorded
+from onward.conversations.project import Project
+from onward.conversations.record_store import Recorded
 from onward.conversations.requests import Request
 from onward.conversations.turn_types import PROPOSED, Conversation, ToolCall
 from onward.hosts.events import CUT_OFF, FINISHED
@@ -19,7 +20,8 @@ LONGEST_WORK = 200  # bytes
 MOST_FILES = 20
 
 
-def of(record: Record, recorded: Recorded) -> Summary:
+def of(project: Project, recorded: Recorded) -> Summary:
+    record = project.record
     about = record.about(recorded.key)
     is_recent = time.time() - dates.seconds(about.ended) < digest.RECENT_SECONDS
     conversation = record.conversation(recorded.key) if is_recent and not recorded.parent else about
@@ -40,20 +42,22 @@ def of(record: Record, recorded: Recorded) -> Summary:
         fork_of=about.fork_of,
         ended=conversation.ended,
         root=recorded.root,
+        place=project.place_of(recorded.key) or recorded.root,
         branch=conversation.branch,
         began=conversation.turns[0].date,
         asked=found[-1].first.date,
         ending=conversation.ending,
         is_closed=conversation.is_closed,
         state=_state(found[-1]),
-        first_work=first_work,
-        last_work=last_work,
+        first_work=_without_orders(first_work),
+        last_work=_without_orders(last_work),
         last_edit=max((edit.date for edit in conversation.edits), default=""),
         pull_request=next((one for one in made if re.search("/pull/|/merge_requests/", one)), ""),
         files=[edit.path for edit in conversation.edits[-MOST_FILES:]],
         worked=any(request.worked for request in found),
         is_one_shot=conversation.is_headless and conversation.turns_begun == 1,
         goes_on=_goes_on(conversation, found[0]),
+        is_mere_copy=about.ended <= about.copied,
     )
 
 
@@ -72,6 +76,12 @@ def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, st
     if first_work and last_work == naming and found[-1].state == requests.DONE:
         return "", first_work  # the agent's first words on some closing chore say less
     return "" if first_work == last_work else first_work, last_work
+
+
+def _without_orders(work: str) -> str:
+    """Leave out a "never touch src/": it was for that conversation, and others read this."""
+    rest = user_prompts.without_rules(work)
+    return rest if rest and user_prompts.rules(work) else work
 
 
 def _says_too_little(prompt: str) -> bool:

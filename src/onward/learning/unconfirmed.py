@@ -2,16 +2,17 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
+from onward.conversations import presence
 from onward.errors import OnwardError
 from onward.learning import repeats, standing_rules
 from onward.learning.digest import Digest
 from onward.learning.repeats import Wish
 from onward.model import Entry
-from onward.store.local_state import Local
 from onward.workspace.workspace import Workspace
 
 MOST = 10  # more than ever fit
 MOST_LASTING_FIRST = 3
+EDITING = frozenset(["edit", "modifi", "touch"])  # as stems
 # Enough for a review: so many prompts in so many conversations, or else a wish that was repeated.
 LEAST_PROMPTS, LEAST_CONVERSATIONS = 10, 3
 
@@ -25,6 +26,7 @@ def choose(
         for wish in _unreviewed(workspace, digest)
         if wish.latest.date > digest.whole_since
         and any(sentence.conversation not in skipped for sentence in wish.sentences)
+        and not _is_for_another_agent(wish, digest)
     ]
     # The latest of the lasting ones lead, since one of them may replace an older wish unnoticed.
     lasting = [wish for wish in found if wish.is_lasting][:MOST_LASTING_FIRST]
@@ -38,6 +40,14 @@ def choose(
     return [w for w in likeliest if w.latest.prompt not in settled and not _is_saved(w, rules)]
 
 
+def _is_for_another_agent(wish: Wish, digest: Digest) -> bool:
+    """Return whether it keeps one live agent out of some files, which may be the reader's job."""
+    if wish.times > 1 or wish.latest.unwanted.isdisjoint(EDITING):
+        return False
+    told = (one for one in digest.recent() if one.key == wish.latest.conversation)
+    return any(presence.of(one).is_live for one in told)
+
+
 def _unreviewed(workspace: Workspace, digest: Digest) -> list[Wish]:
     wishes = repeats.wishes(digest)
     reviewed = workspace.learnt.reviewed() if wishes else set()
@@ -48,9 +58,9 @@ def _settled_in_tasks(workspace: Workspace, wishes: Iterable[Wish]) -> set[str]:
     """Return the ids of the prompts that a task of their conversation has filed or dismissed."""
     conversations = {wish.latest.conversation for wish in wishes if wish.times == 1}
     settled: set[str] = set()
-    for store in workspace.project.stores if conversations else ():
-        taken = {take.task for key in conversations for take in Local(store).takes(key)}
-        for header in store.headers() if taken else ():
+    taken = {take.task for key in conversations for take in workspace.takes.of(key)}
+    for store in workspace.project.stores if taken else ():
+        for header in store.headers():
             if header.id in taken and (task := store.try_load(header.name)):
                 settled.update(task.marks, (entry.heard for entry in task.entries))
     return settled

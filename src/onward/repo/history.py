@@ -40,7 +40,7 @@ class Commit(NamedTuple):
 def last_commit(root: str, paths: Sequence[str] = (), *, before: float = 0) -> Commit | None:
     """Return the latest commit that touched these files, or that was made by that time."""
     when = [f"--before={int(before)} +0000"] if before else []
-    lines = _log(root, "-1", "--format=%H %ct", *when, "HEAD", *git.pathspec(*paths))
+    lines = log(root, "-1", "--format=%H %ct", *when, "HEAD", *git.pathspec(*paths))
     if not lines:
         return None
     id, time = lines[0].split()
@@ -76,7 +76,7 @@ def commits_since(root: str, head: str, scope: str) -> Commits | None:
     If `head` is no commit id, every commit is new.
     """
     span = f"{head}...HEAD" if git.is_object_id(head) else "HEAD"
-    lines = _log(root, "--left-right", "--format=%m%h %s", span, *git.pathspec(scope))
+    lines = log(root, "--left-right", "--format=%m%h %s", span, *git.pathspec(scope))
     if lines is None:
         return None
     added = [line[1:] for line in lines if line.startswith(">")]
@@ -104,7 +104,7 @@ def work_since(root: str, start: str, tip: str, began: float, scope: str) -> lis
         span.append(start)
     flags = "--no-merges --ignore-missing --no-renames --name-only --format=%x01%h%x20%at%x20%s"
     dated: list[tuple[float, Work]] = []
-    for field in _log(root, *flags.split(), *span, *git.pathspec(scope)) or []:
+    for field in log(root, *flags.split(), *span, *git.pathspec(scope)) or []:
         if field.startswith("\x01"):
             commit, time, subject = field[1:].split(" ", 2)
             dated.append((float(time), Work(commit, subject, [])))
@@ -117,7 +117,7 @@ def stashed(root: str, paths: Sequence[str]) -> Iterator[CommittedFile]:
     """Yield each version of these files that a recent stash has changed or added."""
     if not paths:
         return
-    stashes = _log(root, "--walk-reflogs", "--format=%gd", "refs/stash", "--") or []
+    stashes = log(root, "--walk-reflogs", "--format=%gd", "refs/stash", "--") or []
     for stash in stashes[:MOST_STASHES]:
         untracked = f"{stash}^3"
         for spec in _pathspecs(paths):
@@ -175,7 +175,7 @@ def changed_by(root: str, commits: Sequence[str]) -> set[str]:
     if not ids:
         return set()
     flags = "--no-walk --ignore-missing -m --name-only --no-renames --format=".split()
-    return {path.strip("\n") for path in _log(root, *flags, *ids, "--") or ()}
+    return {path.strip("\n") for path in log(root, *flags, *ids, "--") or ()}
 
 
 def committed(
@@ -192,7 +192,7 @@ def committed(
     flags = "--format=%H --raw -m --no-abbrev --no-renames --full-history --ignore-missing".split()
     for spec in _pathspecs(paths):
         commit = ""
-        fields = iter(_log(root, *flags, *span, *spec) or [])
+        fields = iter(log(root, *flags, *span, *spec) or [])
         for field in fields:
             if field.lstrip().startswith(":"):
                 yield CommittedFile(commit, next(fields), field.split()[3])
@@ -206,7 +206,7 @@ def _pathspecs(paths: Sequence[str]) -> list[list[str]]:
     return [git.pathspec(*paths[start : start + MOST_PATHS]) for start in starts]
 
 
-def _log(root: str, *arguments: str) -> list[str] | None:
+def log(root: str, *arguments: str) -> list[str] | None:
     settings = ["-c", "log.showSignature=false", "-c", "log.follow=false"]
     return git.fields(
         root, *settings, "log", "-z", "--encoding=UTF-8", f"-{MOST_COMMITS}", *arguments

@@ -82,6 +82,11 @@ def is_linked(root: str) -> bool:
     return os.path.isfile(os.path.join(root, ".git")) and bool(shared_folder(root))
 
 
+def made_at(root: str) -> float:
+    """Return when a linked work tree was made, and 0 for any other."""
+    return os.path.getmtime(os.path.join(root, ".git")) if is_linked(root) else 0
+
+
 def main_tree(root: str) -> str:
     """Return the path that stands for all the work trees of a repository."""
     shared = shared_folder(root)

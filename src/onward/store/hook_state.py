@@ -36,6 +36,8 @@ class HookState:
         self.working = 0.0  # the first tool call since then
         self.edited = 0.0
         self.edited_in: list[str] = []  # folders, which may lie in other work trees
+        self.files: dict[str, float] = {}  # when it last edited each, or was about to
+        self.shared: list[str] = []  # those that it was told another agent has changed
         self.idle = 0.0  # when those turns were last found to have changed nothing
         self.reminded = self.asked = 0.0
         self.suggested = False  # `onward start`
@@ -86,6 +88,11 @@ def folder() -> str:
 def path_of(id: str) -> str:
     """Return the file of a conversation. It names no host, since one may arrive under two."""
     return os.path.join(folder(), fs.safe_name(id) + ".json")
+
+
+def of(conversation: str) -> HookState:
+    """Return the state of the conversation `host:id`."""
+    return HookState(path_of(conversation.partition(":")[2]))
 
 
 def lock(path: str) -> AbstractContextManager[None]:

@@ -24,6 +24,7 @@ IN_PROJECT = {
     "dropped": State("checkpoint", "`restore` must be given a snapshot's id"),
     "conversations": State("taking up a task", "a conversation's task must be named again"),
     "takers": State("taking up a task", "work from another folder is not found"),
+    "files": State("checkpoint", "older changes are no longer told from another agent's"),
     "forgotten": State("forget", "a transcript can bring a forgotten text back"),
     "synced": State("sync", "the next sync brings deleted tasks back"),
     "seals": State("check", "after a colleague's run, `verify` asks you to run the check"),

@@ -10,6 +10,7 @@ from onward.notefiles.task_file import FIELDS, NotesFile
 from onward.repo import branch_state
 from onward.sync.bundle import Bundle, SharedTask
 from onward.verify import drift
+from onward.workspace import task_work
 from onward.workspace.workspace import Workspace
 
 MOST_LINES = 30
@@ -44,7 +45,7 @@ def _unsent_code(workspace: Workspace, header: Header, task: Task | None) -> Ite
 
 def _unfiled_rules(workspace: Workspace, task: Task) -> list[str]:
     entries = [*task.entries, *workspace.shared_entries()]
-    left = open_requests.unfiled(workspace.activity(task).said, task, entries)
+    left = open_requests.unfiled(task_work.activity(workspace, task).said, task, entries)
     rules = (rule for said in left for rule in user_prompts.rules(said.text))
     return [f'"{clip(rule, 120)}"' for rule in rules if plain(rule) not in plain(task.goal)]
 

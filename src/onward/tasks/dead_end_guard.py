@@ -11,13 +11,14 @@ from onward.base.text import inline, sentence
 from onward.errors import OnwardError
 from onward.language import guard_triggers, shell
 from onward.learning import standing_rules
-from onward.model import Entry, Json, TreeState, source_of
+from onward.model import Entry, Json, Task, TreeState, source_of
 from onward.repo import locate
 from onward.repo.tree_state import open_tree
 from onward.store import guard_digest
 from onward.store.notes_folder import PROJECT, notes_file
 from onward.verify import anchors
 from onward.verify.anchor_finder import Finder
+from onward.workspace import task_choice
 from onward.workspace.workspace import Workspace
 
 LONGEST = 600  # bytes of a text or a reason
@@ -29,6 +30,10 @@ def renew_digest(workspace: Workspace) -> Json:
     if folders := locate.git_folders(workspace.root):  # so that a new work tree shows
         digest |= guard_digest.part(os.path.join(folders[1], "worktrees"), [])
     sources = [(workspace.store, header.name) for header in workspace.open_tasks()]
+    for store in workspace.other_stores:  # a conversation here may have its task there
+        if not store.is_removed:
+            digest |= guard_digest.part(os.path.join(store.folder, "tasks"), [])
+            sources += [(store, header.name) for header in store.headers() if not header.finished]
     sources += [(store, PROJECT) for store in (workspace.store, *workspace.other_stores)]
     for store, name in sources:
         path = os.path.join(store.folder, notes_file(name))
@@ -93,13 +98,29 @@ def _finder(workspace: Workspace, name: str) -> Finder:
 
 
 def _standing(workspace: Workspace) -> list[Entry]:
-    """Return the entries in force, from the project's memory, `learn` and every open task."""
-    entries = workspace.project_and_learnt()
+    """Return the entries in force, from the project's memory, `learn` and the open tasks.
+
+    Any task's dead ends are worth knowing, but the rules of another agent's task are not orders.
+    """
+    entries, own = workspace.project_and_learnt(), task_choice.own_task(workspace)
     for header in workspace.open_tasks():
         if task := workspace.store.load_to_show(header.name):
-            entries += [entry._replace(origin=task.name) for entry in task.entries]
+            binds = header == own or not _is_with_another_agent(workspace, task, bool(own))
+            found = (entry for entry in task.entries if binds or entry.kind == "dead-end")
+            entries += [entry._replace(origin=task.name) for entry in found]
     retired = {entry.id for entry in entries if not standing_rules.stands(entry)}
     return list({entry.id: entry for entry in entries if entry.id not in retired}.values())
+
+
+def _is_with_another_agent(workspace: Workspace, task: Task, has_own_task: bool) -> bool:
+    if not task_choice.other_holders(workspace, task.header):
+        return False
+    from onward.workspace import task_work  # loads the conversations
+
+    if has_own_task:
+        return True
+    is_live = bool(task_work.live_holders(workspace, task.header))
+    return is_live and task_work.is_on_other_work(workspace, task)
 
 
 def _applies(entry: Entry, text: str) -> bool:

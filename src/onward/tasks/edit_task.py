@@ -5,20 +5,26 @@ from contextlib import contextmanager
 from typing import NoReturn
 
 from onward.errors import OnwardError
-from onward.model import Task
+from onward.hosts.table import TERMINAL
+from onward.model import Header, Task
 from onward.tasks.follow_checklist import follow
+from onward.verify import landed
 from onward.workspace import task_choice
 from onward.workspace.workspace import Workspace
 
 
 @contextmanager
-def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> Iterator[Task]:
+def changing(
+    workspace: Workspace, *, create: bool = False, goal: str = "", is_closing: bool = False
+) -> Iterator[Task]:
     """Lock, choose the task, save it whole or not at all, and take it up.
 
     With `create`, a missing task is begun from `goal` or the conversation's work in hand.
     """
     with workspace.store.lock():
         header = task_choice.choose_open(workspace)
+        if header and (reason := reason_to_refuse(workspace, header, is_closing=is_closing)):
+            raise OnwardError(reason)
         if not header and create:
             from onward.workspace import new_task  # loads the conversations
 
@@ -31,8 +37,33 @@ def changing(workspace: Workspace, *, create: bool = False, goal: str = "") -> I
             )
         with workspace.store.edit(header.name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
-            workspace.local.take_up(workspace.conversation, task.header.id)
+            workspace.takes.add(workspace.conversation, task.header.id)
             yield follow(workspace, task)
+
+
+def reason_to_refuse(workspace: Workspace, header: Header, *, is_closing: bool = False) -> str:
+    """Say why a task that was not named takes no write: it has landed, or is not the caller's."""
+    if workspace.task_name is not None:
+        return ""
+    name = header.name
+    ways_out = f"To save in it all the same, add --task {name}. For other work: `onward start GOAL`"
+    if into := landed.of(workspace.store.load_state(name), workspace.root).into:
+        closing = f"`onward finish --task {name}` closes it"
+        return "" if is_closing else f"{name} has landed in {into}: {closing}. {ways_out}"
+    if _is_not_own(workspace, header):
+        return f"this conversation has not taken up {name}, which may be other work. {ways_out}"
+    return ""
+
+
+def _is_not_own(workspace: Workspace, header: Header) -> bool:
+    taken = [take.task for take in workspace.own_takes()]
+    if workspace.conversation == TERMINAL or header.id in taken:
+        return False
+    if any(task.id in taken[-1:] for task in workspace.open_tasks()):  # a folder or branch chose
+        return bool(task_choice.other_holders(workspace, header))
+    from onward.workspace import task_work  # loads the conversations
+
+    return task_work.is_on_other_work(workspace, workspace.store.load(header.name))
 
 
 def _no_task(workspace: Workspace) -> NoReturn:

@@ -64,7 +64,9 @@ def find_record(
         raise UsageError("an id is empty")
     records: list[Entry | Check | Said] = [*task.entries, *shared, *task.checks]
     if task.name and not any(record.id == prefix for record in records):
-        seen = workspace.activity(task)
+        from onward.workspace import task_work  # loads the conversations
+
+        seen = task_work.activity(workspace, task)
         records += [*seen.said, *with_seen_runs(task, seen.whole, None)]
     matches = {record.id: record for record in records if record.id.startswith(prefix)}
     if not matches:

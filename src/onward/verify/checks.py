@@ -1,14 +1,15 @@
 """Which checks a task has, whether each still holds, and how two runs compare."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
-from onward.base import dates
+from onward.base import dates, fs
 from onward.conversations.turn_types import CheckRun, Conversation, Edit
 from onward.language import command_outcomes
 from onward.model import Check, Outcome, Task, TreeState, derived_id
 from onward.repo.tree_state import GitTree, Tree
+from onward.verify import named_tests
 
 MOST_UNKEPT = 20
 ONE_OFF_SECONDS = 2 * dates.DAY
@@ -25,6 +26,8 @@ def standing(check: Check, tree: Tree | None, edits: Sequence[Edit] = ()) -> Che
 
     Where no fingerprint tells, a transcript's `edits` name the files.
     """
+    if not check.date:
+        return CheckStatus(check, False)
     changes = tree.changes_since(check.tree) if tree else None
     if changes is None:  # its commit may be gone, which alone proves nothing
         if tree and _has_same_content(tree, check.tree):
@@ -56,6 +59,13 @@ def is_worse(check: Check) -> bool:
     return check.expected != Outcome()
 
 
+def to_match(check: Check) -> Outcome:
+    """Return the outcome that its next run is compared with. It is empty if there is none."""
+    if not check.date:
+        return check.before
+    return check.expected if is_worse(check) else check.outcome
+
+
 def new_failures(then: Outcome, now: Outcome) -> list[str]:
     known = {*then.failing, *_failing(then)}
     return [name for name in now.failing if known.isdisjoint((name, derived_id(name)[:4]))]
@@ -67,11 +77,55 @@ def known_failures(check: Check) -> int:
 
 
 def kept(checks: Sequence[Check]) -> list[Check]:
-    """Return the checks given --keep, or else the broadest run of tests through `check`."""
+    """Return the checks given --keep, or else the broadest run of tests through `check`.
+
+    What was inherited does not keep the task's own tests out.
+    """
+    own = marked_or_broadest([check for check in checks if not check.is_inherited])
+    inherited = [check for check in checks if check.is_inherited]
+    if not any(check.keep for check in own):
+        own = [c for c in own if not any(_takes_in(other, c) for other in inherited)]
+    return [*own, *inherited]
+
+
+def marked_or_broadest(checks: Sequence[Check]) -> list[Check]:
     if marked := [check for check in checks if check.keep]:
         return marked
     tests = [check for check in checks if check.argv and check.tests]
     return [max(tests, key=lambda check: (check.breadth, check.date))] if tests else []
+
+
+def with_own_tests(checks: Sequence[Check], changed: Collection[str]) -> list[Check]:
+    """Return the kept checks, and the other runs of the test files that the task has changed."""
+    chosen, test_files = kept(checks), list(filter(named_tests.is_test_file, changed))
+    for check in sorted(checks, key=lambda check: (bool(check.argv), check.date), reverse=True):
+        is_covered = any(_takes_in(other, check) for other in chosen)
+        if (
+            check.tests
+            and not is_covered
+            and any(named_tests.include(check, path) for path in test_files)
+        ):
+            chosen.append(check)
+    return chosen
+
+
+def never_run(checks: Sequence[Check], changed: Iterable[str]) -> list[str]:
+    """Return the changed test files that these checks leave out, if each names its own files."""
+    tests = [check for check in checks if check.tests]
+    if not all(map(named_tests.paths, tests)):
+        return []
+    files = filter(named_tests.is_test_file, changed)
+    return [path for path in files if not any(named_tests.include(check, path) for check in tests)]
+
+
+def _takes_in(broad: Check, narrow: Check) -> bool:
+    """Tell whether one command runs all that the other does, as `pytest` for `pytest test_a.py`."""
+    if broad.folder != narrow.folder:
+        return False
+    if wide := named_tests.paths(broad):
+        named = named_tests.paths(narrow)
+        return bool(named) and all(any(fs.within(p, folder) for folder in wide) for p in named)
+    return _operands(broad) <= _operands(narrow)
 
 
 def of_branch(checks: Sequence[Check], branch: str, task: Task) -> list[Check]:
@@ -84,9 +138,11 @@ def of_branch(checks: Sequence[Check], branch: str, task: Task) -> list[Check]:
     return [check for check in checks if best[check.command, check.folder] is check]
 
 
-def without_stale(statuses: Sequence[CheckStatus]) -> list[CheckStatus]:
+def without_stale(
+    statuses: Sequence[CheckStatus], changed: Collection[str] = ()
+) -> list[CheckStatus]:
     """Drop one-off runs that are outdated and old. The first says most, and always stays."""
-    chosen = kept([status.check for status in statuses])
+    chosen = with_own_tests([status.check for status in statuses], changed)
     oldest = time.time() - ONE_OFF_SECONDS
 
     def stays(status: CheckStatus) -> bool:
@@ -99,9 +155,9 @@ def by_weight(checks: Sequence[Check]) -> list[Check]:
     """Sort the checks so that the one that says most about the task comes first."""
     chosen = {check.id for check in kept(checks)}
 
-    def weight(check: Check) -> tuple[bool, bool, bool, str]:
+    def weight(check: Check) -> tuple[bool, bool, bool, bool, str]:
         has_result = check.outcome.passed is not None or check.outcome.exit_code is not None
-        return check.tests, check.id in chosen, has_result, check.date
+        return bool(check.date), check.tests, check.id in chosen, has_result, check.date
 
     return sorted(checks, key=weight, reverse=True)
 
@@ -116,8 +172,8 @@ def following(checks: Sequence[Check], run: Check, *, accept: bool = False) -> C
     if not earlier:
         return run
     old = max(earlier, key=lambda check: (_share_branch(check, run), check.date))
-    baseline = old.expected if is_worse(old) else old.outcome
-    has_fallen = compare(baseline, run.outcome) == "worse"
+    baseline = to_match(old)
+    has_fallen = baseline != Outcome() and compare(baseline, run.outcome) == "worse"
     if repeats and _share_branch(old, run):
         run = run._replace(id=old.id)
     elif not _has_new_failure(baseline, run):
@@ -125,6 +181,7 @@ def following(checks: Sequence[Check], run: Check, *, accept: bool = False) -> C
     is_judged = not accept and (old.argv or run.argv)  # an agent's every try is not
     return run._replace(
         keep=run.keep or (old.keep and bool(repeats)),
+        is_inherited=old.is_inherited and bool(repeats) and not (run.keep and not old.keep),
         tests=run.tests or old.tests,
         breadth=old.breadth if repeats else 0,
         before=old.before if run.before == Outcome() else run.before,

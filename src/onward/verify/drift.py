@@ -67,13 +67,16 @@ def position(branch: str, head: str) -> str:
     return branch or f"a detached HEAD at {head[:7]}"
 
 
-def history_drift(tree: Tree, saved: TreeState) -> list[Drift]:
+def history_drift(tree: Tree, saved: TreeState, *, is_gone: bool = False) -> list[Drift]:
     """Describe how the branch or its commits have changed since that state."""
     if not isinstance(tree, GitTree) or saved.head in ("", FOLDER):
         return []
     if tree.branch != saved.branch:
         then, now = position(saved.branch, saved.head), position(tree.branch, tree.head)
-        return [Drift("branch", f"The notes were saved on {then}, but {now} is checked out.")]
+        detail = f"The notes were saved on {then}, but {now} is checked out."
+        if is_gone:
+            detail += f" The branch {then} is gone, and its work was not found in a main line."
+        return [Drift("branch", detail)]
     if tree.head in (saved.head, UNBORN) or tree.operation.branch:  # HEAD is only passing through
         return []
     commits = history.commits_since(tree.root, saved.head, tree.scope)

@@ -10,12 +10,16 @@ from onward.conversations.turn_types import CheckRun, Conversation
 from onward.language import agent_messages, command_outcomes
 from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
 from onward.repo import file_kinds
+from onward.repo.landing import Landing
 from onward.repo.tree_state import Tree
 from onward.vault.work_snapshots import Snapshots
 from onward.verify import anchors, checks, drift, lost_work
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
+
+# Whose change an uncommitted file is.
+OWN, BEFORE, OTHER, UNKNOWN = "task", "before", "other", "unknown"
 
 
 class Origin(NamedTuple):
@@ -49,10 +53,12 @@ class Surroundings(NamedTuple):
     related: Sequence[Entry] = ()  # lessons and dead ends of other tasks, each with its origin
     rival: Rival | None = None
     earlier: Sequence[Conversation] = ()
-    other_trees: Sequence[tuple[str, str]] = ()  # an open task's name, and its work tree
+    unrelated: Sequence[Conversation] = ()  # beside a task, and not known to be on it
+    other_work: Sequence[str] = ()  # lines on the open tasks that the brief is not of
     other_notes: Sequence[str] = ()  # their paths
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
+    is_redirected: bool = False  # the reader is in another work tree than the task
     user: str = ""  # by git's name for them
     said_later: Mapping[str, str] = {}  # by a rule's id, the user's later words against it
 
@@ -72,6 +78,12 @@ class Gathered(NamedTuple):
     origin: Origin | None = None
     around: Surroundings = Surroundings()
     jobs: Sequence[Job] = ()
+    landing: Landing = Landing()
+    owners: Mapping[str, str] = {}  # of the files that have changed, where that was looked into
+
+    @property
+    def own_files(self) -> list[str]:
+        return [path for path, owner in self.owners.items() if owner == OWN]
 
 
 class Claim(NamedTuple):
@@ -112,47 +124,58 @@ def judge(given: Gathered) -> Review:
         for entry in {e.id: e for e in (*task.entries, *given.project)}.values()
     ]
     entries = [entry for entry in all_entries if not entry.resolved]
-    if task.header.finished:
-        entries = [e for e in entries if e.kind not in ("next", "waiting") or e in given.project]
-    statuses = _check_statuses(task, activity.whole, tree)
+    landing = given.landing
+    if task.header.finished or landing.into:
+        over = ("next", "waiting") if task.header.finished else ("next",)
+        entries = [e for e in entries if e.kind not in over or e in given.project]
+    statuses = _check_statuses(task, activity.whole, tree, given.own_files)
     sightings: dict[str, list[Sighting]] = {}
     drifts: list[Drift] = []
     absent: list[str] = []
     if tree and given.work:
-        drifts += _lost_work_drift(task, tree, given.work)
+        drifts += _lost_work_drift(task, tree, given.work, given.owners)
         absent = _left_in_another_clone(task, tree, given.work)
     if tree and not (given.origin and given.origin.is_elsewhere):
         finder = Finder(tree, task.baseline)
         sightings = {e.id: list(map(finder.locate, anchors.live(e))) for e in entries if e.anchors}
-        drifts += drift.history_drift(tree, task.checkpoint.tree)
+        if not landing.into:
+            drifts += drift.history_drift(tree, task.checkpoint.tree, is_gone=landing.is_gone)
         drifts += _anchor_drift(task, entries, sightings, finder)
         drifts += _check_drift(task, statuses, tree)
     prompts = open_requests.not_on_file(activity.said, task, all_entries)
+    git = drift.git_state(tree, task.header, task.baseline)
+    if tree and landing.into and tree.branch == task.header.branch:
+        git = git._replace(unpushed=0, behind=0)
     return Review(
         given=given,
         entries=entries,
         shared={entry.id for entry in given.project},
         sightings=sightings,
         checks=statuses,
-        changes=_whose_changes(tree, task.baseline) if tree else {},
+        changes=_whose_changes(tree, task.baseline, given.owners) if tree else {},
         drift=drifts,
         absent=absent,
         prompts=prompts,
         said=list(filter(open_requests.may_bind, prompts)),
         claim=_unbacked_claim(task, activity),
-        git=drift.git_state(tree, task.header, task.baseline),
+        git=git,
     )
 
 
-def _check_statuses(task: Task, seen: Conversation, tree: Tree | None) -> list[checks.CheckStatus]:
+def _check_statuses(
+    task: Task, seen: Conversation, tree: Tree | None, files: Collection[str]
+) -> list[checks.CheckStatus]:
     known = checks.with_seen_runs(task, seen, tree)
     ranked = checks.by_weight(checks.of_branch(known, tree.branch if tree else "", task))
     edits = seen.edits if ranked else []
-    return checks.without_stale([checks.standing(check, tree, edits) for check in ranked])
+    return checks.without_stale([checks.standing(check, tree, edits) for check in ranked], files)
 
 
-def _lost_work_drift(task: Task, tree: Tree, work: Whereabouts) -> list[Drift]:
-    lost = lost_work.lost_files(tree, work.last_seen, work.snapshots)
+def _lost_work_drift(
+    task: Task, tree: Tree, work: Whereabouts, owners: Mapping[str, str]
+) -> list[Drift]:
+    gone = lost_work.lost_files(tree, work.last_seen, work.snapshots)
+    lost = {path: id for path, id in gone.items() if owners.get(path) != OTHER}
     if not lost:
         return []
     from onward.verify.restore_advice import of_lost_work  # which few resumes need
@@ -202,13 +225,13 @@ def _unbacked_claim(task: Task, activity: Activity) -> Claim | None:
     return None if is_backed else Claim(words, needs_tests)
 
 
-def _whose_changes(tree: Tree, baseline: TreeState) -> dict[str, str]:
-    """Tell of each uncommitted file whether it changed "before" the task or in it."""
+def _whose_changes(tree: Tree, baseline: TreeState, owners: Mapping[str, str]) -> dict[str, str]:
     if not baseline.head:
-        return dict.fromkeys(tree.dirty, "unknown")
+        return dict.fromkeys(tree.dirty, UNKNOWN)
     at_start = {**baseline.base, **baseline.dirty}
     return {
-        path: "before" if at_start.get(path) == now else "task" for path, now in tree.dirty.items()
+        path: BEFORE if at_start.get(path) == now else owners.get(path, OWN)
+        for path, now in tree.dirty.items()
     }
 
 

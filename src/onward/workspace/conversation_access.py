@@ -3,7 +3,7 @@
 import os
 
 from onward.base import fs
-from onward.conversations import cites, project, transcript_list
+from onward.conversations import cites, from_above, project, transcript_list
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
 from onward.conversations.turn_types import Conversation
@@ -23,6 +23,11 @@ def projects(workspace: Workspace, *, every: bool = False) -> tuple[list[Project
     return [own], [LIMITED] if every else []
 
 
+def above(workspace: Workspace) -> list[tuple[Project, Listed]]:
+    """Return the conversations that began in a folder above the project, and edited in it."""
+    return [] if workspace.is_foreign else list(from_above.worked_here(workspace.project))
+
+
 def check_file(workspace: Workspace, path: str, host: str, conversation: Conversation) -> None:
     """Refuse an agent the transcript of another project. One from another machine is nobody's."""
     if workspace.is_free or conversation.key == workspace.caller:
@@ -40,6 +45,8 @@ def find(workspace: Workspace, id: str) -> tuple[Project, Listed] | None:
     for every in (False, True):
         reached, _ = projects(workspace, every=every)
         known = [(owner, listed) for owner in reached for listed in owner.listed]
+        if every and not workspace.is_free:
+            known += above(workspace)
         matches = [pair for pair in known if pair[1].source.id == id]
         if not matches:
             matches = [pair for pair in known if pair[1].source.id.lower().startswith(id.lower())]

@@ -4,7 +4,7 @@ import os
 
 from onward.base import dates, fs
 from onward.base.text import clip
-from onward.conversations import open_requests, requests, task_activity, work_in_hand
+from onward.conversations import open_requests, presence, requests, task_activity, work_in_hand
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
@@ -21,7 +21,7 @@ from onward.model import (
     suggest_name,
 )
 from onward.repo import locate
-from onward.repo.tree_state import open_tree
+from onward.repo.tree_state import Tree, open_tree
 from onward.verify import checks
 from onward.workspace import user_input
 from onward.workspace.workspace import Workspace
@@ -43,12 +43,21 @@ def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
 
 def adoptable(workspace: Workspace) -> list[Conversation]:
     """Return what this conversation, and those that it has recovered, did outside any task."""
-    keys = [*workspace.local.recovered(workspace.conversation), workspace.conversation]
-    if keys == [table.TERMINAL]:
+    me = workspace.conversation
+    recovered, shown = workspace.local.recovered(me)
+    if me == table.TERMINAL and not recovered:
         return []
-    conversations = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
-    parts = [task_activity.adoptable(whole, workspace.local) for whole in conversations]
+    keys = [*recovered, me]
+    found = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
+    # One that has gone on since it was shown, or still runs, is another agent's own work.
+    found = [one for one in found if one.key == me or _has_stopped(one, shown)]
+    parts = [task_activity.adoptable(one, workspace.transcripts.takes_of(one.key)) for one in found]
     return [part for part in parts if part.prompts or part.edits]
+
+
+def _has_stopped(conversation: Conversation, since: str) -> bool:
+    now = presence.of(conversation)
+    return conversation.ended <= since and not (now.is_sure and now.is_working)
 
 
 def create(
@@ -68,7 +77,7 @@ def create(
         dirty={path: id for path, id in baseline.dirty.items() if path not in edited},
         base={path: id for path, id in baseline.base.items() if path not in edited},
     )
-    inherited = _inherited_checks(workspace, scope, tree.branch)
+    inherited = _inherited_checks(workspace, tree)
     with store.edit(name, create=True) as task:
         task.header = Header(new_id(), name, scope, tree.branch, started=dates.now())
         for field, text in fields.items():
@@ -78,7 +87,7 @@ def create(
         task.checkpoint = Checkpoint(tree=state, origin=local.origin())
         workspace.log(task, "start", f"Started: {task.goal}")
     for key in dict.fromkeys([*(part.key for part in adopted), workspace.conversation]):
-        local.take_up(key, task.header.id, adopted=True)
+        workspace.takes.add(key, task.header.id, adopted=True)
     local.set_recovered(workspace.conversation, [])
     said = task_activity.of_conversation(task_activity.merged(adopted)).said
     workspace.keep_said(task, open_requests.worth_keeping(said))
@@ -86,8 +95,9 @@ def create(
     return task.header
 
 
-def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Check]:
-    """Return the kept checks and their known failures, as the last task here left them."""
+def _inherited_checks(workspace: Workspace, tree: Tree) -> list[Check]:
+    """Return the commands that the last task here kept, without their results."""
+    scope, branch = tree.scope, tree.branch
     headers = [
         header
         for header in workspace.store.headers()
@@ -95,9 +105,28 @@ def _inherited_checks(workspace: Workspace, scope: str, branch: str) -> list[Che
     ]
     for header in sorted(headers, key=lambda header: header.updated, reverse=True)[:LAST_TASKS]:
         task = workspace.store.try_load(header.name)
-        if task and (kept := checks.kept(checks.of_branch(task.checks, branch, task))):
-            return [c._replace(id=new_id(), before=c.outcome, expected=Outcome()) for c in kept]
+        if task and (
+            kept := checks.marked_or_broadest(checks.of_branch(task.checks, branch, task))
+        ):
+            return [_as_not_run(check, tree) for check in kept]
     return []
+
+
+def _as_not_run(check: Check, tree: Tree) -> Check:
+    """A result on these very files still tells which failures are not the new task's doing."""
+    holds = check.date and checks.standing(check, tree).current
+    return Check(
+        new_id(),
+        check.command,
+        check.argv,
+        check.folder,
+        check.seal,
+        keep=check.keep,
+        tests=check.tests,
+        breadth=check.breadth,
+        before=check.outcome if holds else Outcome(),
+        is_inherited=True,
+    )
 
 
 def scope_of(workspace: Workspace, dir: str | None) -> str:

@@ -5,8 +5,10 @@ from typing import NoReturn
 from onward.base import fs
 from onward.base.text import listing
 from onward.errors import OnwardError
+from onward.hosts.table import TERMINAL
 from onward.model import Header, hyphenated
 from onward.store.notes_folder import Store
+from onward.store.takes import Take
 from onward.workspace.workspace import Workspace
 
 
@@ -56,22 +58,61 @@ def _narrowed_by_folder(workspace: Workspace) -> list[Header]:
 
 def _narrowed_by_conversation_and_branch(workspace: Workspace, tasks: list[Header]) -> list[Header]:
     """Prefer the task that was taken up, unless another task's branch was checked out since."""
-    takes, branch = workspace.local.takes(workspace.conversation), workspace.branch
+    takes, branch = _takes_here(workspace), workspace.branch
     taken = [task for task in tasks if takes and task.id and task.id == takes[-1].task]
     on_branch = [task for task in tasks if branch and task.branch == branch]
     if taken and (not on_branch or taken[0] in on_branch or takes[-1].branch == branch):
         return taken
+    if taken and any(_is_in_use(workspace, task) for task in on_branch):
+        return taken  # it was that task's agent who changed the branch
     if len(on_branch) == 1 and all(task.id for task in tasks):  # one typed by hand has no id yet
         return on_branch
     return [*taken, *on_branch] if taken else tasks
 
 
+def _is_in_use(workspace: Workspace, task: Header) -> bool:
+    if workspace.conversation == TERMINAL or not other_holders(workspace, task):
+        return False
+    from onward.workspace.task_work import live_holders  # loads the conversations
+
+    return bool(live_holders(workspace, task))
+
+
+def other_holders(workspace: Workspace, task: Header) -> list[str]:
+    """Return the other agents' conversations that have taken the task up, the latest last."""
+    holders = workspace.takes.holders(task.id)
+    return [key for key in holders if key not in (workspace.conversation, TERMINAL)]
+
+
+def _takes_here(workspace: Workspace) -> list[Take]:
+    """Return this conversation's takes, without those of the other work trees' tasks."""
+    here = {"", *(header.id for header in workspace.store.headers())}
+    return [take for take in workspace.own_takes() if take.task in here]
+
+
+def _taken_here(workspace: Workspace) -> str:
+    takes = _takes_here(workspace)
+    return takes[-1].task if takes else ""
+
+
 def passed_over(workspace: Workspace, chosen: Header) -> Header | None:
     """Return the task that this conversation had taken up, if the branch has chosen another."""
-    taken = workspace.local.current_task(workspace.conversation)
+    taken = _taken_here(workspace)
     if workspace.task_name is not None or taken in ("", chosen.id) or chosen.dir:
         return None
     return next((task for task in workspace.open_tasks() if task.id == taken), None)
+
+
+def held_elsewhere(workspace: Workspace) -> tuple[Store, Header] | None:
+    """Return the open task that this conversation took up last, if another work tree has it."""
+    takes = workspace.own_takes()
+    if not takes or takes[-1:] == _takes_here(workspace)[-1:]:
+        return None
+    for store in workspace.other_stores:
+        for header in store.headers():
+            if header.id == takes[-1].task and not header.finished:
+                return store, header
+    return None
 
 
 def choose(workspace: Workspace) -> Header | None:
@@ -88,8 +129,21 @@ def choose(workspace: Workspace) -> Header | None:
 
 
 def choose_open(workspace: Workspace) -> Header | None:
-    """Choose a task to change, and refuse a finished one."""
-    header = choose(workspace)
+    """Choose a task to change. Refuse a finished one, and any but the conversation's own."""
+    if (
+        workspace.task_name is None
+        and not own_task(workspace)
+        and (held := held_elsewhere(workspace))
+    ):
+        store, header = held
+        raise OnwardError(
+            f"this conversation's task, {header.name}, is in {store.place()}: run this there, or "
+            f"bring it here with `onward switch {header.name}`"
+        )
+    return _unfinished(choose(workspace))
+
+
+def _unfinished(header: Header | None) -> Header | None:
     if header and header.finished:
         raise OnwardError(f"{header.name} is finished: `onward switch {header.name}` reopens it")
     return header
@@ -99,21 +153,24 @@ def choose_to_read(workspace: Workspace) -> Header:
     """Choose a task to read: with none open, the one that this conversation last worked on."""
     if header := choose(workspace):
         return header
-    taken = [take.task for take in workspace.local.takes(workspace.conversation) if take.task]
+    taken = [take.task for take in _takes_here(workspace) if take.task]
     last = find(workspace, taken[-1]) if taken else None
     return last or no_task()
 
 
 def own_task(workspace: Workspace) -> Header | None:
     """Return the open task that this conversation is on, which a change of branch may change."""
-    taken_id = workspace.local.current_task(workspace.conversation)
+    taken_id = _taken_here(workspace)
     if not taken_id:
         return None
     taken = next((task for task in workspace.open_tasks() if task.id == taken_id), None)
     if not taken or taken.dir:
         return taken
     meant = candidates(workspace)
-    return meant[0] if len(meant) == 1 and not meant[0].dir else taken
+    if len(meant) != 1 or meant[0].dir:
+        return taken
+    has_had_it = any(take.task == meant[0].id for take in workspace.own_takes())
+    return meant[0] if has_had_it or not other_holders(workspace, meant[0]) else taken
 
 
 def no_task() -> NoReturn:

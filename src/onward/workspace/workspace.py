@@ -1,5 +1,6 @@
 """Where an action runs, for whom, and on which task."""
 
+import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -17,13 +18,13 @@ from onward.store.learnt_notes import Learnt
 from onward.store.local_state import Local
 from onward.store.notes_folder import PROJECT, Store, notes_file
 from onward.store.project_data import parse_said
+from onward.store.takes import Take, Takes
 from onward.vault.notes_backup import Vault
 from onward.vault.work_snapshots import Snapshots
 
 if TYPE_CHECKING:  # reading conversations is a third of all there is to load, and `note` needs none
     from onward.conversations.find_latest import Transcripts
     from onward.conversations.project import Project
-    from onward.conversations.task_activity import Activity
 
 LIMITED = (
     "an agent reaches only the conversations of the project that it was started in, unless the "
@@ -34,6 +35,14 @@ LIMITED = (
 Ask = Callable[[str, str], bool] | None
 
 
+class Grid(NamedTuple):
+    """A reply as a table, for a person at a terminal."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    below: str = ""
+
+
 class Reply(NamedTuple):
     """What an action has to say, to a person and to a program."""
 
@@ -41,6 +50,7 @@ class Reply(NamedTuple):
     data: Json
     status: int = 0  # the exit status; negative for death by that signal
     warnings: Sequence[str] = ()
+    table: Grid | None = None
 
 
 class Workspace:
@@ -67,8 +77,9 @@ class Workspace:
         self.task_name = task
         self.caller = conversation or table.current_conversation()  # its id may be hidden
         self.served_from = served_from
+        self.is_redirected = False  # the caller is in another work tree than its task
         self.store = Store(self.root)
-        self.local = Local(self.store)
+        self.local, self.takes = Local(self.store), Takes(self.store)
         self._memory: tuple[list[str], list[Entry]] = [], []  # with the stamps of its files
         self.notices = self.store.vault.notices  # for the user, whatever the action comes to
         self.tell: Callable[[str], object] = self.notices.append  # a door may say it at once
@@ -92,6 +103,30 @@ class Workspace:
             return f"{host}:{id}"
         return latest[0].key if latest else f"{host}:unknown"
 
+    def own_takes(self) -> list[Take]:
+        """Return the caller's takes. One that has none may be a fork or a copy of one that has."""
+        takes = self.takes.of(self.conversation)
+        return takes or self.inherited_takes
+
+    @cached_property
+    def inherited_takes(self) -> list[Take]:
+        roots = (self.root, *self.store.other_roots)
+        has_tasks = any(os.path.isdir(os.path.join(r, locate.NOTES_FOLDER, "tasks")) for r in roots)
+        if self.conversation == table.TERMINAL or not has_tasks:
+            return []
+        self.transcripts.find(since=math.inf, old=[self.conversation], most=1)
+        return self.transcripts.takes_of(self.conversation)
+
+    def in_tree(self, root: str) -> "Workspace":
+        """Return the caller's workspace in another work tree. Typed paths keep their meaning."""
+        same_place = os.path.join(root, self.here)
+        folder = same_place if os.path.isdir(same_place) else root
+        other = Workspace(folder, self.task_name, self.conversation, served_from=self.served_from)
+        other.folder, other.tell, other.is_redirected = self.folder, self.tell, True
+        self.notices += other.notices
+        other.notices = other.store.vault.notices = self.notices
+        return other
+
     @cached_property
     def project(self) -> "Project":
         from onward.conversations.project import Project
@@ -110,7 +145,7 @@ class Workspace:
     def transcripts(self) -> "Transcripts":
         from onward.conversations.find_latest import Transcripts
 
-        return Transcripts(self.project, self._may_read if self.is_foreign else None)
+        return Transcripts(self.project, self.takes, self._may_read if self.is_foreign else None)
 
     @cached_property
     def is_free(self) -> bool:
@@ -200,13 +235,6 @@ class Workspace:
                 f"the folder of {task.name} ({scope}) lies outside the project: edit its task.md"
             )
         return open_tree(self.root, scope, task.baseline)
-
-    def activity(self, task: Task) -> "Activity":
-        from onward.conversations.task_activity import of_task
-
-        others = [header for header in self.open_tasks() if header.name != task.name]
-        me, kept = self.conversation, self.said(task)
-        return of_task(task, others, me, self.root, self.local, self.transcripts, kept)
 
     @cached_property
     def other_stores(self) -> list[Store]:
