@@ -14,7 +14,7 @@ from onward.store import command_signature
 from onward.tasks.run_check import record, run_check
 from onward.verify import checks
 from onward.verify.review import judge
-from onward.workspace import task_choice, task_work
+from onward.workspace import file_owners, task_choice, task_work
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -24,7 +24,7 @@ def verify(workspace: Workspace) -> Reply:
     task = workspace.store.load(name)
     tree, seen = workspace.tree(task), task_work.activity(workspace, task)
     known = checks.of_branch(checks.with_seen_runs(task, seen.whole, None), workspace.branch, task)
-    changed = task_work.changed_files(workspace, task, tree, seen)
+    changed = file_owners.changed_files(workspace, task, tree, seen)
     # The kept checks and the task's own tests, or else the main run of tests.
     wanted = checks.with_own_tests(known, changed)
     wanted = wanted or [check for check in checks.by_weight(known) if check.tests][:1]

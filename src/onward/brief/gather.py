@@ -22,7 +22,7 @@ from onward.tasks import follow_checklist, lessons
 from onward.vault.work_snapshots import BEFORE_RESTORE, Snapshot
 from onward.verify import landed, lost_work
 from onward.verify.review import Gathered, Rival, Surroundings, Whereabouts
-from onward.workspace import task_work
+from onward.workspace import file_owners, task_work
 from onward.workspace.workspace import LIMITED, Workspace
 
 MOST_RIVALS = 5  # conversations that are looked at
@@ -59,7 +59,7 @@ def of_task(
         ledger=ledger,
         jobs=list(job_state.every(workspace.store, task, ledger)),
         landing=landed.of(task, workspace.root) if landing is None else landing,
-        owners=task_work.owners(workspace, task, tree, seen),
+        owners=file_owners.of(workspace, task, tree, seen),
         around=surroundings(
             workspace,
             tree,

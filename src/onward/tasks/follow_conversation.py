@@ -121,10 +121,10 @@ def _new_place(home: Workspace) -> str:
 def _leaves_work(home: Workspace, task: Header, place: str) -> bool:
     """Return whether the task has work that the other tree lacks, as that of a side job would."""
     from onward.verify.review import OWN
-    from onward.workspace import task_work
+    from onward.workspace import file_owners, task_work
 
     saved, tree = home.store.load(task.name), open_tree(home.root, task.dir)
-    owners = task_work.owners(home, saved, tree, task_work.activity(home, saved))
+    owners = file_owners.of(home, saved, tree, task_work.activity(home, saved))
     if any(owners.get(path) == OWN for path in tree.dirty):
         return True
     has_commits = tree.head != saved.baseline.head

@@ -13,7 +13,7 @@ from onward.tasks import add_entry
 from onward.vault.work_snapshots import Snapshot
 from onward.verify import anchors, checks, lost_work, work_in_git
 from onward.verify.anchor_finder import Finder
-from onward.workspace import task_work
+from onward.workspace import file_owners, task_work
 from onward.workspace.workspace import Workspace
 
 WORK_KINDS = ("next", "step", "file")  # their files are expected to change as the work goes on
@@ -31,7 +31,7 @@ def save_checkpoint(workspace: Workspace, task: Task) -> SavedCheckpoint:
     now, task_id = dates.now(), task.header.id
     tree, seen = workspace.tree(task), task_work.activity(workspace, task)
     _record_activity(workspace, task, seen, tree)
-    task_work.save_owners(workspace, task, tree, seen)
+    file_owners.save(workspace, task, tree, seen)
     finder, shared = Finder(tree, task.baseline), workspace.shared_entries()
     for index, entry in enumerate(task.entries):
         if not entry.resolved:
