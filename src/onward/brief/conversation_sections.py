@@ -66,7 +66,7 @@ def earlier_conversations(earlier: Sequence[Conversation]) -> Iterator[RankedLin
 def unrelated_conversations(unrelated: Sequence[Conversation]) -> Iterator[RankedLine]:
     """Name each by its work and its files. Its orders were for that work, and are left out."""
     for age, conversation in enumerate(reversed(unrelated)):
-        about = user_prompts.without_rules(work_in_hand.about(conversation, 2 * ABOUT))
+        about = user_prompts.without_bans(work_in_hand.about(conversation, 2 * ABOUT))
         facts = [conversation_state.ending(conversation), about and quoted(about, ABOUT)]
         if edited := [edit.path for edit in reversed(conversation.edits)]:
             facts.append(f"edited {inline(listing(edited, 3), ABOUT)}")

@@ -53,7 +53,8 @@ class _Work(NamedTuple):
 
     @property
     def only_sets_rules(self) -> bool:
-        return bool(user_prompts.rules(self.request.prompt)) and not _subject(self.request)
+        prompt = self.request.prompt
+        return 0 < len(user_prompts.rules(prompt)) == len(user_prompts.own_sentences(prompt))
 
 
 class Evidence:
@@ -66,6 +67,7 @@ class Evidence:
         self._task_of: dict[str, str] = {}  # by conversation, the task of its latest request
         self._seen: dict[str, Conversation] = {}  # those that have had a request so far
         self._latest: dict[str, _Work] = {}  # by conversation, its last request with work in it
+        self._have_edited: set[str] = set()  # conversations
         self._edited: dict[str, set[str]] = {}  # by task
 
     @cached_property
@@ -93,6 +95,8 @@ class Evidence:
                 rules_since.pop(key, None)
             self._task_of[key], self._seen[key] = task, work.conversation
             self._edited.setdefault(task, set()).update(work.files)
+            if work.files:
+                self._have_edited.add(key)
             if not work.is_only_talk:
                 self._latest[key] = work
         return completed
@@ -145,6 +149,9 @@ class Evidence:
     def _fits(self, work: _Work, task: Signs) -> bool:
         if self._homes(work, [task.header]) or _is_about(work.request, task):
             return True
+        key = work.conversation.key
+        if key in self._have_edited and not self._task_of[key]:
+            return False  # it is on work of its own, which has now reached a shared file
         files = task.files | self._edited.get(task.header.id, set())
         own = [path for path in work.files if path in files or _is_named(path, task)]
         return bool(own) and 2 * len(own) >= len(work.files)
@@ -207,7 +214,7 @@ def _taken_during(takes: Sequence[Take], work: _Work) -> list[Take]:
 def _subject(request: Request) -> set[str]:
     """Return the stems of what was asked for. A rule may well name what is not to be done."""
     asked = [agent_messages.title(request.approved_plan.text)]
-    asked.append(user_prompts.without_rules(request.prompt[:LONGEST_PROMPT]))
+    asked.append(user_prompts.without_bans(request.prompt[:LONGEST_PROMPT]))
     return meaning.terms(" ".join(asked), "order", "filler", "handover", "greeting")
 
 

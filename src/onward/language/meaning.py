@@ -88,6 +88,10 @@ def forbids(sentence: str) -> bool:
     return read.says("ban") or any(at not in leave for at, _ in read.spans("prohibition"))
 
 
+def opens_with_ban(sentence: str) -> bool:
+    return _read(sentence).opens_with("prohibition") and forbids(sentence)
+
+
 def is_rule(sentence: str) -> bool:
     """Whether it reads like an instruction that outlasts the work at hand."""
     return (forbids(sentence) or _read(sentence).says("obligation")) and not is_question(sentence)

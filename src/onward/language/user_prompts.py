@@ -75,10 +75,13 @@ def rules(prompt: str) -> tuple[str, ...]:
     return tuple(found)
 
 
-def without_rules(prompt: str) -> str:
-    """Return the typed sentences that neither forbid nor demand anything."""
-    own = own_sentences(prompt)
-    return " ".join(one for one in own if not (meaning.is_rule(one) or meaning.forbids(one)))
+def without_bans(prompt: str) -> str:
+    """Return the prompt less its sentences that forbid something, as "Never touch src/" does."""
+    for at, sentence in enumerate(own_sentences(prompt)):
+        # The first most often names the work, and may quote an error's "you cannot".
+        if meaning.forbids(sentence) if at else meaning.opens_with_ban(sentence):
+            prompt = prompt.replace(sentence, "")
+    return prompt.strip()
 
 
 def asks(prompt: str) -> bool:

@@ -80,8 +80,7 @@ def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, st
 
 def _without_orders(work: str) -> str:
     """Leave out a "never touch src/": it was for that conversation, and others read this."""
-    rest = user_prompts.without_rules(work)
-    return rest if rest and user_prompts.rules(work) else work
+    return user_prompts.without_bans(work) or work
 
 
 def _says_too_little(prompt: str) -> bool:
