@@ -1,6 +1,7 @@
 """The one way from the command line, MCP or Python to an action, so all share its rules."""
 
 import keyword
+import os
 from collections.abc import Callable, Mapping
 from contextlib import closing
 from importlib import import_module
@@ -15,7 +16,7 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 RUN_HERE = ("check", "experiment run")
 FOLLOW_THE_TASK = {
     *RUN_HERE,
-    *"resume status show summary log note checkpoint resolve verify finish".split(),
+    *"resume status show summary log note checkpoint resolve verify finish undo".split(),
     *(f"experiment {name}" for name in "add set list show diff objective".split()),
 }
 
@@ -74,9 +75,10 @@ def enter(
 
 def _with_the_task(workspace: Workspace, command: str) -> Workspace:
     home = follow_conversation.to_own_task(workspace)
-    if command == "finish" and home is workspace:
-        return follow_conversation.to_named_task(workspace)
-    if command in RUN_HERE:
+    if home is workspace and command in ("finish", "status", "show", "summary", "log"):
+        return follow_conversation.to_named_task(workspace, may_move=command == "finish")
+    is_inside = home.here and os.path.join(home.root, home.here) == workspace.folder
+    if command in RUN_HERE and not is_inside:
         return workspace
     if home is not workspace and command not in ("resume", "status"):  # whose Tree line says so
         workspace.notices.append(f"this conversation's task is in {home.root}")

@@ -184,3 +184,72 @@ def test_another_agent_s_undone_work_is_no_loss_of_the_task(repo):
     repo.onward("checkpoint", agent=own)
     repo.git("checkout", "README.md")
     assert "GONE" not in repo.onward("resume", agent=own)
+
+
+@pytest.mark.parametrize(
+    ("prompt", "files"),
+    [
+        ("Fix the orders export in the PDF module.", ["app/pdf.py"]),
+        ("Add type hints everywhere.", ["app/export.py", "app/db.py"]),
+    ],
+)
+def test_finished_work_needs_more_than_some_words_or_half_of_its_files(repo, prompt, files):
+    exporter(repo)
+    other = Codex(repo).user(f"{prompt} {ORDER}")
+    for file in files:
+        other.edit(file)
+    assert "Never touch" in repo.onward("status")
+    other.finish("Done.")
+    assert "Never touch" not in repo.onward("resume")
+
+
+def test_an_errand_that_was_finished_before_the_task_s_agent_came_is_not_the_task_s(task):
+    Claude(task).user(f"Fix the typo. {ORDER}").edit("README.md").finish("Fixed.")
+    assert "Never touch" not in task.onward("resume", agent=Codex(task).user("resume"))
+
+
+def test_finish_the_task_is_enough_to_write_to_it(repo):
+    exporter(repo)
+    agent = Codex(repo).user("Please finish the task")
+    assert "checkpoint --task export" in hooks(Codex(repo)).start()
+    assert "saved in export" in repo.onward("checkpoint", agent=agent.edit("app/new.py"))
+
+
+@pytest.mark.parametrize(
+    "visit", [("resume", "export"), ("note", "fact", "Hi", "--task", "export")]
+)
+def test_an_agent_keeps_its_task_when_it_names_another_s(repo, visit):
+    exporter(repo)
+    other = on_task(repo, "login", "Shorten the login errors", "app/login.py", Codex)
+    repo.onward(*visit, agent=other.user("What is the other agent up to?"))
+    assert "saved in login" in repo.onward("checkpoint", agent=other)
+
+
+def test_a_bare_resume_at_the_start_of_other_work_takes_nothing_up(repo):
+    exporter(repo)
+    other = Codex(repo).user(f"Shorten the login errors. {ORDER}")
+    assert "has not taken this task up" in repo.onward("resume", agent=other)
+    assert "add --task export" in repo.error("checkpoint", agent=other.edit("app/login.py"))
+
+
+def test_continue_after_other_work_was_cut_off_is_told_of_that(repo):
+    exporter(repo)
+    cut_off = Codex(repo).user("Shorten the login errors").edit("app/login.py").run_out()
+    agent = Claude(repo).user("continue")
+    now = line(repo.onward("resume", agent=agent), "Now")
+    assert f"Other work here was cut off later ({cut_off.id[:8]}" in now
+    assert "add --task export" in repo.error("checkpoint", agent=agent)
+
+
+def test_an_agent_whose_task_was_finished_hears_so_and_writes_to_no_other(repo):
+    own = exporter(repo)
+    on_task(repo, "login", "Shorten the login errors", "app/login.py", Codex)
+    repo.onward("finish", "--task", "export", "--outcome", "Merged")
+    assert "export, was finished meanwhile: Merged." in hooks(own).start("resume")
+    assert "`onward switch export` reopens" in repo.error("checkpoint", agent=own.user("go on"))
+
+
+def test_undo_leaves_another_agent_s_task_alone(repo):
+    own = exporter(repo)
+    on_task(repo, "login", "Shorten the login errors", "app/login.py", Codex)
+    assert repo.json("undo", agent=own)["task"] == "export"

@@ -192,6 +192,7 @@ def test_work_begun_in_the_folder_above_is_found_where_it_edited(shop):
 def test_so_is_a_task_of_the_folder_above(shop):
     shop.onward("start", "Add a discount", "--name", "discount", agent=shop.agent)
     assert "`onward -C .. resume discount`" in shop.api.onward("resume")
+    assert "`onward -C .. resume discount`" in shop.api.error("checkpoint")
 
 
 def imported(project, original, *messages):
@@ -268,3 +269,68 @@ def test_it_gets_its_task_s_brief_again_once_another_has_changed_that(repo):
     told = hooks(own).start("resume")
     assert "was changed meanwhile" in told
     assert "Next: Quote the fields" in told
+
+
+def test_a_fork_that_is_sent_elsewhere_stays_out_of_its_original_s_brief(repo):
+    original = exporter(repo)
+    copy = fork(original).user("Fix the login. Never touch the export.").edit("app/login.py")
+    copy.run("pytest", PASSED.format(44))
+    brief = compacted(original.user("Now the header"))
+    assert "Never touch" not in brief
+    assert "44 passed" not in brief
+    assert "Never touch the export" in compacted(copy)
+
+
+def test_a_side_job_in_another_tree_does_not_take_committed_work_away(repo):
+    agent = begun(repo).edit("retry.py")
+    repo.commit("Retry")
+    hooks(agent.edit(work_tree(repo, "hotfix") / "README.md")).stop()
+    assert "Add retries" in notes(repo.root, "retries")
+
+
+def test_a_task_with_work_goes_where_the_host_goes_and_comes_back(repo):
+    agent = begun(repo).edit("retry.py")
+    tree = work_tree(repo, "more", ".claude/worktrees/more")
+    enter(agent, tree).edit("more.py").run("pytest", PASSED.format(44))
+    assert "44 passed" in line(compacted(agent), "Check")
+    agent.cwd, agent.branch = repo.root, "main"
+    repo.onward("checkpoint", "--now", "Back", agent=agent.edit("retry.py"))
+    assert "Back" in notes(repo.root, "retries")
+
+
+def test_one_that_is_killed_in_its_new_tree_is_recovered_there(repo):
+    agent = begun(repo)
+    tree = work_tree(repo, "more", ".claude/worktrees/more")
+    enter(agent, tree).edit("more.py").say("Next the backoff.")
+    brief = repo.onward("resume", cwd=tree)
+    assert "Next the backoff." in brief
+    assert "`onward switch retries`" in repo.error("checkpoint", cwd=tree)
+
+
+def test_a_task_that_cannot_leave_its_tree_is_not_copied(repo):
+    agent = begun(repo)
+    tree = work_tree(repo, "more")
+    repo.write(".onward/tasks/retries/moving", "")  # which fails the trial as a sandbox would
+    repo.onward("checkpoint", "--now", "Stays", agent=agent.edit(tree / "more.py"))
+    assert "Stays" in notes(repo.root, "retries")
+    assert not (tree / ".onward/tasks/retries").exists()
+
+
+def test_a_write_from_inside_reaches_the_task_of_the_folder_above(shop):
+    shop.onward("start", "Add a discount", "--name", "discount", agent=shop.agent)
+    assert "in discount" in shop.api.onward("note", "fact", "In cents", agent=shop.agent)
+    assert "recorded in discount" in shop.api.call("check", "--", "true", agent=shop.agent).stderr
+
+
+def test_talk_from_above_keeps_this_project_s_secrets_and_is_not_stored(shop):
+    shop.api.write(".onward/config.toml", 'redact = ["discount"]\n')
+    for command in (["resume"], ["conversations"], ["read", shop.agent.id]):
+        said = shop.api.onward(*command, agent=Codex(shop.api).user("resume"))
+        assert "Add a" in said
+        assert "discount" not in said
+    assert not any(b"discount" in file.read_bytes() for file in shop.home.rglob("record.sqlite*"))
+
+
+def test_a_conversation_in_a_folder_beside_it_is_not_this_project_s(shop):
+    Claude(shop, "taxes").user("My salary").edit("../c/README.md").finish("Done.")
+    assert "salary" not in shop.docs.onward("conversations")

@@ -72,11 +72,14 @@ def test_a_landed_task_takes_no_notes_unless_it_is_named(branch):
     told = Hooked(branch).start()
     assert "export has landed in main: `onward finish --task export` closes it" in told
     assert "Goal:" not in told
+    assert "export has landed" in branch.onward("tasks")
     assert "Finished export" in branch.onward("finish")
 
 
-def test_switch_goes_on_with_it(branch):
+@pytest.mark.parametrize("on", ["main", "export"])
+def test_switch_goes_on_with_it(branch, on):
     squash(branch)
+    branch.git("switch", on)
     branch.onward("switch", "export")
     assert "saved in export" in branch.onward("checkpoint")
 
@@ -99,6 +102,8 @@ def test_what_has_not_landed(branch, how):
         squash(branch)
     if how == "reverted":
         branch.git("revert", "--no-edit", "HEAD")
+        branch.write("app/export.py", "other = 1\n")
+        branch.commit("Other work in the same file")
     elif how.startswith("more"):
         branch.git("switch", "export")
         branch.write("app/export.py", "more = 1\n")
@@ -113,6 +118,35 @@ def test_a_new_branch_has_not_landed_although_main_has_all_of_it(task):
     task.git("switch", "-c", "fresh")
     task.onward("checkpoint")
     assert task.json("status")["task"]["landed"] is None
+
+
+def test_nor_has_one_that_was_only_brought_up_to_date_and_renamed(repo):
+    repo.git("switch", "-c", "wip")
+    repo.onward("start", "Export orders")
+    repo.git("switch", "main")
+    repo.write("README.md", "New\n")
+    repo.commit("Work on main")
+    repo.git("switch", "wip")
+    repo.git("merge", "main")
+    repo.onward("checkpoint")
+    repo.git("branch", "-m", "注文\u3000出力")
+    assert repo.json("status")["task"]["landed"] is None
+    repo.onward("checkpoint")
+    assert repo.json("status")["task"]["landed"] is None
+
+
+@pytest.mark.parametrize(("file", "into"), [("app/db.py", "main"), ("README.md", None)])
+def test_work_that_was_saved_on_main_lands_by_the_branch_that_took_it(task, file, into):
+    task.write("app/db.py", "converted = 1\n")
+    task.onward("checkpoint", "--next", "Commit and open a pull request")
+    task.git("switch", "-c", "export")
+    task.write(file, "converted = 2\n")
+    task.commit("Some work", file)
+    task.git("switch", "main")
+    task.git("merge", "--squash", "export")
+    task.commit("Some work (#41)", file)
+    task.git("branch", "-D", "export")
+    assert task.json("status")["task"]["landed"] == into
 
 
 def test_a_branch_that_was_deleted_unmerged_is_said_to_be_gone(branch):
@@ -172,3 +206,14 @@ def test_a_new_task_has_the_last_one_s_command_and_its_own_results_and_tests(rep
     for text in (done, repo.onward("summary")):
         assert [n for n in (90, 7, 2) if f"{n} passed" not in text] == []
     assert "No check names the task's own tests/test_forgotten.py" in done
+
+
+@pytest.mark.parametrize("kept", [("echo", "app", "tests"), ("python3", "--", "tests/test_new.py")])
+def test_a_linter_or_a_run_with_more_options_does_not_stand_for_the_task_s_tests(repo, kept):
+    new = runner(repo, "test_new.py", 2)
+    repo.onward("start", "Old work")
+    repo.onward("check", "--keep", "--", *kept)
+    repo.onward("finish")
+    repo.onward("start", "New work")
+    repo.onward("check", "--", *new)
+    assert "`python3 tests/test_new.py`: 2 passed" in repo.onward("verify")

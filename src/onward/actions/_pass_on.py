@@ -11,7 +11,7 @@ def pass_on(workspace: Workspace, task: Task) -> list[str]:
     """Bring the configured exports and server up to date, and return what failed."""
     problems = []
     if workspace.store.config.export:
-        problems = _export_all(Workspace(workspace.folder, task.name, workspace.conversation))
+        problems = _export_all(Workspace(workspace.root, task.name, workspace.conversation))
     return [*problems, *outbox.send(workspace, task)]
 
 

@@ -1,11 +1,10 @@
 """List conversations, the newest first: where each is, what it is about, and how it stands."""
 
 from collections.abc import Sequence
-from itertools import combinations
 from typing import NamedTuple
 
 from onward.base import dates, parse_dates
-from onward.base.text import inline
+from onward.base.text import clip, inline
 from onward.brief import conversation_list, conversation_state
 from onward.conversations import cites, forks, presence, shared_files, work_in_hand
 from onward.conversations.find_latest import in_own_tree
@@ -15,7 +14,8 @@ from onward.conversations.transcript_list import Listed
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.model import Json
+from onward.language import meaning
+from onward.model import Header, Json, Task
 from onward.repo import branch_state, locate
 from onward.store.takes import Takes
 from onward.workspace import conversation_access, task_work
@@ -57,7 +57,10 @@ def conversations(
     rows = [_row(shown, ids) for shown in latest[:limit]]
     tasks, shared = _tasks(workspace, latest[:limit]), _shared_files(latest)
     for row, shown in zip(rows, latest, strict=False):
-        row["task"] = tasks[shown.listed.key] or None
+        task = tasks.get(shown.listed.key)
+        row["task"] = task.name if task else None
+        if task and task.goal and not meaning.terms(row["about"], "greeting", "filler"):
+            row["about"] = clip(task.goal, work_in_hand.ABOUT)
         row["shared_files"] = sorted(shared.get(shown.listed.key, ()))
     advice = "`onward read ID` prints one, and `onward resume --from ID` picks it up."
     if len(latest) > limit:
@@ -136,23 +139,30 @@ def _branch(project: Project, conversation: Conversation) -> str:
     return project.scrub(branch_state.current_branch(place)) if locate.has_git(place) else ""
 
 
-def _tasks(workspace: Workspace, every: Sequence[_Shown]) -> dict[str, str]:
-    """Name the task of each conversation that has one: that it took up, or has worked on."""
-    stores = [*workspace.other_stores, *{store for one in every for store in one.project.stores}]
-    names = {header.id: header.name for store in stores for header in store.headers()}
-    found = {one.listed.key: names.get(_taken_task(one), "") for one in every}
-    places = {one.conversation.place for one in every if not found[one.listed.key]}
-    for root in places.intersection(store.root for store in workspace.project.stores):
-        there = workspace if root == workspace.root else workspace.in_tree(root)
-        for task in filter(None, (there.store.try_load(h.name) for h in there.open_tasks())):
-            for member in task_work.activity(there, task).members:
-                found[member.key] = found.get(member.key) or task.name
+def _tasks(workspace: Workspace, every: Sequence[_Shown]) -> dict[str, Task]:
+    """Return the task of each that has taken one up, or has worked on one of this tree."""
+    takes = {one.project: Takes(one.project.store) for one in every}
+    stores = [*workspace.other_stores, *(store for project in takes for store in project.stores)]
+    homes = {header.id: (store, header.name) for store in stores for header in store.headers()}
+    found = {}
+    for shown in every:
+        if home := homes.get(_taken_task(shown, takes[shown.project]) or "none"):
+            store, name = home
+            found[shown.listed.key] = store.try_load(name) or Task(Header(name=name))
+    if any(
+        one.conversation.place == workspace.root and one.listed.key not in found for one in every
+    ):
+        for task in filter(
+            None, (workspace.store.try_load(h.name) for h in workspace.open_tasks())
+        ):
+            for member in task_work.activity(workspace, task).members:
+                found.setdefault(member.key, task)
     return found
 
 
-def _taken_task(shown: _Shown) -> str:
+def _taken_task(shown: _Shown, of_project: Takes) -> str:
     """Return the id of the task that it has, or had until that was finished."""
-    takes = with_inherited(shown.project, Takes(shown.project.store), shown.listed.key)
+    takes = with_inherited(shown.project, of_project, shown.listed.key)
     last_prompt = max((said.date for said in shown.conversation.prompts), default="")
     standing = [take for take in takes if take.task or take.date < last_prompt]
     return standing[-1].task if standing else ""
@@ -160,11 +170,11 @@ def _taken_task(shown: _Shown) -> str:
 
 def _shared_files(every: Sequence[_Shown]) -> dict[str, set[str]]:
     """Return, for each live conversation, its files that another live one has edited too."""
-    live = [shown for shown in every if presence.of(shown.conversation).is_live]
+    live: dict[Project, list[str]] = {}
+    for project, listed, conversation in every:
+        if presence.of(conversation).is_live:
+            live.setdefault(project, []).append(listed.key)
     shared: dict[str, set[str]] = {}
-    for one, other in combinations(live, 2):
-        keys = one.listed.key, other.listed.key
-        both = shared_files.of_both(one.project, *keys) if one.project is other.project else set()
-        for key in keys:
-            shared.setdefault(key, set()).update(both)
+    for project, keys in live.items():
+        shared |= shared_files.among(project, keys)
     return shared

@@ -15,7 +15,8 @@ from onward.tasks.edit_task import changing
 from onward.tasks.save_checkpoint import save_checkpoint
 from onward.vault.work_snapshots import describe_skipped
 from onward.verify import checks
-from onward.workspace import task_choice, user_input
+from onward.verify.review import OTHER
+from onward.workspace import file_owners, task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
 MOST_NAMED = 20
@@ -39,7 +40,7 @@ def finish(workspace: Workspace, outcome: str = "", *, keep: Sequence[str] = ())
     _release_conversations(workspace, task)
 
     unmet, ending = _unmet_checks(workspace, task), _ending_entries(workspace, task)
-    lines = [_headline(task)]
+    lines = [_headline(workspace, task)]
     if snapshot.skipped:
         lines.append(describe_skipped(snapshot.skipped))
     lines += _loose_ends(task)
@@ -80,12 +81,13 @@ def _release_conversations(workspace: Workspace, task: Task) -> None:
             workspace.takes.add(conversation, "")
 
 
-def _headline(task: Task) -> str:
+def _headline(workspace: Workspace, task: Task) -> str:
     text, tree = f"Finished {task.name}.", task.checkpoint.tree
     if steps := task.open_entries("step"):
         text += f" {count(len(steps), 'step')} left open."
-    if tree.dirty and tree.head != FOLDER:
-        text += f" Uncommitted: {listing(list(tree.dirty), 5)}."
+    owners = file_owners.saved_at_checkpoint(workspace, task)
+    if tree.head != FOLDER and (left := [path for path in tree.dirty if owners.get(path) != OTHER]):
+        text += f" Uncommitted: {listing(left, 5)}."
     return f"{text} `onward switch {task.name}` reopens it."
 
 

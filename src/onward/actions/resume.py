@@ -93,11 +93,29 @@ def _gather(
         line = f"The saved task is other work: `onward resume {inline(task.name)}`"
         line = task_lines.has_landed(saved, landing.into) if landing.into else line
         return without_task.recover(workspace, take_up, reader, without_task.Aside(work, line))
-    if take_up and not landing.into and workspace.takes.current(workspace.conversation) != task.id:
+    hint = _reason_to_only_look(workspace, saved) if take_up and not landing.into else ""
+    if (
+        take_up
+        and not (landing.into or hint)
+        and workspace.takes.current(workspace.conversation) != task.id
+    ):
         # Reading works without write access, so no bookkeeping may fail it.
         with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
             workspace.takes.add(workspace.conversation, task.id)
-    return gather.of_task(workspace, saved, reader=reader, landing=landing)
+    gathered = gather.of_task(workspace, saved, reader=reader, landing=landing)
+    around = gathered.around._replace(other_work=[hint] if hint else [])
+    return gathered._replace(around=around, is_background=bool(hint))
+
+
+def _reason_to_only_look(workspace: Workspace, task: Task) -> str:
+    """Return a notice if the caller has other work, and so takes nothing up by reading."""
+    if workspace.task_name is None:
+        is_other = bool(task_choice.other_holders(workspace, task.header))
+        is_other = is_other and task_work.is_on_other_work(workspace, task)
+    else:
+        is_other = task_choice.is_visit(workspace, task.header)
+    advice = f"If the user wants you to work on it: `onward switch {inline(task.name)}`"
+    return f"This conversation has not taken this task up. {advice}" if is_other else ""
 
 
 def _work_beside(workspace: Workspace, task: Task, landing: Landing) -> list[Conversation]:

@@ -1,5 +1,6 @@
 """Take up another task."""
 
+from onward.base import dates
 from onward.model import Header
 from onward.tasks.move_task import move_here
 from onward.verify import landed
@@ -12,9 +13,9 @@ def switch(workspace: Workspace) -> Reply:
     with workspace.store.lock():
         header, remark = _find_or_fetch(workspace, workspace.task_name or "")
         saved = workspace.store.load(header.name)  # a damaged task is refused, not taken up
-        if landed.of(saved, workspace.root).into:  # there is more to do, from the branch here
+        if (landing := landed.of(saved, workspace.root)).into:  # there is more to do
             with workspace.store.edit(header.name) as task:
-                task.header = task.header._replace(branch=workspace.branch)
+                task.marks[landed.mark(landing)] = dates.now()
         if header.finished:
             with workspace.store.edit(header.name) as task:
                 task.header, task.outcome = task.header._replace(finished=""), ""

@@ -2,8 +2,9 @@
 
 from onward.base import dates
 from onward.base.text import inline
-from onward.brief import task_lines
+from onward.brief import list_open_work, task_lines
 from onward.model import Json, Task
+from onward.verify import landed
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
@@ -14,20 +15,27 @@ def tasks(workspace: Workspace, *, all: bool = False) -> Reply:
     loaded = [task for header in headers if (task := store.try_load(header.name))]
     meant = [header.name for header in task_choice.candidates(workspace)]
     current = meant[0] if len(meant) == 1 else None
-    lines = [_line(task, task.name == current) for task in loaded]
+    landings = {task.name: landed.of(task, workspace.root).into for task in loaded}
+    lines = [_line(task, task.name == current, landings[task.name]) for task in loaded]
     elsewhere = _of_other_trees(workspace) if all else []
     for row in elsewhere:
         state = f"{'open' if row['open'] else 'finished'}, in {inline(row['work_tree'])}"
         lines.append(f"- {inline(row['name'])}: {inline(row['goal'], 120)} ({state})")
     if not lines:
         lines = [f"No {'task' if all else 'open task'} here. Begin one with `onward start GOAL`."]
-    rows = [_row(task, task.name == current) for task in loaded]
+        lines += [f"- {line}" for line in list_open_work.open_elsewhere(workspace)]
+    rows = [
+        _row(task, task.name == current) | {"landed": landings[task.name] or None}
+        for task in loaded
+    ]
     problems = list(store.problems.values())
     data = {"tasks": rows, "other_work_trees": elsewhere, "problems": problems}
     return Reply("\n".join(lines), data, warnings=problems)
 
 
-def _line(task: Task, is_current: bool) -> str:
+def _line(task: Task, is_current: bool, landed_in: str) -> str:
+    if landed_in:
+        return f"- {task_lines.has_landed(task, landed_in)}"
     header, remarks = task.header, []
     if is_current:
         remarks.append("current")

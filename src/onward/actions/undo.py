@@ -7,6 +7,7 @@ from typing import NamedTuple
 from onward.base import fs
 from onward.base.text import clip
 from onward.errors import OnwardError
+from onward.hosts.table import TERMINAL
 from onward.model import FORGOTTEN
 from onward.notefiles.task_file import NotesFile
 from onward.store import guard_digest
@@ -15,6 +16,7 @@ from onward.tasks.version_diff import FORGET, MEMORY, MOST_LINES, difference, la
 from onward.vault.detect_damage import TASK_FILES
 from onward.vault.notes_backup import Vault
 from onward.vault.version_journal import Version
+from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -63,11 +65,21 @@ def undo(workspace: Workspace, *, project: bool = False) -> Reply:
 def _undoable_files(workspace: Workspace) -> list[str]:
     """List the notes' files. The profile and the config are the user's own, and are left out."""
     folder = "" if workspace.task_name is None else os.path.dirname(task_file(workspace))
-    return [
+    names = [
         name
         for name in workspace.store.vault.names()
         if os.path.basename(name) in (*TASK_FILES, MEMORY) and fs.within(name, folder)
     ]
+    if folder or workspace.conversation == TERMINAL:
+        return names
+    # An agent does not take back the writes to another agent's task.
+    taken = {take.task for take in workspace.own_takes()}
+    others = [
+        f"tasks/{task.name}"
+        for task in workspace.open_tasks()
+        if task.id not in taken and task_choice.other_holders(workspace, task)
+    ]
+    return [name for name in names if os.path.dirname(name) not in others]
 
 
 def _last_change(vault: Vault, names: list[str]) -> list[_Step]:

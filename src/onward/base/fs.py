@@ -35,6 +35,14 @@ def relative(path: str, root: str) -> str | None:
     return path[len(prefix) :].replace(os.sep, "/") if ours.startswith(prefix) else None
 
 
+def seen_from(path: str, folder: str) -> str:
+    """Return the way from the folder to the path; the path itself if it is on another drive."""
+    try:
+        return os.path.relpath(path, folder)
+    except ValueError:
+        return path
+
+
 def is_direct(path: str) -> bool:
     """Whether this absolute path passes through no link, and has no `..` in it."""
     return os.path.normcase(os.path.realpath(path)) == os.path.normcase(path)

@@ -154,7 +154,9 @@ def _footer(review: Review, left_out: Counter[str], *, brief: bool = False) -> s
     elif review.task.header.finished:
         save = f"To reopen: onward switch {inline(review.task.name)}"
     elif review.given.landing.into:
-        save = "For new work: onward start '<goal>'"
+        save = f"If there is more to do: onward switch {inline(review.task.name)}"
+    elif named and review.given.is_background:
+        save = f"To save: onward checkpoint --task {inline(review.task.name)} --now '…' --next '…'"
     elif named:
         save = "To save: onward checkpoint --now '…' --next '…'"
     else:

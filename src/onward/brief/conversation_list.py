@@ -1,9 +1,8 @@
 """Word who is doing what: in lines for an agent, and as a table for a person."""
 
-import os
 from collections.abc import Iterator, Sequence
 
-from onward.base import dates
+from onward.base import dates, fs
 from onward.base.text import count, inline, listing, quoted
 from onward.hosts import table
 from onward.model import Json
@@ -24,7 +23,7 @@ def _place(row: Json, root: str) -> str:
     """Name its work tree, unless that is the caller's own."""
     if row["folder"] in ("", root):
         return ""
-    return inline(os.path.relpath(row["folder"], root) if root else row["folder"])
+    return inline(fs.seen_from(row["folder"], root) if root else row["folder"])
 
 
 def _line(row: Json, root: str) -> str:

@@ -1,6 +1,5 @@
 """The opening's lines on other conversations: the last here, any cut off, and any at work."""
 
-import os
 import time
 from collections.abc import Collection, Sequence
 
@@ -10,7 +9,16 @@ from onward.conversations import cites, from_above, presence
 from onward.conversations.forks import NEARBY_SECONDS
 from onward.conversations.project import Project
 from onward.hosts import events, table
-from onward.learning.digest import COMMITTING, DONE, OPEN, PLANNED, WAITING, Digest, Summary
+from onward.learning.digest import (
+    COMMITTING,
+    DONE,
+    OPEN,
+    PLANNED,
+    RECENT_SECONDS,
+    WAITING,
+    Digest,
+    Summary,
+)
 from onward.workspace.workspace import Workspace
 
 CUT_OFF_BY = {
@@ -70,7 +78,7 @@ def meanwhile(workspace: Workspace, recent: Sequence[Summary], since: str) -> li
 def with_those_above(workspace: Workspace, recent: Sequence[Summary]) -> list[Summary]:
     """Add the conversations that began in a folder above and edited here, as if they were here."""
     keys: dict[str, tuple[Project, set[str]]] = {}  # by the folder
-    for project, listed in from_above.worked_here(workspace.project):
+    for project, listed in from_above.worked_here(workspace.project, time.time() - RECENT_SECONDS):
         keys.setdefault(project.root, (project, set()))[1].add(listed.key)
     found = list(recent)
     for project, wanted in keys.values():
@@ -90,7 +98,7 @@ def _others(
 def _place(workspace: Workspace, one: Summary) -> str:
     if one.place in workspace.transcripts.roots:
         return "here"
-    return f"in {inline(os.path.relpath(one.place, workspace.root), 60)}"
+    return f"in {inline(fs.seen_from(one.place, workspace.root), 60)}"
 
 
 def _is_errand(one: Summary, recent: Sequence[Summary]) -> bool:

@@ -123,7 +123,7 @@ def _now(choice: Choice) -> str:
             0, f"Finished {dates.ago(task.header.finished)}. {inline(task.outcome, FIELD)}".strip()
         )
     if into := given.landing.into:
-        parts = [f"the work on {inline(task.header.branch, 60)} has landed in {inline(into, 60)}"]
+        parts = [f"the work on {inline(given.landing.branch, 60)} has landed in {inline(into, 60)}"]
     elif not task.name:
         parts.append(conversation_state.ending(given.activity.recent, given.reader))
         parts += work_lines.so_far(choice.requests) if choice.requests else []
@@ -134,6 +134,10 @@ def _now(choice: Choice) -> str:
     if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
     parts = parts or [_unrecorded(review)]
+    for other in given.around.unrelated[-1:]:
+        is_latest = other.ended > given.activity.whole.ended
+        if is_latest and conversation_state.state(other) == conversation_state.CUT_OFF:
+            parts.append(f"Other work here was cut off later ({cites.of(other.key)})")
     kinds = Counter(e.kind for e in review.entries if not dates.has_passed(e.until))
     if kinds["rule"]:
         parts.append(
@@ -230,12 +234,12 @@ def tree(review: Review) -> str:
         where += ", with no commit yet" if tree.head == UNBORN else ""
         if "branch" in kinds:
             where += f", but the notes were saved on {drift.position(saved.branch, saved.head)}"
-        is_known = recent.branch == saved.branch and (
-            "branch" in kinds or review.given.landing.into
-        )
+        named_above = {tree.branch, review.given.landing.branch}
+        if "branch" in kinds:
+            named_above.add(saved.branch)
         if review.given.around.is_redirected:  # its host names the branch of another tree
             where = f"in {inline(tree.root, 200)}, {where}"
-        elif branch and recent.branch != tree.branch and not is_known:
+        elif branch and recent.branch not in named_above:
             where += f", but the conversation was on {branch}"
         label, nothing = "Uncommitted", "Nothing uncommitted"
     else:

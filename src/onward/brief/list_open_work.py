@@ -50,7 +50,7 @@ def open_elsewhere(workspace: Workspace, most: int = MOST_ELSEWHERE) -> list[str
 def open_above(workspace: Workspace) -> list[str]:
     """Return a line on each open task that was begun in a folder above, and takes in this one."""
     lines = []
-    for folder in from_above.folders(workspace.project):
+    for folder in from_above.folders(workspace.root):
         here, path = (
             fs.relative(workspace.root, folder) or "",
             os.path.relpath(folder, workspace.folder),
@@ -59,7 +59,9 @@ def open_above(workspace: Workspace) -> list[str]:
             for header in Store(folder).headers():
                 if not header.finished and fs.within(here, header.dir):
                     name = inline(header.name)
-                    lines.append(f"{name} is open in {folder}: `onward -C {path} resume {name}`")
+                    lines.append(
+                        inline(f"{name} is open in {folder}: `onward -C {path} resume {name}`")
+                    )
     return lines[:MOST_ELSEWHERE]
 
 

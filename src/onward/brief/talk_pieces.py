@@ -115,7 +115,7 @@ class _Cutter:
     def __init__(self, choice: Choice, turns: Sequence[Turn], ids: Mapping[str, str]) -> None:
         review, activity = choice.review, choice.review.given.activity
         self._task, self._is_done, self._ids = review.task, choice.is_done, ids
-        self._folder = activity.whole.cwd
+        self._folder, self._last_conversation = activity.whole.cwd, activity.whole.key
         self._subagents = {id(one.parts[0]): one for one in subagents.of_turns(turns)}
 
         self._prompts = {said.id: said.text for said in review.prompts}
@@ -219,7 +219,8 @@ class _Cutter:
         ) or remark in self._before_prompts:
             need = Need.LATEST
         if remark.kind == MESSAGE:
-            speaker = "Agent"
+            is_of_last = turn.said.conversation in ("", self._last_conversation)
+            speaker = "Agent" if is_of_last else f"Agent ({cite_of(turn)})"
         elif remark.kind == APPROVED or remark in self._plans:
             speaker = f"Plan that the user approved ({cite_of(turn)})"
         elif remark.kind == PROPOSED and remark.date < self._last_plan:

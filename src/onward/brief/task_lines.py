@@ -21,6 +21,11 @@ def has_landed(task: Task, into: str) -> str:
     return f"{inline(task.name)} has landed in {inline(into, 60)}: {closing}"
 
 
+def was_finished(task: Task) -> str:
+    outcome = f": {inline(task.outcome, 200).rstrip('.')}" if task.outcome else ""
+    return f"This conversation's task, {inline(task.name)}, was finished meanwhile{outcome}."
+
+
 def has_rested(task: Task) -> str:
     age, name = dates.ago(task.header.updated), inline(task.name)
     return f"Saved {age}: {summary(task).rstrip('.')}. Only if asked for: `onward resume {name}`"

@@ -31,7 +31,11 @@ def recover(
 ) -> Gathered:
     """Gather the latest work. With `take_up`, note it, so that a later `start` can adopt it."""
     me = workspace.conversation
-    parts = beside.work if beside else task_activity.without_task(me, workspace.transcripts)
+    parts = (
+        beside.work
+        if beside
+        else task_activity.without_task(me, workspace.transcripts, _tasks_elsewhere(workspace))
+    )
     thread = task_activity.latest_thread(parts, workspace.local)
     if thread and take_up:
         with suppress(OnwardError):
@@ -65,6 +69,11 @@ def recover(
         return other_tools_notes.gather(workspace, notes, thread, **around)
     whole = task_activity.merged(thread, me)
     return gather.of_conversation(workspace, whole, reader=reader, **around)
+
+
+def _tasks_elsewhere(workspace: Workspace) -> set[str]:
+    stores = (store for store in workspace.other_stores if not store.is_removed)
+    return {task.id for store in stores for task in store.headers() if not task.finished}
 
 
 def _other_work(workspace: Workspace) -> list[str]:

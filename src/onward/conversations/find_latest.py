@@ -59,7 +59,8 @@ class Transcripts:
         """
         found = self._latest(since, named, old, most, only, every_prompt)
         keys = {conversation.key for conversation in found}
-        if since < math.inf and not only:
+        # A hook's opening looks there by itself, and no other hook has the time.
+        if since < math.inf and not only and self._project.deadline == math.inf:
             found += self._from_above(since, keys, every_prompt)
         missing = {conversation.fork_of for conversation in found} - keys - {""}
         parents = []
@@ -77,11 +78,12 @@ class Transcripts:
     def _from_above(
         self, since: float, known: Collection[str], every_prompt: bool
     ) -> list[Conversation]:
-        return [
+        found = (
             self._localised(above.record.conversation(listed.key, every_prompt=every_prompt))
             for above, listed in from_above.worked_here(self._project, since)
             if listed.key not in known and self._is_allowed(listed)
-        ]
+        )
+        return [conversation._replace(cwd=self.roots[0]) for conversation in found]
 
     def _is_allowed(self, listed: Listed) -> bool:
         return not self._may_read or self._may_read(listed.key, listed.cwd)

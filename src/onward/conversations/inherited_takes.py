@@ -15,17 +15,19 @@ def with_inherited(
     if record.database.is_unmade or not generations:
         return found
     # Claude Code does not say which of two is the fork. Their common past is the same for both.
-    twins = record.twins(key)
+    twins, inherited = record.twins(key), []
     for twin in twins:
         if theirs := takes.of(twin):
             project.refresh_recorded(twin)
             parted = _parting(record.prompt_dates(key), record.prompt_dates(twin))
-            found += [take for take in theirs if take.date < parted]
+            inherited += [take for take in theirs if take.date < parted]
     about = record.about(key)
     if about.fork_of and about.fork_of not in twins:
         began = next(iter(record.prompt_dates(key).values()), AFTER_EVERY_DATE)
         theirs = with_inherited(project, takes, about.fork_of, generations - 1)
-        found += [take for take in theirs if take.date[:19] <= (about.copied or began)[:19]]
+        inherited += [take for take in theirs if take.date[:19] <= (about.copied or began)[:19]]
+    own_dates = {take.date for take in found}
+    found += [take._replace(is_inherited=True) for take in inherited if take.date not in own_dates]
     return sorted(dict.fromkeys(found), key=lambda take: take.date)
 
 

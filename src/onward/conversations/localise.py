@@ -43,12 +43,14 @@ def _stand_in(
 ) -> str:
     """Return the folder that stands for the root, or nothing if the paths are true as they are."""
     start, (root, *former_roots) = cwd.replace("\\", "/").rstrip("/"), roots
-    if not start or any(locate.belongs_to(start, tree) for tree in (root, *other_trees)):
+    real = os.path.realpath(start)
+    above = (tree for tree in (root, *other_trees) if fs.relative(real, tree) is not None)
+    if not start or any(locate.belongs_to(start, tree) for tree in above):
         return ""
     for former in former_roots:
         if fs.relative(start, former) is not None:
             return former
-    is_above = bool(fs.relative(root, os.path.realpath(start)))
+    is_above = bool(fs.relative(root, real))
     has_edited_here = any(fs.relative(edit.path, root) for edit in conversation.edits)
     return "" if is_above or has_edited_here else start
 
@@ -62,6 +64,7 @@ class _Paths:
     def __init__(self, root: str, other_trees: Sequence[str], stand_in: str) -> None:
         self.stand_in, self._root = stand_in, root
         self._trees = sorted([root, *other_trees], key=len, reverse=True)  # one may lie in another
+        self._inside = [tree for tree in other_trees if fs.relative(tree, root)]
         self._shorten = cache(self._from_root)
 
     def localised(self, part: Part) -> Part | None:
@@ -81,7 +84,8 @@ class _Paths:
         path = path.replace("\\", "/")
         if not self.stand_in:
             real = os.path.realpath(os.path.join(self._root, path))
-            return fs.relative(real, self._root) if self._tree_of(real) == self._root else None
+            is_in_other = any(fs.relative(real, tree) is not None for tree in self._inside)
+            return None if is_in_other else fs.relative(real, self._root)
         if not path.startswith("/") and path[1:2] != ":":
             return path
         return path[len(self.stand_in) + 1 :] if fs.within(path, self.stand_in) else None

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from onward import __version__, config
-from onward.base import dates
+from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
 from onward.conversations import transcript_list
 from onward.conversations.record_store import OutOfTime, Record, Recorded
@@ -36,6 +36,8 @@ class Project:
         self.store, self.root, self._listing = store, store.root, listing
         self.stores = [store, *map(Store, store.other_roots)]
         self.problems: list[str] = []
+        self._trees: dict[str, str] = {}  # by folder, since a project may have dozens of trees
+        self._is_stored = True
         self.deadline = math.inf  # by time.monotonic, for a hook: no reading is begun after it
 
     def report(self, problem: str) -> None:
@@ -74,8 +76,12 @@ class Project:
         return next(filter(None, trees), began)
 
     def tree_holding(self, folder: str) -> str:
-        trees = (root for root in self.roots if locate.belongs_to(folder, root))
-        return max(trees, key=len, default="")
+        if folder not in self._trees:
+            real = os.path.realpath(folder) if os.path.isabs(folder) else ""
+            above = (root for root in self.roots if real and fs.relative(real, root) is not None)
+            trees = (root for root in above if locate.belongs_to(real, root))
+            self._trees[folder] = max(trees, key=len, default="")
+        return self._trees[folder]
 
     @cached_property
     def data(self) -> ProjectData:
@@ -112,7 +118,7 @@ class Project:
 
     @property
     def is_recorded(self) -> bool:
-        return all(settings.index_conversations for settings in self._configs)
+        return self._is_stored and all(settings.index_conversations for settings in self._configs)
 
     @cached_property
     def record(self) -> Record:
@@ -150,6 +156,15 @@ class Project:
         """Close the record if it is open, since Windows cannot delete an open file."""
         if "record" in vars(self):
             self.record.database.close()
+
+    def read_for(self, guest: "Project") -> None:
+        """Keep out what the guest keeps private too, and store nothing on its account."""
+        literals, traces = guest._private
+        has_record = os.path.exists(self.data.path(RECORD))
+        if literals or traces or not (guest.is_recorded and self.is_recorded and has_record):
+            self._private = sorted({*literals, *self._private[0]}), traces | self._private[1]
+            self.record, self._is_stored = self.record_in_memory(), False
+        self.deadline = guest.deadline
 
     def record_in_memory(self) -> Record:
         return Record("", self.scrub, self.made_with, self.report)
@@ -238,7 +253,13 @@ class Project:
 
         One whose beginning cannot be read comes too, without a `cwd`. `only` names one host.
         """
-        is_here = cache(lambda folder: any(locate.belongs_to(folder, root) for root in roots))
+
+        @cache
+        def is_here(folder: str) -> bool:
+            real = os.path.realpath(folder)
+            above = (root for root in roots if fs.relative(real, root) is not None)
+            return any(locate.belongs_to(folder, root) for root in above)
+
         known = {
             key: recorded
             for key, recorded in self.record.transcripts().items()

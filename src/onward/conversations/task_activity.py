@@ -71,10 +71,20 @@ def _foreign_turns(
             yield turn._replace(parts=tuple(parts))
 
 
-def without_task(me: str, transcripts: Transcripts) -> list[Conversation]:
-    """Return what was done here outside any task, the oldest first."""
+def without_task(
+    me: str, transcripts: Transcripts, elsewhere: Collection[str] = ()
+) -> list[Conversation]:
+    """Return what was done here outside any task, the oldest first.
+
+    Work here for one of the tasks `elsewhere` counts too, since no brief here would have it.
+    """
     found = transcripts.find(most=MOST_WITHOUT_TASK)
-    parts = [outside_tasks(one, transcripts.takes_of(one.key)) for one in found]
+    parts = []
+    for one in found:
+        takes = transcripts.takes_of(one.key)
+        has_left_task = takes and takes[-1].task in elsewhere and one.place in transcripts.roots
+        has_worked_since = has_left_task and any(e.date > takes[-1].date for e in one.edits)
+        parts.append(one if has_worked_since else outside_tasks(one, takes))
     parts = [part for part in parts if part.prompts or part.edits]
     # A conversation that has only just asked to resume is not the one to be recovered.
     return [part for part in parts if part.key != me or _has_worked(part)] or [

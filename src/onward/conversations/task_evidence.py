@@ -7,6 +7,7 @@ once have each their own orders.
 
 import os
 import time
+from collections import Counter
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
@@ -23,6 +24,7 @@ from onward.store.takes import Take
 
 BESIDE_SECONDS = 3_600
 LONGEST_PROMPT = 1_000  # characters that are read for its subject
+ABOUT_ANY_WORK = "finish complete rest remaining step plan left"
 LEAST_SHARED = 2  # stems of a request and one of the task's texts
 
 
@@ -33,6 +35,7 @@ class Signs(NamedTuple):
     texts: Sequence[str]  # its goal, its state and what is to be done
     files: set[str]
     blank_until: str  # from its start until then, no agent had it and no progress was saved
+    has_agent: bool  # one has taken it up, then or later
 
 
 class _Work(NamedTuple):
@@ -46,10 +49,15 @@ class _Work(NamedTuple):
         return {edit.path for turn in self.request.turns for edit in turn.edits}
 
     @property
+    def is_done(self) -> bool:
+        return self.request.state == DONE
+
+    @property
     def is_only_talk(self) -> bool:
         """Return whether it was answered in words alone, as a question is."""
         has_runs = any(turn.runs for turn in self.request.turns)
-        return not (self.request.worked or has_runs) and self.request.state == DONE
+        is_work = self.request.worked or has_runs or user_prompts.orders_change(self.request.prompt)
+        return self.is_done and not is_work
 
     @property
     def only_sets_rules(self) -> bool:
@@ -58,12 +66,16 @@ class _Work(NamedTuple):
 
 
 class Evidence:
-    """`present` are the conversations that are known to be going on right now."""
+    """`present` are the conversations that are known to be going on right now, besides `me`."""
 
     def __init__(
-        self, root: str, load_tasks: Callable[[], Sequence[Signs]], present: Collection[str]
+        self,
+        root: str,
+        load_tasks: Callable[[], Sequence[Signs]],
+        me: str,
+        present: Collection[str],
     ) -> None:
-        self._root, self._load_tasks, self._present = root, load_tasks, present
+        self._root, self._load_tasks, self._me, self._present = root, load_tasks, me, {me, *present}
         self._task_of: dict[str, str] = {}  # by conversation, the task of its latest request
         self._seen: dict[str, Conversation] = {}  # those that have had a request so far
         self._latest: dict[str, _Work] = {}  # by conversation, its last request with work in it
@@ -79,14 +91,22 @@ class Evidence:
     ) -> dict[str, list[Take]]:
         """Return each conversation's takes, with one more wherever the evidence shows a task."""
         completed = {key: [Take(), *own] for key, own in takes.items()}
-        if all(own and own[0].adopted and all(t.task for t in own) for own in takes.values()):
+        if all(map(_began_its_tasks, takes.values())):
             return completed  # the usual case, in which there is nothing to judge
         every = [work for conversation in conversations for work in _works(conversation)]
+        prompts = Counter(work.request.first.said.id for work in every)  # a fork repeats some
         rules_since: dict[str, str] = {}
         for work in sorted(every, key=lambda work: work.began):
             key = work.conversation.key
             task = _taken_before(takes[key], work)
-            if not task and (task := self._judge(work, takes[key], completed[key])):
+            if (
+                task
+                and prompts[work.request.first.said.id] == 1
+                and _only_inherited(takes[key], work)
+            ):
+                task = "" if self._is_aside(work, task) else task
+                completed[key] = sorted([*completed[key], Take(work.began, task)])
+            elif not task and (task := self._judge(work, takes[key], completed[key])):
                 since = rules_since.get(key, work.began)
                 completed[key] = sorted([*completed[key], Take(since, task)])
             if not task and work.is_only_talk and work.only_sets_rules:  # for the work to come
@@ -100,6 +120,11 @@ class Evidence:
             if not work.is_only_talk:
                 self._latest[key] = work
         return completed
+
+    def _is_aside(self, work: _Work, task: str) -> bool:
+        """Return whether a fork's own request is kept from the others, as its original goes on."""
+        is_own = work.conversation.key == self._me
+        return not is_own and (work.is_only_talk or self._is_beside(work, task))
 
     def _judge(self, work: _Work, takes: Sequence[Take], so_far: Sequence[Take]) -> str:
         """Return the id of the task that the request served, or nothing."""
@@ -125,7 +150,9 @@ class Evidence:
         """Return whether the user has just begun the task by hand, and now starts an agent."""
         delay = dates.seconds(work.began) - dates.seconds(task.header.started)
         has_agent = task.header.id in self._task_of.values()
-        return work.began < task.blank_until and not has_agent and 0 <= delay < BESIDE_SECONDS
+        if has_agent or (task.has_agent and work.is_done):  # then it may have been any errand
+            return False
+        return work.began < task.blank_until and 0 <= delay < BESIDE_SECONDS
 
     def _is_possible(self, work: _Work, task: Signs) -> bool:
         """Return whether the task had begun, and no other task's branch or folder was the place."""
@@ -147,14 +174,18 @@ class Evidence:
         return [t for t in tasks if t.dir and any(fs.within(path, t.dir) for path in paths)]
 
     def _fits(self, work: _Work, task: Signs) -> bool:
-        if self._homes(work, [task.header]) or _is_about(work.request, task):
+        """Finished work needs more evidence, since nothing is lost if that gets only a line."""
+        if self._homes(work, [task.header]):
             return True
+        files = task.files | self._edited.get(task.header.id, set())
+        own = [path for path in work.files if path in files or _is_named(path, task)]
+        if _is_about(work.request, task):
+            return bool(own) or not (work.is_done and work.files and files)
         key = work.conversation.key
         if key in self._have_edited and not self._task_of[key]:
             return False  # it is on work of its own, which has now reached a shared file
-        files = task.files | self._edited.get(task.header.id, set())
-        own = [path for path in work.files if path in files or _is_named(path, task)]
-        return bool(own) and 2 * len(own) >= len(work.files)
+        share = len(own) / len(work.files) if own else 0
+        return share > 0.5 or (share == 0.5 and not work.is_done)
 
     def _is_beside(self, work: _Work, task: str) -> bool:
         """Return whether another conversation was on the task both before and after it began."""
@@ -177,10 +208,17 @@ class Evidence:
         headers = [task.header for task in tasks]
         meant = [h for h in headers if h.branch == work.conversation.branch] or headers
         saved = meant[0] if len(meant) == 1 else Header()
-        last = max(self._latest.values(), key=lambda other: other.began, default=None)
+        to_go_on = (w for key, w in self._latest.items() if self._task_of[key] or not w.is_done)
+        last = max(to_go_on, key=lambda other: other.began, default=None)
         if last and (last.began > saved.updated or not saved.id):
             return self._task_of[last.conversation.key]
         return saved.id
+
+
+def _began_its_tasks(takes: Sequence[Take]) -> bool:
+    """Return whether all of the conversation is under a task by its own doing."""
+    is_adopted = bool(takes) and takes[0].adopted
+    return is_adopted and all(take.task and not take.is_inherited for take in takes)
 
 
 def _last_heard(conversation: Conversation) -> float:
@@ -207,6 +245,10 @@ def _taken_before(takes: Sequence[Take], work: _Work) -> str:
     return following[0].task if following and following[0].adopted else ""
 
 
+def _only_inherited(takes: Sequence[Take], work: _Work) -> bool:
+    return all(take.is_inherited for take in takes if take.date < work.until)
+
+
 def _taken_during(takes: Sequence[Take], work: _Work) -> list[Take]:
     return [take for take in takes if work.began < take.date < work.until and take.task]
 
@@ -222,7 +264,8 @@ def _only_goes_on(request: Request) -> bool:
     prompt = request.prompt
     if not prompt or meaning.is_small_talk(prompt):
         return True
-    return meaning.mentions(prompt, "nudge") and not _subject(request) - meaning.terms("step plan")
+    has_subject = _subject(request) - meaning.terms(ABOUT_ANY_WORK)
+    return not (has_subject or user_prompts.rules(prompt))
 
 
 def _is_about(request: Request, task: Signs) -> bool:

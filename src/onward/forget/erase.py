@@ -113,7 +113,8 @@ def delete_task(store: Store, name: str, id: str) -> None:
     if own := {snapshot.id for snapshot in snapshots.newest_first() if snapshot.task == id}:
         snapshots.delete(own)
     names = [f"tasks/{name}/{file}{end}" for file in TASK_FILES for end in ("", ".damaged")]
-    names += [f"local/{kind}/{id}.json" for kind in ("said", "observed", "dropped", "takers")]
+    kinds = "said", "observed", "dropped", "takers", "files"
+    names += [f"local/{kind}/{id}.json" for kind in kinds]
     for folder in store.vault.readable():  # first, or the vault would bring the task back
         for file in names:
             Journal(folder).delete(file)

@@ -103,7 +103,7 @@ def _is_in_submodule(root: str, earlier_root: str) -> bool:
     is_inside = bool(earlier_root and fs.relative(root, earlier_root))
     if not is_inside or locate.is_linked(root):
         return False
-    return not _has_tasks(root) and _has_tasks(earlier_root)
+    return not locate.has_tasks(root) and locate.has_tasks(earlier_root)
 
 
 def _answer(hook: HostCall, session: HookState) -> tuple[str, bool]:
@@ -169,12 +169,10 @@ def _count(hook: HostCall, session: HookState, now: float) -> None:
         session.compacted |= _finds_compaction(hook, session)
 
 
-def _has_tasks(root: str) -> bool:
-    return os.path.isdir(os.path.join(root, locate.NOTES_FOLDER, "tasks"))
-
-
 def _has_work(hook: HostCall, session: HookState, is_due: bool) -> bool:
-    has_tasks = _has_tasks(hook.root) or bool(locate.shared_folder(hook.root))  # in another tree
+    has_tasks = locate.has_tasks(hook.root) or bool(
+        locate.shared_folder(hook.root)
+    )  # in another tree
     if hook.meaning == spec.BEFORE:
         return has_tasks and _is_about_to_destroy(hook)
     if hook.payload.in_subagent:

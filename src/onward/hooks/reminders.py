@@ -26,7 +26,7 @@ def answer(hook: HostCall, session: HookState) -> str:
     start = hook.payload.event
     if isinstance(start, events.Start) and start.after in ("startup", "clear"):
         workspace.inherited_takes = []  # it has no history, and looking for one takes time
-    may_move = hook.meaning in (spec.START, spec.STOP) or session.compacted
+    may_move = hook.meaning in (spec.START, spec.STOP, spec.ABORT) or session.compacted
     workspace = follow_conversation.to_own_task(workspace, may_move=may_move)
     workspace.project.deadline = hook.began + READING_SECONDS
     if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):

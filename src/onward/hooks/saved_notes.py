@@ -44,7 +44,8 @@ class Brief(NamedTuple):
 
 
 def of_task(workspace: Workspace, header: Header, intro: str) -> Brief:
-    return Brief(intro, gather.of_task(workspace, workspace.store.load(header.name)))
+    given = gather.of_task(workspace, workspace.store.load(header.name))
+    return Brief(intro, given._replace(is_background=intro == OPEN_TASK))
 
 
 def of_own_talk(workspace: Workspace, transcript: str) -> Brief | None:

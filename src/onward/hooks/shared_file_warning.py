@@ -50,10 +50,10 @@ def _look_up(hook: HostCall, session: HookState, paths: list[str]) -> str:
     if project.store.vault.is_wiped():  # with its private strings
         return ""
     project.deadline = hook.began + READING_SECONDS
+    by_others = shared_files.by_others(project, hook.conversation)
     for path in paths:
         tree, name = shared_files.in_tree(project, path)
-        edits = list(shared_files.by_others(project, hook.conversation, name)) if name else []
-        if not edits:
+        if not (edits := by_others.get(name)):
             continue
         edit = max(edits, key=lambda edit: (edit.tree == tree, edit.date))
         who = f"{table.title(edit.conversation)}, {cites.of(edit.conversation)}"

@@ -52,6 +52,8 @@ def changed_since(workspace: Workspace, since: str) -> tuple[list[Task], list[st
     own = task_choice.own_task(workspace)
     headers = [own] if own else task_choice.candidates(workspace)
     tasks, lines = [], []
+    if (done := task_choice.finished_own_task(workspace)) and done.finished > since:
+        lines.append(task_lines.was_finished(workspace.store.load(done.name)))
     for task in filter(None, (workspace.store.try_load(header.name) for header in headers)):
         if into := landed.of(task, workspace.root).into:
             lines.append(task_lines.has_landed(task, into))

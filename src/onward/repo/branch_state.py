@@ -51,6 +51,13 @@ def commits_made(root: str, since: int) -> list[str]:
     return re.findall(pattern, raw.decode("utf-8", "replace"))
 
 
+def went_on_in(root: str, branch: str, since: float) -> list[str]:
+    """Return the branches that were checked out from that one since then, by HEAD's reflog."""
+    log = fs.read_bytes(_reflog(root)).decode("utf-8", "replace")
+    moves = re.findall(rf"> (\d+) \S+\tcheckout: moving from {re.escape(branch)} to (.+)", log)
+    return list(dict.fromkeys(name for time, name in moves if int(time) >= int(since)))
+
+
 def _reflog(root: str) -> str:
     return os.path.join(locate.own_git_folder(root), "logs", "HEAD")
 

@@ -17,6 +17,7 @@ class Landing(NamedTuple):
     into: str = ""  # the main line that has the work, if one does
     tip: str = ""  # the work's last commit
     is_gone: bool = False  # its branch has been deleted
+    branch: str = ""  # that has landed
 
 
 class _Change(NamedTuple):
@@ -44,13 +45,22 @@ def find(root: str, branch: str, start: TreeState, saved: TreeState, began: floa
         tip = own[0].commit if own else ""
         # A branch that has nothing of its own may be merged, or new, or reset.
         if not tip or _merge_base(root, tip, commit) == tip:
-            tip = _last_made(root, branch, began) or (saved.head if is_gone else "")
+            tip = _last_made(root, branch, began)
+            if not tip and is_gone and not _is_own_commit(root, commit, saved.head):
+                tip = saved.head
         since = began if tip == start.head else 0  # or it had landed before this work began
         if tip and _holds(root, commit, tip, since):
-            return Landing(name, tip, is_gone)
+            return Landing(name, tip, is_gone, branch)
         if is_gone and _has_blobs(root, commit, start, saved):
-            return Landing(name, saved.head, is_gone)
+            return Landing(name, saved.head, is_gone, branch)
     return Landing(is_gone=is_gone)
+
+
+def files_of(root: str, landed: Landing, start: str) -> set[str]:
+    """Return the files that the work has changed since that commit."""
+    span = [f"{start}..{landed.tip}"] if git.is_object_id(start) else ["-1", landed.tip]
+    names = history.log(root, "--name-only", "--no-renames", "--format=", *span, "--")
+    return {name.strip("\n") for name in names or ()}
 
 
 class _Ref(NamedTuple):
@@ -65,8 +75,9 @@ def _refs(root: str, branches: list[str]) -> list[_Ref]:
     patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in branches]
     listed = git.run(root, "for-each-ref", "--format=%(objectname) %(refname) %(symref)", *patterns)
     refs = []
-    for commit, ref, *target in map(str.split, (listed or "").splitlines()):
-        _, place, name = (target[0] if target else ref).split("/", 2)
+    for line in filter(None, (listed or "").split("\n")):
+        commit, ref, target = line.split(" ")
+        _, place, name = (target or ref).split("/", 2)
         branch = name if place == "heads" else name.partition("/")[2]
         if target or branch in branches:
             refs.append(_Ref(commit, name, branch, bool(target)))
@@ -75,6 +86,12 @@ def _refs(root: str, branches: list[str]) -> list[_Ref]:
 
 def _merge_base(root: str, one: str, other: str) -> str:
     return (git.run(root, "merge-base", one, other) or "").strip()
+
+
+def _is_own_commit(root: str, main_line: str, commit: str) -> bool:
+    """Return whether the commit was made on the main line, rather than merged into it."""
+    listed = git.run(root, "rev-list", "--first-parent", f"-{MOST_REFLOG}", main_line, "--")
+    return commit in (listed or "")
 
 
 def _last_made(root: str, branch: str, since: float) -> str:
@@ -86,7 +103,8 @@ def _last_made(root: str, branch: str, since: float) -> str:
     for commit, time, what in _reflog(root, "HEAD"):
         if what.startswith("checkout: "):
             is_on_branch = what.startswith(f"checkout: moving from {branch} to ")
-        elif is_on_branch and time >= int(since) and what.startswith(MADE):
+        is_made = is_on_branch and what.startswith(MADE)
+        if time >= int(since) and (is_made or what == f"merge {branch}: Fast-forward"):
             return commit
     return ""
 
@@ -95,7 +113,7 @@ def _reflog(root: str, ref: str) -> list[tuple[str, int, str]]:
     """Return the commit, the time and the cause of each move of a ref, the latest first."""
     flags = "--walk-reflogs", f"-{MOST_REFLOG}", "--date=unix", "--format=%H %gd %gs"
     moves = (
-        re.match(r"(\w+) \S*@{(\d+)} (.*)", line)
+        re.match(r"(\w+) [^ ]*@{(\d+)} (.*)", line)
         for line in history.log(root, *flags, ref, "--") or ()
     )
     return [(move[1], int(move[2]), move[3]) for move in moves if move]
@@ -109,8 +127,7 @@ def _holds(root: str, main_line: str, tip: str, since: float) -> bool:
     names = [*history.DIFF, "--name-only", base]
     paths = (git.fields(root, *names, tip) or [])[: history.MOST_PATHS]
     spec = git.pathspec(*paths)
-    changed = git.fields(root, *names, main_line, *spec) if paths else None
-    if not changed:
+    if not paths or not git.fields(root, *names, main_line, *spec):
         return False  # as is usual
     span = [f"--since={int(since)} +0000"] if since else []
     span += ["--first-parent", "-m", "--format=", f"{base}..{main_line}"]
@@ -118,11 +135,15 @@ def _holds(root: str, main_line: str, tip: str, since: float) -> bool:
     theirs = _changes("\n".join(history.log(root, *PATCH, *span, *spec) or ()))
     if not ours or not all(_is_part_of(change, theirs.get(file)) for file, change in ours.items()):
         return False
-    if len(changed) == len(paths):
+    if not all(_is_undone(change, theirs[file]) for file, change in ours.items()):
         return True
-    # Some of the files are as they were before, so it may all have been reverted.
     left = _changes(git.run(root, "diff-tree", "-r", *PATCH, base, main_line, *spec) or "")
     return any(_is_part_of(change, left.get(file)) for file, change in ours.items())
+
+
+def _is_undone(ours: _Change, theirs: _Change) -> bool:
+    """Return whether they have also made the opposite change, as a revert does."""
+    return {("-" if line[0] == "+" else "+") + line[1:] for line in ours.lines} <= theirs.lines
 
 
 def _is_part_of(ours: _Change, theirs: _Change | None) -> bool:

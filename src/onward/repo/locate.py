@@ -111,6 +111,15 @@ def _has_notes(folder: str) -> bool:
     return names != {"local", ".gitignore"}
 
 
+def has_tasks(root: str) -> bool:
+    return os.path.isdir(os.path.join(root, NOTES_FOLDER, "tasks"))
+
+
+def just_above(root: str) -> list[str]:
+    """Return the two folders above, where an agent may be started to work on several projects."""
+    return list(upwards(root))[1:3]
+
+
 def upwards(folder: str) -> Iterator[str]:
     """Yield the folder, and then each one above it."""
     yield folder

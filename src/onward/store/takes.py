@@ -24,6 +24,7 @@ class Take(NamedTuple):
     task: str = ""
     adopted: bool = False  # with everything that the conversation had done before
     branch: str = ""  # on which it was chosen by name, although that may be another task's
+    is_inherited: bool = False  # from the original of a fork or a copy; never stored
 
 
 class Takes:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from onward.base import fs
 from onward.errors import OnwardError
 from onward.hosts.table import TERMINAL
 from onward.model import Header, Task
@@ -26,6 +27,7 @@ def changing(
         if header and (reason := reason_to_refuse(workspace, header, is_closing=is_closing)):
             raise OnwardError(reason)
         if not header and create:
+            _refuse_to_split(workspace)
             from onward.workspace import new_task  # loads the conversations
 
             header = new_task.start_from_conversation(workspace, goal)
@@ -37,7 +39,8 @@ def changing(
             )
         with workspace.store.edit(header.name) as task:
             # First, so that this turn's prompt counts as the task's in what follows.
-            workspace.takes.add(workspace.conversation, task.header.id)
+            if not task_choice.is_visit(workspace, header):
+                workspace.takes.add(workspace.conversation, task.header.id)
             yield follow(workspace, task)
 
 
@@ -47,12 +50,31 @@ def reason_to_refuse(workspace: Workspace, header: Header, *, is_closing: bool =
         return ""
     name = header.name
     ways_out = f"To save in it all the same, add --task {name}. For other work: `onward start GOAL`"
-    if into := landed.of(workspace.store.load_state(name), workspace.root).into:
-        closing = f"`onward finish --task {name}` closes it"
-        return "" if is_closing else f"{name} has landed in {into}: {closing}. {ways_out}"
-    if _is_not_own(workspace, header):
-        return f"this conversation has not taken up {name}, which may be other work. {ways_out}"
-    return ""
+    may_have_landed = landed.of(workspace.store.load_state(name), workspace.root).into
+    if may_have_landed and (into := landed.of(workspace.store.load(name), workspace.root).into):
+        advice = (
+            f"`onward finish --task {name}` closes it, and `onward switch {name}` goes on with it"
+        )
+        return "" if is_closing else f"{name} has landed in {into}: {advice}. {ways_out}"
+    if not _is_not_own(workspace, header):
+        return ""
+    reason = f"this conversation has not taken up {name}, which may be other work"
+    if done := task_choice.finished_own_task(workspace):
+        reason += f". Its own task is finished: `onward switch {done.name}` reopens that"
+    return f"{reason}. {ways_out}"
+
+
+def _refuse_to_split(workspace: Workspace) -> None:
+    """Begin no second task for recovered work that has one elsewhere."""
+    if held := task_choice.of_recovered(workspace):
+        store, task = held
+        command = f"switch {task.name}"
+        if store not in workspace.other_stores:
+            command = f"-C {fs.seen_from(store.root, workspace.folder)} resume {task.name}"
+        raise OnwardError(
+            f"this work is the task {task.name}, in {store.place()}: go on with it by "
+            f"`onward {command}`, or begin another with `onward start GOAL`"
+        )
 
 
 def _is_not_own(workspace: Workspace, header: Header) -> bool:

@@ -7,9 +7,8 @@ from contextlib import suppress
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.hosts.table import TERMINAL
-from onward.model import Checkpoint, Header
-from onward.repo import git, locate
-from onward.repo.tree_state import open_tree
+from onward.model import Checkpoint, Header, Task
+from onward.repo import branch_state, locate
 from onward.store.notes_folder import Store
 from onward.workspace import task_choice
 from onward.workspace.workspace import Workspace
@@ -17,13 +16,19 @@ from onward.workspace.workspace import Workspace
 
 def to_own_task(workspace: Workspace, *, may_move: bool = True) -> Workspace:
     """Return the workspace in which the conversation's task is, after taking that along if due."""
-    if workspace.caller == TERMINAL or not _has_had_other_trees(workspace):
+    if workspace.caller == TERMINAL:
+        return workspace
+    if workspace.task_name is None and (above := task_choice.held_above(workspace)):
+        return workspace.in_tree(above[0].root)
+    if not _has_had_other_trees(workspace):
         return workspace
     held = task_choice.held_elsewhere(workspace)
     if held and _means_this_tree(workspace, held[1]):
         return workspace
     if held and held[0].is_removed:
-        return _fetched(workspace, *held) if may_move else workspace
+        with suppress(OnwardError):  # a write is then refused, and says where the task is
+            return _fetched(workspace, *held) if may_move else workspace
+        return workspace
     home = workspace.in_tree(held[0].root) if held else workspace
     task = held[1] if held else task_choice.own_task(workspace)
     if task and may_move:
@@ -32,7 +37,7 @@ def to_own_task(workspace: Workspace, *, may_move: bool = True) -> Workspace:
     return home
 
 
-def to_named_task(workspace: Workspace) -> Workspace:
+def to_named_task(workspace: Workspace, *, may_move: bool) -> Workspace:
     """Return the workspace in which the named task is. One whose tree has gone is brought here."""
     name = workspace.task_name
     if name is None or task_choice.find(workspace, name):
@@ -40,9 +45,10 @@ def to_named_task(workspace: Workspace) -> Workspace:
     for store in workspace.other_stores:
         header = task_choice.find(workspace, name, store)
         if header and not header.finished:
-            if store.is_removed:
+            if not store.is_removed:
+                return workspace.in_tree(store.root)
+            if may_move:
                 return _fetched(workspace, store, header)
-            return workspace.in_tree(store.root)
     return workspace
 
 
@@ -77,55 +83,59 @@ def _last_edited_tree(workspace: Workspace) -> str:
 def _fetched(workspace: Workspace, removed: Store, task: Header) -> Workspace:
     from onward.tasks.move_task import move_here
 
-    with workspace.store.lock():
-        move_here(workspace, removed, task)
+    with workspace.store.lock(fs.BRIEFLY):
+        move_here(workspace, removed, task, timeout=fs.BRIEFLY)
         workspace.takes.add(workspace.conversation, task.id, branch=workspace.branch)
     return workspace
 
 
-def _taken_along(caller: Workspace, home: Workspace, task: Header) -> Workspace:
+def _taken_along(caller: Workspace, home: Workspace, header: Header) -> Workspace:
     """Move the task to the work tree that its conversation has gone on in, if there is one."""
     place = _new_place(home)
     if not place:
         return home
     from onward.tasks.move_task import move_here
-    from onward.workspace import task_work
+    from onward.workspace import file_owners, task_work
 
+    task = home.store.load(header.name)
+    seen = task_work.activity(home, task)
+    has_work = bool(file_owners.changed_files(home, task, home.tree(task), seen))
+    # Edits in another tree may be a side job, which must not take begun work away.
+    if has_work and not _is_moved_by_host(home, task, place):
+        return home
     target = caller if place == caller.root else caller.in_tree(place)
-    if target.open_tasks() or task_work.live_holders(home, task) or _leaves_work(home, task, place):
+    if target.open_tasks() or task_work.live_holders(home, header):
         return home
     edits = home.project.record.edits(home.conversation)
     edited = {path for edit in edits if (path := fs.relative(edit.text, place))}
     with target.store.lock(fs.BRIEFLY):
-        move_here(target, home.store, task, edited)
-        with target.store.edit(task.name) as moved:
+        move_here(target, home.store, header, edited, fs.BRIEFLY)
+        with target.store.edit(header.name) as moved:
             state = target.tree(moved).state()
-            moved.header = moved.header._replace(branch=state.branch)
+            if not has_work:
+                moved.header = moved.header._replace(branch=state.branch)
         # What is uncommitted in the old tree is not lost.
-        target.local.set_state("observed", task.id, Checkpoint(dates.now(), state))
+        target.local.set_state("observed", header.id, Checkpoint(dates.now(), state))
     return target
 
 
 def _new_place(home: Workspace) -> str:
-    """Return the linked tree in which the conversation works, if it went there with the task."""
+    """Return the tree in which the conversation works, if it went there with the task."""
     me = home.conversation
     if not home.transcripts.find(since=math.inf, old=[me], most=1):
         return ""
     place = home.project.place_of(me)
-    if place == home.root or not place or not locate.is_linked(place):
+    if place in ("", home.root) or not locate.has_git(place):
         return ""
     is_new = locate.made_at(place) > dates.seconds(home.own_takes()[-1].date)
     return place if is_new or _last_edited_tree(home) == place else ""
 
 
-def _leaves_work(home: Workspace, task: Header, place: str) -> bool:
-    """Return whether the task has work that the other tree lacks, as that of a side job would."""
-    from onward.verify.review import OWN
-    from onward.workspace import file_owners, task_work
-
-    saved, tree = home.store.load(task.name), open_tree(home.root, task.dir)
-    owners = file_owners.of(home, saved, tree, task_work.activity(home, saved))
-    if any(owners.get(path) == OWN for path in tree.dirty):
-        return True
-    has_commits = tree.head != saved.baseline.head
-    return has_commits and git.run(place, "merge-base", "--is-ancestor", tree.head, "HEAD") is None
+def _is_moved_by_host(home: Workspace, task: Task, place: str) -> bool:
+    """Return whether its host has put it there: away from where it began, or back to the task's."""
+    project = home.project
+    about = project.record.about(home.conversation)
+    if project.tree_holding(about.last_cwd) != place:
+        return False
+    is_back = branch_state.current_branch(place) == task.baseline.branch
+    return is_back or project.tree_holding(about.cwd) != place

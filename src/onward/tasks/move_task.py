@@ -19,15 +19,20 @@ from onward.workspace.workspace import Workspace
 
 
 def move_here(
-    workspace: Workspace, other: Store, header: Header, edited: Collection[str] = ()
+    workspace: Workspace,
+    other: Store,
+    header: Header,
+    edited: Collection[str] = (),
+    timeout: float = fs.LOCK_SECONDS,
 ) -> Header:
     """`edited` are the files here that are the task's work already. The caller holds the lock."""
     store = workspace.store
     source, target = other.path("tasks", header.name), store.path("tasks", header.name)
-    with other.lock(), fs.writing(source):
+    with other.lock(timeout), fs.writing(source):
         other.load(header.name)
         if os.path.lexists(target):
             raise OnwardError(f"{target} is in the way of the task from {other.root}: rename it")
+        _prove_writable(source)  # or the move would leave a copy behind
         with suppress(OnwardError):  # in a sandbox
             move_private_files.move_words(workspace, other)
         _take_over_bookkeeping(workspace, other, header.id)
@@ -46,6 +51,12 @@ def move_here(
         old_tree = os.path.basename(other.place())
         workspace.log(task, "move", f"Moved here from the work tree {old_tree}.")
     return task.header
+
+
+def _prove_writable(folder: str) -> None:
+    """Raise unless the folder can be changed. Only a try tells, since a sandbox may forbid it."""
+    os.makedirs(trial := os.path.join(folder, "moving"), exist_ok=True)
+    os.rmdir(trial)
 
 
 def _take_over_bookkeeping(workspace: Workspace, other: Store, task: str) -> None:

@@ -19,7 +19,7 @@ from onward.vault.version_journal import Journal, Version
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
 OUTSIDE = "Changed outside Onward"
 # The folders under `.onward/local` that come back after `git clean`.
-KEPT_LOCAL = "observed dropped conversations takers forgotten synced seals".split()
+KEPT_LOCAL = "observed dropped conversations takers files forgotten synced seals".split()
 
 
 class Vault:

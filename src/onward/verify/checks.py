@@ -12,6 +12,7 @@ from onward.repo.tree_state import GitTree, Tree
 from onward.verify import named_tests
 
 MOST_UNKEPT = 20
+ONLY_FOR_OUTPUT = frozenset("-q -v -s --quiet --verbose".split())
 ONE_OFF_SECONDS = 2 * dates.DAY
 
 
@@ -120,7 +121,8 @@ def never_run(checks: Sequence[Check], changed: Iterable[str]) -> list[str]:
 
 def _takes_in(broad: Check, narrow: Check) -> bool:
     """Tell whether one command runs all that the other does, as `pytest` for `pytest test_a.py`."""
-    if broad.folder != narrow.folder:
+    has_more_options = _options(broad) - _options(narrow) - ONLY_FOR_OUTPUT  # it may leave some out
+    if broad.folder != narrow.folder or not broad.tests or has_more_options:
         return False
     if wide := named_tests.paths(broad):
         named = named_tests.paths(narrow)
@@ -153,7 +155,7 @@ def without_stale(
 
 def by_weight(checks: Sequence[Check]) -> list[Check]:
     """Sort the checks so that the one that says most about the task comes first."""
-    chosen = {check.id for check in kept(checks)}
+    chosen = {check.id for check in kept(checks) if not check.is_inherited}
 
     def weight(check: Check) -> tuple[bool, bool, bool, bool, str]:
         has_result = check.outcome.passed is not None or check.outcome.exit_code is not None
@@ -229,6 +231,10 @@ def _covers(broad: Check, narrow: Check) -> bool:
     if not (is_later and narrow.tests and broad.folder == narrow.folder):
         return False
     return _share_branch(broad, narrow) and _operands(broad) <= _operands(narrow)
+
+
+def _options(check: Check) -> set[str]:
+    return {word for word in check.command.split() if word[0] == "-"}
 
 
 def _operands(check: Check) -> set[str]:

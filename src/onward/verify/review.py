@@ -72,6 +72,7 @@ class Gathered(NamedTuple):
     project: Sequence[Entry] = ()
     reader: str = ""  # the conversation that the brief is for
     is_borrowed: bool = False  # read with --from, so no command here can add to it
+    is_background: bool = False  # the reader has not taken the task up
     is_file: bool = False  # a transcript named by its path, which `read` may not know
     work: Whereabouts | None = None
     ledger: Ledger = Ledger()
@@ -144,7 +145,7 @@ def judge(given: Gathered) -> Review:
         drifts += _check_drift(task, statuses, tree)
     prompts = open_requests.not_on_file(activity.said, task, all_entries)
     git = drift.git_state(tree, task.header, task.baseline)
-    if tree and landing.into and tree.branch == task.header.branch:
+    if tree and landing.into and tree.branch == landing.branch:
         git = git._replace(unpushed=0, behind=0)
     return Review(
         given=given,

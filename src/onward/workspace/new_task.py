@@ -8,6 +8,7 @@ from onward.conversations import open_requests, presence, requests, task_activit
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
+from onward.language import meaning
 from onward.model import (
     MAX_NAME,
     Check,
@@ -34,7 +35,8 @@ def start_from_conversation(workspace: Workspace, goal: str) -> Header | None:
     adopted = adoptable(workspace)
     if not goal:
         found = requests.grouped(task_activity.merged(adopted).turns)
-        if named := work_in_hand.goal(found).text:
+        named = work_in_hand.goal(found).text
+        if named and not meaning.is_nudge(named):
             goal = user_input.clean(workspace, named, "the goal")
     if not goal:
         return None

@@ -7,8 +7,9 @@ from onward.base.text import listing
 from onward.errors import OnwardError
 from onward.hosts.table import TERMINAL
 from onward.model import Header, hyphenated
+from onward.repo import locate
 from onward.store.notes_folder import Store
-from onward.store.takes import Take
+from onward.store.takes import Take, Takes
 from onward.workspace.workspace import Workspace
 
 
@@ -103,16 +104,60 @@ def passed_over(workspace: Workspace, chosen: Header) -> Header | None:
     return next((task for task in workspace.open_tasks() if task.id == taken), None)
 
 
+def is_visit(workspace: Workspace, task: Header) -> bool:
+    """Return whether an agent names another agent's task, and so keeps its own."""
+    me = workspace.conversation
+    if me == TERMINAL or workspace.task_name is None or not other_holders(workspace, task):
+        return False
+    takes = workspace.own_takes()
+    return bool(takes) and takes[-1].task not in ("", task.id)
+
+
+def finished_own_task(workspace: Workspace) -> Header | None:
+    """Return the last task that this conversation had here, if that has been finished."""
+    taken = [take.task for take in _takes_here(workspace) if take.task][-1:]
+    return next(
+        (task for task in workspace.store.headers() if task.finished and task.id in taken), None
+    )
+
+
 def held_elsewhere(workspace: Workspace) -> tuple[Store, Header] | None:
     """Return the open task that this conversation took up last, if another work tree has it."""
     takes = workspace.own_takes()
     if not takes or takes[-1:] == _takes_here(workspace)[-1:]:
         return None
     for store in workspace.other_stores:
-        for header in store.headers():
-            if header.id == takes[-1].task and not header.finished:
-                return store, header
+        if task := _open_task(store, takes[-1].task):
+            return store, task
     return None
+
+
+def held_above(workspace: Workspace, conversation: str = "") -> tuple[Store, Header] | None:
+    """Return its open task in a folder above, if it has none here. By default it is the caller."""
+    above = [] if locate.is_linked(workspace.root) else locate.just_above(workspace.root)
+    for store in (Store(folder) for folder in above if locate.has_tasks(folder)):
+        key = conversation or workspace.conversation
+        task = _open_task(store, Takes(store).current(key))
+        if task and not workspace.takes.current(key):
+            return store, task
+    return None
+
+
+def of_recovered(workspace: Workspace) -> tuple[Store, Header] | None:
+    """Return the task, in another tree or above, of a conversation that `resume` has shown."""
+    for key in workspace.local.recovered(workspace.conversation)[0]:
+        for store in workspace.other_stores:
+            if task := _open_task(store, workspace.takes.current(key)):
+                return store, task
+        if above := held_above(workspace, key):
+            return above
+    return None
+
+
+def _open_task(store: Store, id: str) -> Header | None:
+    return next(
+        (task for task in store.headers() if id and task.id == id and not task.finished), None
+    )
 
 
 def choose(workspace: Workspace) -> Header | None:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection
 
 from onward.base import dates
-from onward.conversations import open_requests, presence, requests, task_activity
+from onward.conversations import presence, requests, task_activity
 from onward.conversations.load_turns import AFTER_EVERY_DATE
 from onward.conversations.presence import Presence
 from onward.conversations.task_activity import Activity
@@ -32,7 +32,7 @@ def activity(workspace: Workspace, task: Task, present: Collection[str] = ()) ->
         old=takers,  # however long ago they ended, since what they asked and pushed may still count
         most=MOST_CONVERSATIONS,
     )
-    evidence = Evidence(workspace.root, lambda: _open_tasks(workspace, task), {me, *present})
+    evidence = Evidence(workspace.root, lambda: _open_tasks(workspace, task), me, present)
     takes = evidence.complete(found, {one.key: transcripts.takes_of(one.key) for one in found})
     return task_activity.of_task(task, me, found, takes, workspace.said(task))
 
@@ -55,7 +55,7 @@ def is_on_other_work(workspace: Workspace, task: Task) -> bool:
     if not own or any(one.key == me for one in seen.members):
         return False
     if other_holders(workspace, task.header):
-        return bool(open_requests.requests(own.prompts))
+        return bool(requests.grouped(own.turns))
     # A task that no agent has is free to be taken, unless that would overwrite something.
     return bool(own.edits and (task.now or task.open_entries("next")))
 
@@ -85,7 +85,8 @@ def _signs(workspace: Workspace, task: Task) -> Signs:
         files |= {path for path, owner in saved.items() if owner == OWN}
     else:
         files |= dict(task.checkpoint.tree.dirty.items() - task.baseline.dirty.items()).keys()
-    return Signs(task.header, texts, files, _blank_until(workspace, task))
+    has_agent = any(key != TERMINAL for key in workspace.takes.takers(task.header.id))
+    return Signs(task.header, texts, files, _blank_until(workspace, task), has_agent)
 
 
 def _blank_until(workspace: Workspace, task: Task) -> str:

@@ -111,18 +111,19 @@ class Workspace:
     @cached_property
     def inherited_takes(self) -> list[Take]:
         roots = (self.root, *self.store.other_roots)
-        has_tasks = any(os.path.isdir(os.path.join(r, locate.NOTES_FOLDER, "tasks")) for r in roots)
-        if self.conversation == table.TERMINAL or not has_tasks:
+        if self.conversation == table.TERMINAL or not any(map(locate.has_tasks, roots)):
             return []
         self.transcripts.find(since=math.inf, old=[self.conversation], most=1)
         return self.transcripts.takes_of(self.conversation)
 
     def in_tree(self, root: str) -> "Workspace":
         """Return the caller's workspace in another work tree. Typed paths keep their meaning."""
-        same_place = os.path.join(root, self.here)
-        folder = same_place if os.path.isdir(same_place) else root
-        other = Workspace(folder, self.task_name, self.conversation, served_from=self.served_from)
+        other = Workspace(root, self.task_name, self.conversation, served_from=self.served_from)
         other.folder, other.tell, other.is_redirected = self.folder, self.tell, True
+        if locate.main_tree(root) != locate.main_tree(self.root):  # a folder above
+            other.here = fs.relative(self.folder, root) or ""
+        elif os.path.isdir(os.path.join(root, self.here)):
+            other.here = self.here
         self.notices += other.notices
         other.notices = other.store.vault.notices = self.notices
         return other
