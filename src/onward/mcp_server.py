@@ -41,6 +41,7 @@ from onward.errors import OnwardError
 from onward.hosts import table
 from onward.model import KINDS, Json, new_id
 from onward.repo.locate import NOTES_FOLDER, find_root, is_home
+from onward.tasks import follow_conversation
 from onward.workspace.workspace import Workspace
 
 INSTRUCTIONS = (
@@ -211,6 +212,7 @@ class Server(MCPServer[Any]):
     def _read_brief(self, task: str) -> str:
         me = self._conversation(None)
         workspace = Workspace(self._folder, task or None, me, served_from=self._started_in)
+        workspace = follow_conversation.to_own_task(workspace, may_move=False)
         return printable("\n".join([*workspace.notices, resume(workspace, take_up=False).text]))
 
     def _call(self, tool: str, sent: Json, conversation: str) -> str:

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.parallel.agents import PASSED, compacted, enter, fork, hooks, work_tree
+from tests.parallel.agents import PASSED, compacted, enter, fork, hooks, line, work_tree
 from tests.transcripts import Claude, Codex
 
 JOBS = {"export": "Export orders as CSV", "login": "Shorten login errors", "pool": "Tune the pool"}
@@ -103,4 +103,4 @@ def test_no_agent_is_given_what_is_another_s(repo, seed):
         if ".git" not in file.parts:
             assert len(set(re.findall(r"(\w+)_note", file.read_text()))) <= 1, file.read_text()
     for worker in (one for one in workers if one.has_task):
-        assert JOBS[worker.name] in worker.compact()
+        assert worker.name in line(worker.compact(), "Goal").lower()

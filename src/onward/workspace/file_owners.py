@@ -1,7 +1,7 @@
 """Whose each changed file is: a task's own, or other work's."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from onward.base import dates, fs
 from onward.conversations.task_activity import Activity
@@ -14,6 +14,7 @@ from onward.verify.review import OTHER, OWN, UNKNOWN
 from onward.workspace.workspace import Workspace
 
 MOST_FILES = 1_000  # that a checkpoint remembers, of each owner
+UNFINISHED_SECONDS = 3_600  # for as long, a command without an end may still write
 FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
 
 
@@ -26,12 +27,14 @@ def of(workspace: Workspace, task: Task, tree: Tree, seen: Activity) -> dict[str
     own = {edit.path: edit.date for edit in seen.whole.edits}
     theirs = {edit.path: edit.date for turn in seen.foreign for edit in turn.edits}
     found = saved | {path: OTHER for path in theirs if saved.get(path) != OWN or path in tree.dirty}
+    unnamed = []
     for path, now in tree.dirty.items():
         is_as_saved = path in saved and then.get(path) == now
         if saved.get(path) == OWN and path in then:  # it holds work of the task's
             found[path] = OWN
         elif not (is_as_saved or path in theirs or task.baseline.dirty.get(path) == now):
-            found[path] = _owner_by_time(workspace, task, path, seen)
+            unnamed.append(path)
+    found.update(_owners_by_time(workspace, task, unnamed, seen))
     for path, date in own.items():
         is_passed_on = theirs.get(path, "") > date and _is_committed(workspace.root, path, date)
         found[path] = OTHER if is_passed_on and path in tree.dirty else OWN
@@ -43,30 +46,40 @@ def _is_committed(root: str, path: str, edited: str) -> bool:
     return commit is not None and commit.time >= int(dates.seconds(edited))
 
 
-def _owner_by_time(workspace: Workspace, task: Task, path: str, seen: Activity) -> str:
-    """Judge a change that no transcript names, as one by a shell command or by hand."""
-    places = locate.upwards(os.path.join(workspace.root, path))  # a deletion dates its folder
-    changed = os.lstat(next(filter(os.path.lexists, places))).st_mtime
-    if _ran_commands(seen.foreign, changed):
-        return UNKNOWN
-    if _ran_commands(seen.whole.turns, changed):
-        return OWN
-    rivals = (
-        other.branch == task.header.branch and fs.within(path, other.dir)
+def _owners_by_time(
+    workspace: Workspace, task: Task, paths: Sequence[str], seen: Activity
+) -> Iterator[tuple[str, str]]:
+    """Judge the changes that no transcript names, as those by a shell command or by hand."""
+    theirs, own = _running_times(seen.foreign), _running_times(seen.whole.turns)
+    header = task.header
+    rivals = [
+        other.dir
         for other in workspace.open_tasks()
-        if other.name != task.name and len(other.dir) >= len(task.header.dir)
-    )
-    return UNKNOWN if any(rivals) else OWN
+        if other.name != task.name and other.branch == header.branch
+        if len(other.dir) >= len(header.dir)
+    ]
+    for path in paths:
+        places = locate.upwards(os.path.join(workspace.root, path))  # a deletion dates its folder
+        changed = (
+            os.lstat(next(filter(os.path.lexists, places))).st_mtime if theirs or rivals else 0
+        )
+        if any(start <= changed <= end for start, end in theirs):
+            yield path, UNKNOWN
+        elif any(start <= changed <= end for start, end in own):
+            yield path, OWN
+        else:
+            yield path, UNKNOWN if any(fs.within(path, folder) for folder in rivals) else OWN
 
 
-def _ran_commands(turns: Sequence[Turn], moment: float) -> bool:
-    """Return whether one of these turns was running a command at that moment."""
+def _running_times(turns: Sequence[Turn]) -> list[tuple[float, float]]:
+    """Return the span of each turn that ran commands, up to the end of its last one."""
+    spans = []
     for turn in turns:
-        began = dates.seconds(turn.date) - FILE_TIME
-        for call in turn.commands:
-            if began <= moment and (call.unfinished or moment <= dates.seconds(call.date) + 1):
-                return True
-    return False
+        if commands := turn.commands:
+            last = commands[-1]
+            end = dates.seconds(last.date) + (UNFINISHED_SECONDS if last.unfinished else 1)
+            spans.append((dates.seconds(turn.date) - FILE_TIME, end))
+    return spans
 
 
 def saved_at_checkpoint(workspace: Workspace, task: Task) -> dict[str, str]:
