@@ -28,6 +28,8 @@ CANCELLED = "cancelled"  # begins the resolution of what will not be done
 IMPORTED = "imported"  # the kind of an event from another tool's timeline
 OUTDATED = "Only kept, from"  # begins the heading of imported prose that stays out of the brief
 UNSEEN = "unseen"  # the fingerprint of a place that is not known ever to have been there
+# Whose change a file is.
+OWN, BEFORE, OTHER, UNKNOWN = "task", "before", "other", "unknown"
 MINOR_WORDS = frozenset(
     "a an and at can for from i in is it my of on our please that the this to we with you".split()
 )

@@ -9,13 +9,12 @@ from onward.base.text import code, count, inline, listing, plain
 from onward.brief.budget import tally
 from onward.errors import OnwardError
 from onward.language import command_outcomes
-from onward.model import FOLDER, Entry, Task
+from onward.model import FOLDER, OTHER, Entry, Task
 from onward.tasks import lessons
 from onward.tasks.edit_task import changing
 from onward.tasks.save_checkpoint import save_checkpoint
 from onward.vault.work_snapshots import describe_skipped
 from onward.verify import checks
-from onward.verify.review import OTHER
 from onward.workspace import file_owners, task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 

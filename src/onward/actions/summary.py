@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from onward.base import dates
 from onward.brief import gather, pull_request
-from onward.model import Task
+from onward.model import OTHER, OWN, Task
 from onward.repo import git, history
 from onward.repo.history import Work
-from onward.verify.review import OTHER, OWN, judge
+from onward.verify.review import judge
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 

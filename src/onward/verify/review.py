@@ -8,7 +8,20 @@ from onward.conversations import open_requests
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import CheckRun, Conversation
 from onward.language import agent_messages, command_outcomes
-from onward.model import UNSEEN, Check, Entry, Job, Ledger, Said, Task, TreeState
+from onward.model import (
+    BEFORE,
+    OTHER,
+    OWN,
+    UNKNOWN,
+    UNSEEN,
+    Check,
+    Entry,
+    Job,
+    Ledger,
+    Said,
+    Task,
+    TreeState,
+)
 from onward.repo import file_kinds
 from onward.repo.landing import Landing
 from onward.repo.tree_state import Tree
@@ -17,9 +30,6 @@ from onward.verify import anchors, checks, drift, lost_work
 from onward.verify.anchor_finder import Finder
 from onward.verify.anchors import Sighting
 from onward.verify.drift import Drift
-
-# Whose change an uncommitted file is.
-OWN, BEFORE, OTHER, UNKNOWN = "task", "before", "other", "unknown"
 
 
 class Origin(NamedTuple):

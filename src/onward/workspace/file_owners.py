@@ -6,11 +6,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from onward.base import dates, fs
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import Turn
-from onward.model import Task
+from onward.model import OTHER, OWN, UNKNOWN, Task
 from onward.repo import history, locate
 from onward.repo.tree_state import Tree
 from onward.store.local_state import strings
-from onward.verify.review import OTHER, OWN, UNKNOWN
 from onward.workspace.workspace import Workspace
 
 MOST_FILES = 1_000  # that a checkpoint remembers, of each owner

@@ -11,8 +11,7 @@ from onward.conversations.task_activity import Activity
 from onward.conversations.task_evidence import Evidence, Signs
 from onward.conversations.turn_types import Conversation
 from onward.hosts.table import TERMINAL
-from onward.model import Header, Task
-from onward.verify.review import OWN
+from onward.model import OWN, Header, Task
 from onward.workspace import file_owners
 from onward.workspace.task_choice import other_holders
 from onward.workspace.workspace import Workspace
