@@ -125,5 +125,5 @@ def test_a_week(calc, model, host):
     assert "Leave the tests alone" in agent.ask("What does calc.py do?", Turn("Arithmetic."))
     brief = stage("Add multiplication", "onward start 'Implement mul'")
     assert brief["Goal"] == "Implement mul."
-    assert "gave 2 passed" in brief["Check"]
+    assert brief["Check"] == "`python3 -B -m unittest` has not run for this task yet."
     assert "Leave the tests alone" in brief["all"]

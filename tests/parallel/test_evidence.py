@@ -253,3 +253,19 @@ def test_undo_leaves_another_agent_s_task_alone(repo):
     own = exporter(repo)
     on_task(repo, "login", "Shorten the login errors", "app/login.py", Codex)
     assert repo.json("undo", agent=own)["task"] == "export"
+
+
+def test_go_on_with_the_task_holds_straight_after_a_kill(repo):
+    exporter(repo, Codex).user("Now the header").say("On it.")
+    agent = Claude(repo).user("Go on with the export")
+    assert "saved in export" in repo.onward("checkpoint", agent=agent)
+
+
+def test_on_the_task_s_own_branch_the_next_agent_has_it_once_the_last_has_left(repo):
+    repo.git("switch", "-c", "export")
+    first, second = exporter(repo), Claude(repo)
+    second.branch = "export"
+    second.user("Handle embedded commas").edit("app/commas.py")
+    assert "add --task export" in repo.error("checkpoint", agent=second)
+    hooks(first).fire("SessionEnd")
+    assert "saved in export" in repo.onward("checkpoint", agent=second)

@@ -245,21 +245,15 @@ def test_a_resumed_conversation_hears_only_of_what_happened_meanwhile(repo, has_
     repo.note("rule", "An old rule", "--project")
     Codex(repo).user("Older work").edit("app/db.py").finish("Done.")
     own = exporter(repo) if has_task else Claude(repo).user("Export orders").finish("Done.")
-    hooks(own).stop()
-    assert hooks(own).start("resume", prompt_id="1") == ""
+    hooks(own).start()
+    assert hooks(own).start("resume") == ""
+    own.user("And the header").finish("Done.")
     other = Codex(repo).user("Reword the intro").edit("README.md").finish("Done.")
     repo.note("rule", "A new rule", "--project")
-    told = hooks(some_time_later(own)).start("resume")
+    told = hooks(own).start("resume")
     assert f'"Reword the intro", finished, edited README.md (`onward read {other.id[:8]}' in told
     assert "A new rule" in told
     assert [text for text in ("An old rule", "Older work", "Goal:") if text in told] == []
-
-
-def some_time_later(agent):
-    """Let the hooks take the next start for a new one, as they do after some seconds."""
-    state = next(agent.project.home.rglob(f"sessions/{agent.id}.json"))
-    state.write_text(json.dumps(json.loads(state.read_text()) | {"recent": []}))
-    return agent
 
 
 def test_it_gets_its_task_s_brief_again_once_another_has_changed_that(repo):

@@ -13,29 +13,17 @@ from functools import cached_property
 from typing import NamedTuple
 
 from onward.base import dates, fs
-from onward.base.text import plain
-from onward.conversations import presence, requests
+from onward.conversations import presence, requests, task_signs
 from onward.conversations.load_turns import AFTER_EVERY_DATE
 from onward.conversations.requests import DONE, Request
+from onward.conversations.task_signs import Signs
 from onward.conversations.turn_types import Conversation
-from onward.language import agent_messages, meaning, user_prompts
+from onward.language import user_prompts
 from onward.model import Header
+from onward.repo.landing import MAIN_LINES
 from onward.store.takes import Take
 
 BESIDE_SECONDS = 3_600
-LONGEST_PROMPT = 1_000  # characters that are read for its subject
-ABOUT_ANY_WORK = "finish complete rest remaining step plan left"
-LEAST_SHARED = 2  # stems of a request and one of the task's texts
-
-
-class Signs(NamedTuple):
-    """What an open task is known by."""
-
-    header: Header
-    texts: Sequence[str]  # its goal, its state and what is to be done
-    files: set[str]
-    blank_until: str  # from its start until then, no agent had it and no progress was saved
-    has_agent: bool  # one has taken it up, then or later
 
 
 class _Work(NamedTuple):
@@ -136,10 +124,17 @@ class Evidence:
         tasks = [task for task in self._tasks if self._is_possible(work, task)]
         if not before and len(tasks) == 1 and self._is_first_agent(work, tasks[0]):
             return tasks[0].header.id
-        if not before and work.conversation.key not in self._latest and _only_goes_on(work.request):
+        if (
+            not before
+            and work.conversation.key not in self._latest
+            and task_signs.only_goes_on(work.request)
+        ):
             return self._last_task(work, tasks)
-        fitting = [task for task in tasks if self._fits(work, task)]
-        fitting = [task for task in fitting if not self._is_beside(work, task.header.id)]
+        fitting = [task for task in tasks if task_signs.is_told_to_go_on(work.request, task)]
+        if not fitting:
+            fitting = [task for task in tasks if self._fits(work, task)]
+            fitting = [task for task in fitting if not self._is_beside(work, task.header.id)]
+        fitting = fitting or [task for task in tasks if self._has_its_branch(work, task.header)]
         if len(fitting) == 1:
             return fitting[0].header.id
         # What it did before it first took a task up was most likely for that one.
@@ -178,8 +173,8 @@ class Evidence:
         if self._homes(work, [task.header]):
             return True
         files = task.files | self._edited.get(task.header.id, set())
-        own = [path for path in work.files if path in files or _is_named(path, task)]
-        if _is_about(work.request, task):
+        own = [path for path in work.files if path in files or task_signs.is_named(path, task)]
+        if task_signs.is_about(work.request, task):
             return bool(own) or not (work.is_done and work.files and files)
         key = work.conversation.key
         if key in self._have_edited and not self._task_of[key]:
@@ -187,17 +182,37 @@ class Evidence:
         share = len(own) / len(work.files) if own else 0
         return share > 0.5 or (share == 0.5 and not work.is_done)
 
+    def _has_its_branch(self, work: _Work, task: Header) -> bool:
+        """Return whether it is under way on the task's own branch, whose agents have left."""
+        if (
+            work.is_done
+            or task.branch in ("", *MAIN_LINES)
+            or work.conversation.branch != task.branch
+        ):
+            return False
+        for conversation in self._others_on(task.id, work):
+            now = presence.of(conversation)
+            # One that has been silent in mid-turn ever since was most likely killed.
+            is_silent = now.is_working and not now.is_sure and now.heard < dates.seconds(work.began)
+            has_gone_on = conversation.key == self._me or conversation.ended > work.began
+            if has_gone_on or (now.is_live and not is_silent):
+                return False
+        return True
+
+    def _others_on(self, task: str, work: _Work) -> list[Conversation]:
+        others = (one for key, one in self._seen.items() if key != work.conversation.key)
+        return [one for one in others if self._task_of[one.key] == task]
+
     def _is_beside(self, work: _Work, task: str) -> bool:
         """Return whether another conversation was on the task both before and after it began."""
         began = dates.seconds(work.began)
-        for key, conversation in self._seen.items():
-            if key == work.conversation.key or self._task_of[key] != task:
-                continue
+        for conversation in self._others_on(task, work):
             turns = conversation.turns
             if any(turn.date < work.began < turn.ended for turn in turns):
                 return True
             moments = [dates.seconds(date) for turn in turns for date in (turn.date, turn.ended)]
-            moments.append(time.time() if key in self._present else _last_heard(conversation))
+            is_present = conversation.key in self._present
+            moments.append(time.time() if is_present else _last_heard(conversation))
             near = [moment for moment in moments if abs(moment - began) < BESIDE_SECONDS]
             if near and min(near) < began < max(near):
                 return True
@@ -251,38 +266,3 @@ def _only_inherited(takes: Sequence[Take], work: _Work) -> bool:
 
 def _taken_during(takes: Sequence[Take], work: _Work) -> list[Take]:
     return [take for take in takes if work.began < take.date < work.until and take.task]
-
-
-def _subject(request: Request) -> set[str]:
-    """Return the stems of what was asked for. A rule may well name what is not to be done."""
-    asked = [agent_messages.title(request.approved_plan.text)]
-    asked.append(user_prompts.without_bans(request.prompt[:LONGEST_PROMPT]))
-    return meaning.terms(" ".join(asked), "order", "filler", "handover", "greeting")
-
-
-def _only_goes_on(request: Request) -> bool:
-    prompt = request.prompt
-    if not prompt or meaning.is_small_talk(prompt):
-        return True
-    has_subject = _subject(request) - meaning.terms(ABOUT_ANY_WORK)
-    return not (has_subject or user_prompts.rules(prompt))
-
-
-def _is_about(request: Request, task: Signs) -> bool:
-    """Return whether it has only the task's words, or half of those of one of its texts."""
-    asked = _subject(request)
-    texts = [meaning.terms(text) for text in (task.header.name, *task.texts)]
-    if asked and asked <= set().union(*texts):
-        return True
-    return any(
-        len(asked & terms) >= max(LEAST_SHARED, min(len(asked), len(terms)) / 2) for terms in texts
-    )
-
-
-def _is_named(path: str, task: Signs) -> bool:
-    """Return whether the task speaks of the file, as "Export orders" does of test_export.py."""
-    name = os.path.basename(path)
-    if any(plain(name) in plain(text) for text in task.texts):
-        return True
-    stems = meaning.terms(name.partition(".")[0]) - meaning.terms("test")
-    return bool(stems) and stems <= meaning.terms(f"{task.header.name} {task.texts[0]}")

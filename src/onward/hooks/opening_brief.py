@@ -38,6 +38,8 @@ def greet(hook: HostCall, session: HookState, workspace: Workspace) -> list[str]
     session.compacted = False
     # A repeat is told by the event, since the transcript may have grown and changed the brief.
     event = after if after in ("compact", "clear") else "start"
+    if after == "resume" and (stamp := fs.stamp(hook.payload.transcript)):
+        event = f"resume {stamp}"  # which has other news than the start had
     # Each compaction needs its brief again, however soon it follows the last.
     id = str(time.time()) if compacted else ""
     if session.has_had(event, id, hook.named):

@@ -36,6 +36,10 @@ def is_nudge(text: str) -> bool:
     return is_small_talk(text) and _read(text.lstrip("/$")).has("nudge")
 
 
+def opens_with_nudge(text: str) -> bool:
+    return _read(text).opens_with("nudge")
+
+
 def is_greeting(text: str) -> bool:
     """Return whether it is small talk that neither agrees to anything nor asks to go on."""
     if not text or not is_small_talk(text) or is_nudge(text):

@@ -8,7 +8,8 @@ from onward.conversations import presence, requests, task_activity
 from onward.conversations.load_turns import AFTER_EVERY_DATE
 from onward.conversations.presence import Presence
 from onward.conversations.task_activity import Activity
-from onward.conversations.task_evidence import Evidence, Signs
+from onward.conversations.task_evidence import Evidence
+from onward.conversations.task_signs import Signs
 from onward.conversations.turn_types import Conversation
 from onward.hosts.table import TERMINAL
 from onward.model import OWN, Header, Task
