@@ -98,6 +98,11 @@ class TreeState(NamedTuple):
     unnamed: int = 0  # further dirty files, whose names `sync` did not send
 
 
+def newly_dirty(now: Mapping[str, str], start: TreeState) -> dict[str, str]:
+    """Return the dirty files, less those that were already so at the start."""
+    return {path: id for path, id in now.items() if start.dirty.get(path) != id}
+
+
 UNBORN = "unborn"  # a repository with no commit yet
 FOLDER = "folder"  # no git: the starting point is the manifest taken at `start`
 

@@ -146,15 +146,14 @@ def _tasks(workspace: Workspace, every: Sequence[_Shown]) -> dict[str, Task]:
     homes = {header.id: (store, header.name) for store in stores for header in store.headers()}
     found = {}
     for shown in every:
-        if home := homes.get(_taken_task(shown, takes[shown.project]) or "none"):
-            store, name = home
+        taken = _taken_task(shown, takes[shown.project])
+        if taken and taken in homes:  # a task that was typed by hand has no id
+            store, name = homes[taken]
             found[shown.listed.key] = store.try_load(name) or Task(Header(name=name))
-    if any(
-        one.conversation.place == workspace.root and one.listed.key not in found for one in every
-    ):
-        for task in filter(
-            None, (workspace.store.try_load(h.name) for h in workspace.open_tasks())
-        ):
+    here = {one.listed.key for one in every if one.conversation.place == workspace.root}
+    if here - found.keys():
+        names = [header.name for header in workspace.open_tasks()]
+        for task in filter(None, map(workspace.store.try_load, names)):
             for member in task_work.activity(workspace, task).members:
                 found.setdefault(member.key, task)
     return found

@@ -93,12 +93,9 @@ def _gather(
         line = f"The saved task is other work: `onward resume {inline(task.name)}`"
         line = task_lines.has_landed(saved, landing.into) if landing.into else line
         return without_task.recover(workspace, take_up, reader, without_task.Aside(work, line))
-    hint = _reason_to_only_look(workspace, saved) if take_up and not landing.into else ""
-    if (
-        take_up
-        and not (landing.into or hint)
-        and workspace.takes.current(workspace.conversation) != task.id
-    ):
+    take_up = take_up and not landing.into
+    hint = _reason_to_only_look(workspace, saved) if take_up else ""
+    if take_up and not hint and workspace.takes.current(workspace.conversation) != task.id:
         # Reading works without write access, so no bookkeeping may fail it.
         with suppress(OnwardError), workspace.store.lock(fs.BRIEFLY):
             workspace.takes.add(workspace.conversation, task.id)
@@ -110,7 +107,7 @@ def _gather(
 def _reason_to_only_look(workspace: Workspace, task: Task) -> str:
     """Return a notice if the caller has other work, and so takes nothing up by reading."""
     if workspace.task_name is None:
-        is_other = bool(task_choice.other_holders(workspace, task.header))
+        is_other = bool(workspace.other_holders(task.header))
         is_other = is_other and task_work.is_on_other_work(workspace, task)
     else:
         is_other = task_choice.is_visit(workspace, task.header)

@@ -16,7 +16,6 @@ from onward.tasks.version_diff import FORGET, MEMORY, MOST_LINES, difference, la
 from onward.vault.detect_damage import TASK_FILES
 from onward.vault.notes_backup import Vault
 from onward.vault.version_journal import Version
-from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -73,11 +72,10 @@ def _undoable_files(workspace: Workspace) -> list[str]:
     if folder or workspace.conversation == TERMINAL:
         return names
     # An agent does not take back the writes to another agent's task.
-    taken = {take.task for take in workspace.own_takes()}
     others = [
         f"tasks/{task.name}"
         for task in workspace.open_tasks()
-        if task.id not in taken and task_choice.other_holders(workspace, task)
+        if workspace.other_holders(task) and not workspace.has_taken(task)
     ]
     return [name for name in names if os.path.dirname(name) not in others]
 

@@ -36,7 +36,7 @@ def ending(conversation: Conversation, reader: str = "") -> str:
     if conversation.key == reader:
         return f"{host}, this conversation"
     now = presence.of(conversation)
-    if now.is_working and now.is_sure:
+    if now.is_surely_working:
         return f"{host}, working now"
     how = ENDINGS.get(conversation.ending, "last seen")
     text = f"{host}, {how} at {dates.clock(conversation.ended)}"

@@ -14,7 +14,7 @@ from onward.conversations.turn_types import CheckRun, Edit, ToolCall
 from onward.conversations.work_in_hand import Goal
 from onward.hosts import table
 from onward.language import command_outcomes
-from onward.model import FOLDER, UNBORN, Entry
+from onward.model import BEFORE, FOLDER, OTHER, OWN, UNBORN, UNKNOWN, Entry
 from onward.repo.tree_state import GitTree
 from onward.verify import checks, drift
 from onward.verify.review import Review
@@ -24,10 +24,10 @@ GOAL = 450
 FIELD = 200
 NEXT = 400
 OWNERS = {
-    "task": " (this task)",
-    "before": " (from before)",
-    "other": " (edited outside this task)",
-    "unknown": "",
+    OWN: " (this task)",
+    BEFORE: " (from before)",
+    OTHER: " (edited outside this task)",
+    UNKNOWN: "",
 }
 
 

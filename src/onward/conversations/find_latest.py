@@ -75,6 +75,10 @@ class Transcripts:
         joined = forks.without_bystanders(forks.joined(found, parents))
         return sorted(joined, key=lambda conversation: conversation.ended)
 
+    def with_keys(self, keys: Collection[str]) -> list[Conversation]:
+        """Return just these conversations, however old they are and wherever they began."""
+        return self.find(since=math.inf, old=keys, most=len(keys)) if keys else []
+
     def _from_above(
         self, since: float, known: Collection[str], every_prompt: bool
     ) -> list[Conversation]:

@@ -43,14 +43,12 @@ def _stand_in(
 ) -> str:
     """Return the folder that stands for the root, or nothing if the paths are true as they are."""
     start, (root, *former_roots) = cwd.replace("\\", "/").rstrip("/"), roots
-    real = os.path.realpath(start)
-    above = (tree for tree in (root, *other_trees) if fs.relative(real, tree) is not None)
-    if not start or any(locate.belongs_to(start, tree) for tree in above):
+    if not start or locate.tree_holding(start, [root, *other_trees]):
         return ""
     for former in former_roots:
         if fs.relative(start, former) is not None:
             return former
-    is_above = bool(fs.relative(root, real))
+    is_above = bool(fs.relative(root, os.path.realpath(start)))
     has_edited_here = any(fs.relative(edit.path, root) for edit in conversation.edits)
     return "" if is_above or has_edited_here else start
 

@@ -32,6 +32,10 @@ class Presence(NamedTuple):
     heard: float = 0  # when its transcript or a hook last told of it
 
     @property
+    def is_surely_working(self) -> bool:
+        return self.is_sure and self.is_working
+
+    @property
     def is_seen_live(self) -> bool:
         """Return whether more shows it to be live than that it has just ended a turn."""
         return self.is_live and (self.is_working or self.is_sure or self.is_hooked)

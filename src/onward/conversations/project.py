@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache, cached_property
 
 from onward import __version__, config
-from onward.base import dates, fs
+from onward.base import dates
 from onward.base.redact import Scrub, printable
 from onward.conversations import transcript_list
 from onward.conversations.record_store import OutOfTime, Record, Recorded
@@ -77,10 +77,7 @@ class Project:
 
     def tree_holding(self, folder: str) -> str:
         if folder not in self._trees:
-            real = os.path.realpath(folder) if os.path.isabs(folder) else ""
-            above = (root for root in self.roots if real and fs.relative(real, root) is not None)
-            trees = (root for root in above if locate.belongs_to(real, root))
-            self._trees[folder] = max(trees, key=len, default="")
+            self._trees[folder] = locate.tree_holding(folder, self.roots)
         return self._trees[folder]
 
     @cached_property
@@ -256,9 +253,7 @@ class Project:
 
         @cache
         def is_here(folder: str) -> bool:
-            real = os.path.realpath(folder)
-            above = (root for root in roots if fs.relative(real, root) is not None)
-            return any(locate.belongs_to(folder, root) for root in above)
+            return bool(locate.tree_holding(folder, roots))
 
         known = {
             key: recorded

@@ -239,7 +239,7 @@ def _began_its_tasks(takes: Sequence[Take]) -> bool:
 def _last_heard(conversation: Conversation) -> float:
     """Return the last moment at which it is known to have been going on, or 0 if it has ended."""
     now = presence.of(conversation)
-    if now.is_sure and now.is_working:
+    if now.is_surely_working:
         return time.time()
     return now.heard if now.is_live else 0
 

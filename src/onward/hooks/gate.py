@@ -170,9 +170,8 @@ def _count(hook: HostCall, session: HookState, now: float) -> None:
 
 
 def _has_work(hook: HostCall, session: HookState, is_due: bool) -> bool:
-    has_tasks = locate.has_tasks(hook.root) or bool(
-        locate.shared_folder(hook.root)
-    )  # in another tree
+    # Where there are other work trees, the conversation's task may be in one of them.
+    has_tasks = locate.has_tasks(hook.root) or bool(locate.shared_folder(hook.root))
     if hook.meaning == spec.BEFORE:
         return has_tasks and _is_about_to_destroy(hook)
     if hook.payload.in_subagent:

@@ -1,6 +1,5 @@
 """What a conversation is told as it begins. Nothing is written to a project without a task."""
 
-import math
 import time
 from contextlib import suppress
 
@@ -90,7 +89,7 @@ def _lines(hook: HostCall, workspace: Workspace, after: str, is_known: bool) -> 
 
 def _left_at(workspace: Workspace) -> str:
     """Return when the conversation last did anything, if its transcript tells."""
-    found = workspace.transcripts.find(since=math.inf, old=[workspace.conversation], most=1)
+    found = workspace.transcripts.with_keys([workspace.conversation])
     return found[0].ended if found else ""
 
 

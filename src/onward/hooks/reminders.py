@@ -28,7 +28,7 @@ def answer(hook: HostCall, session: HookState) -> str:
         workspace.inherited_takes = []  # it has no history, and looking for one takes time
     may_move = hook.meaning in (spec.START, spec.STOP, spec.ABORT) or session.compacted
     workspace = follow_conversation.to_own_task(workspace, may_move=may_move)
-    workspace.project.deadline = hook.began + READING_SECONDS
+    workspace.project.deadline = hook.began + READING_SECONDS  # it may be another tree's now
     if hook.meaning in (spec.BEFORE, spec.ABORT, spec.CLOSE):
         task_progress.keep_words(workspace)
         return ""

@@ -50,7 +50,7 @@ def of_task(workspace: Workspace, header: Header, intro: str) -> Brief:
 
 def of_own_talk(workspace: Workspace, transcript: str) -> Brief | None:
     """Gather what this conversation has said and done outside any task, if anything."""
-    whole = workspace.transcripts.find(since=float("inf"), old=[workspace.conversation], most=1)
+    whole = workspace.transcripts.with_keys([workspace.conversation])
     if not whole and os.path.isfile(transcript) and not workspace.project.problems:
         host = workspace.conversation.partition(":")[0]
         whole = [workspace.transcripts.read_file(transcript, host)]

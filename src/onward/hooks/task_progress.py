@@ -16,8 +16,6 @@ from onward.workspace import task_choice, task_work
 from onward.workspace.task_choice import own_task
 from onward.workspace.workspace import Workspace
 
-FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
-
 
 class TaskProgress(NamedTuple):
     tasks: list[str]  # that the conversation may be working on
@@ -44,12 +42,8 @@ def has_changes(workspace: Workspace, since: float) -> bool:
         changed = list(workspace.tree(task).changes_since(task.checkpoint.tree) or ())
     else:
         changed = list(open_tree(workspace.root).dirty)
-    # A deletion shows in the time of the folder.
-    places = (locate.upwards(os.path.join(workspace.root, path)) for path in changed)
-    return any(
-        os.lstat(next(filter(os.path.lexists, path_and_parents))).st_mtime > since - FILE_TIME
-        for path_and_parents in places
-    )
+    times = (locate.changed_at(os.path.join(workspace.root, path)) for path in changed)
+    return any(time > since - locate.FILE_TIME for time in times)
 
 
 def task_in_hand(workspace: Workspace) -> Task | None:

@@ -39,12 +39,12 @@ def _has_rested(workspace: Workspace, task: Header) -> bool:
 
 def _is_in_use(workspace: Workspace, task: Header) -> bool:
     """Return whether another agent is seen to be working on the task at this moment."""
-    if not task_choice.other_holders(workspace, task):
+    if not workspace.other_holders(task):
         return False
     from onward.workspace import task_work  # with all that judges a task's talk
 
     live = task_work.live_holders(workspace, task).values()
-    return any(now.is_sure and now.is_working for now in live)
+    return any(now.is_surely_working for now in live)
 
 
 def changed_since(workspace: Workspace, since: str) -> tuple[list[Task], list[str]]:

@@ -1,9 +1,10 @@
 """Whether a branch's work is in a main line: merged, squashed or rebased. Nothing is fetched."""
 
 import re
+from functools import cache
 from typing import NamedTuple
 
-from onward.model import TreeState
+from onward.model import TreeState, newly_dirty
 from onward.repo import git, history
 
 MAIN_LINES = ("main", "master", "develop", "trunk")
@@ -41,11 +42,12 @@ def find(root: str, branch: str, start: TreeState, saved: TreeState, began: floa
     names: dict[str, str] = {}  # by commit
     for ref in lines:
         names.setdefault(ref.commit, ref.name)
+    last_made = cache(lambda: _last_made(root, branch, began))
     for commit, name in names.items():
         tip = own[0].commit if own else ""
         # A branch that has nothing of its own may be merged, or new, or reset.
         if not tip or _merge_base(root, tip, commit) == tip:
-            tip = _last_made(root, branch, began)
+            tip = last_made()
             if not tip and is_gone and not _is_own_commit(root, commit, saved.head):
                 tip = saved.head
         since = began if tip == start.head else 0  # or it had landed before this work began
@@ -165,7 +167,7 @@ def _changes(patches: str) -> dict[str, _Change]:
 
 def _has_blobs(root: str, main_line: str, start: TreeState, saved: TreeState) -> bool:
     """Return whether the main line has committed the work that was last seen uncommitted."""
-    work = {path: id for path, id in saved.dirty.items() if id and start.dirty.get(path) != id}
+    work = {path: id for path, id in newly_dirty(saved.dirty, start).items() if id}
     if not work or not git.is_object_id(saved.head):
         return False
     spec = git.pathspec(*list(work)[: history.MOST_PATHS])

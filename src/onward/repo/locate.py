@@ -1,12 +1,13 @@
 """Find the work tree that a folder belongs to, and its siblings."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from onward.base import fs
 from onward.repo import git
 
 NOTES_FOLDER = ".onward"
+FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
 
 
 def find_root(folder: str) -> str:
@@ -39,6 +40,13 @@ def belongs_to(folder: str, root: str) -> bool:
     if any(map(has_git, between)):
         return False
     return has_git(root) or not any(map(_has_notes, between))
+
+
+def tree_holding(folder: str, roots: Iterable[str]) -> str:
+    """Return the innermost of the roots that the folder belongs to, or nothing."""
+    real = os.path.realpath(folder) if os.path.isabs(folder) else ""
+    above = (root for root in roots if real and fs.relative(real, root) is not None)
+    return max((root for root in above if belongs_to(real, root)), key=len, default="")
 
 
 def has_git(folder: str) -> bool:
@@ -85,6 +93,11 @@ def is_linked(root: str) -> bool:
 def made_at(root: str) -> float:
     """Return when a linked work tree was made, and 0 for any other."""
     return os.path.getmtime(os.path.join(root, ".git")) if is_linked(root) else 0
+
+
+def changed_at(path: str) -> float:
+    """Return when a file was last changed. A deletion shows in the time of its folder."""
+    return os.lstat(next(filter(os.path.lexists, upwards(path)))).st_mtime
 
 
 def main_tree(root: str) -> str:

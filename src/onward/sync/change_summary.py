@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from onward.base.text import clip, count, listing, plain
 from onward.conversations import open_requests
 from onward.language import user_prompts
-from onward.model import Entry, Header, Json, Task
+from onward.model import Entry, Header, Json, Task, newly_dirty
 from onward.notefiles.task_file import FIELDS, NotesFile
 from onward.repo import branch_state
 from onward.sync.bundle import Bundle, SharedTask
@@ -35,9 +35,7 @@ def _unsent_code(workspace: Workspace, header: Header, task: Task | None) -> Ite
         yield f"{count(unpushed, 'commit')} on {branch} not pushed"
     if task and branch == workspace.branch:
         tree = workspace.tree(task)
-        if edited := [
-            path for path, id in tree.dirty.items() if task.baseline.dirty.get(path) != id
-        ]:
+        if edited := list(newly_dirty(tree.dirty, task.baseline)):
             yield f"uncommitted work on {listing(edited, 5)}"
         if stashes := drift.git_state(tree, header, task.baseline).stashes:
             yield f"work in {listing(stashes, 3)}"

@@ -113,7 +113,7 @@ def _standing(workspace: Workspace) -> list[Entry]:
 
 
 def _is_with_another_agent(workspace: Workspace, task: Task, has_own_task: bool) -> bool:
-    if not task_choice.other_holders(workspace, task.header):
+    if not workspace.other_holders(task.header):
         return False
     from onward.workspace import task_work  # loads the conversations
 

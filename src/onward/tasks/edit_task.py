@@ -82,7 +82,7 @@ def _is_not_own(workspace: Workspace, header: Header) -> bool:
     if workspace.conversation == TERMINAL or header.id in taken:
         return False
     if any(task.id in taken[-1:] for task in workspace.open_tasks()):  # a folder or branch chose
-        return bool(task_choice.other_holders(workspace, header))
+        return bool(workspace.other_holders(header))
     from onward.workspace import task_work  # loads the conversations
 
     return task_work.is_on_other_work(workspace, workspace.store.load(header.name))

@@ -1,6 +1,5 @@
 """Keep a conversation with its task, in whichever work tree its shell or its host has put it."""
 
-import math
 import os
 from contextlib import suppress
 
@@ -72,7 +71,7 @@ def _means_this_tree(workspace: Workspace, held: Header) -> bool:
 def _last_edited_tree(workspace: Workspace) -> str:
     """Return where the agent has last edited since it took up its latest task, if anywhere."""
     project, me = workspace.project, workspace.conversation
-    if not workspace.transcripts.find(since=math.inf, old=[me], most=1):
+    if not workspace.transcripts.with_keys([me]):
         return ""
     since = workspace.own_takes()[-1].date
     edits = [e for e in project.record.edits(me) if e.date > since and not e.subagent]
@@ -122,7 +121,7 @@ def _taken_along(caller: Workspace, home: Workspace, header: Header) -> Workspac
 def _new_place(home: Workspace) -> str:
     """Return the tree in which the conversation works, if it went there with the task."""
     me = home.conversation
-    if not home.transcripts.find(since=math.inf, old=[me], most=1):
+    if not home.transcripts.with_keys([me]):
         return ""
     place = home.project.place_of(me)
     if place in ("", home.root) or not locate.has_git(place):

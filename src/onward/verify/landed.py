@@ -4,7 +4,7 @@ import re
 
 from onward.base import dates
 from onward.base.text import plain
-from onward.model import Task, derived_id
+from onward.model import Task, derived_id, newly_dirty
 from onward.repo import branch_state, file_kinds, landing, locate
 from onward.repo.landing import Landing
 from onward.repo.tree_state import open_tree
@@ -40,7 +40,7 @@ def _on_later_branch(task: Task, root: str) -> Landing:
     """Judge a task that was saved on a main line by the branch that took its work from there."""
     saved, header = task.checkpoint, task.header
     since = dates.seconds(saved.date or header.started)
-    work = {path for path, id in saved.tree.dirty.items() if task.baseline.dirty.get(path) != id}
+    work = set(newly_dirty(saved.tree.dirty, task.baseline))
     for branch in branch_state.went_on_in(root, header.branch, since)[-MOST_BRANCHES:]:
         is_named_for_it = plain(header.name) in plain(re.sub("[/_]", " ", branch))
         found = _find(task, root, branch) if work or is_named_for_it else Landing()
@@ -58,6 +58,5 @@ def _goes_on(task: Task, root: str, branch: str) -> bool:
     tree = open_tree(root, task.header.dir)
     return any(
         path in tree.base or file_kinds.suffix(path) in file_kinds.CODE_SUFFIXES
-        for path, id in tree.dirty.items()
-        if task.baseline.dirty.get(path) != id
+        for path in newly_dirty(tree.dirty, task.baseline)
     )

@@ -14,7 +14,6 @@ from onward.workspace.workspace import Workspace
 
 MOST_FILES = 1_000  # that a checkpoint remembers, of each owner
 UNFINISHED_SECONDS = 3_600  # for as long, a command without an end may still write
-FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
 
 
 def of(workspace: Workspace, task: Task, tree: Tree, seen: Activity) -> dict[str, str]:
@@ -58,10 +57,7 @@ def _owners_by_time(
         if len(other.dir) >= len(header.dir)
     ]
     for path in paths:
-        places = locate.upwards(os.path.join(workspace.root, path))  # a deletion dates its folder
-        changed = (
-            os.lstat(next(filter(os.path.lexists, places))).st_mtime if theirs or rivals else 0
-        )
+        changed = locate.changed_at(os.path.join(workspace.root, path)) if theirs or rivals else 0
         if any(start <= changed <= end for start, end in theirs):
             yield path, UNKNOWN
         elif any(start <= changed <= end for start, end in own):
@@ -77,7 +73,7 @@ def _running_times(turns: Sequence[Turn]) -> list[tuple[float, float]]:
         if commands := turn.commands:
             last = commands[-1]
             end = dates.seconds(last.date) + (UNFINISHED_SECONDS if last.unfinished else 1)
-            spans.append((dates.seconds(turn.date) - FILE_TIME, end))
+            spans.append((dates.seconds(turn.date) - locate.FILE_TIME, end))
     return spans
 
 

@@ -50,7 +50,7 @@ def adoptable(workspace: Workspace) -> list[Conversation]:
     if me == table.TERMINAL and not recovered:
         return []
     keys = [*recovered, me]
-    found = workspace.transcripts.find(since=float("inf"), old=keys, most=len(keys))
+    found = workspace.transcripts.with_keys(keys)
     # One that has gone on since it was shown, or still runs, is another agent's own work.
     found = [one for one in found if one.key == me or _has_stopped(one, shown)]
     parts = [task_activity.adoptable(one, workspace.transcripts.takes_of(one.key)) for one in found]
@@ -59,7 +59,7 @@ def adoptable(workspace: Workspace) -> list[Conversation]:
 
 def _has_stopped(conversation: Conversation, since: str) -> bool:
     now = presence.of(conversation)
-    return conversation.ended <= since and not (now.is_sure and now.is_working)
+    return conversation.ended <= since and not now.is_surely_working
 
 
 def create(

@@ -72,17 +72,11 @@ def _narrowed_by_conversation_and_branch(workspace: Workspace, tasks: list[Heade
 
 
 def _is_in_use(workspace: Workspace, task: Header) -> bool:
-    if workspace.conversation == TERMINAL or not other_holders(workspace, task):
+    if workspace.conversation == TERMINAL or not workspace.other_holders(task):
         return False
     from onward.workspace.task_work import live_holders  # loads the conversations
 
     return bool(live_holders(workspace, task))
-
-
-def other_holders(workspace: Workspace, task: Header) -> list[str]:
-    """Return the other agents' conversations that have taken the task up, the latest last."""
-    holders = workspace.takes.holders(task.id)
-    return [key for key in holders if key not in (workspace.conversation, TERMINAL)]
 
 
 def _takes_here(workspace: Workspace) -> list[Take]:
@@ -107,7 +101,7 @@ def passed_over(workspace: Workspace, chosen: Header) -> Header | None:
 def is_visit(workspace: Workspace, task: Header) -> bool:
     """Return whether an agent names another agent's task, and so keeps its own."""
     me = workspace.conversation
-    if me == TERMINAL or workspace.task_name is None or not other_holders(workspace, task):
+    if me == TERMINAL or workspace.task_name is None or not workspace.other_holders(task):
         return False
     takes = workspace.own_takes()
     return bool(takes) and takes[-1].task not in ("", task.id)
@@ -185,13 +179,10 @@ def choose_open(workspace: Workspace) -> Header | None:
             f"this conversation's task, {header.name}, is in {store.place()}: run this there, or "
             f"bring it here with `onward switch {header.name}`"
         )
-    return _unfinished(choose(workspace))
-
-
-def _unfinished(header: Header | None) -> Header | None:
-    if header and header.finished:
-        raise OnwardError(f"{header.name} is finished: `onward switch {header.name}` reopens it")
-    return header
+    chosen = choose(workspace)
+    if chosen and chosen.finished:
+        raise OnwardError(f"{chosen.name} is finished: `onward switch {chosen.name}` reopens it")
+    return chosen
 
 
 def choose_to_read(workspace: Workspace) -> Header:
@@ -214,8 +205,8 @@ def own_task(workspace: Workspace) -> Header | None:
     meant = candidates(workspace)
     if len(meant) != 1 or meant[0].dir:
         return taken
-    has_had_it = any(take.task == meant[0].id for take in workspace.own_takes())
-    return meant[0] if has_had_it or not other_holders(workspace, meant[0]) else taken
+    is_free = workspace.has_taken(meant[0]) or not workspace.other_holders(meant[0])
+    return meant[0] if is_free else taken
 
 
 def no_task() -> NoReturn:

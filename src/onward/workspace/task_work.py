@@ -1,6 +1,5 @@
 """What the transcripts show of a task: which conversations are on it, and which are not."""
 
-import math
 from collections.abc import Collection
 
 from onward.base import dates
@@ -12,9 +11,8 @@ from onward.conversations.task_evidence import Evidence
 from onward.conversations.task_signs import Signs
 from onward.conversations.turn_types import Conversation
 from onward.hosts.table import TERMINAL
-from onward.model import OWN, Header, Task
+from onward.model import OWN, Header, Task, newly_dirty
 from onward.workspace import file_owners
-from onward.workspace.task_choice import other_holders
 from onward.workspace.workspace import Workspace
 
 MOST_CONVERSATIONS, MOST_OLD = 50, 3
@@ -39,8 +37,8 @@ def activity(workspace: Workspace, task: Task, present: Collection[str] = ()) ->
 
 def live_holders(workspace: Workspace, task: Header) -> dict[str, Presence]:
     """Return the other conversations that have taken the task up, and are still going on."""
-    keys = other_holders(workspace, task)[-MOST_OLD:]
-    found = workspace.transcripts.find(since=math.inf, old=keys, most=len(keys)) if keys else []
+    keys = workspace.other_holders(task)[-MOST_OLD:]
+    found = workspace.transcripts.with_keys(keys)
     states = {one.key: presence.of(one) for one in found if one.key in keys}
     return {key: state for key, state in states.items() if state.is_seen_live}
 
@@ -48,13 +46,13 @@ def live_holders(workspace: Workspace, task: Header) -> dict[str, Presence]:
 def is_on_other_work(workspace: Workspace, task: Task) -> bool:
     """Return whether the caller's transcript shows work of its own, and no tie to the task."""
     me = workspace.conversation
-    if me == TERMINAL or any(take.task == task.header.id for take in workspace.own_takes()):
+    if me == TERMINAL or workspace.has_taken(task.header):
         return False
     seen = activity(workspace, task, live_holders(workspace, task.header))
     own = next((one for one in seen.unrelated if one.key == me), None)
     if not own or any(one.key == me for one in seen.members):
         return False
-    if other_holders(workspace, task.header):
+    if workspace.other_holders(task.header):
         return bool(requests.grouped(own.turns))
     # A task that no agent has is free to be taken, unless that would overwrite something.
     return bool(own.edits and (task.now or task.open_entries("next")))
@@ -65,7 +63,7 @@ def own_other_work(workspace: Workspace, task: Task) -> list[Conversation]:
     me = workspace.conversation
     if me == TERMINAL or workspace.takes.current(me):
         return []
-    found = workspace.transcripts.find(since=math.inf, old=[me], most=1)
+    found = workspace.transcripts.with_keys([me])
     own = [task_activity.outside_tasks(one, workspace.own_takes()) for one in found]
     in_hand = requests.grouped(own[0].turns)[-1:] if own else []
     return own if in_hand and in_hand[0].has_edits and is_on_other_work(workspace, task) else []
@@ -84,7 +82,7 @@ def _signs(workspace: Workspace, task: Task) -> Signs:
     if saved := file_owners.saved_at_checkpoint(workspace, task):
         files |= {path for path, owner in saved.items() if owner == OWN}
     else:
-        files |= dict(task.checkpoint.tree.dirty.items() - task.baseline.dirty.items()).keys()
+        files |= newly_dirty(task.checkpoint.tree.dirty, task.baseline).keys()
     has_agent = any(key != TERMINAL for key in workspace.takes.takers(task.header.id))
     return Signs(task.header, texts, files, _blank_until(workspace, task), has_agent)
 

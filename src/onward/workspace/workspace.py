@@ -1,6 +1,5 @@
 """Where an action runs, for whom, and on which task."""
 
-import math
 import os
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
@@ -108,12 +107,21 @@ class Workspace:
         takes = self.takes.of(self.conversation)
         return takes or self.inherited_takes
 
+    def has_taken(self, task: Header) -> bool:
+        """Return whether the caller has ever taken the task up."""
+        return any(take.task == task.id for take in self.own_takes())
+
+    def other_holders(self, task: Header) -> list[str]:
+        """Return the other agents' conversations that are on the task, the latest last."""
+        holders = self.takes.holders(task.id)
+        return [key for key in holders if key not in (self.conversation, table.TERMINAL)]
+
     @cached_property
     def inherited_takes(self) -> list[Take]:
         roots = (self.root, *self.store.other_roots)
         if self.conversation == table.TERMINAL or not any(map(locate.has_tasks, roots)):
             return []
-        self.transcripts.find(since=math.inf, old=[self.conversation], most=1)
+        self.transcripts.with_keys([self.conversation])
         return self.transcripts.takes_of(self.conversation)
 
     def in_tree(self, root: str) -> "Workspace":
