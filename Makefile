@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-extras test-hosts test-more-hosts test-windows hosts generate bench
+.PHONY: demo test lint test-extras test-hosts test-more-hosts test-schedulers test-windows hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -27,6 +27,12 @@ test-hosts: hosts
 # Seven more, which take too long for CI. Needs micromamba.
 test-more-hosts: hosts .hosts-more/ready
 	$(ISOLATE) $(BIN)/pytest -q -m more_hosts
+
+# A real Slurm and Kaggle's real client, in namespaces with no network but loopback. Needs root, and
+# Debian's slurm-wlm, slurmdbd and mariadb-server. Slurm finds no address unless loopback has a second.
+test-schedulers: .venv/ready .kaggle-client/ready
+	unshare --net --pid --fork --mount-proc --kill-child sh -c \
+		'ip link set lo up && ip addr add 127.0.0.2/8 dev lo && $(BIN)/pytest -q -m schedulers'
 
 # The Windows build of Python under Wine. Needs wine and micromamba.
 test-windows: .venv/ready .windows/python.exe
@@ -83,6 +89,11 @@ bench: .venv/ready
 		place=$(CURDIR)/.hosts-more/$${host%=*=*}; \
 		micromamba create -y -q -p $$place -c conda-forge python=3.12 pip && $$place/bin/pip install -q $$host || exit; \
 	done
+	touch $@
+
+.kaggle-client/ready:
+	$(PYTHON) -m venv .kaggle-client
+	.kaggle-client/bin/pip install -q kaggle==2.2.5 six  # which it imports, and does not ask for
 	touch $@
 
 .windows/python.exe:

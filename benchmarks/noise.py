@@ -12,7 +12,7 @@ from statistics import fmean, stdev
 from sklearn import datasets, ensemble, model_selection
 
 from onward.experiments import noise, scores
-from onward.experiments.noise import Variant
+from onward.experiments.seeds import Variant
 from onward.model import Experiment
 
 SEEDS, MOST_FALSE = range(10), 0.10

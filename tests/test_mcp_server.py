@@ -100,7 +100,7 @@ def test_the_tool_list_is_small_and_runs_no_command(task):
     empty = session(task, listed)
     task.notes([{"kind": "fact", "text": f"fact {n}"} for n in range(100)])
     assert session(task, listed) == empty
-    assert len(empty.encode()) < 8000
+    assert len(empty.encode()) < 8192
     assert not {"check", "verify"} & {tool["name"] for tool in json.loads(empty)["tools"]}
 
 

@@ -5,6 +5,7 @@
 Each takes the command's arguments, and `folder`. It returns a `Reply`, or raises an `OnwardError`.
 """
 
+import os
 import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -21,6 +22,8 @@ from onward.workspace.workspace import Reply, Workspace
 
 Values = Mapping[str, object] | None
 Names = str | Sequence[str]
+Paths = str | PathLike[str] | Sequence[str | PathLike[str]]
+Parents = int | str | Sequence[int | str]
 TAKING_UP = ("start", "switch", "resume", "finish")
 
 _script = script_runs.Script()
@@ -75,6 +78,9 @@ def log_experiment(
     task: str | None = None,
     folder: str | PathLike[str] = ".",
     folds: Values = None,
+    status: str | None = None,
+    outputs: Paths = (),
+    parents: Parents = (),
 ) -> Json:
     """Log an experiment, and return its row, whose "tag" goes in a submission's message.
 
@@ -90,6 +96,9 @@ def log_experiment(
         lower=lower,
         higher=higher,
         date=date,
+        status=status,
+        outputs=_paths(outputs),
+        parents=_texts(parents),
         task=task,
         folder=_project_folder(folder),
     )
@@ -106,6 +115,7 @@ def update_experiment(
     folder: str | PathLike[str] = ".",
     folds: Values = None,
     submitted: bool = False,
+    status: str | None = None,
 ) -> Json:
     """Change the experiment of this number or tag, as `onward experiment set` does."""
     reply = _FUNCTIONS["experiment_set"](
@@ -115,6 +125,7 @@ def update_experiment(
         folds=folds,
         verdict=verdict,
         submitted=submitted,
+        status=status,
         task=task,
         folder=folder,
     )
@@ -126,6 +137,7 @@ class Run:
 
     def __init__(self, row: Json, root: str) -> None:
         self.row, self.n, self.tag, self._root = row, row["n"], row["tag"], root
+        self._steps = script_runs.StepLog(root, self.tag)
 
     def log(
         self,
@@ -134,14 +146,26 @@ class Run:
         *,
         folds: Values = None,
         verdict: str | None = None,
+        status: str | None = None,
+        step: int | None = None,
     ) -> Json:
-        """Add scores, settings or a verdict. A score logged again follows the earlier ones."""
+        """Add scores, settings or a verdict. A score logged again follows the earlier ones.
+
+        With `step`, the row holds the scores of the best step so far instead.
+        """
+        if step is not None:
+            if stepped := self._steps.add(metrics or {}, step):
+                self.row = _warned(stepped)
+            if not (params or folds or verdict is not None or status is not None):
+                return self.row
+            metrics = None
         reply = _FUNCTIONS["experiment_set"](
             self.tag,
             metrics=metrics,
             params=params,
             folds=folds,
             verdict=verdict,
+            status=status,
             folder=self._root,
         )
         self.row = _warned(reply)
@@ -157,9 +181,12 @@ def run(
     higher: Names = (),
     task: str | None = None,
     folder: str | PathLike[str] = ".",
+    outputs: Paths = (),
+    parents: Parents = (),
 ) -> Iterator[Run]:
     """Begin an experiment, and fix its task and code now. An exception marks it as a crash."""
     details = Details(params=params or {}, lower=_as_list(lower), higher=_as_list(higher))
+    details = details._replace(outputs=_paths(outputs), parents=_texts(parents))
     workspace = Workspace(_project_folder(folder), task)
     with script_runs.as_run(workspace, change, details) as reply:
         yield Run(_warned(reply._replace(warnings=workspace.notices)), workspace.root)
@@ -167,6 +194,16 @@ def run(
 
 def _as_list(names: Names) -> Sequence[str]:
     return [names] if isinstance(names, str) else names
+
+
+def _paths(given: Paths) -> list[str]:
+    """Return whole paths, since the script's folder need not be the project's."""
+    paths = [given] if isinstance(given, str | PathLike) else given
+    return [os.path.abspath(path) for path in paths]
+
+
+def _texts(given: Parents) -> list[str]:
+    return [str(given)] if isinstance(given, int | str) else list(map(str, given))
 
 
 def _project_folder(folder: str | PathLike[str]) -> str:

@@ -32,6 +32,8 @@ USER_SETTINGS = PROJECT_SETTINGS | {
     "automem.enabled": bool,
     "automem.url": str,
     "automem.token": str,
+    "jobs.ssh": str,
+    "jobs.log_folders": list[str],
 }
 
 
@@ -51,6 +53,8 @@ class Config(NamedTuple):
     learn: bool = True  # the opening gives earlier words and commands, and asks for `learn`
     keep_conversations: bool | None = None  # after the host has deleted them; None if not set
     all_conversations: bool = False  # an agent may reach those of other projects
+    slurm_host: str = ""  # Slurm is asked through `ssh` to it
+    log_folders: tuple[str, ...] = ()  # outside the project, where jobs' logs may be read
 
 
 def load(project_file: str) -> Config:
@@ -79,6 +83,8 @@ def load(project_file: str) -> Config:
         learn=both_allow("learn"),
         keep_conversations=user.get("keep_conversations"),
         all_conversations=user.get("all_conversations", False),
+        slurm_host=user.get("jobs.ssh", ""),
+        log_folders=tuple(map(os.path.expanduser, user.get("jobs.log_folders", ()))),
     )
     return _with_automem(config, user)
 
@@ -97,6 +103,11 @@ def _read(path: str, kinds: Json) -> Json:
                 raise ValueError(f"{key} must be {least} or more")
         if "" in settings.get("redact", ()):
             raise ValueError("redact must hold no empty text")
+        if not re.fullmatch(r"(?:\w[\w.@-]*)?", settings.get("jobs.ssh", "")):
+            raise ValueError("jobs.ssh must be a host alone, such as me@login1")
+        for folder in settings.get("jobs.log_folders", ()):
+            if not os.path.isabs(os.path.expanduser(folder)):
+                raise ValueError(f"jobs.log_folders must hold whole paths, and {folder!r} is none")
     except tomllib.TOMLDecodeError as error:
         raise OnwardError(f"{path} is not valid TOML ({error}): correct it") from None
     except ValueError as error:

@@ -17,7 +17,7 @@ RUN_HERE = ("check", "experiment run")
 FOLLOW_THE_TASK = {
     *RUN_HERE,
     *"resume status show summary log note checkpoint resolve verify finish undo".split(),
-    *(f"experiment {name}" for name in "add set list show diff objective".split()),
+    *(f"experiment {name}" for name in "add set list show diff objective submit".split()),
 }
 
 

@@ -76,7 +76,8 @@ class Entry(NamedTuple):
     superseded_by: str = ""
     author: str = ""  # by git's name for them
     process: str = ""  # of a job, as `processes.identify` gives it
-    log: str = ""  # its path from the root
+    log: str = ""  # its path from the root, or its whole path in a folder that the user allows
+    job: str = ""  # its handle with a scheduler, such as slurm:7100042
     learnt_from: str = ""  # set as `learn`'s entries are loaded, and never read from a file
 
     @property
@@ -237,6 +238,12 @@ class Experiment(NamedTuple):
     commit: str = ""
     snapshot: str = ""
     keys: tuple[str, ...] = ()  # hashes of the rows of other logs that were imported into it
+    source: str = ""  # a fingerprint of its code alone, without data and outputs
+    status: str = ""  # as it was given; `verdicts.status` reads the verdict too
+    jobs: Mapping[str, str] = {}  # such as slurm:7100042, each with its last state once it is over
+    parents: tuple[str, ...] = ()  # the tags of the runs that it was built on
+    outputs: Mapping[str, str] = {}  # by path, a fingerprint of what it wrote, if that is known
+    submission: Mapping[str, str] = {}  # `submissions.py` lists the keys
 
     @property
     def tag(self) -> str:
@@ -261,6 +268,9 @@ class Ledger:
                 return metric
         self.metrics[name] = ""
         return name
+
+    def next_number(self) -> int:
+        return max((row.n for row in self.rows), default=0) + 1
 
     def renumber(self) -> None:
         """Give the next free number to each row that has none, or one that an earlier row has."""
@@ -355,13 +365,27 @@ def source_of(entry: Entry) -> str:
 
 
 class Job(NamedTuple):
-    state: str  # running, ended, failed, died or "cannot tell"
+    """Work that outlives a turn. It may have a row, a note and a launch in a transcript at once."""
+
+    id: str = ""  # its note's id, its row's tag, or one that begins with job-
+    state: str = ""  # one of `job_states`
+    task: str = ""
+    root: str = ""  # of that task's work tree
     row: Experiment | None = None
-    entry: str = ""  # or else the id of its note
-    since: str = ""  # when it began, or ended
+    entry: Entry | None = None
+    command: str = ""
+    handle: str = ""  # such as slurm:7100042 or tmux:train; empty for a local run
+    host: str = ""  # where `ssh` sent it
+    detail: str = ""  # such as "out of memory"
+    began: str = ""
+    heard: str = ""  # when its state was last learnt; empty if it was checked just now
     log: str = ""
     last_line: str = ""
     written: str = ""  # when the log last grew
+
+    @property
+    def kind(self) -> str:
+        return self.handle.partition(":")[0]
 
 
 class Rank(IntEnum):

@@ -76,10 +76,12 @@ def test_kaggle_scores_join_by_tag_or_description_and_only_once(task):
         f'a.csv,2026-03-03 09:30:00,"te, {tag}",SubmissionStatus.COMPLETE,600,',
     ]
     assert "added alone (1):\n- #3 By a teammate" in take(*lines)
+    with_refs = [f"7{n},{line}" for n, line in enumerate(lines)]
+    assert "0 added, 3 updated" in take(*with_refs, header=f"ref,{HEADER}")
+    assert [row["submission"]["ref"] for row in rows(task)] == ["72", "71", "70"]
     before = task.read(FILE)
-    assert "0 added, 0 updated" in take(
-        *(f"7{n},{line}" for n, line in enumerate(lines)), header=f"ref,{HEADER}"
-    )
+    assert "0 added, 0 updated" in take(*with_refs, header=f"ref,{HEADER}")
+    assert "0 added, 0 updated" in take(*lines)
     assert task.read(FILE) == before
     later = [
         lines[0].replace(".120000", ""),
@@ -107,8 +109,13 @@ def test_each_submission_keeps_its_own_score_and_an_error_spoils_none(task):
             for n, r in enumerate(results, 1)
         )
         task.onward("experiment", "import", stdin=HEADER + "".join(lines))
-    found = [(row["change"], row["history"], row["verdict"]) for row in rows(task)]
-    assert found == [("Agent", {"oof": ["1"], "lb": lb}, None) for lb in (["700"], ["600", "650"])]
+    found = [(row["submission"]["time"][:10], row["history"], row["verdict"]) for row in rows(task)]
+    assert found == [
+        ("2026-03-02", {"oof": ["1"], "lb": ["700"]}, None),
+        ("2026-03-01", {}, "error"),
+        ("2026-03-03", {"oof": ["1"], "lb": ["600", "650"]}, None),
+        ("2026-03-04", {}, "error"),
+    ]
 
 
 def test_a_second_submission_with_one_tag_is_listed_once(task):

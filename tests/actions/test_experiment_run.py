@@ -53,7 +53,7 @@ def test_the_task_and_the_code_are_those_of_the_launch(task, home):
     run(task, script)
     rows = task.json("experiment", "list", "--task", "migrate")["experiments"]
     assert [(r["change"], r["metrics"]["auc"]) for r in rows] == [
-        ("Try", 0.6),
+        ("Try: Its own name", 0.6),
         ("A second model", 0.4),
     ]
     task.onward("restore", "2", "--task", "migrate", "--to", home / "then")

@@ -5,14 +5,14 @@ import time
 
 import pytest
 
-from onward.base import dates, processes
+from onward.base import dates, job_states
 from onward.brief import jobs, pull_request, quoted_turns
 from onward.conversations import task_activity, work_in_hand
 from onward.conversations.cites import Cite
 from onward.model import Entry, Experiment, Header, Job, Task
 from onward.verify.review import Gathered, Origin, judge
 from tests.brief.in_process import brief_of
-from tests.dialogues import BEGINNING, conversation
+from tests.dialogues import conversation
 
 
 def long(mark, size=5000):
@@ -68,28 +68,11 @@ def test_a_conversation_that_was_cut_off_may_still_run_for_ten_minutes(minutes, 
     assert ("or still running" in brief) == may_run
 
 
-def started(days_ago, ended_days_ago, number=1):
-    """Return the lines on a conversation that left jobs running so many days ago."""
-    minute = int((time.time() - BEGINNING) / 60 - days_ago * 24 * 60)
-    made = conversation(lines("run python train{n}.py &", number), minute=minute)
-    ended = dates.stamp(time.time() - ended_days_ago * dates.DAY)
-    return list(jobs.seen(made._replace(ended=ended)))
-
-
-@pytest.mark.parametrize(
-    ("days_ago", "ended_days_ago", "is_told"),
-    [(1.5, 0, True), (2.5, 0, False), (6, 6, True), (8, 8, False)],
-)
-def test_a_job_of_a_conversation_s_last_two_days_may_run_for_a_week(
-    days_ago, ended_days_ago, is_told
-):
-    assert bool(started(days_ago, ended_days_ago)) == is_told
-
-
-def test_six_such_jobs_and_two_runs_that_ended_well_are_told():
-    assert len(started(0, 0, number=9)) == 6
-    runs = [Job(processes.ENDED, row=Experiment(n=n)) for n in range(5)]
-    assert len(list(jobs.of_runs(runs))) == 2
+def test_six_unwatched_jobs_and_two_runs_that_ended_well_are_told():
+    started = [Job(f"job-{n}", job_states.UNKNOWN, handle="pid:") for n in range(9)]
+    assert len(list(jobs.ranked(started, ()))) == 6
+    runs = [Job(f"exp-{n}", job_states.ENDED, row=Experiment(n=n)) for n in range(5)]
+    assert len(list(jobs.ranked(runs, ()))) == 2
 
 
 def test_a_pull_request_names_forty_files():

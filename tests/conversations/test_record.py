@@ -185,6 +185,7 @@ def test_a_record_of_0_3_opens_with_the_only_copy_of_its_talk(repo, is_writable)
     agent = Claude(repo).user("Port the parser").edit("a.py").say("The lexer is next.")
     expire(agent)
     with closing(sqlite3.connect(refreshed(repo).record.database.path)) as database:
+        database.execute("drop index parts_on_jobs")
         for column in record_schema.ADDED_COLUMNS:
             database.execute(f"alter table parts drop column {column}")
         if not is_writable:

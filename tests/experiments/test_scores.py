@@ -18,14 +18,29 @@ def test_what_a_cell_is_worth(cell, number):
 
 
 @pytest.mark.parametrize(
-    ("verdict", "has_failed"),
+    ("direction", "names"),
     [
-        ("Crashed", True),
-        ("error: no GPU", True),
-        ("error rate halved", False),
-        ("OOM fixed, keep", False),
-        ("failsafe", False),
+        (
+            "lower",
+            "rmspe cross_entropy CrossEntropy val_bce mase wrmsse nrmse mean_absolute_error l1 "
+            "dice_loss f1_loss kl_div neg_log_likelihood multi_logloss pinball ece valRMSE",
+        ),
+        ("higher", "neg_mean_squared_error ndcg10 metrics/mAP50-95(B) log_likelihood mcc psnr"),
+        ("", "oof entropy lb"),
     ],
 )
-def test_which_verdicts_mean_a_failed_run(verdict, has_failed):
-    assert scores.has_failed(verdict) == has_failed
+def test_which_way_a_name_points(direction, names):
+    assert [name for name in names.split() if scores.usual_direction(name) != direction] == []
+
+
+def test_times_in_two_units_rank_by_their_length(task):
+    for change, time in (("Quick", "900ms"), ("Slow", "1.2s")):
+        task.onward("experiment", "add", change, f"--metric=latency={time}")
+    assert task.json("experiment", "list")["summaries"]["migrate"]["best"] == 1
+
+
+def test_folds_with_commas_in_their_numbers(task):
+    added = task.json("experiment", "add", "A", "--folds", "rmse=1,204.5; 1,300.5")
+    assert added["folds"] == {"rmse": [1204.5, 1300.5]}
+    refusal = task.error("experiment", "add", "B", "--folds", "rmse=1,204.5,1,300.5", status=2)
+    assert "two ways" in refusal

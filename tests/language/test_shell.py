@@ -81,36 +81,6 @@ def test_what_a_command_does(command, effect):
 
 
 @pytest.mark.parametrize(
-    ("command", "is_left_running"),
-    [
-        ("nohup python train.py > log 2>&1 &", True),
-        ("tmux new-session -s train -d 'python train.py'", True),
-        ("sbatch train.sh", True),
-        ("python train.py > log 2>&1 && ls", False),
-        ("python serve.py & curl localhost; kill %1", False),
-        ("curl 'localhost/?a=1&b=2'; ls", False),
-        ("& python train.py", False),
-        ("cd api; & python train.py", False),
-        ("cat > a.c <<E\nint a = b & c;\nE", False),
-    ],
-)
-def test_which_commands_leave_a_process_running(command, is_left_running):
-    assert shell.detaches(command) == is_left_running
-
-
-@pytest.mark.parametrize(
-    ("command", "is_submission"),
-    [
-        ("kaggle competitions submit -c titanic -f a.csv", True),
-        ("kaggle competitions submit --help", False),
-        ("onward note next 'kaggle competitions submit -f a.csv'", False),
-    ],
-)
-def test_which_commands_submit(command, is_submission):
-    assert shell.submits(command) == is_submission
-
-
-@pytest.mark.parametrize(
     ("command", "branch"),
     [
         ("git switch -c fix", "fix"),

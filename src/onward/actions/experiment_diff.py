@@ -2,9 +2,18 @@
 
 from onward.base.text import changed_lines, inline, listing
 from onward.errors import OnwardError
-from onward.experiments import analysis, edit_row, noise, objective, scores, select_rows, wording
-from onward.experiments.noise import Variant
+from onward.experiments import (
+    analysis,
+    edit_row,
+    noise,
+    objective,
+    scores,
+    seeds,
+    select_rows,
+    wording,
+)
 from onward.experiments.saved_code import Code
+from onward.experiments.seeds import Variant
 from onward.model import Experiment, Json, Ledger
 from onward.workspace.workspace import Reply, Workspace
 
@@ -65,9 +74,10 @@ def _choose_metric(ledger: Ledger, asked: str, *rows: Experiment) -> str:
 
 def _variants(ledger: Ledger, metric: str, a: Experiment, b: Experiment) -> tuple[Variant, Variant]:
     """Return each run with its other seeds, unless the two are seeds of one change."""
+    values = {row.id: number for row, number in analysis.scored(ledger, metric)}
 
     def alone(row: Experiment) -> Variant:
-        return Variant(metric, [row], [scores.value(row.metrics[metric]) or 0])
+        return Variant(metric, [row], [values.get(row.id, scores.value(row.metrics[metric]) or 0)])
 
     of_row = {row.id: group for group in analysis.ranked(ledger, metric) for row in group.rows}
     if of_row.get(a.id) is of_row.get(b.id):
@@ -77,18 +87,22 @@ def _variants(ledger: Ledger, metric: str, a: Experiment, b: Experiment) -> tupl
 
 def _verdict(compared: noise.Comparison, metric: str, direction: str) -> str:
     side = "ahead" if compared.gain >= 0 else "behind"
-    gain = wording.gain(compared)
-    text = f"Verdict: {compared.verdict}. B is {side} on {inline(metric, 40)} by {gain}"
+    verdict = wording.unproven(compared) or compared.verdict
+    text = f"Verdict: {verdict}. B is {side} on {inline(metric, 40)} by {wording.gain(compared)}"
     if not direction:
         text += ", if higher is better"
-    if compared.p is None:
-        return f"{text}. To tell a gain from noise, log --folds, or two seeds of each."
-    return f"{text} (p = {compared.p:.2g})."
+    if compared.p is not None:
+        return f"{text} (p = {compared.p:.2g})."
+    if compared.split:
+        return f"{text}. Score both on one split to compare them."
+    if compared.basis:
+        return f"{text}. The gain does not vary at all, so there is nothing to test it against."
+    return f"{text}. To tell a gain from noise, log --folds, or two seeds of each."
 
 
 def _changed_params(a: Experiment, b: Experiment) -> dict[str, list[str | None]]:
     """Return both values, as they were typed, of each setting that differs."""
-    old, new = (noise.settings(row, with_seed=True) for row in (a, b))
+    old, new = (seeds.settings(row, with_seed=True) for row in (a, b))
     typed = [{name.casefold(): text for name, text in row.params.items()} for row in (a, b)]
     changed = [name for name in old | new if old.get(name) != new.get(name)]
     return {name: [params.get(name) for params in typed] for name in changed}

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from functools import partial
 
 from onward.base import fs
 from onward.base.text import count, inline, listing
@@ -12,13 +13,15 @@ from onward.experiments import (
     guess_columns,
     ledger_file,
     merge_rows,
+    objective,
     read_tables,
     trackers,
     wording,
 )
+from onward.experiments.best_step import Goals
 from onward.experiments.guess_columns import LEFT_OUT, SCORE, SETTING, ImportedRow, ImportedTable
-from onward.model import Header, Json, hyphenated
-from onward.workspace import user_input
+from onward.model import Header, Json, Ledger, hyphenated
+from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -33,7 +36,7 @@ def experiment_import(
         raise UsageError("name a file, or pipe a table in")
     groups = {column.casefold(): "metrics" for column in scores}
     groups |= {column.casefold(): "params" for column in settings}
-    log, name, passed_over = _read(workspace, file, groups)
+    log, name, passed_over = _read(workspace, file, groups, _goals(workspace, scores))
     if unknown := sorted(groups.keys() - {column.casefold() for column in log.columns}):
         raise OnwardError(
             f"{name} has no column {unknown[0]}: it has {listing(list(log.columns), 20)}"
@@ -56,22 +59,30 @@ def experiment_import(
     return Reply("\n".join(lines) or f"{name} holds no experiment.", data, warnings=log.remarks)
 
 
+def _goals(workspace: Workspace, names: Sequence[str]) -> Goals:
+    """Return what ranks the steps of a training log: --score, and the task's objective."""
+    tasks = task_choice.candidates(workspace)
+    ledger = ledger_file.load(workspace.store, tasks[0].name) if len(tasks) == 1 else Ledger()
+    return objective.as_goals(ledger, names)
+
+
 def _read(
-    workspace: Workspace, file: str, groups: Mapping[str, str]
+    workspace: Workspace, file: str, groups: Mapping[str, str], goals: Goals
 ) -> tuple[ImportedTable, str, int]:
     """Return the log, the name to call it by, and how many of its tables were passed over."""
-    now = datetime.now()
-    if file != "-" and (tracked := trackers.read(user_input.real_path(workspace, file), file)):
+    read = partial(guess_columns.read, near=datetime.now(), groups=groups, goals=goals)
+    path = user_input.real_path(workspace, file)
+    if file != "-" and (tracked := trackers.read(path, file, goals)):
         header, *rows = (list(map(workspace.sift, row)) for row in (tracked.header, *tracked.rows))
         table = read_tables.Table(header, rows)
-        return guess_columns.read([table], now, name=file, groups=groups), file, 0
+        return read([table], name=file), file, 0
 
     text, name = user_input.read_text(workspace, file, fs.MAX_TABLE_BYTES, OnwardError)
     text = workspace.sift(text)
     tables = read_tables.read(text, name, guess_columns.is_known)
-    log = guess_columns.read(tables, now, only_scored=len(tables) > 1, name=name, groups=groups)
+    log = read(tables, only_scored=len(tables) > 1, name=name)
     if len(tables) > 1 and not log.found:
-        log = guess_columns.read(tables, now, name=name, groups=groups)
+        log = read(tables, name=name)
     # What Kaggle's client 2.2 prints while there is no submission.
     says_none = "No submissions found" in text or text.strip().endswith("[]")
     if not (log.taken or says_none):

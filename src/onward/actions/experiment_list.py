@@ -10,6 +10,8 @@ from onward.experiments import (
     run_state,
     scores,
     select_rows,
+    submissions,
+    verdicts,
     wording,
 )
 from onward.experiments.analysis import Analysis, analyse
@@ -40,7 +42,8 @@ def experiment_list(
     data: Json = {"experiments": [], "summaries": {}}
     for task, ledger in ledgers.items():
         analysed, total = analyse(ledger), len(ledger.rows)
-        findings = [f"- {text}" for _, text in wording.findings(ledger, analysed)]
+        seen = _seen_submissions(workspace, task) if submissions.quota(ledger) else []
+        findings = [f"- {text}" for _, text in wording.findings(ledger, analysed, seen)]
         data["summaries"][task] = _summary(ledger, analysed)
         outliers = analysed.outlier_ids
         ledger.rows = select_rows.choose(ledger, sort, filter, limit)
@@ -54,13 +57,19 @@ def experiment_list(
     return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
 
 
+def _seen_submissions(workspace: Workspace, task: str) -> list[str]:
+    from onward.jobs import job_list  # loads the conversations
+
+    return job_list.submitted(workspace, task)
+
+
 def _summary(ledger: Ledger, analysed: Analysis) -> Json:
     awaited = analysed.public or analysed.main
     unscored = [
         row.n
         for row in ledger.rows
         if row.metrics.get(awaited, scores.PENDING).lower() == scores.PENDING
-        and not scores.was_rejected(row.verdict)
+        and not verdicts.was_rejected(row)
     ]
     return {
         "metric": analysed.main or None,

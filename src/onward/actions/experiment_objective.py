@@ -1,9 +1,13 @@
 """Set the one metric by which a task's experiments are ranked."""
 
+import re
+
+from onward.base.text import inline
 from onward.errors import UsageError
 from onward.experiments import edit_row, ledger_file, objective, scores, submissions, wording
 from onward.experiments.analysis import analyse
 from onward.experiments.edit_row import Details
+from onward.model import Json
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
 
@@ -15,13 +19,20 @@ def experiment_objective(
     lower: bool = False,
     higher: bool = False,
     quota: int = 0,
+    competition: str = "",
 ) -> Reply:
-    """Set the objective or the quota, if either is given, and tell what they are."""
+    """Set the objective, the quota or the competition, if any is given, and tell what they are."""
     if (lower and higher) or bool(name) != (lower or higher):
         raise UsageError("give the metric's name, and one of --lower and --higher")
     if name:
         (name,) = edit_row.validated(workspace, Details(metrics={name: ""})).metrics
-    is_change = bool(name or quota)
+    # Its page's address will do as well.
+    competition = re.sub(
+        r"^https://(?:www\.)?kaggle\.com/c(?:ompetitions)?/([^/?#]+).*", r"\1", competition
+    )
+    if competition and not re.fullmatch(submissions.SLUG, competition):
+        raise UsageError("--competition must be its name as in its address, such as titanic")
+    is_change = bool(name or quota or competition)
     with workspace.store.lock():
         if is_change:
             header = edit_row.task_for_experiments(workspace)
@@ -34,10 +45,14 @@ def experiment_objective(
             objective.put_setting(ledger, objective.OBJECTIVE, column)
         if quota:
             objective.put_setting(ledger, objective.QUOTA, str(quota))
+        if competition:
+            objective.put_setting(ledger, objective.COMPETITION, competition)
+        competition = submissions.competition(ledger)
         analysed, quota = analyse(ledger), submissions.quota(ledger)
         measure = wording.measure(analysed) if analysed.main else "not known"
         ending = "." if analysed.is_set else ", and is not set."
         allowance = f" {quota} submissions a day." if quota else ""
+        allowance += f" Its competition is {inline(competition, 100)}." if competition else ""
         text = f"The objective of {header.name} is {measure}{ending}{allowance}"
         if is_change:
             edit_row.save(workspace, header, ledger, text)
@@ -45,5 +60,10 @@ def experiment_objective(
         text += f" Best: {wording.describe(analysed.best, wording.CHANGE, analysed.main)}"
     elif analysed.main and ledger.rows:
         text += f" No run has it yet: the ledger has {', '.join(ledger.metrics)}."
-    data = {"task": header.name, "metric": analysed.main or None, "direction": analysed.direction}
-    return Reply(text, data | {"assumed": not analysed.is_set, "quota": quota or None})
+    data: Json = {
+        "task": header.name,
+        "metric": analysed.main or None,
+        "direction": analysed.direction,
+    }
+    data |= {"quota": quota or None, "competition": competition or None}
+    return Reply(text, data | {"assumed": not analysed.is_set})

@@ -1,12 +1,19 @@
 """Run a command as an experiment."""
 
+import os
 import shlex
 from collections.abc import Mapping, Sequence
+from typing import Any
 
-from onward.errors import UsageError
-from onward.experiments import edit_row, log_folders, run_state, run_supervisor
+from onward.base import fs
+from onward.brief import jobs as job_wording
+from onward.errors import OnwardError, UsageError
+from onward.experiments import edit_row, job_logs, log_folders, run_state, run_supervisor
 from onward.experiments.edit_row import Details
+from onward.experiments.run_state import RunState
 from onward.experiments.run_supervisor import RunOrder
+from onward.jobs import twins
+from onward.workspace import user_input
 from onward.workspace.workspace import Reply, Workspace
 
 
@@ -20,8 +27,14 @@ def experiment_run(
     higher: Sequence[str] = (),
     scores: Sequence[str] = (),
     detach: bool = False,
+    again: bool = False,
+    job_log: str = "",
+    **more: Any,
 ) -> Reply:
-    """Run the command. Its output and exit status pass through; Onward speaks only in warnings."""
+    """Run the command. Its output and exit status pass through; Onward speaks only in warnings.
+
+    The further arguments are fields of `Details`.
+    """
     if not argv:
         raise UsageError("give the command after --, as in `-- python train.py`")
     # Refuse a bad name or an unwritable log now, before hours are spent.
@@ -29,9 +42,16 @@ def experiment_run(
     log_folder = log_folders.for_new_log(workspace.store)
     run_state.move_logs(workspace.store)
 
-    command = shlex.join(map(workspace.store.scrub, argv))
-    details = Details(params=params, lower=lower, higher=higher)
-    begun, launch, lock = run_supervisor.begin(workspace, change, details, command)
+    details = Details(params=params, lower=lower, higher=higher, **more)
+    shown = list(map(workspace.store.scrub, argv))
+    if not again:
+        _refuse_twin(workspace, shown, details)
+    run = RunState(
+        command=shlex.join(shown),
+        score_names=tuple(scores),
+        job_log=workspace.store.scrub(_job_log(workspace, argv, job_log)),
+    )
+    begun, launch, lock = run_supervisor.begin(workspace, change, details, run)
     assert lock is not None  # it is no part of another run
     log = run_state.log_in(log_folder, launch.experiment)
     order = RunOrder(argv, log, scores)
@@ -44,3 +64,26 @@ def experiment_run(
     ended = run_supervisor.supervise(workspace, launch, lock, order)
     warnings = [*ended.warnings, *ended.text.splitlines()]
     return Reply("", ended.data | {"log": log}, ended.status, warnings)
+
+
+def _refuse_twin(workspace: Workspace, argv: Sequence[str], details: Details) -> None:
+    params = edit_row.validated(workspace, details).params
+    if twin := twins.find(workspace, argv, {name: str(text) for name, text in params.items()}):
+        which = f" of {twin.task}" if twin.task else ""
+        raise OnwardError(
+            f"the same job{which} is live, so nothing was launched. {job_wording.line(twin)} "
+            "Add --again to launch it all the same, or a --param that tells the two apart"
+        )
+
+
+def _job_log(workspace: Workspace, argv: Sequence[str], typed: str) -> str:
+    """Return where a job that the command launches will write: from the root, if it is inside."""
+    if typed:
+        path = user_input.real_path(workspace, typed)
+        if not job_logs.may_read(workspace.store, path):
+            raise UsageError(job_logs.REFUSAL)
+    elif "sbatch" in argv and "ssh" not in argv:
+        path = os.path.normpath(job_logs.of_sbatch(argv, workspace.folder))
+    else:
+        return ""
+    return fs.relative(path, workspace.root) or path

@@ -3,7 +3,7 @@
 from typing import Any
 
 from onward.errors import UsageError
-from onward.experiments import edit_row, run_state, wording
+from onward.experiments import add_row, edit_row, run_state, verdicts
 from onward.experiments.edit_row import Details
 from onward.workspace import user_input
 from onward.workspace.workspace import Reply, Workspace
@@ -20,12 +20,11 @@ def experiment_set(
     if change is not None:
         change = user_input.required(workspace, change, "the change")
     elif given == Details():
-        raise UsageError("there is nothing to set: give a metric, a parameter or a verdict")
+        raise UsageError(
+            "there is nothing to set: give a metric, a parameter, a status or a verdict"
+        )
     run_state.move_logs(workspace.store)
-    with workspace.store.lock():
-        header, ledger, old = edit_row.located(workspace, which)
-        row = edit_row.with_details(ledger, old._replace(change=change or old.change), given)
-        ledger.rows[ledger.rows.index(old)] = row
-        edit_row.save_row(workspace, header, ledger, row)
-    line = f"In {header.name}: {wording.describe(row, 200)}"
-    return edit_row.reply_for(header, ledger, row, [line])
+    is_from_outside = given.metrics and given.verdict is None and not add_row.launch()
+    if is_from_outside and edit_row.located(workspace, which)[2].verdict == verdicts.SCHEDULED:
+        given = given._replace(verdict="")  # its result is in, though `jobs` has not fetched it
+    return edit_row.change(workspace, which, given, change or "")

@@ -1,22 +1,37 @@
 """Show one experiment, and how its run stands."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 from onward.base import dates
-from onward.base.text import code, inline
+from onward.base.job_states import UNKNOWN
+from onward.base.text import code, inline, listing
 from onward.brief import jobs as job_wording
-from onward.experiments import edit_row, run_state, scores, wording
-from onward.jobs import job_state
-from onward.model import Experiment, Json
-from onward.store.notes_folder import Store
+from onward.experiments import (
+    edit_row,
+    ledger_file,
+    outputs,
+    run_state,
+    scores,
+    submissions,
+    sweeps,
+    verdicts,
+    wording,
+)
+from onward.jobs import job_list, saved_jobs
+from onward.model import Experiment, Job, Json
 from onward.workspace.workspace import Reply, Workspace
 
 
 def experiment_show(workspace: Workspace, *, which: str) -> Reply:
     run_state.move_logs(workspace.store)
     header, ledger, row = edit_row.located(workspace, which)
-    run_lines, run_data = _describe_run(workspace.store, row)
+    run_lines, run_data = _describe_run(workspace, row)
+    lineage = _Lineage(workspace, header.name, ledger.rows)
     title = f"# {header.name} · experiment {row.n}, {row.tag}"
-    text = "\n".join([title, inline(row.change), *_describe_row(row), *run_lines])
-    return Reply(text, edit_row.as_json(row, ledger, header.name) | {"run": run_data})
+    lines = [title, inline(row.change), *_describe_row(row), *lineage.lines(row), *run_lines]
+    data = {"run": run_data, "overwritten": lineage.overwritten(row)}
+    return Reply("\n".join(lines), edit_row.as_json(row, ledger, header.name) | data)
 
 
 def _describe_row(row: Experiment) -> list[str]:
@@ -27,24 +42,86 @@ def _describe_row(row: Experiment) -> list[str]:
             line += f" (folds {' '.join(f'{number:.5g}' for number in folds)})"
         lines.append(line)
     source = " and ".join(filter(None, (row.commit, row.snapshot and f"snapshot {row.snapshot}")))
-    facts = {**row.params, "Verdict": row.verdict, "Date": row.date, "Code": source}
+    sent = (f"{key} {row.submission[key]}" for key in submissions.FIELDS if key in row.submission)
+    facts = {**row.params, "Status": verdicts.status(row), "Verdict": row.verdict}
+    facts |= {"Submission": ", ".join(sent), "Date": row.date, "Code": source}
     return lines + [f"- {inline(name)}: {inline(text)}" for name, text in facts.items() if text]
 
 
-def _describe_run(store: Store, row: Experiment) -> tuple[list[str], Json | None]:
+class _Lineage:
+    """What a run was built on and what it wrote. Another task's run may have overwritten that."""
+
+    def __init__(self, workspace: Workspace, task: str, rows: list[Experiment]) -> None:
+        self._workspace, self._task, self._own = workspace, task, rows
+
+    @cached_property
+    def _rows(self) -> dict[str, tuple[str, Experiment]]:
+        """Return every task's rows by their tags, each with its name as seen from this task."""
+        store, rows = self._workspace.store, dict[str, tuple[str, Experiment]]()
+        for task in (name for name in store.task_names() if name != self._task):
+            rows |= {
+                r.tag: (f"#{r.n} of {task}", r) for r in ledger_file.try_load(store, task).rows
+            }
+        return rows | {row.tag: (f"#{row.n}", row) for row in self._own}
+
+    def lines(self, row: Experiment) -> Iterator[str]:
+        for path in row.outputs:
+            yield f"- Output: {self._output(row, path)}"
+        by_number = {str(other.n): other.tag for other in self._own} if row.parents else {}
+        for typed in row.parents:
+            name, parent = self._rows.get(by_number.get(typed.lstrip("#"), typed), (typed, None))
+            if not parent:
+                yield f"- Built on {inline(name)}, which is no longer in a ledger"
+                continue
+            used = [self._output(parent, path) for path in parent.outputs]
+            used += [verdicts.describe(parent)] if verdicts.was_rejected(parent) else []
+            facts = f" ({inline('; '.join(used))})" if used else ""
+            yield f"- Built on {name} {inline(parent.change, 90)}{facts}"
+        if children := [f"#{other.n}" for other in self._own if row.tag in other.parents]:
+            yield f"- Used by {listing(children, 10)}"
+
+    def overwritten(self, row: Experiment) -> dict[str, str | None]:
+        """Return each output that was overwritten, with the tag of the run that did it."""
+        states = {path: self._state(row, path) for path in row.outputs}
+        return {
+            path: by or None for path, (state, by) in states.items() if state == outputs.CHANGED
+        }
+
+    def _state(self, row: Experiment, path: str) -> tuple[str, str]:
+        others = (other for _, other in self._rows.values())
+        return outputs.state(self._workspace.root, row, path, others)
+
+    def _output(self, row: Experiment, path: str) -> str:
+        state, by = self._state(row, path)
+        if state == outputs.CHANGED:
+            state = f"overwritten by {self._rows[by][0]}" if by else "overwritten since"
+        return f"{inline(path)}, {state}"
+
+
+def _describe_run(workspace: Workspace, row: Experiment) -> tuple[list[str], Json | None]:
     """Return the lines and the JSON of the row's run, or nothing if it was only logged."""
-    job, record = job_state.of_run(store, row), run_state.load(store, row.id)
-    if not (record or job.log or row.verdict == scores.RUNNING):
-        return [], None
+    store, id = workspace.store, sweeps.run_id(row)
+    jobs = list(saved_jobs.of_row(store, row))
+    if sweeps.launched(row):  # of which transcripts and schedulers may have news
+        jobs = [
+            job for job in job_list.gather(workspace) if job.row and job.row.id == row.id
+        ] or jobs
     # The log outlives the record, which `git clean` deletes and a moved task leaves behind.
-    run = record or run_state.RunState()
-    seconds = dates.seconds(run.ended) - dates.seconds(run.began) if run.ended else None
-    lines = []
-    if run.command:
-        lines.append(f"- Command: {code(inline(run.command))}")
-    if record or row.verdict == scores.RUNNING:
+    run = run_state.load(store, id) or run_state.RunState()
+    only_log = Job(state=UNKNOWN, row=row, log=run_state.find_log(store, id))
+    if not (jobs or only_log.log):
+        return [], None
+    shown = [job_list.with_log(store, job) for job in jobs or [only_log]]
+    job = shown[0]
+    seconds = (
+        dates.seconds(run.ended) - dates.seconds(run.began)
+        if run.ended and not job.handle
+        else None
+    )
+    lines = [f"- Command: {code(inline(run.command))}"] if run.command else []
+    for one in shown if jobs else ():
         took = f" It took {dates.span(seconds)}." if seconds else ""
-        lines.append(f"- Run: {job_wording.state(job)}{took}")
+        lines.append(f"- {inline(job_wording.place(one)) or 'Run'}: {job_wording.state(one)}{took}")
     if job.log:
         lines.append(f"- Log: {job.log}")
     data = {

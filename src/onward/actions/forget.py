@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from onward.automem import outbox
-from onward.base import processes
+from onward.base import job_states
 from onward.base.text import clip, listing
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
@@ -81,7 +81,7 @@ def _forget_task(workspace: Workspace, target: Target) -> Reply:
 def _forget_run(target: Target) -> None:
     store = target.store
     with store.lock():
-        if run_state.state(store, run_state.load(store, target.id)) == processes.RUNNING:
+        if run_state.state(store, run_state.load(store, target.id)) == job_states.RUNNING:
             raise OnwardError(f"the experiment {target.id} is still running: stop it first")
         erase.delete_experiment(store, target.owner, target.id)
 

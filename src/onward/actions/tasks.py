@@ -24,6 +24,7 @@ def tasks(workspace: Workspace, *, all: bool = False) -> Reply:
     if not lines:
         lines = [f"No {'task' if all else 'open task'} here. Begin one with `onward start GOAL`."]
         lines += [f"- {line}" for line in list_open_work.open_elsewhere(workspace)]
+    lines += list_open_work.live_jobs(workspace)
     rows = [
         _row(task, task.name == current) | {"landed": landings[task.name] or None}
         for task in loaded

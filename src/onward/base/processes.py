@@ -5,21 +5,35 @@ import sys
 from contextlib import suppress
 
 from onward.base import fs
+from onward.base.job_states import ENDED, RUNNING, UNKNOWN
 from onward.model import derived_id
-
-RUNNING, ENDED, UNKNOWN = "running", "ended", "cannot tell"
 
 
 def machine() -> str:
-    """Return a hash of this machine's name."""
-    return derived_id(
-        os.uname().nodename if hasattr(os, "uname") else os.environ.get("COMPUTERNAME", "")
-    )
+    """Return a hash that tells this machine from others. A Mac's name changes with the network."""
+    if sys.platform == "win32":
+        return derived_id(os.environ.get("COMPUTERNAME", ""))
+    if sys.platform == "darwin":
+        return derived_id(str(os.stat("/private/var").st_birthtime))
+    return derived_id(fs.read_bytes("/etc/machine-id").decode().strip() or _boot())
+
+
+def is_this_machine(id: str) -> bool:
+    return id in _machine_ids()
+
+
+def _machine_ids() -> list[str]:
+    """Return its hash, and that of its name, which the records of releases up to 0.6 hold."""
+    return [machine(), derived_id(os.uname().nodename)] if hasattr(os, "uname") else [machine()]
+
+
+def _boot() -> str:
+    return fs.read_bytes("/proc/sys/kernel/random/boot_id").decode()
 
 
 def identify(pid: int) -> str:
     """Describe a process by its id, when it began, and the boot and sandbox of that id."""
-    return f"{pid} {began(pid) or '-'} {_place()}"
+    return f"{pid} {began(pid) or '-'} {_place(machine())}"
 
 
 def state(identity: str) -> str:
@@ -28,7 +42,7 @@ def state(identity: str) -> str:
         pid, began_then, place = identity.split()[:3]
     except ValueError:
         return UNKNOWN
-    if not (pid.isdecimal() and began_then.isdecimal() and place == _place()):
+    if not (pid.isdecimal() and began_then.isdecimal() and place in map(_place, _machine_ids())):
         return UNKNOWN
     began_now = began(int(pid))
     if not began_now:
@@ -64,9 +78,9 @@ if sys.platform == "win32":
         return str(times[0].value) if status.value == STILL_ACTIVE else ""
 
 
-def _place() -> str:
+def _place(machine_id: str) -> str:
     """Return a hash of where process ids mean the same: this boot, and this sandbox."""
-    parts = [machine(), fs.read_bytes("/proc/sys/kernel/random/boot_id").decode(), began(1)]
+    parts = [machine_id, _boot(), began(1)]
     with suppress(OSError):
         parts += [
             os.readlink("/proc/self/ns/pid"),

@@ -2,11 +2,11 @@
 
 import math
 import os
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from onward.base import dates
-from onward.base.processes import UNKNOWN
 from onward.base.text import UNLIMITED, count, ends, inline, listing, one_line, size
 from onward.brief import (
     budget,
@@ -22,7 +22,7 @@ from onward.brief.talk import Talk
 from onward.brief.wording import Wording, learnt_elsewhere
 from onward.conversations import cites
 from onward.hosts import table
-from onward.model import OUTDATED, Entry, Ledger, Rank, Task, TimelineEvent
+from onward.model import OUTDATED, Entry, Rank, Task, TimelineEvent
 from onward.notefiles import markdown
 from onward.verify.review import Review, Surroundings
 
@@ -46,6 +46,7 @@ BACKGROUND = {
 }
 IN_ORDER = ("step", "next")  # the first of these matter most; of the others, the latest
 ENTRY_BYTES = 350
+NEAR_DEADLINE = 6 * dates.DAY
 MOST_TALK = 50_000  # bytes in `show`; `read` has the rest
 MOST_BULLETS = 400  # of one kind; no budget in use shows more, so the rest are only counted
 
@@ -182,12 +183,12 @@ def _bullets(
     partial = [e for e in shown if everything or e.why or size(wording.text(e)) > headline.NEXT]
     by_kind["next"] = [*partial, *further]
 
-    watched = {entry.id for entry in review.entries if entry.process}
-    noted = [
-        job
-        for job in review.given.jobs
-        if job.entry and (job.log or job.state != UNKNOWN or job.entry in watched)
-    ]
+    noted = {job.entry.id: job for job in review.given.jobs if job.entry}
+    if review.task.name and not (everything or review.given.origin or review.given.is_borrowed):
+        # Those of a week ago whose state nobody can learn are not among the jobs.
+        waiting = by_kind.get("waiting", [])
+        by_kind["waiting"] = [e for e in waiting if e.id in noted or e.id in review.shared]
+        unlisted["job"] += len(waiting) - len(by_kind["waiting"])
 
     def entries(kinds: dict[str, tuple[str, str, Rank]]) -> Iterator[RankedLine]:
         for kind, (heading, noun, rank) in kinds.items():
@@ -201,21 +202,18 @@ def _bullets(
                 continue
             for at, entry in enumerate(kept):
                 urgency = at if kind in IN_ORDER else len(kept) - at
-                state = "".join(
-                    f" Now: {jobs.state(job)}" for job in noted if job.entry == entry.id
-                )
+                state = jobs.of_note(noted[entry.id]) if entry.id in noted else ""
                 lines = [(each, line + state) for each, line in _wordings(wording, entry, rank)]
                 yield RankedLine(heading, noun, lines, urgency)
 
     yield from _drift(review)
     yield from entries(URGENT)
-    yield from jobs.of_runs(review.given.jobs)
-    yield from jobs.seen(review.given.activity.recent) if not review.task.header.finished else ()
+    yield from jobs.ranked(review.given.jobs, review.given.around.jobs)
     yield from _long_fields(choice, everything)
     yield from conversation_sections.outside_actions(review.given.activity.whole)
     yield from _checks(review, wording, everything)
-    if review.given.ledger.rows:
-        yield from _experiment_lines(review.given.ledger, everything=everything)
+    if review.given.ledger.rows or (review.given.submitted and review.given.ledger.above):
+        yield from _experiment_lines(review, everything=everything)
     yield from entries(BACKGROUND)
     yield from conversation_sections.dead_ends(choice.requests, review.task.checkpoint.date)
     around = review.given.around
@@ -337,12 +335,21 @@ def _surroundings(around: Surroundings) -> Iterator[RankedLine]:
     yield from conversation_sections.unrelated_conversations(around.unrelated)
 
 
-def _experiment_lines(ledger: Ledger, *, everything: bool) -> Iterator[RankedLine]:
+def _experiment_lines(review: Review, *, everything: bool) -> Iterator[RankedLine]:
     # Imported late, since they load `statistics` and most tasks have no experiments.
     from onward.experiments.analysis import analyse
     from onward.experiments.wording import findings, in_full
 
-    for at, line in enumerate(findings(ledger, analyse(ledger))):
+    ledger, with_picks = review.given.ledger, everything or _is_near_deadline(review.task)
+    found = findings(ledger, analyse(ledger), review.given.submitted, with_picks=with_picks)
+    for at, line in enumerate(found):
         yield RankedLine("Experiments", "experiment finding", [line], at)
     for row in ledger.rows if everything else ():
         yield RankedLine("Experiments", "experiment", [(Rank.REST, in_full(row))])
+
+
+def _is_near_deadline(task: Task) -> bool:
+    """Tell whether the last date that any of its entries is due is close."""
+    deadline = max((entry.due for entry in task.open_entries()), default="")
+    is_close = dates.seconds(deadline) < time.time() + NEAR_DEADLINE
+    return bool(deadline) and is_close and not dates.has_passed(deadline)

@@ -5,14 +5,16 @@ import time
 from collections.abc import Sequence
 from typing import Any
 
-from onward.base import dates
+from onward.base import dates, job_states
+from onward.brief import jobs as job_lines
 from onward.conversations import open_requests, presence, task_activity
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import Conversation
 from onward.experiments import ledger_file
 from onward.hosts import table
-from onward.jobs import job_state
-from onward.model import Header, Task
+from onward.jobs import job_list
+from onward.language.scheduler_answers import SUBMISSION
+from onward.model import Header, Job, Task
 from onward.repo import locate
 from onward.repo.landing import Landing
 from onward.repo.tree_state import GitTree, Tree, open_tree
@@ -49,6 +51,8 @@ def of_task(
         lost_work.is_from_elsewhere(task, local),
     )
     project = workspace.shared_and_learnt()
+    jobs = job_list.gather(workspace, loaded={task.name: (task, ledger)})
+    own_jobs, other_jobs = share_jobs(workspace, jobs, task, seen.whole)
     return Gathered(
         task,
         tree,
@@ -57,12 +61,14 @@ def of_task(
         reader=workspace.conversation if reader is None else reader,
         work=work,
         ledger=ledger,
-        jobs=list(job_state.every(workspace.store, task, ledger)),
+        jobs=own_jobs,
+        submitted=[job.began for job in own_jobs if job.kind == SUBMISSION],
         landing=landed.of(task, workspace.root) if landing is None else landing,
         owners=file_owners.of(workspace, task, tree, seen),
         around=surroundings(
             workspace,
             tree,
+            jobs=other_jobs,
             unrelated=_unrelated(workspace, task, seen),
             tasks=[other for other in others if not other.header.finished],
             related=[] if task.header.finished else lessons.bearing_on(workspace, task, others),
@@ -83,8 +89,11 @@ def of_conversation(
     seen, draft = task_activity.of_conversation(conversation), Task(Header())
     if conversation.cwd and is_borrowed and not locate.belongs_to(conversation.cwd, workspace.root):
         problems = Surroundings(problems=workspace.transcripts.problems)
-        return Gathered(draft, None, seen, is_borrowed=True, around=problems)
+        own_jobs = [j for j in job_list.of_conversation(conversation) if job_lines.is_news(j, "")]
+        return Gathered(draft, None, seen, is_borrowed=True, around=problems, jobs=own_jobs)
     tree, project = open_tree(workspace.root), workspace.shared_and_learnt()
+    jobs = job_list.gather(workspace, conversation)
+    own_jobs, other_jobs = share_jobs(workspace, jobs, draft, conversation)
     return Gathered(
         draft,
         tree,
@@ -93,8 +102,25 @@ def of_conversation(
         work=_work_without_task(workspace, tree),
         reader=workspace.conversation if reader is None else reader,
         is_borrowed=is_borrowed,
-        around=surroundings(workspace, tree, **around),
+        jobs=own_jobs,
+        around=surroundings(workspace, tree, jobs=other_jobs, **around),
     )
+
+
+def share_jobs(
+    workspace: Workspace, jobs: Sequence[Job], task: Task, work: Conversation
+) -> tuple[list[Job], list[Job]]:
+    """Return the jobs of this task or of this work that are news, and the live ones of others."""
+    launched, own, others = job_list.launch_dates(work), [], []
+    for job in jobs:
+        is_of_task = task.name and (job.task, job.root) == (task.name, workspace.root)
+        is_own = is_of_task or (job.began in launched and not (job.entry or job.row))
+        is_listed = not task.header.finished or job.state in job_states.LIVE
+        if is_own and is_listed and job_lines.is_news(job, task.checkpoint.date):
+            own.append(job_list.with_log(workspace.store, job))
+        elif not is_own and job_lines.takes_resources(job):
+            others.append(job)
+    return own, others
 
 
 def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:

@@ -144,7 +144,9 @@ def _now(choice: Choice) -> str:
             f"{count(kinds['rule'], 'rule')} {'applies' if kinds['rule'] == 1 else 'apply'}"
         )
     parts += [count(kinds["blocker"], "blocker")] * bool(kinds["blocker"])
-    parts += jobs.tally(given.jobs) or [count(kinds["waiting"], "job")] * bool(kinds["waiting"])
+    if kinds["waiting"] and given.origin:  # another tool's notes, whose jobs nobody follows
+        parts.append(count(kinds["waiting"], "job"))
+    parts += jobs.tally(given.jobs, given.around.jobs)
     return " ".join(map(sentence, parts))
 
 

@@ -1,6 +1,7 @@
 """A review as JSON, with nothing left out for the budget's sake."""
 
 from onward.base.text import clip
+from onward.brief import jobs
 from onward.brief.choose import Choice
 from onward.conversations import open_requests, task_activity, work_in_hand
 from onward.conversations.turn_types import DEAD_END, Conversation
@@ -35,7 +36,8 @@ def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
         "drift": [{"kind": each.kind, "detail": each.detail} for each in review.drift],
         "git": review.git._asdict() if isinstance(review.tree, GitTree) else None,
         "jobs": [
-            {"state": job.state, "experiment": job.row and job.row.n, "entry": job.entry or None}
+            {"state": job.state, "experiment": job.row and job.row.n}
+            | {"entry": job.entry and job.entry.id, "id": job.id, "where": jobs.place(job) or None}
             | {"log": job.log or None, "last_line": job.last_line or None}
             for job in given.jobs
         ],

@@ -27,9 +27,19 @@ def choice(workspace: Workspace, headers: list[Header]) -> Reply:
         into = landed.of(task, workspace.root).into
         lines.append(f"- {task_lines.has_landed(task, into) if into else task_lines.summary(task)}")
     lines += [f"- Could not be read: {inline(problem)}" for problem in problems]
+    lines += live_jobs(workspace)
     text = "\n".join(lines) + "\n"
     rows = [{"name": task.name, "goal": task.goal, "open": True} for task in tasks]
     return Reply(text, json_form.empty(text) | {"tasks": rows, "problems": problems})
+
+
+def live_jobs(workspace: Workspace) -> list[str]:
+    """Return a section on every task's live jobs, or nothing."""
+    from onward.brief import jobs  # which an opening is spared
+    from onward.jobs import job_list
+
+    found = list(filter(jobs.takes_resources, job_list.every(workspace)))
+    return [f"## {jobs.SECTION}", *(f"- {line}" for line in jobs.of_others(found))] if found else []
 
 
 def open_elsewhere(workspace: Workspace, most: int = MOST_ELSEWHERE) -> list[str]:

@@ -6,11 +6,12 @@ from typing import Any, NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import listing
-from onward.brief.gather import surroundings
+from onward.brief.gather import share_jobs, surroundings
 from onward.conversations import task_activity
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.experiments.merge_rows import join
+from onward.jobs import job_list
 from onward.layouts import load_other_notes
 from onward.layouts.find_other_notes import NoteSet
 from onward.layouts.notes_to_tasks import Notes
@@ -18,7 +19,10 @@ from onward.layouts.planning_tools import Feature
 from onward.model import (
     UNSEEN,
     Checkpoint,
+    Header,
+    Job,
     Ledger,
+    Task,
     TreeState,
     hyphenated,
     is_task_name,
@@ -143,7 +147,10 @@ def gather(
         "profile": workspace.store.profile_lines(foreign.profile),
         "problems": [*foreign.problems, *problems],
     }
-    is_elsewhere = foreign.is_elsewhere
+    is_elsewhere, own_jobs = foreign.is_elsewhere, list[Job]()
+    if not is_elsewhere:
+        jobs = job_list.gather(workspace, whole)
+        own_jobs, more["jobs"] = share_jobs(workspace, jobs, Task(Header()), whole)
     return Gathered(
         task,
         foreign.tree,
@@ -152,6 +159,7 @@ def gather(
         reader=workspace.conversation,
         is_borrowed=is_borrowed,
         ledger=ledger,
+        jobs=own_jobs,
         origin=Origin(foreign.place, notes.background, notes.commands, is_elsewhere),
         around=Surroundings(**more)
         if is_elsewhere

@@ -19,11 +19,17 @@ DIRECTIONS = {
     "[--lower NAME...]": "for this metric, lower is better",
     "[--higher NAME...]": "for this metric, higher is better",
 }
+LINEAGE = {
+    "[--status S]": "keep, discard or invalid; without it, the verdict is read",
+    "outputs: [--output PATH...]": "a file or folder that it writes, such as its predictions",
+    "parents: [--parent RUN...]": "the number or tag of a run that it is built on",
+}
 DETAILS = {
     "metrics: [--metric NAME=VALUE...]": "a score, such as oof=0.8123",
     **PARAMS,
     "folds: [--folds NAME=VALUE...]": "a score for each fold, such as oof=0.81,0.83,0.80",
     "[--verdict TEXT]": "such as keep, crash or 'discard: it leaks'",
+    **LINEAGE,
     "[--submitted]": "it has just gone to the leaderboard",
     **DIRECTIONS,
     "[--date DATE]": "when it ran, if not now",
@@ -74,6 +80,7 @@ EVERY_DAY = {
             "[--stop]": "decline such a call until the user has spoken",
             "[--done]": "a step that is finished already",
             "[--pid N]": "of a waiting job, to tell whether it still runs",
+            "[--job HANDLE]": "or else its slurm:ID, kaggle:OWNER/KERNEL or ray:ID",
             "[--log PATH]": "its log, whose last line the brief shows",
             "[--supersedes ID]": "the older entry that this one corrects",
             **TASK,
@@ -160,7 +167,7 @@ TASKS = {
     ),
     "verify": Command("run the kept checks again, and compare the results", TASK, ["verify"]),
     "resolve": Command(
-        "tick a step, clear a blocker, retire a rule or a check, or dismiss the user's words",
+        "tick a step, clear a blocker, retire a rule or a check, dismiss a job or words",
         {
             "ids: ID...": "an id from the brief, the start of one, or an entry's text",
             "[--why TEXT]": "the reason",
@@ -259,13 +266,40 @@ EXPERIMENTS = {
             "CHANGE": "what is different about it",
             **PARAMS,
             **DIRECTIONS,
-            "scores: [--score NAME...]": "take the last NAME=VALUE or NAME: VALUE of its output",
+            "scores: [--score NAME...]": "take this NAME=VALUE or NAME: VALUE from its output",
+            **LINEAGE,
+            "job_log: [--log PATH]": "the log of the job that it launches, if a script hides that",
+            "[--again]": "launch it even if the same job is still live",
             "[--detach]": "return at once; the run outlives you, and records its own end",
             **TASK,
             "argv: [PROGRAM...]": "the command, after --",
         },
-        ["experiment run 'Deeper trees' --param depth=8 --score oof --detach -- python train.py"],
+        [
+            "experiment run 'Deeper trees' --param depth=8 --score oof --detach -- python train.py",
+            "experiment run 'Two nodes' --score reward -- sbatch train.sbatch",
+        ],
         has_json=False,
+    ),
+    "jobs": Command(
+        "ask the schedulers how every task's jobs stand, and take their scores",
+        {},
+        ["jobs"],
+    ),
+    "experiment submit": Command(
+        "send a file to the task's Kaggle competition",
+        {
+            "which: N|TAG": "the experiment that made it",
+            "--file FILE": "the file to submit",
+            "[--message TEXT]": "what to call it, if not as the experiment",
+            "[--again]": "send it even if the same file was submitted before",
+            **TASK,
+        },
+        ["experiment submit 17 --file submission.csv"],
+    ),
+    "experiment pull": Command(
+        "fetch the leaderboard's scores, for every task that names a competition",
+        {"[--task NAME]": "only for this task"},
+        ["experiment pull"],
     ),
     "experiment objective": Command(
         "set the metric that ranks the experiments",
@@ -274,6 +308,7 @@ EXPERIMENTS = {
             "[--lower]": "lower is better",
             "[--higher]": "higher is better",
             "[--quota N]": "the submissions that a day allows",
+            "[--competition NAME]": "its name on Kaggle, for `submit` and `pull`",
             **TASK,
         },
         ["experiment objective oof --lower --quota 5"],
@@ -324,7 +359,7 @@ EXPERIMENTS = {
         "take experiments from Kaggle, MLflow, Optuna, Weights & Biases or any table",
         {
             "[FILE]": "a table, mlflow.db, mlruns, an Optuna database, trainer_state.json, or -",
-            "scores: [--score NAME...]": "take this column for a score",
+            "scores: [--score NAME...]": "take this column for a score, and for the best step",
             "settings: [--setting NAME...]": "take this column for a setting",
             **TASK,
         },

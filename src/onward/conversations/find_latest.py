@@ -4,7 +4,9 @@ import math
 import os
 import time
 from collections.abc import Callable, Collection
+from contextlib import suppress
 from functools import cached_property
+from itertools import islice
 
 from onward.base import dates
 from onward.conversations import forks, from_above, transcript_list
@@ -13,14 +15,16 @@ from onward.conversations.load_turns import LAST, MOST_PROMPTS
 from onward.conversations.localise import localised
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
-from onward.conversations.turn_types import Conversation
+from onward.conversations.turn_types import Conversation, ToolCall
 from onward.errors import OnwardError
 from onward.hosts import read_jsonl
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
+from onward.store.project_data import is_forgotten
 from onward.store.takes import Take, Takes
 
 MOVED_HERE_SECONDS = 14 * dates.DAY  # for as long, one that came from another work tree is found
+MOST_READ_FOR_JOBS, UNREAD_JOBS_SECONDS = 10, 7 * dates.DAY
 
 
 class Transcripts:
@@ -172,6 +176,25 @@ class Transcripts:
         record = self._project.record_in_memory()
         record.refresh(listed)
         return self._localised(record.conversation(listed.key))
+
+    def job_commands(self, since: float) -> list[tuple[str, ToolCall]]:
+        """Return the commands that tell of jobs in any work tree, each with its conversation.
+
+        Only the latest transcripts are read for this. Of others, the record has what it has.
+        """
+        project, recent = self._project, time.time() - UNREAD_JOBS_SECONDS
+        latest = project.transcripts(project.roots, is_wanted=lambda one: one.modified >= recent)
+        for listed in islice(latest, MOST_READ_FOR_JOBS):
+            if listed.cwd and listed.key not in self._keys_read and self._is_allowed(listed):
+                with suppress(OSError, OnwardError):  # a brief that needs it says so
+                    project.read(listed)
+        known = project.record.transcripts()
+        return [
+            (key, call)
+            for key, call in project.record.job_commands(dates.stamp(since))
+            if key in known and not is_forgotten(key)
+            if not self._may_read or self._may_read(key, known[key].cwd)
+        ]
 
     def takes_of(self, key: str) -> list[Take]:
         """Return the takes of a conversation that was found, with those that it has inherited."""

@@ -3,7 +3,7 @@
 import json
 import re
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from onward.base.redact import Scrub
@@ -70,6 +70,7 @@ TURN_COLUMNS = """number, taken_back_in, ending, ended, worked, is_mid_turn,
     id, date, is_correction, is_choice, plan, asked, prompt"""
 PART_COLUMNS = """kind, date, unfinished, is_detached, exit_code, error, run, folder, text,
     subagent, address"""
+ON_JOBS = "kind = 'command' and (address != '' or is_detached)"
 ADDED_COLUMNS = ("subagent", "address")  # which `parts` lacked in 0.3
 
 
@@ -80,6 +81,7 @@ def prepare(connection: sqlite3.Connection) -> None:
         with transaction(connection):
             for column in _missing_columns(connection):  # another process may have been quicker
                 connection.execute(f"alter table parts add column {column} default ''")
+    connection.execute(f"create index if not exists parts_on_jobs on parts (date) where {ON_JOBS}")
 
 
 def _missing_columns(connection: sqlite3.Connection) -> list[str]:
@@ -106,7 +108,7 @@ def turn_from_row(row: tuple[Any, ...], conversation: str) -> Turn:
     )
 
 
-def part_from_row(row: tuple[Any, ...], subagent_key: str = "") -> Part:
+def part_from_row(row: Sequence[Any], subagent_key: str = "") -> Part:
     """Make a remark or a call from PART_COLUMNS. The key is given for a subagent's transcript."""
     kind, date, unfinished, is_detached, exit_code, error, run, folder, text = row[:9]
     subagent, address = subagent_key or row[9], row[10]

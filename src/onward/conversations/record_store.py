@@ -131,6 +131,20 @@ class Record:
         """Return a conversation's latest edits, its subagents' too, the oldest first."""
         return self.database.use(lambda db: TurnLoader(db, key).edits())
 
+    def job_commands(self, since: str) -> list[tuple[str, ToolCall]]:
+        """Return the commands that tell of jobs, the oldest first, each with its conversation.
+
+        A launch stands even if its turn was taken back. A subagent's counts as its conversation's.
+        """
+        query = f"""select key, parent, {record_schema.PART_COLUMNS}
+            from parts join transcripts on transcript = number
+            where {record_schema.ON_JOBS} and date >= ? and root != '' order by date, position"""
+        if self.database.is_unmade:
+            return []
+        rows = self.database.use(lambda db: db.execute(query, (since,)).fetchall())
+        parts = ((parent or key, record_schema.part_from_row(row)) for key, parent, *row in rows)
+        return [(key, part) for key, part in parts if isinstance(part, ToolCall)]
+
     def prompt_dates(self, key: str) -> dict[str, str]:
         """Return the date of each of its prompts, by their ids, the oldest first."""
         query = """select id, date from transcripts join turns on transcript = transcripts.number

@@ -9,7 +9,7 @@ from onward.base.redact import Scrub, printable
 from onward.base.text import clip, ends, one_line
 from onward.conversations.turn_types import EDIT, ERRAND, OUTSIDE, READ, TOOL, CheckRun, ToolCall
 from onward.hosts import events
-from onward.language import command_outcomes, outside_actions, shell
+from onward.language import command_outcomes, job_commands, outside_actions, shell
 
 LONGEST_COMMAND = 2_000
 LONGEST_TOOL_LINE = 200
@@ -41,7 +41,9 @@ def begun(event: events.Call, cwd: str, scrub: Scrub) -> list[ToolCall]:
             call._replace(kind=OUTSIDE, text=_short_line(action.command, scrub))
             for action in outside_actions.in_command(event.command)
         ]
-        return [call._replace(text=_shortened(event.command, scrub)), *outside]
+        text = _shortened(event.command, scrub)
+        jobs = job_commands.to_text(job_commands.signs(text))
+        return [call._replace(text=text, address=jobs), *outside]
     if event.errand and not event.is_background:
         text = _shortened(f"{one_line(event.errand)}\n{event.task}", scrub)
         return [call._replace(kind=ERRAND, text=text, subagent=printable(event.id))]
@@ -108,7 +110,7 @@ def with_outcome(
     error = (
         command_outcomes.most_telling_line(misuse or result.output, scrub) if code or misuse else ""
     )
-    call = call._replace(exit_code=code, error=error)
+    call = call._replace(exit_code=code, error=error, address=_jobs(call, code, result, scrub))
     check = shell.checking(command, result.output)
     if not check:
         return call
@@ -122,6 +124,15 @@ def with_outcome(
     folder = printable(joined(call.folder, check.folder))
     run = CheckRun(call.date, scrub(check.command), folder, is_tests, outcome, branch)
     return call._replace(run=run)
+
+
+def _jobs(call: ToolCall, code: int | None, result: events.Result, scrub: Scrub) -> str:
+    """Return what it shows of jobs. They are found in the stored command, which is redacted."""
+    output = ends(result.output, LONGEST_OUTPUT)
+    if "\x1b" in output or "\r" in output:
+        output = printable(output)
+    found = job_commands.signs(call.text, code, output)
+    return scrub(job_commands.to_text(found)) if found else ""
 
 
 @lru_cache(maxsize=4096)

@@ -59,7 +59,7 @@ class ToolCall(NamedTuple):
     unfinished: bool = False
     is_detached: bool = False  # the host runs it in the background, and has not told of its end
     run: CheckRun | None = None
-    address: str = ""  # of what was made outside, such as a pull request
+    address: str = ""  # of a pull request or the like; of a command, its `job_commands.to_text`
 
 
 Part = Remark | ToolCall

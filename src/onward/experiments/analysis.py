@@ -8,8 +8,8 @@ from itertools import combinations
 from statistics import correlation, median
 from typing import NamedTuple
 
-from onward.experiments import noise, objective, scores
-from onward.experiments.noise import Variant
+from onward.experiments import objective, scores, seeds, verdicts
+from onward.experiments.seeds import Variant
 from onward.model import Experiment, Ledger
 
 LEAST_PAIRS = 5  # for a rank correlation, and for a line to be far off
@@ -17,6 +17,10 @@ MAGNITUDE = 50  # times apart, for scores that should be alike
 SPREADS = 6  # off the line, in robust standard deviations
 MAD_TO_DEVIATION = 1.4826  # turns a median absolute deviation into a standard one
 SLOPE_SAMPLE = 40  # pairs, which are enough for the line's slope
+CHANCE, NEAR_CHANCE, WELL_ABOVE_CHANCE = 0.5, 0.02, 0.65  # as for an AUC
+# Among a few runs, a gap between the two scores is wild if it is this share of the local one, and
+# so many times the largest of the other runs' gaps.
+WILD_GAP, WILD_TIMES = 0.25, 5
 
 
 class ScorePair(NamedTuple):
@@ -48,7 +52,19 @@ class Analysis:
     @cached_property
     def outliers(self) -> list[ScorePair]:
         """List the pairs whose public score is far off for their local one."""
-        return _off_scale(self.pairs) if len(self.pairs) < LEAST_PAIRS else _off_line(self.pairs)
+        pairs = self.pairs
+        if len(pairs) < LEAST_PAIRS:
+            far = {pair.row.id for pair in (*_off_scale(pairs), *_with_wild_gap(pairs))}
+        else:
+            far = {pair.row.id for pair in _off_line(pairs)}
+        return [
+            pair for pair in pairs if pair.row.id in far or self.is_chance(pair.public, pair.local)
+        ]
+
+    def is_chance(self, score: float, expected: float) -> bool:
+        """Tell whether a score is what guessing gets, where a good one was to be expected."""
+        is_expected_good = self.direction == scores.HIGHER and WELL_ABOVE_CHANCE <= expected <= 1
+        return is_expected_good and abs(score - CHANCE) <= NEAR_CHANCE
 
     @cached_property
     def outlier_ids(self) -> set[str]:
@@ -86,7 +102,7 @@ class Analysis:
             row
             for row in self._ledger.rows
             if row.metrics.get(self.public or self.main, "").lower() == scores.PENDING
-            and not scores.was_rejected(row.verdict)
+            and not verdicts.was_rejected(row)
         ]
 
     @cached_property
@@ -106,32 +122,57 @@ def analyse(ledger: Ledger) -> Analysis:
 def scored(ledger: Ledger, metric: str) -> list[tuple[Experiment, float]]:
     """Return each run that has this score, with its value, but for those that failed."""
     is_lower = objective.direction(ledger, metric) == scores.LOWER
-    failures = set(filter(scores.has_failed, {row.verdict for row in ledger.rows}))
     runs = []
     for row in ledger.rows:
         cell = row.metrics.get(metric)
-        if not cell or row.verdict in failures or (number := scores.value(cell)) is None:
+        if not cell or (number := scores.value(cell)) is None or verdicts.has_failed(row):
             continue
         # A run that failed without saying so has often logged 0.000000.
-        is_blank = number == 0 and is_lower and cell.startswith("0.0000") and row.verdict != "keep"
-        if not is_blank:
+        is_blank = number == 0 and is_lower and cell.startswith("0.0000")
+        if not is_blank or verdicts.status(row) == verdicts.KEEP:
             runs.append((row, number))
-    return runs
+    return _in_one_unit(runs, metric)
+
+
+def _in_one_unit(
+    runs: list[tuple[Experiment, float]], metric: str
+) -> list[tuple[Experiment, float]]:
+    """Convert the values to the first unit that occurs, so that 900ms ranks below 1.2s."""
+    cells = (row.metrics[metric] for row, _ in runs)
+    units = ["" if cell[-1].isdigit() else scores.unit(cell) for cell in cells]
+    first = next(filter(None, units), "")
+    if not first:
+        return runs
+    return [
+        (row, number * scores.UNITS[unit or first] / scores.UNITS[first])
+        for (row, number), unit in zip(runs, units, strict=True)
+    ]
 
 
 def ranked(ledger: Ledger, metric: str, without: Collection[str] = ()) -> list[Variant]:
     """Rank the runs that may be called the best, with the seeds of a change as one."""
-    eligible = set(filter(scores.may_be_best, {row.verdict for row in ledger.rows}))
     runs = [
         (row, number)
         for row, number in scored(ledger, metric)
-        if row.verdict in eligible
+        if verdicts.may_be_best(row)
         and row.id not in without
         and not row.params.get("fold", "").isdigit()
     ]
     sign = 1 if objective.direction(ledger, metric) == scores.LOWER else -1
-    runs.sort(key=lambda run: sign * run[1])
-    return sorted(noise.variants(runs, metric), key=lambda variant: sign * variant.mean)
+    return sorted(seeds.variants(runs, metric, sign), key=lambda variant: sign * variant.mean)
+
+
+def _with_wild_gap(pairs: Sequence[ScorePair]) -> list[ScorePair]:
+    """Return the pair whose two scores are far apart, if those of two others or more agree."""
+
+    def gap(pair: ScorePair) -> float:
+        return abs(pair.public / pair.local - 1)
+
+    by_gap = sorted((pair for pair in pairs if pair.local), key=gap)
+    if len(by_gap) < 3:
+        return []
+    *_, second, widest = by_gap
+    return [widest] if gap(widest) > max(WILD_GAP, WILD_TIMES * gap(second)) else []
 
 
 def _off_scale(pairs: Sequence[ScorePair]) -> list[ScorePair]:
@@ -165,7 +206,15 @@ def _off_line(pairs: Sequence[ScorePair]) -> list[ScorePair]:
     centre = median([pair.public for pair in pairs])
     scores_range = median([abs(pair.public - centre) for pair in pairs])
     limit = max(SPREADS * MAD_TO_DEVIATION * median(distances), scores_range, abs(centre) / 500)
-    return [pair for pair, distance in zip(pairs, distances, strict=True) if distance > limit]
+    # The line says little of a run far from the others, such as a baseline: its own gap counts.
+    usual_local = median([pair.local for pair in pairs])
+    usual_gap = median([pair.public - pair.local for pair in pairs])
+    return [
+        pair
+        for pair, distance in zip(pairs, distances, strict=True)
+        if distance > limit
+        and abs(pair.public - pair.local - usual_gap) > WILD_GAP * abs(pair.local - usual_local)
+    ]
 
 
 def _ranks(numbers: Sequence[float]) -> list[int]:

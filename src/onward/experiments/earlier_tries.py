@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from onward.experiments import noise, scores
+from onward.experiments import scores, seeds, verdicts
 from onward.language import stems
 from onward.model import Experiment, Ledger
 
@@ -11,19 +11,14 @@ SAME_IDEA = 0.6  # the share of their words that two changes must have in common
 
 def find(ledger: Ledger, new: Experiment) -> list[Experiment]:
     """Return true repeats, and discarded runs of the same idea. A shared seed makes no repeat."""
-    change, settings = new.change.casefold().split(), noise.settings(new, with_seed=True)
-    has_several_settings = len(noise.settings(new)) > 1
-    discards = {
-        verdict
-        for verdict in {row.verdict for row in ledger.rows}
-        if scores.was_rejected(verdict) and not scores.has_failed(verdict)
-    }
+    change, settings = new.change.casefold().split(), seeds.settings(new, with_seed=True)
+    has_several_settings = len(seeds.settings(new)) > 1
     repeats, same_settings, discarded = set(), [], []
     for row in ledger.rows:
-        if row.verdict in discards:
+        if verdicts.is_dead_end(row):
             discarded.append(row)
         can_compare_settings = settings and row.params
-        if can_compare_settings and not noise.has_settings(row, settings):
+        if can_compare_settings and not seeds.has_settings(row, settings):
             continue
         if row.change.casefold().split() == change:
             repeats.add(row.id)

@@ -13,9 +13,13 @@ from onward.experiments import (
     ledger_file,
     noise,
     objective,
+    outputs,
     scores,
+    seeds,
     select_rows,
     submissions,
+    sweeps,
+    verdicts,
     wording,
 )
 from onward.experiments.analysis import analyse
@@ -38,6 +42,9 @@ class Details(NamedTuple):
     lower: Sequence[str] = ()
     higher: Sequence[str] = ()
     date: str = ""
+    status: str | None = None
+    outputs: Sequence[str] = ()
+    parents: Sequence[str] = ()
 
 
 def owners(workspace: Workspace) -> dict[str, Header]:
@@ -104,7 +111,19 @@ def validated(workspace: Workspace, details: Details) -> Details:
         higher=higher,
         date=user_input.typed_date(details.date, is_ahead=False),
         submitted=details.submitted,
+        status=details.status and _status(details.status),
+        outputs=tuple(outputs.named(workspace, path) for path in details.outputs),
+        parents=tuple(details.parents),
     )
+
+
+def _status(given: str) -> str:
+    if given.strip().lower() not in verdicts.STATUSES:
+        raise UsageError(
+            f"{clip(given, 40)!r} is not a status: use keep, discard or invalid, and --verdict for "
+            "your own words"
+        )
+    return given.strip().lower()
 
 
 def _name(workspace: Workspace, given: object, *, is_metric: bool = True) -> str:
@@ -123,11 +142,20 @@ def _cell(workspace: Workspace, key: object, given: object) -> str:
 
 
 def _folds(name: str, given: object) -> list[float]:
-    items = re.split(r"[,;\s]+", given.strip("[] ")) if isinstance(given, str) else given
+    items = _split_folds(name, given.strip("[] ")) if isinstance(given, str) else given
     numbers = scores.values(map(_as_text, items)) if isinstance(items, Iterable) else []
     if len(numbers) < 2:
         raise UsageError(f"the folds of {clip(name, 40)} must be two numbers or more: 0.81,0.83")
     return numbers
+
+
+def _split_folds(name: str, text: str) -> list[str]:
+    """Split at spaces or semicolons if there are any, since a number may then hold a comma."""
+    if re.search(r"[;\s]", text):
+        return re.split(r",?[;\s]+", text)
+    if re.search(r"(?:^|,)\d{1,3},\d{3}\.|^0,\d+,0,\d", text):
+        raise UsageError(f"the folds of {clip(name, 40)} can be read in two ways: part them with ;")
+    return text.split(",")
 
 
 def _as_text(value: object) -> str:
@@ -138,7 +166,9 @@ def _as_text(value: object) -> str:
     return "" if value is None else str(value)
 
 
-def with_details(ledger: Ledger, row: Experiment, details: Details) -> Experiment:
+def with_details(
+    workspace: Workspace, ledger: Ledger, row: Experiment, details: Details
+) -> Experiment:
     """Return the row with these validated details, and give the ledger their columns."""
     metrics, params = dict(row.metrics), {**row.params, **details.params}
     for name, given in details.metrics.items():
@@ -148,16 +178,37 @@ def with_details(ledger: Ledger, row: Experiment, details: Details) -> Experimen
     was_pending = row.metrics.get(public) == scores.PENDING
     if details.submitted or (metrics.get(public) == scores.PENDING and not was_pending):
         metrics.setdefault(ledger.column(public or "lb"), scores.PENDING)
-        params[noise.SUBMITTED] = dates.local(dates.now(), dates.MINUTE)
+        params[seeds.SUBMITTED] = dates.local(dates.now(), dates.MINUTE)
     for direction, names in ((scores.LOWER, details.lower), (scores.HIGHER, details.higher)):
         for name in names:
             ledger.metrics[ledger.column(name)] = direction
-    return row._replace(
+    parents = [_parent(workspace, ledger, row, which).tag for which in details.parents]
+    is_written = details.verdict != verdicts.RUNNING
+    written = {
+        path: outputs.fingerprint(workspace.root, path) if is_written else ""
+        for path in details.outputs
+    }
+    changed = row._replace(
+        status=row.status if details.status is None else details.status,
+        parents=tuple(dict.fromkeys([*row.parents, *parents])),
+        outputs={**row.outputs, **written},
         date=details.date or row.date,
         metrics={name: cell for name, cell in metrics.items() if cell},
         params={name or "note": str(text) for name, text in params.items() if text},
         verdict=row.verdict if details.verdict is None else details.verdict,
     )
+    has_moved = changed.metrics.get(public) != row.metrics.get(public) and public in row.metrics
+    return submissions.with_reading(changed, public) if has_moved and row.submission else changed
+
+
+def _parent(workspace: Workspace, ledger: Ledger, row: Experiment, which: str) -> Experiment:
+    if which.startswith("exp-"):
+        parent = located(workspace, which)[2]
+    else:
+        parent = select_rows.find(ledger, which, "this task")
+    if parent.id == row.id:
+        raise UsageError("an experiment cannot be its own parent")
+    return parent
 
 
 def _next_cell(old: str, given: str) -> str:
@@ -182,6 +233,25 @@ def save_row(workspace: Workspace, header: Header, ledger: Ledger, row: Experime
     save(workspace, header, ledger, f"Experiment {described}")
 
 
+def change(
+    workspace: Workspace, which: str, details: Details, text: str = "", *, anew: bool = False
+) -> Reply:
+    """Give a row these validated details. With `anew`, its scores do not follow earlier ones."""
+    with workspace.store.lock():
+        header, ledger, old = located(workspace, which)
+        row = old._replace(change=text or old.change)
+        if anew:
+            given = {name.casefold() for name in details.metrics}
+            kept = {
+                name: cell for name, cell in old.metrics.items() if name.casefold() not in given
+            }
+            row = row._replace(metrics=kept)
+        row = with_details(workspace, ledger, row, details)
+        ledger.rows[ledger.rows.index(old)] = row
+        save_row(workspace, header, ledger, row)
+    return reply_for(header, ledger, row, [f"In {header.name}: {wording.describe(row, 200)}"])
+
+
 def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
     cells = {name: row.metrics.get(name, "") for name in ledger.metrics}
     return {
@@ -197,8 +267,24 @@ def as_json(row: Experiment, ledger: Ledger, task: str) -> Json:
         "commit": row.commit or None,
         "history": {name: scores.history(cell) for name, cell in row.metrics.items()},
         "snapshot": row.snapshot or None,
+        "status": verdicts.status(row) or None,
+        "jobs": list(sweeps.launched(row)),
+        "outputs": list(row.outputs),
+        "parents": [_number_or_tag(ledger, parent) for parent in row.parents],
+        "submission": _submission(row),
         "folds": {name: folds for name, cell in cells.items() if (folds := scores.folds(cell))},
     }
+
+
+def _number_or_tag(ledger: Ledger, parent: str) -> int | str:
+    """Return a parent's number, or its tag if it is in another task."""
+    numbers = (row.n for row in ledger.rows if parent.lstrip("#") in (row.tag, str(row.n)))
+    return next(numbers, parent)
+
+
+def _submission(row: Experiment) -> Json | None:
+    facts = {name: row.submission.get(name) for name in submissions.FIELDS}
+    return facts | {"time": submissions.sent_at(row)} if row.submission else None
 
 
 def reply_for(header: Header, ledger: Ledger, row: Experiment, opening: Sequence[str]) -> Reply:
@@ -215,13 +301,14 @@ def _standing(ledger: Ledger, row: Experiment) -> list[str]:
         return []
     analysed = analyse(ledger)
     if analysed.public in row.metrics and row.id in analysed.outlier_ids:
-        gap = f"its {analysed.public} is far off for its {analysed.local}"
-        return [f"WARNING: {gap}. Check the submission."]
+        return [f"WARNING: its {wording.gap(row, analysed)}. Check the submission."]
     if len(analysed.ranked) < 2 or row not in analysed.ranked[0].rows:
         return []
     first, second = analysed.ranked[:2]
     compared = noise.compare(second, first, analysed.direction)
     rival, gain = f"#{second.rows[0].n}", wording.gain(compared)
+    if compared.is_unproven:
+        return [f"Its lead over {rival} is {wording.unproven(compared)}, by {gain}."]
     if compared.verdict == noise.NOISE:
         return [f"It is within noise of {rival}: ahead by {gain}."]
     return [f"It is the best so far by {wording.measure(analysed)}, ahead of {rival} by {gain}."]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 
 from onward.experiments import scores
-from onward.experiments.ledger_file import format_params
+from onward.experiments.ledger_file import format_params, optional_cell, used_columns
 from onward.model import Ledger
 
 HISTORY = " history"  # ends the heading of a CSV's column of scores that have moved
@@ -22,12 +22,15 @@ def to_csv(ledgers: Mapping[str, Ledger], separator: str = ",") -> str:
         if any(len(scores.history(row.metrics.get(name, ""))) > 1 for _, row in runs)
     ]
     header = ["n", "task", "date", "change", *names, "parameters", "verdict", "commit", "tag"]
-    table = [header + [name + HISTORY for name in moved]]
+    used = used_columns([row for _, row in runs])
+    table = [header + [column.lower() for column in used] + [name + HISTORY for name in moved]]
     for task, row in runs:
         latest = (_latest(row.metrics.get(name, "")) for name in names)
         after = (format_params(row.params), row.verdict, row.commit, row.tag)
+        optional = (optional_cell(row, column) for column in used)
         histories = (row.metrics.get(name, "") for name in moved)
-        table.append([str(row.n), task, row.date, row.change, *latest, *after, *histories])
+        before = str(row.n), task, row.date, row.change
+        table.append([*before, *latest, *after, *optional, *histories])
     output = io.StringIO()
     writer = csv.writer(output, delimiter=separator, lineterminator="\n")
     writer.writerows(map(_defused, cells) for cells in table)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from onward.base import parse_dates
 from onward.base.redact import names_secret, scrub_value
-from onward.experiments import export_csv, known_formats, ledger_file, scores
+from onward.experiments import export_csv, known_formats, ledger_file, scores, verdicts
+from onward.experiments.best_step import Goals
 from onward.experiments.read_tables import Table
 from onward.language import registry as language
 from onward.model import Experiment, derived_id
@@ -64,11 +65,12 @@ def read(
     only_scored: bool = False,
     name: str = "the log",
     groups: Mapping[str, str] = {},
+    goals: Goals | None = None,
 ) -> ImportedTable:
     """Read the experiments in these tables, with dates that lack a year placed before `near`.
 
     `only_scored` passes over a table in which no heading sounds like a score. `groups` has the
-    columns that the user has called "metrics" or "params".
+    columns that the user has called "metrics" or "params", and `goals` those that rank steps.
     """
     logs: list[_TableReader] = []
     above = None  # the last log, which rows without a header may continue
@@ -76,7 +78,7 @@ def read(
         table = given if given.header else above and _continued(above, given)
         if not table:
             continue
-        reader = _TableReader(table, name, groups)
+        reader = _TableReader(table, name, groups, goals)
         if reader.is_log(only_scored):
             above = table
             logs.append(reader)
@@ -119,8 +121,10 @@ def _continued(above: Table, loose: Table) -> Table | None:
 class _TableReader:
     """One table, with each column taken for a role, a metric or a parameter, by its index."""
 
-    def __init__(self, table: Table, file: str, groups: Mapping[str, str]) -> None:
-        self.table, self.format_remarks = known_formats.convert(table, file)
+    def __init__(
+        self, table: Table, file: str, groups: Mapping[str, str], goals: Goals | None
+    ) -> None:
+        self.table, self.format_remarks = known_formats.convert(table, file, goals)
         self.remarks: list[str] = []
         self.metrics: dict[int, tuple[str, str]] = {}  # the name and the direction
         self._params: dict[int, str] = {}
@@ -130,6 +134,12 @@ class _TableReader:
         self._names = ["n" if heading == "#" else _plain(heading) for heading in self._header]
         self._is_kaggle = "filename" in self._names and "publicscore" in self._names
         self._rows = self._clean_rows()
+        if "tag" in self._names:  # in Onward's own CSV, the optional columns stand after it
+            own = range(self._names.index("tag"), len(self._names))
+            optional = {self._names[column].capitalize(): column for column in own}
+            self._roles = {
+                name: optional[name] for name in ledger_file.OPTIONAL if name in optional
+            }
         for role, names in ROLES.items():
             for column in (self._names.index(name) for name in names if name in self._names):
                 if column not in self._roles.values() and self._suits(role, column):
@@ -193,11 +203,13 @@ class _TableReader:
         verdict = cell["verdict"].removeprefix("SubmissionStatus.")
         if self._is_kaggle or "run" in self._roles:
             verdict = verdict.lower()
-        if scores.has_failed(verdict):  # a crash is logged as 0.000000
+        if verdicts.tells_of_failure(verdict):  # a crash is logged as 0.000000
             metrics = {name: text for name, text in metrics.items() if scores.value(text) != 0}
         when = moment.strftime("%m-%d %X") if moment else cell["date"]
+        submission = {}
         if self._is_kaggle:  # only some versions of its client give the id
             file = params.pop(self._header[self._names.index("filename")], "")
+            submission = {"ref": cell["run"], "file": file, "message": cell["change"]}
             key, cell["change"] = [when, file], cell["change"] or file
             if verdict == scores.PENDING:
                 metrics[PUBLIC], verdict = scores.PENDING, ""
@@ -220,7 +232,10 @@ class _TableReader:
             verdict="" if verdict.lower() in ORDINARY_ENDS else verdict,
             commit=cell["commit"],
             keys=("\0".join(key),),
+            submission={name: text for name, text in submission.items() if text},
         )
+        for name in self._roles.keys() & ledger_file.OPTIONAL:
+            experiment = ledger_file.with_optional_cell(experiment, name, row[self._roles[name]])
         return ImportedRow(experiment, cell["task"], self._is_kaggle)
 
     def _clean_rows(self) -> list[list[str]]:

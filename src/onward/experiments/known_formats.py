@@ -5,12 +5,16 @@ In that form a column called metrics.X is a score, and one called params.X a set
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from itertools import pairwise
 
-from onward.experiments import ledger_file, objective, read_tables, scores
+from onward.base import dates
+from onward.errors import OnwardError
+from onward.experiments import ledger_file, read_tables, scores
+from onward.experiments.best_step import Goals, Steps
 from onward.experiments.read_tables import Record, Table
 from onward.experiments.scores import BLANKS, SCORE_WORDS, has_word
-from onward.model import Experiment, Ledger, derived_id
+from onward.model import derived_id
 
 # The new records and a remark on what was done; or None for another tool's table.
 Converted = tuple[list[Record], str] | None
@@ -19,14 +23,25 @@ COUNTERS = ("step", "_step", "global_step", "iteration", "iter", "epoch")
 _LEARNING_RATE = r"(?i)(?:^|\W|_)(?:lr|learning_rate)\b"
 
 
-def convert(table: Table, file: str) -> tuple[Table, list[str]]:
-    """Return the table in the plain form, with any remark; or as it is, if its tool is unknown."""
+def convert(table: Table, file: str, goals: Goals | None) -> tuple[Table, list[str]]:
+    """Return the table in the plain form, with any remark; or as it is, if its tool is unknown.
+
+    `goals` choose the best step of a training log. With None, there is nobody to ask for one.
+    """
     if not table.rows or len(set(table.header)) < len(table.header):
         return table, []
     padding = [""] * len(table.header)
     records = [dict(zip(table.header, row + padding, strict=False)) for row in table.rows]
-    for converter in (_optuna, _sklearn_search, _mlflow_nested, _wandb, _training_log):
-        if converted := converter(table.header, records, file):
+    training_log = partial(_training_log, file=file, goals=goals)
+    for converter in (
+        _optuna,
+        _sklearn_search,
+        _mlflow_nested,
+        _wandb,
+        _autoresearch,
+        training_log,
+    ):
+        if converted := converter(table.header, records):
             records, remark = converted
             plain = read_tables.from_records(records)
             return table._replace(header=plain.header, rows=plain.rows), [remark] if remark else []
@@ -38,7 +53,7 @@ def _left_out(names: Iterable[str]) -> str:
     return f"left out as bookkeeping: {listed}" if listed else ""
 
 
-def _optuna(keys: list[str], records: list[Record], file: str) -> Converted:
+def _optuna(keys: list[str], records: list[Record]) -> Converted:
     """Convert what Optuna's `study.trials_dataframe()` writes."""
     values = [key for key in keys if re.fullmatch(r"values?(?:_.+)?", key)]
     if not ("number" in keys and "state" in keys and values):
@@ -64,7 +79,7 @@ def _optuna(keys: list[str], records: list[Record], file: str) -> Converted:
     return trials, _left_out(left_out)
 
 
-def _sklearn_search(keys: list[str], records: list[Record], file: str) -> Converted:
+def _sklearn_search(keys: list[str], records: list[Record]) -> Converted:
     """Convert the `cv_results_` of a search in scikit-learn."""
     metrics = [key.removeprefix("mean_") for key in keys if re.match("mean_(?:test|train)_", key)]
     settings = [key for key in keys if key.startswith("param_") or key in ("iter", "n_resources")]
@@ -85,7 +100,7 @@ def _sklearn_search(keys: list[str], records: list[Record], file: str) -> Conver
     return candidates, _left_out(key for key in unused if key not in settings)
 
 
-def _mlflow_nested(keys: list[str], records: list[Record], file: str) -> Converted:
+def _mlflow_nested(keys: list[str], records: list[Record]) -> Converted:
     """Convert MLflow's runs, where each fold is a run under its model's."""
     parent_key = next((key for key in PARENTS if key in keys), "")
     id_key = next((key for key in ("run_id", "Run ID") if key in keys), "")
@@ -115,7 +130,7 @@ def _fold_number(record: Record) -> int | None:
     return int(match[1]) if match and "folds" not in match[0].lower() else None
 
 
-def _wandb(keys: list[str], records: list[Record], file: str) -> Converted:
+def _wandb(keys: list[str], records: list[Record]) -> Converted:
     """Convert the runs of Weights & Biases. A logged score has a section or a telling name."""
     if not {"Name", "State", "Runtime"}.issubset(keys):
         return None
@@ -126,7 +141,28 @@ def _wandb(keys: list[str], records: list[Record], file: str) -> Converted:
     return [{renamed[key]: cell for key, cell in record.items()} for record in records], ""
 
 
-def _training_log(keys: list[str], records: list[Record], file: str) -> Converted:
+def _autoresearch(keys: list[str], records: list[Record]) -> Converted:
+    """Convert an autoresearch.jsonl, where a line of settings names the runs' metric."""
+    if not {"type", "metricName", "metric", "status"}.issubset(keys):
+        return None
+    runs, metric = [], "metrics.metric"
+    for record in records:
+        if record["type"] == "config":
+            way = record.get("bestDirection", "")
+            way = way if way in ledger_file.ARROWS else ""
+            metric = f"metrics.{ledger_file.heading(record['metricName'], way)}"
+        elif record["metric"]:
+            run = {key: record.get(key, "") for key in ("commit", "status", "description")}
+            if milliseconds := scores.value(record.get("timestamp", "")[:13]):
+                run["date"] = dates.stamp(milliseconds / 1000)
+            more = {key: cell for key, cell in record.items() if key.startswith("metrics.")}
+            runs.append({**run, metric: record["metric"], **more})
+    return runs, ""
+
+
+def _training_log(
+    keys: list[str], records: list[Record], file: str, goals: Goals | None
+) -> Converted:
     """Convert the log of one training run, with a row for each step, into its best step."""
     counter = next((key for key in keys if key.lower() in COUNTERS), "")
     cells = (cell for step in records for key, cell in step.items() if "time" not in key.lower())
@@ -135,31 +171,28 @@ def _training_log(keys: list[str], records: list[Record], file: str) -> Converte
     counts = [count for step in records if (count := scores.value(step[counter])) is not None]
     if any(a > b for a, b in pairwise(counts)) or len(set(counts)) < 2:
         return None
-    return [as_one_run(records, file)], f"its {len(records):,} rows are the steps of one run"
+    return [as_one_run(records, file, goals)], f"its {len(records):,} rows are the steps of one run"
 
 
-def as_one_run(steps: list[Record], file: str, best: int | None = None) -> Record:
-    """Return a training run as it stood at its best step, with each column's latest value."""
-    if best is None:
-        best = _best_step(steps)
-    first_step = sorted((key, cell) for key, cell in steps[0].items() if cell)
+def as_one_run(records: list[Record], file: str, goals: Goals | None, own_best: str = "") -> Record:
+    """Return a training run as it stood at its best step, with each column's latest value.
+
+    `own_best` is the score that the trainer itself calls its best, which counts if no goal does.
+    """
+    steps, marked = Steps(), None
+    for record in records:
+        steps.add(record)
+        if not marked and own_best and own_best in record.values():
+            marked = steps.latest
+    try:
+        best = marked if marked and not steps.goal_among(goals or {}) else steps.best(goals or {})
+    except OnwardError as error:
+        if goals is not None:
+            raise OnwardError(f"{file} is the log of one run, and {error}") from None
+        best = steps.latest
+    first_step = sorted((key, cell) for key, cell in records[0].items() if cell)
     run = {"run_id": derived_id(repr(first_step)), "change": f"The run in {file}"}
-    logged = (pair for step in steps[: best + 1] for pair in step.items())
-    latest = {key: cell for key, cell in logged if key and scores.is_number(cell)}
-    for key, cell in latest.items():
+    for key, cell in best.items():
         is_setting = key.lower() in COUNTERS or re.search(_LEARNING_RATE, key)
         run[f"params.{key}" if is_setting else f"metrics.{key}"] = cell
     return run
-
-
-def _best_step(steps: list[Record]) -> int:
-    """Return the index of the best step by the likely objective, or else of the last."""
-    ledger = Ledger()
-    ledger.rows = [Experiment(metrics=step) for step in steps]
-    headings = (key for step in steps for key in step)
-    ledger.metrics = {key: "" for key in headings if key and key.lower() not in COUNTERS}
-    goal = objective.of(ledger)
-    sign = 1 if goal.direction == scores.LOWER else -1
-    values = (scores.value(step.get(goal.metric, "")) for step in steps)
-    ranked = [(sign * value, index) for index, value in enumerate(values) if value is not None]
-    return min(ranked)[1] if ranked and goal.direction else len(steps) - 1

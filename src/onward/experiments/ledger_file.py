@@ -2,8 +2,8 @@
 
 import os
 import re
-from collections.abc import Mapping
-from operator import itemgetter
+from collections.abc import Mapping, Sequence
+from operator import attrgetter, itemgetter
 
 from onward.base import fs
 from onward.base.redact import Scrub
@@ -19,9 +19,13 @@ BEFORE = {"#": "n", "Date": "date", "Change": "change"}
 AFTER = {"Parameters": "params", "Verdict": "verdict", "Code": "code", "Id": "id"}
 FIELDS = {heading.lower(): field for heading, field in (BEFORE | AFTER).items()}
 FIELDS |= {"n": "n", "timestamp": "date", "params": "params"}
+# These stand after the verdict, in a ledger that has use for them. Earlier, they name a metric.
+OPTIONAL = ("Status", "Jobs", "Parents", "Outputs", "Submission")
 ARROWS = {scores.LOWER: "↓", scores.HIGHER: "↑"}
 _FOLDS = r"\(folds [-+.e0-9 ]+\)"
-_CODE_AND_IDS = r"(?m)\| (?:[0-9a-f]{12})? ?(?:snapshot [0-9a-z]{8})? \|(?: [0-9a-z]{8})+ \|$"
+_CODE_AND_IDS = (
+    r"(?m)\| (?:[0-9a-f]{12})?(?: ?(?:snapshot|source) [0-9a-z]{8})* \|(?: [0-9a-z]{8})+ \|$"
+)
 
 
 def load(store: Store, task: str) -> Ledger:
@@ -99,21 +103,60 @@ def _lines_to_scrub(header: str, body: list[str], scrub: Scrub) -> set[str]:
 def render(ledger: Ledger) -> str:
     """Return the file's text. An unchanged row under an unchanged header stays as it was typed."""
     names = list(ledger.metrics)
-    headings = [*BEFORE, *(heading(name, ledger.metrics[name]) for name in names), *AFTER]
+    used = used_columns(ledger.rows)
+    headings = [*BEFORE, *(heading(name, ledger.metrics[name]) for name in names)]
+    headings += ["Parameters", "Verdict", *used, "Code", "Id"]
     lines = [table_cells.to_row(headings), "|---" * len(headings) + "|"]
     as_read = ledger.lines if lines[0] == ledger.header else {}
     for row in ledger.rows:
         old, line = as_read.get(row.id, (None, ""))
-        lines.append(line if old is row else _as_line(row, names))
+        lines.append(line if old is row else _as_line(row, names, used))
     below = f"\n{ledger.below}" if ledger.below.strip() else ""
     return (ledger.above or TITLE) + "\n".join(lines) + "\n" + below
 
 
-def _as_line(row: Experiment, names: list[str]) -> str:
-    code = f"{row.commit} snapshot {row.snapshot}".lstrip() if row.snapshot else row.commit
-    metrics = [row.metrics.get(name, "") for name in names]
-    after = (format_params(row.params), row.verdict, code, " ".join((row.id, *row.keys)))
-    return table_cells.to_row((str(row.n), row.date, row.change, *metrics, *after))
+def _as_line(row: Experiment, names: list[str], used: list[str]) -> str:
+    cells = [str(row.n), row.date, row.change, *(row.metrics.get(name, "") for name in names)]
+    cells += [format_params(row.params), row.verdict]
+    cells += [optional_cell(row, column) for column in used]
+    code = (
+        row.commit,
+        row.snapshot and f"snapshot {row.snapshot}",
+        row.source and f"source {row.source}",
+    )
+    return table_cells.to_row((*cells, " ".join(filter(None, code)), " ".join((row.id, *row.keys))))
+
+
+def used_columns(rows: Sequence[Experiment]) -> list[str]:
+    """Return the optional columns that any of these rows has something for."""
+    return [column for column in OPTIONAL if any(map(attrgetter(column.lower()), rows))]
+
+
+def optional_cell(row: Experiment, column: str) -> str:
+    match column:
+        case "Jobs":
+            return " ".join(f"{job}={end}" if end else job for job, end in row.jobs.items())
+        case "Parents":
+            return " ".join(row.parents)
+        case "Outputs":
+            return "; ".join(f"{path} @{id}" if id else path for path, id in row.outputs.items())
+        case "Submission":
+            return format_params(row.submission)
+    return row.status
+
+
+def with_optional_cell(row: Experiment, column: str, cell: str) -> Experiment:
+    match column:
+        case "Jobs":
+            return row._replace(jobs=dict(job.partition("=")[::2] for job in cell.split()))
+        case "Parents":
+            return row._replace(parents=tuple(cell.replace(",", " ").split()))
+        case "Outputs":
+            pairs = re.findall(r"\s*([^;]*?[^;\s])(?: @(\w{8}))?\s*(?:;|$)", cell)
+            return row._replace(outputs=dict(pairs))
+        case "Submission":
+            return row._replace(submission=parse_params(cell))
+    return row._replace(status=cell)
 
 
 def heading(name: str, direction: str) -> str:
@@ -193,11 +236,14 @@ class _LedgerColumns:
         self.width = len(headings)
         self.directions: dict[str, str] = {}
         self._metrics: dict[str, int] = {}
+        self._optional: dict[str, int] = {}
         fields: dict[str, int] = {}
         for index, text in enumerate(headings):
             name, direction = split_heading(text)
             if name.lower() in FIELDS:
                 name, places = FIELDS[name.lower()], fields
+            elif name.capitalize() in OPTIONAL and ("params" in fields or "verdict" in fields):
+                name, places = name.capitalize(), self._optional
             else:
                 name, places = name or f"column {index + 1}", self._metrics
                 self.directions[name] = direction
@@ -214,11 +260,15 @@ class _LedgerColumns:
         n = int(label) if label.isdecimal() and len(label) < 10 else 0
         metrics = {name: cells[index] for name, index in self._metrics.items() if cells[index]}
         params = parse_params(settings) if settings else {}
+        code, _, source = code.partition("source ")
         commit, _, snapshot = code.partition("snapshot ")
         id, *keys = ids.split() or [""]
-        return Experiment(
-            id, n, date, change, metrics, params, verdict, commit.strip(), snapshot, tuple(keys)
-        )
+        code_ids = commit.strip(), snapshot.strip()
+        row = Experiment(id, n, date, change, metrics, params, verdict, *code_ids, (*keys,), source)
+        for column, index in self._optional.items():
+            if cells[index]:
+                row = with_optional_cell(row, column, cells[index])
+        return row
 
 
 def _give_ids_and_numbers(ledger: Ledger) -> None:

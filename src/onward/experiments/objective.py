@@ -1,16 +1,16 @@
 """Which metric ranks a ledger, and which way: as the user has set it, or else as is likely."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from statistics import median
 from typing import NamedTuple
 
-from onward.experiments import scores
+from onward.experiments import scores, verdicts
 from onward.experiments.scores import has_word
 from onward.model import Ledger
 
 # Lines above the table, so that people can edit them and a sync merges them.
-OBJECTIVE, QUOTA = "Objective", "Submissions a day"
+OBJECTIVE, QUOTA, COMPETITION = "Objective", "Submissions a day", "Competition"
 MOST_JUDGED = 200  # kept runs, which are enough to show a direction
 ALIKE = 0.5  # of the public score: a local one that is nearer than that is the same measure
 CROSS_VALIDATED = ("oof", "cv")
@@ -42,6 +42,14 @@ def of(ledger: Ledger) -> Objective:
     return Objective(metric, direction(ledger, metric))
 
 
+def as_goals(ledger: Ledger, names: Sequence[str] = ()) -> dict[str, str]:
+    """Return those names and the objective that is set, each with any direction it was given."""
+    chosen = setting(ledger, OBJECTIVE)
+    ordered = sorted(names, key=lambda name: name.casefold() != chosen.casefold())
+    named = filter(None, (*ordered, chosen))
+    return {name: ledger.metrics.get(metric_named(ledger, name), "") for name in named}
+
+
 def metric_named(ledger: Ledger, name: str) -> str:
     """Return the ledger's own spelling of a metric's name, or an empty string if it has none."""
     return next((metric for metric in ledger.metrics if metric.casefold() == name.casefold()), "")
@@ -49,7 +57,7 @@ def metric_named(ledger: Ledger, name: str) -> str:
 
 def _likeliest(ledger: Ledger) -> str:
     """Return the public score, else the local one, else one that is named like a score."""
-    names = [name for name in ledger.metrics if not _is_aside(name) and _has_numbers(ledger, name)]
+    names = [name for name in ledger.metrics if not is_aside(name) and _has_numbers(ledger, name)]
     for name in (public(ledger.metrics), local(ledger)):
         if name in names:
             return name
@@ -83,7 +91,7 @@ def local(ledger: Ledger) -> str:
         name
         for name in ledger.metrics
         if has_word(name, scores.LOCAL_WORDS)
-        and not (_is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
+        and not (is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
     ]
     if len(names) < 2:
         return names[0] if names else ""
@@ -117,7 +125,7 @@ def _by_verdicts(ledger: Ledger, metric: str) -> str:
     kept: list[float] = []
     steps: set[str] = set()
     for row in ledger.rows:
-        if not row.verdict.lower().startswith(("keep", "kept")):
+        if verdicts.status(row) != verdicts.KEEP:
             continue
         if (number := scores.value(row.metrics.get(metric, ""))) is None:
             continue
@@ -126,7 +134,7 @@ def _by_verdicts(ledger: Ledger, metric: str) -> str:
         kept.append(number)
         if len(steps) > 1 or len(kept) == MOST_JUDGED:
             break
-    had_choice = len(kept) > 2 or any(scores.was_rejected(row.verdict) for row in ledger.rows)
+    had_choice = len(kept) > 2 or any(map(verdicts.was_rejected, ledger.rows))
     return steps.pop() if len(steps) == 1 and had_choice else ""
 
 
@@ -143,7 +151,7 @@ def _has_numbers(ledger: Ledger, metric: str) -> bool:
     return any(scores.is_number(row.metrics.get(metric, "")) for row in ledger.rows)
 
 
-def _is_aside(name: str) -> bool:
+def is_aside(name: str) -> bool:
     """Tell whether this names a training score, a spread, a counter, or one fold's score."""
     is_fold = re.search(r"(?i)(?:fold|split)[ _-]?\d", name)
     return bool(is_fold) or (has_word(name, scores.ASIDE_WORDS) and not has_word(name, ["per"]))

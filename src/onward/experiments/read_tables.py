@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from onward.errors import OnwardError
 from onward.experiments import scores
+from onward.model import Json
 from onward.notefiles import table_cells
 
 SEPARATORS = ("\t", ";", ",", "|")
@@ -31,6 +32,8 @@ def read(text: str, name: str, is_known: Callable[[str], bool]) -> list[Table]:
     text = re.sub(r"\r+\n?", "\n", text)
     if table := _in_json(text):
         return [table]
+    if re.match(r'\s*\{\s*"', text):
+        return [_in_json_lines(text, name)]
     drawn = list(in_markdown(text))
     if any(table.header for table in drawn):
         return drawn
@@ -71,8 +74,32 @@ def _in_json(text: str) -> Table | None:
         with suppress(ValueError, RecursionError):
             records = json.loads(text[start.start() :])
             if all(isinstance(record, dict) for record in records):
-                return from_records(records)
+                return from_records(list(map(_flattened, records)))
     return None
+
+
+def _in_json_lines(text: str, name: str) -> Table:
+    records = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            records += [_flattened(json.loads(line))] if line.strip() else []
+        except (ValueError, AttributeError, RecursionError):
+            raise OnwardError(
+                f"line {number} of {name} is not one whole JSON object: "
+                "give a list of objects, or one object on each line"
+            ) from None
+    return from_records(records)
+
+
+def _flattened(record: Json) -> Record:
+    """Lay an inner object's values beside the others, under names such as `metrics.loss`."""
+    flat: Record = {}
+    for key, value in record.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": cell for inner, cell in _flattened(value).items()}
+        else:
+            flat[key] = str(value)
+    return flat
 
 
 def from_records(records: list[Record]) -> Table:

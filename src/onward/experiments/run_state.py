@@ -9,14 +9,13 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from onward.base import dates, fs, processes
-from onward.base.processes import ENDED, RUNNING, UNKNOWN
+from onward.base.job_states import DIED, ENDED, FAILED, RUNNING, UNKNOWN
 from onward.errors import OnwardError
 from onward.experiments import log_folders
 from onward.model import from_json, to_json
 from onward.store.local_state import Local
 from onward.store.notes_folder import Store
 
-FAILED, DIED = "failed", "died"
 LOG, LOCK, EXIT = ".out", ".lock", ".exit"  # what follows the id in the names of a run's files
 
 
@@ -27,6 +26,12 @@ class RunState(NamedTuple):
     began: str = ""
     ended: str = ""
     exit_code: int | None = None
+    folder: str = ""  # where it was started, from the root
+    score_names: tuple[str, ...] = ()  # to take from its output
+    job_log: str = ""  # a pattern for the log of the job that it launches
+    host: str = ""  # where that job was sent by `ssh`
+    trial: str = ""  # the name for its first row, should that turn out to be one of a sweep's
+    is_sweep: bool = False  # that trial had settings of its own
 
 
 def load(store: Store, id: str) -> RunState | None:
@@ -41,11 +46,11 @@ def save(store: Store, run: RunState) -> None:
     Local(store).write("runs", run.id, to_json(run))
 
 
-def save_end(store: Store, id: str, exit_code: int) -> RunState:
+def save_end(store: Store, id: str, exit_code: int, host: str = "") -> RunState:
     """Record that the run has ended, and return its state until then."""
     run = load(store, id) or RunState(id)
     try:
-        save(store, run._replace(ended=dates.now(), exit_code=exit_code))
+        save(store, run._replace(ended=dates.now(), exit_code=exit_code, host=host or run.host))
     except OnwardError:  # even a full disk has room for the name of an empty file
         with suppress(OSError), open(_path(store, id, f"{EXIT}{exit_code}"), "wb"):
             pass
@@ -71,12 +76,14 @@ def state(store: Store, run: RunState | None) -> str:
     """Return RUNNING, ENDED, FAILED, DIED or UNKNOWN."""
     if run and run.ended:
         return FAILED if run.exit_code else ENDED
-    if not run or run.machine != processes.machine():
+    if not run:
         return UNKNOWN
     try:
         if fs.is_held(_path(store, run.id, LOCK)):
             return RUNNING
     except OSError:
+        return UNKNOWN
+    if not processes.is_this_machine(run.machine):  # whose locks may not reach this one
         return UNKNOWN
     latest = load(store, run.id)  # it may have ended just now
     return state(store, latest) if latest and latest.ended else DIED

@@ -4,6 +4,7 @@ from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Experiment
 from onward.repo import file_kinds, history
+from onward.vault import kept_commits
 from onward.vault.file_copies import FILE, LINK, PROGRAM
 from onward.vault.work_snapshots import Snapshot
 from onward.workspace.workspace import Workspace
@@ -19,9 +20,13 @@ class Code:
         self._workspace = workspace
         snapshots = workspace.snapshots.newest_first()
         self.held = next((kept for kept in snapshots if kept.id == row.snapshot), Snapshot())
-        in_commit = history.files_at(workspace.root, row.commit)
+        stores = workspace.store, *workspace.other_stores
+        self._objects = kept_commits.folders(store.vault for store in stores)
+        in_commit = history.files_at(workspace.root, row.commit, self._objects)
+        lacks_commit = row.commit and not (
+            in_commit or history.exists(workspace.root, row.commit, self._objects)
+        )
         lacks_snapshot = row.snapshot and not self.held.id
-        lacks_commit = row.commit and not (in_commit or history.exists(workspace.root, row.commit))
         if lacks_snapshot or lacks_commit or not (self.held.id or in_commit):
             raise OnwardError(
                 f"the code of experiment {row.n} is not all here: it was imported or run in "
@@ -39,5 +44,5 @@ class Code:
         if self.held.files.get(path):
             return self._workspace.snapshots.content(self.held.files[path])
         blob = self.committed.get(path, "").partition(":")[2]
-        content = history.content(self._workspace.root, blob) if blob else None
+        content = history.content(self._workspace.root, blob, self._objects) if blob else None
         return None if content and content.startswith(LFS_POINTER) else content

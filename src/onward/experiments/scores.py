@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Collection, Iterable, Sequence
+from itertools import pairwise
 
 from onward.language import registry
 
@@ -12,14 +13,7 @@ LARGEST = 1e100  # beyond it lie infinity and the numbers that stand in for it
 DIGITS = 5  # on the screen; the files have them all
 BLANKS = frozenset(("", "-", "--", "—", "–", "n/a", "na", "none", "null", "nan"))
 
-# How a verdict begins.
-RUNNING, PENDING = "running", "pending"
-UNFINISHED = (RUNNING, "pruned", "waiting", "scheduled", "unfinished", "incomplete", "died")
-REJECTIONS = ("discard", "reject", "revert")
-FAILURE = (
-    r"(?:crash(?:ed|es)?|fail(?:ed|s|ure)?|error(?:ed|s)?|killed|oom)\b(?! rate|.*\bke(?:ep|pt))"
-)
-LEAK = r"(?!keep|kept)(?!.*\b(?:no|not|without|fix\w*|remov\w*)\b).*\bleak"
+PENDING = "pending"  # in the place of a score
 
 # Words in a metric's name.
 LOWER_WORDS = frozenset(registry.names("lower"))
@@ -29,6 +23,10 @@ LOCAL_WORDS = frozenset(registry.names("local"))
 PUBLIC_WORDS = frozenset(registry.names("public"))
 ASIDE_WORDS = frozenset(registry.names("aside"))
 SCORE_WORDS = LOWER_WORDS.union(HIGHER_WORDS, LOCAL_WORDS, PUBLIC_WORDS, registry.names("score"))
+LOSS_ENDINGS = ("loss", "error", "errors", "mse", "msle", "mae", "mape", "mspe", "msse")
+# In seconds or megabytes.
+UNITS = {"ms": 1e-3, "s": 1, "min": 60, "h": 3600, "kb": 1e-3, "mb": 1, "gb": 1e3}
+UNITS |= {"kib": 2**10 / 1e6, "mib": 2**20 / 1e6, "gib": 2**30 / 1e6}
 
 _DRESSED_NUMBER = (
     r"[~≈]?\s*([-+]?(?:\d[\d,]*(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?)"
@@ -154,22 +152,18 @@ def has_word(name: str, wanted: Collection[str]) -> bool:
 def usual_direction(name: str) -> str:
     """Return LOWER or HIGHER as the metric's name suggests, or else an empty string."""
     parts = words(name)
-    if "neg" in parts or not HIGHER_WORDS.isdisjoint(parts):
+    # So that `ndcg10` is found as `ndcg`, and `cross_entropy` as `crossentropy`.
+    forms = {*parts, *(part.rstrip("0123456789") for part in parts), *map("".join, pairwise(parts))}
+    if forms & {"neg", "negative"}:  # scikit-learn negates a loss, and others a likelihood
+        return LOWER if "likelihood" in forms else HIGHER
+    if any(form.endswith(LOSS_ENDINGS) for form in forms):  # also in `dice_loss`
+        return LOWER
+    if forms & HIGHER_WORDS:
         return HIGHER
-    return "" if LOWER_WORDS.isdisjoint(parts) else LOWER
+    return LOWER if forms & LOWER_WORDS else ""
 
 
-def has_failed(verdict: str) -> bool:
-    return bool(re.match(FAILURE, verdict.lower().lstrip("*❌ ")))
-
-
-def was_rejected(verdict: str) -> bool:
-    """Tell whether the run failed, was discarded, or leaked."""
-    plain = verdict.lower().lstrip("*❌ ")
-    if plain.startswith(REJECTIONS) or has_failed(verdict):
-        return True
-    return "leak" in plain and bool(re.match(LEAK, plain))
-
-
-def may_be_best(verdict: str) -> bool:
-    return not (was_rejected(verdict) or verdict.lower().startswith(UNFINISHED))
+def unit(cell: str) -> str:
+    """Return the unit of time or size of the latest value, if it has one."""
+    match = re.match(r"[^A-Za-z(±]*\d ?([A-Za-z]+)\b", history(cell)[-1])
+    return match[1].lower() if match and match[1].lower() in UNITS else ""

@@ -5,14 +5,17 @@ import shlex
 import sys
 import time
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
 from onward.base import dates, fs
 from onward.base.text import listing
 from onward.errors import OnwardError
-from onward.experiments import add_row, log_folders, run_state, run_supervisor
+from onward.experiments import add_row, edit_row, log_folders, objective, run_state, run_supervisor
+from onward.experiments.best_step import Steps
 from onward.experiments.edit_row import Details
+from onward.experiments.run_supervisor import Ending
+from onward.experiments.seeds import STEP
 from onward.repo import file_kinds
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -73,23 +76,56 @@ class Script:
 @contextmanager
 def as_run(workspace: Workspace, change: str, details: Details) -> Iterator[Reply]:
     """Record the block as a run, and an exception in it as a crash."""
-    command = shlex.join(sys.argv)
-    reply, launch, lock = run_supervisor.begin(
-        workspace, change, details, command, add_row.launch()
-    )
-    if lock is None:  # it is the `experiment run` around the script, which records the end
-        yield reply
-        return
-    status, cause = 0, ""
+    run = run_state.RunState(command=shlex.join(sys.argv))
+    reply, launch, lock = run_supervisor.begin(workspace, change, details, run, add_row.launch())
+    ending = Ending()
     try:
         yield reply
     except BaseException as error:
         if not (isinstance(error, SystemExit) and not error.code):
-            status, cause = 1, type(error).__name__
-            with suppress(OnwardError):  # the script's own error matters more
-                log = run_state.log_in(log_folders.for_new_log(workspace.store), launch.experiment)
-                fs.replace_file(log, fs.encode(traceback.format_exc()), mode=0o600)
+            ending = Ending(1, f"crash: {type(error).__name__}")
+            if lock is not None:
+                _save_traceback(workspace, launch.experiment)
         raise
     finally:
-        run_supervisor.end(launch, status, {}, cause)
-        os.close(lock)
+        if lock is not None:
+            run_supervisor.end(launch, ending)
+            os.close(lock)
+        elif ending.status:  # the `experiment run` around it records the end, but may go on
+            with suppress(OnwardError):
+                edit_row.change(workspace, reply.data["tag"], Details(verdict=ending.verdict))
+
+
+def _save_traceback(workspace: Workspace, id: str) -> None:
+    with suppress(OnwardError):  # the script's own error matters more
+        log = run_state.log_in(log_folders.for_new_log(workspace.store), id)
+        fs.replace_file(log, fs.encode(traceback.format_exc()), mode=0o600)
+
+
+class StepLog:
+    """The steps that a script logs for one run, whose row holds the best of them."""
+
+    def __init__(self, root: str, tag: str) -> None:
+        self._root, self._tag = root, tag
+        self._steps, self._kept = Steps(), dict[str, str]()
+
+    def add(self, metrics: Mapping[str, object], step: int) -> Reply | None:
+        """Take in a step. Return a reply if the row has changed."""
+        workspace = Workspace(self._root)
+        cells = edit_row.validated(workspace, Details(metrics=metrics)).metrics
+        given = {**{name: str(cell) for name, cell in cells.items()}, STEP: str(step)}
+        self._steps.add(given, is_same_step=self._steps.latest.get(STEP) == str(step))
+        ledger = edit_row.located(workspace, self._tag)[1]
+        directed = [name for name, direction in ledger.metrics.items() if direction]
+        goals = objective.as_goals(ledger) or objective.as_goals(ledger, directed[:1])
+        doubts = []
+        try:
+            best = dict(self._steps.best(goals))
+        except OnwardError as error:  # which must not end the training
+            best, doubts = dict(self._steps.latest), [f"the run counts with its last step: {error}"]
+        if best == self._kept:
+            return None
+        self._kept = dict(best)
+        at = best.pop(STEP)
+        details = Details(metrics=best, params={STEP: at})
+        return edit_row.change(workspace, self._tag, details, anew=True)._replace(warnings=doubts)

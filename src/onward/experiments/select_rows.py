@@ -10,7 +10,7 @@ from collections.abc import Collection, Sequence
 
 from onward.base.text import clip, listing
 from onward.errors import OnwardError
-from onward.experiments import analysis, objective, scores
+from onward.experiments import analysis, objective, scores, verdicts
 from onward.model import Experiment, Ledger
 
 SORTABLE = ("n", "date", "change")
@@ -67,7 +67,7 @@ def choose(
     metric = objective.metric_named(ledger, key)
     sign = 1 if objective.direction(ledger, metric) == scores.LOWER else -1
     places = {row.id: sign * number for row, number in analysis.scored(ledger, metric)}
-    rows.sort(key=lambda row: (not scores.may_be_best(row.verdict), places.get(row.id, math.inf)))
+    rows.sort(key=lambda row: (not verdicts.may_be_best(row), places.get(row.id, math.inf)))
     return rows[:limit]
 
 
@@ -79,11 +79,11 @@ def _comparison(test: str) -> tuple[str, str, str]:
 
 def _passes(row: Experiment, test: str) -> bool:
     fields = {name: str(getattr(row, name)) for name in (*SORTABLE, "verdict", "commit")}
-    columns = {**row.params, **row.metrics, **fields}
+    columns = {"status": verdicts.status(row), **row.params, **row.metrics, **fields}
     cells = {name.casefold(): text.casefold() for name, text in columns.items()}
     name, sign, wanted = _comparison(test)
     if not (sign and name in cells):
-        names = (key for key in cells if key not in fields)
+        names = (key for key in cells if key not in (*fields, "status"))
         return any(test.casefold() in text for text in (*cells.values(), *names))
     cell, compare = cells[name], SIGNS[sign]
     cell_number, wanted_number = scores.value(cell), scores.value(wanted)

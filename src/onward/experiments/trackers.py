@@ -16,17 +16,18 @@ from pathlib import Path
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.experiments import known_formats, read_tables
+from onward.experiments.best_step import Goals
 from onward.experiments.read_tables import Record, Table
 from onward.hosts import read_jsonl, read_sqlite
 
 
-def read(path: str, name: str) -> Table | None:
+def read(path: str, name: str, goals: Goals) -> Table | None:
     """Return a tracker's runs as a table, or None for any other file."""
     trainer_state = os.path.join(path, "trainer_state.json")
     if os.path.isfile(trainer_state):
         path = trainer_state
     if not (os.path.isdir(path) or read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK)):
-        return _trainer_state(path, name) if path.lower().endswith(".json") else None
+        return _trainer_state(path, name, goals) if path.lower().endswith(".json") else None
     with tempfile.TemporaryDirectory(prefix="onward-import-", ignore_cleanup_errors=True) as folder:
         tool, address = _copy(path, name, os.path.join(folder, "copy"))
         if not find_spec(tool):
@@ -106,7 +107,7 @@ def _mlflow(address: str) -> Iterator[Record]:
                 }
 
 
-def _trainer_state(path: str, name: str) -> Table | None:
+def _trainer_state(path: str, name: str, goals: Goals) -> Table | None:
     """Read the plain JSON of Hugging Face's Trainer as one run. None if it is other JSON."""
     with suppress(ValueError, KeyError, TypeError, AttributeError, RecursionError):
         state = json.loads(fs.read_text(path))
@@ -116,7 +117,6 @@ def _trainer_state(path: str, name: str) -> Table | None:
         ]
         if not steps:
             raise OnwardError(f"{name} holds no step yet")
-        best_score = str(state.get("best_metric"))
-        best = next((n for n, step in enumerate(steps) if best_score in step.values()), None)
-        return read_tables.from_records([known_formats.as_one_run(steps, name, best)])
+        run = known_formats.as_one_run(steps, name, goals, str(state.get("best_metric")))
+        return read_tables.from_records([run])
     return None

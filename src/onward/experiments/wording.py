@@ -1,10 +1,12 @@
 """Experiments in words: a row in a line, a ledger as a table, and what its numbers say."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from statistics import stdev
 
+from onward.base import dates
 from onward.base.text import clip, count, inline, listing, one_line
-from onward.experiments import analysis, noise, objective, scores, submissions
+from onward.experiments import analysis, noise, objective, scores, seeds, submissions, verdicts
 from onward.experiments.analysis import Analysis
 from onward.experiments.ledger_file import format_params, heading
 from onward.model import Experiment, Ledger, Rank
@@ -14,6 +16,7 @@ CHANGE = 90  # bytes of a row's change
 BYTES_A_METRIC = 30
 WIDEST_COLUMN = 50
 MOST_RIVALS = 20  # that are tested for a tie with the best
+MOST_RATINGS = 2
 RECENT_ROWS = 49  # that are searched for discards
 
 Lines = Iterator[tuple[Rank, str]]
@@ -25,19 +28,28 @@ def describe(row: Experiment, limit: int = CHANGE, *names: str) -> str:
     if not shown:
         shown = list(row.metrics)[: max(limit // BYTES_A_METRIC, 1)]
     results = [f"{inline(name, 40)} {inline(short(row.metrics[name]), limit)}" for name in shown]
-    if row.verdict:
-        results.append(inline(row.verdict, limit))
+    if verdict := verdicts.describe(row):
+        results.append(inline(verdict, limit))
     label = _label(row, limit)
     return f"{label} ({', '.join(results)})" if results else label
 
 
 def _label(row: Experiment, limit: int = 50) -> str:
-    return f"#{row.n} {inline(row.change, limit)}"
+    return f"#{row.n} {inline(row.change, limit)}{_which_submission(row)}"
+
+
+def _which_submission(row: Experiment) -> str:
+    """Return what tells a further submission from its run's first."""
+    if not (row.parents and "file" in row.submission):
+        return ""
+    message = re.sub(r"exp-\w{8}\W*", "", row.submission.get("message", ""))
+    about = [row.submission["file"], message if message != row.change else ""]
+    return f" [{inline(', '.join(filter(None, about)), 60)}]"
 
 
 def in_full(row: Experiment) -> str:
     metrics = ", ".join(f"{name} {short(cell)}" for name, cell in row.metrics.items())
-    parts = [f"No. {row.n}: {row.change}", metrics, row.verdict, row.date]
+    parts = [f"No. {row.n}: {row.change}", metrics, verdicts.describe(row), row.date]
     parts += [format_params(row.params), row.commit[:12]]
     return inline(" · ".join(filter(None, parts)))
 
@@ -60,7 +72,22 @@ def measure(analysed: Analysis) -> str:
 
 def gain(compared: noise.Comparison) -> str:
     size = f"{abs(compared.gain):.3g}"
+    if compared.split:
+        return f"{size}, but on another split ({inline(compared.split, 40)} differs)"
     return f"{size} ± {compared.error:.2g} over {compared.basis}" if compared.basis else size
+
+
+def unproven(compared: noise.Comparison) -> str:
+    """Word a lead in every fold that the test cannot confirm; or else nothing."""
+    folds = compared.folds
+    return f"not proven, ahead in {folds} of {folds}" if compared.is_unproven else ""
+
+
+def gap(row: Experiment, analysed: Analysis) -> str:
+    """Word why a run is an outlier."""
+    pair = next(pair for pair in analysed.outliers if pair.row.id == row.id)
+    chance = "at chance, and " if analysed.is_chance(pair.public, pair.local) else ""
+    return f"{inline(analysed.public, 40)} is {chance}far off for its {inline(analysed.local, 40)}"
 
 
 def table(ledger: Ledger) -> list[str]:
@@ -72,7 +99,16 @@ def table(ledger: Ledger) -> list[str]:
     for row in ledger.rows:
         results = (short(row.metrics.get(name, "")) for name in ledger.metrics)
         params = clip(scores.rounded(format_params(row.params)), 60)
-        rows.append([str(row.n), row.date, row.change, *results, params, row.verdict])
+        rows.append(
+            [
+                str(row.n),
+                row.date,
+                row.change + _which_submission(row),
+                *results,
+                params,
+                verdicts.describe(row),
+            ]
+        )
     columns = [
         [table_cells.to_cell(one_line(text)) for text in column]
         for column in zip(*rows, strict=True)
@@ -86,21 +122,28 @@ def table(ledger: Ledger) -> list[str]:
     return [header, rule, *body]
 
 
-def findings(ledger: Ledger, analysed: Analysis) -> Lines:
-    """Yield what the numbers say, each line with its rank in the brief."""
-    if not ledger.rows:
+def findings(
+    ledger: Ledger, analysed: Analysis, seen: Sequence[str] = (), *, with_picks: bool = True
+) -> Lines:
+    """Yield what the numbers say, each line with its rank in the brief.
+
+    `seen` are the dates of the submissions that only a transcript has.
+    """
+    if not (ledger.rows or seen):
         return
     yield from _best(ledger, analysed)
+    yield from _ratings(ledger, analysed)
     yield from _ties(ledger, analysed)
     if not analysed.is_set and ledger.metrics and len(ledger.rows) > 1:
         state = "That objective is assumed" if analysed.main else "No score is known to rank them"
         yield Rank.STEPS, f"{state}. To set it: `onward experiment objective NAME --lower|--higher`"
-    used, quota = len(submissions.today(ledger)), submissions.quota(ledger)
+    used, quota = submissions.count_today(ledger, seen), submissions.quota(ledger)
     if quota:
         yield Rank.RECENT, f"Submitted today (UTC): {used} of {quota}"
     elif used:
         yield Rank.RECENT, f"Submitted today (UTC): {used}"
-    yield from list(_private_scores(ledger, analysed)) or _final_picks(ledger, analysed)
+    final = list(_private_scores(ledger, analysed))
+    yield from final or (_final_picks(ledger, analysed) if with_picks else ())
     yield from _latest_and_outliers(ledger, analysed)
     yield from _waiting(analysed)
     yield from _correlation(analysed)
@@ -124,7 +167,7 @@ def _best(ledger: Ledger, analysed: Analysis) -> Lines:
         yield Rank.DECISIONS, f"Best by {inline(analysed.local, 40)}: {best}"
 
 
-def _seeds(variant: noise.Variant) -> str:
+def _seeds(variant: seeds.Variant) -> str:
     if len(variant.rows) < 2:
         return ""
     numbers = listing([f"#{n}" for n in sorted(row.n for row in variant.rows)], 5)
@@ -136,14 +179,44 @@ def _ties(ledger: Ledger, analysed: Analysis) -> Lines:
         metric, ranking = analysed.local, analysed.ranked_locally
     else:
         metric, ranking = analysed.main, analysed.ranked
-    direction, ties = objective.direction(ledger, metric), []
+    direction, ties, behind = objective.direction(ledger, metric), [], []
     for rival in ranking[1:MOST_RIVALS]:
         compared = noise.compare(rival, ranking[0], direction)
-        if compared.verdict == noise.NOISE:
+        if not compared.gain and rival.rows[0].submission and rival.rows[0].parents:
+            continue  # a further submission of one run
+        if compared.is_unproven:
+            behind.append(f"{_label(rival.rows[0])} ({unproven(compared)}, by {gain(compared)})")
+        elif compared.verdict == noise.NOISE:
             ties.append(f"{_label(rival.rows[0])} (behind by {gain(compared)})")
+        elif compared.split and rival is ranking[1]:
+            behind.append(f"{_label(rival.rows[0])} (by {gain(compared)})")
+    leader = f"#{ranking[0].rows[0].n} on {inline(metric, 40)}" if ranking else ""
+    if behind:
+        yield Rank.RECENT, f"The lead of {leader} is open against: {listing(behind, 2)}"
     if ties:
-        leader = f"#{ranking[0].rows[0].n} on {inline(metric, 40)}"
         yield Rank.RECENT, f"Within noise of {leader}: {listing(ties, 2)}"
+
+
+def _ratings(ledger: Ledger, analysed: Analysis) -> Lines:
+    """Yield the age and the trend of the latest public scores that have moved."""
+    public = analysed.public
+    moved = [row for row in ledger.rows if scores.MOVED in row.metrics.get(public, "")]
+    for row in moved[-MOST_RATINGS:]:
+        values = scores.values(scores.history(row.metrics[public]))
+        if len(values) < 2:
+            continue
+        step, readings = values[-1] - values[-2], submissions.readings(row, public)
+        facts = [f"{values[-1]:.6g}", f"{'up' if step > 0 else 'down'} {abs(step):.4g}"]
+        if len(readings) == 2 and readings[0].value == values[-2]:
+            seconds = dates.seconds(readings[1].date) - dates.seconds(readings[0].date)
+            facts[-1] += f" in {dates.span(seconds)}" if seconds else ""
+        facts += [f"from {values[0]:.6g} at first"] if len(values) > 2 else []
+        age = f"Submitted {dates.ago(submissions.sent_at(row))}"
+        age += f", read {dates.ago(readings[-1].date)}" if readings else ""
+        yield (
+            Rank.RECENT,
+            f"Moving {inline(public, 40)} of {_label(row)}: {', '.join(facts)}. {age}",
+        )
 
 
 def _private_scores(ledger: Ledger, analysed: Analysis) -> Lines:
@@ -173,18 +246,18 @@ def _final_picks(ledger: Ledger, analysed: Analysis) -> Lines:
 
 
 def _latest_and_outliers(ledger: Ledger, analysed: Analysis) -> Lines:
+    if not ledger.rows:
+        return
     latest, outliers = ledger.rows[-1], [pair.row for pair in analysed.outliers[-2:]]
-    is_among_jobs = latest.verdict == scores.RUNNING
-    if not (latest is analysed.best or is_among_jobs or latest in outliers):
+    if not (latest is analysed.best or verdicts.is_under_way(latest) or latest in outliers):
         yield Rank.RECENT, f"Latest: {_with_main_scores(latest, analysed)}"
-    gap = f"Its {inline(analysed.public, 40)} is far off for its {inline(analysed.local, 40)}"
     for row in outliers:
         label = "Outlier"
         if len(analysed.outliers) > len(outliers):
             label += f", one of {len(analysed.outliers)}"
         if row is latest:
             label += ", and the latest"
-        yield Rank.RECENT, f"{label}: {_with_main_scores(row, analysed)}. {gap}"
+        yield Rank.RECENT, f"{label}: {_with_main_scores(row, analysed)}. Its {gap(row, analysed)}"
 
 
 def _waiting(analysed: Analysis) -> Lines:
@@ -211,7 +284,9 @@ def _correlation(analysed: Analysis) -> Lines:
 
 def _discarded(ledger: Ledger, analysed: Analysis) -> Lines:
     recent = reversed(ledger.rows[-RECENT_ROWS:])
-    discarded = [row for row in recent if scores.was_rejected(row.verdict)]
+    discarded = [
+        row for row in recent if verdicts.was_rejected(row) or row.verdict == verdicts.CANCELLED
+    ]
     if discarded:
         names = ", ".join(describe(row, 60, analysed.main) for row in discarded[:4])
         yield Rank.DEAD_ENDS, f"Lately discarded: {names}"

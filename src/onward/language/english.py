@@ -321,9 +321,13 @@ NAMES = {
     "score": "score metric result private test value objective",
     "lower": """loss logloss error err rmse rmsle mse mae mape smape mcrmse bpb bpc ppl perplexity
         nll wer cer fid brier crps latency time runtime duration elapsed seconds ms memory mem vram
-        size cost rank""",
+        size cost rank rmspe msle mase rmsse wrmsse wape wmape nrmse rms medae mdape rae rse sse rss
+        mad crossentropy xentropy xent ce bce cce mlogloss merror l1 l2 kl kld divergence deviance
+        hinge huber pinball misclassification regret ece eer fpr fnr der ter aic bic lpips kid mpjpe
+        ade fde epe absrel hausdorff hd95 chamfer levenshtein editdistance wasserstein""",
     "higher": """acc accuracy auc auroc ap map f1 f2 precision recall r2 iou miou dice bleu rouge
-        reward kappa qwk ndcg mrr gini elo throughput""",
+        reward kappa qwk ndcg mrr gini elo throughput auprc aucpr mcc jaccard psnr ssim pearson
+        spearman sharpe likelihood""",
     "resource": """memory mem vram time runtime duration elapsed seconds size cost rank files count
         rows""",
     "local": "oof cv val valid validation local holdout eval dev",

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from functools import lru_cache
-from itertools import pairwise
 from typing import NamedTuple
 
 from onward.base.text import clip
@@ -118,25 +117,6 @@ def only_reads(command: str) -> bool:
     """Whether it only prints files, so that nothing hangs on its outcome."""
     parts = (part.split() for part in split(command) if part.strip("&|;\n "))
     return all(words[0] in (*READS, *MOVES) for words in parts) and not changes_something(command)
-
-
-def submits(command: str) -> bool:
-    own = without_onward(command) if "submit" in command else ""
-    return bool(re.search(r"\bkaggle (?:-\S+ )*c(?:ompetitions)? submit\b(?! (?:-h|--help))", own))
-
-
-def detaches(command: str) -> bool:
-    """Whether it leaves a process running: with `&` and no `wait` or `kill`, or by such a tool."""
-    if not re.search(r"&(?<![&>]&)(?![&>])|tmux|screen|sbatch|setsid", command):
-        return False
-    # A here-document that has lost its end, as in a long command, is left out too.
-    starts = [part.strip() for part in split("".join(split(command[:5_000])).partition("<<")[0])]
-    # With no command before it, the sign is PowerShell's way to call one.
-    is_left = any(sign == "&" and before.strip("|;&") for before, sign in pairwise(starts))
-    is_left = is_left and not any(s.startswith(("wait", "kill", "pkill")) for s in starts)
-    return is_left or any(
-        re.match(r"tmux new\S* .*-d|screen -d|sbatch |setsid ", s) for s in starts
-    )
 
 
 def commits(command: str) -> bool:

@@ -66,6 +66,14 @@ def is_data(path: str) -> bool:
     return kind in DATA_SUFFIXES or (in_data_folder and kind not in CODE_SUFFIXES)
 
 
+def is_code(path: str) -> bool:
+    """Tell whether this decides what a run does. The settings that it writes out do not."""
+    *folders, name = path.lower().split("/")
+    if suffix(name) in ("yaml", "yml", "toml", "cfg", "ini") or name.endswith("config.json"):
+        return DATA_FOLDERS.isdisjoint(folders)
+    return suffix(name) in CODE_SUFFIXES or suffix(name) in ("sbatch", "slurm")
+
+
 def content_id(content: bytes) -> str:
     """Return the start of the id that git gives these bytes, so the two can be compared."""
     return digest(b"blob %d\0" % len(content) + content).hex()[:FINGERPRINT_LENGTH]

@@ -6,6 +6,7 @@ import sys
 # Set when Onward is called from a git hook; they would point git at another tree or index.
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 REPOSITORY_SCOPES = ("local", "worktree")  # of git's config
+MORE_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
 
 _overrides: dict[str, dict[str, str]] = {}  # by root, the variables that `distrust` has set
 
@@ -33,12 +34,16 @@ def is_distrusted(root: str) -> bool:
     return root in _overrides
 
 
-def run(root: str, *arguments: str) -> str | None:
-    """Run git and return what it printed, or None if it failed or is not installed."""
+def run(root: str, *arguments: str, objects: str = "") -> str | None:
+    """Run git and return what it printed, or None if it failed or is not installed.
+
+    `objects` lists further folders in which git looks for objects.
+    """
     # Without the flag `git status` rewrites the index, and leaves index.lock behind if killed.
     argv = ["git", "--no-optional-locks", "-C", root, *arguments]
+    more = {MORE_OBJECTS: objects} if objects else {}
     try:
-        status, output = _spawn(argv, environment() | _overrides.get(root, {}))
+        status, output = _spawn(argv, environment() | _overrides.get(root, {}) | more)
     except (OSError, ValueError):
         return None
     return output.decode("utf-8", "surrogateescape") if status == 0 else None
@@ -49,9 +54,9 @@ def environment() -> dict[str, str]:
     return kept | {"GIT_NO_LAZY_FETCH": "1"}  # a partial clone must not reach for the network
 
 
-def fields(root: str, *arguments: str) -> list[str] | None:
+def fields(root: str, *arguments: str, objects: str = "") -> list[str] | None:
     """Run a git command that was given `-z`, and return the fields of its output."""
-    output = run(root, *arguments)
+    output = run(root, *arguments, objects=objects)
     return None if output is None else [field for field in output.split("\0") if field]
 
 

@@ -51,22 +51,32 @@ def are_committed(root: str, paths: Sequence[str]) -> bool:
     return git.run(root, "status", "--porcelain", "--ignored", *git.pathspec(*paths)) == ""
 
 
-def files_at(root: str, commit: str) -> dict[str, tuple[str, str]]:
+def files_at(root: str, commit: str, objects: str = "") -> dict[str, tuple[str, str]]:
     """Return each path in that commit, with its mode and the id of its content."""
-    lines = git.fields(root, "ls-tree", "-rz", commit) if git.is_object_id(commit) else None
+    lines = (
+        git.fields(root, "ls-tree", "-rz", commit, objects=objects)
+        if git.is_object_id(commit)
+        else None
+    )
     entries = (line.split("\t", 1) for line in lines or ())
     return {path: (info[:6], info.split()[2]) for info, path in entries}
 
 
-def exists(root: str, commit: str) -> bool:
-    return git.is_object_id(commit) and git.run(root, "cat-file", "-e", commit) is not None
+def exists(root: str, commit: str, objects: str = "") -> bool:
+    return (
+        git.is_object_id(commit)
+        and git.run(root, "cat-file", "-e", commit, objects=objects) is not None
+    )
 
 
-def content(root: str, blob: str) -> bytes | None:
+def content(root: str, blob: str, objects: str = "") -> bytes | None:
     """Return a blob's bytes, or None if it is too large or is no blob."""
-    if int(git.run(root, "cat-file", "-s", blob) or 0) > file_kinds.READ_WHOLE_BYTES:
+    if (
+        int(git.run(root, "cat-file", "-s", blob, objects=objects) or 0)
+        > file_kinds.READ_WHOLE_BYTES
+    ):
         return None
-    text = git.run(root, "cat-file", "blob", blob)
+    text = git.run(root, "cat-file", "blob", blob, objects=objects)
     return None if text is None else text.encode("utf-8", "surrogateescape")
 
 

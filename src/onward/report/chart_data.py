@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from onward.base import dates
 from onward.base.text import clip
-from onward.experiments import analysis, objective, scores
+from onward.experiments import analysis, objective, scores, verdicts
 from onward.experiments.analysis import Analysis
-from onward.experiments.noise import Variant
+from onward.experiments.seeds import Variant
 from onward.model import Experiment, Ledger, TimelineEvent
 
 # How a series is drawn.
@@ -103,7 +103,7 @@ def _by_verdict(
     for row, point in points:
         if row.id in outliers:
             flagged.append(point)
-        elif scores.may_be_best(row.verdict):
+        elif verdicts.may_be_best(row):
             ordinary.append(point)
         else:
             discards.append(point)

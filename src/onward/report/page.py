@@ -16,7 +16,7 @@ from onward.brief.choose import choose
 from onward.brief.compose import BACKGROUND, URGENT
 from onward.brief.wording import Wording
 from onward.conversations import cites
-from onward.experiments import analysis, scores, wording
+from onward.experiments import analysis, scores, verdicts, wording
 from onward.experiments.ledger_file import format_params
 from onward.hosts import table
 from onward.model import Entry, TimelineEvent
@@ -109,6 +109,7 @@ def render(
         "agent": _agent,
         "params": lambda params: scores.rounded(format_params(params)),
         "short": wording.short,
+        "verdict": verdicts.describe,
         "drawn": lambda chart: Markup(draw_svg.as_svg(chart)),
     }
     jinja.globals |= {"count": count, "MOST": MOST_ROWS}

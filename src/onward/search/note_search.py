@@ -183,7 +183,9 @@ def _in_ledger(store: Store, task: Task) -> Iterator[Entry]:
     for row in ledger_file.try_load(store, task.name).rows:
         results = [f"{name} {scores.rounded(cell)}" for name, cell in row.metrics.items()]
         settings = [f"{name}={value}" for name, value in row.params.items()]
-        about = ", ".join(filter(None, [f"No. {row.n}", *results, *settings, row.verdict]))
+        about = ", ".join(
+            filter(None, [f"No. {row.n}", *results, *settings, row.status, row.verdict])
+        )
         yield Entry(row.id, "experiment", row.change, about, date=row.date)
 
 

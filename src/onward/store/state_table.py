@@ -29,6 +29,7 @@ IN_PROJECT = {
     "synced": State("sync", "the next sync brings deleted tasks back"),
     "seals": State("check", "after a colleague's run, `verify` asks you to run the check"),
     "runs": State("experiment run", "a live run reads 'cannot tell'"),
+    "jobs": State("jobs, resolve", "`jobs` must ask again, and dismissed jobs come back"),
     "recovered": State("resume", "`start` does not adopt the recovered conversation"),
     "handoffs": State("continue", "the new agent gets the brief twice"),
     "imports": State("import", "notes whose goal was reworded become a second task"),

@@ -36,6 +36,7 @@ class Note(NamedTuple):
     done: bool = False
     pid: int = 0
     log: str = ""
+    job: str = ""
     supersedes: str = ""  # the id of an older entry that this one corrects
 
 
@@ -65,8 +66,8 @@ def validated(workspace: Workspace, request: Note) -> Entry:
         raise UsageError("--source tool needs --evidence: name the command and what it showed")
     if kind == "event" and (request.project or request.supersedes):
         raise UsageError("an event goes on a task's timeline: leave out --project and --supersedes")
-    if kind != "waiting" and (request.pid or request.log):
-        raise UsageError("--pid and --log are for a job: use the kind waiting")
+    if kind != "waiting" and (request.pid or request.log or request.job):
+        raise UsageError("--pid, --log and --job are for a job: use the kind waiting")
     places = [anchors.given(place, workspace.root, [workspace.here, ""]) for place in request.at]
     entry = Entry(
         id=new_id(),
@@ -89,17 +90,22 @@ def validated(workspace: Workspace, request: Note) -> Entry:
 
 
 def _with_job(workspace: Workspace, entry: Entry, request: Note) -> Entry:
-    """Add the job's log, and its process, whose id may also stand in the text."""
+    """Add the job's handle and log, and its process, whose id may also stand in the text."""
     from onward.base import processes
-    from onward.jobs import job_state  # loads the experiments' runs
+    from onward.experiments import job_logs
+    from onward.language.scheduler_answers import can_be_asked
 
+    if request.job:
+        kind, _, id = request.job.strip().partition(":")
+        if not can_be_asked(handle := f"{kind.lower()}:{id.strip()}"):
+            raise UsageError("--job must be slurm:ID, kaggle:OWNER/KERNEL or ray:ID")
+        entry = entry._replace(job=handle)
     if request.log:
-        log = fs.relative(user_input.real_path(workspace, request.log), workspace.root)
-        if log is None or (log and not job_state.may_read(workspace.root, log)):
-            raise UsageError(
-                "--log must be a file inside the project, and not one named like a secret"
-            )
-        entry = entry._replace(log=log)
+        path = user_input.real_path(workspace, request.log)
+        if not job_logs.may_read(workspace.store, path):
+            raise UsageError(job_logs.REFUSAL)
+        inside = fs.relative(path, workspace.root)
+        entry = entry._replace(log=path if inside is None else inside)
     pid = request.pid
     if not pid and (mention := re.search(r"(?i)\bpid[ =:]+(\d{1,8})\b", request.text)):
         pid = int(mention[1])

@@ -69,14 +69,14 @@ def carry_to_project(workspace: Workspace, task: Task) -> list[Entry]:
 
 def _discards(workspace: Workspace, task: Task) -> list[Entry]:
     """Return the experiments that were rejected, but did not crash, as dead ends."""
-    from onward.experiments import ledger_file, scores  # which `note` has no use for
+    from onward.experiments import ledger_file, scores, verdicts  # which `note` has no use for
 
     dead_ends = []
     for row in ledger_file.try_load(workspace.store, task.name).rows:
-        if scores.was_rejected(row.verdict) and not scores.has_failed(row.verdict):
+        if verdicts.is_dead_end(row):
             results = [f"{name} {cell.partition(' (')[0]}" for name, cell in row.metrics.items()]
             about = scores.rounded(", ".join([f"experiment {row.n}", *results[:3]]))
-            why, id = f"{row.verdict} ({about})", derived_id(row.id)
+            why, id = f"{verdicts.describe(row)} ({about})", derived_id(row.id)
             dead_ends.append(Entry(id, "dead-end", row.change, why, date=dates.now()))
     dead_ends.sort(key=lambda entry: len(entry.why.partition(" (")[0]) > LONGEST_BARE_VERDICT)
     return dead_ends[-MOST_DISCARDS:]

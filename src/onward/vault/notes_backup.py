@@ -18,6 +18,7 @@ from onward.vault.version_journal import Journal, Version
 
 VERSIONED = ("task.md", "memory.md", "experiments.md", "profile.md", "config.toml")
 OUTSIDE = "Changed outside Onward"
+COMMITS = "commits"  # the folder of `kept_commits`
 # The folders under `.onward/local` that come back after `git clean`.
 KEPT_LOCAL = "observed dropped conversations takers files forgotten synced seals".split()
 
@@ -225,7 +226,7 @@ class Vault:
         for name in spare.names():
             for version in reversed(list(spare.versions(name))):
                 journal.record(name, version)
-        for kind in ("objects", "snapshots"):
+        for kind in ("objects", "snapshots", COMMITS):
             if os.path.isdir(source := os.path.join(self.spare, kind)):
                 shutil.copytree(source, os.path.join(self.writable, kind), dirs_exist_ok=True)
         shutil.rmtree(self.spare)

@@ -65,6 +65,7 @@ class Surroundings(NamedTuple):
     earlier: Sequence[Conversation] = ()
     unrelated: Sequence[Conversation] = ()  # beside a task, and not known to be on it
     other_work: Sequence[str] = ()  # lines on the open tasks that the brief is not of
+    jobs: Sequence[Job] = ()  # the live ones of other work
     other_notes: Sequence[str] = ()  # their paths
     profile: Sequence[str] = ()
     problems: Sequence[str] = ()
@@ -89,6 +90,7 @@ class Gathered(NamedTuple):
     origin: Origin | None = None
     around: Surroundings = Surroundings()
     jobs: Sequence[Job] = ()
+    submitted: Sequence[str] = ()  # the dates of the submissions that the ledger lacks
     landing: Landing = Landing()
     owners: Mapping[str, str] = {}  # of the files that have changed, where that was looked into
 

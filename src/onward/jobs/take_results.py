@@ -1,0 +1,111 @@
+"""Bring the end of a scheduler's job to its row, with the scores from its log."""
+
+import os
+from collections.abc import Iterator, Sequence
+
+from onward.base import job_states
+from onward.base.text import listing
+from onward.errors import OnwardError
+from onward.experiments import (
+    edit_row,
+    job_logs,
+    ledger_file,
+    objective,
+    printed_scores,
+    run_state,
+    run_supervisor,
+    sweeps,
+    verdicts,
+)
+from onward.experiments.add_row import Launch
+from onward.experiments.run_state import RunState
+from onward.experiments.run_supervisor import Ending
+from onward.jobs import clients, job_list
+from onward.language.scheduler_answers import RAY
+from onward.model import Experiment, Job
+from onward.store.notes_folder import Store
+from onward.workspace.workspace import Workspace
+
+
+def of_every_row(jobs: Sequence[Job]) -> tuple[list[str], list[str]]:
+    """Settle each row whose jobs are all over. Return what was done, and what could not be."""
+    by_row: dict[str, tuple[Experiment, list[Job]]] = {}
+    for job in jobs:
+        if job.row and job.handle:
+            by_row.setdefault(job.row.id, (job.row, []))[1].append(job)
+    lines, problems = [], []
+    for row, own in by_row.values():
+        if all(sweeps.launched(row).values()) or any(j.state not in job_states.OVER for j in own):
+            continue
+        try:
+            said, doubts = _settle(row, own, jobs)
+        except OnwardError as error:
+            said, doubts = [], [str(error)]
+        lines += said
+        problems += [f"#{row.n} of {own[0].task}: {doubt}" for doubt in doubts]
+    return lines, problems
+
+
+def _settle(row: Experiment, own: list[Job], every: Sequence[Job]) -> tuple[list[str], list[str]]:
+    store = Store(own[0].root)
+    task, states = store.header(own[0].task), {job.handle: job.state for job in own}
+    if not verdicts.is_under_way(row):  # the user has judged it already
+        mark(Workspace(store.root), row, states)
+        return [], []
+    run = run_state.load(store, sweeps.run_id(row)) or RunState()
+    verdict, taken = _verdict(own), printed_scores.Taken({}, [])
+    chosen = objective.setting(ledger_file.load(store, task.name), objective.OBJECTIVE)
+    wanted = run.score_names or ([chosen] if chosen and not sweeps.is_rest(row) else [])
+    names = [name for name in wanted if name.casefold() not in map(str.casefold, row.metrics)]
+    if names and not verdict:  # a job that was cut short has printed no final score
+        taken = printed_scores.read(_log_lines(store, own, every), names)
+    ending = Ending(int(bool(verdict)), verdict, taken.metrics, states)
+    reply = run_supervisor.end(Launch(task.id, sweeps.run_id(row), store.root), ending)
+    return reply.text.splitlines(), list(map(store.scrub, taken.problems))
+
+
+def mark(workspace: Workspace, row: Experiment, states: dict[str, str], verdict: str = "") -> None:
+    """Write its jobs' last states on a row, and the verdict if none of them is left."""
+    with workspace.store.lock():
+        header, ledger, old = edit_row.located(workspace, row.tag)
+        new = old._replace(jobs={**old.jobs, **states})
+        if verdict and verdicts.is_under_way(new) and all(sweeps.launched(new).values()):
+            new = new._replace(verdict=verdict)
+        ledger.rows[ledger.rows.index(old)] = new
+        edit_row.save_row(workspace, header, ledger, new)
+
+
+def _verdict(own: Sequence[Job]) -> str:
+    for job in own:
+        if job.state in (job_states.FAILED, job_states.DIED):
+            return f"crash: {job.detail or f'{job.handle} {job.state}'}"
+    return verdicts.CANCELLED if any(job.state == job_states.CANCELLED for job in own) else ""
+
+
+def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterator[str]:
+    """Yield the lines of the row's one log. Raise an OnwardError if it is not surely its own."""
+    job, by_hand = own[0], "Give its score with `onward experiment set`"
+    if job.kind == RAY and len(own) == 1:
+        printed = clients.run(["ray", "job", "logs", job.handle.partition(":")[2]])
+        if printed.status:
+            raise OnwardError(f"ray gave no log: {printed.complaint}")
+        yield from printed.output.split("\n")
+        return
+    paths = [path for one in own for path in job_list.log_files(one)]
+    if not paths:
+        raise OnwardError(f"it has ended, but its log was not found on this machine. {by_hand}")
+    if len(paths) > 1:
+        names = listing([os.path.basename(path) for path in paths], 4)
+        raise OnwardError(f"it has several logs ({names}), and so no one score. {by_hand}")
+    if not job_logs.may_read(store, paths[0]):
+        raise OnwardError(f"its log, {paths[0]}, may not be read: {job_logs.ALLOW}. {by_hand}")
+    for other in every:
+        is_meanwhile = other.state not in job_states.OVER or other.heard >= job.began
+        if (
+            other.handle not in ("", job.handle)
+            and is_meanwhile
+            and paths[0] in job_list.log_files(other)
+        ):
+            raise OnwardError(f"its log is also that of {other.handle}. {by_hand}")
+    with open(paths[0], "rb") as log:
+        yield from printed_scores.lines_of(log)
