@@ -90,6 +90,8 @@ def test_later_commands_change_the_state_whoever_runs_them(repo):
     assert len(now()) == 5
     agent.run("pkill -f b.py").run("tmux kill-session -t fit")
     assert len(now()) == 3
+    agent.run("pkill -f b.py; nohup python b.py --again &")
+    assert len(now()) == 4
 
 
 def test_a_launch_stands_even_if_its_turn_is_taken_back(task):
@@ -170,6 +172,32 @@ def test_a_log_that_two_jobs_wrote_gives_no_score(task, slurm):
     assert [row(task, n)["verdict"] for n in (1, 2)] == ["scheduled", None]
 
 
+def test_an_end_in_a_transcript_is_checked_before_a_row_takes_it(task, slurm):
+    launch(task)
+    Codex(task).user("Stop it").run("scancel 71")
+    slurm("71|RUNNING\n")
+    assert (states(task), row(task)["verdict"]) == ({"slurm:71": "running"}, "scheduled")
+
+
+def test_the_log_is_slurm_s_and_a_crash_in_it_gives_no_score(task, slurm):
+    task.write("a.sh", "#!/bin/sh\npython train.py\necho Done\n")
+    for rate in "12":
+        launch(task, "--score", "auc", argv=("sbatch", "a.sh", rate, "--output", "base.txt"))
+    task.write("base.txt", "auc=0.2\n")
+    task.write("slurm-71.out", "auc=0.9\n")
+    task.write("slurm-72.out", "auc=0.3\nTraceback (most recent call last):\nDone\n")
+    slurm("71|COMPLETED\n72|COMPLETED\n")
+    assert "traceback" in task.call("jobs").stderr
+    assert [row(task, n)["metrics"] for n in (1, 2)] == [{"auc": 0.9}, {"auc": None}]
+
+
+def test_a_variable_that_the_script_reads_tells_two_launches_apart(task, slurm):
+    task.write("a.sh", "#!/bin/sh\npython train.py --lr $LR\n")
+    launch(task, env={"LR": "1"})
+    launch(task, env={"LR": "2"})
+    launch(task, env={"LR": "2", "OTHER": "x"}, status=1)
+
+
 def test_a_dismissed_row_waits_no_longer(task, slurm):
     launch(task)
     task.onward("resolve", row(task)["tag"])
@@ -209,7 +237,7 @@ def test_a_scheduler_that_hangs_is_stopped_and_asked_no_further(folder, monkeypa
     bin = client(folder, "ray", "echo >> ~/asked; sleep 60; true")
     monkeypatch.setenv("PATH", f"{bin}:{os.environ['PATH']}")
     monkeypatch.setitem(clients.run.__kwdefaults__, "seconds", 0.5)
-    answers, (problem,) = ask_schedulers.ask([Job(handle="ray:a"), Job(handle="ray:b")], "")
+    answers, (problem,), _ = ask_schedulers.ask([Job(handle="ray:a"), Job(handle="ray:b")], "")
     assert (answers, (folder.home / "asked").read_text()) == ([], "\n")
     assert "ray did not answer" in problem
 

@@ -84,3 +84,13 @@ def test_a_refusal_changes_nothing_and_spares_the_other_competitions(task, board
     assert "closed" in pulled.stderr
     task.edit(".onward/tasks/late/experiments.md", "closed", "--staging")
     assert "not a competition's name" in submit(task, "b.csv", status=1).stderr
+
+
+def test_the_quota_is_the_competition_s_whichever_task_submits(task, board):
+    submit(task, "a.csv")
+    task.onward("start", "Nets", "--name", "nets")
+    task.onward("experiment", "objective", "--quota", "5", "--competition", "prices")
+    task.onward("experiment", "add", "Net")
+    Claude(task).user("Submit").run("kaggle competitions submit -c titanic -f t.csv")
+    assert "--again" in submit(task, "a.csv", status=1).stderr
+    assert "2 of 5" in submit(task, "b.csv").stdout

@@ -42,8 +42,8 @@ def experiment_list(
     data: Json = {"experiments": [], "summaries": {}}
     for task, ledger in ledgers.items():
         analysed, total = analyse(ledger), len(ledger.rows)
-        seen = _seen_submissions(workspace, task) if submissions.quota(ledger) else []
-        findings = [f"- {text}" for _, text in wording.findings(ledger, analysed, seen)]
+        used = _used_today(workspace, task, ledger) if submissions.quota(ledger) else 0
+        findings = [f"- {text}" for _, text in wording.findings(ledger, analysed, used)]
         data["summaries"][task] = _summary(ledger, analysed)
         outliers = analysed.outlier_ids
         ledger.rows = select_rows.choose(ledger, sort, filter, limit)
@@ -57,10 +57,10 @@ def experiment_list(
     return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
 
 
-def _seen_submissions(workspace: Workspace, task: str) -> list[str]:
-    from onward.jobs import job_list  # loads the conversations
+def _used_today(workspace: Workspace, task: str, ledger: Ledger) -> int:
+    from onward.jobs import job_list, quota  # loads the conversations
 
-    return job_list.submitted(workspace, task)
+    return quota.used_today(workspace.store, task, ledger, job_list.every(workspace))
 
 
 def _summary(ledger: Ledger, analysed: Analysis) -> Json:

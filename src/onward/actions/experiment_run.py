@@ -48,6 +48,7 @@ def experiment_run(
         _refuse_twin(workspace, shown, details)
     run = RunState(
         command=shlex.join(shown),
+        variables=twins.variables_read(workspace.folder, shown),
         score_names=tuple(scores),
         job_log=workspace.store.scrub(_job_log(workspace, argv, job_log)),
     )
@@ -72,7 +73,7 @@ def _refuse_twin(workspace: Workspace, argv: Sequence[str], details: Details) ->
         which = f" of {twin.task}" if twin.task else ""
         raise OnwardError(
             f"the same job{which} is live, so nothing was launched. {job_wording.line(twin)} "
-            "Add --again to launch it all the same, or a --param that tells the two apart"
+            "Add --again to launch it all the same"
         )
 
 

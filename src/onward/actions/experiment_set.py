@@ -24,7 +24,9 @@ def experiment_set(
             "there is nothing to set: give a metric, a parameter, a status or a verdict"
         )
     run_state.move_logs(workspace.store)
-    is_from_outside = given.metrics and given.verdict is None and not add_row.launch()
+    is_from_outside = (
+        (given.metrics or given.status) and given.verdict is None and not add_row.launch()
+    )
     if is_from_outside and edit_row.located(workspace, which)[2].verdict == verdicts.SCHEDULED:
         given = given._replace(verdict="")  # its result is in, though `jobs` has not fetched it
     return edit_row.change(workspace, which, given, change or "")

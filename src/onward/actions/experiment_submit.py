@@ -9,7 +9,7 @@ from onward.errors import OnwardError, UsageError
 from onward.experiments import edit_row, objective, scores, submissions, wording
 from onward.experiments.edit_row import Details
 from onward.hosts.table import TERMINAL
-from onward.jobs import clients, job_list, kaggle
+from onward.jobs import clients, job_list, kaggle, quota
 from onward.model import Experiment, Ledger, new_id
 from onward.repo import fingerprints
 from onward.tasks import dead_end_guard
@@ -34,7 +34,8 @@ def experiment_submit(
         "content": fingerprints.read_id(path)[:8],
     }
     if not again:
-        _refuse_repeat(ledger, submission["content"], file)
+        for one in (ledger, *quota.other_ledgers(workspace.store, header.name, ledger)):
+            _refuse_repeat(one, submission["content"], file)
     command = kaggle.submit_command(competition, path, submission["message"])
     warnings = _guard(workspace, command)
     try:
@@ -50,11 +51,11 @@ def experiment_submit(
             workspace, ledger, run, {"ref": ref, **submission} if ref else submission
         )
         edit_row.save_row(workspace, header, ledger, row)
-    used = submissions.count_today(ledger, job_list.submitted(workspace, header.name))
-    quota = f" of {submissions.quota(ledger)}" if submissions.quota(ledger) else ""
+    used = quota.used_today(workspace.store, header.name, ledger, job_list.every(workspace))
+    allowed = f" of {submissions.quota(ledger)}" if submissions.quota(ledger) else ""
     lines = [
         f"Submitted {submission['file']} to {competition}: {wording.describe(row, 200)}",
-        f"That makes {used}{quota} today (UTC)."
+        f"That makes {used}{allowed} today (UTC)."
         + (remaining and f" Kaggle allows {remaining} more."),
         "`onward experiment pull` fetches its score.",
     ]

@@ -1,7 +1,7 @@
 """Ask the schedulers how the jobs stand, remember the answers, and list every task's jobs."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from onward.base import dates, job_states
 from onward.base.text import inline
@@ -17,7 +17,9 @@ from onward.workspace.workspace import Reply, Workspace
 def jobs(workspace: Workspace) -> Reply:
     store = workspace.store
     found = job_list.gather(workspace)
-    answers, problems = ask_schedulers.ask(found, store.config.slurm_host)
+    answers, problems, unanswered = ask_schedulers.ask(
+        _to_ask(workspace, found), store.config.slurm_host
+    )
     if answers:
         try:
             with store.lock():
@@ -25,7 +27,7 @@ def jobs(workspace: Workspace) -> Reply:
         except OnwardError as error:
             raise OnwardError(f"the schedulers' answers could not be kept: {error}") from None
         found = job_list.gather(workspace)
-    done, doubts = take_results.of_every_row(found)
+    done, doubts = take_results.of_every_row(found, unanswered)
 
     found = [*filter(_is_worth_listing, job_list.every(workspace)), *_being_scored(workspace)]
     found = [job_list.with_log(store, job) for job in found]
@@ -38,6 +40,18 @@ def jobs(workspace: Workspace) -> Reply:
     problems = list(map(store.scrub, [*problems, *doubts]))
     data = {"jobs": list(map(_as_json, found)), "problems": problems}
     return Reply("\n".join(lines) or "No job is known.", data, warnings=problems)
+
+
+def _to_ask(workspace: Workspace, jobs: Sequence[Job]) -> list[Job]:
+    """Return the jobs whose end no scheduler has confirmed. A transcript may be misread."""
+    answers = remembered.answers([workspace.store])
+    ends = {one.handle: one.date for one in answers if one.state in job_states.OVER}
+    return [
+        job
+        for job in jobs
+        if not (job.state in job_states.OVER and ends.get(job.handle, "") >= job.began)
+        if not (job.row and job.row.jobs.get(job.handle))
+    ]
 
 
 def _is_worth_listing(job: Job) -> bool:

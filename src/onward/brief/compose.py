@@ -212,7 +212,7 @@ def _bullets(
     yield from _long_fields(choice, everything)
     yield from conversation_sections.outside_actions(review.given.activity.whole)
     yield from _checks(review, wording, everything)
-    if review.given.ledger.rows or (review.given.submitted and review.given.ledger.above):
+    if review.given.ledger.rows or review.given.submitted:
         yield from _experiment_lines(review, everything=everything)
     yield from entries(BACKGROUND)
     yield from conversation_sections.dead_ends(choice.requests, review.task.checkpoint.date)

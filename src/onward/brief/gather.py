@@ -13,8 +13,7 @@ from onward.conversations.turn_types import Conversation
 from onward.experiments import ledger_file
 from onward.hosts import table
 from onward.jobs import job_list
-from onward.language.scheduler_answers import SUBMISSION
-from onward.model import Header, Job, Task
+from onward.model import Header, Job, Ledger, Task
 from onward.repo import locate
 from onward.repo.landing import Landing
 from onward.repo.tree_state import GitTree, Tree, open_tree
@@ -62,7 +61,7 @@ def of_task(
         work=work,
         ledger=ledger,
         jobs=own_jobs,
-        submitted=[job.began for job in own_jobs if job.kind == SUBMISSION],
+        submitted=_submitted(workspace, task, ledger, own_jobs, jobs),
         landing=landed.of(task, workspace.root) if landing is None else landing,
         owners=file_owners.of(workspace, task, tree, seen),
         around=surroundings(
@@ -105,6 +104,18 @@ def of_conversation(
         jobs=own_jobs,
         around=surroundings(workspace, tree, jobs=other_jobs, **around),
     )
+
+
+def _submitted(
+    workspace: Workspace, task: Task, ledger: Ledger, own: Sequence[Job], jobs: Sequence[Job]
+) -> int:
+    if not ledger.above:
+        return 0
+    from onward.jobs import quota  # loads the statistics, which most tasks have no use for
+
+    own_ids = {job.id for job in own}  # some are the task's only by evidence
+    jobs = [job._replace(task=task.name) if job.id in own_ids else job for job in jobs]
+    return quota.used_today(workspace.store, task.name, ledger, jobs)
 
 
 def share_jobs(

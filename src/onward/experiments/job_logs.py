@@ -35,9 +35,13 @@ def may_read(store: Store, path: str) -> bool:
 def of_sbatch(argv: Sequence[str], folder: str) -> str:
     """Return the pattern of the log that `sbatch` will write: by its options, or its script's."""
     words = list(argv[argv.index("sbatch") :]) if "sbatch" in argv else []
-    paths = (os.path.join(folder, word) for word in words[1:])
-    scripts = (fs.read_bytes(path, SCRIPT_BYTES) for path in paths if os.path.isfile(path))
-    script = next((text for text in scripts if text.startswith(b"#!")), b"")
+    script = b""
+    for at, word in enumerate(words):
+        if os.path.isfile(path := os.path.join(folder, word)):
+            script = fs.read_bytes(path, SCRIPT_BYTES)
+        if script.startswith(b"#!") or word.startswith("--wrap"):
+            words = words[:at]  # what follows is the job's own
+            break
     directives = re.findall(r"(?m)^#SBATCH\s+([^#\n]*)", script.decode(errors="replace"))
     options = " ".join([*directives, shlex.join(words)])  # the command line wins
 

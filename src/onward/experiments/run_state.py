@@ -27,6 +27,7 @@ class RunState(NamedTuple):
     ended: str = ""
     exit_code: int | None = None
     folder: str = ""  # where it was started, from the root
+    variables: str = ""  # a hash of those that its scripts name
     score_names: tuple[str, ...] = ()  # to take from its output
     job_log: str = ""  # a pattern for the log of the job that it launches
     host: str = ""  # where that job was sent by `ssh`

@@ -5,7 +5,6 @@ fingerprint, and `read` and `earlier` are the last two readings of its score, as
 """
 
 import time
-from collections.abc import Sequence
 from itertools import islice
 from typing import NamedTuple
 
@@ -53,16 +52,6 @@ def today(ledger: Ledger) -> list[Experiment]:
         if row.submission or scores.is_number_or_pending(row.metrics.get(public, ""))
         if is_of_today(sent_at(row))
     ]
-
-
-def count_today(ledger: Ledger, seen: Sequence[str] = ()) -> int:
-    """Count today's rows, and the submissions that were only `seen` at those dates.
-
-    A row that was just marked as submitted is taken for one of those.
-    """
-    rows = today(ledger)
-    marked = sum(not row.submission for row in rows)
-    return len(rows) + max(sum(map(is_of_today, seen)) - marked, 0)
 
 
 def another(row: Experiment, ledger: Ledger, id: str) -> Experiment:

@@ -1,7 +1,7 @@
 """Experiments in words: a row in a line, a ledger as a table, and what its numbers say."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from statistics import stdev
 
 from onward.base import dates
@@ -123,13 +123,13 @@ def table(ledger: Ledger) -> list[str]:
 
 
 def findings(
-    ledger: Ledger, analysed: Analysis, seen: Sequence[str] = (), *, with_picks: bool = True
+    ledger: Ledger, analysed: Analysis, used: int = 0, *, with_picks: bool = True
 ) -> Lines:
     """Yield what the numbers say, each line with its rank in the brief.
 
-    `seen` are the dates of the submissions that only a transcript has.
+    `used` is the number of today's submissions, if more is known of that than the ledger has.
     """
-    if not (ledger.rows or seen):
+    if not (ledger.rows or used):
         return
     yield from _best(ledger, analysed)
     yield from _ratings(ledger, analysed)
@@ -137,7 +137,7 @@ def findings(
     if not analysed.is_set and ledger.metrics and len(ledger.rows) > 1:
         state = "That objective is assumed" if analysed.main else "No score is known to rank them"
         yield Rank.STEPS, f"{state}. To set it: `onward experiment objective NAME --lower|--higher`"
-    used, quota = submissions.count_today(ledger, seen), submissions.quota(ledger)
+    used, quota = used or len(submissions.today(ledger)), submissions.quota(ledger)
     if quota:
         yield Rank.RECENT, f"Submitted today (UTC): {used} of {quota}"
     elif used:

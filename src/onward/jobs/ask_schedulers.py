@@ -1,8 +1,10 @@
 """Ask Slurm, Ray and Kaggle how their jobs stand."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from typing import NamedTuple
 
 from onward.base import dates, job_states
 from onward.base.job_states import UNKNOWN
@@ -14,40 +16,42 @@ from onward.language.scheduler_answers import GONE, KAGGLE, RAY, SLURM, Sign, ca
 from onward.model import Job
 
 STATUS = {RAY: ("ray", "job", "status"), KAGGLE: ("kaggle", "kernels", "status")}
+HOW_TO_REACH = {
+    SLURM: 'to ask Slurm on {0}, set jobs.ssh = "{0}" in your own config.toml',
+    RAY: "to ask Ray on {0}, set RAY_ADDRESS to that",
+}
 NO_SUCH_JOB = r"Invalid job id|does not exist|\b404\b"
 IDS_AT_ONCE = 200
 MOST_LOGS = 20  # that `scontrol` is asked for, one at a time
 
 
-def ask(jobs: Sequence[Job], slurm_host: str) -> tuple[list[Answer], list[str]]:
-    """Return the answers on the jobs that are not over, and why some have none.
+class Asked(NamedTuple):
+    answers: list[Answer]
+    problems: list[str]  # why some jobs have no answer
+    unanswered: set[str]  # the handles of those whose scheduler failed this time
 
-    A scheduler that fails is asked no further, and its jobs keep their last known state.
-    """
-    open_jobs = [
-        job for job in jobs if can_be_asked(job.handle) and job.state not in job_states.OVER
-    ]
-    answers, problems = [], []
+
+def ask(jobs: Sequence[Job], slurm_host: str) -> Asked:
+    """Ask about these jobs. A scheduler that fails is asked no further."""
+    asked = Asked([], [], set())
+    reached = {SLURM: slurm_host.rpartition("@")[2], RAY: os.environ.get("RAY_ADDRESS", "")}
     for kind in (SLURM, RAY, KAGGLE):
-        asked = [job for job in open_jobs if job.kind == kind]
-        if kind == SLURM:
-            # Another cluster may well have a job with the same number.
-            reached = ("", slurm_host.rpartition("@")[2])
-            for host in sorted({job.host for job in asked if job.host not in reached}):
-                problems.append(
-                    f'to ask Slurm on {host}, set jobs.ssh = "{host}" in your own config.toml'
-                )
-            asked = [job for job in asked if job.host in reached]
-        handles = list(dict.fromkeys(job.handle for job in asked))
+        own = [job for job in jobs if job.kind == kind and can_be_asked(job.handle)]
+        if kind in reached:  # another cluster may well have a job with the same id
+            for host in sorted({job.host for job in own} - {"", reached[kind]}):
+                asked.problems.append(HOW_TO_REACH[kind].format(host))
+            own = [job for job in own if job.host in ("", reached[kind])]
+        handles = list(dict.fromkeys(job.handle for job in own))
         try:
-            for answer in _slurm(asked, slurm_host) if kind == SLURM else _one_by_one(handles):
-                answers.append(answer)
+            for answer in _slurm(own, slurm_host) if kind == SLURM else _one_by_one(handles):
+                asked.answers.append(answer)
         except clients.NotInstalled as error:  # so nobody can learn their state here
-            answers += [Answer(handle, dates.now(), UNKNOWN, str(error)) for handle in handles]
-            problems.append(str(error))
+            asked.answers.extend(Answer(one, dates.now(), UNKNOWN, str(error)) for one in handles)
+            asked.problems.append(str(error))
         except OnwardError as error:
-            problems.append(f"{error}. Its jobs are shown as they were last known")
-    return answers, problems
+            asked.unanswered.update(set(handles) - {answer.handle for answer in asked.answers})
+            asked.problems.append(f"{error}. Its jobs are shown as they were last known")
+    return asked
 
 
 def _slurm(jobs: Sequence[Job], host: str) -> Iterator[Answer]:

@@ -14,7 +14,7 @@ from onward.errors import OnwardError
 from onward.experiments import job_logs, ledger_file
 from onward.jobs import remembered, saved_jobs, seen_jobs
 from onward.language.job_commands import PROCESS
-from onward.language.scheduler_answers import SUBMISSION, can_be_asked
+from onward.language.scheduler_answers import SLURM, SUBMISSION, can_be_asked
 from onward.model import Entry, Experiment, Header, Job, Ledger, Task
 from onward.store.notes_folder import Store
 from onward.store.takes import Take
@@ -38,11 +38,6 @@ def every(workspace: Workspace) -> list[Job]:
                 for job in jobs
             ]
     return jobs
-
-
-def submitted(workspace: Workspace, task: str) -> list[str]:
-    """Return the dates of the task's submissions that only a transcript has."""
-    return [job.began for job in every(workspace) if (job.kind, job.task) == (SUBMISSION, task)]
 
 
 def of_conversation(conversation: Conversation) -> list[Job]:
@@ -136,21 +131,22 @@ def _load(store: Store, header: Header, is_any_seen: bool) -> tuple[list[Entry],
 
 
 def _is_on_a_row(seen: Job, of_rows: Iterable[Job], rows: Iterable[Experiment]) -> bool:
-    if seen.kind != SUBMISSION:
-        is_named = can_be_asked(seen.handle)
-        return is_named and any(
-            job.handle == seen.handle and job.began >= seen.began for job in of_rows
-        )
+    if seen.kind == SUBMISSION:
+        return any(_is_same_submission(seen, row) for row in rows if row.submission)
+    if seen.kind == SLURM:
+        return can_be_asked(seen.handle) and any(seen.handle in row.jobs for row in rows)
+    later = (job for job in of_rows if job.began >= seen.began)  # a kernel is pushed many times
+    return can_be_asked(seen.handle) and any(job.handle == seen.handle for job in later)
+
+
+def _is_same_submission(seen: Job, row: Experiment) -> bool:
     ref = seen.handle.partition(":")[2]
-    for row in (row for row in rows if row.submission):
-        if ref and row.submission.get("ref"):
-            if ref == row.submission["ref"]:
-                return True
-        elif row.submission.get("file", "\0") in seen.command:
-            sent = dates.seconds(row.params.get("submitted", row.date))
-            if abs(sent - dates.seconds(seen.began)) < SAME_SUBMISSION_SECONDS:
-                return True
-    return False
+    if ref and row.submission.get("ref"):
+        return ref == row.submission["ref"]
+    hides_file = "$" in seen.command or "kaggle " not in seen.command
+    sent = dates.seconds(row.params.get("submitted", row.date))
+    is_then = abs(sent - dates.seconds(seen.began)) < SAME_SUBMISSION_SECONDS
+    return is_then and (hides_file or row.submission.get("file", "\0") in seen.command)
 
 
 def _with_note(

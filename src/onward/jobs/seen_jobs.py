@@ -32,7 +32,10 @@ def _log(job: Job, folder: str) -> str:
     if job.host or not os.path.isabs(folder) or re.search(r"\bcd ", job.command):
         return ""
     if job.kind == SLURM:
-        return os.path.join(folder, job_logs.SLURM_DEFAULT)
+        words = job.command.split()
+        if any(word.startswith(("/", "..")) for word in words):  # a script outside is not read
+            return os.path.join(folder, job_logs.SLURM_DEFAULT)
+        return os.path.normpath(job_logs.of_sbatch(words, folder))
     target = re.search(r"(?<![2<])> *([\w./-]+)", job.command) if job.kind == PROCESS else None
     return os.path.join(folder, target[1]) if target else ""
 
@@ -77,8 +80,9 @@ class News:
             job.kind, []
         )
         for _, date, sign in sorted(item for key in keys for item in self._by_handle.get(key, ())):
-            is_own_launch = sign.launch and date == job.began
-            if date >= job.began and not is_own_launch and _is_about(sign, job):
+            # What the launching command stopped was an earlier job.
+            is_before = date == job.began and (sign.launch or sign.state == job_states.CANCELLED)
+            if date >= job.began and not is_before and _is_about(sign, job):
                 job = _after(job, sign, date)
         told = self._logs.get(job.handle)
         return job._replace(log=told.log) if told and told.date >= job.began else job

@@ -1,7 +1,8 @@
 """Bring the end of a scheduler's job to its row, with the scores from its log."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onward.base import job_states
 from onward.base.text import listing
@@ -26,8 +27,11 @@ from onward.model import Experiment, Job
 from onward.store.notes_folder import Store
 from onward.workspace.workspace import Workspace
 
+BY_HAND = "Give its score or its status with `onward experiment set`"
+TRACEBACK = "Traceback (most recent call last)"
 
-def of_every_row(jobs: Sequence[Job]) -> tuple[list[str], list[str]]:
+
+def of_every_row(jobs: Sequence[Job], unanswered: Collection[str]) -> tuple[list[str], list[str]]:
     """Settle each row whose jobs are all over. Return what was done, and what could not be."""
     by_row: dict[str, tuple[Experiment, list[Job]]] = {}
     for job in jobs:
@@ -35,7 +39,9 @@ def of_every_row(jobs: Sequence[Job]) -> tuple[list[str], list[str]]:
             by_row.setdefault(job.row.id, (job.row, []))[1].append(job)
     lines, problems = [], []
     for row, own in by_row.values():
-        if all(sweeps.launched(row).values()) or any(j.state not in job_states.OVER for j in own):
+        if all(sweeps.launched(row).values()) or not all(
+            j.state in job_states.OVER and j.handle not in unanswered for j in own
+        ):
             continue
         try:
             said, doubts = _settle(row, own, jobs)
@@ -58,7 +64,7 @@ def _settle(row: Experiment, own: list[Job], every: Sequence[Job]) -> tuple[list
     wanted = run.score_names or ([chosen] if chosen and not sweeps.is_rest(row) else [])
     names = [name for name in wanted if name.casefold() not in map(str.casefold, row.metrics)]
     if names and not verdict:  # a job that was cut short has printed no final score
-        taken = printed_scores.read(_log_lines(store, own, every), names)
+        taken = printed_scores.read(_unless_crashed(_log_lines(store, own, every), names), names)
     ending = Ending(int(bool(verdict)), verdict, taken.metrics, states)
     reply = run_supervisor.end(Launch(task.id, sweeps.run_id(row), store.root), ending)
     return reply.text.splitlines(), list(map(store.scrub, taken.problems))
@@ -82,9 +88,20 @@ def _verdict(own: Sequence[Job]) -> str:
     return verdicts.CANCELLED if any(job.state == job_states.CANCELLED for job in own) else ""
 
 
+def _unless_crashed(lines: Iterable[str], names: Sequence[str]) -> Iterator[str]:
+    """Pass the lines on. A batch script may end well although its training has not."""
+    has_crashed = False
+    for line in lines:
+        is_score = any(re.search(rf"(?i){re.escape(name)}\W{{1,4}}\d", line) for name in names)
+        has_crashed = TRACEBACK in line or (has_crashed and not is_score)
+        yield line
+    if has_crashed:
+        raise OnwardError(f"its log has a traceback after the last score. {BY_HAND}")
+
+
 def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterator[str]:
     """Yield the lines of the row's one log. Raise an OnwardError if it is not surely its own."""
-    job, by_hand = own[0], "Give its score with `onward experiment set`"
+    job = own[0]
     if job.kind == RAY and len(own) == 1:
         printed = clients.run(["ray", "job", "logs", job.handle.partition(":")[2]])
         if printed.status:
@@ -93,12 +110,12 @@ def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterat
         return
     paths = [path for one in own for path in job_list.log_files(one)]
     if not paths:
-        raise OnwardError(f"it has ended, but its log was not found on this machine. {by_hand}")
+        raise OnwardError(f"it has ended, but its log was not found on this machine. {BY_HAND}")
     if len(paths) > 1:
         names = listing([os.path.basename(path) for path in paths], 4)
-        raise OnwardError(f"it has several logs ({names}), and so no one score. {by_hand}")
+        raise OnwardError(f"it has several logs ({names}), and so no one score. {BY_HAND}")
     if not job_logs.may_read(store, paths[0]):
-        raise OnwardError(f"its log, {paths[0]}, may not be read: {job_logs.ALLOW}. {by_hand}")
+        raise OnwardError(f"its log, {paths[0]}, may not be read: {job_logs.ALLOW}. {BY_HAND}")
     for other in every:
         is_meanwhile = other.state not in job_states.OVER or other.heard >= job.began
         if (
@@ -106,6 +123,6 @@ def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterat
             and is_meanwhile
             and paths[0] in job_list.log_files(other)
         ):
-            raise OnwardError(f"its log is also that of {other.handle}. {by_hand}")
+            raise OnwardError(f"its log is also that of {other.handle}. {BY_HAND}")
     with open(paths[0], "rb") as log:
         yield from printed_scores.lines_of(log)

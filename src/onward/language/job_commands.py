@@ -21,7 +21,11 @@ _COMMAND_CUES = (
 )
 _OUTPUT_CUES = ("Submitted batch", "uccessfully", "ob '", "has status", "JOBID ", "Status.")
 _SSH_OPTIONS_WITH_VALUE = "BbcDEeFIiJLlmOopQRSWw"
-_WHOLE_QUEUE = r"squeue(?: +(?:--me|(?:-u ?|--user[= ])\S+|-l|--long|-h|--noheader))*"
+_WHOLE_QUEUE = (
+    r"squeue(?: +(?:--me|(?:-u ?|--user[= ])\W*(?:USER|whoami)\W*|-l|--long|-h|--noheader))*"
+)
+_NARROWED = r"\||\d_\d| (?:-[stpn]|--states?|--partition|--name)\b"  # so that jobs may be missing
+_ONLY_LOOKS = (*shell.LOOKS, *shell.MOVES, "sleep", "for", "done", "date", "less", "watch")
 _SEPARATOR = " | "
 
 
@@ -34,20 +38,27 @@ def signs(command: str, exit_code: int | None = None, output: str | None = None)
     command = shell.without_onward(command[:LONGEST_COMMAND])
     host, inner = _unwrapped(command)
     steps = _steps(inner)
-    if all(step.partition(" ")[0] in (*shell.LOOKS, *shell.MOVES) for step in steps):
+    if all(step.partition(" ")[0] in _ONLY_LOOKS for step in steps):
         return []  # an old log is no news
-    found: list[Sign] = []
-    if not is_run:
-        found += _launches(command, steps, exit_code, text)
+    found = list(_launches(command, steps, exit_code, output))
+    if is_run:  # a Slurm job is told from its row's by its id, and others may have none
+        found = [sign for sign in found if sign.handle.startswith(SLURM)]
+    else:
         found += _submissions(command, exit_code, output)
         if not (found or exit_code):
             found += _detached(command, inner, text)
     if output is not None:
         found += _slurm_states(inner, steps, text)
         found += scheduler_answers.reports(text)
-        if not exit_code and not re.search(r"(?i)error|no such|not found|can't find", text):
+        is_conditional = re.search(r"\b(?:if|grep|test)\b", shell.without_quoted(inner))
+        has_failed = exit_code or re.search(r"(?i)error|no such|not found|can't find", text)
+        if not (is_conditional or has_failed):
             # A launch that follows them in the command is not stopped by them.
             found = [*(stop for step in steps for stop in _stops(step)), *found]
+    elsewhere = re.search(
+        r"\b(?:sbatch .*?(?:-M|--clusters?)|ray job .*?--address)[= ](\S+)", inner
+    )
+    host = host or (elsewhere[1].strip("'\"") if elsewhere else "")
     return [sign._replace(host=host) for sign in found]
 
 
@@ -75,6 +86,8 @@ def _words(step: str) -> list[str]:
 
 def _unwrapped(command: str) -> tuple[str, str]:
     """Return the host of an `ssh` in the command, and the command with what that runs laid open."""
+    if fed := re.search(r"""(?s)\bssh ([^\n<]*)<<-? ?["']?(\w+)["']?\n(.*?)\n\s*\2\b""", command):
+        return _remote(_words(fed[1]))[0], fed[3]
     host, parts = "", []
     for part in shell.split(command):
         words = _words(shell.without_wrappers(part)) if "ssh " in part else []
@@ -100,19 +113,30 @@ def _remote(arguments: list[str]) -> tuple[str, str]:
     return "", ""
 
 
-def _launches(command: str, steps: list[str], exit_code: int | None, output: str) -> Iterator[Sign]:
-    handles = scheduler_answers.launched(output)
-    calls = [step for step in steps if step.startswith("sbatch ")]
-    if any("--parsable" in call for call in calls):  # the answer is then the bare id
-        ids = re.findall(r"(?m)^(?:[A-Za-z][\w ]{0,30}[ :=])?(\d{1,12})(?:;\S+)? *$", output)
+def _launches(
+    command: str, steps: list[str], exit_code: int | None, output: str | None
+) -> Iterator[Sign]:
+    handles = scheduler_answers.launched(output or "")
+    calls = [step for step in steps if re.match(r"sbatch (?!.*--(?:help|test-only|version))", step)]
+    has_failed = exit_code or "sbatch: " in (output or "")
+    if calls and not handles and not has_failed:  # the answer was bare, or went into a variable
         most = MOST_JOBS if re.search(r"\b(?:for|while|xargs)\b", command) else len(calls)
-        handles = handles or [f"{SLURM}:{id}" for id in ids[:most]]
+        handles = [f"{SLURM}:{id}" for id in _bare_ids(output or "")[:most] or [""]]
     for at, handle in enumerate(handles):
         call = calls[at].rstrip(')"') if len(calls) == len(handles) > 1 else command
-        state = QUEUED
+        state = UNKNOWN if handle == f"{SLURM}:" else QUEUED
         if exit_code is not None and re.search(r"sbatch.* (?:--wait|-W)(?:\s|$)", call):
             state = FAILED if exit_code else ENDED
         yield Sign(handle, state, launch=clip(call, LONGEST_LAUNCH))
+
+
+def _bare_ids(output: str) -> list[str]:
+    """Return the lines that are only an id; or else each line's longest number, if it is long."""
+    if bare := re.findall(r"(?m)^(?:(?i:job|jid|id)\w*[ :=]+)?(\d{1,12})(?:;\S+)? *$", output):
+        return bare
+    by_line = (re.findall(r"(?<![\w./-])\d{3,12}(?![\w./-])", line) for line in output.split("\n"))
+    longest = ([n for n in found if len(n) == max(map(len, found))] for found in by_line)
+    return list(dict.fromkeys(found[0] for found in longest if len(found) == 1))
 
 
 def _submissions(command: str, exit_code: int | None, output: str | None) -> Iterator[Sign]:
@@ -122,7 +146,7 @@ def _submissions(command: str, exit_code: int | None, output: str | None) -> Ite
     launch = clip(command, LONGEST_LAUNCH)
     for ref in refs[:MOST_JOBS]:
         yield Sign(f"{SUBMISSION}:{ref}", QUEUED, launch=launch)
-    if is_submit and not (refs or exit_code or "error" in (output or "").lower()):
+    if is_submit and not (refs or exit_code or re.search("(?i)error|could not", output or "")):
         yield Sign(f"{SUBMISSION}:", UNKNOWN if output is None else QUEUED, launch=launch)
 
 
@@ -130,7 +154,7 @@ def _detached(command: str, inner: str, output: str) -> Iterator[Sign]:
     """Yield the launch of a process that is left running, by `&`, tmux, screen or setsid."""
     launch = clip(command, LONGEST_LAUNCH)
     # A here-document that has lost its end, as in a long command, is left out too.
-    parts = [part.strip() for part in shell.split(inner.partition("<<")[0])]
+    parts = list(map(shell.without_wrappers, shell.split(inner.partition("<<")[0])))
     session = r"tmux new\S* (?=.*-\w*d)|tmux send-keys .*\S \S.*['\"] +(?:Enter|C-m)$|screen -\w*d"
     if sessions := [part for part in parts if re.match(session, part)]:
         for name in dict.fromkeys(map(_session_name, sessions)):
@@ -138,9 +162,7 @@ def _detached(command: str, inner: str, output: str) -> Iterator[Sign]:
         return
     # With no command before it, the sign is PowerShell's way to call one.
     starts = [at for at, (a, b) in enumerate(pairwise(parts)) if b == "&" and a.strip("|;&")]
-    is_left = starts and not any(
-        p.startswith(("wait", "kill", "pkill")) for p in parts[starts[0] :]
-    )
+    is_left = starts and not any(re.match(r"wait|p?kill(?! -0)", p) for p in parts[starts[0] :])
     if is_left or any(part.startswith("setsid ") for part in parts):
         pid = re.search(r"\b\d{2,8}\b", output) if "$!" in inner else None
         yield Sign(f"{PROCESS}:{pid[0] if pid else ''}", UNKNOWN, launch=launch)
@@ -155,8 +177,10 @@ def _slurm_states(command: str, steps: list[str], output: str) -> list[Sign]:
     if not ("JOBID " in output or any(re.match(r"s(?:queue|acct|control)\b", s) for s in steps)):
         return []
     asked = re.findall(r"\d+", " ".join(re.findall(r" (?:-j ?|--jobs?[= ])([\d,]+)", command)))
-    told = scheduler_answers.slurm_reports(output, asked[0] if len(asked) == 1 else "")
-    is_whole = "|" not in command and "truncated" not in output and len(told) <= MOST_JOBS
+    is_filtered = bool(re.search(_NARROWED, shell.without_quoted(command))) or "truncated" in output
+    only = asked[0] if len(asked) == 1 else ""
+    told = scheduler_answers.slurm_reports(output, only, is_filtered=is_filtered)
+    is_whole = not is_filtered and len(told) <= MOST_JOBS
     has_answered = "JOBID " in output or "Invalid job id" in output
     gone = []
     if is_whole and has_answered and any(re.fullmatch(_WHOLE_QUEUE, step) for step in steps):

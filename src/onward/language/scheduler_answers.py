@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onward.base.job_states import CANCELLED, DIED, ENDED, FAILED, QUEUED, RUNNING
+from onward.base.job_states import CANCELLED, DIED, ENDED, FAILED, OVER, QUEUED, RUNNING
 
 SLURM, RAY, KAGGLE, SUBMISSION = "slurm", "ray", "kaggle", "submission"
 # A handle is a kind and an id, as in slurm:7100042. No id can pass for an option.
@@ -93,14 +93,17 @@ def reports(output: str) -> Iterator[Sign]:
                     yield Sign(f"{kind}:{id}", _STATES[word.lower()])
 
 
-def slurm_reports(output: str, asked_for: str = "") -> list[Sign]:
+def slurm_reports(output: str, asked_for: str = "", *, is_filtered: bool = False) -> list[Sign]:
     """Return each job's state from `squeue`, `sacct` or `scontrol show job`.
 
-    If just one job was `asked_for`, a state that stands alone is that job's.
+    If just one job was `asked_for`, a state that stands alone is that job's. A filtered
+    output may lack some of an array's tasks, and so cannot show that the array is over.
     """
     by_job: dict[str, list[Sign]] = {}
-    for id, words in _slurm_rows(output, asked_for):
-        if found := _slurm_state(words):
+    for label, words in _slurm_rows(output, asked_for):
+        id, is_task, _ = label.replace("+", "_").partition("_")
+        found = _slurm_state(words)
+        if found and not (is_filtered and is_task and found[0] in OVER):
             by_job.setdefault(id, []).append(Sign(f"{SLURM}:{id}", *found))
     signs = (
         min(tasks, key=lambda sign: _PRECEDENCE.index(sign.state)) for tasks in by_job.values()
@@ -112,18 +115,19 @@ def _slurm_rows(output: str, asked_for: str) -> Iterator[tuple[str, list[str]]]:
     """Yield a job's id and the words among which its state is. Steps such as 7.batch have none."""
     for record in re.split(r"(?m)^JobId=", output)[1:]:
         fields = dict(re.findall(r"\b(ArrayJobId|JobState)=(\w+)", record))
-        yield fields.get("ArrayJobId", record.partition(" ")[0]), [fields.get("JobState", "")]
+        array = fields.get("ArrayJobId")
+        yield f"{array}_" if array else record.partition(" ")[0], [fields.get("JobState", "")]
     for line in output.split("\n"):
         first, *words = line.replace("|", " ").split() or [""]
-        if job := re.fullmatch(rf"({IDS[SLURM]})(?:[_+]\S+)?", first):
-            yield job[1], words
+        if re.fullmatch(rf"{IDS[SLURM]}(?:[_+][^\s.]+)?", first):
+            yield first, words
         elif asked_for and not words:
             yield asked_for, [first]
 
 
 def _slurm_state(words: list[str]) -> tuple[str, str] | None:
     """Find the state, which stands after the job's name. `sacct` cuts a long one short with +."""
-    for word in reversed(words):
+    for word in sorted(words[::-1], key=lambda word: len(word) <= 3):  # long names first
         for name, short, state, detail in _SLURM_STATES:
             is_cut = word.endswith("+") and len(word) > 5 and name.startswith(word[:-1])
             if is_cut or word in (name, short):

@@ -90,7 +90,7 @@ class Gathered(NamedTuple):
     origin: Origin | None = None
     around: Surroundings = Surroundings()
     jobs: Sequence[Job] = ()
-    submitted: Sequence[str] = ()  # the dates of the submissions that the ledger lacks
+    submitted: int = 0  # today, to the task's competition
     landing: Landing = Landing()
     owners: Mapping[str, str] = {}  # of the files that have changed, where that was looked into
 
