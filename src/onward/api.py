@@ -135,9 +135,9 @@ def update_experiment(
 class Run:
     """A running experiment, as `run` gives it."""
 
-    def __init__(self, row: Json, root: str) -> None:
+    def __init__(self, row: Json, root: str, ranked_by: Sequence[str] = ()) -> None:
         self.row, self.n, self.tag, self._root = row, row["n"], row["tag"], root
-        self._steps = script_runs.StepLog(root, self.tag)
+        self._steps = script_runs.StepLog(root, self.tag, ranked_by)
 
     def log(
         self,
@@ -189,7 +189,8 @@ def run(
     details = details._replace(outputs=_paths(outputs), parents=_texts(parents))
     workspace = Workspace(_project_folder(folder), task)
     with script_runs.as_run(workspace, change, details) as reply:
-        yield Run(_warned(reply._replace(warnings=workspace.notices)), workspace.root)
+        row = _warned(reply._replace(warnings=workspace.notices))
+        yield Run(row, workspace.root, [*details.lower, *details.higher])
 
 
 def _as_list(names: Names) -> Sequence[str]:

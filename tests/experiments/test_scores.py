@@ -23,7 +23,8 @@ def test_what_a_cell_is_worth(cell, number):
         (
             "lower",
             "rmspe cross_entropy CrossEntropy val_bce mase wrmsse nrmse mean_absolute_error l1 "
-            "dice_loss f1_loss kl_div neg_log_likelihood multi_logloss pinball ece valRMSE",
+            "dice_loss f1_loss kl_div neg_log_likelihood multi_logloss pinball ece valRMSE "
+            "false_negative_rate",
         ),
         ("higher", "neg_mean_squared_error ndcg10 metrics/mAP50-95(B) log_likelihood mcc psnr"),
         ("", "oof entropy lb"),

@@ -8,13 +8,14 @@ from onward.model import Experiment
     ("status", "texts"),
     [
         ("keep", ["keep", "Kept, though it leaks a little", "✅ keep"]),
-        ("discard", ["discard: it leaks", "too slow, reverted", "do not keep", "worse - rejected"]),
+        ("discard", ["discard: it leaks", "slow, reverted", "not kept", "keeps on - rejected"]),
         (
             "invalid",
             [
                 "leaks the target, do not use", "target leakage", "overfits; don't use", "invalid",
                 "not better and it leaks", "leak not fixed", "bug in the metric", "Crashed",
-                "error: no GPU", "LEAKY split",
+                "error: no GPU", "LEAKY split", "not real due to leakage", "need to fix leak",
+                "kept for now but leaks, do not use",
             ],
         ),
         (
@@ -23,6 +24,7 @@ from onward.model import Experiment
                 "leak-free", "no leak", "doesn't leak", "without target leakage", "leak fixed",
                 "fixes the leak", "leak check passed", "LeakyReLU helps", "has a memory leak",
                 "error rate halved", "OOM fixed, keep", "failsafe", "beats the discarded #3",
+                "checked for leakage", "good, never submitted", "errors down 10%",
             ],
         ),
     ],

@@ -41,7 +41,7 @@ def experiment_import(
         raise OnwardError(
             f"{name} has no column {unknown[0]}: it has {listing(list(log.columns), 20)}"
         )
-    lines, reports = _join(workspace, log)
+    lines, reports = _join(workspace, log, scores[0] if len(scores) == len(log.found) == 1 else "")
     if passed_over:
         lines.append(f"Passed over {count(passed_over, 'table')} without scores of runs.")
     uses: dict[str, list[str]] = {SCORE: [], SETTING: [], LEFT_OUT: []}
@@ -91,8 +91,11 @@ def _read(
     return log, name, len(tables) - len(log.taken)
 
 
-def _join(workspace: Workspace, log: ImportedTable) -> tuple[list[str], list[Json]]:
-    """Bring the rows into their tasks' ledgers. Return lines and JSON that tell what changed."""
+def _join(workspace: Workspace, log: ImportedTable, goal: str) -> tuple[list[str], list[Json]]:
+    """Bring the rows into their tasks' ledgers. Return lines and JSON that tell what changed.
+
+    `goal` has chosen a run's best step, and so must rank the runs too, unless an objective does.
+    """
     lines: list[str] = []
     reports: list[Json] = []
     with workspace.store.lock():
@@ -103,6 +106,8 @@ def _join(workspace: Workspace, log: ImportedTable) -> tuple[list[str], list[Jso
             joined = merge_rows.join(ledgers[header], rows, log.directions)
             added, updated = [row.n for row in joined.added], [row.n for row in joined.updated]
             tally = f"{len(added):,} added, {len(updated):,} updated, of {count(len(rows), 'row')}."
+            if (added or updated) and _set_objective(ledgers[header], goal):
+                tally += f" The objective is now {inline(goal)}."
             if added or updated:
                 edit_row.save(workspace, header, ledgers[header], f"Imported experiments: {tally}")
             lines += [f"In {header.name}: {tally}", *_remarks(joined)]
@@ -111,6 +116,14 @@ def _join(workspace: Workspace, log: ImportedTable) -> tuple[list[str], list[Jso
                 {"task": header.name, "added": added, "updated": updated, "unjoined": unjoined}
             )
     return lines, reports
+
+
+def _set_objective(ledger: Ledger, goal: str) -> bool:
+    metric = objective.metric_named(ledger, goal)
+    if not objective.direction(ledger, metric) or objective.setting(ledger, objective.OBJECTIVE):
+        return False
+    objective.put_setting(ledger, objective.OBJECTIVE, metric)
+    return True
 
 
 def _by_task(workspace: Workspace, rows: list[ImportedRow]) -> dict[Header, list[ImportedRow]]:

@@ -1,7 +1,7 @@
 """Add an experiment, with the code as it is now; or fill in the run that this process is."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from onward.base import dates
@@ -63,7 +63,7 @@ def add(workspace: Workspace, change: str, details: Details, within: Launch | No
             if run:
                 row = row._replace(commit=run.commit, snapshot=run.snapshot, source=run.source)
             else:
-                row, remarks = _with_code(workspace, header, row)
+                row, remarks = _with_code(workspace, header, ledger, row)
             row = row._replace(n=ledger.next_number())
             tried = earlier_tries.find(ledger, row)
             ledger.rows += [row, rest._replace(n=row.n + 1)] if rest else [row]
@@ -120,7 +120,7 @@ def _task(workspace: Workspace, within: Launch | None) -> Header:
 
 
 def _with_code(
-    workspace: Workspace, header: Header, row: Experiment
+    workspace: Workspace, header: Header, ledger: Ledger, row: Experiment
 ) -> tuple[Experiment, list[str]]:
     """Take a snapshot. Return the row with its code, and a remark on any files left out."""
     tree = workspace.tree(workspace.store.load(header.name))
@@ -130,10 +130,13 @@ def _with_code(
     remarks = [describe_skipped(skipped)] if skipped else []
     if commit and not kept_commits.keep(workspace.store.vault, tree.head):
         remarks.append(f"Not copied: the commit {commit}, which `git gc` may drop after a reset.")
-    return row._replace(commit=commit, snapshot=snapshot.id, source=source_of(tree)), remarks
+    source = source_of(tree, [*ledger.rows, row])
+    return row._replace(commit=commit, snapshot=snapshot.id, source=source), remarks
 
 
-def source_of(tree: Tree) -> str:
+def source_of(tree: Tree, rows: Iterable[Experiment]) -> str:
     """Return a fingerprint of the code alone, which neither a commit nor a run's output changes."""
-    code = sorted(item for item in tree.contents.items() if file_kinds.is_code(item[0]))
-    return derived_id(*(text for item in code for text in item))
+    written = tuple({f"{path}/" for row in rows for path in row.outputs})
+    paths = (path for path in tree.contents if not f"{path}/".startswith(written))
+    code = sorted(filter(file_kinds.is_code, paths))
+    return derived_id(*(f"{path} {tree.contents[path]}" for path in code))

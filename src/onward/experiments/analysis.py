@@ -17,7 +17,7 @@ MAGNITUDE = 50  # times apart, for scores that should be alike
 SPREADS = 6  # off the line, in robust standard deviations
 MAD_TO_DEVIATION = 1.4826  # turns a median absolute deviation into a standard one
 SLOPE_SAMPLE = 40  # pairs, which are enough for the line's slope
-CHANCE, NEAR_CHANCE, WELL_ABOVE_CHANCE = 0.5, 0.02, 0.65  # as for an AUC
+CHANCE, NEAR_CHANCE, WELL_ABOVE_CHANCE = 0.5, 0.02, 0.6  # as for an AUC
 # Among a few runs, a gap between the two scores is wild if it is this share of the local one, and
 # so many times the largest of the other runs' gaps.
 WILD_GAP, WILD_TIMES = 0.25, 5
@@ -57,14 +57,17 @@ class Analysis:
             far = {pair.row.id for pair in (*_off_scale(pairs), *_with_wild_gap(pairs))}
         else:
             far = {pair.row.id for pair in _off_line(pairs)}
-        return [
-            pair for pair in pairs if pair.row.id in far or self.is_chance(pair.public, pair.local)
-        ]
+        at_chance = {pair.row.id for pair in pairs if self.is_chance(pair.public, pair.local)}
+        if (
+            len(at_chance) < len(pairs) or len(pairs) == 1
+        ):  # if all are, the board has another scale
+            far |= at_chance
+        return [pair for pair in pairs if pair.row.id in far]
 
     def is_chance(self, score: float, expected: float) -> bool:
-        """Tell whether a score is what guessing gets, where a good one was to be expected."""
+        """Tell whether a score is no better than guessing, where a good one was to be expected."""
         is_expected_good = self.direction == scores.HIGHER and WELL_ABOVE_CHANCE <= expected <= 1
-        return is_expected_good and abs(score - CHANCE) <= NEAR_CHANCE
+        return is_expected_good and score <= CHANCE + NEAR_CHANCE
 
     @cached_property
     def outlier_ids(self) -> set[str]:

@@ -48,6 +48,8 @@ class Steps:
                 )
             return self._extremes[goal, direction][1]
         names = _results(list(self.latest))
+        # A score that was logged once, or never moved, has no say.
+        names = list(filter(self._has_moved, names)) or names
         steps = [self._extremes[name, scores.usual_direction(name)][1] for name in names]
         if any(step is not steps[0] for step in steps):
             raise OnwardError(
@@ -55,6 +57,9 @@ class Steps:
                 "`onward experiment objective NAME --lower|--higher`, or import with --score NAME"
             )
         return steps[0] if steps else self.latest
+
+    def _has_moved(self, name: str) -> bool:
+        return self._extremes[name, scores.LOWER][1] is not self._extremes[name, scores.HIGHER][1]
 
 
 def _results(names: Sequence[str]) -> list[str]:

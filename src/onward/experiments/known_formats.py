@@ -20,6 +20,7 @@ from onward.model import derived_id
 Converted = tuple[list[Record], str] | None
 PARENTS = ("tags.mlflow.parentRunId", "mlflow.parentRunId", "Parent Run ID")
 COUNTERS = ("step", "_step", "global_step", "iteration", "iter", "epoch")
+_FIXED_IN_A_RUN = r"(?i)seed|fold|batch_size|bs|dropout|weight_decay|(?:\w+_)?(?:depth|layers)"
 _LEARNING_RATE = r"(?i)(?:^|\W|_)(?:lr|learning_rate)\b"
 
 
@@ -168,6 +169,9 @@ def _training_log(
     cells = (cell for step in records for key, cell in step.items() if "time" not in key.lower())
     if not counter or not all(cell.lower() in BLANKS or scores.is_number(cell) for cell in cells):
         return None
+    settings = (key for key in keys if re.fullmatch(_FIXED_IN_A_RUN, key))
+    if any(len({step[key] for step in records} - {""}) > 1 for key in settings):
+        return None
     counts = [count for step in records if (count := scores.value(step[counter])) is not None]
     if any(a > b for a, b in pairwise(counts)) or len(set(counts)) < 2:
         return None
@@ -190,8 +194,11 @@ def as_one_run(records: list[Record], file: str, goals: Goals | None, own_best: 
         if goals is not None:
             raise OnwardError(f"{file} is the log of one run, and {error}") from None
         best = steps.latest
-    first_step = sorted((key, cell) for key, cell in records[0].items() if cell)
-    run = {"run_id": derived_id(repr(first_step)), "change": f"The run in {file}"}
+    # The first step alone is often the same for every run with one seed.
+    beginning = [sorted(pair for pair in record.items() if pair[1]) for record in records[:2]]
+    tested = {key: cell for key, cell in steps.latest.items() if has_word(key, ["test"])}
+    best = best | {key: cell for key, cell in tested.items() if key not in best}  # after the steps
+    run = {"run_id": derived_id(repr(beginning)), "change": f"The run in {file}"}
     for key, cell in best.items():
         is_setting = key.lower() in COUNTERS or re.search(_LEARNING_RATE, key)
         run[f"params.{key}" if is_setting else f"metrics.{key}"] = cell

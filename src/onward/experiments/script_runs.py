@@ -1,11 +1,12 @@
 """Experiments that a training script logs itself, through `onward.api`, hours after it began."""
 
+import math
 import os
 import shlex
 import sys
 import time
 import traceback
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from onward.base import dates, fs
@@ -16,6 +17,7 @@ from onward.experiments.best_step import Steps
 from onward.experiments.edit_row import Details
 from onward.experiments.run_supervisor import Ending
 from onward.experiments.seeds import STEP
+from onward.model import Ledger
 from onward.repo import file_kinds
 from onward.workspace import task_choice
 from onward.workspace.workspace import Reply, Workspace
@@ -105,27 +107,37 @@ def _save_traceback(workspace: Workspace, id: str) -> None:
 class StepLog:
     """The steps that a script logs for one run, whose row holds the best of them."""
 
-    def __init__(self, root: str, tag: str) -> None:
-        self._root, self._tag = root, tag
+    def __init__(self, root: str, tag: str, names: Sequence[str]) -> None:
+        """`names` are the metrics to which the run itself has given a direction."""
+        self._root, self._tag, self._names = root, tag, names
         self._steps, self._kept = Steps(), dict[str, str]()
+        self._last_step, self._has_gone_back = -math.inf, False
 
     def add(self, metrics: Mapping[str, object], step: int) -> Reply | None:
         """Take in a step. Return a reply if the row has changed."""
         workspace = Workspace(self._root)
         cells = edit_row.validated(workspace, Details(metrics=metrics)).metrics
         given = {**{name: str(cell) for name, cell in cells.items()}, STEP: str(step)}
-        self._steps.add(given, is_same_step=self._steps.latest.get(STEP) == str(step))
-        ledger = edit_row.located(workspace, self._tag)[1]
-        directed = [name for name, direction in ledger.metrics.items() if direction]
-        goals = objective.as_goals(ledger) or objective.as_goals(ledger, directed[:1])
-        doubts = []
-        try:
-            best = dict(self._steps.best(goals))
-        except OnwardError as error:  # which must not end the training
-            best, doubts = dict(self._steps.latest), [f"the run counts with its last step: {error}"]
+        self._steps.add(given, is_same_step=step == self._last_step)
+        self._has_gone_back |= step < self._last_step
+        self._last_step = step
+        best, doubts = self._best(edit_row.located(workspace, self._tag)[1])
         if best == self._kept:
             return None
-        self._kept = dict(best)
-        at = best.pop(STEP)
-        details = Details(metrics=best, params={STEP: at})
+        self._kept = best
+        details = Details(
+            metrics={name: cell for name, cell in best.items() if name != STEP},
+            params={STEP: best[STEP]},
+        )
         return edit_row.change(workspace, self._tag, details, anew=True)._replace(warnings=doubts)
+
+    def _best(self, ledger: Ledger) -> tuple[dict[str, str], list[str]]:
+        """Return what the row is to hold, and any doubt, which must not end the training."""
+        if self._has_gone_back:
+            doubt = "its steps began again, as for a new fold, so none is its score: log `folds`"
+            return dict.fromkeys(self._steps.latest, ""), [doubt]
+        goals = objective.as_goals(ledger) | objective.as_goals(ledger, self._names)
+        try:
+            return dict(self._steps.best(goals)), []
+        except OnwardError as error:
+            return dict(self._steps.latest), [f"the run counts with its last step: {error}"]

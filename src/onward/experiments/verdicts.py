@@ -12,15 +12,17 @@ RUNNING, SCHEDULED, CANCELLED, UNFINISHED = "running", "scheduled", "cancelled",
 _WITHOUT_RESULT = (RUNNING, SCHEDULED, "cancel", UNFINISHED, "pruned", "waiting", "incomplete")
 _FAILURE = (
     r"(?:crash(?:ed|es)?|fail(?:ed|s|ure)?|error(?:ed|s)?|killed|died|oom)\b"
-    r"(?! rate|.*\bke(?:ep|pt))"
+    r"(?! (?:rate|down|up|fell|halved|dropped)|.*\bke(?:ep|pt))"
 )
-_CLAUSE_END = r"[,;:()!]|\.(?!\d)| [-–—]+ |\b(?:but|so|and|because)\b"
-_BAN = r"\b(?:do not|don't|dont|never|cannot|can't|must not|not to) (?:be )?(?:use|trust|submit)"
+_CLAUSE_END = r"[,;:()!]|\.(?!\d)| [-–—]+ |\b(?:but|so|and|because|due to)\b"
+_BAN = r"\b(?:do not|don't|dont|never|must not|not to) (?:use|trust|submit|be used|be trusted)\b"
 _FLAW = (
     r"\b(?<!memory )(?:leak(?!y[ _-]?relu)\w*|invalid|bug|bugs|buggy|broken|contaminated|bogus)\b"
 )
 # Of a flaw, within its clause: the words before it and after it that say there is none.
-_DENIED_BEFORE = r"\b(?:no|not|non|never|without|zero|fix\w*|remov\w*|avoid\w*|rules? out)\b|n't"
+_DENIED_BEFORE = (
+    r"\b(?:no|not|non|never|without|zero|(?<!to )fix\w*|remov\w*|avoid\w*|dropp\w*|checked)\b|n't"
+)
 _DENIED_AFTER = (
     r"[ -](?:free|proof|safe)|(?!.*\bnot\b).*\b(?:fix(?:ed)?|removed|gone|ruled out|passed)\b"
 )
@@ -74,12 +76,14 @@ def tells_of_failure(verdict: str) -> bool:
 @lru_cache(maxsize=1024)
 def _read(verdict: str) -> str:
     text = _plain(verdict)
-    if text.startswith(("keep", "kept")):
-        return KEEP
     if re.match(_DISCARD, text):
         return DISCARD
+    if re.search(_BAN, text):
+        return INVALID
+    if re.match(r"(?:keep|keeping|keeper|kept)\b", text):
+        return KEEP
     clauses = [clause.strip() for clause in re.split(_CLAUSE_END, text)]
-    if tells_of_failure(verdict) or re.search(_BAN, text) or any(map(_names_flaw, clauses)):
+    if tells_of_failure(verdict) or any(map(_names_flaw, clauses)):
         return INVALID
     return DISCARD if any(re.match(_DISCARD, clause) for clause in clauses) else ""
 

@@ -86,7 +86,7 @@ def unproven(compared: noise.Comparison) -> str:
 def gap(row: Experiment, analysed: Analysis) -> str:
     """Word why a run is an outlier."""
     pair = next(pair for pair in analysed.outliers if pair.row.id == row.id)
-    chance = "at chance, and " if analysed.is_chance(pair.public, pair.local) else ""
+    chance = "no better than chance, and " if analysed.is_chance(pair.public, pair.local) else ""
     return f"{inline(analysed.public, 40)} is {chance}far off for its {inline(analysed.local, 40)}"
 
 

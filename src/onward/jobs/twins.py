@@ -8,7 +8,7 @@ from contextlib import suppress
 
 from onward.base import fs, job_states
 from onward.base.redact import names_secret
-from onward.experiments import add_row, run_state, seeds, sweeps
+from onward.experiments import add_row, ledger_file, run_state, seeds, sweeps
 from onward.jobs import job_list
 from onward.language import shell
 from onward.model import Experiment, Job, derived_id
@@ -61,4 +61,5 @@ def _is_same_run(
     if not seeds.settings(Experiment(params=params), with_seed=True).items() <= theirs.items():
         return False
     tree = workspace.tree(workspace.store.load(job.task))
-    return row.source in ("", add_row.source_of(tree))
+    rows = ledger_file.load(workspace.store, job.task).rows
+    return row.source in ("", add_row.source_of(tree, rows))

@@ -324,7 +324,8 @@ NAMES = {
         size cost rank rmspe msle mase rmsse wrmsse wape wmape nrmse rms medae mdape rae rse sse rss
         mad crossentropy xentropy xent ce bce cce mlogloss merror l1 l2 kl kld divergence deviance
         hinge huber pinball misclassification regret ece eer fpr fnr der ter aic bic lpips kid mpjpe
-        ade fde epe absrel hausdorff hd95 chamfer levenshtein editdistance wasserstein""",
+        ade fde epe absrel hausdorff hd95 chamfer levenshtein editdistance wasserstein
+        falsenegative falsepositive falsenegatives falsepositives""",
     "higher": """acc accuracy auc auroc ap map f1 f2 precision recall r2 iou miou dice bleu rouge
         reward kappa qwk ndcg mrr gini elo throughput auprc aucpr mcc jaccard psnr ssim pearson
         spearman sharpe likelihood""",

@@ -126,8 +126,9 @@ def _slurm_rows(output: str, asked_for: str) -> Iterator[tuple[str, list[str]]]:
 
 
 def _slurm_state(words: list[str]) -> tuple[str, str] | None:
-    """Find the state, which stands after the job's name. `sacct` cuts a long one short with +."""
-    for word in sorted(words[::-1], key=lambda word: len(word) <= 3):  # long names first
+    """Find the last full name of a state, or else a short one. `sacct` cuts a long one with +."""
+    short_words = [word for word in words if len(word) <= 3]
+    for word in reversed([*short_words, *(word for word in words if word not in short_words)]):
         for name, short, state, detail in _SLURM_STATES:
             is_cut = word.endswith("+") and len(word) > 5 and name.startswith(word[:-1])
             if is_cut or word in (name, short):

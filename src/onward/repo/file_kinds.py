@@ -69,8 +69,10 @@ def is_data(path: str) -> bool:
 def is_code(path: str) -> bool:
     """Tell whether this decides what a run does. The settings that it writes out do not."""
     *folders, name = path.lower().split("/")
-    if suffix(name) in ("yaml", "yml", "toml", "cfg", "ini") or name.endswith("config.json"):
+    if suffix(name) in ("yaml", "yml", "toml", "cfg", "ini"):
         return DATA_FOLDERS.isdisjoint(folders)
+    if suffix(name) == "json":
+        return path.lower().startswith("conf")
     return suffix(name) in CODE_SUFFIXES or suffix(name) in ("sbatch", "slurm")
 
 
