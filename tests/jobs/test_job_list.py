@@ -198,6 +198,15 @@ def test_a_variable_that_the_script_reads_tells_two_launches_apart(task, slurm):
     launch(task, env={"LR": "2", "OTHER": "x"}, status=1)
 
 
+def test_another_metric_that_is_set_meanwhile_does_not_cost_the_score(task, slurm):
+    launch(task, "--score", "auc")
+    task.onward("experiment", "set", "1", "--metric", "nodes=2")
+    task.write("slurm-71.out", "auc=0.9\n")
+    slurm("71|COMPLETED\n")
+    task.onward("jobs")
+    assert row(task)["metrics"] == {"nodes": 2, "auc": 0.9}
+
+
 def test_a_dismissed_row_waits_no_longer(task, slurm):
     launch(task)
     task.onward("resolve", row(task)["tag"])

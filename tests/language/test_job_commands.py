@@ -66,6 +66,7 @@ def test_the_ways_to_launch_a_job(command, output, expected):
     ("command", "output"),
     [
         ("grep -r Submitted logs | tail", ACCEPTED),
+        ("cat launch.log; squeue --me", ACCEPTED),
         ("ssh login 'cat launch.log'", ACCEPTED),
         ("pytest -q", f"E   assert 'x' == '{ACCEPTED}"),
         ("onward experiment run A -- sbatch a.sh", ACCEPTED),

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from onward.base import job_states
 from onward.errors import OnwardError
-from onward.experiments import verdicts
-from onward.jobs import job_list, remembered, saved_jobs, take_results
+from onward.experiments import edit_row, sweeps, verdicts
+from onward.jobs import job_list, remembered, saved_jobs
 from onward.model import Job
 from onward.workspace.workspace import Workspace
 
@@ -27,7 +27,19 @@ def find(workspace: Workspace, ids: Sequence[str]) -> dict[str, Job]:
 
 def dismiss(workspace: Workspace, job: Job) -> None:
     if job.row:
-        states = {job.handle: saved_jobs.DISMISSED} if job.handle in job.row.jobs else {}
-        take_results.mark(Workspace(job.root), job.row, states, verdicts.UNFINISHED)
+        _stop_waiting(Workspace(job.root), job.row.tag, job.handle)
     with workspace.store.lock():
         remembered.dismiss(workspace.store, [job.id])
+
+
+def _stop_waiting(workspace: Workspace, tag: str, handle: str) -> None:
+    """Mark the job on its row. If that waits for no other, it stays unfinished."""
+    with workspace.store.lock():
+        header, ledger, old = edit_row.located(workspace, tag)
+        row = old
+        if handle in row.jobs:
+            row = row._replace(jobs={**row.jobs, handle: saved_jobs.DISMISSED})
+        if verdicts.is_under_way(row) and all(sweeps.launched(row).values()):
+            row = row._replace(verdict=verdicts.UNFINISHED)
+        ledger.rows[ledger.rows.index(old)] = row
+        edit_row.save_row(workspace, header, ledger, row)

@@ -8,7 +8,6 @@ from onward.base import job_states
 from onward.base.text import listing
 from onward.errors import OnwardError
 from onward.experiments import (
-    edit_row,
     job_logs,
     ledger_file,
     objective,
@@ -25,7 +24,6 @@ from onward.jobs import clients, job_list
 from onward.language.scheduler_answers import RAY
 from onward.model import Experiment, Job
 from onward.store.notes_folder import Store
-from onward.workspace.workspace import Workspace
 
 BY_HAND = "Give its score or its status with `onward experiment set`"
 TRACEBACK = "Traceback (most recent call last)"
@@ -55,30 +53,23 @@ def of_every_row(jobs: Sequence[Job], unanswered: Collection[str]) -> tuple[list
 def _settle(row: Experiment, own: list[Job], every: Sequence[Job]) -> tuple[list[str], list[str]]:
     store = Store(own[0].root)
     task, states = store.header(own[0].task), {job.handle: job.state for job in own}
-    if not verdicts.is_under_way(row):  # the user has judged it already
-        mark(Workspace(store.root), row, states)
-        return [], []
     run = run_state.load(store, sweeps.run_id(row)) or RunState()
-    verdict, taken = _verdict(own), printed_scores.Taken({}, [])
+    is_awaited, verdict = verdicts.is_under_way(row), _verdict(own)
+    taken = printed_scores.Taken({}, [])
     chosen = objective.setting(ledger_file.load(store, task.name), objective.OBJECTIVE)
     wanted = run.score_names or ([chosen] if chosen and not sweeps.is_rest(row) else [])
     names = [name for name in wanted if name.casefold() not in map(str.casefold, row.metrics)]
     if names and not verdict:  # a job that was cut short has printed no final score
-        taken = printed_scores.read(_unless_crashed(_log_lines(store, own, every), names), names)
-    ending = Ending(int(bool(verdict)), verdict, taken.metrics, states)
+        try:
+            taken = printed_scores.read(
+                _unless_crashed(_log_lines(store, own, every), names), names
+            )
+        except OnwardError:
+            if is_awaited:  # otherwise the user has judged it already
+                raise
+    ending = Ending(int(bool(verdict)), verdict if is_awaited else "", taken.metrics, states)
     reply = run_supervisor.end(Launch(task.id, sweeps.run_id(row), store.root), ending)
     return reply.text.splitlines(), list(map(store.scrub, taken.problems))
-
-
-def mark(workspace: Workspace, row: Experiment, states: dict[str, str], verdict: str = "") -> None:
-    """Write its jobs' last states on a row, and the verdict if none of them is left."""
-    with workspace.store.lock():
-        header, ledger, old = edit_row.located(workspace, row.tag)
-        new = old._replace(jobs={**old.jobs, **states})
-        if verdict and verdicts.is_under_way(new) and all(sweeps.launched(new).values()):
-            new = new._replace(verdict=verdict)
-        ledger.rows[ledger.rows.index(old)] = new
-        edit_row.save_row(workspace, header, ledger, new)
 
 
 def _verdict(own: Sequence[Job]) -> str:

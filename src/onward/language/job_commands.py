@@ -35,12 +35,14 @@ def signs(command: str, exit_code: int | None = None, output: str | None = None)
     if not (re.search(_COMMAND_CUES, command) or any(cue in text for cue in _OUTPUT_CUES)):
         return []
     is_run = "experiment run" in command  # whose row has its launch
-    command = shell.without_onward(command[:LONGEST_COMMAND])
+    command = shell.without_onward(command[:LONGEST_COMMAND]).lstrip("&|; \n")
     host, inner = _unwrapped(command)
     steps = _steps(inner)
-    if all(step.partition(" ")[0] in _ONLY_LOOKS for step in steps):
+    programs = {step.partition(" ")[0] for step in steps}.difference(_ONLY_LOOKS)
+    if not programs:
         return []  # an old log is no news
-    found = list(_launches(command, steps, exit_code, output))
+    only_asks = programs <= {"squeue", "sacct", "sinfo"}
+    found = [] if only_asks else list(_launches(command, steps, exit_code, output))
     if is_run:  # a Slurm job is told from its row's by its id, and others may have none
         found = [sign for sign in found if sign.handle.startswith(SLURM)]
     else:

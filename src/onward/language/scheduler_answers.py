@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from onward.base.job_states import CANCELLED, DIED, ENDED, FAILED, OVER, QUEUED, RUNNING
+from onward.base.job_states import CANCELLED, DIED, ENDED, FAILED, OVER, QUEUED, RUNNING, UNKNOWN
 
 SLURM, RAY, KAGGLE, SUBMISSION = "slurm", "ray", "kaggle", "submission"
 # A handle is a kind and an id, as in slurm:7100042. No id can pass for an option.
@@ -31,12 +31,12 @@ _SLURM_STATES = (
     ("TIMEOUT", "TO", FAILED, "time limit"),
     ("DEADLINE", "DL", FAILED, "deadline"),
     ("CANCELLED", "CA", CANCELLED, ""),
-    ("PREEMPTED", "PR", CANCELLED, "preempted"),
+    ("PREEMPTED", "PR", UNKNOWN, "preempted"),  # it may yet be put back in the queue
     ("NODE_FAIL", "NF", DIED, "node failure"),
     ("BOOT_FAIL", "BF", DIED, "boot failure"),
 )
 # An array is in the first of these states that any of its tasks has.
-_PRECEDENCE = (RUNNING, QUEUED, FAILED, DIED, CANCELLED, ENDED)
+_PRECEDENCE = (RUNNING, QUEUED, UNKNOWN, FAILED, DIED, CANCELLED, ENDED)
 _STATES = {
     "pending": QUEUED, "queued": QUEUED, "running": RUNNING, "cancel_requested": RUNNING,
     "succeeded": ENDED, "complete": ENDED, "failed": FAILED, "error": FAILED,
