@@ -18,7 +18,7 @@ from onward.experiments import (
     verdicts,
     wording,
 )
-from onward.jobs import job_list, saved_jobs
+from onward.jobs import job_list, log_tail, saved_jobs
 from onward.model import Experiment, Job, Json
 from onward.workspace.workspace import Reply, Workspace
 
@@ -111,7 +111,7 @@ def _describe_run(workspace: Workspace, row: Experiment) -> tuple[list[str], Jso
     only_log = Job(state=UNKNOWN, row=row, log=run_state.find_log(store, id))
     if not (jobs or only_log.log):
         return [], None
-    shown = [job_list.with_log(store, job) for job in jobs or [only_log]]
+    shown = [log_tail.with_log(store, job) for job in jobs or [only_log]]
     job = shown[0]
     seconds = (
         dates.seconds(run.ended) - dates.seconds(run.began)

@@ -8,7 +8,7 @@ from onward.base.text import inline
 from onward.brief import jobs as job_wording
 from onward.errors import OnwardError
 from onward.experiments import analysis, ledger_file, submissions
-from onward.jobs import ask_schedulers, job_list, remembered, take_results
+from onward.jobs import ask_schedulers, job_list, log_tail, remembered, take_results
 from onward.language.scheduler_answers import SUBMISSION, can_be_asked
 from onward.model import Job, Json
 from onward.workspace.workspace import Reply, Workspace
@@ -30,7 +30,7 @@ def jobs(workspace: Workspace) -> Reply:
     done, doubts = take_results.of_every_row(found, unanswered)
 
     found = [*filter(_is_worth_listing, job_list.every(workspace)), *_being_scored(workspace)]
-    found = [job_list.with_log(store, job) for job in found]
+    found = [log_tail.with_log(store, job) for job in found]
     lines = []
     for task in dict.fromkeys(job.task for job in found):
         lines.append(f"## {inline(task) or 'Of no task'}")

@@ -12,7 +12,7 @@ from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import Conversation
 from onward.experiments import ledger_file
 from onward.hosts import table
-from onward.jobs import job_list
+from onward.jobs import job_list, log_tail
 from onward.model import Header, Job, Ledger, Task
 from onward.repo import locate
 from onward.repo.landing import Landing
@@ -128,7 +128,7 @@ def share_jobs(
         is_own = is_of_task or (job.began in launched and not (job.entry or job.row))
         is_listed = not task.header.finished or job.state in job_states.LIVE
         if is_own and is_listed and job_lines.is_news(job, task.checkpoint.date):
-            own.append(job_list.with_log(workspace.store, job))
+            own.append(log_tail.with_log(workspace.store, job))
         elif not is_own and job_lines.takes_resources(job):
             others.append(job)
     return own, others

@@ -99,12 +99,15 @@ def variants(scored: Sequence[tuple[Experiment, float]], metric: str, sign: int)
     is the lowest if `sign` is 1.
     """
     groups: dict[object, list[tuple[Experiment, float]]] = {}
+    seeded = (row for row, _ in scored if _mentions_seed(" ".join((row.change, *row.params))))
+    ideas = {row.id: _idea(row) for row in seeded}
+    repeated = {idea for idea, times in Counter(ideas.values()).items() if times > 1}
     repeats = Counter[object]()
     for row, number in scored:
         key: object = row.id
-        if _mentions_seed(" ".join((row.change, *row.params))):
+        if ideas.get(row.id) in repeated:
             fixed = frozenset(item for item in settings(row).items() if item[0] != STEP)
-            trial = _idea(row), fixed, _code(row)
+            trial = ideas[row.id], fixed, _code(row)
             repeats[trial, _seed(row)] += 1
             key = trial, repeats[trial, _seed(row)]
         groups.setdefault(key, []).append((row, number))

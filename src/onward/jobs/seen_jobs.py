@@ -44,14 +44,9 @@ def latest_of_each(jobs: Iterable[Job]) -> list[Job]:
     """Keep the last launch of a handle, such as a kernel that is pushed again, or of a command."""
     latest: dict[object, Job] = {}
     for job in jobs:
-        is_named = job.kind != PROCESS and not job.handle.endswith(":")
-        key = (
-            (job.host, job.handle)
-            if is_named
-            else job.id
-            if job.kind == SUBMISSION
-            else job.command
-        )
+        key: object = job.host, job.handle
+        if job.kind == PROCESS or job.handle.endswith(":"):
+            key = job.id if job.kind == SUBMISSION else job.command
         latest.pop(key, None)
         latest[key] = job
     return list(latest.values())
@@ -76,9 +71,10 @@ class News:
     def applied(self, job: Job) -> Job:
         """Return the job in the state that was last heard of since it began."""
         keys = [] if job.handle.endswith(":") else [job.handle]
-        keys += {SLURM: [EVERY_SLURM_JOB], PROCESS: [MATCHING], BACKGROUND: [MATCHING]}.get(
-            job.kind, []
-        )
+        if job.kind == SLURM:
+            keys.append(EVERY_SLURM_JOB)
+        elif job.kind in (PROCESS, BACKGROUND):
+            keys.append(MATCHING)
         for _, date, sign in sorted(item for key in keys for item in self._by_handle.get(key, ())):
             # What the launching command stopped was an earlier job.
             is_before = date == job.began and (sign.launch or sign.state == job_states.CANCELLED)
@@ -108,9 +104,8 @@ def _after(job: Job, sign: Sign, date: str) -> Job:
     is_only_gone = sign.state in (UNKNOWN, job_states.CANCELLED)
     if job.state in job_states.OVER and (is_only_gone or sign.state == job.state):
         return job._replace(detail=job.detail or (sign.detail if sign.state == job.state else ""))
-    if (
-        sign.state == UNKNOWN and not sign.launch
-    ):  # which is no news, and so keeps no job in a brief
+    if sign.state == UNKNOWN and not sign.launch:
+        # That is no news, so `heard` stays, and the job leaves the brief in time.
         was = f"it was {job.state}" if job.state != UNKNOWN else job.detail.partition("; ")[2]
         return job._replace(state=UNKNOWN, detail="; ".join(filter(None, (sign.detail, was))))
     return job._replace(state=sign.state, detail=sign.detail, heard=date)

@@ -20,7 +20,7 @@ from onward.experiments import (
 from onward.experiments.add_row import Launch
 from onward.experiments.run_state import RunState
 from onward.experiments.run_supervisor import Ending
-from onward.jobs import clients, job_list
+from onward.jobs import clients, log_tail
 from onward.language.scheduler_answers import RAY
 from onward.model import Experiment, Job
 from onward.store.notes_folder import Store
@@ -99,7 +99,7 @@ def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterat
             raise OnwardError(f"ray gave no log: {printed.complaint}")
         yield from printed.output.split("\n")
         return
-    paths = [path for one in own for path in job_list.log_files(one)]
+    paths = [path for one in own for path in log_tail.log_files(one)]
     if not paths:
         raise OnwardError(f"it has ended, but its log was not found on this machine. {BY_HAND}")
     if len(paths) > 1:
@@ -112,7 +112,7 @@ def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterat
         if (
             other.handle not in ("", job.handle)
             and is_meanwhile
-            and paths[0] in job_list.log_files(other)
+            and paths[0] in log_tail.log_files(other)
         ):
             raise OnwardError(f"its log is also that of {other.handle}. {BY_HAND}")
     with open(paths[0], "rb") as log:

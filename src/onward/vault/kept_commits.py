@@ -49,6 +49,8 @@ def keep(vault: Vault, commit: str) -> bool:
             capture_output=True,
             check=False,
         )
+        for file in fs.names_in(folder):  # or Windows would not let `purge` delete them
+            os.chmod(os.path.join(folder, file), 0o600)
         return packed.returncode == 0
     return False
 
