@@ -83,9 +83,9 @@ def test_later_commands_change_the_state_whoever_runs_them(repo):
     agent.run("./sweep.sh", "".join(f"Submitted batch job {id}\n" for id in (71, 72, 73)))
     assert "(slurm:71, slurm:72, slurm:73): queued" in section(repo)
     agent.run("scancel 71").run("squeue --me", "JOBID NAME ST\n72 a R\n")
-    assert now() == ["cancelled", "running", "cannot tell"]
+    assert now() == ["running", "cannot tell", "cancelled"]
     agent.run("ssh other scancel --me").run("sacct -j 73", "73 a COMPLETED").run("scancel 73")
-    assert now() == ["cancelled", "running", "ended"]
+    assert now() == ["running", "cancelled", "ended"]
     agent.run("nohup python b.py &").run("tmux new -d -s fit 'python c.py'")
     assert len(now()) == 5
     agent.run("pkill -f b.py").run("tmux kill-session -t fit")

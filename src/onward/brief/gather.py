@@ -131,7 +131,7 @@ def share_jobs(
             own.append(log_tail.with_log(workspace.store, job))
         elif not is_own and job_lines.takes_resources(job):
             others.append(job)
-    return own, others
+    return sorted(own, key=lambda job: job.state in job_states.OVER), others
 
 
 def _work_without_task(workspace: Workspace, tree: Tree) -> Whereabouts | None:
