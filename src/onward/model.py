@@ -387,6 +387,11 @@ class Job(NamedTuple):
     def kind(self) -> str:
         return self.handle.partition(":")[0]
 
+    @property
+    def handle_id(self) -> str:
+        """Return the 7100042 of slurm:7100042. It is empty if the launch told none."""
+        return self.handle.partition(":")[2]
+
 
 class Rank(IntEnum):
     """The order in which a brief keeps its lines when space runs out."""

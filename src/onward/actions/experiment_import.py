@@ -106,9 +106,9 @@ def _join(workspace: Workspace, log: ImportedTable, goal: str) -> tuple[list[str
             joined = merge_rows.join(ledgers[header], rows, log.directions)
             added, updated = [row.n for row in joined.added], [row.n for row in joined.updated]
             tally = f"{len(added):,} added, {len(updated):,} updated, of {count(len(rows), 'row')}."
-            if (added or updated) and _set_objective(ledgers[header], goal):
-                tally += f" The objective is now {inline(goal)}."
             if added or updated:
+                if _set_objective(ledgers[header], goal):
+                    tally += f" The objective is now {inline(goal)}."
                 edit_row.save(workspace, header, ledgers[header], f"Imported experiments: {tally}")
             lines += [f"In {header.name}: {tally}", *_remarks(joined)]
             unjoined = [row.n for row in joined.unjoined]

@@ -1,6 +1,6 @@
 """List the experiments of one task or of many, with what their numbers say."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from onward.base.text import count
 from onward.experiments import (
@@ -38,12 +38,14 @@ def experiment_list(
     ledgers = {header.name: ledger_file.load(store, header.name) for header in headers}
     select_rows.check_names(ledgers.values(), sort, filter)
 
+    used = _used_today(workspace, ledgers)
     lines: list[str] = []
     data: Json = {"experiments": [], "summaries": {}}
     for task, ledger in ledgers.items():
         analysed, total = analyse(ledger), len(ledger.rows)
-        used = _used_today(workspace, task, ledger) if submissions.quota(ledger) else 0
-        findings = [f"- {text}" for _, text in wording.findings(ledger, analysed, used)]
+        findings = [
+            f"- {text}" for _, text in wording.findings(ledger, analysed, used.get(task, 0))
+        ]
         data["summaries"][task] = _summary(ledger, analysed)
         outliers = analysed.outlier_ids
         ledger.rows = select_rows.choose(ledger, sort, filter, limit)
@@ -57,10 +59,15 @@ def experiment_list(
     return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
 
 
-def _used_today(workspace: Workspace, task: str, ledger: Ledger) -> int:
+def _used_today(workspace: Workspace, ledgers: Mapping[str, Ledger]) -> dict[str, int]:
+    """Count today's submissions of each task that has a quota."""
+    tasks = [task for task, ledger in ledgers.items() if submissions.quota(ledger)]
+    if not tasks:
+        return {}
     from onward.jobs import job_list, quota  # loads the conversations
 
-    return quota.used_today(workspace.store, task, ledger, job_list.every(workspace))
+    jobs = job_list.every(workspace)
+    return {task: quota.used_today(workspace.store, task, ledgers[task], jobs) for task in tasks}
 
 
 def _summary(ledger: Ledger, analysed: Analysis) -> Json:

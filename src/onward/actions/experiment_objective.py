@@ -64,6 +64,8 @@ def experiment_objective(
         "task": header.name,
         "metric": analysed.main or None,
         "direction": analysed.direction,
+        "quota": quota or None,
+        "competition": competition or None,
+        "assumed": not analysed.is_set,
     }
-    data |= {"quota": quota or None, "competition": competition or None}
-    return Reply(text, data | {"assumed": not analysed.is_set})
+    return Reply(text, data)

@@ -24,9 +24,8 @@ def experiment_pull(workspace: Workspace) -> Reply:
     for header in tasks:
         try:
             if submissions.competition(ledger := ledger_file.load(store, header.name)):
-                by_competition.setdefault(kaggle.competition_of(ledger, header.name), []).append(
-                    header
-                )
+                competition = kaggle.competition_of(ledger, header.name)
+                by_competition.setdefault(competition, []).append(header)
         except OnwardError as error:
             problems.append(str(error))
     if not (by_competition or problems):

@@ -1,6 +1,5 @@
 """Take an experiment out of the ledger."""
 
-from onward.base import job_states
 from onward.errors import OnwardError
 from onward.experiments import edit_row, run_state, sweeps, wording
 from onward.workspace.workspace import Reply, Workspace
@@ -10,7 +9,7 @@ def experiment_remove(workspace: Workspace, *, which: str) -> Reply:
     store = workspace.store
     with store.lock():
         header, ledger, row = edit_row.located(workspace, which)
-        if run_state.state(store, run_state.load(store, sweeps.run_id(row))) == job_states.RUNNING:
+        if run_state.is_running(store, sweeps.run_id(row)):
             raise OnwardError(f"experiment {row.n} is still running: stop it first")
         ledger.rows.remove(row)
         edit_row.save(workspace, header, ledger, f"Removed experiment {row.n}.")

@@ -53,6 +53,7 @@ class _Lineage:
 
     def __init__(self, workspace: Workspace, task: str, rows: list[Experiment]) -> None:
         self._workspace, self._task, self._own = workspace, task, rows
+        self._states: dict[tuple[str, str], tuple[str, str]] = {}  # by a row's id and a path
 
     @cached_property
     def _rows(self) -> dict[str, tuple[str, Experiment]]:
@@ -88,8 +89,10 @@ class _Lineage:
         }
 
     def _state(self, row: Experiment, path: str) -> tuple[str, str]:
-        others = (other for _, other in self._rows.values())
-        return outputs.state(self._workspace.root, row, path, others)
+        if (row.id, path) not in self._states:  # a checkpoint is slow to fingerprint
+            others = (other for _, other in self._rows.values())
+            self._states[row.id, path] = outputs.state(self._workspace.root, row, path, others)
+        return self._states[row.id, path]
 
     def _output(self, row: Experiment, path: str) -> str:
         state, by = self._state(row, path)
@@ -103,9 +106,8 @@ def _describe_run(workspace: Workspace, row: Experiment) -> tuple[list[str], Jso
     store, id = workspace.store, sweeps.run_id(row)
     jobs = list(saved_jobs.of_row(store, row))
     if sweeps.launched(row):  # of which transcripts and schedulers may have news
-        jobs = [
-            job for job in job_list.gather(workspace) if job.row and job.row.id == row.id
-        ] or jobs
+        listed = [job for job in job_list.gather(workspace) if job.row and job.row.id == row.id]
+        jobs = listed or jobs
     # The log outlives the record, which `git clean` deletes and a moved task leaves behind.
     run = run_state.load(store, id) or run_state.RunState()
     only_log = Job(state=UNKNOWN, row=row, log=run_state.find_log(store, id))
@@ -113,11 +115,9 @@ def _describe_run(workspace: Workspace, row: Experiment) -> tuple[list[str], Jso
         return [], None
     shown = [log_tail.with_log(store, job) for job in jobs or [only_log]]
     job = shown[0]
-    seconds = (
-        dates.seconds(run.ended) - dates.seconds(run.began)
-        if run.ended and not job.handle
-        else None
-    )
+    seconds = None
+    if run.ended and not job.handle:
+        seconds = dates.seconds(run.ended) - dates.seconds(run.began)
     lines = [f"- Command: {code(inline(run.command))}"] if run.command else []
     for one in shown if jobs else ():
         took = f" It took {dates.span(seconds)}." if seconds else ""

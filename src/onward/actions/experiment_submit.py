@@ -6,7 +6,7 @@ import shlex
 from onward.base import dates
 from onward.base.text import inline
 from onward.errors import OnwardError, UsageError
-from onward.experiments import edit_row, objective, scores, submissions, wording
+from onward.experiments import edit_row, objective, submissions, wording
 from onward.experiments.edit_row import Details
 from onward.hosts.table import TERMINAL
 from onward.jobs import clients, job_list, kaggle, quota
@@ -64,9 +64,8 @@ def experiment_submit(
 
 def _refuse_repeat(ledger: Ledger, content: str, file: str) -> None:
     public = objective.public(ledger.metrics)
-    for row in ledger.rows:
-        is_accepted = scores.is_number_or_pending(row.metrics.get(public, ""))
-        if is_accepted and row.submission.get("content") == content:
+    for row in submissions.made(ledger):
+        if row.submission.get("content") == content:
             raise OnwardError(
                 f"{file} was submitted {dates.ago(submissions.sent_at(row))}, as "
                 f"{wording.describe(row, 90, public)}. Add --again to send it once more"
@@ -93,5 +92,6 @@ def _add_submission(
         run = run._replace(n=ledger.next_number(), date=dates.local(dates.now(), dates.MINUTE))
         ledger.rows.append(run)
     row = edit_row.with_details(workspace, ledger, run, Details(submitted=True))
-    ledger.rows[ledger.rows.index(run)] = row._replace(submission=submission)
-    return row._replace(submission=submission)
+    row = row._replace(submission=submission)
+    ledger.rows[ledger.rows.index(run)] = row
+    return row

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from onward.automem import outbox
-from onward.base import job_states
 from onward.base.text import clip, listing
 from onward.conversations.project import Project
 from onward.conversations.transcript_list import Listed
@@ -81,7 +80,7 @@ def _forget_task(workspace: Workspace, target: Target) -> Reply:
 def _forget_run(target: Target) -> None:
     store = target.store
     with store.lock():
-        if run_state.state(store, run_state.load(store, target.id)) == job_states.RUNNING:
+        if run_state.is_running(store, target.id):
             raise OnwardError(f"the experiment {target.id} is still running: stop it first")
         erase.delete_experiment(store, target.owner, target.id)
 

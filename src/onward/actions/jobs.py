@@ -72,10 +72,11 @@ def _being_scored(workspace: Workspace) -> Iterator[Job]:
 
 
 def _as_json(job: Job) -> Json:
+    what = job.row.change if job.row else job.command
     return {
         "id": job.id,
         "task": job.task or None,
-        "what": job.entry.text if job.entry else job.row.change if job.row else job.command,
+        "what": job.entry.text if job.entry else what,
         "where": job_wording.place(job) or "this machine",
         "state": "unknown" if job.state == job_states.UNKNOWN else job.state,
         "detail": job.detail or None,

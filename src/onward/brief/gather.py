@@ -51,7 +51,7 @@ def of_task(
     )
     project = workspace.shared_and_learnt()
     jobs = job_list.gather(workspace, loaded={task.name: (task, ledger)})
-    own_jobs, other_jobs = share_jobs(workspace, jobs, task, seen.whole)
+    own_jobs, other_jobs = _share_jobs(workspace, jobs, task, seen.whole)
     return Gathered(
         task,
         tree,
@@ -91,8 +91,7 @@ def of_conversation(
         own_jobs = [j for j in job_list.of_conversation(conversation) if job_lines.is_news(j, "")]
         return Gathered(draft, None, seen, is_borrowed=True, around=problems, jobs=own_jobs)
     tree, project = open_tree(workspace.root), workspace.shared_and_learnt()
-    jobs = job_list.gather(workspace, conversation)
-    own_jobs, other_jobs = share_jobs(workspace, jobs, draft, conversation)
+    own_jobs, other_jobs = jobs_without_task(workspace, conversation)
     return Gathered(
         draft,
         tree,
@@ -118,7 +117,12 @@ def _submitted(
     return quota.used_today(workspace.store, task.name, ledger, jobs)
 
 
-def share_jobs(
+def jobs_without_task(workspace: Workspace, work: Conversation) -> tuple[list[Job], list[Job]]:
+    """Return the jobs that this conversation has launched, and the live ones of others."""
+    return _share_jobs(workspace, job_list.gather(workspace, work), Task(Header()), work)
+
+
+def _share_jobs(
     workspace: Workspace, jobs: Sequence[Job], task: Task, work: Conversation
 ) -> tuple[list[Job], list[Job]]:
     """Return the jobs of this task or of this work that are news, and the live ones of others."""

@@ -130,7 +130,9 @@ def ranked(own: Sequence[Job], others: Sequence[Job]) -> Iterator[RankedLine]:
     unwatched = [job for job in listed if not job.row and job.kind not in IDS]
     left_out = {job.id for job in (*done[:-MOST_ENDED], *unwatched[:-MOST_UNWATCHED])}
     for at, (job, *twins) in enumerate(_grouped(job for job in listed if job.id not in left_out)):
-        rank = Rank.DETAIL if job in done else Rank.RECENT if job in unwatched else Rank.STANDING
+        rank = Rank.RECENT if job in unwatched else Rank.STANDING
+        if job in done:
+            rank = Rank.DETAIL
         has_result = job in done and job.row and job.row.metrics
         text = line(job._replace(last_line="") if has_result or twins else job, twins)
         urgency = -at if job in unwatched else at + len(listed) * (job.state in OVER)
@@ -158,10 +160,7 @@ def _grouped(jobs: Iterable[Job]) -> list[list[Job]]:
     """Put together the jobs in one state that one command launched."""
     groups: dict[object, list[Job]] = {}
     for job in jobs:
-        key = (
-            (job.command, job.began, job.state, job.detail) if can_be_asked(job.handle) else job.id
-        )
-        groups.setdefault(
-            (job.task, job.row and job.row.id, job.entry and job.entry.id, key), []
-        ).append(job)
+        launch = job.command, job.began, job.state, job.detail
+        owner = job.task, job.row and job.row.id, job.entry and job.entry.id
+        groups.setdefault((owner, launch if can_be_asked(job.handle) else job.id), []).append(job)
     return list(groups.values())

@@ -6,12 +6,11 @@ from typing import Any, NamedTuple
 
 from onward.base import dates, fs
 from onward.base.text import listing
-from onward.brief.gather import share_jobs, surroundings
+from onward.brief.gather import jobs_without_task, surroundings
 from onward.conversations import task_activity
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.experiments.merge_rows import join
-from onward.jobs import job_list
 from onward.layouts import load_other_notes
 from onward.layouts.find_other_notes import NoteSet
 from onward.layouts.notes_to_tasks import Notes
@@ -19,10 +18,8 @@ from onward.layouts.planning_tools import Feature
 from onward.model import (
     UNSEEN,
     Checkpoint,
-    Header,
     Job,
     Ledger,
-    Task,
     TreeState,
     hyphenated,
     is_task_name,
@@ -149,8 +146,7 @@ def gather(
     }
     is_elsewhere, own_jobs = foreign.is_elsewhere, list[Job]()
     if not is_elsewhere:
-        jobs = job_list.gather(workspace, whole)
-        own_jobs, more["jobs"] = share_jobs(workspace, jobs, Task(Header()), whole)
+        own_jobs, more["jobs"] = jobs_without_task(workspace, whole)
     return Gathered(
         task,
         foreign.tree,

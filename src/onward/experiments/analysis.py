@@ -58,9 +58,8 @@ class Analysis:
         else:
             far = {pair.row.id for pair in _off_line(pairs)}
         at_chance = {pair.row.id for pair in pairs if self.is_chance(pair.public, pair.local)}
-        if (
-            len(at_chance) < len(pairs) or len(pairs) == 1
-        ):  # if all are, the board has another scale
+        # If several are, and no other, the board has another scale.
+        if len(at_chance) < len(pairs) or len(pairs) == 1:
             far |= at_chance
         return [pair for pair in pairs if pair.row.id in far]
 

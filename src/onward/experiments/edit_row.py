@@ -65,10 +65,6 @@ def located(workspace: Workspace, which: str) -> tuple[Header, Ledger, Experimen
     return header, ledger, select_rows.find(ledger, which, header.name)
 
 
-def row_with_id(ledger: Ledger, id: str) -> Experiment | None:
-    return next((row for row in ledger.rows if row.id == id), None)
-
-
 def task_for_experiments(workspace: Workspace) -> Header:
     """Return the current task, or start one, lest hours of training be lost for want of it.
 

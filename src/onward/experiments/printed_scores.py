@@ -65,8 +65,10 @@ def read(lines: Iterable[str], names: Sequence[str]) -> Taken:
     part = section = ""
     for number, line in enumerate(lines):
         start = line[:LOOK_BACK]
-        if named := re.findall(_PART, start) or [str(number)] * (_NEW_TRAINING in start):
+        if named := re.findall(_PART, start):
             part, section = named[-1].lower(), ""
+        elif _NEW_TRAINING in start:  # a part without a name, told apart by its line
+            part, section = str(number), ""
         elif (heading := re.fullmatch(_HEADING, start)) or not start.strip():
             section = SPLITS.get(heading[1].lower(), "") if heading else ""
         for name, pattern in patterns.items():

@@ -90,6 +90,10 @@ def state(store: Store, run: RunState | None) -> str:
     return state(store, latest) if latest and latest.ended else DIED
 
 
+def is_running(store: Store, id: str) -> bool:
+    return state(store, load(store, id)) == RUNNING
+
+
 def delete(store: Store, id: str) -> None:
     """Delete the run's record and its log."""
     for folder in log_folders.every(store):

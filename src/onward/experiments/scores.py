@@ -154,9 +154,8 @@ def usual_direction(name: str) -> str:
     parts = words(name)
     # So that `ndcg10` is found as `ndcg`, and `cross_entropy` as `crossentropy`.
     forms = {*parts, *(part.rstrip("0123456789") for part in parts), *map("".join, pairwise(parts))}
-    if "neg" in parts or (
-        "negative" in parts and "false" not in parts
-    ):  # scikit-learn negates a loss, and others a likelihood
+    # scikit-learn negates a loss, and others a likelihood.
+    if "neg" in parts or ("negative" in parts and "false" not in parts):
         return LOWER if "likelihood" in forms else HIGHER
     if any(form.endswith(LOSS_ENDINGS) for form in forms):  # also in `dice_loss`
         return LOWER

@@ -55,7 +55,7 @@ def ask(jobs: Sequence[Job], slurm_host: str) -> Asked:
 
 
 def _slurm(jobs: Sequence[Job], host: str) -> Iterator[Answer]:
-    ids = list(dict.fromkeys(job.handle.partition(":")[2] for job in jobs))
+    ids = list(dict.fromkeys(job.handle_id for job in jobs))
     told: dict[str, Sign] = {}
     for start in range(0, len(ids), IDS_AT_ONCE):
         told |= _slurm_states(ids[start : start + IDS_AT_ONCE], host)

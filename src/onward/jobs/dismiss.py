@@ -15,7 +15,7 @@ def find(workspace: Workspace, ids: Sequence[str]) -> dict[str, Job]:
     """Return the job that each of these ids names, if any. A scheduler's bare id will do."""
     jobs, found = job_list.gather(workspace), {}
     for id in ids:
-        names = [job for job in jobs if id in (job.id, job.handle, job.handle.partition(":")[2])]
+        names = [job for job in jobs if id in (job.id, job.handle, job.handle_id)]
         if names and names[-1].state == job_states.RUNNING and not names[-1].heard:
             raise OnwardError(f"{id} is still running here: stop it first")
         if names:

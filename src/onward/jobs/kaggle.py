@@ -7,6 +7,7 @@ from onward.errors import OnwardError
 from onward.experiments import guess_columns, read_tables, submissions
 from onward.experiments.guess_columns import ImportedRow
 from onward.jobs import clients
+from onward.language import scheduler_answers
 from onward.model import Ledger
 from onward.workspace.workspace import Workspace
 
@@ -32,7 +33,7 @@ def submit_command(competition: str, file: str, message: str) -> list[str]:
 def submit(command: list[str]) -> tuple[str, str]:
     """Return the submission's ref, and how many remain today. Older clients tell neither."""
     printed = clients.run(command, seconds=UPLOAD_SECONDS)
-    ref = "".join(re.findall(r"(?m)^Submission ref: (\d+)", printed.output)[:1])
+    ref = "".join(scheduler_answers.submission_refs(printed.output)[:1])
     # The client exits with 0 after Ctrl-C too, and older ones after a failed upload.
     if printed.status or not (ref or "successfully" in printed.output.lower()):
         raise OnwardError(f"Kaggle took no submission: {printed.complaint}")

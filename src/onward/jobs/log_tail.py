@@ -15,7 +15,7 @@ CLOCK_SLACK = 60  # seconds, by which a log may seem older than its job
 
 def log_files(job: Job) -> list[str]:
     """Return the logs that the job has written, whether or not they may be read."""
-    id = job.handle.partition(":")[2]
+    id = job.handle_id
     paths = job_logs.matching(job.log, id) if id.isdecimal() and "%" in job.log else [job.log]
     since = dates.seconds(job.began) - CLOCK_SLACK if job.handle and not job.entry else 0
     return [path for path in paths if os.path.isfile(path) and os.path.getmtime(path) >= since]

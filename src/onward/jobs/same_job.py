@@ -22,7 +22,7 @@ def is_on_a_row(seen: Job, of_rows: Iterable[Job], rows: Iterable[Experiment]) -
 
 
 def _is_same_submission(seen: Job, row: Experiment) -> bool:
-    ref = seen.handle.partition(":")[2]
+    ref = seen.handle_id
     if ref and row.submission.get("ref"):
         return ref == row.submission["ref"]
     hides_file = "$" in seen.command or "kaggle " not in seen.command
@@ -50,7 +50,7 @@ def with_note(
 
 def _is_named(job: Job, entry: Entry) -> bool:
     """Tell whether the note is of this job: by its handle, its id, its process or its log."""
-    id = job.handle.partition(":")[2]
+    id = job.handle_id
     if entry.job:
         return job.handle == entry.job
     if job.kind == PROCESS and entry.log and os.path.basename(entry.log) in job.command:

@@ -81,10 +81,13 @@ def _verdict(own: Sequence[Job]) -> str:
 
 def _unless_crashed(lines: Iterable[str], names: Sequence[str]) -> Iterator[str]:
     """Pass the lines on. A batch script may end well although its training has not."""
+    patterns = [rf"(?i){re.escape(name)}\W{{1,4}}\d" for name in names]
     has_crashed = False
     for line in lines:
-        is_score = any(re.search(rf"(?i){re.escape(name)}\W{{1,4}}\d", line) for name in names)
-        has_crashed = TRACEBACK in line or (has_crashed and not is_score)
+        if TRACEBACK in line:
+            has_crashed = True
+        elif has_crashed and any(re.search(score, line) for score in patterns):
+            has_crashed = False
         yield line
     if has_crashed:
         raise OnwardError(f"its log has a traceback after the last score. {BY_HAND}")
@@ -94,7 +97,7 @@ def _log_lines(store: Store, own: Sequence[Job], every: Sequence[Job]) -> Iterat
     """Yield the lines of the row's one log. Raise an OnwardError if it is not surely its own."""
     job = own[0]
     if job.kind == RAY and len(own) == 1:
-        printed = clients.run(["ray", "job", "logs", job.handle.partition(":")[2]])
+        printed = clients.run(["ray", "job", "logs", job.handle_id])
         if printed.status:
             raise OnwardError(f"ray gave no log: {printed.complaint}")
         yield from printed.output.split("\n")

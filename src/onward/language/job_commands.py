@@ -142,7 +142,7 @@ def _bare_ids(output: str) -> list[str]:
 
 
 def _submissions(command: str, exit_code: int | None, output: str | None) -> Iterator[Sign]:
-    refs = re.findall(r"(?m)^Submission ref: (\d+)", output or "")
+    refs = scheduler_answers.submission_refs(output or "")
     refs = refs or [""] * len(re.findall(r"""(?<!['"])Successfully submitted to """, output or ""))
     is_submit = re.search(r"\bkaggle (?:-\S+ )*c(?:ompetitions)? submit\b(?! -+h)", command)
     launch = clip(command, LONGEST_LAUNCH)
@@ -189,10 +189,7 @@ def _slurm_states(command: str, steps: list[str], output: str) -> list[Sign]:
         gone = [EVERY_SLURM_JOB]
     elif is_whole and has_answered and any(step.startswith("squeue ") for step in steps):
         gone = [f"{SLURM}:{id}" for id in asked]
-    return [
-        *(Sign(handle, UNKNOWN, GONE) for handle in gone),
-        *told[:MOST_JOBS],
-    ]
+    return [*(Sign(handle, UNKNOWN, GONE) for handle in gone), *told[:MOST_JOBS]]
 
 
 def _stops(step: str) -> Iterator[Sign]:

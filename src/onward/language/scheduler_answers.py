@@ -84,6 +84,11 @@ def launched(output: str) -> list[str]:
     return list(dict.fromkeys(handles))[:MOST_JOBS]
 
 
+def submission_refs(output: str) -> list[str]:
+    """Return the ref of each submission that Kaggle says it has taken. Older clients tell none."""
+    return re.findall(r"(?m)^Submission ref: (\d+)", output)
+
+
 def reports(output: str) -> Iterator[Sign]:
     """Yield the states that Ray and Kaggle tell."""
     if "ob '" in output or "Status." in output or "has status" in output:

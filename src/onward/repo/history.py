@@ -53,11 +53,9 @@ def are_committed(root: str, paths: Sequence[str]) -> bool:
 
 def files_at(root: str, commit: str, objects: str = "") -> dict[str, tuple[str, str]]:
     """Return each path in that commit, with its mode and the id of its content."""
-    lines = (
-        git.fields(root, "ls-tree", "-rz", commit, objects=objects)
-        if git.is_object_id(commit)
-        else None
-    )
+    if not git.is_object_id(commit):
+        return {}
+    lines = git.fields(root, "ls-tree", "-rz", commit, objects=objects)
     entries = (line.split("\t", 1) for line in lines or ())
     return {path: (info[:6], info.split()[2]) for info, path in entries}
 
@@ -71,10 +69,8 @@ def exists(root: str, commit: str, objects: str = "") -> bool:
 
 def content(root: str, blob: str, objects: str = "") -> bytes | None:
     """Return a blob's bytes, or None if it is too large or is no blob."""
-    if (
-        int(git.run(root, "cat-file", "-s", blob, objects=objects) or 0)
-        > file_kinds.READ_WHOLE_BYTES
-    ):
+    size = int(git.run(root, "cat-file", "-s", blob, objects=objects) or 0)
+    if size > file_kinds.READ_WHOLE_BYTES:
         return None
     text = git.run(root, "cat-file", "blob", blob, objects=objects)
     return None if text is None else text.encode("utf-8", "surrogateescape")

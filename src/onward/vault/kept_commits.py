@@ -25,10 +25,8 @@ def keep(vault: Vault, commit: str) -> bool:
     kept = sorted(name for name in fs.names_in(folder) if name.endswith(".idx"))
     if any(f"-{commit}-" in name for name in kept):
         return True
-    known = (
-        git.run(vault.root, "for-each-ref", "--format=%(objectname)", *PUBLISHED) or ""
-    ).split()
-    known += [name.split("-")[1] for name in kept[-1:]]
+    published = git.run(vault.root, "for-each-ref", "--format=%(objectname)", *PUBLISHED) or ""
+    known = [*published.split(), *(name.split("-")[1] for name in kept[-1:])]
     span = [f"{commit}^{{tree}}", "--not", *(f"{other}^{{tree}}" for other in known)]
     options = "--objects", "--missing=allow-any", LARGEST_FILE
     listed = git.run(vault.root, "rev-list", *options, *span, objects=folders([vault]))
