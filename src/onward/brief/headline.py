@@ -175,8 +175,8 @@ def _latest_tests(review: Review, since: str) -> checks.CheckStatus | None:
 
 def _unrecorded(review: Review) -> str:
     edited = [edit.path for edit in reversed(review.given.activity.recent.edits)]
-    has_next = review.task.open_entries("next")
-    text = "not described" if has_next else "no progress has been saved yet"
+    has_notes = review.task.open_entries("next") or review.task.prose
+    text = "not described" if has_notes else "no progress has been saved yet"
     return f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
 
 

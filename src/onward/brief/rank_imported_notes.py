@@ -6,7 +6,7 @@ its first entries, in short, before any gives more.
 
 from collections.abc import Iterator, Sequence
 
-from onward.base.text import UNLIMITED, inline
+from onward.base.text import UNLIMITED, inline, quoted
 from onward.brief.budget import RankedLine
 from onward.brief.wording import Wording
 from onward.model import Entry, Rank
@@ -15,7 +15,7 @@ from onward.verify.review import Origin
 # How many entries of a kind come in each round. The others get one.
 SHARES = {"rule": 6, "next": 4, "dead-end": 4, "step": 3, "decision": 3, "blocker": 2, "file": 2}
 ROUNDS = 4
-SHORT, LONG = 150, 350  # bytes
+HEADING, SHORT, LONG = 60, 150, 350  # bytes
 
 
 def bullets(
@@ -30,10 +30,18 @@ def bullets(
 
 
 def background(origin: Origin) -> Iterator[RankedLine]:
-    for at, passage in enumerate(origin.background[:50]):
-        sizes = ((_rank(turn := 100 * (at + 2)), SHORT), (Rank.REST, LONG), (Rank.AGED, UNLIMITED))
-        lines = [(rank, inline(passage, size)) for rank, size in sizes]
-        yield RankedLine("Also in the notes", "passage", lines, turn)
+    """Quote each passage under its own heading. Every heading gets a turn before any gets two."""
+    by_heading: dict[str, list[str]] = {}
+    for passage in origin.background:
+        heading, _, text = passage.rpartition("\n")
+        by_heading.setdefault(heading, []).append(text)
+    for place, (heading, texts) in enumerate(by_heading.items()):
+        title = f"Under {quoted(heading, HEADING)}" if heading else "Also in the notes"
+        for at, text in enumerate(texts):
+            turn = 200 + 50 * (place + at * len(by_heading))
+            sizes = ((_rank(turn), SHORT), (Rank.REST, LONG), (Rank.AGED, UNLIMITED))
+            lines = [(rank, inline(text, size)) for rank, size in sizes]
+            yield RankedLine(title, "passage", lines, turn)
 
 
 def _bullet(

@@ -14,8 +14,7 @@ from onward.model import SOURCES, Entry, derived_id
 KIND_OF = {
     "todo": ("step", "agent"), "done": ("step", "agent"), "confirmed": ("fact", "user"),
     "evidence": ("fact", "tool"), "suggestion": ("step", "suggestion"),
-    "command": ("fact", "agent"),
-    "status": ("fact", "agent"), "summary": ("fact", "agent"), "now": ("fact", "agent"),
+    "command": ("fact", "agent"), "status": ("fact", "agent"), "summary": ("fact", "agent"),
 }  # fmt: skip
 RULE_LENGTH = 160
 

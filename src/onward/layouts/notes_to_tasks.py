@@ -6,7 +6,7 @@ from datetime import datetime
 from itertools import groupby
 
 from onward.base import dates, parse_dates
-from onward.base.text import sentence, sentences
+from onward.base.text import one_line, sentence, sentences
 from onward.experiments.guess_columns import ImportedTable
 from onward.layouts import block_to_entry, guess_goal, heading_meanings
 from onward.layouts.found_blocks import EVENT, PROSE, Finding
@@ -29,7 +29,8 @@ class Notes:
         self.is_named = bool(name)  # by the notes themselves, so a task of that name is this one
         self.events: list[TimelineEvent] = []
         self.log = log
-        self.background: list[str] = []  # the prose that is not known to be out of date
+        # The prose that is not known to be out of date, each passage below its heading, if any.
+        self.background: list[str] = []
         self.commands: set[str] = set()  # the ids of the facts that say how to run something
         self.ids: set[str] = set()
         self.is_recognised = False
@@ -230,7 +231,7 @@ def _add_prose(notes: Notes, loose: list[Finding]) -> None:
         texts = [_as_written(finding.block).removeprefix("- ") for finding in findings]
         texts = [text for text in texts if text not in notes.task.goal]
         if texts and not (is_old or exact):
-            notes.background += [": ".join([*titles[1:][-1:], texts[0]]), *texts[1:]]
+            notes.background += ["\n".join([*titles[-1:], one_line(text)]) for text in texts]
 
 
 def _quoted(finding: Finding) -> str:
