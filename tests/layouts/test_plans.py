@@ -76,6 +76,36 @@ def test_the_feature_is_found_and_followed_also_after_an_import(repo, tool):
     assert "Print a label" in line(repo, "Next")
 
 
+PARKED = "- [ ] Phase 1: Fax\n- [ ] Phase 2: Weigh\n- [ ] Phase 3: Price\n"
+
+
+@pytest.mark.parametrize(
+    ("state", "expected"),
+    [
+        ("Stopped at: the scale\nNext: Ask the shops", "Ask the shops"),
+        ("Phase: 2 of 3\n## Next Steps\n1. Ask the shops", "Ask the shops"),
+        ("**Next phase:** 3 (Price)", "phase 3 (Price)"),
+        ("**Phase:** 02 (Weigh)\n**Status:** Ready to plan\n\nNext: None", "Phase 2: Weigh"),
+        ("Phase: 2 of 3\nPlan: 1 of 1\nStatus: Phase complete", "Phase 3: Price"),
+        ("### Pending Todos\n- Ask the shops", "Phase 1: Fax"),
+    ],
+)
+def test_what_gsd_s_state_says_beats_the_first_open_box(repo, state, expected):
+    write(repo, {".planning/ROADMAP.md": PARKED, ".planning/STATE.md": state})
+    assert line(repo, "Next").endswith(f": {expected}.")
+    repo.onward("import")
+    assert line(repo, "Next").endswith(f": {expected}.")
+
+
+def test_an_imported_task_follows_gsd_s_state_until_a_later_action_is_saved(repo):
+    write(repo, {".planning/ROADMAP.md": PARKED, ".planning/STATE.md": "Next: Buy a scale"})
+    repo.onward("import")
+    repo.write(".planning/STATE.md", "Next: Ask the shops")
+    assert line(repo, "Next") == "Next: Ask the shops."
+    repo.onward("checkpoint", "--next", "Ring the depot")
+    assert line(repo, "Next") == "Next: Ring the depot."
+
+
 def test_the_branch_chooses_and_else_what_is_begun_and_unfinished(repo):
     for name, boxes in {"1-done": "xx", "2-begun": "x ", "3-new": "  "}.items():
         steps = (f"- [{box}] Step {at} of {name}\n" for at, box in enumerate(boxes))

@@ -8,11 +8,12 @@ from datetime import datetime
 from onward.layouts import markdown_outline, read_by_headings
 from onward.layouts.found_blocks import PROSE, Context, Finding
 from onward.layouts.markdown_outline import ITEM, TEXT, Block, OutlineSection
-from onward.layouts.planning_checklists import Checklist
+from onward.layouts.planning_checklists import Checklist, from_position
 from onward.layouts.planning_tools import Feature
 
-# The checklist alone says what is done and what is next.
+# The checklist alone says what is done, and only a tool's state may say what is next.
 OVERRULED = ("goal", "next", "todo", "step", "done", "suggestion", "name", "title")
+NEXT_OF_GSD = r"(?i)\bnext (phase|plan|command)\**:\** *(?:\1 )?"
 
 
 def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator[Finding]:
@@ -26,7 +27,9 @@ def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator
     for topic, text in (("name", name), ("goal", goal), ("branch", listed.branch)):
         if text:
             yield Finding(topic, Block(TEXT, text), context)
-    for step in listed.steps:
+    state = named.get(plan.state, "")
+    yield from next_actions(state, near)
+    for step in from_position(listed, state).steps:
         yield Finding("step", Block(ITEM, step.text, ticked=step.is_ticked), context)
     for file in (file for file in plan.notes if file in named):
         shown = os.path.basename(feature.files[file])
@@ -36,7 +39,15 @@ def read(feature: Feature, texts: Mapping[str, str], near: datetime) -> Iterator
             if finding.topic not in OVERRULED:
                 yield finding
             elif not finding.is_echo:
-                yield Finding(PROSE, finding.block, finding.context._replace(is_old=True))
+                is_old = (file, finding.topic) != (plan.state, "todo")
+                yield Finding(PROSE, finding.block, finding.context._replace(is_old=is_old))
+
+
+def next_actions(state: str, near: datetime) -> list[Finding]:
+    """Return what a tool's state says is next, under a heading or a label for that."""
+    text = markdown_outline.unwrapped(re.sub(NEXT_OF_GSD, r"Next: \1 ", state))
+    found = read_by_headings.read(text, "STATE.md", near, exact=False)
+    return [f for f in found if f.topic == "next" and not (f.is_echo or f.block.ticked)]
 
 
 def _purpose(feature: Feature, named: Mapping[str, str]) -> str:

@@ -12,6 +12,10 @@ BOX = r"(\s*)(?:[-*+]|\d+[.)]) ?\[(.?)\](\\?\*(?!\*))?(?!\()\s*(\S.*)"
 COMMENT_OR_CODE = r"(?ms)<!--.*?(?:-->|\Z)|^ *```.*?(?:^ *```|\Z)"
 CONTINUATION = r"\s+(?![-*+] |\d+\. )\S"
 LONGEST_STEP = 1_000
+# GSD's numbers: a phase or one of its plans in the roadmap, and the phase in hand in its state.
+NUMBERED = r"\W*(?:Phase (\d+(?:\.\d+)?)|(\d+(?:\.\d+)?)-\d)"
+POSITION = r"(?im)^[-* ]{0,6}(?:current[ _])?phase\**:\W{0,6}(?:phase )?(\d+(?:\.\d+)?)"
+PHASE_IS_OVER = r"(?im)^[-* ]{0,6}status\W{1,8}(?:phase[ \d.]{1,8})?complete\b"
 
 
 class ChecklistItem(NamedTuple):
@@ -55,7 +59,7 @@ def of_roadmap(text: str) -> Checklist:
     """Read GSD's roadmap: its phases, or a phase's plans (as in 02-01) where it has any."""
     numbered = []
     for step in of_boxes(text).steps:
-        if number := re.match(r"\W*(?:Phase (\d+(?:\.\d+)?)|(\d+(?:\.\d+)?)-\d)", step.text):
+        if number := re.match(NUMBERED, step.text):
             numbered.append((float(number[1] or number[2]), bool(number[2]), step))
     planned = {phase for phase, is_plan, _ in numbered if is_plan}
     closed = {phase for phase, is_plan, step in numbered if step.is_ticked and not is_plan}
@@ -65,6 +69,21 @@ def of_roadmap(text: str) -> Checklist:
         if is_plan or phase not in planned
     ]
     return Checklist(steps)
+
+
+def from_position(listed: Checklist, state: str) -> Checklist:
+    """Put last the open steps of the phases that GSD's state has left behind."""
+    if not (position := re.search(POSITION, state)):
+        return listed
+    current = float(position[1])
+    is_over = bool(re.search(PHASE_IS_OVER, state[position.end() :][:500]))
+
+    def is_behind(step: ChecklistItem) -> bool:
+        number = re.match(NUMBERED, step.text)
+        phase = float(number[1] or number[2]) if number else current
+        return not step.is_ticked and (phase <= current if is_over else phase < current)
+
+    return listed._replace(steps=sorted(listed.steps, key=is_behind))
 
 
 def of_stories(text: str) -> Checklist:

@@ -23,6 +23,7 @@ class PlanningTool(NamedTuple):
     purpose: Sequence[tuple[str, str]] = ()
     notes: Sequence[str] = ()  # files that are read as any notes are, but for their steps
     read: Callable[[str], Checklist] = planning_checklists.of_boxes
+    state: str = ""  # that of the notes which says what is next, and overrules the checklist
 
 
 PLANS = {
@@ -39,6 +40,7 @@ PLANS = {
         [("project.md", "what this is|core value"), ("state.md", "core value")],
         notes=["state.md"],
         read=planning_checklists.of_roadmap,
+        state="state.md",
     ),
     "Ralph": PlanningTool(
         ["", "ralph", "scripts/ralph"],
@@ -61,11 +63,18 @@ class Feature(NamedTuple):
 
     def checklist(self) -> Checklist | None:
         """Read its checklist. Return None if there is none, or it cannot be read."""
-        path = self.files.get(self.plan.checklist)
-        with suppress(OSError, OnwardError):
-            if path and os.path.getsize(path) <= MAX_BYTES:
-                return self.plan.read(fs.read_text(path))
+        with suppress(OnwardError):
+            if text := self.text(self.plan.checklist):
+                listed = self.plan.read(text)
+                return planning_checklists.from_position(listed, self.text(self.plan.state))
         return None
+
+    def text(self, name: str) -> str:
+        """Return the text of one of its files, or "" if that cannot be read."""
+        with suppress(OSError, OnwardError):
+            if name in self.files and os.path.getsize(self.files[name]) <= MAX_BYTES:
+                return fs.read_text(self.files[name])
+        return ""
 
     def is_of_branch(self, branch: str, listed: Checklist | None) -> bool:
         names = (self.name, listed.branch if listed else "")

@@ -1,6 +1,7 @@
 """Keep the steps of a task that came from a planning tool in line with that tool's checklist."""
 
 import os
+from datetime import datetime
 
 from onward.base import dates, fs
 from onward.model import Entry, Task, derived_id
@@ -16,6 +17,9 @@ def follow(workspace: Workspace, task: Task) -> Task:
     path = fs.confined(workspace.root, task.header.plan)
     feature = planning_tools.at(path) if path else None
     checklist = feature.checklist() if feature else None
+    if feature and (state := feature.text(feature.plan.state)):
+        written = os.path.getmtime(feature.files[feature.plan.state])
+        _follow_state(task, workspace.store.scrub(state), written)
     if not (path and checklist and checklist.steps):
         return task
     date, steps = dates.stamp(os.path.getmtime(path)), {}
@@ -33,6 +37,20 @@ def follow(workspace: Workspace, task: Task) -> Task:
     done = [entry.text for entry in steps.values() if entry.resolved]
     task.entries[:] = [*steps.values(), *(_unless_done(entry, done, date) for entry in others)]
     return task
+
+
+def _follow_state(task: Task, state: str, written: float) -> None:
+    """Give the task the next actions of the tool's state, unless later ones were saved here."""
+    from onward.layouts import block_to_entry, plan_findings  # with a Markdown parser
+
+    near, date = datetime.fromtimestamp(written), dates.stamp(written)
+    if any(entry.date > date for entry in task.open_entries("next")):
+        return
+    said = [block_to_entry.of(found, near) for found in plan_findings.next_actions(state, near)]
+    imported = {e.id for e in task.entries if e.id == derived_id("next", e.text, e.due)}
+    dropped = imported - {entry.id for entry in said}
+    new = [e._replace(date=date) for e in said if e.id not in imported and e.id not in task.marks]
+    task.entries[:] = [*new, *(entry for entry in task.entries if entry.id not in dropped)]
 
 
 def _id(text: str) -> str:
