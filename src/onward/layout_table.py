@@ -19,6 +19,7 @@ LAYOUTS: dict[str, tuple[str, str, tuple[str, ...]]] = {
     "planning-with-files": ("import_only.PLANNING", "", ()),
     "memory-bank": ("import_only.MEMORY_BANK", "", ()),
     "handoff": ("import_only.HANDOFF", "", ()),
+    "continuity": ("import_only.CONTINUITY", "", ()),
 }
 WRITABLE = [name for name, (_, _, files) in LAYOUTS.items() if files]
 EXPORTED = {(folder, file) for _, folder, files in LAYOUTS.values() for file in files}

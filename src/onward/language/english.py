@@ -241,7 +241,8 @@ HEADINGS = {
     "summary": """resume from here, tl ?dr, ^summary$,
         where (we are|(we|i) (left off|stopped)|things stand)""",
     "file": """(key |important |relevant |modified |changed )?files( changed| modified| touched)?,
-        ^file$, inspected, ^changed$, ^generated$, ^deleted$, ^edited$, artifacts""",
+        ^file$, inspected, ^changed$, ^generated$, ^deleted$, ^edited$, artifacts,
+        ^working set$""",
     # Finished steps.
     "done": """done( so far)?, completed?, finished, (what )?shipped, recent (changes|work),
         accomplished, accomplishments, achievements, what works, whats (fully )?working, closed,

@@ -17,7 +17,7 @@ GENERIC = (
     r"|notes?|active context|checkpoint|part \d+|current|progress|timeline|memory|files|project"
     r"|status|(?:ready to )?resume(?: instructions)?|(?:start|read) (?:\w+ ){0,5}(?:here|first)"
     r"|(?:for )?(?:the )?(?:next \w+|claude|codex|gemini|agents?|ai)\b(?:,[^()]*| code)?"
-    r"|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
+    r"|continuity(?: ledger)?|\d{4}-\d\d-\d\d|\d\d?:\d\d)"
 )
 GENERIC_UNSPACED = registry.pattern("document")
 # A sentence that says what the project is, what is being done, or only what the file is.

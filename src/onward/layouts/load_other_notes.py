@@ -12,6 +12,7 @@ from onward.errors import OnwardError
 from onward.experiments import guess_columns, read_tables
 from onward.experiments.guess_columns import ImportedTable
 from onward.layouts import (
+    continuity_ledger,
     export_pieces,
     latest_part,
     markdown_outline,
@@ -24,7 +25,7 @@ from onward.layouts.found_blocks import EVENT, PROSE, Context, Finding, stem
 from onward.layouts.planning_tools import MAX_BYTES, Feature
 
 MOST_LINES = 20_000
-NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext"
+NOTES_NAMES = r"hand.?(?:off|over)|checkpoint|session.state|task.plan|activecontext|continuity"
 BRANCH = r"`([^`\s]+)`|^\**([\w./@+-]*\w)\**\.?(?:$| ?[(—,])"
 Texts = dict[str, str]  # the files of one session, by path
 
@@ -155,7 +156,11 @@ def _read_page(text: str, name: str, near: datetime) -> tuple[list[Finding], Imp
     log = guess_columns.read(read_tables.in_markdown(text), near, only_scored=True)
     taken = {number for table in log.taken for number in table.lines}
     rest = "\n".join("" if n in taken else line for n, line in enumerate(text.split("\n")))
-    return latest_part.with_later_ticks(read_by_headings.read(rest, name, near, exact=exact)), log
+    is_ledger = not exact and continuity_ledger.is_ledger(name, rest)
+    if is_ledger:
+        rest = continuity_ledger.with_headings(rest)
+    found = latest_part.with_later_ticks(read_by_headings.read(rest, name, near, exact=exact))
+    return list(continuity_ledger.as_stated(found)) if is_ledger else found, log
 
 
 def _add_history(findings: list[Finding], log: ImportedTable, texts: Texts, near: datetime) -> None:
