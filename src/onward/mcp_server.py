@@ -9,7 +9,6 @@ import threading
 import time
 from contextlib import suppress
 from typing import Any
-from urllib.request import url2pathname
 
 from anyio import move_on_after, to_thread
 from mcp import MCPError
@@ -31,7 +30,7 @@ from mcp.types import (
 
 from onward import __version__
 from onward.actions.resume import resume
-from onward.base import fs
+from onward.base import fs, places
 from onward.base.redact import printable
 from onward.base.text import capitalised, sentence
 from onward.commands.arguments import Argument, checked
@@ -189,7 +188,7 @@ class Server(MCPServer[Any]):
     def _move_to(self, roots: list[Root]) -> None:
         """Move to a folder that the client has open, by preference one with notes."""
         self._needs_roots = False
-        paths = (os.path.realpath(url2pathname(root.uri.path or "")) for root in roots)
+        paths = (places.real(places.from_host(str(root.uri))) for root in roots)
         folders = list(filter(os.path.isdir, paths))
         folders.sort(key=lambda folder: not os.path.isdir(os.path.join(folder, NOTES_FOLDER)))
         if not folders:

@@ -11,6 +11,7 @@ import time
 from collections.abc import Container, Iterable, Iterator
 from contextlib import contextmanager, suppress
 
+from onward.base import places
 from onward.errors import OnwardError
 
 TYPE_CHECKING = False
@@ -28,11 +29,11 @@ DRAFT_SECONDS = 60  # far longer than any write takes
 
 def relative(path: str, root: str) -> str | None:
     """`path` as seen from `root`, with forward slashes; None if it lies outside."""
-    ours, above = os.path.normcase(path), os.path.normcase(root)
-    if ours == above:
-        return ""
-    prefix = above.rstrip(os.sep) + os.sep
-    return path[len(prefix) :].replace(os.sep, "/") if ours.startswith(prefix) else None
+    ours, above = os.path.normcase(path), os.path.normcase(root).rstrip(os.sep)
+    if (ours + os.sep).startswith(above + os.sep):
+        return path[len(above) + 1 :].replace(os.sep, "/")
+    names, depth = path.split(os.sep), above.count(os.sep) + 1
+    return "/".join(names[depth:]) if places.is_same(os.sep.join(names[:depth]), root) else None
 
 
 def seen_from(path: str, folder: str) -> str:

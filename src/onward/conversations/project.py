@@ -310,7 +310,7 @@ class Project:
 
 def every(own: Project) -> list[Project]:
     """Return that project, and then each other folder in which the user has had a conversation."""
-    root_of = cache(lambda folder: locate.main_tree(locate.find_root(os.path.realpath(folder))))
+    root_of = cache(lambda folder: locate.main_tree(locate.find_root(folder)))
     groups: dict[str, list[Listed]] = {root: [] for root in ProjectData.roots()}
     # Only a record knows whose a removed work tree's conversations are.
     owners: dict[str, str] = {}

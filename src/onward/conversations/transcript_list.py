@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Iterator,
 from contextlib import suppress
 from typing import NamedTuple
 
+from onward.base.places import from_host
 from onward.base.redact import printable
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
@@ -39,7 +40,8 @@ class Listed(NamedTuple):
     def read_cwd(self) -> str:
         """Return where it began, or nothing if that cannot be read."""
         with suppress(OSError, OnwardError):
-            return printable(self.source.cwd or transcript_reader.starting_folder(self.source.path))
+            cwd = self.source.cwd or transcript_reader.starting_folder(self.source.path)
+            return printable(from_host(cwd))
         return ""
 
 
@@ -77,7 +79,7 @@ def places(host: str) -> list[str]:
 
 def measured(host: str, sources: Iterable[Source]) -> Iterator[Listed]:
     """Yield those that exist and are not empty."""
-    for source in sources:
+    for source in (source._replace(cwd=from_host(source.cwd)) for source in sources):
         with suppress(OSError):
             if source.modified:
                 yield Listed(host, source, source.modified, 0)

@@ -34,7 +34,7 @@ def run(arguments: list[str]) -> int:
         if os.environ.get("ONWARD", "").lower() not in hook_state.OFF:
             hook = HostCall(host, name, read_payload())
             reply = hook.hooks.silence.get(hook.name)
-            root = hook.root = locate.find_root(os.path.realpath(hook.payload.folder))
+            root = hook.root = locate.find_root(hook.payload.folder)
             reply = _handle(hook) or reply
     except Exception as error:
         log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")

@@ -6,6 +6,8 @@ constructors, and so never reaches the rooms above.
 
 from collections.abc import Iterable, Iterator
 
+from onward.base import places
+
 # How a turn ended.
 FINISHED = "finished"
 INTERRUPTED = "interrupted"
@@ -20,6 +22,10 @@ def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError("a record of an unknown shape")
     return value
+
+
+def _path(value: object) -> str:
+    return places.from_host(_text(value))
 
 
 class Event:
@@ -53,7 +59,7 @@ class Place(Event):
     """The folder and the branch in which the agent works from here on. Empty if not known."""
 
     def __init__(self, folder: str | None, branch: str | None = "") -> None:
-        self.folder, self.branch = _text(folder or ""), _text(branch or "")
+        self.folder, self.branch = _path(folder or ""), _text(branch or "")
 
 
 class Prompt(Event):
@@ -111,8 +117,8 @@ class Call(Event):
         given: object = None,
         is_detached: bool = False,
     ) -> None:
-        self.id, self.command, self.folder = _text(id), _text(command), _text(folder or "")
-        self.paths = tuple(map(_text, paths))
+        self.id, self.command, self.folder = _text(id), _text(command), _path(folder or "")
+        self.paths = tuple(map(_path, paths))
         self.errand, self.tool = _text(errand), _text(tool)
         self.task = _text(task or "")  # what the subagent is told; the errand is its short name
         self.given = given  # the tool's arguments
@@ -133,7 +139,7 @@ class Edited(Event):
     """Files that the host itself says were changed."""
 
     def __init__(self, paths: Iterable[str]) -> None:
-        self.paths = list(map(_text, paths))
+        self.paths = list(map(_path, paths))
 
 
 class TodoList(Event):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from onward.base import places
 from onward.hosts import events, spec
 
 TYPE_CHECKING = False
@@ -36,8 +37,8 @@ class Payload:
 
     def __init__(self, meaning: str, fields: Json) -> None:
         self.session = _string(fields, "session_id")
-        self.transcript = _string(fields, "transcript_path")
-        self.folder = _string(fields, "cwd") or _workspace_root(fields)
+        self.transcript = places.from_host(_string(fields, "transcript_path"))
+        self.folder = places.from_host(_string(fields, "cwd")) or _workspace_root(fields)
         self.turn = _string(fields, "prompt_id") or str(fields.get("timestamp", ""))
         self.in_subagent = bool(_string(fields, "agent_id"))
         self.was_prolonged = bool(fields.get("stop_hook_active"))  # only because a hook asked
@@ -50,8 +51,8 @@ def _string(fields: Json, key: str) -> str:
 
 
 def _workspace_root(fields: Json) -> str:
-    """Choose among the folders that Cursor has open: the first with notes, or else the first."""
-    roots: list[str] = list(fields.get("workspace_roots") or ["."])
+    """Choose among the folders that an editor has open: the first with notes, or else the first."""
+    roots = list(map(places.from_host, fields.get("workspace_roots") or ["."]))
     return next((root for root in roots if os.path.isdir(os.path.join(root, ".onward"))), roots[0])
 
 

@@ -14,3 +14,7 @@ def query(database: str, sql: str, *values: object) -> list[Any]:
             return connection.execute(sql, values).fetchall()
     except sqlite3.Error as error:
         raise OSError(f"{database}: {error}") from error
+
+
+def tables(database: str) -> set[str]:
+    return {name for (name,) in query(database, "SELECT name FROM sqlite_master")}

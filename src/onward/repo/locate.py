@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 
-from onward.base import fs
+from onward.base import fs, places
 from onward.repo import git
 
 NOTES_FOLDER = ".onward"
@@ -12,6 +12,7 @@ FILE_TIME = 0.01  # seconds by which a file's time may lag the clock
 
 def find_root(folder: str) -> str:
     """Return the git work tree, else the nearest folder above with notes, else the folder."""
+    folder = places.real(folder)
     tree = next(filter(has_git, upwards(folder)), "")
     if tree and (tree == folder or (not is_home(tree) and _has_notes(tree))):
         return tree
@@ -28,7 +29,7 @@ def outermost(root: str) -> str:
 
 
 def is_home(folder: str) -> bool:
-    return folder == os.path.realpath(os.path.expanduser("~"))
+    return places.is_same(folder, os.path.realpath(os.path.expanduser("~")))
 
 
 def belongs_to(folder: str, root: str) -> bool:
@@ -36,7 +37,7 @@ def belongs_to(folder: str, root: str) -> bool:
     real = os.path.realpath(folder) if os.path.isabs(folder) else ""
     if not real or fs.relative(real, root) is None:
         return False
-    between = [above for above in upwards(real) if len(above) > len(root)]
+    between = [above for above in upwards(real) if fs.relative(above, root)]
     if any(map(has_git, between)):
         return False
     return has_git(root) or not any(map(_has_notes, between))
@@ -81,7 +82,7 @@ def shared_folder(root: str) -> str:
     marker = os.path.join(root, ".git")
     if not os.path.isfile(marker):
         return marker if os.path.isdir(os.path.join(marker, "worktrees")) else ""
-    common, trees = os.path.split(os.path.dirname(os.path.realpath(own_git_folder(root))))
+    common, trees = os.path.split(os.path.dirname(places.real(own_git_folder(root))))
     return common if trees == "worktrees" else ""
 
 
@@ -112,7 +113,7 @@ def other_work_trees(root: str) -> list[str]:
         return []
     lines = (git.run(root, "worktree", "list", "--porcelain") or "").split("\n")
     paths = (line.removeprefix("worktree ") for line in lines if line.startswith("worktree "))
-    return [path for path in map(os.path.realpath, paths) if path != root and has_git(path)]
+    return [path for path in map(places.real, paths) if path != root and has_git(path)]
 
 
 def _has_notes(folder: str) -> bool:

@@ -10,7 +10,7 @@ import sys
 from contextlib import suppress
 from functools import cached_property
 
-from onward.base import fs
+from onward.base import fs, places
 from onward.model import derived_id, new_id
 from onward.repo import locate
 
@@ -80,12 +80,16 @@ class VaultLocation:
         return _line(folder, "origin") or derived_id(machine, tree_of(folder) or self._root)
 
     def former_roots(self) -> list[str]:
-        """List where the work tree lay before. A folder that is still there was only copied."""
+        """List where the work tree lay before, or how that was spelled."""
         if not (folder := self.folder()):
             return []
         earlier = fs.read_bytes(os.path.join(folder, "former")).decode("utf-8", "replace")
         roots = dict.fromkeys([*earlier.split("\n"), tree_of(folder)])
-        return [root for root in roots if os.path.isabs(root) and not os.path.exists(root)]
+        return [root for root in roots if os.path.isabs(root) and self._has_left(root)]
+
+    def _has_left(self, root: str) -> bool:
+        """Tell whether it is a former root. Another folder that is still there was only copied."""
+        return root != self._root and (places.is_same(root, self._root) or not os.path.exists(root))
 
     def other_names(self) -> list[str]:
         """List its former places and its path with composed accents, as hosts write it on a Mac."""
@@ -157,7 +161,9 @@ class VaultLocation:
         home = os.path.dirname(by_path)
         for vault in (os.path.join(home, name) for name in fs.names_in(home)):
             # While the old place has the token too, this is a copy of that project.
-            if _line(vault, "token") == token and _line(tree_of(vault), TOKEN) != token:
+            if _line(vault, "token") == token and (
+                self._has_left(tree_of(vault)) or _line(tree_of(vault), TOKEN) != token
+            ):
                 return vault
         return ""
 

@@ -32,7 +32,7 @@ def check_file(workspace: Workspace, path: str, host: str, conversation: Convers
     """Refuse an agent the transcript of another project. One from another machine is nobody's."""
     if workspace.is_free or conversation.key == workspace.caller:
         return
-    own = Project(Store(locate.find_root(os.path.realpath(workspace.started_in))))
+    own = Project(Store(locate.find_root(workspace.started_in)))
     if own.holds(conversation.cwd) or own.holds(path):
         return
     is_in_host = any(fs.relative(path, place) is not None for place in transcript_list.places(host))

@@ -6,7 +6,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple
 
-from onward.base import dates, fs
+from onward.base import dates, fs, places
 from onward.errors import OnwardError
 from onward.hosts import table
 from onward.model import Entry, Header, Json, Outcome, Said, Task, TimelineEvent, new_id
@@ -70,7 +70,7 @@ class Workspace:
     ) -> None:
         if not os.path.isdir(folder):
             raise OnwardError(f"{folder} is not a folder: give one that exists")
-        self.folder = os.path.realpath(folder)
+        self.folder = places.real(folder)
         self.root = _root_of(self.folder)
         self.here = fs.relative(self.folder, self.root) or ""
         self.task_name = task
@@ -169,7 +169,7 @@ class Workspace:
 
         if self.served_from:
             return self.served_from
-        key, here = self.caller, locate.find_root(os.path.realpath("."))
+        key, here = self.caller, locate.find_root(".")
         found = transcript_list.listed([here], [key], str, only=key.partition(":")[0])
         folders = (listed.read_cwd() for listed in found if listed.key == key)
         return next(filter(None, folders), here)
@@ -182,7 +182,7 @@ class Workspace:
         return not self.project.holds(self.started_in)
 
     def _may_read(self, key: str, cwd: str) -> bool:
-        own_root = locate.find_root(os.path.realpath(self.started_in))
+        own_root = locate.find_root(self.started_in)
         return key == self.caller or locate.belongs_to(cwd, own_root)
 
     def said(self, task: Task) -> list[Said]:

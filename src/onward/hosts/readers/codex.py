@@ -395,24 +395,11 @@ def _checksum(command: str) -> int:
 
 def _ran(id: str, done: Json) -> tuple[Call, Result]:
     """Return both events of a command, from the one record that tells of its end."""
-    folder = _folder(done.get("cwd") or "")
+    folder = done.get("cwd")
     code, output = done.get("exit_code"), done.get("aggregated_output") or ""
     call = Call(id, command=_command_text(done["command"]), folder=folder)
     call.is_background = True  # it may end after its turn has
     return call, Result(id, None if code == -1 else code, output)
-
-
-@cache
-def _folder(place: str) -> str:
-    """Turn a file:// URL into a path."""
-    if not place.startswith("file://"):
-        return place
-    folder = re.sub(r"^/(?=\w:)", "", place.removeprefix("file://"))
-    if "%" not in folder:
-        return folder
-    from urllib.parse import unquote  # too slow to import for every resume
-
-    return unquote(folder)
 
 
 def _changed(changes: Json) -> events.Edited:

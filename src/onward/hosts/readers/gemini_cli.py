@@ -13,7 +13,7 @@ from collections.abc import Collection, Iterator, Sequence
 from onward.base import fs
 from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Prompt, Result
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat, may_lie_under
 from onward.model import Json
 
 AFTER_SUMMARY = "Got it. Thanks for the additional context!"
@@ -23,10 +23,11 @@ REMEMBERED_IDS = 500
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
     # Older versions named a project's folder by the SHA-256 of its root.
     roots_by_hash = {hashlib.sha256(os.fsencode(root)).hexdigest(): root for root in roots}
+    may_be_ours = may_lie_under(roots)
     for slug in fs.names_in(projects):
         chats = os.path.join(projects, slug, "chats")
         cwd = _project_of(chats) or roots_by_hash.get(slug)
-        if not (cwd and cwd.startswith(tuple(roots))):
+        if not (cwd and may_be_ours(cwd)):
             continue
         for name in fs.names_in(chats):
             path = os.path.join(chats, name)

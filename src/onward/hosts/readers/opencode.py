@@ -12,8 +12,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from onward.base import dates
 from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Prompt, Result
-from onward.hosts.read_sqlite import query
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.read_sqlite import query, tables
+from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat, may_lie_under
 from onward.hosts.spec import OWN_MARK
 from onward.model import Json
 
@@ -35,17 +35,13 @@ TABLES = {"session": "message", "session_v2": "session_message"}
 FIRST_OF_KILO = 7  # a fork, whose exports differ only in the number of its version
 
 
-def _tables(database: str) -> set[str]:
-    return {name for (name,) in query(database, "SELECT name FROM sqlite_master")}
-
-
 def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str, str, str]]:
     """Return the time, id, folder and table of each conversation, the latest last.
 
     The database also holds credentials, so only the tables of conversations are ever named.
     """
     rows = []
-    for table in _tables(database) & TABLES.keys():
+    for table in tables(database) & TABLES.keys():
         latest = f"SELECT max(time_updated) FROM {TABLES[table]} WHERE session_id = {table}.id"
         columns = f"max(time_updated, coalesce(({latest}), 0)), id, directory, '{table}'"
         rows += query(database, f"SELECT {columns} FROM {table} WHERE {where}", *values)
@@ -55,9 +51,13 @@ def _sessions(database: str, where: str, *values: object) -> list[tuple[int, str
 def find(database: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[Source]:
     if not os.path.isfile(database):
         return ()
-    conditions = ["instr(directory, ?) = 1"] * len(roots)
-    conditions.append(f"id IN ({','.join('?' * len(ids))})")
-    sessions = _sessions(database, " OR ".join(conditions), *roots, *ids)
+    folders: set[str] = set()
+    for table in tables(database) & TABLES.keys():
+        folders.update(row[0] for row in query(database, f"SELECT DISTINCT directory FROM {table}"))
+    ours = list(filter(may_lie_under(roots), folders))
+    among = "IN (SELECT value FROM json_each(?))"
+    where = f"directory {among} OR id {among}"
+    sessions = _sessions(database, where, json.dumps(ours), json.dumps(list(ids)))
     # One that is in the tables of both versions counts once, as it was last written.
     return {
         id: Source(database, id, folder, modified / 1000) for modified, id, folder, _ in sessions
@@ -105,7 +105,7 @@ def _messages(database: str, session: str) -> Iterable[Json]:
 def _messages_2(database: str, session: str) -> Iterator[Json]:
     """Yield the messages. Each holds its own content, unless that has rows in `session_part`."""
     parts: dict[str, list[Json]] = {}
-    if "session_part" in _tables(database):
+    if "session_part" in tables(database):
         sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
         for id, data in query(database, sql, session):
             parts.setdefault(id, []).append(_parsed(data))
@@ -118,10 +118,10 @@ def _messages_2(database: str, session: str) -> Iterator[Json]:
 
 
 def writer_of_database(path: str) -> str:
-    tables = _tables(path)
-    if not tables & TABLES.keys():
+    present = tables(path)
+    if not present & TABLES.keys():
         return ""
-    names = (os.path.basename(path), *tables)
+    names = (os.path.basename(path), *present)
     return "kilo" if any(name.startswith("kilo") for name in names) else "opencode"
 
 

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from onward.base import fs
+from onward.base import fs, places
 from onward.hosts.events import Event
 from onward.model import Json
 
@@ -59,11 +59,11 @@ def find_by_slug(
     projects: str, roots: Sequence[str], ids: Collection[str], below: str = ""
 ) -> Iterator[Source]:
     """Find the files `<slug>/<below>/<id>.jsonl`, where a slug is the name of a working folder."""
-    wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
+    may_be_ours = may_lie_under(roots)
     missing, elsewhere = set(ids), []
     for slug in fs.names_in(projects):
         folder = os.path.join(projects, slug, below)
-        if not _letters(slug).startswith(wanted):
+        if not may_be_ours(slug):
             elsewhere.append(folder)
             continue
         for name in fs.names_in(folder):
@@ -74,6 +74,15 @@ def find_by_slug(
     for id in missing:
         paths = (os.path.join(folder, f"{id}.jsonl") for folder in elsewhere)
         yield from (Source(path, id) for path in paths if os.path.isfile(path))
+
+
+def may_lie_under(roots: Sequence[str]) -> Callable[[str], bool]:
+    """Return a quick test of a folder or its slug, which passes any spelling of one under a root.
+
+    It passes some others too. `fs.relative` decides later.
+    """
+    wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
+    return lambda folder: _letters(places.from_host(folder)).startswith(wanted)
 
 
 def _letters(path: str) -> str:
