@@ -62,8 +62,11 @@ def agents():
             where(host.server.file) if host.server else "no",
             where(host.hooks.file) if host.hooks else "no",
             "no" if host.launch is None else "yes",
-            f"`{readers[name].usual_place}`" if name in readers else "",
+            ", ".join(f"`{place}`" for place in readers[name].usual_places)
+            if name in readers
+            else "",
             host.tried or "no",
+            host.sampled,
         ]
         return f"| {' | '.join(cells)} |\n"
 

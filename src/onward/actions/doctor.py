@@ -5,18 +5,21 @@ import shutil
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import NamedTuple
 
 from onward.base import dates
-from onward.base.text import count, listing
+from onward.base.text import count, inline, listing
+from onward.conversations import gaps
 from onward.conversations.sqlite_file import DAMAGED
+from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.install import host_setup
+from onward.install import host_setup, renew, try_hooks
 from onward.install.config_entries import Hook
-from onward.install.confirm import NOT_ON_PATH
+from onward.install.confirm import FROM_DESKTOP, NOT_ON_PATH, shown
+from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
 from onward.store import hook_log, hook_state
@@ -57,36 +60,49 @@ def doctor(workspace: Workspace) -> Reply:
         findings.append(f"Hooks have failed {times} this week: see the lines below")
     if not any(standing.configured or standing.seen for standing in standings):
         findings.append("No agent is set up: run `onward init`")
-    errors, unknown = errors[-MOST_ERRORS:], _unknown_records(workspace)
+    errors, read = errors[-MOST_ERRORS:], _recent_conversations(workspace)
+    if latest_gap := next(filter(None, map(gaps.warning, read)), ""):
+        findings.append(f"{latest_gap} A newer Onward may know them")
+    unknown = _by_host((one.key, one.unknown) for one in read)
+    tools = _by_host((one.key, one.unknown_tools) for one in read)
     lines = [
         *_section("Hosts", [_line(standing) for standing in standings]),
         *(_section("To fix", findings) or ["All is well."]),
         *_section("Recent hook errors", errors),
     ]
-    if unknown:
-        lines.append("## Records of transcripts that Onward does not know, and passes over")
-    for host, kinds in unknown.items():
-        counted = [f"{kind} ({number:,})" for kind, number in kinds.most_common()]
-        lines.append(f"- {table.title(host)}: {listing(counted, 8)}")
+    for title, by_host in (("Records", unknown), ("Tools", tools)):
+        lines += _section(f"{title} that Onward does not know", list(_counted(by_host)))
+    if terminal_only := [s.name for s in standings if try_hooks.needs_a_terminal(s.name, root)]:
+        titles = ", ".join(map(table.title, terminal_only))
+        lines += _section("Good to know", [f"{titles}: {FROM_DESKTOP}"])
     rows = [{"name": s.name, "configured": s.configured, "seen": s.seen or None} for s in standings]
-    data = {"hosts": rows, "findings": findings, "errors": errors, "unknown_records": unknown}
-    return Reply("\n".join(lines), data)
+    data = {"hosts": rows, "findings": findings, "errors": errors}
+    return Reply("\n".join(lines), data | {"unknown_records": unknown, "unknown_tools": tools})
 
 
 def _section(title: str, items: list[str]) -> list[str]:
     return [f"## {title}", *(f"- {item}" for item in items)] if items else []
 
 
-def _unknown_records(workspace: Workspace) -> dict[str, Counter[str]]:
-    """Count the records that were passed over, by host and kind. Many mean a changed format."""
-    unknown: dict[str, Counter[str]] = {}
+def _recent_conversations(workspace: Workspace) -> list[Conversation]:
     with suppress(OnwardError):  # which is a finding already
         workspace.transcripts.find(most=MOST_CONVERSATIONS)
-        for conversation in workspace.transcripts.all_read():
-            if conversation.unknown:
-                host = conversation.key.partition(":")[0]
-                unknown.setdefault(host, Counter()).update(conversation.unknown)
-    return unknown
+        return workspace.transcripts.all_read()
+    return []
+
+
+def _by_host(counts: Iterable[tuple[str, Mapping[str, int]]]) -> dict[str, Counter[str]]:
+    totals: dict[str, Counter[str]] = {}
+    for conversation, by_name in counts:
+        if by_name:
+            totals.setdefault(conversation.partition(":")[0], Counter()).update(by_name)
+    return totals
+
+
+def _counted(by_host: Mapping[str, Counter[str]]) -> Iterator[str]:
+    for host, counts in by_host.items():
+        named = [f"{inline(name)} ({number:,})" for name, number in counts.most_common()]
+        yield f"{table.title(host)}: {listing(named, 8)}"
 
 
 def _standing(name: str, root: str, ran: Sequence[hook_state.HookState] = ()) -> HostStatus:
@@ -131,22 +147,44 @@ def _host(standing: HostStatus, root: str) -> str:
     if lacks_skill or (host.hooks and not standing.hook_files):
         return f"it is in use, but not set up here: {fix}"
     if all(lacks_hooks):
-        return f"some of its hooks are missing: {fix}"
+        return "some of its hooks are missing: run `onward update`"
+    if problem := _silent_hook(standing.name, root) or _outdated(standing.name, root):
+        return problem
     obstacles = [host.obstacle(file) for file in standing.hook_files if host.obstacle]
     if obstacles and all(obstacles):
         return obstacles[0]
+    changed = max(map(os.path.getmtime, standing.hook_files), default=0)
+    if host.hooks and host.hooks.needs_trust and 0 < dates.seconds(standing.seen) < changed:
+        return f"its hooks have not run here since they were changed: {host.afterwards}"
     if standing.hook_files and not standing.seen:
         step = host.afterwards or "start a new conversation in this folder"
         return f"its hooks have not run here yet: {step}, then run `onward doctor` again"
     return ""
 
 
+def _silent_hook(name: str, root: str) -> str:
+    """Try a host's hooks: the user's own as from a desktop icon, and a project's as from here."""
+    if try_hooks.first_silent(try_hooks.commands(name, Scope(root, user=True)), from_desktop=True):
+        return "its hooks do nothing with the PATH of a desktop icon: run `onward update`"
+    silent = try_hooks.first_silent(try_hooks.commands(name, Scope(root)), from_desktop=False)
+    return f"its hook `{silent}` does not answer with this PATH" if silent else ""
+
+
+def _outdated(name: str, root: str) -> str:
+    plan = InstallPlan()
+    for scope in host_setup.both_scopes(root):
+        renew.renew(plan, name, scope)
+        renew.uncover_rules(plan, name, scope)
+    files = [shown(change.path, root) for change in plan.changes]
+    return f"`onward update` would mend {listing(files, 2)}" if files else ""
+
+
 def _machine(workspace: Workspace) -> Iterator[str]:
-    program = shutil.which("onward")
-    if not program:
+    found = shutil.which("onward")
+    if not found:
         yield NOT_ON_PATH
     elif not _login_shell_finds_onward():
-        folder = os.path.dirname(program)
+        folder = os.path.dirname(found)
         yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
     if locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
         yield "git is missing or refuses this repository: see what `git status` says"

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from onward.base import fs
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
-from onward.install import host_setup
+from onward.install import host_setup, try_hooks
 from onward.install.config_entries import INSTRUCTION, Piece
-from onward.install.confirm import NOT_ON_PATH, carry_out, shown
+from onward.install.confirm import FROM_DESKTOP, NOT_ON_PATH, carry_out, shown, with_steps
 from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
@@ -48,10 +48,9 @@ def init(
         plan.edit(list(host_setup.pieces(name, scope)), scope)
     plan.edit(lines if instructions else [], scope)
     title = f"Setting up {', '.join(map(table.title, names))}."
-    reply = carry_out(scope.root, plan, title, yes, dry_run, ask)
-    steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
-    if reply.data["applied"] and steps:
-        reply = reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
+    reply = with_steps(carry_out(scope.root, plan, title, yes, dry_run, ask), names)
+    if reply.data["applied"] and any(try_hooks.needs_a_terminal(n, scope.root) for n in names):
+        reply = reply._replace(text=f"{reply.text}\n{FROM_DESKTOP}")
     if reply.data["applied"] and (kept := _what_is_kept(workspace)):
         reply = reply._replace(text=f"{reply.text}\n{kept}")
     if reply.data["applied"] and workspace.store.config.learn:

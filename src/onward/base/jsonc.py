@@ -34,8 +34,11 @@ def load(text: str) -> Any:
 
 
 def put(text: str, path: Path, value: object) -> str:
-    """Add a value whose parent exists. An index means the end of a list."""
+    """Add or replace a value whose parent exists. An index means the end of a list."""
     parent = _node_at(_parse(text), path[:-1])
+    if isinstance(path[-1], str) and path[-1] in parent.items:
+        old = parent.items[path[-1]].node
+        return text[: old.start] + json.dumps(value, ensure_ascii=False) + text[old.end :]
     newline = "\r\n" if "\r\n" in text else "\n"
     first_indent = re.search(r'\n([ \t]+)"', text)
     indent = first_indent[1] if first_indent else "  "

@@ -244,7 +244,7 @@ def _wordings(wording: Wording, entry: Entry, rank: Rank) -> list[tuple[Rank, st
 
 def _drift(review: Review) -> Iterator[RankedLine]:
     """The five lines already tell of an outdated check, and each entry of its own anchors."""
-    for at, problem in enumerate(review.given.around.problems):
+    for at, problem in enumerate(review.given.problems):
         rank = Rank.DRIFT if at < 2 else Rank.REST
         yield RankedLine("Could not be read", "warning", [(rank, inline(problem, 400))], 1)
     for notice in list(_notices(review))[:3]:

@@ -45,7 +45,7 @@ def as_json(choice: Choice, brief: str, *, as_task: bool = False) -> Json:
         "recovered": _recovered(
             task_activity.merged([*given.around.earlier, given.activity.recent])
         ),
-        "problems": list(given.around.problems),
+        "problems": given.problems,
         "related": list(map(related_json, given.around.related)),
         "notes": given.origin.place if given.origin else None,
     }

@@ -468,7 +468,9 @@ SETTING_UP = {
         ["init", "init --user --agent claude-code --agent codex --yes"],
     ),
     "doctor": Command("show what is set up, what has run, and what to fix", {}, ["doctor"]),
-    "update": Command("renew the installed skill, unless you have edited it", CONSENT, ["update"]),
+    "update": Command(
+        "after an upgrade, mend all that Onward has installed in your agents", CONSENT, ["update"]
+    ),
     "uninstall": Command(
         "take Onward out of your agents, here and for the user; the notes stay",
         {"[--project]": "only from this project", "[--user]": "only the user's set-up", **CONSENT},

@@ -40,7 +40,7 @@ def short(id: str, others: Iterable[str] = ()) -> str:
     """Return the start of an id that tells it from the others. One led by a time needs more."""
     if re.match(r"[a-z]+-[a-z]+-", id) and not re.match(r"[a-f]{8}-", id):
         return id  # it begins with words, which all of that host's ids share
-    length = 13 if id[14:15] == "7" or id.startswith("ses_") else 8
+    length = 13 if id[14:15] == "7" or id.startswith("ses_") or id[:13].isdigit() else 8
     for other in others:
         while length < len(id) and other != id and other.startswith(id[:length]):
             length += 1

@@ -18,8 +18,8 @@ LONGEST_OUTSIDE_OUTPUT = 20_000
 # Text is redacted with this much more than is kept, so that no secret is cut beyond recognition.
 MARGIN = 500
 # The hosts' tools that read one file, and their names for its path.
-READ_TOOLS = ("read", "read_file", "readfile", "view", "file_editor")
-PATH_KEYS = ("file_path", "filePath", "absolute_path", "path")
+READ_TOOLS = ("read", "read_file", "readfile", "view", "view_file", "file_editor")
+PATH_KEYS = ("file_path", "filePath", "absolute_path", "AbsolutePath", "targetFile", "path")
 
 
 def begun(event: events.Call, cwd: str, scrub: Scrub) -> list[ToolCall]:

@@ -9,7 +9,7 @@ from onward.base.places import from_host
 from onward.base.redact import printable
 from onward.conversations import transcript_reader
 from onward.errors import OnwardError
-from onward.hosts import read_jsonl, table
+from onward.hosts import read_sqlite, table
 from onward.hosts.readers.transcript_format import Source
 from onward.repo import locate
 from onward.store import known_places
@@ -68,6 +68,9 @@ def listed(
                 found += measured(host, [s for s in sources if s.path not in but or s.id in ids])
             except OSError as error:
                 report(f"Skipped the transcripts of {table.title(host)}: {error}")
+    # Cursor keeps a conversation twice, and its database tells more than its file.
+    in_database = {one.key for one in found if not one.size}
+    found = [one for one in found if not one.size or one.key not in in_database]
     return sorted(found, key=lambda transcript: transcript.modified, reverse=True)
 
 
@@ -90,7 +93,7 @@ def measured(host: str, sources: Iterable[Source]) -> Iterator[Listed]:
 def look_up(host: str, source: Source) -> Listed | None:
     """Return a transcript that was seen before, or None if it is no longer there."""
     sources: Iterable[Source] = [source]
-    if read_jsonl.starts_with(source.path, read_jsonl.SQLITE_MARK):
+    if read_sqlite.is_database(source.path):
         in_database = table.transcript_format(host).find(source.path, [], [source.id])
         sources = [found for found in in_database if found.id == source.id]
     return next(measured(host, sources), None)

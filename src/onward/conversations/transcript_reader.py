@@ -15,7 +15,7 @@ from onward.conversations import record_schema
 from onward.conversations.record_schema import TurnRows
 from onward.conversations.turn_builder import BuilderState, TurnBuilder
 from onward.conversations.turn_types import Conversation
-from onward.hosts import events, read_jsonl, table
+from onward.hosts import events, read_jsonl, read_sqlite, table
 from onward.hosts.events import Event
 from onward.hosts.message_text import ODD_RECORD, malformed
 from onward.hosts.readers.transcript_format import Source, TranscriptFormat
@@ -57,19 +57,13 @@ class Bookmark(NamedTuple):
 def read_slice(
     source: Source, rows: TurnRows, about: Conversation, bookmark: Bookmark, scrub: Scrub
 ) -> tuple[Conversation, Bookmark, bool]:
-    """Add the next slice to `rows`. Return where things stand, and whether more is to be read.
-
-    A conversation that lies in a database or in many files is read whole each time.
-    """
+    """Add the next slice to `rows`. Return where things stand, and whether more is to be read."""
     path, info = source.path, os.stat(source.path)
     form = table.transcript_format(about.key.partition(":")[0])
     stream = _EventStream(form, bookmark, dates.stamp(info.st_mtime))
-    if form.export and read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK):
-        happened = stream.of_records([(form.export(path, source.id), 0)])
-    elif form.assemble:
-        happened = stream.of_records((record, 0) for record in form.assemble(path))
-    else:
-        happened = stream.of_file(path)
+    whole = form.read_whole(source) if form.read_whole else None
+    written = dates.stamp(source.modified or info.st_mtime)
+    happened = stream.of_file(path) if whole is None else _all_dated(whole, written)
 
     # Where a conversation began comes first. Its plan belongs to the turn that it has reached.
     beside = list(form.beside(path)) if form.beside else []
@@ -90,6 +84,14 @@ def read_slice(
     return about._replace(oversized=about.oversized + stream.oversized), bookmark, stream.has_more
 
 
+def _all_dated(happened: Iterable[Event], written: str) -> Iterator[Event]:
+    """Give the transcript's own time to the events that have none, and end at an unknown shape."""
+    try:
+        yield from events.at(written, happened)
+    except ODD_RECORD:
+        yield malformed(None)
+
+
 def unread(host: str, source: Source) -> Conversation:
     """Return what is known of a conversation before its first record is read."""
     key = f"{host}:{os.path.basename(source.path).partition('.')[0]}"
@@ -98,7 +100,7 @@ def unread(host: str, source: Source) -> Conversation:
 
 def identify(path: str) -> str | None:
     """Return the host that wrote this file, going by its content."""
-    if read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK):
+    if read_sqlite.is_database(path):
         return next((host for host, form in table.readers() if form.owns and form.owns(path)), None)
     for record in _first_records(path):
         for host, reader in table.readers():
@@ -146,7 +148,7 @@ class _EventStream:
         with read_jsonl.opened(passage.path) as file:
             file.seek(self.offset)
             records = read_jsonl.records(file, self.reader.is_idle)
-            yield from self.of_records(_up_to(records, stop - self.offset))
+            yield from self._of_records(_up_to(records, stop - self.offset))
         is_at_end = not stop <= self.offset < passage.end
         self.has_more = bool(later) or not is_at_end
         if later and is_at_end:
@@ -156,7 +158,7 @@ class _EventStream:
                 self.reader = self._form.reader()
             self.passages_read, self.offset = self.passages_read + 1, later[0].start
 
-    def of_records(self, records: Iterable[tuple[Json | None, int]]) -> Iterator[Event]:
+    def _of_records(self, records: Iterable[tuple[Json | None, int]]) -> Iterator[Event]:
         read, now = self.reader.events, self._now
         for record, length in records:
             self.offset += length

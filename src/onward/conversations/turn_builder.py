@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from onward.base import dates, fs
 from onward.base.redact import Scrub, printable
 from onward.base.text import clip, ends
-from onward.conversations import tool_calls
+from onward.conversations import gaps, tool_calls
 from onward.conversations.guess_turn_end import guessed_ending
 from onward.conversations.record_schema import TurnRows
 from onward.conversations.turn_types import (
@@ -76,6 +76,7 @@ class TurnBuilder:
         self._marks, self._is_aside = dict(state.marks), state.is_aside
         self._summary, self._last_message = state.summary, state.last_message
         self._ended, self._is_closed = about.ended, about.is_closed
+        self._calls, self._messages = about.calls, about.messages
         self._open_calls = {id: self._reload_call(at) for id, at in state.open_calls.items()}
         self._reopen_last_turn()
 
@@ -115,7 +116,12 @@ class TurnBuilder:
         for call in self._open_calls.values():
             self._write_call(call)
         about = self._about._replace(
-            last_cwd=self._cwd, ending=self._ending, ended=self._ended, is_closed=self._is_closed
+            last_cwd=self._cwd,
+            ending=self._ending,
+            ended=self._ended,
+            is_closed=self._is_closed,
+            calls=self._calls,
+            messages=self._messages,
         )
         state = BuilderState(
             self._cwd,
@@ -223,17 +229,26 @@ class TurnBuilder:
         self._is_closed = True
 
     def _on_unknown(self, event: events.Unknown) -> None:
-        counts, kind = dict(self._about.unknown), self._scrub(event.kind)
-        if kind not in counts and len(counts) >= MOST_UNKNOWN_KINDS:
-            kind = "others"
-        counts[kind] = counts.get(kind, 0) + 1
-        self._about = self._about._replace(unknown=counts)
+        self._about = self._about._replace(unknown=self._counted(self._about.unknown, event.kind))
+
+    def _count_unknown_tool(self, call: events.Call) -> None:
+        self._about = self._about._replace(
+            unknown_tools=self._counted(self._about.unknown_tools, call.tool[:60]),
+            has_hidden_work=self._about.has_hidden_work or gaps.looks_like_work(call),
+        )
+
+    def _counted(self, counts: Mapping[str, int], name: str) -> dict[str, int]:
+        name = self._scrub(name)
+        if name not in counts and len(counts) >= MOST_UNKNOWN_KINDS:
+            name = "others"
+        return {**counts, name: counts.get(name, 0) + 1}
 
     # What is said
 
     def _on_prompt(self, event: events.Prompt) -> None:
         if not event.text.strip():
             return
+        self._messages += 1
         said = Said(
             date=event.date,
             text=event.text.strip(),
@@ -261,6 +276,7 @@ class TurnBuilder:
     def _on_message(self, event: events.AgentMessage) -> None:
         if not event.text.strip():
             return
+        self._messages += 1
         if self._is_aside:
             self._add(Remark(event.date, self._clean(event.text), ASIDE))
             return
@@ -318,6 +334,9 @@ class TurnBuilder:
     def _on_call(self, event: events.Call) -> None:
         if not event.is_background:
             self._note_activity(event.date)
+        self._calls += bool(event.tool or event.id)
+        if event.tool and gaps.is_unknown(event):
+            self._count_unknown_tool(event)
         calls = tool_calls.begun(event, self._cwd, self._scrub)
         if not calls:
             if event.tool:
@@ -361,6 +380,7 @@ class TurnBuilder:
         return tool_calls.with_outcome(call, command, result, self._about.branch, self._scrub)
 
     def _on_edited(self, event: events.Edited) -> None:
+        self._calls += 1
         self._is_aside, self._worked = False, True
         for path in event.paths:
             self._add(ToolCall(event.date, self._scrub(tool_calls.joined(self._cwd, path)), EDIT))

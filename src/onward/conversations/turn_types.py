@@ -158,6 +158,10 @@ class Conversation(NamedTuple):
     taken_back: tuple[str, ...] = ()  # the ids of the others' prompts
     oversized: int = 0  # lines passed over
     unknown: Mapping[str, int] = {}  # records passed over, by kind
+    unknown_tools: Mapping[str, int] = {}  # their calls, by name
+    has_hidden_work: bool = False  # one of those looks like an edit or a command
+    calls: int = 0  # of any tool
+    messages: int = 0  # of the user and the agent
 
     @property
     def prompts(self) -> list[Said]:

@@ -18,7 +18,7 @@ from onward.errors import OnwardError
 from onward.experiments import known_formats, read_tables
 from onward.experiments.best_step import Goals
 from onward.experiments.read_tables import Record, Table
-from onward.hosts import read_jsonl, read_sqlite
+from onward.hosts import read_sqlite
 
 
 def read(path: str, name: str, goals: Goals) -> Table | None:
@@ -26,7 +26,7 @@ def read(path: str, name: str, goals: Goals) -> Table | None:
     trainer_state = os.path.join(path, "trainer_state.json")
     if os.path.isfile(trainer_state):
         path = trainer_state
-    if not (os.path.isdir(path) or read_jsonl.starts_with(path, read_jsonl.SQLITE_MARK)):
+    if not (os.path.isdir(path) or read_sqlite.is_database(path)):
         return _trainer_state(path, name, goals) if path.lower().endswith(".json") else None
     with tempfile.TemporaryDirectory(prefix="onward-import-", ignore_cleanup_errors=True) as folder:
         tool, address = _copy(path, name, os.path.join(folder, "copy"))

@@ -27,18 +27,21 @@ def run(arguments: list[str]) -> int:
     words = [word.strip(";") for word in arguments]  # cmd.exe passes a command's end on as words
     host = words[0] if words else ""
     name = words[1] if len(words) > 1 else ""
-    root, reply = "", None
+    root = ""
+    reply: dict[str, object] | None = None
     try:
         hooks = table.load(host).hooks if host in table.HOSTS else None
-        reply = hooks.silence.get(name) if hooks else None
-        if os.environ.get("ONWARD", "").lower() not in hook_state.OFF:
+        reply = {} if hooks and name in hooks.must_answer else None
+        if spec.TRIAL in os.environ:
+            reply = {spec.TRIAL: True} if hooks and name in ("", *hooks.events) else reply
+        elif os.environ.get("ONWARD", "").lower() not in hook_state.OFF:
             hook = HostCall(host, name, read_payload())
-            reply = hook.hooks.silence.get(hook.name)
+            reply = {} if hook.name in hook.hooks.must_answer else None
             root = hook.root = locate.find_root(hook.payload.folder)
             reply = _handle(hook) or reply
     except Exception as error:
         log(root, f"{host[:30]} {name[:30]}: {type(error).__name__}: {error}")
-    if reply:
+    if reply is not None:
         with suppress(OSError):
             print(json.dumps(reply), flush=True)
     return 0

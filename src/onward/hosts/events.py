@@ -226,3 +226,16 @@ def at(date: str, events: Iterable[Event]) -> Iterator[Event]:
     for event in events:
         event.date = event.date or _text(date)
         yield event
+
+
+def taken_back(events: Iterable[Event]) -> Iterator[Event]:
+    """Yield turns that the user has undone. What comes before their first prompt is left out."""
+    has_begun = False
+    for event in events:
+        if not has_begun and isinstance(event, Prompt):
+            has_begun = True
+            yield Mark("undone")
+        if has_begun:
+            yield event
+    if has_begun:
+        yield Rollback("undone")

@@ -32,6 +32,7 @@ _DISPATCH = (
 )
 # Claude Code marks what was pasted into a prompt.
 _PASTE = r"(?s)<pasted_content(?: [^>\n]*)?>(.*?)(?:</pasted_content[^>\n]*>|\Z)"
+NOBODY_THERE = "The user is not available"  # Copilot's own answer to its agent's question
 OUT_OF_QUOTA = (
     "usage limit", "usage_limit", "rate limit", "rate_limit", "billing", "credit", "quota",
     "limit reached", "hit your", "too many requests", "resource_exhausted",
@@ -44,6 +45,10 @@ def read_or_count(read: Callable[[Json], Iterable[Event]], part: Json) -> Iterat
         yield from read(part)
     except ODD_RECORD:
         yield malformed(part)
+
+
+def read_each(read: Callable[[Json], Iterable[Event]], parts: Iterable[Json]) -> Iterator[Event]:
+    return (event for part in parts for event in read_or_count(read, part))
 
 
 def malformed(record: object) -> Unknown:

@@ -15,18 +15,13 @@ MAX_DOCUMENT_BYTES = 64 * 2**20
 LONG_LINE_BYTES = 1_000  # from which it pays to ask whether a line need be parsed
 LINE_START_BYTES = 200
 ZSTD_MARK = b"\x28\xb5\x2f\xfd"
-SQLITE_MARK = b"SQLite format 3\0"
-
-
-def starts_with(path: str, mark: bytes) -> bool:
-    return fs.read_bytes(path, len(mark)) == mark
 
 
 @contextmanager
 def opened(path: str) -> Iterator[IO[bytes]]:
     """Open a transcript, and decompress it if it is compressed."""
     with open(path, "rb", buffering=2**16) as file:
-        if not starts_with(path, ZSTD_MARK):
+        if fs.read_bytes(path, len(ZSTD_MARK)) != ZSTD_MARK:
             yield file
             return
         if sys.version_info >= (3, 14):
@@ -40,8 +35,18 @@ def opened(path: str) -> Iterator[IO[bytes]]:
             raise OnwardError(f"skipped {path}: its compression is damaged") from error
 
 
+def whole_file(path: str) -> Iterator[Json]:
+    """Yield every record of a file, in which one may hold a whole conversation."""
+    with opened(path) as file:
+        for record, length in records(file, longest=MAX_DOCUMENT_BYTES):
+            if length > MAX_DOCUMENT_BYTES:
+                raise OnwardError(f"{path} has a record over {MAX_DOCUMENT_BYTES >> 20} MB")
+            if record is not None:
+                yield record
+
+
 def records(
-    file: IO[bytes], is_idle: Callable[[bytes], bool] | None = None
+    file: IO[bytes], is_idle: Callable[[bytes], bool] | None = None, longest: int = MAX_LINE_BYTES
 ) -> Iterator[tuple[Json | None, int]]:
     """Yield each line's record, or None, with its length. A torn last line is left for later.
 
@@ -49,11 +54,11 @@ def records(
     """
     decode = json.JSONDecoder().raw_decode
     is_first = file.tell() == 0
-    while line := file.readline(MAX_LINE_BYTES + 1):
+    while line := file.readline(longest + 1):
         length, is_whole = len(line), line.endswith(b"\n")
         if is_first and _opens_document(line):
             line += file.read(MAX_DOCUMENT_BYTES)
-        elif length > MAX_LINE_BYTES:
+        elif length > longest:
             if not is_whole:
                 length += _skip_rest_of_line(file)
             yield None, length
@@ -66,7 +71,7 @@ def records(
         try:
             record = decode(text.lstrip())[0]
         except (ValueError, RecursionError):
-            if not line.endswith(b"\n"):
+            if not line.endswith(b"\n") and len(line) <= MAX_DOCUMENT_BYTES:
                 return
             record = None
         yield (record if isinstance(record, dict) else None), len(line)

@@ -1,7 +1,17 @@
 """Read a host's SQLite database, which may be in use or left by a crash."""
 
-from contextlib import closing
+import json
+from contextlib import closing, suppress
 from typing import Any
+
+from onward.base import fs
+from onward.model import Json
+
+MARK = b"SQLite format 3\0"
+
+
+def is_database(path: str) -> bool:
+    return fs.read_bytes(path, len(MARK)) == MARK
 
 
 def query(database: str, sql: str, *values: object) -> list[Any]:
@@ -18,3 +28,10 @@ def query(database: str, sql: str, *values: object) -> list[Any]:
 
 def tables(database: str) -> set[str]:
     return {name for (name,) in query(database, "SELECT name FROM sqlite_master")}
+
+
+def parsed(value: Any) -> Json:
+    """Return the JSON object in a column. A damaged one is empty, so that others are still read."""
+    with suppress(ValueError, TypeError, RecursionError):
+        value = json.loads(value)
+    return value if isinstance(value, dict) else {}

@@ -6,7 +6,8 @@ Every hook loads this file, so it imports no `typing`, and has plain classes for
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import sys
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +26,10 @@ DECLINE = "decline"  # in place of BEFORE, for a reply that keeps the tool from 
 
 # Begins all that Onward says to an agent, which some hosts replay as a prompt.
 OWN_MARK = "[Onward]"
+TRIAL = "ONWARD_TRIAL"  # a variable by which `doctor` asks a hook only to answer with this word
+ANSWER_NOTHING = "echo '{}'"
 STDIO_SERVER = {"command": "onward", "args": ["mcp"]}
+VS_CODES = ("Code", "Code - Insiders", "VSCodium")
 SHARED_SKILLS = ".agents/skills"
 
 
@@ -36,6 +40,12 @@ def expand(path: str) -> str:
         variable, _, default = choice.partition(":")
         path = (os.environ.get(variable) or default) + rest
     return os.path.normpath(os.path.expanduser(path))
+
+
+def editor_folders(*apps: str) -> list[str]:
+    """Return where VS Code, or an editor made from it, keeps the user's state."""
+    base = {"darwin": "~/Library/Application Support", "win32": "{APPDATA:~/AppData/Roaming}"}
+    return [f"{base.get(sys.platform, '{XDG_CONFIG_HOME:~/.config}')}/{app}/User" for app in apps]
 
 
 def hook_command(host: str, event: str = "", otherwise: str = "true") -> str:
@@ -67,9 +77,16 @@ def claude_style_entry(host: str, meaning: str, tools: str, timeout: int = 10) -
     return {"hooks": hooks}
 
 
-def plugin_reply(event: str, meaning: str, text: str) -> Json:
-    """Build a hook's output for one of Onward's own JavaScript plugins."""
-    return {"refusal" if meaning == DECLINE else "text": text}
+def by_plugin(name: str, folder: ConfigPath) -> Hooks:
+    """Describe the hooks of a host in which one of Onward's JavaScript plugins calls them."""
+    meanings = (START, PROMPT, BEFORE, TOOL, STOP, COMPACT, ABORT, CLOSE)
+    return Hooks(
+        file=ConfigPath(*(path and f"{path}/onward.js" for path in (folder.project, folder.user))),
+        events={meaning: meaning for meaning in meanings},
+        reply=lambda event, meaning, text: {"refusal" if meaning == DECLINE else "text": text},
+        warns_before=True,
+        plugin=name,
+    )
 
 
 def turned_off(files: Iterable[str], setting: str, off: object) -> str:
@@ -115,7 +132,8 @@ class Hooks(Description):
     keys: Callable[[str, str], list[str]] | None = None
     greets_at: str = ""  # where no START reaches the model: the first of these stands in for it
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
-    silence: Mapping[str, Json] = {}  # the output at those events that must have one
+    must_answer: Collection[str] = ()  # the events at which nothing is said as `{}`
+    needs_trust: bool = False  # a hook runs only once the user has accepted its very text
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
     is_headless: Callable[[], bool] | None = None  # by the hook's environment
@@ -133,19 +151,24 @@ class McpConfig(Description):
     entry: Json = STDIO_SERVER
     listed: bool = False  # a list of entries with a name, rather than a table by name
     create: bool = True  # false where a new project file would hide the user's settings
-    on_path: bool = True  # false for an app that does not get the shell's PATH
+    required: Sequence[str] = ()  # the entry's keys without which the host fails
 
 
 class Host(Description):
     """How Onward is set up in a host, and how the host is started."""
 
     marks: Sequence[str]  # folders, in the project or the home, that show that it is in use
-    tried: str = ""  # the version that the tests run; empty if it was only read about
+    tried: str = ""  # the version that the tests run
+    sampled: str = ""  # the files that the tests read of what they cannot run
     programs: Sequence[str] = ()  # the first is distinctive enough to show that too
     skills: ConfigPath = ConfigPath(SHARED_SKILLS, f"~/{SHARED_SKILLS}")
-    instructions: Sequence[str] = ("AGENTS.md",)  # it reads the first of these that exists
+    # It reads only the first of these that exists, and the last is made if none does. One that
+    # ends in "/" is a folder of rules.
+    instructions: Sequence[str] = ("AGENTS.md",)
+    fallbacks: Callable[[str], list[str]] | None = None  # for a root: more, from its settings
     user_instructions: Sequence[str] = ()
     server: McpConfig | None = None
+    more_servers: Callable[[], list[McpConfig]] | None = None  # for other builds of it
     hooks: Hooks | None = None
     # From commands to the items of permissions.allow, beside the hooks.
     allow: Callable[[Sequence[str]], list[str]] | None = None

@@ -23,7 +23,11 @@ HOSTS = {
     "opencode": ("OpenCode", "opencode", "OPENCODE_SESSION_ID ONWARD_OPENCODE_SESSION OPENCODE?"),
     "qwen-code": ("Qwen Code", "qwen_code", "QWEN_CODE_SESSION_ID QWEN_CODE?"),
     "gemini-cli": ("Gemini CLI", "gemini_cli", "GEMINI_CLI?"),
-    "copilot": ("GitHub Copilot", "copilot", "COPILOT_AGENT_SESSION_ID COPILOT_CLI?"),
+    "copilot": (
+        "GitHub Copilot",
+        "copilot",
+        "COPILOT_AGENT_SESSION_ID COPILOT_CLI? COPILOT_AGENT?",
+    ),
     "claude-code": ("Claude Code", "claude_code", "CLAUDE_CODE_SESSION_ID"),
     "cursor": ("Cursor", "cursor", "CURSOR_CONVERSATION_ID CURSOR_AGENT?"),
     "claude-apps": ("Claude apps", "without_hooks.CLAUDE_APPS", ""),
@@ -37,6 +41,9 @@ HOSTS = {
     "mistral-vibe": ("Mistral Vibe", "mistral_vibe", "VIBE_APP_SERVER_BIN?"),
     "openhands": ("OpenHands", "openhands", ""),
     "letta": ("Letta", "letta", "LETTA_CONVERSATION_ID?"),
+    "antigravity": ("Antigravity", "antigravity", "ANTIGRAVITY_CONVERSATION_ID"),
+    "pi": ("pi", "pi", "PI_SESSION_ID PI_CODING_AGENT?"),
+    "cline": ("Cline", "cline", "CLINE_CONNECTOR_CLI_LAUNCH?"),
 }
 
 

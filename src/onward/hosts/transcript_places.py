@@ -8,12 +8,18 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from onward.base import fs
-from onward.hosts.spec import expand
+from onward.hosts.spec import VS_CODES, editor_folders, expand
 
 
 def _moved_and_usual(path: str) -> list[str]:
     """Expand `{VARIABLE:default}/x` twice: with the variable, and as if it were not set."""
     return [expand(path), expand("{:" + path.partition(":")[2])]
+
+
+def _named_by(variable: str, *below: str) -> list[str]:
+    """Return a place in the folder that the variable names, if it is set."""
+    named = os.environ.get(variable)
+    return [os.path.normpath(os.path.join(os.path.expanduser(named), *below))] if named else []
 
 
 def _opencode_databases(program: str, variable: str) -> list[str]:
@@ -34,10 +40,8 @@ def _opencode_databases(program: str, variable: str) -> list[str]:
 
 
 def _qwen_code() -> list[str]:
-    homes = _moved_and_usual("{QWEN_HOME:~/.qwen}")
-    if runtime := os.environ.get("QWEN_RUNTIME_DIR"):
-        homes.insert(0, os.path.normpath(os.path.expanduser(runtime)))
-    return [os.path.join(home, "projects") for home in homes]
+    places = _moved_and_usual("{QWEN_HOME:~/.qwen}/projects")
+    return [*_named_by("QWEN_RUNTIME_DIR", "projects"), *places]
 
 
 def _mistral_vibe() -> list[str]:
@@ -56,16 +60,32 @@ def _mistral_vibe() -> list[str]:
 
 def _openhands() -> list[str]:
     places = _moved_and_usual("{OPENHANDS_PERSISTENCE_DIR:~/.openhands}/conversations")
-    if named := os.environ.get("OPENHANDS_CONVERSATIONS_DIR"):
-        places.insert(0, named)
-    return places
+    return [*_named_by("OPENHANDS_CONVERSATIONS_DIR"), *places]
+
+
+def _copilot() -> list[str]:
+    chats = [expand(f"{folder}/workspaceStorage") for folder in editor_folders(*VS_CODES)]
+    return [*_moved_and_usual("{COPILOT_HOME:~/.copilot}/session-state"), *chats]
+
+
+def _cursor() -> list[str]:
+    databases = [f"{folder}/globalStorage/state.vscdb" for folder in editor_folders("Cursor")]
+    return list(map(expand, ["~/.cursor/projects", *databases]))
+
+
+def _pi() -> list[str]:
+    places = _moved_and_usual("{PI_CODING_AGENT_DIR:~/.pi/agent}/sessions")
+    return [*_named_by("PI_CODING_AGENT_SESSION_DIR"), *places]
+
+
+def _cline() -> list[str]:
+    places = _moved_and_usual("{CLINE_DIR:~/.cline}/data/sessions")
+    return [*_named_by("CLINE_SESSION_DATA_DIR"), *_named_by("CLINE_DATA_DIR", "sessions"), *places]
 
 
 def _letta() -> list[str]:
-    stores = _moved_and_usual("{LETTA_CONFIG_DIR:~/.letta}/lc-local-backend")
-    if named := os.environ.get("LETTA_LOCAL_BACKEND_DIR"):
-        stores.insert(0, named)
-    return [os.path.join(store, "conversations") for store in stores]
+    places = _moved_and_usual("{LETTA_CONFIG_DIR:~/.letta}/lc-local-backend/conversations")
+    return [*_named_by("LETTA_LOCAL_BACKEND_DIR", "conversations"), *places]
 
 
 # A host that is listed here has a module in `readers/`, named like its module in `setup/`.
@@ -75,11 +95,14 @@ PLACES: dict[str, Callable[[], list[str]]] = {
     "opencode": lambda: _opencode_databases("opencode", "OPENCODE_DB"),
     "qwen-code": _qwen_code,
     "gemini-cli": lambda: _moved_and_usual("{GEMINI_CLI_HOME:~}/.gemini/tmp"),
-    "copilot": lambda: _moved_and_usual("{COPILOT_HOME:~/.copilot}/session-state"),
+    "copilot": _copilot,
     "claude-code": lambda: _moved_and_usual("{CLAUDE_CONFIG_DIR:~/.claude}/projects"),
-    "cursor": lambda: [expand("~/.cursor/projects")],
+    "cursor": _cursor,
     "factory-droid": lambda: _moved_and_usual("{FACTORY_HOME_OVERRIDE:~}/.factory/sessions"),
     "mistral-vibe": _mistral_vibe,
     "openhands": _openhands,
     "letta": _letta,
+    "antigravity": lambda: [expand("~/.gemini/antigravity-cli/brain")],
+    "pi": _pi,
+    "cline": _cline,
 }

@@ -4,21 +4,23 @@ A text of None is a file that does not exist. Unparsable text is a ValueError.
 """
 
 import json
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from onward.base import jsonc
 from onward.base.jsonc import Path
-from onward.install import shipped_files, toml
+from onward.install import program, shipped_files, toml
 
 INSTRUCTION = (
     "If asked to resume or continue earlier work, run `onward resume` first. In long tasks, "
     "save progress with `onward checkpoint`. <!-- onward -->"
 )
+COMMAND_KEYS = ("command", "bash")
 # Hosts drop keys that they do not know, so a hook is recognised by its command alone.
 _OUR_PROGRAM = re.compile(
-    r"""(?:[^;&|]*[/\\])?onward(?:\.exe)?["']?(?: hook [^;&]*(?:; exit 0)?)?$"""
+    r"""(?i)(?:[^;&|]*[/\\])?onward(?:\.exe)?["']?(?: hook [^;&]*(?:; exit 0)?)?$"""
 )
 _OUR_COMMAND = re.compile(r"""(?:^|[\s/\\"'])onward(?:\.exe)?["']? hook """)
 
@@ -70,7 +72,7 @@ class Instruction(Piece):
 
 
 class Setting(Piece):
-    """A value under `keys` in a JSON or TOML file. What is there already is left as it is."""
+    """A value under `keys` in a JSON or TOML file. What is there already is only mended."""
 
     def __init__(self, what: str, path: str, keys: Path, content: Any) -> None:
         super().__init__(what, path, content)
@@ -86,6 +88,10 @@ class Setting(Piece):
         """Return the keys under which the piece is added."""
         return self.keys
 
+    def repairs(self, old: Any) -> dict[str, Any]:
+        """Return the keys that must change in an entry which is there, with their values."""
+        return {}
+
     def is_in(self, text: str | None) -> bool:
         return any(self.locate(self._load(text)))
 
@@ -93,8 +99,11 @@ class Setting(Piece):
         data = self._load(text)
         if not (text and text.strip()):
             text = "" if self.editor is toml else "{}\n"
-        if any(self.locate(data)):
-            return text
+        if places := list(self.locate(data)):
+            for place in places:
+                for name, repair in self.repairs(_get(data, place)).items():
+                    text = self.editor.put(text, [*place, name], repair)
+            return str(text)
         path, value = list(self.target()), self.content
         while _get(data, path[:-1]) is None:  # wrap the value in each parent that is missing
             key = path.pop()
@@ -158,6 +167,26 @@ class ListItem(Setting):
         return [*self.keys, 0]  # any number means the end of the list
 
 
+class Server(Setting):
+    """The MCP server's entry. The host fails without its `required` keys."""
+
+    required: Sequence[str] = ()
+
+    def repairs(self, old: Any) -> dict[str, Any]:
+        if not (isinstance(old, dict) and _is_as_installed(old)):
+            return {}
+        repairs = {key: self.content[key] for key in self.required if key not in old}
+        is_placed = os.path.isabs(_program(self.content))  # as only in the user's own files
+        if is_placed and not program.is_found_from_desktop(_program(old)):
+            command, new = old["command"], _program(self.content)
+            repairs["command"] = [new, *command[1:]] if isinstance(command, list) else new
+        return repairs
+
+
+class ListedServer(Server, ListItem):
+    """That entry, where the servers are a list."""
+
+
 class Hook(ListItem):
     """A hook in an event's list, or within a group of hooks in that list."""
 
@@ -170,7 +199,17 @@ class Hook(ListItem):
         name = _get(self.content, ["name"])
         if name and _get(item, ["name"]) != name:
             return False  # in Mistral Vibe, the hooks of all events share one list
-        return any(_OUR_COMMAND.search(str(_get(item, [key]))) for key in ("command", "bash"))
+        return any(_OUR_COMMAND.search(str(_get(item, [key]))) for key in COMMAND_KEYS)
+
+    def repairs(self, old: Any) -> dict[str, Any]:
+        new = _get(self.content, ["hooks", 0]) or self.content
+        renewed = {key: program.renewed_hook(old.get(key), new.get(key)) for key in COMMAND_KEYS}
+        return {key: command for key, command in renewed.items() if command}
+
+    def commands(self, text: str) -> list[str]:
+        """Return its commands, as the file has them."""
+        data = self._load(text)
+        return [_program(_get(data, place)) for place in self.locate(data)]
 
 
 class ToolHook(Hook):
@@ -188,9 +227,14 @@ def _is_as_installed(value: Any) -> bool:
     """Tell Onward's own entry from one that the user wrote or adapted, which is theirs."""
     if not isinstance(value, dict):
         return True
-    command = value.get("command", value.get("bash"))
-    program = command[0] if isinstance(command, list) and command else command
-    return "env" not in value and bool(_OUR_PROGRAM.match(str(program)))
+    is_ours = program.parse(_program(value)) or _OUR_PROGRAM.match(_program(value))
+    return "env" not in value and bool(is_ours)
+
+
+def _program(entry: Any) -> str:
+    """Return a hook's command line, or a server's program."""
+    command = entry.get("command", entry.get("bash"))
+    return str(command[0] if isinstance(command, list) and command else command)
 
 
 def _count_comments(text: str) -> int:

@@ -1,13 +1,19 @@
 """Show the changes to a host's files, and make them once the user agrees."""
 
 import os
+from collections.abc import Iterable
 
 from onward.base import fs
 from onward.base.text import count
+from onward.hosts import table
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply
 
 NOT_ON_PATH = "`onward` is not on PATH, so no agent will find it: install it with pipx or uv tool"
+FROM_DESKTOP = (
+    "An agent that is started from a desktop icon may lack `onward` on its PATH, and then a "
+    "project's hooks do nothing: `onward init --user` adds hooks that find it."
+)
 
 
 def carry_out(
@@ -47,6 +53,14 @@ def carry_out(
     rows = [{"path": change.path, "action": change.verb()} for change in changes]
     data = {"changes": rows, "applied": applied, "kept": sorted(plan.kept), "problems": problems}
     return Reply("\n".join(lines), data, 1 if problems else 0, problems)
+
+
+def with_steps(reply: Reply, names: Iterable[str]) -> Reply:
+    """Add what the user must still do for these hosts, once the changes have been made."""
+    steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
+    if not (steps and reply.data["applied"]):
+        return reply
+    return reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
 
 
 def shown(path: str, root: str) -> str:

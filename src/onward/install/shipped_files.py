@@ -1,5 +1,6 @@
-"""The files that Onward ships for hosts: the skill, and the plugins of OpenCode and Letta."""
+"""The files that Onward ships for hosts: the skill, and the JavaScript plugins."""
 
+import json
 import re
 from pathlib import Path
 
@@ -7,6 +8,8 @@ from onward.model import derived_id
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SKILL = PACKAGE / "skill"
+PLUGINS = PACKAGE / "install" / "plugins"
+_FOLDER = "const FOLDER = "
 _SEAL = r"\n(?:<!--|//) installed by onward, checksum (\w+)(?: -->)?\s*\Z"
 
 
@@ -16,8 +19,15 @@ def skill_files() -> dict[str, str]:
     return {path.relative_to(SKILL).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 
-def plugin(name: str) -> str:
-    return (PACKAGE / "install" / name).read_text(encoding="utf-8")
+def plugin(name: str, folder: str) -> str:
+    """Return a plugin, below the code that all share. It looks for `onward` in `folder` too."""
+    shared, own = ((PLUGINS / file).read_text(encoding="utf-8") for file in ("call.js", name))
+    return shared.replace(f'{_FOLDER}""', _FOLDER + json.dumps(folder)) + own
+
+
+def folder_in_plugin(text: str) -> str:
+    found = re.search(rf'{_FOLDER}(".*")', text)
+    return str(json.loads(found[1])) if found else ""
 
 
 def sealed(text: str, name: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from onward.base.text import clip, code, count, listing
-from onward.conversations import open_requests
+from onward.conversations import gaps, open_requests
 from onward.conversations.task_activity import Activity
 from onward.conversations.turn_types import CheckRun, Conversation
 from onward.language import agent_messages, command_outcomes
@@ -36,7 +36,7 @@ class Origin(NamedTuple):
     """The place and the extras of another tool's notes, which are read where they lie."""
 
     place: str
-    background: Sequence[str]  # what was not recognised, and is not known to be out of date
+    background: Sequence[str]  # what was not recognised and may still hold, below its heading
     commands: Collection[str]  # the ids of the facts that say how to run something
     is_elsewhere: bool  # they lie outside the project, and none of their files is in it
 
@@ -97,6 +97,12 @@ class Gathered(NamedTuple):
     @property
     def own_files(self) -> list[str]:
         return [path for path, owner in self.owners.items() if owner == OWN]
+
+    @property
+    def problems(self) -> list[str]:
+        """Return what could not be read, and first whether the talk was understood."""
+        warnings = map(gaps.warning, (self.activity.whole, *self.activity.members))
+        return [*filter(None, dict.fromkeys(warnings)), *self.around.problems]
 
 
 class Claim(NamedTuple):

@@ -398,7 +398,7 @@ def _plan_passed_on(text: str) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.claude/projects",
+    usual_places=("~/.claude/projects",),
     find=find_by_slug,
     recognises=recognises,
     reader=ClaudeCodeReader,

@@ -463,7 +463,7 @@ def _read_output(raw: object) -> tuple[int | None, str, str]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.codex/sessions",
+    usual_places=("~/.codex/sessions",),
     find=find,
     recognises=recognises,
     reader=CodexReader,

@@ -1,13 +1,18 @@
-"""Read the transcripts of GitHub Copilot CLI, `~/.copilot/session-state/<id>/events.jsonl`."""
+"""Read the transcripts of GitHub Copilot CLI, `~/.copilot/session-state/<id>/events.jsonl`.
+
+VS Code gives its hooks a copy of a chat in the same form. `vscode.py` reads the chats themselves.
+"""
 
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from onward.base import dates, fs
 from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.message_text import NOBODY_THERE
 from onward.hosts.read_sqlite import query
+from onward.hosts.readers import vscode
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
 
@@ -16,12 +21,25 @@ FAMILIES = frozenset(
     """assistant external_tool hook human_response mcp model permission session skill subagent
     system tool tool_search""".split()
 )
-NOBODY_THERE = "The user is not available"
+EDITORS = frozenset(
+    """edit create create_file edit_notebook_file insert_edit_into_file replace_string_in_file
+    multi_replace_string_in_file""".split()
+)
 
 
-def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    for id in fs.names_in(sessions):
-        yield Source(os.path.join(sessions, id, "events.jsonl"), id)
+def find(place: str, roots: Sequence[str], ids: Collection[str]) -> Iterable[Source]:
+    if os.path.basename(place) == "workspaceStorage":
+        return vscode.find(place, roots, ids)
+    return (Source(os.path.join(place, id, "events.jsonl"), id) for id in fs.names_in(place))
+
+
+def read_whole(source: Source) -> Iterator[Event] | None:
+    is_log = re.match(rb'\s*\{\s*"kind"', fs.read_bytes(source.path, 20))
+    return vscode.read(source) if is_log or source.path.endswith(".json") else None
+
+
+def recognises(record: Json) -> bool:
+    return record.get("type") in ("session.start", "user.message") or vscode.recognises(record)
 
 
 def read_plan(path: str) -> Iterator[Event]:
@@ -65,10 +83,11 @@ class CopilotReader(Reader):
 
     def _begin(self, data: Json) -> Iterator[Event]:
         id, tool, given = data["toolCallId"], data["toolName"], data.get("arguments")
-        if tool in ("bash", "powershell"):
+        if tool in ("bash", "powershell", "run_in_terminal"):
             yield Call(id, command=data["arguments"]["command"])
-        elif tool in ("edit", "create"):
-            yield Call(id, paths=[data["arguments"]["path"]])
+        elif tool in EDITORS:
+            edits = data["arguments"].get("replacements") or [data["arguments"]]
+            yield Call(id, paths=[edit.get("filePath") or edit["path"] for edit in edits])
         elif tool == "apply_patch":
             patch = given if isinstance(given, str) else data["arguments"]["input"]
             yield Call(id, paths=message_text.patched_files(patch))
@@ -137,9 +156,10 @@ def _main_agent(kind: str, data: Json) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.copilot/session-state",
+    usual_places=("~/.copilot/session-state", "<User>/workspaceStorage"),
     find=find,
-    recognises=lambda record: record.get("type") in ("session.start", "user.message"),
+    recognises=recognises,
+    read_whole=read_whole,
     reader=CopilotReader,
     beside=read_plan,
 )

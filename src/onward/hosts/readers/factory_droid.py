@@ -137,7 +137,7 @@ def _plan(todos: str | list[Json]) -> events.TodoList:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.factory/sessions",
+    usual_places=("~/.factory/sessions",),
     find=find_by_slug,
     recognises=lambda record: record.get("type") == "session_start" and "owner" in record,
     reader=DroidReader,

@@ -137,8 +137,8 @@ class GeminiReader(Reader):
             yield Call(id, command=given["command"], folder=folder)
             if has_ended:
                 yield Result(id, *_exit_code_and_output(call))
-        elif name in ("replace", "write_file") and status == "success":
-            yield events.Edited([given["file_path"]])
+        elif name in ("replace", "write_file"):
+            yield events.Edited([given["file_path"]]) if status == "success" else Call()
         elif name == "write_todos" and has_ended:
             yield events.todo_list((todo["description"], todo["status"]) for todo in given["todos"])
         elif name == "ask_user" and status == "success" and _output(call).startswith("{"):
@@ -165,7 +165,7 @@ def _exit_code_and_output(call: Json) -> tuple[int | None, str]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.gemini/tmp",
+    usual_places=("~/.gemini/tmp",),
     find=find,
     recognises=lambda record: "sessionId" in record and "projectHash" in record,
     reader=GeminiReader,

@@ -3,6 +3,7 @@
 Only its local backend keeps them on this machine. It has no rewind.
 """
 
+import html
 import json
 import os
 import re
@@ -10,7 +11,8 @@ from collections.abc import Collection, Iterator, Sequence
 
 from onward.base import fs
 from onward.hosts import events, message_text
-from onward.hosts.events import Call, End, Event, Notice, Result
+from onward.hosts.events import Call, End, Event, Result
+from onward.hosts.readers import pi
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
 from onward.model import Json
 
@@ -31,6 +33,13 @@ REMINDER = r"(?s)<system-reminder>.*</system-reminder>\s*"
 MOVED = r".*? changed to (.+)\.\n"
 # In the notification that a subagent has ended: a line of ids, and then its report.
 SUBAGENT_REPORT = r"(?s)<result>subagent_type=[^\n<]*\n([^<]*)</result>"
+ANSWERS = r"<ask-user-question-response>([^<]*)</ask-user-question-response>"
+# The user's own words may come in one message with it.
+NOTIFICATION = (
+    r"(?s)<task-notification>.*?</task-notification>"
+    r"(?:\s*<external-tool-result>.*?</external-tool-result>)?"
+    r"(?:\s*Full transcript available at:[^\n]*)?"
+)
 SKILL = r"(?s)<skill-content name=.*</skill-content>"
 
 
@@ -45,12 +54,6 @@ def find(folder: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[So
         if not about.get("hidden") and agent not in subagents:
             path = os.path.join(folder, name, "messages.jsonl")
             yield Source(path, str(agent if id == DEFAULT else id))
-
-
-def recognises(record: Json) -> bool:
-    """Go by the id, since the records themselves are those of another agent, pi."""
-    id = str(record.get("id"))
-    return record.get("type") == "session" and (id == DEFAULT or id.startswith("local-conv-"))
 
 
 class LettaReader(Reader):
@@ -78,7 +81,7 @@ class LettaReader(Reader):
         if role == "user":
             yield from _user(message)
         elif role == "assistant":
-            yield from _assistant(message)
+            yield from pi.reply(message, _call)
         elif role == "toolResult":
             yield from _result(message)
         else:
@@ -102,29 +105,18 @@ def _user(message: Json) -> Iterator[Event]:
         if folder := re.search(r"(?m)^- \*\*Current working directory\*\*: (.+)", reminder):
             yield events.Place(folder[1])
     typed = "\n".join(re.sub(SKILL, "", text) for text in texts if text not in reminders)
-    event = message_text.from_user_role(typed)
-    if isinstance(event, Notice):
-        for report in re.findall(SUBAGENT_REPORT, typed):
-            yield events.SubagentMessage(_unescaped(report).strip(), is_report=True)
-    yield event
+    for notification in re.findall(NOTIFICATION, typed):
+        yield from _notification(notification)
+    yield message_text.from_user_role(re.sub(NOTIFICATION, "", typed))
 
 
-def _unescaped(xml: str) -> str:
-    return xml.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
-
-
-def _assistant(message: Json) -> Iterator[Event]:
-    reason = message.get("stopReason")
-    calls = [block for block in message["content"] if block["type"] == "toolCall"]
-    yield events.AgentMessage("\n".join(_texts(message)), reason == "stop" and not calls)
-    for call in calls:
-        yield from message_text.read_or_count(_call, call)
-    if reason == "aborted":
-        yield End(events.INTERRUPTED)
-    elif reason == "error":
-        yield message_text.end_by_error(message.get("errorMessage", ""))
-    elif reason == "stop" and not calls:
-        yield End(events.FINISHED)
+def _notification(text: str) -> Iterator[Event]:
+    """Read a subagent's report, or the user's answers to the agent's questions."""
+    for report in re.findall(SUBAGENT_REPORT, text):
+        yield events.SubagentMessage(html.unescape(report).strip(), is_report=True)
+    for response in re.findall(ANSWERS, text):
+        for question, answer in json.loads(html.unescape(response)).get("answers", {}).items():
+            yield events.Prompt(answer, question=question)
 
 
 def _call(call: Json) -> Iterator[Event]:
@@ -179,8 +171,8 @@ def _result(message: Json) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.letta/lc-local-backend",
+    usual_places=("~/.letta/lc-local-backend",),
     find=find,
-    recognises=recognises,
+    recognises=pi.is_lettas,
     reader=LettaReader,
 )

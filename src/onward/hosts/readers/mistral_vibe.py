@@ -10,11 +10,12 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from onward.base import dates, fs
 from onward.hosts import events, message_text, read_jsonl
 from onward.hosts.events import Call, End, Event, Notice, Result
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Source, TranscriptFormat
 from onward.model import Json
 
 STORE_FORMAT = "mistral.vibe.unified-session-store/"
-EDITORS = ("file_system.search_replace", "file_system.write_file")
+# The second is the name of the first until 3.0.2.
+EDITORS = ("file_system.edit", "file_system.search_replace", "file_system.write_file")
 SHELLS = ("file_system.bash", "process.start")
 # A fork's history is copied from what the model saw, where only their words tell its own texts.
 REPEATS, REPEATED = "You are continuing a trajectory after", "</previous_user_messages>"
@@ -98,7 +99,7 @@ def _apply(change: Json, entries: list[Json]) -> None:
         entries[:] = change["entries"]
 
 
-class VibeReader(Reader):
+class VibeReader:
     """A rewind cuts the history short, or forks it, so there is none to read."""
 
     def __init__(self) -> None:
@@ -203,9 +204,8 @@ def _at(milliseconds: int, happened: Iterable[Event]) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.vibe/logs/session",
+    usual_places=("~/.vibe/logs/session",),
     find=find,
     recognises=lambda record: str(record.get("store_format")).startswith(STORE_FORMAT),
-    reader=VibeReader,
-    assemble=assemble,
+    read_whole=lambda source: message_text.read_each(VibeReader().events, assemble(source.path)),
 )

@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from onward.base import dates
 from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Prompt, Result
-from onward.hosts.read_sqlite import query, tables
+from onward.hosts.read_sqlite import is_database, parsed, query, tables
 from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat, may_lie_under
 from onward.hosts.spec import OWN_MARK
 from onward.model import Json
@@ -75,17 +75,9 @@ def export(database: str, id: str) -> Json:
     info: Json = {"id": id, "directory": folder}
     sql = f"SELECT parent_id, {newer} FROM {table} WHERE id = ?"
     for parent, revert, subpath in query(database, sql, id):
-        info |= {"parentID": parent, "revert": _parsed(revert), "subpath": subpath}
+        info |= {"parentID": parent, "revert": parsed(revert), "subpath": subpath}
     read = _messages if table == "session" else _messages_2
     return {"info": info, "messages": list(read(database, id))}
-
-
-def _parsed(text: str | None) -> Json:
-    """Parse a row's JSON. A damaged one is empty, so that the others are still read."""
-    try:
-        return dict(json.loads(text or ""))
-    except (ValueError, TypeError):
-        return {}
 
 
 def _messages(database: str, session: str) -> Iterable[Json]:
@@ -95,9 +87,9 @@ def _messages(database: str, session: str) -> Iterable[Json]:
     )
     by_id: dict[str, Json] = {}
     for id, about, data in query(database, sql, session):
-        if id not in by_id and (info := _parsed(about)):
+        if id not in by_id and (info := parsed(about)):
             by_id[id] = {"info": info | {"id": id}, "parts": []}
-        if id in by_id and (part := _parsed(data)):
+        if id in by_id and (part := parsed(data)):
             by_id[id]["parts"].append(part)
     return by_id.values()
 
@@ -108,10 +100,10 @@ def _messages_2(database: str, session: str) -> Iterator[Json]:
     if "session_part" in tables(database):
         sql = "SELECT message_id, data FROM session_part WHERE session_id = ? ORDER BY ordinal"
         for id, data in query(database, sql, session):
-            parts.setdefault(id, []).append(_parsed(data))
+            parts.setdefault(id, []).append(parsed(data))
     sql = "SELECT id, type, data FROM session_message WHERE session_id = ? ORDER BY seq"
     for id, kind, data in query(database, sql, session):
-        if message := _parsed(data):
+        if message := parsed(data):
             if id in parts:
                 message["content"] = parts[id]
             yield message | {"id": id, "type": kind}
@@ -130,6 +122,11 @@ def writer_of_export(record: Json) -> str:
         return ""
     major = str(record["info"].get("version")).partition(".")[0]
     return "kilo" if major.isdecimal() and int(major[:9]) >= FIRST_OF_KILO else "opencode"
+
+
+def read_whole(source: Source) -> Iterator[Event] | None:
+    is_live = is_database(source.path)
+    return OpenCodeReader().events(export(source.path, source.id)) if is_live else None
 
 
 class OpenCodeReader(Reader):
@@ -299,12 +296,12 @@ def _part_2(part: Json) -> Iterator[Event]:
 def format_of(host: str) -> TranscriptFormat:
     """Describe the transcripts of "opencode", or of its fork "kilo"."""
     return TranscriptFormat(
-        usual_place=f"~/.local/share/{host}",
+        usual_places=(f"~/.local/share/{host}",),
         find=find,
         recognises=lambda record: writer_of_export(record) == host,
         owns=lambda path: writer_of_database(path) == host,
         reader=OpenCodeReader,
-        export=export,
+        read_whole=read_whole,
     )
 
 

@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator, Sequence
 from onward.base import dates, fs
 from onward.hosts import events, message_text
 from onward.hosts.events import Call, End, Event, Notice, Result
-from onward.hosts.readers.transcript_format import Reader, Source, TranscriptFormat
+from onward.hosts.readers.transcript_format import Source, TranscriptFormat
 from onward.hosts.spec import OWN_MARK
 from onward.model import Json
 
@@ -64,15 +64,13 @@ def assemble(path: str) -> Iterator[Json]:
             yield record
 
 
-class OpenHandsReader(Reader):
-    """The CLI has no rewind. Its times are local, and do not say so."""
-
-    def events(self, record: Json) -> Iterator[Event]:
-        if record["kind"] == "State":
-            yield events.ConversationInfo(record["id"], parent=record["parent"])
-            yield events.Place(record["workspace"]["working_dir"])
-        else:
-            yield from events.at(dates.normalised(record["timestamp"]), _happened(record))
+def _record(record: Json) -> Iterator[Event]:
+    """Read one record. The CLI has no rewind. Its times are local, and do not say so."""
+    if record["kind"] == "State":
+        yield events.ConversationInfo(record["id"], parent=record["parent"])
+        yield events.Place(record["workspace"]["working_dir"])
+    else:
+        yield from events.at(dates.normalised(record["timestamp"]), _happened(record))
 
 
 def _happened(record: Json) -> Iterator[Event]:
@@ -142,9 +140,8 @@ def _observation(id: str, observation: Json) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.openhands/conversations",
+    usual_places=("~/.openhands/conversations",),
     find=find,
     recognises=lambda record: "execution_status" in record and "workspace" in record,
-    reader=OpenHandsReader,
-    assemble=assemble,
+    read_whole=lambda source: message_text.read_each(_record, assemble(source.path)),
 )

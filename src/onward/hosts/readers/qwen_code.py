@@ -28,13 +28,15 @@ BOOKKEEPING = (
 
 
 def find(projects: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
-    sources = find_by_slug(projects, roots, ids, below="chats")
-    return (source for source in sources if "." not in source.id)  # other files lie beside them
+    for below in ("chats", os.path.join("chats", "archive")):
+        sources = find_by_slug(projects, roots, ids, below)
+        yield from (source for source in sources if "." not in source.id)  # other files lie there
 
 
 def helpers(path: str) -> list[str]:
     """List the subagents' files, `subagents/<id>/*.jsonl` beside `chats`."""
     chats, name = os.path.split(path)
+    chats = chats.removesuffix(f"{os.sep}archive")
     folder = os.path.join(os.path.dirname(chats), "subagents", name.removesuffix(".jsonl"))
     return [os.path.join(folder, name) for name in fs.names_in(folder) if name.endswith(".jsonl")]
 
@@ -162,7 +164,7 @@ def _system(subtype: str, details: Json) -> Iterator[Event]:
 
 
 FORMAT = TranscriptFormat(
-    usual_place="~/.qwen/projects",
+    usual_places=("~/.qwen/projects",),
     find=find,
     recognises=recognises,
     reader=QwenReader,

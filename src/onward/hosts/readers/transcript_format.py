@@ -38,21 +38,20 @@ class Reader:
 class TranscriptFormat(NamedTuple):
     """How one host's transcripts are found and read."""
 
-    usual_place: str  # for the manual
+    usual_places: Sequence[str]  # for the manual
     # Lists the transcripts in one place that may lie under these roots, or that have these ids.
     find: Callable[[str, Sequence[str], Collection[str]], Iterable[Source]]
     recognises: Callable[[Json], bool]  # whether only this host writes such a record
-    reader: type[Reader]
+    reader: type[Reader] = Reader  # for a file that grows, of which only the new lines are read
+    # All that has happened in any other transcript: a database, a document, or many files.
+    read_whole: Callable[[Source], Iterable[Event] | None] | None = None
     helpers: Callable[[str], list[str]] | None = None  # the files of a conversation's subagents
     beside: Callable[[str], Iterable[Event]] | None = None  # what the files beside a transcript say
     # From a path and its first record to the file that holds the history before it, how many of
     # that file's bytes count, and whether the rest was taken back.
     base: Callable[[str, Json], tuple[str, int, bool] | None] | None = None
-    export: Callable[[str, str], Json] | None = None  # a conversation in a database, as one record
     owns: Callable[[str], bool] | None = None  # whether a database is this host's
-    # The records of a conversation that is spread over many files, from the one that stands for it.
-    assemble: Callable[[str], Iterable[Json]] | None = None
-    is_dated: bool = True  # whether its records tell their time
+    is_dated: bool = True  # whether all its transcripts tell the time of a prompt
 
 
 def find_by_slug(

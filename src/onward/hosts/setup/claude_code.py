@@ -54,7 +54,7 @@ HOST = spec.Host(
     marks=[".claude", "CLAUDE.md", HOME],
     programs=["claude"],
     skills=ConfigPath(".claude/skills", f"{HOME}/skills"),
-    instructions=["CLAUDE.md", "AGENTS.md", "CLAUDE.md"],  # a new CLAUDE.md would hide AGENTS.md
+    instructions=["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md", "CLAUDE.md"],
     user_instructions=[f"{HOME}/CLAUDE.md"],
     server=spec.McpConfig(file=ConfigPath(".mcp.json", "{CLAUDE_CONFIG_DIR:~}/.claude.json")),
     hooks=spec.Hooks(

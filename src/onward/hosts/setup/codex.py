@@ -1,5 +1,7 @@
 """The set-up and hooks of Codex, whose hooks are modelled on Claude Code's."""
 
+import os
+
 from onward.hosts import spec
 from onward.hosts.setup import claude_code
 from onward.hosts.spec import ConfigPath
@@ -10,15 +12,27 @@ TRUST_STEP = (
 )
 
 
-def _obstacle(hooks_file: str) -> str:
-    """Say why the hooks will not run. Codex 0.177 skips untrusted ones, and `exec` is silent."""
+def _settings(path: str) -> dict[str, object]:
     import tomllib
 
     try:
-        with open(spec.expand(f"{HOME}/config.toml"), "rb") as file:
-            settings = tomllib.load(file)
+        with open(path, "rb") as file:
+            return tomllib.load(file)
     except (OSError, ValueError):
-        settings = {}
+        return {}
+
+
+def _fallbacks(root: str) -> list[str]:
+    """Return the files that it has been set to read where there is no AGENTS.md."""
+    for path in (os.path.join(root, ".codex", "config.toml"), spec.expand(f"{HOME}/config.toml")):
+        if isinstance(names := _settings(path).get("project_doc_fallback_filenames"), list):
+            return [name for name in map(str, names) if os.path.basename(name) == name]
+    return []
+
+
+def _obstacle(hooks_file: str) -> str:
+    """Say why the hooks will not run. Codex 0.177 skips untrusted ones, and `exec` is silent."""
+    settings = _settings(spec.expand(f"{HOME}/config.toml"))
     tables = {key: value for key, value in settings.items() if isinstance(value, dict)}
     if tables.get("features", {}).get("hooks") is False:
         return "its config.toml turns hooks off: remove `hooks = false` under [features]"
@@ -33,6 +47,7 @@ HOST = spec.Host(
     marks=[".codex", HOME],
     programs=["codex"],
     instructions=["AGENTS.override.md", "AGENTS.md"],
+    fallbacks=_fallbacks,
     user_instructions=[f"{HOME}/AGENTS.override.md", f"{HOME}/AGENTS.md"],
     server=spec.McpConfig(
         file=ConfigPath(".codex/config.toml", f"{HOME}/config.toml"),
@@ -46,6 +61,7 @@ HOST = spec.Host(
         reply=spec.claude_style_reply,
         entry=lambda event, meaning: spec.claude_style_entry("codex", meaning, claude_code.TOOLS),
         renames={"turn_id": "prompt_id"},
+        needs_trust=True,
         warns_before=True,
         marks_headless=True,
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),

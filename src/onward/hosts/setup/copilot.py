@@ -1,4 +1,4 @@
-"""The set-up and hooks of GitHub Copilot CLI."""
+"""The set-up and hooks of GitHub Copilot: its CLI, and VS Code, which reads the same hooks."""
 
 import os
 
@@ -6,6 +6,7 @@ from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
 
 HOME = "{COPILOT_HOME:~/.copilot}"
+VS_CODE = spec.editor_folders(*spec.VS_CODES)
 IN_VS_CODE = {
     spec.START: "SessionStart",
     spec.PROMPT: "UserPromptSubmit",
@@ -47,14 +48,32 @@ def _obstacle(hooks_file: str) -> str:
     return spec.turned_off(files, "disableAllHooks", True)
 
 
+def _servers_of_vs_code() -> list[spec.McpConfig]:
+    installed = [folder for folder in VS_CODE if os.path.isdir(spec.expand(folder))]
+    files = [ConfigPath(".vscode/mcp.json"), *(ConfigPath(user=f"{f}/mcp.json") for f in installed)]
+    entry = {"type": "stdio", **spec.STDIO_SERVER}
+    return [spec.McpConfig(file=file, key="servers", entry=entry) for file in files]
+
+
+def _is_caller(payload: dict[str, object]) -> bool:
+    is_in_vs_code = "github.copilot-chat" in str(payload.get("transcript_path")).lower()
+    return is_in_vs_code or "COPILOT_CLI" in os.environ
+
+
 HOST = spec.Host(
     tried="the CLI, 1.0.102",
-    marks=[".github/copilot-instructions.md", HOME],
+    sampled="two chats of VS Code",
+    marks=[
+        ".github/copilot-instructions.md",
+        HOME,
+        *(f"{folder}/globalStorage/github.copilot-chat" for folder in VS_CODE),
+    ],
     programs=["copilot"],
     server=spec.McpConfig(
         file=ConfigPath(".github/mcp.json", f"{HOME}/mcp-config.json"),
         entry={"type": "stdio", **spec.STDIO_SERVER, "tools": ["*"]},
     ),
+    more_servers=_servers_of_vs_code,
     hooks=spec.Hooks(
         file=ConfigPath(".github/hooks/onward.json", f"{HOME}/hooks/onward.json"),
         events={
@@ -75,7 +94,7 @@ HOST = spec.Host(
             "toolArgs": "tool_input",
         },
         required={"version": 1},
-        is_caller=lambda payload: "COPILOT_CLI" in os.environ,
+        is_caller=_is_caller,
     ),
     launch=["-i"],
     afterwards="trust this folder when Copilot asks",

@@ -13,6 +13,6 @@ HOST = spec.Host(
     instructions=opencode.INSTRUCTIONS,
     server=opencode.server(ConfigPath("kilo.json", f"{CONFIG}/kilo.json")),
     # The plugin tells by its folder which host has loaded it.
-    hooks=opencode.hooks(ConfigPath(".kilo/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
+    hooks=spec.by_plugin("opencode.js", ConfigPath(".kilo/plugins", f"{CONFIG}/plugins")),
     launch=["--prompt"],
 )

@@ -4,18 +4,7 @@ from onward.hosts import spec
 from onward.hosts.spec import ConfigPath
 
 CONFIG = "{XDG_CONFIG_HOME:~/.config}/opencode"
-INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "AGENTS.md")  # a new AGENTS.md would hide CLAUDE.md
-
-
-def hooks(file: ConfigPath) -> spec.Hooks:
-    meanings = (spec.START, spec.PROMPT, spec.BEFORE, spec.TOOL, spec.STOP)
-    return spec.Hooks(
-        file=file,
-        events={meaning: meaning for meaning in meanings},
-        reply=spec.plugin_reply,
-        warns_before=True,
-        plugin="opencode.js",
-    )
+INSTRUCTIONS = ("AGENTS.md", "CLAUDE.md", "CONTEXT.md", "AGENTS.md")
 
 
 def server(file: ConfigPath) -> spec.McpConfig:
@@ -30,6 +19,6 @@ HOST = spec.Host(
     instructions=INSTRUCTIONS,
     user_instructions=[f"{CONFIG}/AGENTS.md", "~/.claude/CLAUDE.md", f"{CONFIG}/AGENTS.md"],
     server=server(ConfigPath("opencode.json", f"{CONFIG}/opencode.json")),
-    hooks=hooks(ConfigPath(".opencode/plugins/onward.js", f"{CONFIG}/plugins/onward.js")),
+    hooks=spec.by_plugin("opencode.js", ConfigPath(".opencode/plugins", f"{CONFIG}/plugins")),
     launch=["--prompt"],
 )

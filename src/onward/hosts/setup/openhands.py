@@ -46,7 +46,9 @@ HOST = spec.Host(
     tried="1.16.0",
     marks=[".openhands", HOME],
     programs=["openhands"],
-    server=spec.McpConfig(file=ConfigPath(user=f"{HOME}/mcp.json"), entry=SERVER),
+    server=spec.McpConfig(
+        file=ConfigPath(user=f"{HOME}/mcp.json"), entry=SERVER, required=["tools"]
+    ),
     hooks=spec.Hooks(
         file=ConfigPath(".openhands/hooks.json", USER_HOOKS),
         # No SessionEnd: with any hook there, 1.16 leaves with a traceback.

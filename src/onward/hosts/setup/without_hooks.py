@@ -2,7 +2,8 @@
 
 import sys
 
-from onward.hosts.spec import SHARED_SKILLS, ConfigPath, Host, McpConfig
+from onward.base import fs
+from onward.hosts.spec import SHARED_SKILLS, ConfigPath, Host, McpConfig, expand
 
 
 def _in_project_and_home(path: str) -> ConfigPath:
@@ -14,14 +15,25 @@ _DESKTOP = (
     if sys.platform == "darwin"
     else "{APPDATA:~/AppData/Roaming}/Claude"
 )
-_DESKTOP_SERVER = McpConfig(
-    file=ConfigPath(user=f"{_DESKTOP}/claude_desktop_config.json"), on_path=False
-)
+_PACKAGES = "{LOCALAPPDATA:~/AppData/Local}/Packages"
+
+
+def _desktop_server(folder: str) -> McpConfig:
+    return McpConfig(file=ConfigPath(user=f"{folder}/claude_desktop_config.json"))
+
+
+def _packaged_folders() -> list[str]:
+    """Return where the app's Windows package finds its config, in place of the usual folder."""
+    names = [name for name in fs.names_in(expand(_PACKAGES)) if name.startswith("Claude_")]
+    return [f"{_PACKAGES}/{name}/LocalCache/Roaming/Claude" for name in names]
+
+
 CLAUDE_APPS = Host(
-    marks=[_DESKTOP],
+    marks=[_DESKTOP, f"{_PACKAGES}/Claude_*"],
     skills=ConfigPath(),
     instructions=(),
-    server=_DESKTOP_SERVER if sys.platform in ("darwin", "win32") else None,
+    server=_desktop_server(_DESKTOP) if sys.platform in ("darwin", "win32") else None,
+    more_servers=lambda: list(map(_desktop_server, _packaged_folders())),
     afterwards="run `onward skill --zip onward.zip`, and upload it under Customize > Skills",
 )
 KIRO = Host(
@@ -37,20 +49,27 @@ GOOSE = Host(
 AMP = Host(
     marks=[".amp", "~/.config/amp"],
     skills=ConfigPath(SHARED_SKILLS, "~/.config/agents/skills"),
+    instructions=["AGENTS.md", "AGENT.md", "CLAUDE.md", "AGENTS.md"],
     server=McpConfig(
         file=ConfigPath(".amp/settings.json", "~/.config/amp/settings.json"), key="amp.mcpServers"
     ),
 )
 ROO_CODE = Host(
-    marks=[".roo", "~/.roo"],
+    marks=[".roo", ".roorules", "~/.roo"],
     skills=_in_project_and_home(".roo/skills"),
-    instructions=[".roo/rules/onward.md"],
+    instructions=[".roo/rules/", ".roorules", ".clinerules", ".roo/rules/"],
     server=McpConfig(file=ConfigPath(".roo/mcp.json")),
 )
 JUNIE = Host(
     marks=[".junie", "~/.junie"],
     skills=_in_project_and_home(".junie/skills"),
-    instructions=[".junie/AGENTS.md", "AGENTS.md", ".junie/guidelines.md", "AGENTS.md"],
+    instructions=[
+        ".junie/AGENTS.md",
+        "AGENTS.md",
+        ".junie/guidelines.md",
+        ".junie/guidelines/",
+        "AGENTS.md",
+    ],
     server=McpConfig(file=_in_project_and_home(".junie/mcp/mcp.json")),
 )
 DEVIN = Host(

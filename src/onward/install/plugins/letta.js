@@ -1,6 +1,4 @@
-// Connects Letta Code to Onward. If the `onward` command is missing, slow or failing, it does nothing.
-import { spawnSync } from "node:child_process"
-
+// Connects Letta Code to Onward.
 const TOOLS = ["Bash", "exec_command", "Edit", "Write", "ApplyPatch"]
 
 export default function activate(letta) {
@@ -13,13 +11,7 @@ export default function activate(letta) {
 
   function reply(name, event, cwd, details = {}) {
     if (!idOf(event)) return {}
-    try {
-      const input = JSON.stringify({ session_id: idOf(event), cwd, ...subagent, ...details })
-      const options = { cwd, input, encoding: "utf8", timeout: 10000 }
-      return JSON.parse(spawnSync("onward", ["hook", "letta", name], options).stdout) ?? {}
-    } catch {
-      return {}
-    }
+    return callOnward("letta", name, { session_id: idOf(event), cwd, ...subagent, ...details })
   }
 
   // Letta shows a mod no result of Bash, so what is to be said waits for another tool or turn.

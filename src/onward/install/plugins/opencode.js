@@ -1,7 +1,4 @@
-// Connects OpenCode 1 and 2, and Kilo, to Onward. If the `onward` command is missing, slow or
-// failing, it does nothing.
-import { spawnSync } from "node:child_process"
-
+// Connects OpenCode 1 and 2, and Kilo, to Onward.
 const HOST = /kilo\/plugins\/[^/]*$/.test(import.meta.url) ? "kilo" : "opencode"
 const TOOLS = ["bash", "shell", "edit", "write", "multiedit", "apply_patch", "patch"]
 
@@ -15,13 +12,7 @@ function connect(directory) {
 
   function reply(event, session, details = {}) {
     if (!session || (subagents.has(session) && event !== "before")) return {}
-    try {
-      const input = JSON.stringify({ session_id: session, cwd: directory, ...details })
-      const options = { cwd: directory, input, encoding: "utf8", timeout: 10000 }
-      return JSON.parse(spawnSync("onward", ["hook", HOST, event], options).stdout) ?? {}
-    } catch {
-      return {}
-    }
+    return callOnward(HOST, event, { session_id: session, cwd: directory, ...details })
   }
 
   return {
