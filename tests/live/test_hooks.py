@@ -11,6 +11,9 @@ from tests.project import CHECKOUT
 pytestmark = pytest.mark.host
 
 RULE = "Never rename a function in calc.py, whatever the linter says"
+# Claude Code, Codex and pi show that nobody is there, and then their answer is left alone. Under
+# `opencode run`, the process ends before a prompt from the plugin is answered. Cline has no way.
+NEVER_PROLONGED = (ClaudeCode.title, Codex.title, "pi", "Cline")
 
 
 @pytest.fixture
@@ -61,9 +64,8 @@ def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model
     assert "Only if this conversation works on a saved task (calc)" in first
     assert ("onward start GOAL" if host is Codex else "Saves and resumes tasks") in first
     assert "of work since the last checkpoint of calc" in last
-    # Under `opencode run`, the process ends before a prompt from the plugin is answered.
-    # Claude Code and Codex show that nobody is there, and then their answer is left alone.
-    assert ("A checkpoint of calc is due" in last) == (host not in (OpenCode, ClaudeCode, Codex))
+    is_prolonged = host is not OpenCode and host.title not in NEVER_PROLONGED
+    assert ("A checkpoint of calc is due" in last) == is_prolonged
     assert len(model.requests) <= 7, "the stop was refused more than once"
     assert "Saved over MCP" in saved.texts()
     assert f"- {host.title}: configured (skill, hooks, " in saved.onward("doctor")
@@ -101,6 +103,20 @@ def test_work_is_copied_just_before_the_agent_destroys_it(saved, model, host):
     assert "a + b" not in saved.read("calc.py")
     assert saved.onward("restore") == "Restored: calc.py\n"
     assert "a + b" in saved.read("calc.py")
+
+
+@pytest.mark.parametrize("host", EVERY)
+def test_the_users_hooks_and_server_need_no_path(saved, model, host):
+    agent = host(saved, model)
+    agent.install("--user")
+    agent.wait_for_the_mcp_server()
+    (saved.home / ".profile").unlink()
+    path = agent.variables.get("PATH", saved.environment["PATH"])
+    agent.variables["PATH"] = path.replace(f"{saved.program.parent}:", "")
+    note = agent.use("note", {"kind": "fact", "text": "Saved over MCP"})
+    agent.ask("Work on the calc task", agent.run("sleep 2"), note)
+    assert RULE in model.requests[0]
+    assert "Saved over MCP" in saved.texts()
 
 
 def test_with_no_task_the_user_s_instructions_survive_and_nothing_is_written(calc, model):

@@ -12,7 +12,7 @@ from onward.hosts import events, table
 # A tool whose name has one of these words only looks, or manages the agent's own affairs.
 # One of an MCP server is the user's, and says nothing of the host.
 FAMILIAR_WORDS = frozenset(
-    """read view editor get list ls dir glob grep rg find search codebase lints errors diagnostics fetch
+    """read view editor get list ls dir glob grep rg find search lints errors diagnostics fetch
     web url browser image skill skills think memory todo todos plan goal task agent subagent
     subagents team message send ask question wait sleep status output process terminal kill stop
     monitor cron schedule worktree mode switch report intent topic tool workflow lsp sql directory

@@ -3,12 +3,16 @@
 import pytest
 
 from tests.live import test_crash, test_hooks
+from tests.live.agents import Codex
+from tests.live.more.cline import Cline
 from tests.live.more.kilo import Kilo
 from tests.live.more.opencode_2 import OpenCode2
+from tests.live.more.pi import Pi
 from tests.live.more.qwen_code import QwenCode
 from tests.live.test_hooks import RULE
 
-pytestmark = [pytest.mark.more_hosts, pytest.mark.parametrize("host", [Kilo, OpenCode2, QwenCode])]
+HOSTS = [Cline, Kilo, OpenCode2, Pi, QwenCode]
+pytestmark = [pytest.mark.more_hosts, pytest.mark.parametrize("host", HOSTS)]
 
 
 def test_killed_in_its_third_request(calc, model, host):
@@ -42,7 +46,26 @@ def test_after_init(calc, model, host, test):
     test(calc, model, host)
 
 
+def test_it_is_killed_and_codex_goes_on(calc, model, host):
+    agent, codex = host(calc, model), Codex(calc, model)
+    codex.install()
+    fix = agent.edit("calc.py", "    return 0", "    return a + b")
+    agent.kill_during("Fix calc.py. Do not change the tests.", *fix)
+    codex.ask("Carry on", codex.run("onward resume"))
+    opening, brief = model.requests
+    assert host.title in opening.partition("[Onward]")[2]
+    assert "The agent edited calc.py" in brief
+
+
+def test_the_users_hooks_need_no_path(calc, model, host):
+    calc.onward("start", "Make calc add and subtract", "--name", "calc")
+    calc.note("rule", RULE)
+    test_hooks.test_the_users_hooks_and_server_need_no_path(calc, model, host)
+
+
 def test_a_rule_survives_a_compaction(calc, model, host):
+    if host is Cline:
+        pytest.skip("it tells a plugin of no compaction")
     test_hooks.test_a_rule_survives_compactions_word_for_word(calc, model, host, 1)
 
 
