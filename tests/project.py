@@ -59,7 +59,8 @@ class Project:
         self.environment = clean_environment(home)
 
     def init(self):
-        self.git("init", "-b", "main")
+        self.git("init")
+        self.git("symbolic-ref", "HEAD", "refs/heads/main")  # `init -b` takes git 2.28
         for name in ("db", "repos/invoices", "repos/orders", "repos/refunds"):
             self.write(f"app/{name}.py", numbered(name.rpartition("/")[2]))
         self.write("README.md", "# Orders\n")
@@ -105,6 +106,13 @@ class Project:
 
     def git(self, *arguments):
         return self.run("git", *arguments).stdout
+
+    def needs_git(self, version, what_for):
+        found = re.search(r"(\d+)\.(\d+)", self.git("version")).groups()
+        if tuple(map(int, found)) < tuple(map(int, version.split("."))):
+            import pytest  # which the benchmarks do without
+
+            pytest.skip(f"it takes git {version} {what_for}")
 
     def commit(self, message, *paths):
         self.git("add", *(paths or ["-A"]))

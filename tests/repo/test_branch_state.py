@@ -1,8 +1,18 @@
 import pytest
 
+from tests.project import Project
+
 
 def line(project, label):
     return next(each for each in project.onward("status").splitlines() if each.startswith(label))
+
+
+@pytest.fixture(params=["files", "reftable"])
+def repo(repo, request):
+    if request.param == "reftable":
+        repo.needs_git("2.48", "to move refs and reflogs into a reftable")
+        repo.git("refs", "migrate", "--ref-format=reftable")
+    return repo
 
 
 @pytest.fixture
@@ -18,8 +28,9 @@ def diverged(repo):
     return repo
 
 
-@pytest.mark.parametrize("how", ["rebase", "rebase --apply", "merge", "cherry-pick"])
+@pytest.mark.parametrize("how", ["rebase", "rebase -C1", "merge", "cherry-pick", "revert"])
 def test_what_has_stopped_at_a_conflict_is_in_the_five_lines(diverged, how):
+    """With -C, a rebase applies patches."""
     diverged.run("git", *how.split(), "main", status=1)
     name = how.split()[0]
     assert (
@@ -32,6 +43,37 @@ def test_what_has_stopped_at_a_conflict_is_in_the_five_lines(diverged, how):
     assert diverged.json("resume")["drift"] == []
     diverged.git(name, "--abort")
     assert line(diverged, "Tree") == "Tree: on feature. Nothing uncommitted."
+
+
+def test_a_cherry_pick_belongs_to_its_work_tree(diverged, home):
+    diverged.git("worktree", "add", home / "side", "main")
+    side = Project(home / "side", home)
+    side.onward("start", "Take the limit over")
+    side.run("git", "cherry-pick", "feature", status=1)
+    assert "A cherry-pick is under way" in line(side, "Tree")
+    assert line(diverged, "Tree") == "Tree: on feature. Nothing uncommitted."
+
+
+@pytest.mark.parametrize("is_committed", [True, False])
+def test_the_reflog_tells_work_that_was_carried_on_from_work_that_was_reset(diverged, is_committed):
+    diverged.write("README.md", "# A first draft\n")
+    diverged.onward("checkpoint")
+    if is_committed:
+        diverged.write("README.md", "# Written anew\n")
+        diverged.commit("Rewrite")
+    else:
+        diverged.git("reset", "--hard", "main")
+    assert ("gone from README.md" in diverged.onward("resume")) != is_committed
+
+
+def test_the_reflog_tells_which_branch_took_the_work(task):
+    task.write("app/export.py", "rows = 1\n")
+    task.onward("checkpoint")
+    task.git("switch", "-c", "export")
+    task.commit("Export")
+    task.git("switch", "main")
+    task.git("merge", "--no-ff", "--no-edit", "export")
+    assert line(task, "Now") == "Now: the work on export has landed in main."
 
 
 def test_a_bisect_keeps_the_task_s_branch(diverged):

@@ -1,6 +1,7 @@
 """Questions about commits and stashes."""
 
 import os
+import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
@@ -204,6 +205,14 @@ def committed(
                 yield CommittedFile(commit, next(fields), field.split()[3])
             else:
                 commit = field[:12]
+
+
+def reflog(root: str, ref: str, most: int = -1) -> list[tuple[str, int, str]]:
+    """Return the commit, the time and the cause of each move of a ref, the latest first."""
+    flags = "--walk-reflogs", f"--max-count={most}", "--date=unix", "--format=%H %gd %gs"
+    lines = log(root, *flags, ref, "--") or ()
+    moves = (re.match(r"(\w+) [^ ]*@{(\d+)} (.*)", line) for line in lines)
+    return [(move[1], int(move[2]), move[3]) for move in moves if move]
 
 
 def _pathspecs(paths: Sequence[str]) -> list[list[str]]:

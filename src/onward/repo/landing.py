@@ -98,27 +98,17 @@ def _is_own_commit(root: str, main_line: str, commit: str) -> bool:
 
 def _last_made(root: str, branch: str, since: float) -> str:
     """Return the last commit that was made on the branch since then, by the reflogs."""
-    for commit, time, what in _reflog(root, f"refs/heads/{branch}"):
+    for commit, time, what in history.reflog(root, f"refs/heads/{branch}", MOST_REFLOG):
         if time >= int(since) and what.startswith(MADE):
             return commit
     is_on_branch = False  # a deleted branch takes its reflog with it, and leaves HEAD's
-    for commit, time, what in _reflog(root, "HEAD"):
+    for commit, time, what in history.reflog(root, "HEAD", MOST_REFLOG):
         if what.startswith("checkout: "):
             is_on_branch = what.startswith(f"checkout: moving from {branch} to ")
         is_made = is_on_branch and what.startswith(MADE)
         if time >= int(since) and (is_made or what == f"merge {branch}: Fast-forward"):
             return commit
     return ""
-
-
-def _reflog(root: str, ref: str) -> list[tuple[str, int, str]]:
-    """Return the commit, the time and the cause of each move of a ref, the latest first."""
-    flags = "--walk-reflogs", f"-{MOST_REFLOG}", "--date=unix", "--format=%H %gd %gs"
-    moves = (
-        re.match(r"(\w+) [^ ]*@{(\d+)} (.*)", line)
-        for line in history.log(root, *flags, ref, "--") or ()
-    )
-    return [(move[1], int(move[2]), move[3]) for move in moves if move]
 
 
 def _holds(root: str, main_line: str, tip: str, since: float) -> bool:
