@@ -10,6 +10,7 @@ from functools import cached_property
 from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Json, derived_id
+from onward.repo import sparse
 from onward.repo.file_kinds import FINGERPRINT_LENGTH, content_id
 
 SMALL_BYTES = 64 * 2**10  # as quickly read as looked up
@@ -36,7 +37,7 @@ class Fingerprints:
             except PermissionError:
                 self._by_path[path] = _by_stamp(fs.stamp(os.path.join(self._root, path)))
             except (OSError, ValueError):
-                self._by_path[path] = ""
+                self._by_path[path] = sparse.blob(self._root, path)[:FINGERPRINT_LENGTH]
         return self._by_path[path]
 
     def save(self) -> None:

@@ -163,10 +163,16 @@ def id_as_stored(root: str, path: str, copy: str) -> str:
     return (git.run(root, "hash-object", f"--path={path}", "--", copy) or "").strip()
 
 
-def has_filter(root: str, path: str) -> bool:
-    """Tell whether git passes this file through a filter, such as Git LFS or nbstripout."""
+def may_check_out_as(root: str, path: str, blob: str, fingerprint: str) -> bool:
+    """Tell whether the blob may give a file with that fingerprint, by either line end.
+
+    After a filter, such as Git LFS or nbstripout, nothing can be compared.
+    """
     answer = git.fields(root, "check-attr", "-z", "filter", "--", path)
-    return answer[-1] not in ("unspecified", "unset") if answer else False
+    if answer and answer[-1] not in ("unspecified", "unset"):
+        return True
+    raw = content(root, blob) or b""
+    return fingerprint in map(file_kinds.content_id, (raw, raw.replace(b"\n", b"\r\n")))
 
 
 def changed_on(root: str, branch: str, head: str) -> set[str]:

@@ -10,11 +10,12 @@ from functools import cached_property
 from onward.base import fs
 from onward.base.text import count
 from onward.model import FOLDER, UNBORN, TreeState
-from onward.repo import branch_state, file_kinds, git, many_untracked
+from onward.repo import branch_state, file_kinds, git, history, many_untracked, sparse
 from onward.repo.fingerprints import Fingerprints
 from onward.repo.locate import has_git, is_home, is_linked
 
 MOST_NAMED = 100  # of the files that a check depends on besides the source
+WIDENING_SECONDS = 2  # between the files that it writes and its settings
 
 # Path to (fingerprint then, fingerprint now); an empty one means that there was no such file.
 Changes = dict[str, tuple[str, str]]
@@ -76,6 +77,10 @@ class Tree:
     def _fingerprint(self, path: str) -> str:
         return self._fingerprints.of(path)
 
+    def has(self, path: str, fingerprint: str) -> bool:
+        """Tell whether the file is as it was when it had that fingerprint."""
+        return self.fingerprint(path) == fingerprint
+
     def head_changes(self, head: str) -> Changes | None:
         """Return the changes from that starting point to this, or None if it is unknown."""
         return {} if head and head == self.head else None
@@ -121,6 +126,8 @@ class Tree:
                 # Compare disk with disk: git's own id differs where it converts line ends.
                 inside = fs.confined(self.root, os.path.dirname(path))
                 then, now = state.dirty[path], self.fingerprint(path) if inside else ""
+                if now and self.has(path, then):
+                    continue
             else:
                 then = moved[path][0] if path in moved else self.base.get(path, "")
                 now = self.dirty[path] if path in self.dirty else moved[path][1]
@@ -139,8 +146,11 @@ class Tree:
         for path in (*self.contents, *deleted):
             with suppress(OSError):
                 if file_kinds.suffix(path) not in file_kinds.DATA_SUFFIXES:
-                    latest = max(latest, os.lstat(os.path.join(self.root, path)).st_mtime)
+                    latest = max(latest, self._touched(path))
         return latest
+
+    def _touched(self, path: str) -> float:
+        return os.lstat(os.path.join(self.root, path)).st_mtime
 
 
 class GitTree(Tree):
@@ -156,6 +166,7 @@ class GitTree(Tree):
         self._head_changes: dict[str, Changes | None] = {}
         self._left_out: dict[str, str] = {}
         self._deleted: set[str] = set()
+        self._resized = sparse.changed_at(root)
         self._read_branch([line for line in status if line.startswith("# ")])
         changed = self._read_tracked([line for line in status if line.startswith(("1 ", "u "))])
         new = self._read_untracked([line[2:] for line in status if line.startswith("? ")])
@@ -236,6 +247,27 @@ class GitTree(Tree):
         folder = os.path.join(self.root, path)
         return (self.nested.get(path) or open_nested(folder)).digest() if has_git(folder) else ""
 
+    def has(self, path: str, fingerprint: str) -> bool:
+        if super().has(path, fingerprint):
+            return True
+        if not (self._resized and fingerprint):
+            return False
+        # A file is known by git's id while it is outside the checkout, and git may convert it.
+        if blob := sparse.blob(self.root, path):
+            return history.may_check_out_as(self.root, path, blob, fingerprint)
+        return self.contents.get(path) == fingerprint and path not in self.unlisted
+
+    def _touched(self, path: str) -> float:
+        time = super()._touched(path)
+        if abs(time - self._resized) < WIDENING_SECONDS and path not in self.dirty:
+            return min(time, self._last_move or time)  # widening only wrote what HEAD had
+        return time
+
+    @cached_property
+    def _last_move(self) -> float:
+        """Return the end of the second in which HEAD last moved, or 0."""
+        return max((time + 1 for _, time, _ in history.reflog(self.root, "HEAD", 1)), default=0)
+
     def baseline(self) -> TreeState:
         return TreeState(self.head, self.branch, self.dirty)
 
@@ -250,7 +282,8 @@ class GitTree(Tree):
     def unlisted(self) -> list[str]:
         """Return exported notes, and edits that git has been told not to look at."""
         blobs = _unwatched(self.root, self.scope)
-        edited = [p for p, now in self.fingerprints(blobs).items() if not blobs[p].startswith(now)]
+        ids = self.fingerprints(p for p in blobs if os.path.lexists(os.path.join(self.root, p)))
+        edited = [path for path, now in ids.items() if not blobs[path].startswith(now)]
         inner = [
             f"{folder}/{path}" for folder, tree in self.nested.items() for path in tree.unlisted
         ]

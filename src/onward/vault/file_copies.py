@@ -9,7 +9,7 @@ from functools import cache
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.repo import file_kinds, fingerprints, locate
+from onward.repo import file_kinds, fingerprints, locate, sparse
 from onward.repo.tree_state import Tree
 
 MAX_FILE_BYTES = 25 * 2**20
@@ -65,6 +65,8 @@ class Copier:
         full = os.path.join(self._tree.root, path)
         if is_secret_file(path):
             raise OnwardError("it may hold secrets")
+        if sparse.blob(self._tree.root, path) and path in self._tree.dirty:
+            raise OnwardError("it is only staged, outside the sparse checkout")
         info = os.lstat(full)
         is_folder = stat.S_ISDIR(info.st_mode) and not locate.has_git(full)
         if is_folder or not self._is_direct(os.path.dirname(full)):

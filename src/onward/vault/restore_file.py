@@ -24,6 +24,8 @@ def is_in_place(tree: Tree, path: str, copy: str, content: bytes, mode: int | No
     full, id = os.path.join(tree.root, path), tree.fingerprint(path)
     if not (id and copy):
         return id == copy
+    if not os.path.lexists(full):  # it is outside a sparse checkout
+        return tree.has(path, copy.partition(":")[2])
     if os.path.islink(full):
         return copy == f"{LINK}:{id}"
     if copy.startswith(CELLS):

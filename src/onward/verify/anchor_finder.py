@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from onward.base import fs
 from onward.model import Anchor, TreeState
-from onward.repo import file_kinds, history
+from onward.repo import file_kinds, history, sparse
 from onward.repo.tree_state import Changes, Tree
 from onward.verify import anchors
 from onward.verify.anchors import Sighting
@@ -32,7 +32,7 @@ class Finder:
     def _locate(self, anchor: Anchor) -> Sighting:
         here = Sighting(anchor, "same", anchor.path, anchor.start, anchor.end)
         content = self.fingerprint(anchor.path)
-        if content == anchor.file:
+        if content == anchor.file or (content and self._tree.has(anchor.path, anchor.file)):
             return here
         if anchor.symbol:
             return self._by_symbol(anchor) or here._replace(state="missing")
@@ -130,7 +130,7 @@ class Finder:
     def _new_of_kind(self, anchor: Anchor) -> list[str]:
         kind = file_kinds.suffix(anchor.path)
         paths = [path for path in self._new_files if file_kinds.suffix(path) == kind]
-        return paths[:MOST_NEW_FILES]
+        return sparse.worth_searching(self._tree.root, paths[:MOST_NEW_FILES])
 
     def _changed_of_kind(self, anchor: Anchor) -> list[str]:
         """Return the other changed files with the anchor's suffix, the new ones first."""
@@ -140,7 +140,8 @@ class Finder:
             for path, (_, now) in (self._changes or {}).items()
             if now and path != anchor.path and file_kinds.suffix(path) == kind
         ]
-        return sorted(paths, key=lambda path: path not in self._new_files)[:MOST_NEW_FILES]
+        paths.sort(key=lambda path: path not in self._new_files)
+        return sparse.worth_searching(self._tree.root, paths[:MOST_NEW_FILES])
 
     def _lines(self, path: str) -> list[bytes]:
         return anchors.lines_of(self._tree.root, path) if self.fingerprint(path) else []

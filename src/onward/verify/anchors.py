@@ -1,15 +1,13 @@
 """Anchors: fingerprints of the places that an entry names. `anchor_finder.py` finds them again."""
 
-import os
 import re
 import zlib
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.base import fs
 from onward.errors import OnwardError
 from onward.model import Anchor, Entry, Json
-from onward.repo import file_kinds, fingerprints
+from onward.repo import file_kinds, fingerprints, sparse
 from onward.verify import path_mentions
 
 MOST_HASHED_LINES = 500_000  # in one search of a file
@@ -150,7 +148,7 @@ def live(entry: Entry) -> list[Anchor]:
 
 def lines_of(root: str, path: str) -> list[bytes]:
     """Return a file's lines, or none if it is too large."""
-    content = fs.read_bytes(os.path.join(root, path), file_kinds.READ_WHOLE_BYTES + 1)
+    content = sparse.read(root, path, file_kinds.READ_WHOLE_BYTES + 1)
     return content.splitlines() if len(content) <= file_kinds.READ_WHOLE_BYTES else []
 
 

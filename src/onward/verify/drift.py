@@ -4,10 +4,10 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from onward.base import dates, fs
+from onward.base import dates
 from onward.base.text import clip, count, listing
 from onward.model import FOLDER, UNBORN, Header, TreeState
-from onward.repo import branch_state, file_kinds, history
+from onward.repo import branch_state, file_kinds, history, sparse
 from onward.repo.tree_state import GitTree, Tree
 
 LOST = "lost-work"
@@ -55,9 +55,8 @@ def _is_applied(tree: GitTree, stash: str, baseline: TreeState) -> bool:
     added = history.added_by(tree.root, stash)
     wanted = set().union(*added.values()) - {b""}
     paths = [*added, *(tree.changes_since(baseline) or ())][: history.MOST_PATHS]
-    contents = (
-        fs.read_bytes(fs.confined(tree.root, p) or "", file_kinds.MAX_SOURCE_BYTES) for p in paths
-    )
+    paths = sparse.worth_searching(tree.root, paths)
+    contents = (sparse.read(tree.root, path, file_kinds.MAX_SOURCE_BYTES) for path in paths)
     here = {line.strip() for content in contents for line in content.splitlines()}
     return len(wanted & here) > APPLIED * len(wanted)
 

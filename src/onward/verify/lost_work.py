@@ -7,7 +7,7 @@ from itertools import islice
 from onward.base import dates, fs
 from onward.errors import OnwardError
 from onward.model import FOLDER, Checkpoint, Task, TreeState
-from onward.repo import file_kinds, history, locate
+from onward.repo import file_kinds, history, locate, sparse
 from onward.repo.tree_state import GitTree, Tree, open_nested
 from onward.store.local_state import Local
 from onward.vault.work_snapshots import BEFORE_GIT, BEFORE_RESTORE, PINNED, Snapshot, Snapshots
@@ -174,7 +174,7 @@ class _Lines:
         self, tree: Tree, saved: TreeState, snapshots: Snapshots, changed: Iterable[str]
     ) -> None:
         self._tree, self._saved, self._snapshots = tree, saved, snapshots
-        self._changed = list(changed)[:MOST_DESTINATIONS]
+        self._changed = sparse.worth_searching(tree.root, list(changed)[:MOST_DESTINATIONS])
         self._reads_left = MOST_COMPARED
 
     def has_moved(self, path: str) -> bool:
@@ -218,8 +218,7 @@ class _Lines:
     def _now(self, path: str) -> set[bytes]:
         if file_kinds.is_data(path):
             return set()
-        full = fs.confined(self._tree.root, path) or ""
-        return _lines(fs.read_bytes(full, file_kinds.MAX_SOURCE_BYTES))
+        return _lines(sparse.read(self._tree.root, path, file_kinds.MAX_SOURCE_BYTES))
 
     def _base(self, path: str) -> set[bytes]:
         if isinstance(self._tree, GitTree):

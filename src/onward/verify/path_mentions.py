@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from onward.base import fs
-from onward.repo import file_kinds, tree_state
+from onward.repo import file_kinds, sparse, tree_state
 
 MOST_MENTIONS = 12
 MOST_LOOKUPS = 3
@@ -37,6 +37,9 @@ def existing_file(root: str, folders: Sequence[str], name: str) -> str:
         if os.path.isfile(os.path.join(root, path)) and (real := fs.confined(root, path)):
             inside = fs.relative(real, root) or ""
             return "" if inside.startswith((".git/", ".onward/")) else inside
+        inside = fs.relative(os.path.normpath(os.path.join(root, path)), root) or ""
+        if inside and not inside.startswith(".onward/") and sparse.blob(root, inside):
+            return inside
     return ""
 
 

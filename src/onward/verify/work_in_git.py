@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 
 from onward.model import TreeState
-from onward.repo import branch_state, file_kinds, history
+from onward.repo import branch_state, history
 from onward.repo.fingerprints import UNREAD
 from onward.repo.history import CommittedFile
 from onward.repo.tree_state import GitTree, Tree
@@ -40,10 +40,9 @@ def holding(
             return True
         if id := git_id(version.path):
             return id == blob
-        if wanted.startswith(UNREAD) or history.has_filter(root, version.path):
+        if wanted.startswith(UNREAD):
             return True  # nothing can be compared, and a doubt is no reason for an alarm
-        raw = history.content(root, blob) or b""
-        return wanted in map(file_kinds.content_id, (raw, raw.replace(b"\n", b"\r\n")))
+        return history.may_check_out_as(root, version.path, blob, wanted)
 
     return list(filter(holds, versions))
 
