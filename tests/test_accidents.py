@@ -6,7 +6,8 @@ from hypothesis.stateful import run_state_machine_as_test
 from tests.accidents import Accidents
 
 
-def test_nothing_is_lost_or_revived():
+def test_nothing_is_lost_or_revived(folder):
+    folder.needs_git("2.30", "to repair a work tree")
     short = settings(
         max_examples=6,
         stateful_step_count=40,

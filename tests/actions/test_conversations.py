@@ -43,6 +43,7 @@ def test_an_unknown_host_is_named(repo):
 
 
 def test_those_of_other_work_trees_and_former_names_are_there(task, home):
+    task.needs_git("2.29", "to repair a work tree")
     task.git("worktree", "add", "-b", "side", home / "side")
     Codex(Project(home / "side", home)).user("Add paging").run_out()
     Claude(task).user("Port the importer").run_out()

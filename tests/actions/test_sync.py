@@ -58,6 +58,7 @@ def test_a_fresh_clone_syncs_and_resumes_and_nothing_private_is_sent(pair):
     assert [
         one.git(*c.split()) for c in ("show-ref --head", "count-objects", "status -s")
     ] == git_state
+    assert not (other.root / ".git/FETCH_HEAD").exists()
     report = other.json("resume")
     assert (report["drift"], report["entries"][0]["anchors"][0]["state"]) == ([], "same")
     assert "whose uncommitted work is not here: app/db.py" in report["brief"]

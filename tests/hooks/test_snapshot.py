@@ -161,14 +161,16 @@ def test_hooks_that_are_turned_off_take_none(repo):
     assert copied(repo) == []
 
 
+@pytest.mark.parametrize("name", ["own", "with=sign", "lfs"])
 @pytest.mark.parametrize("place", ["nested", "../beside"])
-def test_a_repository_that_the_agent_made_runs_no_program_in_the_hook(repo, place):
+def test_a_repository_that_the_agent_made_runs_no_program_in_the_hook(repo, place, name):
+    repo.git("config", "--global", "filter.lfs.clean", "cat")
     made = Project(repo.root / place, repo.home)
     made.init()
-    made.write(".gitattributes", "* filter=own\n")
+    made.write(".gitattributes", f"* filter={name}\n")
     made.edit("app/db.py", "db_1 = 1", "db_1 = 2")
-    for key in ("core.fsmonitor", "filter.own.clean"):
+    for key in ("core.fsmonitor", f"filter.{name}.clean"):
         made.git("config", key, f"touch {repo.home}/ran; cat")
     before(Hooked(repo), f"git -C {place} reset --hard")
-    assert "app/db.py" in copied(made)
+    assert ("app/db.py" in copied(made)) == ("=" not in name)
     assert not (repo.home / "ran").exists()

@@ -49,6 +49,8 @@ def test_work_that_was_moved_and_edited_is_not_lost(work):
     ],
 )
 def test_stashed_work_is_called_so_and_the_named_command_brings_it_back(folder, begin, stash):
+    if "sha256" in begin:
+        folder.needs_git("2.29", "to name files by SHA-256")
     folder.git(*(begin if begin.startswith("init") else "init").split())
     folder.git(*begin.split())
     folder.write("app.py", "a = 1\r\n")

@@ -303,7 +303,8 @@ def test_each_resume_logs_its_drift_unless_that_repeats(saved):
 
 
 def test_a_repository_with_no_commit(folder):
-    folder.git("init", "-b", "main")
+    folder.git("init")
+    folder.git("checkout", "-b", "main")
     folder.onward("start", "Begin")
     folder.write("main.py", "print(1)\n")
     folder.onward("check", "--", "true")

@@ -14,7 +14,7 @@ from onward.experiments import ledger_file
 from onward.hosts import table
 from onward.jobs import job_list, log_tail
 from onward.model import Header, Job, Ledger, Task
-from onward.repo import locate
+from onward.repo import git, locate
 from onward.repo.landing import Landing
 from onward.repo.tree_state import GitTree, Tree, open_tree
 from onward.store import hook_state
@@ -162,7 +162,8 @@ def surroundings(
     unread += workspace.transcripts.problems
     unread += [LIMITED] if workspace.is_foreign else []
     if locate.has_git(workspace.root) and not isinstance(tree, GitTree):
-        unread.append("git is missing or refuses this repository: see what `git status` says")
+        refused = "git is missing or refuses this repository: see what `git status` says"
+        unread.append(git.too_old(workspace.root) or refused)
     return Surroundings(
         profile=[*lines, *profile],
         problems=[*unread, *problems],

@@ -5,10 +5,14 @@ import sys
 
 # Set when Onward is called from a git hook; they would point git at another tree or index.
 INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-REPOSITORY_SCOPES = ("local", "worktree")  # of git's config
 MORE_OBJECTS = "GIT_ALTERNATE_OBJECT_DIRECTORIES"
+OLDEST = "2.23"
+READING = {
+    "GIT_OPTIONAL_LOCKS": "0",  # or `git status` rewrites the index, and may leave index.lock
+    "GIT_ALLOW_PROTOCOL": "none",  # not every git knows GIT_NO_LAZY_FETCH
+}
 
-_overrides: dict[str, dict[str, str]] = {}  # by root, the variables that `distrust` has set
+_overrides: dict[str, list[str]] = {}  # by root, the keys of git's config that `distrust` blanks
 
 
 def distrust(root: str) -> None:
@@ -18,16 +22,10 @@ def distrust(root: str) -> None:
     """
     if root in _overrides:
         return
-    listed = fields(root, "config", "-z", "--show-scope", "--name-only", "--list") or []
-    keys = ["core.fsmonitor"]
-    for scope, key in zip(listed[::2], listed[1::2], strict=False):
-        if scope in REPOSITORY_SCOPES and key.startswith("filter."):
-            keys.append(key)
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    variables = {"GIT_CONFIG_COUNT": str(first + len(keys))}
-    for number, key in enumerate(keys, first):
-        variables |= {f"GIT_CONFIG_KEY_{number}": key, f"GIT_CONFIG_VALUE_{number}": ""}
-    _overrides[root] = variables
+    listing = "config", "-z", "--name-only", "--list"
+    keys = [key for key in fields(root, *listing) or () if key.startswith("filter.")]
+    of_user = fields(root, f"--git-dir={os.devnull}", *listing) or []
+    _overrides[root] = ["core.fsmonitor", *(k for k in keys if keys.count(k) > of_user.count(k))]
 
 
 def is_distrusted(root: str) -> bool:
@@ -39,14 +37,28 @@ def run(root: str, *arguments: str, objects: str = "") -> str | None:
 
     `objects` lists further folders in which git looks for objects.
     """
-    # Without the flag `git status` rewrites the index, and leaves index.lock behind if killed.
-    argv = ["git", "--no-optional-locks", "-C", root, *arguments]
+    blanked = _overrides.get(root, [])
+    if any("=" in key for key in blanked):
+        return None  # -c cannot name such a key, so its program would run
+    argv = ["git", "-C", root, *(part for key in blanked for part in ("-c", f"{key}=")), *arguments]
     more = {MORE_OBJECTS: objects} if objects else {}
     try:
-        status, output = _spawn(argv, environment() | _overrides.get(root, {}) | more)
+        status, output = _spawn(argv, environment() | READING | more)
     except (OSError, ValueError):
         return None
     return output.decode("utf-8", "surrogateescape") if status == 0 else None
+
+
+def too_old(root: str) -> str:
+    """Return a line for the user if their git is older than Onward needs, or else ""."""
+    version = (run(root, "version") or "").removeprefix("git version ").strip()
+    if version and _numbers(version) < _numbers(OLDEST):
+        return f"git {version} is too old: install git {OLDEST} or newer"
+    return ""
+
+
+def _numbers(version: str) -> list[int]:
+    return [int(part) for part in version.split(".")[:2] if part.isdigit()]
 
 
 def environment() -> dict[str, str]:

@@ -72,7 +72,8 @@ class Transport:
         tips = {ref: commit for commit, _, ref in (line.partition("\t") for line in lines)}
         self.branches = [ref.removeprefix(HEADS) for ref in tips if ref.startswith(HEADS)]
         if tip := tips.get(self._ref, ""):
-            flags = "--quiet --no-tags --no-write-fetch-head --no-auto-gc --recurse-submodules=no"
+            # A dry run brings the objects too, and leaves FETCH_HEAD alone.
+            flags = "--quiet --no-tags --dry-run --no-auto-gc --recurse-submodules=no"
             self._git("fetch", *flags.split(), "--", self.url, self._ref)
         return tip
 
