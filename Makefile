@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint test-extras test-hosts test-more-hosts test-schedulers test-windows hosts generate bench
+.PHONY: demo test lint test-extras test-oldest test-hosts test-more-hosts test-schedulers test-windows hosts generate bench
 
 demo: .venv/ready
 	@$(BIN)/onward demo
@@ -19,6 +19,11 @@ lint: .venv/ready
 # The page in a browser, search by meaning, and the real trackers. Needs chromium, and downloads a model.
 test-extras: .venv/ready
 	$(BIN)/pytest -q -m 'browser or model or ml'
+
+# With each dependency at its lower bound. Downloads a model, as test-extras does.
+test-oldest: .oldest/ready
+	PYTHONDONTWRITEBYTECODE= .oldest/bin/pytest -q -n auto --dist worksteal
+	.oldest/bin/pytest -q -m 'model or ml'
 
 # The real agent hosts against a scripted model. Needs npm.
 test-hosts: hosts
@@ -78,6 +83,15 @@ bench: .venv/ready
 .venv/ready: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -q -r requirements-dev.txt -e .
+	touch $@
+
+# Pinned exactly, so that a bound fails if it is no release, or if another package rules it out.
+.oldest/ready: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv --clear .oldest
+	grep -oE '[a-z][a-z0-9.-]*>=[0-9.]+' pyproject.toml | sed 's/>=/==/' > .oldest/bounds.txt
+	.oldest/bin/pip install -q -c .oldest/bounds.txt -e '.[mlflow,optuna,semantic]' \
+		$$(grep -E '^(hypothesis|playwright|pytest|pytest-xdist|scikit-learn|skills-ref)==' requirements-dev.txt)
+	.oldest/bin/pip install -q --no-deps -c requirements-dev.txt pandas  # which asks for a later dateutil
 	touch $@
 
 .hosts-more/ready: tests/live/more/package.json
