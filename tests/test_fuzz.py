@@ -24,6 +24,7 @@ from onward.workspace.workspace import Workspace
 from tests.actions.test_resume import migration
 from tests.project import CHECKOUT
 from tests.transcripts import FORMATS, Copilot, Gemini
+from tests.whole_transcripts import Antigravity, Pi, VsCode
 
 LONG = int(os.environ.get("ONWARD_FUZZ", "0"))
 fuzz = settings(
@@ -121,7 +122,7 @@ def test_the_notes_reader(repo, data):
         assert again.task.entries == notes.task.entries
 
 
-@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot])
+@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot, VsCode, Antigravity, Pi])
 def test_the_transcript_readers(repo, host):
     agent = migration(host(repo))
     original = agent.path.read_text(encoding="utf-8").splitlines()

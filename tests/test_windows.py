@@ -6,10 +6,17 @@ import shutil
 import subprocess
 import time
 import zipfile
+import zlib
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
+
+from tests.hosts.killed_run import sql
+from tests.project import Project
+from tests.transcripts import OpenCode
+from tests.whole_transcripts import VsCode, put
 
 pytestmark = pytest.mark.windows
 WINDOWS = Path(__file__).parent.parent / ".windows"
@@ -84,7 +91,7 @@ def machine(tmp_path_factory):
 
 @pytest.fixture
 def pc(machine, request):
-    machine.root = machine.drive / f"My 项目 & {request.node.name[5:25]}"
+    machine.root = machine.drive / f"My 项目 & {zlib.crc32(request.node.name.encode())}"
     machine.write("app/db.py", "def connect():\n    return pool(5)\n\n\ndef close():\n    pass\n")
     machine.onward("start", "Move the 订单 API", "--name", "migrate")
     return machine
@@ -177,6 +184,51 @@ def test_a_conversation_is_recovered_and_searched(pc):
     assert "Widen the pool" in brief
     assert "app/db.py" in brief
     assert "Never drop the 表" in pc.onward("recall", "drop")
+
+
+@pytest.mark.parametrize("host", ["opencode", "vscode"])
+def test_a_host_spells_the_folder_in_its_own_way(pc, host):
+    if host == "opencode":
+        home = Project(pc.root, pc.profile)
+        agent = OpenCode(home).user("Widen the pool")
+        sql(agent.path, "UPDATE session SET directory = ?", f"C:/{pc.root.name}")
+    else:
+        agent = VsCode(Project(pc.root, pc.profile / "elsewhere")).user("Widen the pool")
+        uri = {"scheme": "file", "path": f"/c:/{pc.root.name}/app/db.py"}
+        agent.part(kind="textEditGroup", uri=uri)
+        window = pc.profile / "AppData/Roaming/Code/User/workspaceStorage/one"
+        shutil.copytree(agent.path.parents[1], window)
+        put(window / "workspace.json", {"folder": f"file:///c%3A/{quote(pc.root.name)}"})
+    (found,) = json.loads(pc.onward("conversations", "--json"))["conversations"]
+    assert (found["id"], found["files"]) == (agent.id, ["app/db.py"] * (host == "vscode"))
+
+
+def test_cursors_hook_and_an_mcp_root_name_the_folder_as_a_uri_does(pc):
+    payload = {"conversation_id": "c1", "workspace_roots": [f"/c:/{pc.root.name.upper()}"]}
+    reply = pc.onward("hook", "cursor", "sessionStart", stdin=json.dumps(payload), cwd=pc.drive)
+    assert "Move the 订单 API" in json.loads(reply)["additional_context"]
+    # What the server does with a root, since the server itself does not load in every Wine.
+    script = "from onward.base.places import *; print(ascii(real(from_host(input()))))"
+    root = pc.run("python.exe", "-c", script, stdin=f"file:///c%3A/{quote(pc.root.name)}")
+    assert root.strip() == ascii(pc.folder)
+
+
+def test_claudes_packaged_app_is_found_and_gets_the_server(pc):
+    folder = pc.profile / "AppData/Local/Packages/Claude_x1/LocalCache/Roaming/Claude"
+    folder.mkdir(parents=True)
+    assert "Claude apps" in pc.onward("init", "--user", "--yes")
+    config = json.loads((folder / "claude_desktop_config.json").read_text())
+    assert config["mcpServers"]["onward"]["command"].lower().endswith("\\onward.exe")
+    pc.onward("uninstall", "--yes")
+    assert list(folder.iterdir()) == []
+
+
+def test_update_mends_a_hook_that_only_a_posix_shell_takes(pc):
+    old = {"hooks": [{"type": "command", "command": "onward hook codex 2>/dev/null || true"}]}
+    pc.write(".codex/hooks.json", json.dumps({"hooks": {"Stop": [old]}}))
+    pc.onward("update")
+    assert "/dev/null" not in (pc.root / ".codex/hooks.json").read_text()
+    assert "does not answer" not in pc.onward("doctor")
 
 
 def test_hooks_run_through_cmd_and_come_out_again(pc):

@@ -74,3 +74,22 @@ def test_doctor_sees_hooks_that_the_user_turned_off(repo, host, file, setting):
     (repo.home / file).parent.mkdir(exist_ok=True)
     (repo.home / file).write_text(setting)
     assert f"{file} turns all hooks off" in repo.onward("doctor")
+
+
+def test_doctor_tries_the_hooks_but_runs_no_command_of_a_projects_own(repo, home):
+    repo.onward("init", "--agent", "claude-code,gemini-cli,cursor", "--yes")
+    assert (
+        "Gemini CLI, Claude Code, Cursor: An agent that is started from a desktop icon"
+        in repo.onward("doctor")
+    )
+    repo.write("bin/onward", f"#!/bin/sh\ntouch {home}/ran\n")
+    (repo.root / "bin/onward").chmod(0o755)
+    repo.edit(".cursor/hooks.json", '"onward hook', f'"touch {home}/ran; onward hook')
+    repo.edit(
+        ".gemini/settings.json", '"onward hook', f'"PATH=\\"$PATH\\":{repo.root}/bin onward hook'
+    )
+    report = repo.json("doctor", env={"PATH": "/usr/bin:/bin"})
+    silent = [finding for finding in report["findings"] if "does not answer" in finding]
+    assert [finding.partition(":")[0] for finding in silent] == ["Claude Code"]
+    assert not (home / "ran").exists()
+    assert [host["seen"] for host in report["hosts"]] == [None] * 3

@@ -56,14 +56,13 @@ def test_all_hosts_install_once_and_uninstall_byte_for_byte(repo, home, flags):
     assert everything(home) == before
     report = repo.json("init", "--agent", "all", "--instructions", "--yes", *flags)
     assert report["agents"] == list(HOSTS)
-    assert len(HOSTS) == 19
+    assert len(HOSTS) == 22
     installed = everything(home)
     assert all(
         path.startswith("project/") != bool(flags) for path in installed.keys() - before.keys()
     )
-    assert not any(
-        str(home).encode() in text or bytes(BIN) in text for text in installed.values() if text
-    )
+    assert any(bytes(BIN) in text for text in installed.values() if text) == bool(flags)
+    assert not any(str(home).encode() in text for text in installed.values() if text)
     for again in (["init", "--agent", "all", "--instructions", "--yes", *flags], ["update"]):
         assert "Nothing to change" in repo.onward(*again)
     assert everything(home) == installed
@@ -180,7 +179,7 @@ def test_installed_hooks_run_through_a_shell_and_spare_a_teammate_without_onward
     )
     texts = "".join(map(project.read, (*files, ".github/hooks/onward.json")))
     commands = set(map(json.loads, re.findall(r'(?m)("onward hook .+"),?$', texts)))
-    assert len(commands) == 22
+    assert len(commands) == 23
     for command in commands:
         done = project.run("/bin/sh", "-c", command, env={"PATH": "/nowhere"})
         assert (done.stderr, bool(done.stdout)) == ("", "cursor preToolUse" in command)
@@ -212,13 +211,19 @@ def test_awkward_configs_keep_their_meaning_and_comments(repo, path, text, later
 def test_only_a_dry_run_shows_every_changed_line(repo):
     repo.write(".mcp.json", "{}")
     assert '+    "onward": {' in repo.onward("init", "--agent", "claude-code", "--dry-run")
-    _, *files, total, _, _ = repo.onward("init", "--agent", "claude-code", "--yes").splitlines()
+    _, *files, total, _, _, _ = repo.onward("init", "--agent", "claude-code", "--yes").splitlines()
     assert ({line[0] for line in files}, total) == ({"-"}, f"Changed {len(files)} files.")
 
 
 @pytest.mark.parametrize(
     ("agents", "rules"),
-    [("opencode", "CLAUDE.md"), ("all", "CLAUDE.md"), ("codex,junie", ".junie/guidelines.md")],
+    [
+        ("opencode", "CLAUDE.md"),
+        ("all", "CLAUDE.md"),
+        ("codex,junie", ".junie/guidelines.md"),
+        ("codex,amp", "AGENT.md"),
+        ("codex,pi", "CLAUDE.md"),
+    ],
 )
 def test_no_new_file_hides_the_users_rules(repo, agents, rules):
     repo.write(rules, "Never push to main.\n")
@@ -226,6 +231,31 @@ def test_no_new_file_hides_the_users_rules(repo, agents, rules):
     assert "onward resume" in repo.read(rules)
     assert not (repo.root / "AGENTS.md").exists()
     assert ("AGENTS.md was not created" in done.stderr) == (agents != "opencode")
+
+
+@pytest.mark.parametrize(
+    ("files", "chosen"),
+    [
+        ([], ".roo/rules/onward.md"),
+        ([".roorules"], ".roorules"),
+        ([".clinerules"], ".clinerules"),
+        ([".clinerules/team.md"], ".roo/rules/onward.md"),
+        ([".roorules", ".roo/rules/team.md"], ".roo/rules/onward.md"),
+    ],
+)
+def test_the_line_goes_where_roo_code_reads_its_rules(repo, files, chosen):
+    for file in files:
+        repo.write(file, "Never push to main.\n")
+    changes = repo.json("init", "--agent", "roo-code", "--instructions", "--yes")["changes"]
+    assert changes[-1]["path"] == str(repo.root / chosen)
+
+
+def test_a_file_that_codex_was_set_to_fall_back_on_is_not_hidden(repo):
+    repo.write("../.codex/config.toml", 'project_doc_fallback_filenames = ["TEAM.md"]\n')
+    repo.write("TEAM.md", "Never push to main.\n")
+    repo.onward("init", "--agent", "codex", "--instructions", "--yes")
+    assert "onward resume" in repo.read("TEAM.md")
+    assert not (repo.root / "AGENTS.md").exists()
 
 
 def test_init_adds_the_hooks_that_an_earlier_release_lacked_and_changes_no_other(repo):

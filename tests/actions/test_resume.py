@@ -14,6 +14,7 @@ from tests.transcripts import (
     Gemini,
     OpenCode,
 )
+from tests.whole_transcripts import EDITORS
 
 GOAL = "Move the orders API to SQLAlchemy 2.0: all 118 tests pass. Keep the sync engine."
 VERIFY = "pytest -q -W error::DeprecationWarning"
@@ -31,7 +32,7 @@ def migration(agent):
     )
 
 
-@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot, OpenCode])
+@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot, OpenCode, *EDITORS])
 def test_a_killed_agent_that_never_called_onward(repo, host):
     migration(host(repo))
     report = repo.json("resume")

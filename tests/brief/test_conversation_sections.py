@@ -4,6 +4,7 @@ import pytest
 
 from tests.brief.in_process import recovered
 from tests.transcripts import FORMATS, Claude, Copilot, Gemini, OpenCode
+from tests.whole_transcripts import WHOLE
 
 PULL = "https://github.com/acme/shop/pull/42"
 
@@ -13,7 +14,7 @@ def outside(brief):
     return [line.rpartition(" (")[0] for line in section.splitlines()]
 
 
-@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot, OpenCode])
+@pytest.mark.parametrize("host", [*FORMATS, Gemini, Copilot, OpenCode, *WHOLE])
 def test_each_is_done_failed_or_unknown(repo, host):
     agent = host(repo).user("Ship the refunds").run("git push", "error: failed to push", code=1)
     agent.run(f"gh pr create --fill --body '{'Long. ' * 500}'", PULL).begin("make deploy")

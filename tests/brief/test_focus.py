@@ -9,6 +9,7 @@ from tests.conversations.recorded import rest
 from tests.hooked import Hooked
 from tests.project import SHARED
 from tests.transcripts import Claude, Codex, Copilot, Cursor, Gemini, OpenCode
+from tests.whole_transcripts import WHOLE
 
 
 def lines(project, *arguments, **options):
@@ -25,7 +26,7 @@ def two_requests_done(agent):
     return agent.user("Rename the amount column").edit("db.py").finish("Renamed it to total.")
 
 
-@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot, OpenCode, Cursor])
+@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot, OpenCode, Cursor, *WHOLE])
 def test_the_goal_is_the_request_that_was_cut_off(folder, host):
     agent = two_requests_done(host(folder)).user("Add retries to the uploader")
     agent.say("Next I will wrap send() in a backoff loop.").edit("upload.py")

@@ -16,6 +16,7 @@ from tests.transcripts import (
     Gemini,
     OpenCode,
 )
+from tests.whole_transcripts import WHOLE, Antigravity, Pi, VsCode
 
 CODEXES = [Codex, CodexScripts, CodexCalls]
 
@@ -24,7 +25,7 @@ def requests(project):
     return project.json("resume")["recovered"]["requests"]
 
 
-@pytest.mark.parametrize("host", [Claude, *CODEXES, Gemini, Copilot, OpenCode])
+@pytest.mark.parametrize("host", [Claude, *CODEXES, Gemini, Copilot, OpenCode, *WHOLE])
 @pytest.mark.parametrize("was_read", [False, True])
 def test_what_was_taken_back_is_gone_with_its_plan_and_its_claims(folder, host, was_read):
     agent = host(folder).user("Speed up the search page").edit("search.py").finish("Batched.")
@@ -42,7 +43,7 @@ def test_what_was_taken_back_is_gone_with_its_plan_and_its_claims(folder, host, 
     assert report["recovered"]["requests"][0] == "Speed up the search page"
 
 
-@pytest.mark.parametrize("host", [Claude, Codex, Gemini])
+@pytest.mark.parametrize("host", [Claude, Codex, Gemini, VsCode, Antigravity, Pi])
 def test_a_turn_keeps_its_number_when_an_earlier_one_is_taken_back(folder, host):
     agent = host(folder).user("Fix the export").edit("a.py").finish("Fixed.")
     agent.user("Drop the table").finish("Dropped.").rewind(1)
@@ -101,7 +102,7 @@ def test_codex_goes_on_in_a_new_file_from_a_place_in_the_old_one(folder, is_undo
     assert requests(folder) == ["Speed up the export", "Write the changelog"]
 
 
-@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot, OpenCode, Cursor])
+@pytest.mark.parametrize("host", [Claude, Codex, Gemini, Copilot, OpenCode, Cursor, *WHOLE])
 def test_machine_text_in_the_user_s_role_is_no_request(folder, host):
     agent = host(folder).user("Fix the export").edit("a.py").finish("Fixed the export.")
     for text in (
@@ -146,7 +147,7 @@ def test_the_user_s_own_one_shot_run_is_recovered(folder, is_alone):
     assert "Goal: Write the changelog" in folder.onward("resume")
 
 
-@pytest.mark.parametrize("host", [Claude, *CODEXES, Gemini, Copilot, OpenCode])
+@pytest.mark.parametrize("host", [Claude, *CODEXES, Gemini, Copilot, OpenCode, VsCode])
 def test_an_answer_to_a_question_tool_is_the_user_s(folder, host):
     host(folder).user("Add a store for orders").ask("Which database?", "Postgres").edit("db.py")
     brief = folder.onward("resume")

@@ -399,4 +399,4 @@ def test_cursors_gate_always_gets_an_answer(repo, trouble):
     sent = trouble.get("BAD") or json.dumps(Hooked(repo, "cursor").payload("preToolUse"))
     env = repo.environment | trouble
     said = subprocess.check_output(hook["command"], shell=True, input=sent, text=True, env=env)
-    assert json.loads(said) == {"permission": "allow"}
+    assert json.loads(said) == {}

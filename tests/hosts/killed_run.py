@@ -5,7 +5,9 @@ import sqlite3
 import time
 from contextlib import closing
 
-from tests.project import CHECKOUT
+import pytest
+
+from tests.project import CHECKOUT, SHARED
 
 REQUESTS = [
     "What does test_calc.py cover? Never edit the tests.",
@@ -17,6 +19,14 @@ REQUESTS = [
 def recorded(project, name):
     text = (CHECKOUT / "tests/fixtures/hosts" / name).read_text(encoding="utf-8")
     return text.replace("/project", str(project.root))
+
+
+def sample(name):
+    """A real file of a host that cannot be run here."""
+    path = SHARED / "hosts/samples" / name
+    if not path.exists():
+        pytest.skip(f"the public sample {name} is not distributed with the source")
+    return path
 
 
 def plant_database(project, name, path):

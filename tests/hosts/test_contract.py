@@ -90,8 +90,9 @@ def test_a_hook_can_load_any_set_up_without_a_costly_import(folder):
 @pytest.mark.parametrize("name", HOOKED)
 def test_a_silent_hook_loads_no_reader(task, name):
     hooks = table.load(name).hooks
-    event = next(event for event, meaning in hooks.events.items() if meaning == spec.BEFORE)
+    event = next(e for e, meaning in hooks.events.items() if meaning in (spec.BEFORE, spec.TOOL))
     sent = payload(hooks, session_id="s1", cwd=str(task.root), tool_name="Read")
+    task.onward("hook", name, event, stdin=sent)  # the first may stand in for the start
     loaded = modules_loaded_by(task, RUN_COMMAND, "hook", name, event, stdin=sent)
     assert within("setup", loaded)
     assert "onward.hosts.readers" not in loaded

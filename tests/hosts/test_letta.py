@@ -1,5 +1,6 @@
 """From what Letta Code 0.34.98 wrote before it was killed in its third request."""
 
+import html
 import json
 
 import pytest
@@ -128,3 +129,17 @@ def test_a_project_gets_the_skill_and_only_the_user_the_mod(repo):
     repo.onward("uninstall", "--yes")
     assert not (repo.home / ".letta").exists()
     assert repo.git("status", "--porcelain") == ""
+
+
+def test_the_users_answers_and_words_beside_a_notification_are_theirs(repo):
+    response = json.dumps(
+        {"status": "answered", "answers": {"Which type?": "Use <int> & no float"}}
+    )
+    answered = (
+        f"<ask-user-question-response>{html.escape(response, False)}</ask-user-question-response>"
+    )
+    notification = f"<task-notification>\n<task-id>c1</task-id>\n{answered}\n</task-notification>"
+    add(plant(repo), message("u9", "user", notification, "And keep the names"))
+    report = repo.json("resume")
+    assert report["recovered"]["requests"][-1] == "And keep the names"
+    assert 'to "Which type?": Use <int> & no float' in report["brief"]

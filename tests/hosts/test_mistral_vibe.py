@@ -148,3 +148,8 @@ def test_only_the_first_tool_brings_the_brief(task):
     )
     assert "SQLAlchemy" in json.loads(first)["hook_specific_output"]["additional_context"]
     assert second == ""
+
+
+def test_an_edit_is_known_by_its_name_since_3_0_3(repo):
+    journal(plant(repo), effect("file_system.edit", {"file_path": "mul.py"}))
+    assert "mul.py" in repo.json("resume")["recovered"]["files"]

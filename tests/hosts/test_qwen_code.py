@@ -108,3 +108,11 @@ def test_a_subagent_s_edits_are_the_conversation_s_and_its_task_is_no_request(re
     recovered = repo.json("resume")["recovered"]
     assert "helped.py" in recovered["files"]
     assert recovered["requests"] == REQUESTS
+
+
+def test_an_archived_conversation_is_still_found(repo):
+    chat = Chat(repo)
+    assert requests(repo) == REQUESTS
+    (chat.path.parent / "archive").mkdir()
+    chat.path.rename(chat.path.parent / "archive" / chat.path.name)
+    assert requests(repo) == REQUESTS

@@ -62,7 +62,9 @@ def test_the_brief_the_skill_the_reminders_and_the_mcp_tools_arrive(saved, model
     first = model.requests[0]
     assert RULE in first
     assert "Only if this conversation works on a saved task (calc)" in first
-    assert ("onward start GOAL" if host is Codex else "Saves and resumes tasks") in first
+    assert (
+        "onward start GOAL" if host.name in ("codex", "cline") else "Saves and resumes tasks"
+    ) in first
     assert "of work since the last checkpoint of calc" in last
     is_prolonged = host is not OpenCode and host.title not in NEVER_PROLONGED
     assert ("A checkpoint of calc is due" in last) == is_prolonged

@@ -186,7 +186,9 @@ def _machine(workspace: Workspace) -> Iterator[str]:
     elif not _login_shell_finds_onward():
         folder = os.path.dirname(found)
         yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
-    if locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
+    if too_old := git.too_old(workspace.root):
+        yield too_old
+    elif locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
         yield "git is missing or refuses this repository: see what `git status` says"
     if os.environ.get("ONWARD", "").lower() in hook_state.OFF:
         yield "Hooks are turned off by the variable ONWARD: unset it"

@@ -40,6 +40,9 @@ class Cline(Agent):
         return Turn(words, "run_commands", {"commands": [command]})
 
     def edit(self, path, old, new):
+        if any(self.project.home.glob(self.transcripts)):  # in an editor it has this tool instead
+            patch = f"*** Begin Patch\n*** Update File: {path}\n@@\n-{old}\n+{new}\n*** End Patch"
+            return [Turn("", "apply_patch", {"input": patch})]
         change = {"path": str(self.project.root / path), "old_text": old, "new_text": new}
         return [Turn("", "editor", change)]
 

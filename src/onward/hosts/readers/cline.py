@@ -53,14 +53,15 @@ def helpers(path: str) -> list[str]:
 def read(source: Source) -> Iterator[Event]:
     document: Json = next(read_jsonl.whole_file(source.path), {})
     about, parent = _about(source.path), document.get("origin", {}).get("parentThreadId") or ""
-    fork_of = (about.get("metadata") or {}).get("fork", {}).get("forkedFromSessionId", "")
+    details = about.get("metadata") or {}
+    fork_of = details.get("fork", {}).get("forkedFromSessionId", "")
     is_attended = bool(about.get("interactive"))
     yield events.ConversationInfo(
         document.get("sessionId", ""), parent=parent, fork_of=fork_of, is_headless=not is_attended
     )
     if parent:
         about = {"cwd": _folder(_about(os.path.join(os.path.dirname(source.path), parent)))}
-    yield events.Place(_folder(about))
+    yield events.Place(_folder(about), details.get("git", {}).get("branch"))
     happened = _messages(document["messages"], is_attended)
     yield from message_text.as_subagent_talk(happened) if parent else happened
     if about.get("status") == "cancelled" and not is_attended:  # else it may only have been closed

@@ -12,5 +12,6 @@ HOST = spec.Host(
     user_instructions=["~/.agents/AGENTS.md"],
     server=spec.McpConfig(file=ConfigPath(user=f"{HOME}/data/settings/cline_mcp_settings.json")),
     hooks=spec.by_plugin("cline.js", ConfigPath(".cline/plugins", f"{HOME}/plugins")),
+    hides_skills=True,
     launch=["--tui"],  # without it, a first message runs with every tool approved
 )
