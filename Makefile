@@ -29,7 +29,7 @@ test-oldest: .oldest/ready
 test-hosts: hosts
 	$(ISOLATE) $(BIN)/pytest -q -m host -n 2
 
-# Seven more, which take too long for CI. Needs micromamba.
+# Nine more, which take too long for CI. Needs micromamba.
 test-more-hosts: hosts .hosts-more/ready
 	$(ISOLATE) $(BIN)/pytest -q -m more_hosts
 

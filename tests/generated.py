@@ -40,11 +40,17 @@ The name is for `onward init --agent` and `onward continue --in`. [Set up your a
 says what the hooks do, and where a host differs.
 
 "Run" gives the version that the tests start on Linux, against a scripted model and with no terminal
-interface. That shows what reaches the model, not that a real model obeys. The others were built
-from documentation and third parties' source, and never run.
+interface. That shows what reaches the model, not that a real model obeys. What cannot be run here
+was built from its documentation, its published code and others' reports. For some, the tests read
+files that it wrote: see "Never run, but tested on". The rest was only read.
 
-| Agent | Name | Skill | MCP | Hooks | `continue` | Transcripts are read from | Run |
-|---|---|---|---|---|---|---|---|
+| Agent | Name | Skill | MCP | Hooks | `continue` | Transcripts are read from | Run | Never run, but tested on |
+|---|---|---|---|---|---|---|---|---|
+"""
+PLACES = """\
+Variables that move those folders, such as `CODEX_HOME`, count. `<User>` is an editor's own folder:
+`~/.config/Code/User` on Linux, `~/Library/Application Support/Code/User` on macOS, and
+`%APPDATA%\\Code\\User` on Windows. In place of `Code` it may have `Code - Insiders`, `VSCodium` or `Cursor`.
 """
 
 
@@ -73,7 +79,7 @@ def agents():
     readers = dict(table.readers())
     names = sorted(table.HOSTS, key=lambda name: (name not in readers, name))
     rows = "".join(row(name, table.load(name)) for name in names)
-    return f"{AGENTS}{rows}\nVariables that move those folders, such as `CODEX_HOME`, count.\n"
+    return f"{AGENTS}{rows}\n{PLACES}"
 
 
 def section(name):

@@ -103,7 +103,9 @@ def test_a_task_comes_back_from_the_vault_and_undo_works(pc):
     pc.onward("undo")
     (pc.root / ".onward/tasks/migrate/task.md").write_bytes(b"")
     assert "is back from the vault" in pc.onward("resume")
-    shutil.rmtree(pc.root / ".onward")
+    # The folder itself stays, since Wine 8 gives a project's last change as its birth.
+    for path in list((pc.root / ".onward").iterdir()):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
     brief = pc.onward("resume")
     assert "Goal: Move the 订单 API" in brief
     assert "Keep the sync engine" in brief

@@ -39,7 +39,7 @@ class HostStatus(NamedTuple):
 
     @property
     def is_set_up(self) -> bool:
-        """Tell whether it has more than the skill, whose folder ten hosts share."""
+        """Tell whether it has more than the skill, whose folder many hosts share."""
         return bool(self.seen or set(self.configured) - {"skill"})
 
 

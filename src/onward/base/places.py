@@ -42,8 +42,10 @@ def is_same(one: str, other: str) -> bool:
     """Tell whether two absolute paths are spellings of one place. A link to it is another place."""
     if os.path.normcase(one) == os.path.normcase(other):
         return True
-    try:
-        return _folded(one) == _folded(other) and os.path.samefile(one, other)
+    if _folded(one) != _folded(other):
+        return False
+    try:  # some file systems give each spelling an inode of its own
+        return os.path.samefile(one, other) or _as_on_disk(one) == _as_on_disk(other)
     except (OSError, ValueError):
         return False
 

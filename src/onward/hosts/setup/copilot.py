@@ -62,7 +62,7 @@ def _is_caller(payload: dict[str, object]) -> bool:
 
 HOST = spec.Host(
     tried="the CLI, 1.0.102",
-    sampled="two chats of VS Code",
+    sampled="VS Code: two real chats",
     marks=[
         ".github/copilot-instructions.md",
         HOME,

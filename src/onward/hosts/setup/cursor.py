@@ -27,7 +27,7 @@ def _entry(event: str, meaning: str) -> dict[str, object]:
 
 
 HOST = spec.Host(
-    sampled="the editor's database, and a transcript",
+    sampled="a real database of the editor, and a real transcript",
     marks=[".cursor", "~/.cursor", *spec.editor_folders("Cursor")],
     programs=["cursor-agent", "agent"],
     server=spec.McpConfig(file=ConfigPath(".cursor/mcp.json", "~/.cursor/mcp.json")),
