@@ -44,13 +44,15 @@ interface. That shows what reaches the model, not that a real model obeys. What 
 was built from its documentation, its published code and others' reports. For some, the tests read
 files that it wrote: see "Never run, but tested on". The rest was only read.
 
-| Agent | Name | Skill | MCP | Hooks | `continue` | Transcripts are read from | Run | Never run, but tested on |
+| Agent | Name | Skill | MCP | Hooks | `continue` | Transcripts are read from | Run \
+| Never run, but tested on |
 |---|---|---|---|---|---|---|---|---|
 """
 PLACES = """\
 Variables that move those folders, such as `CODEX_HOME`, count. `<User>` is an editor's own folder:
 `~/.config/Code/User` on Linux, `~/Library/Application Support/Code/User` on macOS, and
-`%APPDATA%\\Code\\User` on Windows. In place of `Code` it may have `Code - Insiders`, `VSCodium` or `Cursor`.
+`%APPDATA%\\Code\\User` on Windows.
+In place of `Code` it may have `Code - Insiders`, `VSCodium` or `Cursor`.
 """
 
 
