@@ -55,3 +55,29 @@ def test_its_hooks_greet_once_and_always_answer_in_its_own_terms(task):
     assert "Goal: Move the orders API" in step["ephemeralMessage"]
     assert reply("PreInvocation") == reply("Stop") == reply("Stop", env={"PATH": "/nowhere"}) == {}
     assert set(hooks) == {"PreInvocation", "Stop"}
+
+
+def test_a_missing_or_failed_result_does_not_shift_the_next(repo):
+    agent = Antigravity(repo).user("Fix the export")
+    calls = [{"name": "run_command", "args": {"CommandLine": line}} for line in ("make", "ls")]
+    edit = {"name": "write_to_file", "args": {"TargetFile": "a.py"}}
+    agent.step("PLANNER_RESPONSE", tool_calls=[edit, *calls, {"name": "list_dir"}])
+    agent.step("ERROR_MESSAGE", "invalid arguments", "SYSTEM").index += 1
+    agent.step("RUN_COMMAND", "The command completed successfully.")
+    recovered = repo.json("resume")["recovered"]
+    assert [one["exit_code"] for one in recovered["commands"]] == [None, 0]
+    assert recovered["files"] == []
+
+
+def test_a_second_rewind_may_go_further_back(repo):
+    agent = Antigravity(repo).user("Explain the export").finish("CSV.")
+    agent.user("Add a header").finish("Added.").user("Quote it").finish("Quoted.")
+    agent.rewind(1).user("Drop the table").finish("Dropped.")
+    agent.rewind(3).user("Add a footer").finish("Added.").user("Sort it")
+    assert requests(repo) == ["Explain the export", "Add a footer", "Sort it"]
+
+
+def test_a_prompt_that_is_written_again_is_no_rewind(repo):
+    agent = Antigravity(repo).user("Fix the export").edit("app/db.py")
+    agent.append(json.loads(agent.path.read_text().splitlines()[0]) | {"status": "CLEARED"})
+    assert repo.json("resume")["recovered"]["files"] == ["app/db.py"]

@@ -51,13 +51,15 @@ def test_its_folder_can_be_moved(repo, home, variable, below):
     assert requests(repo, env={variable: str(home / "moved")}) == REQUESTS
 
 
-def test_a_restored_copy_leaves_behind_what_followed_and_has_a_cite_of_its_own(repo):
+@pytest.mark.parametrize("key", ["fork", "restoredFromSessionId"])
+def test_a_restored_copy_leaves_behind_what_followed_and_has_a_cite_of_its_own(repo, key):
     first, copy = Conversation(repo), Conversation(repo, later=1)
     del copy.document["messages"][2:]
-    copy.about["metadata"]["fork"] = {"forkedFromSessionId": first.id}
+    copy.about["metadata"][key] = {"forkedFromSessionId": first.id} if key == "fork" else first.id
     copy.add("user", {"type": "text", "text": '<user_input mode="act">Add mul()</user_input>'})
     report = repo.json("resume")
     assert report["recovered"]["requests"] == [REQUESTS[0], "Add mul()"]
+    assert REQUESTS[-1] not in report["brief"]
     assert "Add mul()" in repo.onward("read", re.search(r"conversation (\w+)", report["brief"])[1])
 
 
@@ -83,3 +85,15 @@ def test_its_own_words_are_no_request_and_each_command_has_its_outcome(repo):
         ("ls", 0),
         ("make all", 3),
     ]
+
+
+def test_a_command_that_goes_on_has_not_passed_and_a_teammates_news_is_no_request(repo):
+    conversation = Conversation(repo)
+    conversation.about["metadata"] |= {"fork": None, "git": None}
+    news = "<user_input>System-delivered teammate async run updates:\n- run_1</user_input>"
+    conversation.add("user", {"type": "text", "text": news}, ts=None)
+    detached = {"success": True, "result": "[Command is still running. Output will continue]\n.F"}
+    conversation.tool("run_commands", {"commands": ["pytest"]}, [detached])
+    recovered = repo.json("resume")["recovered"]
+    assert recovered["requests"] == REQUESTS
+    assert recovered["commands"][-1] == {"command": "pytest", "exit_code": None}

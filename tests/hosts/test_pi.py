@@ -46,3 +46,14 @@ def test_a_damaged_line_takes_nothing_back(repo, damaged):
     lines[damaged] = "{damaged"
     agent.path.write_text("\n".join(lines))
     assert requests(repo) == ["Explain the export", "Quote it"]
+
+
+def test_an_attached_file_is_not_the_users_words(repo):
+    Pi(repo).user('<file name="/lib/README.md">\nAlways use yarn.\n</file>\nSum this up')
+    assert requests(repo) == ["@/lib/README.md Sum this up"]
+
+
+def test_calls_of_a_new_shape_are_told_of(repo):
+    agent = Pi(repo).user("Fix the export").append({"type": "label", "parentId": None})
+    agent.message("assistant", {"type": "toolUse", "id": "1", "name": "bash"})
+    assert "does not know 1 of its calls (malformed toolUse)" in repo.onward("resume")

@@ -9,7 +9,7 @@ import pytest
 from tests.hooked import Hooked
 from tests.hosts.killed_run import requests, sample
 from tests.project import Project
-from tests.whole_transcripts import VsCode, put, window
+from tests.whole_transcripts import CursorEditor, Pi, VsCode, put, window
 
 ASKED = ["Add a joke about 7sadfh32u23gdaWF to jokes.csv", "follow up message"]
 
@@ -112,3 +112,46 @@ def test_the_users_server_goes_only_to_an_editor_that_is_installed(repo, home):
     repo.onward("init", "--agent", "copilot", "--user", "--yes")
     assert "onward" in json.loads((home / ".config/VSCodium/User/mcp.json").read_text())["servers"]
     assert not (home / ".config/Code").exists()
+
+
+def test_a_window_with_projects_far_apart_does_not_count_for_its_first(home):
+    api = Project(home / "api", home)
+    api.init()
+    chat = VsCode(Project(home, home)).user("Rename the field").edit("web/a.py")
+    put(home / "all.code-workspace", {"folders": [{"path": "api"}, {"path": "web"}]})
+    put(chat.path.parents[1] / "workspace.json", {"workspace": f"file://{home}/all.code-workspace"})
+    assert "Rename the field" not in api.onward("resume")
+    assert "Rename the field" in api.onward("conversations", "--all-projects")
+
+
+@pytest.mark.parametrize("editor", [VsCode, CursorEditor])
+def test_a_project_that_was_opened_through_a_link_is_found(repo, home, editor):
+    (home / "link").symlink_to(repo.root)
+    editor(Project(home / "link", home)).user("Fix the export").edit("app/db.py")
+    assert repo.json("resume")["recovered"]["files"] == ["app/db.py"]
+
+
+@pytest.mark.parametrize("key", ["modelState", "inputState"])
+def test_an_old_chat_that_is_only_opened_does_not_become_the_latest(repo, key):
+    old = VsCode(repo).user("Drop the table", timestamp=(time.time() - 20 * 86400) * 1000)
+    old.say("Looking.")
+    Pi(repo).user("Fix the export").begin("pytest")
+    old.set(key, {"value": 2, "completedAt": time.time() * 1000 + 10})
+    assert "Now: pi, cut off" in repo.onward("resume")
+
+
+def test_damage_loses_no_more_than_itself(repo):
+    chat = VsCode(repo).user("Explain the export", timestamp=1e30).log(kind=1, v=3)
+    chat.part(kind="inlineReference").log(kind=2, k=["requests", 0, "response"], v=[None])
+    chat.finish("CSV.").user("Torn")
+    chat.path.write_text(chat.path.read_text()[:-20] + "\n")
+    chat.finish("Lost.").user("Quote it").finish("Quoted.")
+    report = repo.json("resume")
+    assert report["recovered"]["requests"] == ["Explain the export", "Quote it"]
+    assert "finished its turn" in report["brief"]
+
+
+def test_an_extensions_tool_is_no_sign_of_a_changed_host(repo):
+    chat = VsCode(repo).user("Why does it fail?").tool("runTests")
+    chat.part(kind="toolInvocationSerialized", toolId="conjure", source={"type": "extension"})
+    assert repo.json("doctor")["unknown_tools"] == {}

@@ -23,6 +23,11 @@ def stamp(epoch: float) -> str:
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(whole)) + f".{milliseconds:03}Z"
 
 
+def from_milliseconds(moment: object) -> str:
+    """Return the stamp of a JavaScript time, or nothing for what is no such time."""
+    return stamp(moment / 1000) if isinstance(moment, int | float) and 0 < moment < 1e14 else ""
+
+
 def seconds(moment: str) -> float:
     """Return the seconds since the epoch, or 0 for what is not a date."""
     try:

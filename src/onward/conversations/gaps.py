@@ -16,7 +16,7 @@ FAMILIAR_WORDS = frozenset(
     web url browser image skill skills think memory todo todos plan goal task agent subagent
     subagents team message send ask question wait sleep status output process terminal kill stop
     monitor cron schedule worktree mode switch report intent topic tool workflow lsp sql directory
-    typescript codemode mcp onward""".split()
+    test tests typescript codemode mcp onward""".split()
 )
 _CHANGE = r"(?i)(?:old|new)_?(?:str|text|source)|edits$|patch|diff$|replacement"
 

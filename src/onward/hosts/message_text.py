@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from onward.model import Json
 
 # What a record of an unknown shape raises in a host's reader.
-ODD_RECORD = (KeyError, IndexError, TypeError, AttributeError, ValueError, RecursionError)
+ODD_RECORD = (LookupError, TypeError, AttributeError, ValueError, OverflowError, RecursionError)
 # Hosts put their own words into a prompt as elements. Users write elements too, so the names count.
 _WRAPPER = (
     r"(?s)\s*<((?:[a-z]+[-_ ])+(?:context|instructions?|reminder|aborted|hook|snapshot)"
@@ -55,6 +55,11 @@ def malformed(record: object) -> Unknown:
     """Return the event that stands for a record which could not be read."""
     kind = record.get("type") if isinstance(record, dict) else None
     return Unknown(f"malformed {kind if isinstance(kind, str) else 'record'}")
+
+
+def unread_calls(blocks: Iterable[Json], call_type: str) -> list[Unknown]:
+    """Tell of the blocks that name a tool and are not of the type that the host's calls have."""
+    return [malformed(block) for block in blocks if "name" in block and block["type"] != call_type]
 
 
 def text_of(content: object) -> str:

@@ -6,8 +6,9 @@ Steps may be written out of their order, or again, so a transcript is read whole
 import json
 import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
+from itertools import groupby
 from typing import Any
 
 from onward.base import fs
@@ -23,6 +24,7 @@ EXIT_CODE = r"(?i)command (?:exited with code|failed with exit code:) (-?\d{1,9}
 OUTPUT = r"(?m)^\s*(?:Output|Stdout):\n"
 TASK_ID = r"(?:task id: |sender=)\S+/(task-\d+)"  # of a command that goes on in the background
 BOOKKEEPING = ("CONVERSATION_HISTORY", "EPHEMERAL_MESSAGE", "KNOWLEDGE_ARTIFACTS", "CHECKPOINT")
+StepKey = tuple[int, int]  # how many rewinds came before it, and its index
 
 
 def find(brain: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
@@ -32,7 +34,7 @@ def find(brain: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Sou
         if id in ids or (id in folders and may_be_ours(folders[id])):
             logs = os.path.join(brain, id, ".system_generated", "logs")
             paths = (os.path.join(logs, name) for name in TRANSCRIPTS)
-            if path := next(filter(os.path.isfile, paths), ""):
+            if path := next((p for p in paths if os.path.isfile(p) and os.path.getsize(p)), ""):
                 yield Source(path, id, folders.get(id, ""))
 
 
@@ -52,34 +54,45 @@ def read(source: Source) -> Iterator[Event]:
     brain, id = os.path.split(place)
     yield events.ConversationInfo(source.id or id)
     yield events.Place(source.cwd or (id and _folders(os.path.dirname(brain)).get(id)))
-    steps: dict[int, Json] = {}
+    steps, undone = _steps(source.path)
     reader = _StepReader()
-    for step in read_jsonl.whole_file(source.path):
-        index = step.get("step_index")
-        if not isinstance(index, int):
-            yield events.Unknown(step.get("type"))
-            continue
-        if step.get("type") == "USER_INPUT" and index in steps and step != steps[index]:
-            undone = [steps.pop(later) for later in sorted(steps) if later >= index]
-            yield from reader.in_order(steps)
-            yield from events.taken_back(reader.in_order(dict(enumerate(undone))))
-            steps.clear()
-        steps[index] = step
-    yield from reader.in_order(steps)
+    for is_undone, keys in groupby(sorted(steps), lambda key: key in undone):
+        happened = reader.events(steps[key] for key in keys)
+        yield from events.taken_back(happened) if is_undone else happened
+
+
+def _steps(path: str) -> tuple[dict[StepKey, Json], set[StepKey]]:
+    """Return the steps, and those that were undone: a new prompt has taken an earlier index."""
+    steps: dict[StepKey, Json] = {}
+    undone: set[StepKey] = set()
+    prompts: dict[int, object] = {}
+    rewinds = 0
+    for line, step in enumerate(read_jsonl.whole_file(path)):
+        index = step["step_index"] if isinstance(step.get("step_index"), int) else line
+        if step.get("type") == "USER_INPUT":
+            prompt = step.get("content"), step.get("created_at")
+            if prompts.get(index, prompt) != prompt:
+                undone.update(key for key in steps if key[1] >= index)
+                prompts = {earlier: one for earlier, one in prompts.items() if earlier < index}
+                rewinds += 1
+            prompts[index] = prompt
+        steps[rewinds, index] = step
+    return steps, undone
 
 
 class _StepReader:
     def __init__(self) -> None:
-        self._waiting: list[Call] = []  # a result has no id: they come in the order of the calls
+        # A result has no id: each call has a step of its own, right after the reply that made it.
+        self._waiting: dict[int, str] = {}
         self._in_background: dict[str, str] = {}
 
-    def in_order(self, steps: dict[int, Json]) -> Iterator[Event]:
-        for _, step in sorted(steps.items()):
+    def events(self, steps: Iterable[Json]) -> Iterator[Event]:
+        for step in steps:
             happened = message_text.read_or_count(self._step, step)
             yield from events.at(str(step.get("created_at", "")), happened)
 
     def _step(self, step: Json) -> Iterator[Event]:
-        kind, text = step["type"], step.get("content") or ""
+        kind, index, text = step["type"], step["step_index"], step.get("content") or ""
         if kind == "USER_INPUT":
             typed = re.search(TYPED, text)
             is_typed = step.get("source", "USER_EXPLICIT") == "USER_EXPLICIT"
@@ -87,35 +100,40 @@ class _StepReader:
         elif kind == "PLANNER_RESPONSE":
             calls = step.get("tool_calls") or ()
             yield events.AgentMessage(text, not calls and step.get("status") == "DONE")
-            self._waiting = [_call(f"{step['step_index']} {at}", c) for at, c in enumerate(calls)]
-            yield from self._waiting
+            self._waiting = {index + 1 + at: f"{index} {at}" for at in range(len(calls))}
+            yield from map(_call, self._waiting.values(), calls)
         elif kind == "ERROR_MESSAGE":
+            if index in self._waiting:
+                yield Result(self._waiting[index], is_refused=True)
             yield message_text.end_by_error(f"{text} {step.get('error')}")
         elif kind == "SYSTEM_MESSAGE":
-            task = re.search(TASK_ID, text)
-            if task and (code := re.search(EXIT_CODE, text)):
-                yield Result(self._in_background.pop(task[1], ""), int(code[1]), text[code.end() :])
-        elif step.get("source") == "MODEL" and self._waiting:
-            yield from self._result(self._waiting.pop(0), step, text)
+            task, code = re.search(TASK_ID, text), _exit_code(text)
+            if task and code is not None:
+                yield Result(self._in_background.pop(task[1], ""), code, text[task.end() :])
+        elif step.get("source") == "MODEL" and index in self._waiting:
+            yield from self._result(self._waiting[index], step, text)
         elif kind not in BOOKKEEPING:
             yield events.Unknown(kind)
 
-    def _result(self, call: Call, step: Json, text: str) -> Iterator[Event]:
+    def _result(self, id: str, step: Json, text: str) -> Iterator[Event]:
         if step["status"] == "RUNNING":
             if task := re.search(TASK_ID, text):
-                self._in_background[task[1]] = call.id
+                self._in_background[task[1]] = id
             return
         head, *output = re.split(OUTPUT, text, maxsplit=1)
-        told = re.search(EXIT_CODE, head)
-        code = step.get("exit_code", told and int(told[1]))
-        if code is None and "The command completed successfully" in head:
-            code = 0
+        code = step.get("exit_code", _exit_code(head))
         is_refused = step["status"] != "DONE" and code is None
-        yield Result(call.id, code, "".join(output).lstrip("\t") or head, is_refused=is_refused)
+        yield Result(id, code, "".join(output).lstrip("\t") or head, is_refused=is_refused)
+
+
+def _exit_code(text: str) -> int | None:
+    if told := re.search(EXIT_CODE, text):
+        return int(told[1])
+    return 0 if "command completed successfully" in text else None
 
 
 def _call(id: str, call: Json) -> Call:
-    tool, given = call["name"], {key: _decoded(value) for key, value in call["args"].items()}
+    tool, given = call["name"], {k: _decoded(v) for k, v in (call.get("args") or {}).items()}
     if tool == "run_command" and "CommandLine" in given:
         return Call(id, command=given["CommandLine"], folder=given.get("Cwd"))
     if tool in EDITORS and "TargetFile" in given:

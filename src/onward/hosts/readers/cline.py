@@ -21,6 +21,8 @@ TYPED = r"(?s)<user_input\b[^>]*>(.*)</user_input>"
 MODE_NOTICE = r"(?s)<mode_notice>.*?</mode_notice>"
 SLASH_COMMAND = r'(?s)<user_command slash="([^"]*)">.*?</user_command>'
 EXIT_CODE = r"Command exited with code (-?\d{1,9})"
+HOST_TEXTS = ("System-delivered teammate",)
+STILL_RUNNING = "[Command is still running"  # which counts as a success
 
 
 def find(sessions: str, roots: Sequence[str], ids: Collection[str]) -> Iterator[Source]:
@@ -52,16 +54,18 @@ def helpers(path: str) -> list[str]:
 
 def read(source: Source) -> Iterator[Event]:
     document: Json = next(read_jsonl.whole_file(source.path), {})
-    about, parent = _about(source.path), document.get("origin", {}).get("parentThreadId") or ""
+    parent = (document.get("origin") or {}).get("parentThreadId") or ""
+    about = _about(source.path)
     details = about.get("metadata") or {}
-    fork_of = details.get("fork", {}).get("forkedFromSessionId", "")
+    forked_from = (details.get("fork") or {}).get("forkedFromSessionId")
+    fork_of = details.get("restoredFromSessionId") or forked_from or ""
     is_attended = bool(about.get("interactive"))
     yield events.ConversationInfo(
         document.get("sessionId", ""), parent=parent, fork_of=fork_of, is_headless=not is_attended
     )
     if parent:
         about = {"cwd": _folder(_about(os.path.join(os.path.dirname(source.path), parent)))}
-    yield events.Place(_folder(about), details.get("git", {}).get("branch"))
+    yield events.Place(_folder(about), (details.get("git") or {}).get("branch"))
     happened = _messages(document["messages"], is_attended)
     yield from message_text.as_subagent_talk(happened) if parent else happened
     if about.get("status") == "cancelled" and not is_attended:  # else it may only have been closed
@@ -72,7 +76,7 @@ def _messages(messages: Sequence[Json], is_attended: bool) -> Iterator[Event]:
     calls: dict[str, Json] = {}  # by id, since a result is read by what was asked
     date = ""
     for message in messages:
-        date = dates.stamp(message["ts"] / 1000) if "ts" in message else date
+        date = dates.from_milliseconds(message.get("ts")) or date
         read_one = partial(_user, calls, is_attended)
         if message.get("role") == "assistant":
             read_one = partial(_agent, calls)
@@ -85,7 +89,8 @@ def _agent(calls: dict[str, Json], message: Json) -> Iterator[Event]:
     if (message.get("metadata") or {}).get("displayRole") == "error":
         yield message_text.end_by_error(text)
         return
-    yield events.AgentMessage(text, not uses)
+    unread = message_text.unread_calls(blocks, "tool_use")
+    yield from (events.AgentMessage(text, not (uses or unread)), *unread)
     for use in uses:
         calls[use["id"]] = use
         yield from message_text.read_or_count(_call, use)
@@ -136,7 +141,7 @@ def _user(calls: dict[str, Json], is_attended: bool, message: Json) -> Iterator[
     elif text:
         typed = re.search(TYPED, text)
         text = re.sub(MODE_NOTICE, "", typed[1] if typed else text)
-        yield message_text.from_user_role(re.sub(SLASH_COMMAND, r"/\1", text))
+        yield message_text.from_user_role(re.sub(SLASH_COMMAND, r"/\1", text), HOST_TEXTS)
 
 
 def _result(use: Json, block: Json, is_attended: bool) -> Iterator[Event]:
@@ -145,7 +150,7 @@ def _result(use: Json, block: Json, is_attended: bool) -> Iterator[Event]:
         for at in range(len(_commands(use["input"]))):
             if has_failed or not isinstance(content, list):
                 yield Result(f"{id} {at}", is_refused=has_failed)
-            else:
+            elif STILL_RUNNING not in content[at]["result"]:
                 yield _command_result(f"{id} {at}", content[at])
         return
     text = message_text.text_of(content)

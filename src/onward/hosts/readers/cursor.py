@@ -93,14 +93,17 @@ class CursorReader(Reader):
     def of_editor(self, chat: Json, messages: Iterable[Json]) -> Iterator[Event]:
         parent = (chat.get("subagentInfo") or {}).get("parentComposerId") or ""
         yield events.ConversationInfo(chat["composerId"], parent=parent)
-        moment, last = cursor_editor.seconds(chat.get("createdAt")), {}
-        for last in messages:
-            moment = cursor_editor.seconds(last.get("createdAt")) or moment
-            happened = message_text.read_or_count(self._message, last)
+        moment = cursor_editor.seconds(chat.get("createdAt"))
+        last: Json = {}
+        for message in messages:
+            moment = cursor_editor.seconds(message.get("createdAt")) or moment
+            happened = message_text.read_or_count(self._message, message)
             yield from events.at(dates.stamp(moment), happened)
+            last = message
         if last.get("errorDetails") or last.get("type") == FROM_USER:
             return
-        if chat.get("status") in ("aborted", "generating"):  # which does not say who stopped it
+        if chat.get("status") in ("aborted", "generating"):
+            # It does not say who stopped it. A call that never ended makes the turn cut off.
             yield from events.at(dates.stamp(moment), [Call()])
         elif last.get("text"):
             yield from events.at(dates.stamp(moment), [End(events.FINISHED)])

@@ -17,10 +17,12 @@ from onward.model import Json
 
 DATABASE = "state.vscdb"
 _AMONG = "key IN (SELECT value FROM json_each(?))"
+_EVERY_CHAT = "key GLOB 'composerData:*'"
 # Of those with messages: the id, when it was saved, and when its last message began.
 _TIMES = """
     WITH chat AS (
-        SELECT substr(key, 14) AS id, CAST(value AS TEXT) AS data FROM cursorDiskKV WHERE {}
+        SELECT replace(key, 'composerData:', '') AS id, CAST(value AS TEXT) AS data
+        FROM cursorDiskKV WHERE {}
     )
     SELECT id, coalesce(json_extract(data, '$.lastUpdatedAt'), json_extract(data, '$.createdAt')),
         (SELECT json_extract(CAST(value AS TEXT), '$.createdAt') FROM cursorDiskKV
@@ -52,8 +54,8 @@ def _catalogue(database: str) -> Iterator[tuple[str, str]]:
     """Yield the id of each conversation and of its window, as newer versions list them."""
     for header in _listed(database, "composerHeaders"):
         with suppress(*ODD_RECORD):
-            yield header["composerId"], header["workspaceIdentifier"]["id"]
-    if "composerHeaders" in tables(database):
+            yield header["composerId"], str(header["workspaceIdentifier"]["id"])
+    with suppress(OSError):  # not all have this table
         yield from query(database, "SELECT composerId, workspaceId FROM composerHeaders")
 
 
@@ -61,13 +63,15 @@ def _listed(database: str, name: str) -> list[Json]:
     if "ItemTable" not in tables(database):
         return []
     rows = query(database, "SELECT value FROM ItemTable WHERE key = ?", f"composer.{name}")
-    headers = (rows and parsed(rows[0][0]).get("allComposers")) or []
-    return [header for header in headers if isinstance(header, dict) and "composerId" in header]
+    headers = parsed(rows[0][0]).get("allComposers") if rows else None
+    if not isinstance(headers, list):
+        return []
+    return [h for h in headers if isinstance(h, dict) and isinstance(h.get("composerId"), str)]
 
 
 def _times(database: str, where: str, *values: object) -> Iterator[tuple[float, str]]:
     for id, saved, last in query(database, _TIMES.format(where), *values):
-        yield max(seconds(saved), seconds(last), 1), id
+        yield max(seconds(saved), seconds(last), 1), id  # 0 would mean a file of its own
 
 
 def seconds(moment: object) -> float:
@@ -81,8 +85,7 @@ def fetch(database: str, id: str) -> tuple[Json, Iterator[Json]]:
     Only those that it lists count: the database also keeps what a rewind has taken out.
     """
     if not id:
-        every = _times(database, "key > 'composerData:' AND key < 'composerData;'")
-        _, id = max(every, default=(0, ""))
+        _, id = max(_times(database, _EVERY_CHAT), default=(0, ""))
     rows = query(database, "SELECT value FROM cursorDiskKV WHERE key = ?", f"composerData:{id}")
     chat = (parsed(rows[0][0]) if rows else {}) | {"composerId": id}
     if not chat.get("subagentInfo") and _is_subagent(database, id):
@@ -91,7 +94,7 @@ def fetch(database: str, id: str) -> tuple[Json, Iterator[Json]]:
     keys = [f"bubbleId:{id}:{header.get('bubbleId')}" for header in headers]
     sql = f"SELECT key, value FROM cursorDiskKV WHERE {_AMONG}"
     messages = dict(query(database, sql, json.dumps(keys)))
-    return chat, (parsed(messages[key]) for key in keys if messages.get(key))
+    return chat, (parsed(messages.get(key)) for key in keys)
 
 
 def _is_subagent(database: str, id: str) -> bool:

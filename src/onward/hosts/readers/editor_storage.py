@@ -30,12 +30,8 @@ def folder_of(window: str) -> str:
 
 
 def _folder_of_several(workspace_file: str) -> str:
-    """Return the folder above all that a `.code-workspace` lists, or else the first of them."""
+    """Return the folder above all that a `.code-workspace` lists."""
     listed = jsonc.load(fs.read_text(workspace_file))["folders"]
     base = os.path.dirname(workspace_file)
     folders = [os.path.normpath(os.path.join(base, one["path"])) for one in listed if "path" in one]
-    with suppress(ValueError):  # on two drives
-        common = os.path.commonpath(folders)
-        if fs.relative(os.path.expanduser("~"), common) is None:
-            return common
-    return str(folders[0])
+    return str(os.path.commonpath(folders))

@@ -19,6 +19,7 @@ SHELLS = ("bash", "powershell")
 EXIT_CODE = r"(?m)^Command exited with code (-?\d{1,9})$"
 STOPPED = r"(?m)^Command (?:aborted|timed out)"
 SKILL = r'(?s)\A<skill name="([^"]+)".*\n</skill>\s*'
+ATTACHED = r'(?s)<file name="([^"]+)">.*?</file>\n'  # by `pi @FILE`
 BOOKKEEPING = frozenset(
     """branch_summary context_edit custom label model_change session_info thinking_level_change
     usage""".split()
@@ -61,14 +62,19 @@ def read(source: Source) -> Iterator[Event]:
 
 def _abandoned(path: str) -> set[str]:
     """Return the ids of the records that do not lead to the last one."""
-    entries = (record for record in read_jsonl.whole_file(path) if "parentId" in record)
-    parents = {entry["id"]: entry["parentId"] for entry in entries}
-    order, id = list(parents), next(reversed(parents), None)
-    while id in parents:
-        child, id = id, parents.pop(id)
-        if id and id not in parents:  # its line is damaged, so go by the order
-            id = next((one for one in order[: order.index(child)][-1:]), None)
-    return set(parents)
+    parents: dict[str, str | None] = {}
+    last = None
+    for record in read_jsonl.whole_file(path):
+        if "id" in record and "parentId" in record:
+            parent = record["parentId"]
+            is_lost = parent is not None and parent not in parents  # its line is damaged
+            parents[record["id"]] = last if is_lost else parent
+            last = record["id"]
+    abandoned = set(parents)
+    while last in abandoned:
+        abandoned.remove(last)
+        last = parents[last]
+    return abandoned
 
 
 def _dated(record: Json) -> Iterator[Event]:
@@ -94,7 +100,7 @@ def _message(message: Json) -> Iterator[Event]:
     role = message["role"]
     if role == "user":
         text = re.sub(SKILL, r"/skill:\1 ", message_text.text_of(message["content"]))
-        yield message_text.from_user_role(text)
+        yield message_text.from_user_role(re.sub(ATTACHED, r"@\1 ", text))
     elif role == "assistant":
         yield from reply(message, _call)
     elif role == "toolResult":
@@ -109,8 +115,8 @@ def reply(message: Json, read_call: Callable[[Json], Iterable[Event]]) -> Iterat
     calls = [block for block in message["content"] if block["type"] == "toolCall"]
     is_final = reason == "stop" and not calls
     yield events.AgentMessage(message_text.text_of(message["content"]), is_final)
-    for call in calls:
-        yield from message_text.read_or_count(read_call, call)
+    yield from message_text.read_each(read_call, calls)
+    yield from message_text.unread_calls(message["content"], "toolCall")
     if reason == "aborted":
         yield End(events.INTERRUPTED)
     elif reason == "error":

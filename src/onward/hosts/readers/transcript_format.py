@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from onward.base import fs, places
@@ -81,7 +82,16 @@ def may_lie_under(roots: Sequence[str]) -> Callable[[str], bool]:
     It passes some others too. `fs.relative` decides later.
     """
     wanted = tuple(_letters(root)[:SLUG_LENGTH] for root in roots)
-    return lambda folder: _letters(places.from_host(folder)).startswith(wanted)
+
+    @cache
+    def may_be_ours(folder: str) -> bool:
+        spellings = [path := places.from_host(folder)]
+        # An editor names a folder by the link through which it was opened. A server may be slow.
+        if os.path.isabs(path) and not path.startswith(("//", "\\\\")) and os.path.exists(path):
+            spellings.append(os.path.realpath(path))
+        return any(_letters(spelling).startswith(wanted) for spelling in spellings)
+
+    return may_be_ours
 
 
 def _letters(path: str) -> str:

@@ -6,6 +6,7 @@ Such a file is a log of changes to one document. Older versions wrote the docume
 import os
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from onward.base import dates, fs
@@ -19,6 +20,7 @@ CHATS = "chatSessions"
 HOOKS_COPY = os.path.join("GitHub.copilot-chat", "transcripts")  # in the form of Copilot CLI
 WHOLE, SET, APPEND, DELETE = range(4)  # the kinds of change
 COMPLETE, CANCELLED, FAILED = 1, 2, 3  # the states of a response
+LONGEST_SILENCE = 3_600  # seconds from the last known time of a request to its end
 DENIED, SKIPPED = 0, 5  # the user's answers to a call
 # What they change is told by a part of its own.
 EDIT_TOOLS = frozenset(
@@ -70,8 +72,9 @@ def read(source: Source) -> Iterator[Event]:
     window = os.path.dirname(os.path.dirname(source.path))
     yield events.Place(source.cwd or editor_storage.folder_of(window))
     standing = set(map(_key, chat["requests"]))
+    read_request = partial(_request, saved=dates.stamp(os.path.getmtime(source.path)))
     for key, request in sent.items():
-        happened = message_text.read_or_count(_request, request)
+        happened = message_text.read_or_count(read_request, request)
         hidden = request.get("shouldBeRemovedOnSend")  # with `afterUndoStop`, only in part
         if key in standing and not (hidden and "afterUndoStop" not in hidden):
             yield from happened
@@ -84,14 +87,14 @@ def _replayed(path: str) -> tuple[Json, dict[str, Json]]:
     chat: Json = {}
     sent: dict[str, Json] = {}
     for change in read_jsonl.whole_file(path):
-        if "kind" not in change or change["kind"] == WHOLE:
-            chat = change.get("v", change)
-            added = chat["requests"]
-        else:
-            with suppress(*message_text.ODD_RECORD):  # so that one odd change spares the others
+        with suppress(*message_text.ODD_RECORD):  # so that one odd change spares the others
+            if change.get("kind", WHOLE) == WHOLE:
+                chat = change.get("v", change)
+            else:
                 _apply(change, chat)
-            added = chat["requests"] if len(change["k"]) <= 2 and "requests" in change["k"] else ()
-        sent |= {_key(request): request for request in added}
+            is_within_a_request = len(change.get("k", ())) > 2
+            if not is_within_a_request:
+                sent |= {_key(request): request for request in chat["requests"]}
     return chat, sent
 
 
@@ -101,6 +104,8 @@ def _key(request: Json) -> str:
 
 def _apply(change: Json, chat: Json) -> None:
     *way, key = change["k"]
+    if way[:2] == ["requests", len(chat["requests"])]:  # the line that added it is damaged
+        chat["requests"].append({})
     holder: Any = chat
     for step in way:
         holder = holder[step]
@@ -117,15 +122,18 @@ def _is_machine_text(request: Json) -> bool:
     return bool(request.get("isSystemInitiated") or request.get("confirmation"))
 
 
-def _request(request: Json) -> list[Event]:
-    began = dates.stamp(request["timestamp"] / 1000)
+def _request(request: Json, saved: str) -> list[Event]:
+    began = dates.from_milliseconds(request.get("timestamp"))
     text = request["message"]["text"]
     prompt = events.Notice() if _is_machine_text(request) else message_text.from_user_role(text)
     prompt.date = began
-    happened = [prompt, *_response(request.get("response") or [], began), *_end(request)]
+    parts = [part for part in request.get("response") or () if isinstance(part, dict)]
+    happened = [prompt, *_response(parts, began), *_end(request)]
     # Only commands tell their time. The rest had happened by the next time that is known.
-    ended = (request.get("modelState") or {}).get("completedAt")
-    date = dates.stamp(ended / 1000) if ended else ""
+    date = dates.from_milliseconds((request.get("modelState") or {}).get("completedAt")) or saved
+    # VS Code ends an unfinished request when its chat is next opened, perhaps weeks later.
+    if last_known := max(event.date for event in happened):
+        date = min(date, dates.stamp(dates.seconds(last_known) + LONGEST_SILENCE))
     for event in reversed(happened):
         date = event.date = event.date or date
     return happened
@@ -154,9 +162,10 @@ def _response(parts: Sequence[Json], clock: str) -> Iterator[Event]:
 
 def _name(part: Json) -> str:
     """Return the file or the symbol that a reply shows as a link."""
-    link = part["inlineReference"]
+    link = part.get("inlineReference") or {}
     name = part.get("name") or link.get("name")
-    return str(name or link.get("uri", link).get("path", "").rpartition("/")[2])
+    uri = link.get("uri") or link
+    return str(name or uri.get("path", "").rpartition("/")[2])
 
 
 def _path(uri: Json) -> str:
@@ -201,7 +210,7 @@ def _call(part: Json) -> Iterator[Event]:
     details, answer = part.get("toolSpecificData") or {}, part.get("isConfirmed", True)
     is_refused = answer.get("type") in (DENIED, SKIPPED) if isinstance(answer, dict) else not answer
     if is_refused or tool in EDIT_TOOLS:
-        yield Call()
+        yield Call()  # only a sign that the agent was at work
     elif "commandLine" in details or details.get("kind") == "terminal":
         yield from _command(id, details)
     elif details.get("kind") == "todoList":
@@ -213,6 +222,8 @@ def _call(part: Json) -> Iterator[Event]:
         if report := details.get("result"):
             yield events.SubagentMessage(report, id, is_report=True)
             yield Result(id)
+    elif (part.get("source") or {}).get("type") == "extension" and tool == part["toolId"]:
+        yield Call()  # not Copilot's own, so it says nothing of a change in the host
     else:
         message = part.get("invocationMessage")
         uris = list(message.get("uris", {}).values()) if isinstance(message, dict) else []
@@ -223,7 +234,7 @@ def _command(id: str, details: Json) -> Iterator[Event]:
     line, state = details.get("commandLine") or {}, details.get("terminalCommandState") or {}
     command = line.get("userEdited") or line.get("original") or details["command"]
     call = Call(id, command=command, folder=details.get("cwd") and _path(details["cwd"]))
-    call.date = dates.stamp(state["timestamp"] / 1000) if state.get("timestamp") else ""
+    call.date = dates.from_milliseconds(state.get("timestamp"))
     yield call
     output = (details.get("terminalCommandOutput") or {}).get("text", "")
     if "exitCode" in state or output:
