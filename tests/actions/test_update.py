@@ -5,7 +5,7 @@ import pytest
 
 from onward.install import shipped_files
 from tests.hooked import Hooked
-from tests.project import BIN
+from tests.project import BIN, Project
 
 
 @pytest.fixture
@@ -116,9 +116,66 @@ def test_hooks_that_were_written_on_windows_are_left_for_the_whole_team(repo):
 def test_a_file_that_holds_only_onwards_line_no_longer_hides_the_users_rules(repo):
     repo.onward("init", "--agent", "roo-code", "--instructions", "--yes")
     repo.write(".roorules", "Never push to main.\n")
-    assert "`onward update` would mend .roo/rules/onward.md" in repo.onward("doctor")
+    assert "`onward update` would mend .roorules, .roo/rules/onward.md" in repo.onward("doctor")
     repo.onward("update")
     assert list((repo.root / ".roo/rules").iterdir()) == []
     assert repo.read(".roorules").startswith("Never push to main.\n\nIf asked to resume")
     repo.onward("uninstall", "--yes")
     assert repo.read(".roorules") == "Never push to main.\n"
+
+
+def test_codexs_hooks_stay_if_its_login_shell_finds_onward(repo, home):
+    repo.onward("init", "--agent", "codex", "--user", "--yes")
+    as_an_earlier_release_wrote(home / ".codex/hooks.json")
+    (home / ".profile").write_text(f'PATH="{BIN}:$PATH"\n')
+    repo.environment["SHELL"] = "/bin/bash"
+    assert "Nothing to change" in repo.onward("update")
+    assert "desktop icon" not in repo.onward("doctor")
+
+
+def test_a_lasting_place_is_preferred_to_a_virtual_environment_and_stays_onwards(repo, home):
+    (home / "R&D").mkdir()
+    (home / "R&D/onward").symlink_to(BIN / "onward")
+    path = {"PATH": f"{BIN}:{home}/R&D:/usr/bin:/bin"}
+    repo.onward("init", "--agent", "claude-code", "--user", "--yes", env=path)
+    servers = home / ".claude.json"
+    assert f"{home}/R&D/onward" in servers.read_text()
+    servers.write_text(servers.read_text() + "\n")
+    repo.onward("uninstall", "--yes")
+    assert not servers.exists()
+
+
+def test_a_portable_path_and_a_withdrawn_permission_stay_so(repo, home):
+    repo.onward("init", "--agent", "claude-code", "--user", "--yes")
+    servers, settings = home / ".claude.json", home / ".claude/settings.json"
+    servers.write_text(servers.read_text().replace(str(BIN), "${HOME}/bin"))
+    fewer = json.loads(settings.read_text())
+    fewer["permissions"]["allow"].remove("mcp__onward")
+    settings.write_text(json.dumps(fewer))
+    assert "Nothing to change" in repo.onward("update")
+
+
+def test_in_the_home_folder_a_projects_settings_are_the_users(repo, home):
+    Project(home, home).onward("init", "--agent", "claude-code", "--yes")
+    assert hook_of(home / ".claude/settings.json").startswith("PATH=")
+
+
+def test_words_that_were_added_to_onwards_line_are_the_users(repo, home):
+    repo.onward("init", "--agent", "codex", "--instructions", "--yes")
+    repo.edit("AGENTS.md", "<!--", "Never push to main. <!--")
+    repo.write("CLAUDE.md", "Use tabs.\n")
+    (home / ".config/opencode").mkdir(parents=True)
+    assert "Nothing to change" in repo.onward("update")
+    repo.onward("uninstall", "--yes")
+    assert repo.read("AGENTS.md") == "Never push to main.\n"
+
+
+def test_the_line_is_moved_whole_or_not_at_all(repo, home):
+    repo.onward("init", "--agent", "codex", "--instructions", "--yes")
+    (home / ".config/opencode").mkdir(parents=True)
+    (home / "rules.md").write_text("Use tabs.\n")
+    (repo.root / "CLAUDE.md").symlink_to(home / "rules.md")
+    assert "CLAUDE.md was left alone" in repo.call("update", status=1).stderr
+    assert "onward resume" in repo.read("AGENTS.md")
+    (home / "rules.md").rename(repo.root / "CLAUDE.md")
+    assert "hides CLAUDE.md from OpenCode" in repo.onward("update")

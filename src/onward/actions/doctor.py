@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import subprocess
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -16,7 +15,7 @@ from onward.conversations.sqlite_file import DAMAGED
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.install import host_setup, renew, try_hooks
+from onward.install import host_setup, program, renew, try_hooks
 from onward.install.config_entries import Hook
 from onward.install.confirm import FROM_DESKTOP, NOT_ON_PATH, shown
 from onward.install.host_setup import Scope
@@ -51,7 +50,7 @@ def doctor(workspace: Workspace) -> Reply:
     standings = [standing for standing in every if standing.name in in_use or standing.is_set_up]
     week_ago = dates.stamp(time.time() - RECENT_DAYS * dates.DAY)
     errors = [line for line in hook_log.logged_lines(root) if line >= week_ago]
-    findings = [*_machine(workspace), *_work_trees(workspace, every)]
+    findings = [*_machine(workspace, standings), *_work_trees(workspace, every)]
     for standing in standings:
         if standing.is_set_up and (finding := _host(standing, root)):
             findings.append(f"{table.title(standing.name)}: {finding}")
@@ -164,8 +163,14 @@ def _host(standing: HostStatus, root: str) -> str:
 
 def _silent_hook(name: str, root: str) -> str:
     """Try a host's hooks: the user's own as from a desktop icon, and a project's as from here."""
-    if try_hooks.first_silent(try_hooks.commands(name, Scope(root, user=True)), from_desktop=True):
-        return "its hooks do nothing with the PATH of a desktop icon: run `onward update`"
+    own, from_desktop = Scope(root, user=True), not try_hooks.is_served_by_profile(name)
+    if try_hooks.first_silent(try_hooks.commands(name, own), from_desktop=from_desktop):
+        plan = InstallPlan()
+        renew.renew(plan, name, own)
+        fix = "run `onward update`"
+        if not plan.changes:
+            fix = f"take them out, and run `onward init --agent {name} --user`"
+        return f"its hooks do nothing with the PATH of a desktop icon: {fix}"
     silent = try_hooks.first_silent(try_hooks.commands(name, Scope(root)), from_desktop=False)
     return f"its hook `{silent}` does not answer with this PATH" if silent else ""
 
@@ -179,11 +184,11 @@ def _outdated(name: str, root: str) -> str:
     return f"`onward update` would mend {listing(files, 2)}" if files else ""
 
 
-def _machine(workspace: Workspace) -> Iterator[str]:
+def _machine(workspace: Workspace, standings: Sequence[HostStatus]) -> Iterator[str]:
     found = shutil.which("onward")
     if not found:
         yield NOT_ON_PATH
-    elif not _login_shell_finds_onward():
+    elif any(map(_lacks_onward_in_its_shell, standings)):
         folder = os.path.dirname(found)
         yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
     if too_old := git.too_old(workspace.root):
@@ -206,14 +211,11 @@ def _machine(workspace: Workspace) -> Iterator[str]:
         yield str(error)
 
 
-def _login_shell_finds_onward() -> bool:
-    shell = os.environ.get("SHELL", "")
-    with suppress(OSError, subprocess.TimeoutExpired):
-        if os.path.basename(shell) in ("bash", "zsh", "sh"):
-            argv = [shell, "-lc", "command -v onward"]
-            done = subprocess.run(argv, input=b"", capture_output=True, timeout=10, check=False)
-            return done.returncode == 0
-    return True
+def _lacks_onward_in_its_shell(standing: HostStatus) -> bool:
+    hooks = table.load(standing.name).hooks
+    if not (hooks and hooks.uses_login_shell and program.login_shell()):
+        return False
+    return not program.is_found_by_login_shell(os.environ.get("PATH", ""))
 
 
 def _work_trees(workspace: Workspace, here: list[HostStatus]) -> Iterator[str]:

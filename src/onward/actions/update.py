@@ -1,9 +1,10 @@
 """Renew what is installed, after an upgrade."""
 
+from itertools import product
+
 from onward.hosts import table
 from onward.install import host_setup, renew
-from onward.install.config_entries import Hook
-from onward.install.confirm import carry_out, with_steps
+from onward.install.confirm import carry_out, shown, with_steps
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
 
@@ -11,16 +12,25 @@ from onward.workspace.workspace import Ask, Reply, Workspace
 def update(
     workspace: Workspace, *, dry_run: bool = False, yes: bool = True, ask: Ask = None
 ) -> Reply:
-    """Mend all that Onward has installed, here and for the user. What they have edited stays."""
-    plan, in_use, to_trust = InstallPlan(), host_setup.in_use(workspace.root), []
-    for scope in host_setup.both_scopes(workspace.root):
-        for name in table.HOSTS:
-            renew.renew(plan, name, scope)
-            if name in in_use:
-                renew.uncover_rules(plan, name, scope)
-            hooks = table.load(name).hooks
-            changed = (p.path for c in plan.changes for p in c.pieces if isinstance(p, Hook))
-            if hooks and hooks.needs_trust and scope.path(hooks.file) in changed:
-                to_trust.append(name)
-    reply = carry_out(workspace.root, plan, "Updating.", yes, dry_run, ask)
-    return with_steps(reply, dict.fromkeys(to_trust))
+    """Mend all that Onward has installed, here and for the user."""
+    root, plan, title = workspace.root, InstallPlan(), ["Updating."]
+    in_use = host_setup.in_use(root)
+    for scope, name in product(host_setup.both_scopes(root), table.HOSTS):
+        renew.renew(plan, name, scope)
+        moves = renew.uncover_rules(plan, name, scope) if name in in_use else []
+        title += [
+            f"{shown(old, root)} holds only Onward's line, and hides {shown(new, root)} from "
+            f"{table.title(name)}. The line moves there; an agent that does not read that file "
+            "loses it."
+            for old, new in moves
+        ]
+    to_trust = [name for name in table.HOSTS if _needs_new_trust(name, plan, root)]
+    return with_steps(carry_out(root, plan, "\n".join(title), yes, dry_run, ask), to_trust)
+
+
+def _needs_new_trust(name: str, plan: InstallPlan, root: str) -> bool:
+    hooks = table.load(name).hooks
+    if not (hooks and hooks.needs_trust):
+        return False
+    changed = {piece.path for change in plan.changes for piece in change.pieces}
+    return any(scope.path(hooks.file) in changed for scope in host_setup.both_scopes(root))

@@ -134,6 +134,7 @@ class Hooks(Description):
     renames: Mapping[str, str] = {}  # the keys of its payloads, and Claude Code's for them
     must_answer: Collection[str] = ()  # the events at which nothing is said as `{}`
     needs_trust: bool = False  # a hook runs only once the user has accepted its very text
+    uses_login_shell: bool = False  # for hooks and commands, so ~/.profile sets their PATH
     required: Mapping[str, object] = {}  # what else the file must hold
     is_caller: Callable[[Json], bool] | None = None  # if it also runs Claude Code's hooks
     is_headless: Callable[[], bool] | None = None  # by the hook's environment

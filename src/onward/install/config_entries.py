@@ -4,6 +4,7 @@ A text of None is a file that does not exist. Unparsable text is a ValueError.
 """
 
 import json
+import ntpath
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -13,14 +14,16 @@ from onward.base import jsonc
 from onward.base.jsonc import Path
 from onward.install import program, shipped_files, toml
 
-INSTRUCTION = (
+_ADVICE = (
     "If asked to resume or continue earlier work, run `onward resume` first. In long tasks, "
-    "save progress with `onward checkpoint`. <!-- onward -->"
+    "save progress with `onward checkpoint`."
 )
+_MARK = "<!-- onward -->"
+INSTRUCTION = f"{_ADVICE} {_MARK}"
 COMMAND_KEYS = ("command", "bash")
 # Hosts drop keys that they do not know, so a hook is recognised by its command alone.
-_OUR_PROGRAM = re.compile(
-    r"""(?i)(?:[^;&|]*[/\\])?onward(?:\.exe)?["']?(?: hook [^;&]*(?:; exit 0)?)?$"""
+_PLAIN_HOOK = re.compile(
+    r"""(?i)(?:[^;&|]*[/\\])?onward(?:\.exe)?["']? hook [^;&]*(?:; exit 0)?$"""
 )
 _OUR_COMMAND = re.compile(r"""(?:^|[\s/\\"'])onward(?:\.exe)?["']? hook """)
 
@@ -55,7 +58,7 @@ class Instruction(Piece):
         super().__init__("instructions", path, INSTRUCTION)
 
     def is_in(self, text: str | None) -> bool:
-        return "<!-- onward -->" in (text or "")
+        return _MARK in (text or "")
 
     def add(self, text: str | None) -> str:
         if not text:
@@ -68,7 +71,10 @@ class Instruction(Piece):
         return text + newline + INSTRUCTION + newline
 
     def remove(self, text: str) -> str | None:
-        return re.sub(r"(?m)(?:^\r?\n)?^.*<!-- onward -->.*\n?", "", text) or None
+        text = re.sub(rf"(?m)(?:^\r?\n)?^{re.escape(INSTRUCTION)}\s*?(?:\n|\Z)", "", text)
+        if self.is_in(text):  # the user has changed the line, and their words stay
+            text = text.replace(f"{_ADVICE} ", "").replace(f" {_MARK}", "").replace(_MARK, "")
+        return text or None
 
 
 class Setting(Piece):
@@ -177,7 +183,8 @@ class Server(Setting):
             return {}
         repairs = {key: self.content[key] for key in self.required if key not in old}
         is_placed = os.path.isabs(_program(self.content))  # as only in the user's own files
-        if is_placed and not program.is_found_from_desktop(_program(old)):
+        has_variable = bool(re.search(r"\$[{\w]|%\w+%", _program(old)))  # which the host expands
+        if is_placed and not has_variable and not program.is_found_from_desktop(_program(old)):
             command, new = old["command"], _program(self.content)
             repairs["command"] = [new, *command[1:]] if isinstance(command, list) else new
         return repairs
@@ -189,6 +196,8 @@ class ListedServer(Server, ListItem):
 
 class Hook(ListItem):
     """A hook in an event's list, or within a group of hooks in that list."""
+
+    uses_login_shell = False
 
     def locate(self, data: Any) -> Iterator[Path]:
         yield from super().locate(data)
@@ -203,8 +212,11 @@ class Hook(ListItem):
 
     def repairs(self, old: Any) -> dict[str, Any]:
         new = _get(self.content, ["hooks", 0]) or self.content
-        renewed = {key: program.renewed_hook(old.get(key), new.get(key)) for key in COMMAND_KEYS}
-        return {key: command for key, command in renewed.items() if command}
+        return {
+            key: new[key]
+            for key in COMMAND_KEYS
+            if program.must_change(old.get(key), new.get(key), self.uses_login_shell)
+        }
 
     def commands(self, text: str) -> list[str]:
         """Return its commands, as the file has them."""
@@ -227,8 +239,11 @@ def _is_as_installed(value: Any) -> bool:
     """Tell Onward's own entry from one that the user wrote or adapted, which is theirs."""
     if not isinstance(value, dict):
         return True
-    is_ours = program.parse(_program(value)) or _OUR_PROGRAM.match(_program(value))
-    return "env" not in value and bool(is_ours)
+    command = _program(value)
+    is_server = ntpath.basename(command).lower() in ("onward", "onward.exe")
+    return "env" not in value and bool(
+        is_server or program.parse(command) or _PLAIN_HOOK.match(command)
+    )
 
 
 def _program(entry: Any) -> str:

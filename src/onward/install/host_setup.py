@@ -40,6 +40,11 @@ class Scope(NamedTuple):
             return place.user and spec.expand(place.user)
         return place.project and os.path.join(self.root, os.path.normpath(place.project))
 
+    def is_users(self, place: spec.ConfigPath) -> bool:
+        """Tell whether that is the user's own file, as a project's is in the home folder."""
+        own = self._replace(user=True).path(place)
+        return bool(own) and os.path.realpath(own) == os.path.realpath(self.path(place))
+
 
 def both_scopes(root: str) -> list[Scope]:
     return [Scope(root), Scope(root, user=True)]
@@ -66,7 +71,11 @@ def pieces(name: str, scope: Scope) -> Iterator[Piece]:
         for file, text in shipped_files.skill_files().items():
             yield Piece("skill", os.path.join(folder, os.path.normpath(file)), text, folder)
     if host.hooks and (path := scope.path(host.hooks.file)):
-        yield from _hooks(host.hooks, path, program.folder() if scope.user else "")
+        folder = program.folder() if scope.is_users(host.hooks.file) else ""
+        for piece in _hooks(host.hooks, path, folder):
+            if isinstance(piece, Hook):
+                piece.uses_login_shell = host.hooks.uses_login_shell
+            yield piece
         if host.allow:
             for rule in host.allow(SAFE_COMMANDS):
                 yield ListItem("permissions", path, ["permissions", "allow"], rule)
@@ -142,7 +151,7 @@ def _server(server: spec.McpConfig, path: str, scope: Scope) -> Iterator[Piece]:
     if not os.path.exists(path) and os.path.exists(f"{path}c"):
         path += "c"  # the user's is opencode.jsonc
     entry: dict[str, Any] = dict(server.entry)
-    if scope.user:
+    if scope.is_users(server.file):
         command, here = entry["command"], program.location()
         entry["command"] = [here, *command[1:]] if isinstance(command, list) else here
     if server.create or scope.user or os.path.exists(path):

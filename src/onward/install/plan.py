@@ -131,6 +131,14 @@ class InstallPlan:
         )
 
 
+def is_as_written(path: str) -> bool:
+    """Tell whether nobody has changed a file since Onward did."""
+    with suppress(ValueError, OSError):
+        written = _read_receipt(os.path.realpath(path)).get("written")
+        return written == derived_id(_read(path) or "")
+    return False
+
+
 def _was_edited(piece: Piece) -> bool:
     """Tell whether this is a whole file of Onward's that the user has changed."""
     if not piece.folder:

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from onward.base import fs
 from onward.errors import OnwardError
-from onward.hosts import spec
+from onward.hosts import spec, table
 from onward.install import host_setup, program, shipped_files
 from onward.install.config_entries import Hook
 from onward.install.host_setup import Scope
@@ -32,7 +32,13 @@ def needs_a_terminal(name: str, root: str) -> bool:
     """Tell whether a host has only a project's hooks, and an icon's PATH would not do for them."""
     if program.is_found_from_desktop() or commands(name, Scope(root, user=True)):
         return False
-    return bool(commands(name, Scope(root)))
+    return bool(commands(name, Scope(root))) and not is_served_by_profile(name)
+
+
+def is_served_by_profile(name: str) -> bool:
+    """Tell whether a host gets `onward` from the user's profile, however it was started."""
+    hooks = table.load(name).hooks
+    return bool(hooks and hooks.uses_login_shell and program.is_found_by_login_shell())
 
 
 def first_silent(hooks: Iterable[str], *, from_desktop: bool) -> str:

@@ -62,6 +62,7 @@ HOST = spec.Host(
         entry=lambda event, meaning: spec.claude_style_entry("codex", meaning, claude_code.TOOLS),
         renames={"turn_id": "prompt_id"},
         needs_trust=True,
+        uses_login_shell=True,
         warns_before=True,
         marks_headless=True,
         is_caller=lambda payload: "rollout-" in str(payload.get("transcript_path")),
