@@ -40,3 +40,11 @@ def test_the_page_on_python_runs_as_written(folder):
 def test_a_date_in_the_future_is_kept_and_pointed_out(task, date, is_warned):
     assert ("in the future" in task.onward("experiment", "add", "x", "--date", date)) == is_warned
     assert rows(task)[0]["date"] == date
+
+
+def test_an_objective_with_a_bare_name_is_the_local_score(task):
+    add(task, "Baseline", "auc=0.80", "lb=0.79")
+    task.onward("experiment", "objective", "auc", "--higher")
+    add(task, "Deeper", "auc=0.82", "lb=0.81")
+    add(task, "Shuffled ids", "auc=0.85", "lb=0.5")
+    assert "lb is no better than chance, and far off for its auc" in task.onward("resume")

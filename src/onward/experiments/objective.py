@@ -87,15 +87,18 @@ def private(names: Iterable[str]) -> str:
 
 def local(ledger: Ledger) -> str:
     """Return the held-out score that stands for the leaderboard's: of several, the nearest."""
-    names = [
+    chosen = setting(ledger, OBJECTIVE).casefold()
+    results = [
         name
         for name in ledger.metrics
-        if has_word(name, scores.LOCAL_WORDS)
-        and not (is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
+        if not (is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
     ]
+    names = [name for name in results if has_word(name, scores.LOCAL_WORDS)]
+    if not names and (board := public(results)):  # then a bare name, such as `auc`, may be it
+        boards = board, private(results)
+        names = [name for name in results if name.casefold() == chosen and name not in boards]
     if len(names) < 2:
         return names[0] if names else ""
-    chosen = setting(ledger, OBJECTIVE).casefold()
 
     def unfitness(name: str) -> tuple[bool, bool, float]:
         return name.casefold() != chosen, not has_word(name, CROSS_VALIDATED), _gap(ledger, name)
