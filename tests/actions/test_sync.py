@@ -300,7 +300,21 @@ def test_a_branch_can_be_the_ref_but_never_one_of_the_user_s(pair):
     assert "refs/onward/notes" in one.onward("sync")
     one.onward("sync", "--ref", "refs/heads/onward-notes")
     assert "onward-notes" in other.git("ls-remote")
+
+
+@pytest.mark.parametrize("remote", ["origin", "../origin.git"])
+@pytest.mark.parametrize("ref", ["refs/heads/onward-notes", "refs/onward/notes"])
+def test_a_push_moves_no_tracking_ref_to_objects_that_the_repository_lacks(pair, remote, ref):
+    one, other = pair
+    one.git("remote", "set-url", "origin", "../origin.git")
+    one.git("config", "--add", "remote.origin.fetch", "+refs/onward/*:refs/onward/*")
+    one.note("fact", "To be sent")
+    before = one.git("for-each-ref"), one.read(".git/config")
+    one.onward("sync", remote, "--ref", ref)
+    assert (one.git("for-each-ref"), one.read(".git/config")) == before
     one.git("fsck")
+    other.onward("sync", "--ref", ref)
+    assert "To be sent" in other.read(FILE)
 
 
 @pytest.mark.parametrize("remote", ["nowhere", "/no/such/repository", "--upload-pack=touch /x"])

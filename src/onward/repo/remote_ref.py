@@ -38,7 +38,6 @@ class Transport:
         if ref.startswith(HEADS) and git.run(root, "show-ref", "--verify", ref):
             raise OnwardError(f"{ref} is one of your branches: give sync a ref of its own")
         self._root, self._remote, self._ref = root, remote, ref
-        # By address, not by name, or a push would move a tracking branch to these scratch objects.
         self.url = self._address()
         self._push_url = self._address("--push")
         objects = os.path.join(scratch, "objects")
@@ -108,7 +107,11 @@ class Transport:
         output = self._git("commit-tree", "--no-gpg-sign", "-m", "Sync notes", *parents, tree)
         commit = output.decode().strip()
         flags = "--quiet --no-verify --no-follow-tags --no-signed --recurse-submodules=no"
-        self._git("push", *flags.split(), "--", self._push_url, f"{commit}:{self._ref}")
+        # A push to the user's remote, or since git 2.56 to its address, would point a tracking
+        # branch at these scratch objects. A remote that exists only for this command has none.
+        name = f"onward-{commit}"
+        setting = f"remote.{name}.url={self._push_url}"
+        self._git("-c", setting, "push", *flags.split(), "--", name, f"{commit}:{self._ref}")
         return commit
 
     def _write_tree(self, files: Mapping[str, bytes]) -> str:
