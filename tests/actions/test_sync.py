@@ -300,6 +300,7 @@ def test_a_branch_can_be_the_ref_but_never_one_of_the_user_s(pair):
     assert "refs/onward/notes" in one.onward("sync")
     one.onward("sync", "--ref", "refs/heads/onward-notes")
     assert "onward-notes" in other.git("ls-remote")
+    one.git("fsck")
 
 
 @pytest.mark.parametrize("remote", ["origin", "../origin.git"])
