@@ -15,6 +15,7 @@ from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.language import meaning
+from onward.learning import summarise
 from onward.model import Header, Json, Task
 from onward.repo import branch_state, locate
 from onward.store.takes import Takes
@@ -123,6 +124,7 @@ def _row(shown: _Shown, ids: list[str]) -> Json:
         "updated": conversation.ended,
         "turns": conversation.turns_begun - len(conversation.taken_back) + len(conversation.queue),
         "about": work_in_hand.about(conversation),
+        "began_with": summarise.began_with(conversation) or None,
         "state": conversation_state.state(conversation),
         "project": project.root,
         "folder": conversation.place or conversation.cwd,

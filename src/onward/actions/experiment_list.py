@@ -54,9 +54,18 @@ def experiment_list(
             data["experiments"].append(as_json | {"outlier": row.id in outliers})
         if total:
             title = f"# {task} · {len(ledger.rows):,} of {count(total, 'experiment')}"
-            lines += [title, *wording.table(ledger), "", *findings, ""]
+            table = wording.table(ledger, _present_verdicts(workspace, ledger))
+            lines += [title, *table, "", *findings, ""]
     text = export_csv.to_csv(ledgers) if csv else "\n".join(lines)
     return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
+
+
+def _present_verdicts(workspace: Workspace, ledger: Ledger) -> dict[str, str]:
+    if not any(map(verdicts.is_under_way, ledger.rows)):
+        return {}
+    from onward.jobs import job_list  # loads the conversations
+
+    return job_list.present_verdicts(workspace, ledger)
 
 
 def _used_today(workspace: Workspace, ledgers: Mapping[str, Ledger]) -> dict[str, int]:

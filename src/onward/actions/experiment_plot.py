@@ -30,5 +30,5 @@ def experiment_plot(workspace: Workspace, *, out: str | None = None, metric: str
     plots = chart_data.of_ledger(ledger, analyse(ledger), chosen)
     if not plots:
         raise OnwardError(f"{task} has no score to plot yet: see `onward experiment list`")
-    fs.replace_file(path, draw_svg.picture(task, plots, form))
+    fs.replace_file(path, draw_svg.picture(plots, form))
     return Reply(f"Plotted {task} to {out or path}.", {"task": task, "path": path})

@@ -65,8 +65,8 @@ def _what_is_kept(workspace: Workspace) -> str:
     config = workspace.store.config
     if not config.index_conversations or config.keep_conversations is not None:
         return ""
-    records = os.path.join(fs.user_folder("data"), "records")
-    settings = os.path.join(fs.user_folder("config"), "config.toml")
+    records = fs.from_home(os.path.join(fs.user_folder("data"), "records"))
+    settings = fs.from_home(os.path.join(fs.user_folder("config"), "config.toml"))
     return (
         f"Onward keeps a redacted copy of your conversations in {records}, also after the agent "
         "has cleared its own away. `onward forget ID` removes one. To keep none longer than the "

@@ -1,43 +1,59 @@
-"""Write the page that shows every task."""
+"""Write the page that shows the project, or one task."""
 
 import os
+import tempfile
 
+from onward.actions.conversations import conversations
 from onward.base import fs
 from onward.base.text import count
-from onward.brief import gather
-from onward.experiments import ledger_file
-from onward.model import Task
-from onward.report import page
-from onward.verify.review import Gathered, Review, judge
+from onward.errors import OnwardError
+from onward.model import Json
+from onward.report import contents, page
+from onward.report.run_table import MOST_ROWS
 from onward.workspace import task_choice, user_input
 from onward.workspace.workspace import Reply, Workspace
 
 
 def report(workspace: Workspace, out: str | None = None, *, no_open: bool = False) -> Reply:
     """Write the page. `no_open` is for the command line, which alone opens a browser."""
-    store = workspace.store
+    rows = _conversations(workspace)
     if workspace.task_name:
-        headers = [task_choice.named(workspace, workspace.task_name)]
+        header = task_choice.named(workspace, workspace.task_name)
+        found = contents.of_task(workspace, header)
+        rows = [row for row in rows if row["task"] == header.name]
+        file, problems = f"task-{header.name}.html", []
     else:
-        headers = store.headers()
-    headers.sort(key=lambda header: (not header.finished, header.updated), reverse=True)
-    tasks = [task for header in headers if (task := store.try_load(header.name))]
-    cards = [page.Card(_review(workspace, task), store.events(task)) for task in tasks]
-    memory = [entry for entry in workspace.project_entries() if not entry.resolved]
-    problems = list(store.problems.values())
-    html = page.render(os.path.basename(workspace.root), cards, memory, problems)
+        found = contents.of_project(workspace)
+        stores = (workspace.store, *workspace.other_stores)
+        file, problems = "report.html", [p for store in stores for p in store.problems.values()]
+        problems += workspace.project.problems
+    html = fs.encode(page.render(os.path.basename(workspace.root), found, rows, problems))
     if out:
         path = user_input.output_path(workspace, out)
+        fs.replace_file(path, html)
     else:
-        store.prepare()
-        path = store.path("local", "pictures", "report.html")
-    fs.replace_file(path, fs.encode(html))
-    text = f"Wrote the report on {count(len(cards), 'task')} to {out or path}."
-    return Reply(text, {"path": path, "tasks": [task.name for task in tasks]}, warnings=problems)
+        path = _write_privately(workspace, file, html)
+    subject = f"{count(len(found.cards), 'task')} and {count(len(rows), 'conversation')}"
+    text = f"Wrote the report on {subject} to {out or fs.from_home(path)}"
+    tasks = [card.task.name for card in found.cards]
+    return Reply(text, {"path": path, "tasks": tasks}, warnings=problems)
 
 
-def _review(workspace: Workspace, task: Task) -> Review:
-    """Check an open task against the repository, but no finished one: there may be a thousand."""
-    if not task.header.finished:
-        return judge(gather.of_task(workspace, task))
-    return judge(Gathered(task, None, ledger=ledger_file.try_load(workspace.store, task.name)))
+def _conversations(workspace: Workspace) -> list[Json]:
+    if workspace.is_foreign:
+        return []
+    rows: list[Json] = conversations(workspace, limit=MOST_ROWS).data["conversations"]
+    return rows
+
+
+def _write_privately(workspace: Workspace, file: str, html: bytes) -> str:
+    """Write the page outside the work tree, since it holds the user's words. Return its path."""
+    data = workspace.project.data
+    data.create()
+    path = os.path.join(data.pages, file)
+    try:
+        fs.replace_file(path, html, mode=0o600)
+    except OnwardError:  # in a sandbox
+        path = os.path.join(tempfile.mkdtemp(prefix="onward-"), file)
+        fs.replace_file(path, html, mode=0o600)
+    return path

@@ -44,6 +44,13 @@ def seen_from(path: str, folder: str) -> str:
         return path
 
 
+def from_home(path: str) -> str:
+    """Shorten a path for display: `~/` stands for the home folder."""
+    home = os.path.expanduser("~")
+    at_home = relative(path, home) or relative(path, os.path.realpath(home))
+    return f"~/{at_home}" if at_home else path
+
+
 def is_direct(path: str) -> bool:
     """Whether this absolute path passes through no link, and has no `..` in it."""
     return os.path.normcase(os.path.realpath(path)) == os.path.normcase(path)

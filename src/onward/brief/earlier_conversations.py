@@ -60,6 +60,14 @@ def lines(workspace: Workspace, recent: Sequence[Summary], skipped: Collection[s
     return found + [_working_line(one, _place(workspace, one)) for one in working[:MOST_WORKING]]
 
 
+def left_cut_off(
+    workspace: Workspace, recent: Sequence[Summary], skipped: Collection[str]
+) -> list[Summary]:
+    """Return those of any work tree that were cut off, and that nobody has gone on with."""
+    ended = (one for one in _others(workspace, recent, skipped) if not _is_working(one))
+    return [one for one in ended if _is_left_cut_off(workspace, one, recent)]
+
+
 def meanwhile(workspace: Workspace, recent: Sequence[Summary], since: str) -> list[str]:
     """Return a line on each other one that has been at work since then."""
     here = set(workspace.transcripts.roots)

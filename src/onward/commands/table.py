@@ -243,11 +243,11 @@ LOOKING_BACK = {
         access="reads",
     ),
     "report": Command(
-        "write one HTML page on every task, and open it if run in a terminal",
+        "write one HTML page on the project, and open it",
         {
-            "[--out FILE]": "the file to write (default: one in .onward/local)",
+            "[--out FILE]": "the file to write (default: one in your data folder)",
             "[--no-open]": "do not open the browser",
-            "[--task NAME]": "only this task",
+            "[--task NAME]": "this task alone",
         },
         ["report", "report --out tasks.html --no-open"],
     ),

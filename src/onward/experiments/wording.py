@@ -1,7 +1,7 @@
 """Experiments in words: a row in a line, a ledger as a table, and what its numbers say."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from statistics import stdev
 
 from onward.base import dates
@@ -90,7 +90,7 @@ def gap(row: Experiment, analysed: Analysis) -> str:
     return f"{inline(analysed.public, 40)} is {chance}far off for its {inline(analysed.local, 40)}"
 
 
-def table(ledger: Ledger) -> list[str]:
+def table(ledger: Ledger, present_verdicts: Mapping[str, str]) -> list[str]:
     """Return the lines of a Markdown table, with its columns lined up and no empty one."""
     if not ledger.rows:
         return []
@@ -106,7 +106,7 @@ def table(ledger: Ledger) -> list[str]:
                 row.change + _which_submission(row),
                 *results,
                 params,
-                verdicts.describe(row),
+                present_verdicts.get(row.id) or verdicts.describe(row),
             ]
         )
     columns = [

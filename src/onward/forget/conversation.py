@@ -32,6 +32,7 @@ def _delete_everywhere(key: str) -> None:
         record = Record(data.path(RECORD), str, "", str)
         if key in record.transcripts():
             _delete(record, [key])
+        data.delete_pages()
         for task in data.tasks_with_words():
             data.set_said(task, [said for said in data.said(task) if said.conversation != key])
 
@@ -41,14 +42,16 @@ def forget_work_tree(project: Project) -> None:
     store = project.store
     for header in store.headers():
         project.data.set_said(header.id, [])
+    project.data.delete_pages()
     roots = [store.root, *store.vault.identity.other_names()]
     recorded = project.record.transcripts().values()
     _delete(project.record, [one.key for one in recorded if one.root in roots])
 
 
 def forget_task(project: Project, task: str) -> None:
-    """Delete the words kept for a task, and the search index, which has its notes."""
+    """Delete the words kept for a task, and the pages and the index, which have its notes."""
     project.data.set_said(task, [])
+    project.data.delete_pages()
     _delete(project.record, [])
 
 
@@ -59,6 +62,7 @@ def cut_texts(store: Store, texts: Sequence[str]) -> None:
     data, scrub = project.data, project.scrub
     for task in data.tasks_with_words():
         data.set_said(task, [said.scrubbed(scrub) for said in data.said(task)])
+    data.delete_pages()
     # Settings may have stopped the recording, and left talk that has no other copy.
     record = Record(data.path(RECORD), scrub, project.made_with, project.report)
     for key in record.transcripts():

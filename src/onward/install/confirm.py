@@ -1,6 +1,5 @@
 """Show the changes to a host's files, and make them once the user agrees."""
 
-import os
 from collections.abc import Iterable
 
 from onward.base import fs
@@ -65,7 +64,4 @@ def with_steps(reply: Reply, names: Iterable[str]) -> Reply:
 
 def shown(path: str, root: str) -> str:
     """Shorten a path for display: from the project's root, or else from the home folder."""
-    if in_project := fs.relative(path, root):
-        return in_project
-    at_home = fs.relative(path, os.path.realpath(os.path.expanduser("~")))
-    return f"~/{at_home}" if at_home else path
+    return fs.relative(path, root) or fs.from_home(path)

@@ -8,7 +8,7 @@ from onward.base import dates, fs, job_states
 from onward.base.job_states import UNKNOWN
 from onward.conversations.turn_types import Conversation, ToolCall
 from onward.errors import OnwardError
-from onward.experiments import ledger_file
+from onward.experiments import ledger_file, verdicts
 from onward.jobs import remembered, same_job, saved_jobs, seen_jobs
 from onward.language.scheduler_answers import SUBMISSION, can_be_asked
 from onward.model import Entry, Header, Job, Ledger, Task
@@ -32,6 +32,24 @@ def every(workspace: Workspace) -> list[Job]:
                 for job in jobs
             ]
     return jobs
+
+
+def present_verdicts(workspace: Workspace, ledger: Ledger) -> dict[str, str]:
+    """Return, by a row's id, what to show for a "running" or "scheduled" that may not hold.
+
+    A run that is killed cannot write its own end into the ledger.
+    """
+    rows = list(filter(verdicts.is_under_way, ledger.rows))
+    listed = gather(workspace) if any(row.jobs for row in rows) else []
+    found = {}
+    for row in rows:
+        jobs = [job for job in listed if job.row and job.row.id == row.id]
+        states = {job.state for job in jobs or saved_jobs.of_row(workspace.store, row)}
+        if UNKNOWN in states:
+            found[row.id] = f"last known as {row.verdict}"
+        elif states and states.isdisjoint(job_states.LIVE):
+            found[row.id] = ", ".join(sorted(states))
+    return found
 
 
 def of_conversation(conversation: Conversation) -> list[Job]:

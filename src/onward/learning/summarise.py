@@ -61,6 +61,12 @@ def of(project: Project, recorded: Recorded) -> Summary:
     )
 
 
+def began_with(conversation: Conversation) -> str:
+    """Name what led to its first edit, unless that is also its latest work."""
+    found = requests.grouped(conversation.turns)
+    return _work(conversation, found)[0] if found else ""
+
+
 def _work(conversation: Conversation, found: Sequence[Request]) -> tuple[str, str]:
     """Name what led to its first edit, unless that is the same as its latest work; and that."""
     while len(found) > 1 and _is_remark(found[-1]):

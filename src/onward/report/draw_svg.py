@@ -1,160 +1,224 @@
-"""Charts as SVG: for the page, and as a picture of their own."""
+"""Have pygal draw the charts: for the page, and as a picture of their own."""
 
 import math
+import time
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
-from xml.etree.ElementTree import Element, SubElement, tostring
+from itertools import chain
+from typing import Any
 
-from onward.base.text import clip
+import pygal
+from pygal.style import Style
+
+from onward.base import dates
 from onward.errors import OnwardError
-from onward.report.chart_data import DISCARDS, FAILURES, PASSES, STEPS, Chart, Series, heights
+from onward.report import chart_data
+from onward.report.chart_data import Chart, Point
 
-WIDTH, HEIGHT, TITLE = 440, 300, 40
-TOP, RIGHT, BOTTOM = 12, 392, 222  # of the plot, whose left edge depends on the labels
+WIDTH, HEIGHT = 420, 350
+PLOT_WIDTH, PLOT_HEIGHT = 290, 190  # at the least, for telling which labels would overlap
+FONT, LETTER = 12, 7.5  # a letter's height and width
+MOST_TICKS, MOST_DATES = 5, 3.4  # steps along an axis
 TINY = 1e-100  # a number that counts as 0
-LETTER = 7  # the width of one, roughly
-MOST_POINTS, MOST_MARKS, MOST_TICKS = 1_000, 40, 7  # more would only crowd it
 FONTS = "DejaVu Sans, Helvetica, Arial, Liberation Sans, Noto Sans, Noto Sans CJK SC, sans-serif"
 ON_PAPER = {
     "accent": "#2a58c5",
     "good": "#12714e",
+    "warn": "#8a5a00",
     "bad": "#b52f28",
-    "muted": "#8a8f98",
+    "muted": "#62676f",
     "text": "#1d2026",
     "line": "#e3e3de",
+    "card": "#ffffff",
 }
 ON_THE_PAGE = {name: f"var(--{name})" for name in ON_PAPER}  # so that it follows the theme
+# Each series with its colour, in the order of drawing.
+INKS = {
+    chart_data.BEST_SO_FAR: "good",
+    chart_data.RUN: "accent",
+    chart_data.DISCARDED: "muted",
+    chart_data.OUTLIER: "bad",
+    chart_data.OFF_SCALE: "warn",
+    chart_data.BEST: "good",
+    chart_data.PASSED: "good",
+    chart_data.FAILED: "bad",
+}
+# Those whose labels are wanted however many points there are.
+NAMED = (chart_data.OFF_SCALE, chart_data.OUTLIER)
+TIME_STEPS = [60 * minutes for minutes in (20, 30, 60, 90, 120, 180, 240, 360, 480, 720)]
+
+Span = tuple[float, float]
 
 
-class Axis(NamedTuple):
-    """Maps the values from `low` to `high` onto the pixels from `start` to `end`."""
+def as_svg(chart: Chart, inks: Mapping[str, str] = ON_THE_PAGE) -> str:
+    names = [name for name in INKS if any(point.series == name for point in chart.points)]
+    points = chart.points
+    x_span = _span([point.x for point in points])
+    y_span = _span([y for p in points for y in (p.y - p.error, p.y + p.error)])
+    graph = pygal.XY(
+        width=WIDTH,
+        height=HEIGHT,
+        margin=8,
+        margin_bottom=34,  # pygal leaves no room for a last row of the legend that is not full
+        margin_right=64,  # for the label of the last point
+        title=chart.title,
+        x_title=chart.x_title,
+        xrange=x_span,
+        range=y_span,
+        x_labels=_x_ticks(chart.x_kind, x_span),
+        y_labels=_ticks(_without_edges(points, y_span), is_whole=chart_data.PASSED in names),
+        truncate_label=-1,
+        truncate_legend=-1,
+        legend_at_bottom=True,
+        legend_at_bottom_columns=3,
+        legend_box_size=9,
+        print_labels=True,
+        style=_style(names, inks),
+        css=["file://style.css", "file://graph.css"],
+        js=[],
+        disable_xml_declaration=True,
+    )
+    labelled = _with_room_for_label(points, x_span, y_span)
+    for name in names:
+        is_line = name == chart_data.BEST_SO_FAR
+        graph.add(
+            name,
+            [_value(point, point in labelled) for point in points if point.series == name],
+            stroke=name in (chart_data.BEST_SO_FAR, chart_data.PASSED, chart_data.FAILED),
+            show_dots=not is_line,
+            dots_size=6 if name == chart_data.BEST else 3.5,
+        )
+    bars = [[(p.x, p.y - p.error), (p.x, p.y + p.error), None] for p in points if p.error]
+    if bars:  # pygal has no error bars for dots, so they are one line with gaps
+        graph.add(None, list(chain(*bars)), show_dots=False, allow_interruptions=True)
+    return str(graph.render())
 
-    low: float
-    high: float
-    start: float
-    end: float
 
-    def pixel(self, value: float) -> float:
-        share = (value - self.low) / (self.high - self.low)
-        return round(self.start + share * (self.end - self.start), 1)
-
-    def ticks(self, *, whole: bool) -> list[float]:
-        """Return a few round values, 1, 2 or 5 times a power of ten apart."""
-        least = max((self.high - self.low) / MOST_TICKS, 1 if whole else 0)
-        power = 10.0 ** math.floor(math.log10(least))
-        step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
-        return [n * step for n in range(math.ceil(self.low / step), int(self.high // step) + 1)]
-
-
-def as_svg(chart: Chart) -> str:
-    return tostring(_draw(chart, ON_THE_PAGE), encoding="unicode")
-
-
-def picture(title: str, charts: Sequence[Chart], form: str) -> bytes:
+def picture(charts: Sequence[Chart], form: str) -> bytes:
     """Return the charts side by side, as "svg" or "png"."""
-    size = {"width": str(WIDTH * len(charts)), "height": str(HEIGHT + 2 * TITLE)}
-    root = Element("svg", size | {"xmlns": "http://www.w3.org/2000/svg", "font-family": FONTS})
-    _add(root, "rect", fill="white", **size)
-    _add(root, "text", title, x=12, y=26, font_size=17)
-    for number, chart in enumerate(charts):
-        heading = f"{chart.title} ({chart.remark})" if chart.remark else chart.title
-        _add(root, "text", clip(heading, 68), x=number * WIDTH + 12, y=TITLE + 24, font_size=12)
-        frame = _add(root, "svg", x=number * WIDTH, y=2 * TITLE, width=WIDTH, height=HEIGHT)
-        frame.append(_draw(chart, ON_PAPER))
-    svg = tostring(root, encoding="unicode")
+    frames = "".join(
+        f'<svg x="{number * WIDTH}" width="{WIDTH}" height="{HEIGHT}">{as_svg(one, ON_PAPER)}</svg>'
+        for number, one in enumerate(charts)
+    )
+    size = f'width="{WIDTH * len(charts)}" height="{HEIGHT}"'
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" {size}>{frames}</svg>'
     if form == "svg":
         return svg.encode()
     import resvg_py
 
     try:
-        return bytes(resvg_py.svg_to_bytes(svg, zoom=1.5))
+        return bytes(resvg_py.svg_to_bytes(svg, zoom=2, background=ON_PAPER["card"]))
     except ValueError as error:
         raise OnwardError(f"the picture could not be made ({error}): try an .svg file") from None
 
 
-def _draw(chart: Chart, inks: Mapping[str, str]) -> Element:
-    svg = Element("svg", viewBox=f"0 0 {WIDTH} {HEIGHT}", role="img")
-    svg.set("aria-label", f"{chart.title}. {chart.remark}")
-    svg.set("style", f"font-family: {FONTS}; font-size: 12px; fill: {inks['text']}")
-    x, y = _draw_axes(svg, chart, inks["line"])
-    legend_x = 20
-    for series in chart.series:
-        fill = "none" if series.style == DISCARDS else inks[series.ink]
-        paint = f"stroke: {inks[series.ink]}; fill: {fill}"
-        group = SubElement(svg, "g", {"class": f"of-{series.style}", "style": paint})
-        stride = math.ceil(len(series.points) / MOST_POINTS)
-        shown = series._replace(points=series.points[::-stride][::-1])  # the latest is among them
-        if series.style == STEPS:
-            corners = " ".join(f"{x.pixel(point.x)},{y.pixel(point.y)}" for point in shown.points)
-            _add(group, "polyline", points=corners, fill="none", stroke_width=2)
-        elif series.style in (PASSES, FAILURES):
-            _draw_bars(group, shown, x, y)
-        else:
-            _draw_dots(svg, group, shown, x, y)
-        _add(svg, "rect", x=legend_x, y=HEIGHT - 22, width=12, height=12, style=paint)
-        _add(svg, "text", series.name, x=legend_x + 17, y=HEIGHT - 12)
-        legend_x += 35 + LETTER * len(series.name)
-    return svg
+def _style(names: Sequence[str], inks: Mapping[str, str]) -> Style:
+    colours = [*(inks[INKS[name]] for name in names), inks["muted"]]  # the last for error bars
+    return Style(
+        background=inks["card"],
+        plot_background=inks["card"],
+        foreground=inks["muted"],
+        foreground_strong=inks["text"],
+        foreground_subtle=inks["muted"],
+        guide_stroke_color=inks["line"],
+        major_guide_stroke_color=inks["line"],
+        guide_stroke_dasharray="none",
+        major_guide_stroke_dasharray="none",
+        colors=colours,
+        value_colors=[inks["text"] for _ in colours],
+        opacity=1,
+        stroke_width=1.5,
+        font_family=FONTS,
+        title_font_size=FONT,
+        legend_font_size=FONT,
+        label_font_size=FONT,
+        major_label_font_size=FONT,
+        value_label_font_size=FONT - 1,
+        value_font_size=7,  # pygal sets a label this far from its point
+    )
 
 
-def _draw_axes(svg: Element, chart: Chart, ink: str) -> tuple[Axis, Axis]:
-    """Draw the grid with its labels, and return the two axes."""
-    points = [point for series in chart.series for point in series.points]
-    has_bars = chart.series[0].style == PASSES
-    if has_bars:
-        x_span = 0.5, points[-1].x + 0.5
-        y_span = 0.0, max(point.base + point.y for point in points) or 1
-    else:
-        x_span, y_span = _span([point.x for point in points]), _span(heights(points))
-    y = Axis(*y_span, BOTTOM, TOP)
-    labels = {f"{tick:.5g}": y.pixel(tick) for tick in y.ticks(whole=has_bars)}
-    x = Axis(*x_span, 18 + LETTER * max(map(len, labels), default=0), RIGHT)
-    grid = f"M{x.start} {TOP}V{BOTTOM}H{RIGHT}"
-    for label, pixel in labels.items():
-        grid += f"M{x.start} {pixel}H{RIGHT}"
-        _add(svg, "text", label, x=x.start - 5, y=pixel + 4, text_anchor="end")
-    for tick in x.ticks(whole=chart.is_counted):
-        grid += f"M{x.pixel(tick)} {TOP}V{BOTTOM}"
-        _add(svg, "text", f"{tick:.5g}", x=x.pixel(tick), y=BOTTOM + 16, text_anchor="middle")
-    _add(svg, "path", d=grid, style=f"stroke: {ink}; fill: none")
-    middle = (x.start + RIGHT) / 2
-    _add(svg, "text", clip(chart.x_title, 60), x=middle, y=BOTTOM + 42, text_anchor="middle")
-    return x, y
+def _value(point: Point, is_labelled: bool) -> dict[str, Any]:
+    value: dict[str, Any] = {"value": (point.x, point.y), "tooltip": point.reading}
+    if is_labelled:
+        value["label"] = point.label
+    if point.series in (chart_data.OFF_SCALE, chart_data.DISCARDED):
+        value["node"] = {"style": "fill-opacity: 0.15"}
+    return value
 
 
-def _draw_bars(group: Element, series: Series, x: Axis, y: Axis) -> None:
-    for point in series.points:
-        left, right = x.pixel(point.x - 0.44), x.pixel(point.x + 0.44)
-        top, bottom = y.pixel(point.base + point.y), y.pixel(point.base)
-        bar = _add(group, "rect", x=left, y=top, width=right - left, height=bottom - top)
-        _add(bar, "title", f"{point.label}: {point.y:.5g}")
+def _with_room_for_label(points: Sequence[Point], x_span: Span, y_span: Span) -> list[Point]:
+    """Return the best point, and those whose labels would cover no other label and no dot."""
+
+    def gap(one: Point, other: Point) -> tuple[float, float]:
+        """Return how far the other lies to the right and below, in pixels."""
+        across = (other.x - one.x) / (x_span[1] - x_span[0]) * PLOT_WIDTH
+        return across, (one.y - other.y) / (y_span[1] - y_span[0]) * PLOT_HEIGHT
+
+    def labels_overlap(one: Point, other: Point) -> bool:
+        left, right = sorted((one, other))
+        across, down = gap(left, right)
+        return across < LETTER * (len(left.label) + 1) and abs(down) < FONT + 3
+
+    def covers_dot(one: Point, other: Point) -> bool:
+        across, down = gap(one, other)
+        return 2 < across < LETTER * (len(one.label) + 1) and -3 < down < FONT + 3
+
+    dots = [point for point in points if point.label]
+    chosen = [dot for dot in dots if dot.series == chart_data.BEST]
+    wanted = [dot for dot in dots if dot.series in NAMED]
+    if len(dots) <= chart_data.FEW:
+        wanted += dots
+    for point in wanted:
+        is_clear = not any(labels_overlap(point, other) for other in chosen)
+        if is_clear and not any(covers_dot(point, other) for other in dots):
+            chosen.append(point)
+    return chosen
 
 
-def _draw_dots(svg: Element, group: Element, series: Series, x: Axis, y: Axis) -> None:
-    are_few = len(series.points) <= MOST_MARKS
-    for point in series.points:
-        cx, cy = x.pixel(point.x), y.pixel(point.y)
-        if point.error:
-            error_bar = f"M{cx} {y.pixel(point.y - point.error)}V{y.pixel(point.y + point.error)}"
-            _add(group, "path", d=error_bar, stroke_width=2, stroke_opacity=0.3)
-        dot = _add(group, "circle", cx=cx, cy=cy, r=3.5 if are_few else 2)
-        _add(dot, "title", f"{point.label}: {point.y:.5g}")
-        if are_few:
-            _add(svg, "text", point.mark, x=cx + 5, y=cy + 13, font_size=10)
-
-
-def _add(parent: Element, tag: str, text: str = "", **attributes: object) -> Element:
-    """Append an element. An underscore in an attribute's name stands for a hyphen."""
-    named = {name.replace("_", "-"): str(value) for name, value in attributes.items()}
-    element = SubElement(parent, tag, named)
-    element.text = text
-    return element
-
-
-def _span(values: Sequence[float]) -> tuple[float, float]:
+def _span(values: Sequence[float]) -> Span:
     """Return a range that holds the values with a margin, and is never empty."""
     low, high = min(values), max(values)
-    margin = (high - low) * 0.06
+    margin = (high - low) * 0.08
     if math.isclose(low, high, abs_tol=TINY):
         margin = abs(high) / 10 if abs(high) > TINY else 1
     return low - margin, high + margin
+
+
+def _without_edges(points: Sequence[Point], span: Span) -> Span:
+    """Return the part of the y axis that gets numbers: none beside a point off the scale."""
+    low, high = span
+    gap = (high - low) / 7
+    edges = [point.y for point in points if point.series == chart_data.OFF_SCALE]
+    if any(y < low + gap for y in edges):
+        low += gap
+    if any(y > high - gap for y in edges):
+        high -= gap
+    return low, high
+
+
+def _x_ticks(kind: str, span: Span) -> list[dict[str, Any]]:
+    if kind != chart_data.TIME:
+        return _ticks(span, is_whole=kind == chart_data.NUMBER)
+    start, end = span
+    least = (end - start) / MOST_DATES
+    step = next((s for s in TIME_STEPS if s >= least), math.ceil(least / dates.DAY) * dates.DAY)
+    form = "%b %d"
+    if step < dates.DAY:
+        form = "%b %d %H:%M"
+    elif step > 90 * dates.DAY:
+        form = "%b %Y"
+    offset = time.localtime(start).tm_gmtoff  # so that the ticks fall on round local times
+    moments = [tick - offset for tick in _multiples(step, (start + offset, end + offset))]
+    return [{"value": at, "label": time.strftime(form, time.gmtime(at + offset))} for at in moments]
+
+
+def _ticks(span: Span, *, is_whole: bool) -> list[dict[str, Any]]:
+    """Return a few round values, 1, 2 or 5 times a power of ten apart. pygal's are 4 or 8 too."""
+    least = max((span[1] - span[0]) / MOST_TICKS, 1 if is_whole else 0)
+    power = 10.0 ** math.floor(math.log10(least))
+    step = next(factor * power for factor in (1, 2, 5, 10) if factor * power >= least)
+    return [{"value": tick, "label": f"{tick:.7g}"} for tick in _multiples(step, span)]
+
+
+def _multiples(step: float, span: Span) -> list[float]:
+    return [n * step for n in range(math.ceil(span[0] / step), math.floor(span[1] / step) + 1)]

@@ -1,99 +1,32 @@
-"""One HTML file that shows every task. It loads nothing, and runs only its own few lines."""
+"""Fill in the page's template. The page loads nothing, and runs no script but those it lists."""
 
 import base64
 import hashlib
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from itertools import groupby
+from xml.etree import ElementTree
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup, escape
 
 from onward.base import dates
-from onward.base.text import clip, count
-from onward.brief import headline
-from onward.brief.choose import choose
-from onward.brief.compose import BACKGROUND, URGENT
-from onward.brief.wording import Wording
-from onward.conversations import cites
-from onward.experiments import analysis, scores, verdicts, wording
-from onward.experiments.ledger_file import format_params
+from onward.base.redact import printable
+from onward.base.text import count
+from onward.conversations import work_in_hand
 from onward.hosts import table
-from onward.model import Entry, TimelineEvent
-from onward.report import chart_data, draw_svg
-from onward.verify.review import Review
-
-MOST_ROWS = 500  # of a list or a table: the latest
-
-
-class Card:
-    """What the template needs of a task."""
-
-    def __init__(self, review: Review, events: Sequence[TimelineEvent]) -> None:
-        self.review, self.task, self.events = review, review.task, events
-        self.wording = Wording(review, dated=True)
-        self.lines = headline.five_lines(choose(review), self.wording)
-        self.steps = self.task.steps()
-        self.done = sum(step.resolved for step in self.steps)
-        self.groups = _by_kind([entry for entry in review.entries if entry.id not in review.shared])
-        self.conversations = _conversations(review, events)
-
-        self.checks = list(map(self.wording.check, review.checks))
-        self.check_charts = chart_data.of_checks(events)
-
-        ledger = review.given.ledger
-        self.analysis = analysis.analyse(ledger)
-        self.findings = [text for _, text in wording.findings(ledger, self.analysis)]
-        self.score_charts = chart_data.of_ledger(ledger, self.analysis)
-        self.outliers = self.analysis.outlier_ids
-        self.rows = [row for row in reversed(ledger.rows[-MOST_ROWS:]) if row != self.analysis.best]
-        if self.analysis.best:
-            self.rows.insert(0, self.analysis.best)
-
-
-class Visit(NamedTuple):
-    """A conversation that worked on a task."""
-
-    date: str  # of the last sign of it
-    key: str
-    cite: str
-    request: str  # its latest, where the transcript was read
-
-
-def _conversations(review: Review, events: Sequence[TimelineEvent]) -> list[Visit]:
-    """Return the agents' conversations that left a prompt or an event, the latest first."""
-    prompts = sorted(review.given.activity.said, key=lambda prompt: prompt.date)
-    requests = {prompt.conversation: clip(prompt.text, 200) for prompt in prompts}
-    signs = [(event.date, event.conversation) for event in events]
-    signs += [(prompt.date, prompt.conversation) for prompt in prompts]
-    latest = {key: date for date, key in sorted(signs) if table.title(key)}
-    visits = [
-        Visit(date, key, cites.short(key.partition(":")[2]), requests.get(key, ""))
-        for key, date in latest.items()
-    ]
-    return sorted(visits, reverse=True)
-
-
-class EntryGroup(NamedTuple):
-    kind: str
-    heading: str
-    entries: list[Entry]
-
-
-def _by_kind(entries: Sequence[Entry]) -> list[EntryGroup]:
-    """Group the entries under the brief's headings. Steps have a part of their own."""
-    headings = {kind: section[0] for kind, section in (URGENT | BACKGROUND).items()}
-    headings["next"] = "Next actions"
-    groups = [
-        EntryGroup(kind, heading, [entry for entry in entries if entry.kind == kind])
-        for kind, heading in headings.items()
-    ]
-    return [group for group in groups if group.entries and group.kind != "step"]
+from onward.model import Json, source_of
+from onward.report import draw_svg
+from onward.report.chart_data import Chart
+from onward.report.contents import Contents
+from onward.report.run_table import MOST_ROWS
+from onward.report.task_card import by_kind
 
 
 def render(
-    project: str, cards: Sequence[Card], memory: Sequence[Entry], problems: Sequence[str]
+    project: str, contents: Contents, conversations: Sequence[Json], problems: Sequence[str]
 ) -> str:
+    """`conversations` are rows of `onward conversations --json`."""
     loader = PackageLoader("onward.report", "templates")
     jinja = Environment(
         loader=loader,
@@ -102,28 +35,47 @@ def render(
         trim_blocks=True,
         lstrip_blocks=True,
     )
+    style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))
+    scripts = [script]
+
+    def drawn(chart: Chart) -> Markup:
+        # pygal puts its settings into a script, which the page's policy must allow.
+        svg = draw_svg.as_svg(chart)
+        scripts.extend(node.text or "" for node in ElementTree.XML(svg).iterfind(".//{*}script"))
+        return Markup(svg)
+
     jinja.filters |= {
         "rich": _with_code,
         "ago": dates.ago,
         "local": dates.local,
+        "about": work_in_hand.about,
         "agent": _agent,
-        "params": lambda params: scores.rounded(format_params(params)),
-        "short": wording.short,
-        "verdict": verdicts.describe,
-        "drawn": lambda chart: Markup(draw_svg.as_svg(chart)),
+        "host": table.title,
+        "source": source_of,
+        "by_kind": by_kind,
+        "by_day": _by_day,
+        "drawn": drawn,
     }
     jinja.globals |= {"count": count, "MOST": MOST_ROWS}
-    style, script = (loader.get_source(jinja, name)[0] for name in ("page.css", "page.js"))
-    return jinja.get_template("page.html").render(
+    body = jinja.get_template("body.html").render(
+        contents._asdict(),
         project=project,
-        cards=cards,
-        memory=_by_kind(memory),
+        conversations=conversations,
         problems=problems,
         now=dates.now(),
+    )
+    return jinja.get_template("page.html").render(
+        title=contents.cards[0].task.name if contents.is_one_task else project,
+        body=Markup(printable(body)),
         style=Markup(style),
         script=Markup(script),
-        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
+        hashes=[base64.b64encode(hashlib.sha256(s.encode()).digest()).decode() for s in scripts],
     )
+
+
+def _by_day(conversations: Sequence[Json]) -> list[tuple[str, list[Json]]]:
+    days = groupby(conversations, key=lambda row: dates.local(row["updated"], "%A, %b %d, %Y"))
+    return [(day, list(rows)) for day, rows in days]
 
 
 def _with_code(text: str) -> Markup:

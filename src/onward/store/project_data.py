@@ -42,6 +42,16 @@ class ProjectData:
     def path(self, *parts: str) -> str:
         return os.path.join(self.folder, *parts)
 
+    @property
+    def pages(self) -> str:
+        """Return the folder in which `report` writes its pages."""
+        return self.path("pages")
+
+    def delete_pages(self) -> None:
+        for name in fs.names_in(self.pages):
+            with fs.writing(self.pages):
+                os.unlink(os.path.join(self.pages, name))
+
     def create(self) -> None:
         """Make the folder if that is allowed. Its users do without it where it is not."""
         if not os.path.exists(self.path("root")):

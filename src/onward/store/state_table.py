@@ -38,7 +38,7 @@ IN_PROJECT = {
     "outbox": State("note, checkpoint", "AutoMem hears no more of other tasks' lessons"),
     "token": State("any change, without git", "a project that is then renamed loses its vault"),
     "vault": State("any command in a sandbox", "the versions and snapshots made there are lost"),
-    "pictures": State("report, experiment plot"),
+    "pictures": State("experiment plot"),
     "guards.json": State("hooks, and any change to a task"),
     "headers.json": State("any command"),
 }
@@ -51,7 +51,7 @@ FOR_USER = {
     "sessions": State("hooks", "reminders count from zero again", is_purged=True),
     "projects": State("any change", "`recall --all-projects` misses some", is_purged=True),
     "records": State(
-        "hooks, whatever reads conversations, learn, experiment run",
+        "hooks, whatever reads conversations, learn, experiment run, report",
         "what was learnt and runs' logs are lost, and talk that its host has cleared away",
         holds_text=True,
         is_purged=True,
