@@ -269,3 +269,14 @@ def test_init_adds_the_hooks_that_an_earlier_release_lacked_and_changes_no_other
     assert "PowerShell" in now["hooks"]["PreToolUse"][1]["matcher"]
     repo.onward("uninstall", "--yes")
     assert not (repo.root / ".claude/settings.json").exists()
+
+
+def test_init_names_only_the_steps_that_are_left_and_no_path_in_full(repo):
+    def init(*options):
+        return repo.onward("init", "--agent", "codex,letta", "--yes", *options)
+
+    for_user = init("--user")
+    assert "Left to you:\n- Codex: start `codex`" in for_user
+    assert "- Letta:" not in for_user
+    assert str(repo.home) not in for_user
+    assert "- Letta:" in init()

@@ -48,7 +48,7 @@ def test_frequent_commands_load_only_the_cheap_standard_library(task, arguments)
 def test_version_and_help(folder):
     assert folder.onward("--version") == f"onward {__version__}\n"
     assert folder.run(ONWARD).stdout == folder.onward("--help")
-    assert re.findall(r"(?m)^    (\w+(?: \w+)?)  ", folder.onward("--help")) == list(COMMANDS)
+    assert folder.onward("help", "note") == folder.onward("note", "--help")
     assert "examples:\n  onward note rule" in folder.onward("note", "--help")
 
 
@@ -100,24 +100,43 @@ def test_a_reader_that_leaves_early_causes_no_error(task):
     assert task.run("sh", "-c", "onward show | head -1").stderr == ""
 
 
-def test_the_demo_resumes_a_real_crash_and_leaves_nothing(folder, home):
+def test_the_demo_passes_a_rule_and_the_work_to_another_agent_and_leaves_nothing(folder, home):
     output = folder.run(ONWARD, "demo", env={"TMPDIR": str(folder.root)}).stdout
-    for fact in (
-        "invoices.py:20-29 (moved from 16-25)",
-        "15 passed, 9 failed",
-        "Outdated: 2 files changed since",
-        "refunds.py (this task), todo.txt (from before)",
-        "leave the legacy table names alone",
-        "cut off",
-    ):
-        assert fact in output
+    opening, _, brief = output.partition("\n# 2. ")[2].partition("\n# 3. ")
+    assert "- Add a changelog line with each commit (learnt from the user's words" in opening
+    assert "Cut off by a usage limit" in opening
+    assert "Goal: Add partial refunds" in brief
+    assert "gave 1 passed, 1 failed" in brief
+    assert "Next I will round to whole cents" in brief
     assert list(home.rglob("*")) == [folder.root]
 
 
-def test_the_help_begins_with_the_commands_of_every_day(folder):
-    first = folder.onward("--help").partition("every day:\n")[2].partition("\n\n")[0]
-    names = [line.split()[0] for line in first.splitlines()]
-    assert names == ["resume", "start", "note", "check", "checkpoint", "finish"]
+def test_the_command_that_a_kept_demo_suggests_works(folder):
+    output = folder.run(ONWARD, "demo", "--keep", env={"TMPDIR": str(folder.root)}).stdout
+    assert "From now on" in folder.run("sh", "-c", output.rpartition("Try: ")[2]).stdout
+
+
+def test_the_help_has_a_dozen_commands_and_says_how_to_list_the_rest(folder):
+    def listed(*arguments):
+        return re.findall(r"(?m)^    (\w+(?: \w+)?)  ", folder.onward(*arguments))
+
+    assert len(listed("--help")) == 12
+    assert "onward help --all" in folder.onward("--help")
+    assert listed("help", "--all") == listed("--help", "--all") == list(COMMANDS)
+    assert listed("experiment", "--help") == [name for name in COMMANDS if " " in name]
+
+
+def test_bare_onward_says_where_a_project_stands(repo):
+    assert repo.run(ONWARD).stdout.startswith("No open task here")
+    Claude(repo).user("Fix the rounding of refunds").edit("app/db.py").run_out()
+    assert repo.run(ONWARD).stdout.startswith("Goal: Fix the rounding of refunds")
+    repo.onward("start", "Export orders")
+    assert repo.onward("status") in repo.run(ONWARD, "-C", repo.root, cwd="..").stdout
+
+
+def test_bare_onward_knows_a_project_without_git(folder):
+    Claude(folder).user("Fix the rounding of refunds").edit("db.py").run_out()
+    assert folder.run(ONWARD).stdout.startswith("Goal: Fix the rounding of refunds")
 
 
 @pytest.mark.parametrize(

@@ -1,11 +1,13 @@
-"""Stage a crashed migration in a throw-away project, and resume it with the real commands."""
+"""Stage a change of agent in a throw-away project, and show it with the real commands."""
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 from pathlib import Path
 
@@ -14,183 +16,161 @@ from onward.errors import OnwardError
 from onward.model import Json
 from onward.workspace.workspace import Reply, Workspace
 
-MODULES = ("orders", "customers", "invoices", "refunds")
-QUERIES = ("by_id", "by_customer", "by_date", "unpaid", "latest", "total")
-OLD, NEW = "session.query({})", "session.scalars(select({}))"
-PYTHON = os.path.basename(sys.executable)
-TESTS = '''\
+WISH = "From now on, add a changelog line with each commit."
+REQUEST = "Add partial refunds. Do not change the public API."
+REFUNDS = "def refund(cents, share):\n    return cents * share\n"
+TESTS = """\
 import unittest
 
-from app.repos import {module}
+from refunds import refund
 
 
-class Session:
-    """Like a 2.0 session, it has no query()."""
+class Refunds(unittest.TestCase):
+    def test_half(self):
+        self.assertEqual(refund(1000, 0.5), 500)
 
-    def scalars(self, statement):
-        return [statement]
+    def test_rounding(self):
+        self.assertEqual(refund(1000, 1 / 3), 333)
+"""
+STORY = """\
+This is a throw-away project. The agents are scripted, and Onward's output is real.
 
+# 1. Yesterday you told Claude Code: "{wish}"
+It saved that with `onward learn`:
 
-class Test(unittest.TestCase):
-'''
-TEST = "    def test_{query}(self):\n        self.assertTrue({module}.{query}(Session()))\n\n"
+{learnt}
+# 2. Today Claude Code ran out of quota in the middle of other work
+It saved nothing. So you open Codex, and Onward's hook tells it this, unasked:
+
+{opening}
+
+# 3. You say "carry on", and Codex runs `onward resume`
+
+{brief}
+To have this in your own agents, run `onward init --user`.
+"""
 
 
 def demo(workspace: Workspace, *, keep: bool = False) -> Reply:
     if not shutil.which("git"):
         raise OnwardError("the demo needs git: install it and try again")
-    folder = Path(tempfile.mkdtemp(prefix="onward-demo-")).resolve()
+    home = Path(tempfile.mkdtemp(prefix="onward-demo-")).resolve()
     try:
-        stage = _Stage(folder)
-        _create_project(stage)
-        _work_until_checkpoint(stage)
-        _work_and_crash(stage)
-        _commit_moved_code(stage)
-        del stage.environment["CLAUDE_CODE_SESSION_ID"]  # the next agent is another
-        brief = stage.onward("resume")
+        stage = _Stage(home)
+        learnt = _say_a_wish(stage)
+        _work_until_the_limit(stage)
+        opening, brief = _start_codex(stage), stage.onward("resume")
     finally:
         if not keep:
-            shutil.rmtree(folder, ignore_errors=True)
-    story = (
-        "In a throw-away project, a scripted agent began a migration, saved a checkpoint,\n"
-        "worked on, and was killed in the middle of a command. Then a commit moved the code.\n"
-        "This is what the next agent gets:\n\n$ onward resume\n"
-    )
+            shutil.rmtree(home, ignore_errors=True)
+    text = STORY.format(wish=WISH, learnt=learnt, opening=opening, brief=brief)
     if keep:
-        ending = f"\nThe project is in {stage.project}."
+        place = f"HOME={shlex.quote(str(home))} onward -C {shlex.quote(str(stage.project))}"
+        text += f"The project has a home folder of its own. Try: {place} recall changelog"
     else:
-        ending = "\n`onward demo --keep` leaves the project to look at."
-    return Reply(story + brief + ending, {"brief": brief})
+        text += "`onward demo --keep` leaves the project, to try other commands in."
+    return Reply(text, {"brief": brief})
 
 
 class _Stage:
-    """A project with a home folder of its own, and the transcript that a host would write there."""
+    """A repository with a home folder of its own."""
 
-    def __init__(self, folder: Path) -> None:
-        self.project, self.session = folder / "orders-api", str(uuid.uuid4())
-        self.project.mkdir()
-        slug = "".join(letter if letter.isalnum() else "-" for letter in str(self.project))
-        self.transcript = folder / ".claude" / "projects" / slug / f"{self.session}.jsonl"
-        self.transcript.parent.mkdir(parents=True)
+    def __init__(self, home: Path) -> None:
+        self.home, self.project = home, home / "shop"
         inherited = ("PATH", "SYSTEMROOT", "LD_LIBRARY_PATH", "TZ")
         self.environment = {name: os.environ[name] for name in inherited if os.environ.get(name)}
         self.environment |= {
-            "HOME": str(folder),
-            "USERPROFILE": str(folder),
+            "HOME": str(home),
+            "USERPROFILE": str(home),
             "GIT_CONFIG_NOSYSTEM": "1",
             "PYTHONUTF8": "1",
             "PYTHONDONTWRITEBYTECODE": "1",
             # The package may lie in a user's site folder, which the throw-away home would hide.
             "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            "CLAUDE_CODE_SESSION_ID": self.session,
         }
+        self.project.mkdir()
+        (self.project / "test_refunds.py").write_text(TESTS, encoding="utf-8")
+        git = "git", "-c", "user.name=demo", "-c", "user.email=demo@example.invalid"
+        for step in ("init", "checkout -b refunds", "add .", "commit -m Begin"):
+            self.run(*git, *step.split())
 
-    def run(self, *argv: str, allowed: int = 0) -> str:
+    def run(self, *argv: str, given: str = "", status: int = 0) -> subprocess.CompletedProcess[str]:
         done = subprocess.run(
             argv,
             cwd=self.project,
             env=self.environment,
+            input=given,
             capture_output=True,
             encoding="utf-8",
             check=False,
         )
-        if done.returncode not in (0, allowed):
+        if done.returncode != status:
             raise OnwardError(f"the demo could not run {' '.join(argv)}: {done.stderr}")
-        return done.stdout
+        return done
 
-    def git(self, *arguments: str) -> None:
-        self.run("git", "-c", "user.name=demo", "-c", "user.email=demo@example.invalid", *arguments)
+    def onward(self, *arguments: str, given: str = "") -> str:
+        return self.run(sys.executable, "-m", "onward", *arguments, given=given).stdout
 
-    def onward(self, *arguments: str, allowed: int = 0) -> str:
-        return self.run(sys.executable, "-m", "onward", *arguments, allowed=allowed)
 
-    def write(self, path: str, text: str) -> None:
-        (self.project / path).parent.mkdir(parents=True, exist_ok=True)
-        (self.project / path).write_text(text, encoding="utf-8")
+class _ClaudeCode:
+    """Writes the transcript that Claude Code would have written `age` seconds ago."""
 
-    def record(self, role: str, block: Json) -> None:
-        record = {
-            "type": role, "sessionId": self.session, "cwd": str(self.project),
-            "timestamp": dates.now(), "message": {"role": role, "content": [block]},
-        }  # fmt: skip
-        with self.transcript.open("a", encoding="utf-8") as file:
+    def __init__(self, stage: _Stage, age: float) -> None:
+        self._id, self._folder, self._age = str(uuid.uuid4()), str(stage.project), age
+        slug = "".join(letter if letter.isalnum() else "-" for letter in self._folder)
+        self._path = stage.home / ".claude" / "projects" / slug / f"{self._id}.jsonl"
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+
+    def record(
+        self, role: str, block: Json, stop_reason: str | None = None, **more: object
+    ) -> None:
+        record = {"type": role, "sessionId": self._id, "cwd": self._folder, **more}
+        record["timestamp"] = dates.stamp(time.time() - self._age)
+        record["message"] = {"role": role, "content": [block], "stop_reason": stop_reason}
+        with self._path.open("a", encoding="utf-8") as file:
             print(json.dumps(record), file=file)
 
-    def say(self, role: str, text: str) -> None:
-        self.record(role, {"type": "text", "text": text})
+    def say(self, role: str, text: str, stop_reason: str | None = None, **more: object) -> None:
+        self.record(role, {"type": "text", "text": text}, stop_reason, **more)
 
-    def call_tool(self, name: str, arguments: Json) -> str:
-        """Record the agent's call of a tool, and return the call's id."""
+    def use_tool(self, name: str, arguments: Json, result: str, *, failed: bool = False) -> None:
         id = str(uuid.uuid4())
         self.record("assistant", {"type": "tool_use", "id": id, "name": name, "input": arguments})
-        return id
-
-    def convert(self, module: str, converted: int) -> None:
-        """Have the agent convert the first so many queries of a module."""
-        path = f"app/repos/{module}.py"
-        id = self.call_tool("Edit", {"file_path": path})
-        self.write(path, _source(module, converted))
-        self.record("user", {"type": "tool_result", "tool_use_id": id, "content": "Updated."})
+        answer = {"type": "tool_result", "tool_use_id": id, "content": result, "is_error": failed}
+        self.record("user", answer)
 
 
-def _source(module: str, converted: int) -> str:
-    functions = []
-    for index, query in enumerate(QUERIES):
-        call = NEW if index < converted else OLD
-        functions.append(f"def {query}(session):\n    return {call.format(repr(module))}\n")
-    return "from app.db import select\n\n\n" + "\n\n".join(functions)
+def _say_a_wish(stage: _Stage) -> str:
+    claude = _ClaudeCode(stage, age=dates.DAY)
+    claude.say("user", WISH)
+    claude.say("assistant", "I will, and I have saved it.", "end_turn")
+    stage.onward("learn")
+    rule = {"kind": "rule", "text": "Add a changelog line with each commit", "quote": WISH}
+    return stage.onward("learn", "--note", json.dumps(rule)).splitlines()[0] + "\n"
 
 
-def _create_project(stage: _Stage) -> None:
-    stage.write("app/db.py", "def select(table):\n    return table\n")
-    for module in MODULES:
-        stage.write(f"app/repos/{module}.py", _source(module, 0))
-        cases = "".join(TEST.format(module=module, query=query) for query in QUERIES)
-        stage.write(f"test_{module}.py", TESTS.format(module=module) + cases)
-    stage.git("init")
-    stage.git("checkout", "-b", "sqlalchemy-2")
-    stage.git("add", ".")
-    stage.git("commit", "-m", "Add the orders API")
-    stage.write("todo.txt", "Ask about the release date.\n")
-
-
-def _work_until_checkpoint(stage: _Stage) -> None:
-    stage.say("user", "Move the orders API to SQLAlchemy 2.0. Keep the sync engine.")
-    goal, total = "Move the orders API to SQLAlchemy 2.0", len(MODULES) * len(QUERIES)
-    stage.onward("start", goal, "--name", "sqlalchemy-2", "--done-when", f"all {total} tests pass")
-    rule, shim = "Keep the sync engine", "The sqlalchemy.future shim"
-    notes = [
-        {"kind": "rule", "text": rule, "why": "async is a separate PR", "quote": rule},
-        {"kind": "dead-end", "text": shim, "why": "conflicts with the 2.0 Session"},
-        *({"kind": "step", "text": f"Convert the {module} queries"} for module in MODULES),
-    ]
-    plan = stage.project.parent / "plan.json"
-    plan.write_text(json.dumps({"notes": notes}), encoding="utf-8")
-    ids = json.loads(stage.onward("checkpoint", "--input", str(plan), "--json"))["notes"]
-    for module in MODULES[:2]:
-        stage.convert(module, len(QUERIES))
-    stage.onward("resolve", *ids[2:4])
-    stage.git("commit", "-am", "Convert orders and customers")
-    stage.convert("invoices", 3)
-    stage.environment["PATH"] = os.pathsep.join(
-        [os.path.dirname(sys.executable), os.environ.get("PATH", "")]
+def _work_until_the_limit(stage: _Stage) -> None:
+    claude = _ClaudeCode(stage, age=0)
+    claude.say("user", REQUEST)
+    (stage.project / "refunds.py").write_text(REFUNDS, encoding="utf-8")
+    claude.use_tool("Write", {"file_path": "refunds.py"}, "Created.")
+    output = stage.run(sys.executable, "-m", "unittest", status=1).stderr
+    claude.use_tool(
+        "Bash", {"command": "python -m unittest"}, f"Exit code 1\n{output}", failed=True
     )
-    stage.onward("check", "--", PYTHON, "-m", "unittest", allowed=1)
-    lines = _source("invoices", 3).splitlines()
-    first = next(number for number, line in enumerate(lines) if "session.query" in line)
-    action = f"Convert session.query() in app/repos/invoices.py:{first}-{len(lines)}"
-    stage.onward("checkpoint", "--now", "The invoices queries are half converted", "--next", action)
+    claude.say("assistant", "Half refunds work. Next I will round to whole cents.")
+    claude.say("assistant", "API Error: 429", isApiErrorMessage=True, error="rate_limit")
 
 
-def _work_and_crash(stage: _Stage) -> None:
-    stage.say("user", "Do refunds first, and leave the legacy table names alone.")
-    stage.convert("refunds", 5)
-    stage.say("assistant", "refunds.py is converted except for total().")
-    stage.call_tool("Bash", {"command": f"{PYTHON} -m unittest"})
-
-
-def _commit_moved_code(stage: _Stage) -> None:
-    header = '"""Queries on invoices."""\n\nimport logging\n\n'
-    path = "app/repos/invoices.py"
-    stage.write(path, header + _source("invoices", 3))
-    stage.git("commit", "-m", "Add logging to invoices", path)
+def _start_codex(stage: _Stage) -> str:
+    """Call the hook as Codex does, and return what it has the model told."""
+    payload = {
+        "hook_event_name": "SessionStart",
+        "source": "startup",
+        "session_id": str(uuid.uuid4()),
+        "cwd": str(stage.project),
+    }
+    reply = stage.onward("hook", "codex", given=json.dumps(payload))
+    if not reply.strip():
+        raise OnwardError("the demo's hook said nothing: add --keep, and run `onward doctor` there")
+    return str(json.loads(reply)["hookSpecificOutput"]["additionalContext"])

@@ -156,7 +156,7 @@ def _host(standing: HostStatus, root: str) -> str:
     if host.hooks and host.hooks.needs_trust and 0 < dates.seconds(standing.seen) < changed:
         return f"its hooks have not run here since they were changed: {host.afterwards}"
     if standing.hook_files and not standing.seen:
-        step = host.afterwards or "start a new conversation in this folder"
+        step = host.afterwards or host.beyond_project or "start a new conversation in this folder"
         return f"its hooks have not run here yet: {step}, then run `onward doctor` again"
     return ""
 

@@ -15,8 +15,8 @@ from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
 
 OFFER = (
-    "To begin with what you have already told your agents, ask one of them to run `onward learn` "
-    "in a project. It saves your lasting wishes, and `onward rules` shows them."
+    "Next, open an agent in a project, and ask it to run `onward learn`. That saves the lasting "
+    "wishes in what you have already typed, and `onward rules` shows them."
 )
 
 
@@ -48,7 +48,9 @@ def init(
         plan.edit(list(host_setup.pieces(name, scope)), scope)
     plan.edit(lines if instructions else [], scope)
     title = f"Setting up {', '.join(map(table.title, names))}."
-    reply = with_steps(carry_out(scope.root, plan, title, yes, dry_run, ask), names)
+    reply = with_steps(
+        carry_out(scope.root, plan, title, yes, dry_run, ask), names, is_for_user=user
+    )
     if reply.data["applied"] and any(try_hooks.needs_a_terminal(n, scope.root) for n in names):
         reply = reply._replace(text=f"{reply.text}\n{FROM_DESKTOP}")
     if reply.data["applied"] and (kept := _what_is_kept(workspace)):

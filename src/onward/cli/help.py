@@ -2,6 +2,7 @@
 
 import argparse
 import os
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, NoReturn
 
 from onward import __version__
@@ -12,10 +13,19 @@ from onward.commands.table import COMMANDS, FAMILIES, FOLDER_OPTION, GROUPS, JSO
 from onward.errors import UsageError
 from onward.model import Json
 
-ABOUT = (
-    "Working memory for coding agents: save a task, and resume it checked against the repository."
-)
-MORE = "`onward demo` shows what it does, and `onward COMMAND --help` has options and examples."
+ABOUT = "Working memory for coding agents. What one conversation learns reaches the next."
+FIRST_COMMANDS = {
+    "set up": ["demo", "init", "doctor"],
+    "go on with the work": ["resume", "continue"],
+    "say it once": ["learn", "rules"],
+    "look back": ["recall", "report"],
+    "save a task": ["start", "note", "checkpoint"],
+}
+MORE = """\
+onward                     says where this project stands
+onward COMMAND --help      has a command's options and examples
+onward experiment --help   lists the commands that log and compare training runs
+onward help --all          lists every command"""
 MAX_WIDTH = 100
 SHELLS = ("bash", "zsh", "fish", "tcsh")
 
@@ -26,18 +36,20 @@ def show(name: str) -> NoReturn:
     raise SystemExit(0)
 
 
-def answer_unknown(words: list[str]) -> NoReturn:
-    """Print the list of commands or the version, and exit; or else suggest the nearest command."""
-    family = words[0] if words and words[0] in FAMILIES else ""
+def answer_unknown(words: list[str], rest: Sequence[str] = ()) -> NoReturn:
+    """Print a list of commands or the version, and exit; or else suggest the nearest command."""
     last = words[-1] if words else "help"
-    if words in ([], ["help"]) or last in ("-h", "--help"):
-        _overview(family).print_help()
+    if last in ("help", "-h", "--help"):
+        topic = " ".join(words[:-1] or rest)
+        if topic in COMMANDS:
+            show(topic)
+        _overview(_listed(topic)).print_help()
         raise SystemExit(0)
     if last == "--version":
         print(f"onward {__version__}")
         raise SystemExit(0)
     problem = "put options after the command" if last.startswith("-") else _not_a_command(words)
-    raise UsageError(f"{clip(scrub(problem), 500)} (see `onward --help`)")
+    raise UsageError(f"{clip(scrub(problem), 500)} (see `onward help --all`)")
 
 
 def _not_a_command(words: list[str]) -> str:
@@ -62,7 +74,7 @@ def completion(shell: str) -> str:
         raise UsageError(f"give one of the shells {', '.join(SHELLS)}")
     import shtab
 
-    parser = _overview("")
+    parser = _overview({})
     groups = {"": parser.add_subparsers()}
     for name, command in COMMANDS.items():
         family, _, verb = name.rpartition(" ")
@@ -78,15 +90,24 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
     return argparse.RawDescriptionHelpFormatter(prog, max_help_position=26, width=width)
 
 
-def _overview(family: str) -> argparse.ArgumentParser:
-    """Return the parser whose help lists every command, or those of one family."""
+def _listed(topic: str) -> Mapping[str, Collection[str]]:
+    """Return, under their headings, every command, those of a family, or those for a start."""
+    if topic in ("--all", "all"):
+        return GROUPS
+    if topic in FAMILIES:
+        return {topic: [name for name in COMMANDS if name.startswith(f"{topic} ")]}
+    return FIRST_COMMANDS
+
+
+def _overview(groups: Mapping[str, Collection[str]]) -> argparse.ArgumentParser:
+    """Return the parser whose help lists these commands."""
     lines = [ABOUT]
-    for title, commands in GROUPS.items():
-        if names := [name for name in commands if name.startswith(family)]:
-            lines += ["", f"{title}:", *(f"    {n:22}{commands[n].summary}" for n in names)]
+    width = max((len(name) for names in groups.values() for name in names), default=0) + 2
+    for title, names in groups.items():
+        lines += ["", f"{title}:", *(f"    {n:{width}}{COMMANDS[n].summary}" for n in names)]
     usage, about = "onward [-C DIR] COMMAND ...", "\n".join(lines)
     parser = argparse.ArgumentParser("onward", usage, about, MORE, formatter_class=_formatter)
-    parser.add_argument("--version", action="version")
+    parser.add_argument("--version", action="version", help="print the version")
     _add(parser, FOLDER_OPTION)
     return parser
 

@@ -13,6 +13,8 @@ from onward.commands.table import COMMANDS, FAMILIES, FOLDER_OPTION, JSON_OPTION
 from onward.errors import UsageError
 from onward.model import Json
 
+BARE = ""  # the name when no command is given
+
 
 def parse(argv: Sequence[str]) -> tuple[str, Json]:
     """Return the command's name, and its arguments by name, with any `folder` and `json`.
@@ -21,10 +23,12 @@ def parse(argv: Sequence[str]) -> tuple[str, Json]:
     """
     name_words, words = _split_off_name(argv)
     name = " ".join(name_words)
+    if not name:
+        return BARE, _read_arguments("status", words)
     if name not in COMMANDS:
         from onward.cli import help
 
-        help.answer_unknown(name_words)
+        help.answer_unknown(name_words, words)
     if name == "counter":
         from onward.cli import help
 

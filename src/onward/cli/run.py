@@ -20,6 +20,7 @@ from onward.model import Json
 from onward.workspace.workspace import Reply
 
 INTERRUPTED = 130
+FURTHER = "`onward resume` gives the whole brief, `onward report` a page, and `onward --help` more."
 
 
 def run(argv: Sequence[str]) -> int:
@@ -31,7 +32,10 @@ def run(argv: Sequence[str]) -> int:
             return _run_plumbing(name, given, folder)
         is_watched = sys.stdout.isatty() and not as_json
         ask = _confirm if is_watched and sys.stdin.isatty() else None
-        reply = enter(name, given, folder=folder, ask=ask, tell=_warn)
+        if name == parser.BARE:
+            reply = _where_things_stand(given, folder)
+        else:
+            reply = enter(name, given, folder=folder, ask=ask, tell=_warn)
         if name == "continue" and not given.get("dry_run"):
             return _hand_over(reply.data["argv"], reply.data["folder"])
         if name == "report" and is_watched and not given.get("no_open"):
@@ -55,6 +59,18 @@ def run(argv: Sequence[str]) -> int:
     for warning in warnings:
         _warn(warning)
     return _die_of(-status) if status < 0 else status
+
+
+def _where_things_stand(given: Json, folder: str) -> Reply:
+    """Return the status of the project. Outside any, print the help and exit."""
+    reply = enter("status", given, folder=folder, tell=_warn)
+    data = reply.data
+    has_work = data["task"] or data.get("tasks") or data["recovered"]["host"] or data["entries"]
+    if not (has_work or data["git"]):
+        from onward.cli import help
+
+        help.answer_unknown([])
+    return reply._replace(text=f"{reply.text}\n{FURTHER}")
 
 
 def _print(name: str, reply: Reply, *, as_json: bool, is_watched: bool) -> None:

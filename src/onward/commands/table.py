@@ -10,6 +10,8 @@ from onward.model import KINDS, SOURCES
 
 FOLDER_OPTION = Argument("folder", "-C", "DIR", help="run as if started in DIR")
 JSON_OPTION = Argument("json", "--json", kind=bool, help="print JSON")
+USUAL_KINDS = ("step", "rule", "decision", "dead-end", "lesson")
+OTHER_KINDS = [kind for kind in KINDS if kind not in USUAL_KINDS]
 TASK = {"[--task NAME]": "the task, where several are open"}
 WHICH = {"[TASK]": "the task, where several are open", **TASK}
 MEMORY = {"[--project]": "the project's memory, rather than a task", **TASK}
@@ -64,9 +66,9 @@ EVERY_DAY = {
         access="writes",
     ),
     "note": Command(
-        "save one entry: a rule, a dead end, a step, a fact…",
+        "save a step, rule, decision, dead end or lesson",
         {
-            "KIND": f"one of {', '.join(KINDS)}",
+            "KIND": f"{', '.join(USUAL_KINDS)}; less often {', '.join(OTHER_KINDS)}",
             "TEXT": "a path, path:40-95 or path::function in it is checked at every resume",
             "[--why TEXT]": "the reason",
             "[--source S]": f"one of {', '.join(SOURCES)}; agent, or user with --quote",
@@ -112,7 +114,7 @@ EVERY_DAY = {
             "[--now TEXT]": "the current subtask",
             "[--status TEXT]": "what is true now",
             "[--next TEXT...]": "up to three; they replace the undated ones",
-            "[--done STEP...]": "a finished step: its id, some of its words, or a new one",
+            "[--done STEP...]": "tick a step, by some of its words or its id; a new one is added",
             "[--resolve ID...]": "an entry that no longer holds",
             "notes: [--note JSON...]": "an entry to add, as an object with the arguments of note",
             "[--goal TEXT]": "a new goal; the old one goes to the timeline",
@@ -139,7 +141,7 @@ EVERY_DAY = {
 }
 LEARNING = {
     "learn": Command(
-        "print the user's unreviewed words, or save wishes from them",
+        "for an agent: find the user's lasting wishes in their words, and save them",
         {
             "[--budget BYTES]": "the most to print (default: 16000)",
             "notes: [--note JSON...]": "a rule, fact or lesson to save, with its quote",
@@ -167,7 +169,7 @@ TASKS = {
     ),
     "verify": Command("run the kept checks again, and compare the results", TASK, ["verify"]),
     "resolve": Command(
-        "tick a step, clear a blocker, retire a rule or a check, dismiss a job or words",
+        "retire an entry or a check, or dismiss a job or words",
         {
             "ids: ID...": "an id from the brief, the start of one, or an entry's text",
             "[--why TEXT]": "the reason",
@@ -452,7 +454,7 @@ SHARING = {
 }
 SETTING_UP = {
     "demo": Command(
-        "resume a task whose agent was killed, in a throw-away project",
+        "see a rule and unfinished work pass to another agent, in a throw-away project",
         {"[--keep]": "leave the project on disk, to try other commands in"},
         ["demo"],
         has_json=False,

@@ -176,6 +176,7 @@ class Host(Description):
     launch: Sequence[str] | None = None  # the arguments between the program and a first message
     hides_skills: bool = False  # its model sees a skill's name but not its description
     afterwards: str = ""  # what the user must do before the hooks run
+    beyond_project: str = ""  # likewise, where only a project was set up
     obstacle: Callable[[str], str] | None = None  # from a file of hooks to why they will not run
     # From a conversation's id to whether a process still runs it, or None if that is not known.
     is_alive: Callable[[str], bool | None] | None = None

@@ -54,9 +54,13 @@ def carry_out(
     return Reply("\n".join(lines), data, 1 if problems else 0, problems)
 
 
-def with_steps(reply: Reply, names: Iterable[str]) -> Reply:
+def with_steps(reply: Reply, names: Iterable[str], *, is_for_user: bool = False) -> Reply:
     """Add what the user must still do for these hosts, once the changes have been made."""
-    steps = [f"{table.title(n)}: {step}." for n in names if (step := table.load(n).afterwards)]
+    steps = []
+    for name in names:
+        host = table.load(name)
+        if step := host.afterwards or ("" if is_for_user else host.beyond_project):
+            steps.append(f"{table.title(name)}: {step}.")
     if not (steps and reply.data["applied"]):
         return reply
     return reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))

@@ -15,6 +15,6 @@ HOST = spec.Host(
     programs=["letta"],
     skills=ConfigPath(spec.SHARED_SKILLS, f"{HOME}/skills"),
     hooks=spec.by_plugin("letta.js", ConfigPath(user=f"{HOME}/mods")),
-    afterwards="the brief comes by a mod, which only `onward init --agent letta --user` installs",
+    beyond_project="the brief comes by a mod: `onward init --agent letta --user` installs it",
     launch=["-p"],  # its interactive mode takes no first message
 )

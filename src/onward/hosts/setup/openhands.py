@@ -65,5 +65,5 @@ HOST = spec.Host(
         greets_at=spec.PROMPT,  # it drops what SessionStart says
     ),
     launch=["--task"],
-    afterwards=f"if you have a {USER_HOOKS}, add the hooks there with `onward init --user`",
+    beyond_project=f"if you have a {USER_HOOKS}, add the hooks there with `onward init --user`",
 )
