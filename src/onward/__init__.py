@@ -1,3 +1,3 @@
 """Working memory for coding agents."""
 
-__version__ = "0.8.0"
+__version__ = "0.9.0"

@@ -246,7 +246,7 @@ class TurnLoader:
     def _subagent_parts(self, ending: str, *values: object) -> list[Part]:
         """Return parts from the transcripts of its subagents. `ending` ends the query."""
         rows = self._connection.execute(
-            f"""select key, {PART_COLUMNS} from transcripts join parts on transcript = number
+            f"""select key, {PART_COLUMNS} from transcripts cross join parts on transcript = +number
             where parent = ? {ending}""",
             (self._key, *values),
         )

@@ -22,6 +22,8 @@ from onward.conversations.turn_types import (
 from onward.model import Said, from_json, to_json
 
 # The tables' form is part of what users store: a change needs a migration.
+# `transcript` has no declared type, so SQLite uses no index on it when it is compared with
+# `transcripts.number`, which has one. A query writes `+number` there, which drops the type.
 SCHEMA = """
 create table if not exists transcripts (
     number integer primary key autoincrement,

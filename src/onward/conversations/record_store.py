@@ -147,7 +147,7 @@ class Record:
 
     def prompt_dates(self, key: str) -> dict[str, str]:
         """Return the date of each of its prompts, by their ids, the oldest first."""
-        query = """select id, date from transcripts join turns on transcript = transcripts.number
+        query = """select id, date from transcripts join turns on transcript = +transcripts.number
             where key = ? and id != '' order by turns.number"""
         return dict(self.database.use(lambda db: db.execute(query, (key,)).fetchall()))
 
@@ -156,9 +156,10 @@ class Record:
 
         A fork of a compacted conversation begins with one of that one's later prompts.
         """
-        turns = "transcripts join turns on transcript = transcripts.number"
-        query = f"""select key from {turns} where key != ?1 and parent = ''
-            and id = (select id from {turns} where key = ?1 and turns.number = 1)"""
+        first_prompt = """select id from turns
+            where transcript = (select +number from transcripts where key = ?1) and number = 1"""
+        query = f"""select key from turns cross join transcripts on transcript = transcripts.number
+            where key != ?1 and parent = '' and id = ({first_prompt})"""
         rows = self.database.use(lambda db: db.execute(query, (key,)).fetchall())
         return [twin for (twin,) in rows]
 

@@ -227,7 +227,7 @@ class Digest:
     def commands_that_worked(self, holding: str, since: str) -> list[str]:
         """Return the commands with that text in them that ended without an error since then."""
         rows = self._rows(
-            f"""select text from transcripts cross join parts on transcript = number
+            f"""select text from transcripts cross join parts on transcript = +number
             where modified >= :seconds and {_OWN} and kind = 'command' and date > :since
             and exit_code = 0 and error = '' and instr(text, :holding)""",
             seconds=dates.seconds(since),
