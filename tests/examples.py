@@ -9,7 +9,7 @@ from tests.learning.talks import DAY, learn, rule, talk
 from tests.project import blocks
 from tests.transcripts import Claude
 
-CRASHED = ("README.md", "recovery.md", "change-agent.md", "conversations.md")
+CRASHED = ("README.md", "recovery.md", "conversations.md")
 
 
 def crash(repo):

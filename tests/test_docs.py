@@ -8,7 +8,7 @@ import pytest
 from onward.layouts import kaggle_protocol as kaggle_layout
 from tests import examples
 from tests.generated import generated
-from tests.project import CHECKOUT, Project, blocks
+from tests.project import CHECKOUT, blocks
 from tests.protocols import CHINESE, KAGGLE, NEMO, write
 
 PAGES = [*CHECKOUT.glob("*.md"), *CHECKOUT.glob("docs/*.md")]
@@ -20,9 +20,11 @@ def test_the_command_reference_and_the_plugin_are_up_to_date():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_pages(page):
-    targets = re.findall(r"\]\(([\w./-]+\.md)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_pages_and_their_headings(page):
+    for name, anchor in re.findall(r"\]\(([\w./-]+\.md)#?([\w-]*)", page.read_text("utf-8")):
+        headings = re.findall("(?m)^#+ (.*)", (page.parent / name).read_text("utf-8").lower())
+        anchors = [re.sub(r"[^\w -]", "", heading).replace(" ", "-") for heading in headings]
+        assert anchor in ("", *anchors), name
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "console")], ids=lambda p: p.name)
@@ -31,26 +33,18 @@ def test_the_examples_print_what_the_page_shows(repo, page):
         assert examples.missing(shown, printed) is None, f"$ {command}\n{printed}"
 
 
-def test_getting_started_runs_as_written(repo, home):
-    repo.write("test_orders.py", "def test_orders():\n    assert True\n")
-    *with_git, without_git = blocks("docs/getting-started.md", "sh")
-    assert "1 passed, as expected" in repo.run("bash", "-ec", "".join(with_git)).stdout
-    assert repo.texts() == ["Quote the fields", "Use the csv module"]
-    kaggle = Project(home / "kaggle", home)
-    kaggle.run("bash", "-ec", without_git)
-    assert kaggle.json("resume", cwd="ptcg")["task"]["goal"] == "Reach the top 200"
+def test_the_tasks_without_git_start_as_written(folder):
+    folder.run("bash", "-ec", *blocks("docs/getting-started.md", "sh"))
+    assert folder.json("resume", cwd="ptcg")["task"]["goal"] == "Reach the top 200"
 
 
 def test_the_sample_notes_file_and_settings_are_valid(repo):
     repo.write(".onward/tasks/migrate/task.md", *blocks("docs/files.md", "markdown"))
-    repo.write(".onward/config.toml", *blocks("docs/files.md", "toml"))
+    of_project, of_user = blocks("docs/files.md", "toml")
+    repo.write(".onward/config.toml", of_project)
+    repo.write("../.config/onward/config.toml", of_user)
     step, rule = repo.json("resume")["entries"]
     assert (step["due"], rule["source"]) == ("2027-01-31", "user")
-
-
-def test_the_page_on_recall_runs_as_written(repo, home):
-    repo.write("../.config/onward/config.toml", blocks("docs/recall.md", "toml")[0])
-    assert "Noted rule" in repo.run("bash", "-ec", *blocks("docs/recall.md", "sh")).stdout
 
 
 @pytest.mark.parametrize(

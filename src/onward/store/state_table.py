@@ -10,7 +10,6 @@ from typing import NamedTuple
 class State(NamedTuple):
     writer: str
     if_deleted: str = ""  # nothing for a cache, which is made again
-    holds_text: bool = False  # outside the project: `forget` cuts a text out of it
     is_purged: bool = False  # outside the project: `purge` takes out this project's part
 
     @property
@@ -53,22 +52,18 @@ FOR_USER = {
     "records": State(
         "hooks, whatever reads conversations, learn, experiment run, report",
         "what was learnt and runs' logs are lost, and talk that its host has cleared away",
-        holds_text=True,
         is_purged=True,
     ),
-    "guards": State("learn, hooks", holds_text=True, is_purged=True),
+    "guards": State("learn, hooks", is_purged=True),
     "forgotten": State("forget", "a forgotten conversation is read again"),
     "profiles": State("hooks", "a second account's conversations are found after its next start"),
     "vaults": State(
         "any change, without git",
         "those projects' versions and snapshots are lost",
-        holds_text=True,
         is_purged=True,
     ),
     "key": State("check", "`verify` runs no check until you have run it again"),
     "installed": State("init", "`uninstall` takes out its entries, but not byte for byte"),
-    "hooks.log": State(
-        "hooks", "`doctor` shows no earlier failures", holds_text=True, is_purged=True
-    ),
+    "hooks.log": State("hooks", "`doctor` shows no earlier failures", is_purged=True),
     "models": State("recall"),
 }
