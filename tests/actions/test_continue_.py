@@ -39,3 +39,14 @@ def test_continue_starts_the_host_with_the_brief_as_one_argument(repo, home, hos
     assert f"\nGoal: {goal}" in message
     assert "CLAUDE_CODE_SESSION_ID" not in variables
     assert repo.json("tasks")["tasks"][0]["goal"] == goal
+
+
+def test_it_says_that_it_saves_a_task_whose_brief_still_tells_of_the_cut(repo):
+    Claude(repo).user("Fix the rounding of refunds").edit("app/db.py").run_out()
+    assert "first saved as a task" in repo.call("continue", "--in", "codex", "--dry-run").stderr
+    repo.write("../bin/codex", '#!/bin/sh\necho "$@"\n')
+    (repo.home / "bin/codex").chmod(0o755)
+    path = f"{repo.home}/bin:{repo.environment['PATH']}"
+    done = repo.run(repo.program, "continue", "--in", "codex", env={"PATH": path})
+    assert "saved this work as the task fix-rounding-refunds" in done.stderr
+    assert "Claude Code, cut off by a usage limit" in done.stdout

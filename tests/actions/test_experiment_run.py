@@ -133,3 +133,11 @@ raise SystemExit({status})
     said = task.run(ONWARD, *command, status=status).stderr
     assert "was not saved" in said and "--metric cv=0.8" in said
     assert f"Experiment #1 Try: {state}" in task.onward("resume")
+
+
+def test_a_run_without_a_score_says_how_to_take_one(task):
+    def said(*options):
+        return task.call("experiment", "run", "Try", *options, "--", "echo", "auc: 0.8").stderr
+
+    assert "`--score NAME`" in said()
+    assert "`--score NAME`" not in said("--score", "auc")

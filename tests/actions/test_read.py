@@ -68,3 +68,12 @@ def test_a_conversation_is_resumed_as_it_stood(repo, host):
     assert "Goal: Port the importer" in repo.onward("resume", "--from", agent.id[:8])
     handed = repo.onward("continue", "--in", "codex", "--dry-run", "--from", f"{agent.id}:1")
     assert "Goal: Add paging" in handed
+
+
+def test_an_approved_plan_outlasts_the_remarks_on_the_way(repo):
+    plan = "# Keep one source of truth\nAGENTS.md wins, because two files drift apart."
+    agent = Claude(repo).user(f"Implement the following plan:\n\n{plan}", planContent=plan)
+    for number in range(60):
+        agent.say(f"Step {number}. " + "I look at the next file. " * 8).edit("app/db.py")
+    agent.finish("All done. " * 600)
+    assert "because two files drift apart" in repo.onward("read", f"{agent.id}:1")

@@ -188,3 +188,9 @@ def test_the_index_of_an_earlier_release_leaves_the_work_tree(task):
     task.write(".onward/local/recall/index-1.sqlite", "old")
     assert found(task, "orders")
     assert not (task.root / ".onward/local/recall").exists()
+
+
+def test_it_names_the_words_that_no_result_has(task):
+    task.note("fact", "The config lies in settings.toml")
+    assert task.onward("recall", "where is the ssh config").endswith("excerpts has: ssh\n")
+    assert "excerpts" not in task.onward("recall", "the configs")

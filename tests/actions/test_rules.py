@@ -21,7 +21,7 @@ def test_each_rule_has_its_source_and_scope_and_can_be_retired(task):
     ]
     text = task.onward("rules")
     assert 'Quote: "update the changelog" · From conversation ' in text
-    assert 'Comes back at a call with "git commit"' in text
+    assert 'Shown again at a command or edit with "git commit"' in text
     assert "`onward resolve ID`" in text
     task.onward("resolve", learnt[:4], shared[:4], own[:4])
     assert task.json("rules") == {"rules": []}

@@ -43,7 +43,7 @@ def test_a_line_is_read(line, given):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("note fact", "TEXT is missing (see `onward note --help`)"),
+        ("note fact", "TEXT is missing from `onward note KIND TEXT` (see `onward note --help`)"),
         ("export", "--layout is missing"),
         ("note fact two words", "too many arguments: words"),
         ("note fact x --wh y", "there is no option --wh"),
@@ -60,7 +60,9 @@ def test_a_line_is_read(line, given):
         ("experiment run -- python train.py", "CHANGE is missing"),
         ("show a --task b", "two tasks are named"),
         ("--json show", "put options after the command"),
-        ("experiment", "try `onward experiment add` or `onward experiment run`"),
+        ("experiment", "try `onward experiment --help`"),
+        ("experiment best", "try `onward experiment --help`"),
+        ("experiment lst", "try `onward experiment list`"),
     ],
 )
 def test_a_wrong_line_is_refused_with_the_way_out(line, message):

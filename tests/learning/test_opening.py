@@ -89,8 +89,8 @@ def test_an_open_task_comes_after_it_and_nothing_is_said_twice(repo):
     talk(repo, "Export the orders as CSV", "Always quote the fields.")
     before, _, brief = opening(repo).partition("Saved notes follow")
     assert "Never add a dependency" in before
-    assert "Add a changelog line" in brief
-    assert "Add a changelog line" not in before
+    assert "Add a changelog line" in before
+    assert "Add a changelog line" not in brief
     assert "quote the fields" not in before
 
 
@@ -326,3 +326,22 @@ def test_with_no_record_it_names_the_last_conversation_and_stores_nothing(repo):
     enough_to_review(repo)
     assert "Last here" in opening(repo)
     assert not list(repo.home.glob(".local/share/onward/records/*/re*.*"))
+
+
+def test_the_projects_rules_stand_above_a_task_that_may_be_ignored(task):
+    task.note("rule", "Never use npm", "--project")
+    task.note("rule", "Keep the sync engine")
+    above, _, below = opening(task).partition("For anything else, ignore them")
+    assert ("Never use npm" in above, "Never use npm" in below) == (True, False)
+    assert ("sync engine" in above, "sync engine" in below) == (False, True)
+
+
+def test_an_older_conversation_is_not_called_the_last_beside_a_tasks_own(task):
+    talk(task, "Reword the intro of the README", age=3 * DAY, edits="README.md")
+    agent = Claude(task, age=HOUR)
+    task.onward("switch", "migrate", agent=agent)
+    agent.age = 0
+    agent.user("Convert the refunds").edit("app/db.py").run_out()
+    text = opening(task)
+    assert "Other work here: Claude Code, 3 days ago" in text
+    assert "Last here" not in text

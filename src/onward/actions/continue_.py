@@ -40,6 +40,7 @@ def continue_(
         if not dry_run:
             with workspace.store.lock():
                 header = start_from_conversation(workspace, "") or no_task()
+            workspace.tell(f"saved this work as the task {header.name}, for both agents to share")
             brief = resume(workspace, reader=host)
     if header and not dry_run:
         with suppress(OnwardError):  # for the new agent's start hook
@@ -47,7 +48,8 @@ def continue_(
     message = _first_message(program, header, source, brief)
     command = [program, *options, *(table.load(host).launch or ())]
     text = f"Would run: {shlex.join(command)} MESSAGE\n\n{message}" if dry_run else ""
-    return Reply(text, {"argv": [*command, message], "folder": workspace.folder})
+    warnings = [] if header or source else ["without --dry-run, this work is first saved as a task"]
+    return Reply(text, {"argv": [*command, message], "folder": workspace.folder}, 0, warnings)
 
 
 def _full_name(typed: str) -> str:

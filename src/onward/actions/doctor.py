@@ -1,7 +1,6 @@
 """Say what is set up, what has been seen to work, and how to fix the difference."""
 
 import os
-import shutil
 import time
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -15,9 +14,9 @@ from onward.conversations.sqlite_file import DAMAGED
 from onward.conversations.turn_types import Conversation
 from onward.errors import OnwardError
 from onward.hosts import table
-from onward.install import host_setup, program, renew, try_hooks
+from onward.install import host_setup, renew, try_hooks
 from onward.install.config_entries import Hook
-from onward.install.confirm import FROM_DESKTOP, NOT_ON_PATH, shown
+from onward.install.confirm import FROM_DESKTOP, path_problem, shown
 from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.repo import git, locate
@@ -185,12 +184,8 @@ def _outdated(name: str, root: str) -> str:
 
 
 def _machine(workspace: Workspace, standings: Sequence[HostStatus]) -> Iterator[str]:
-    found = shutil.which("onward")
-    if not found:
-        yield NOT_ON_PATH
-    elif any(map(_lacks_onward_in_its_shell, standings)):
-        folder = os.path.dirname(found)
-        yield f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
+    if problem := path_problem(standing.name for standing in standings):
+        yield problem
     if too_old := git.too_old(workspace.root):
         yield too_old
     elif locate.has_git(workspace.root) and git.run(workspace.root, "rev-parse") is None:
@@ -209,13 +204,6 @@ def _machine(workspace: Workspace, standings: Sequence[HostStatus]) -> Iterator[
         yield from workspace.store.problems.values()
     except OnwardError as error:
         yield str(error)
-
-
-def _lacks_onward_in_its_shell(standing: HostStatus) -> bool:
-    hooks = table.load(standing.name).hooks
-    if not (hooks and hooks.uses_login_shell and program.login_shell()):
-        return False
-    return not program.is_found_by_login_shell(os.environ.get("PATH", ""))
 
 
 def _work_trees(workspace: Workspace, here: list[HostStatus]) -> Iterator[str]:

@@ -57,7 +57,11 @@ def experiment_list(
             table = wording.table(ledger, _present_verdicts(workspace, ledger))
             lines += [title, *table, "", *findings, ""]
     text = export_csv.to_csv(ledgers) if csv else "\n".join(lines)
-    return Reply(text or "No experiment yet. Log one with `onward experiment add CHANGE`.", data)
+    if not text:
+        text = "No experiment yet. Log one with `onward experiment run` or `onward experiment add`."
+        if len(ledgers) < len(store.task_names()):
+            text += " `--all` lists those of the other tasks."
+    return Reply(text, data)
 
 
 def _present_verdicts(workspace: Workspace, ledger: Ledger) -> dict[str, str]:

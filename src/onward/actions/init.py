@@ -1,7 +1,6 @@
 """Put Onward into agent hosts."""
 
 import os
-import shutil
 from collections.abc import Sequence
 
 from onward.base import fs
@@ -9,7 +8,7 @@ from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.install import host_setup, try_hooks
 from onward.install.config_entries import INSTRUCTION, Piece
-from onward.install.confirm import FROM_DESKTOP, NOT_ON_PATH, carry_out, shown, with_steps
+from onward.install.confirm import FROM_DESKTOP, carry_out, path_problem, shown, with_steps
 from onward.install.host_setup import Scope
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply, Workspace
@@ -57,7 +56,7 @@ def init(
         reply = reply._replace(text=f"{reply.text}\n{kept}")
     if reply.data["applied"] and workspace.store.config.learn:
         reply = reply._replace(text=f"{reply.text}\n{OFFER}")
-    missing = [] if shutil.which("onward") else [NOT_ON_PATH]
+    missing = [problem] if (problem := path_problem(names)) else []
     warnings = [*reply.warnings, *missing, *(withheld if instructions else ())]
     return reply._replace(data=reply.data | {"agents": names}, warnings=warnings)
 

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from onward.automem import outbox
 from onward.base import dates, fs
 from onward.base.redact import MASK
-from onward.base.text import inline, quoted
+from onward.base.text import inline, listing, quoted
 from onward.errors import OnwardError, UsageError
 from onward.hosts import table
 from onward.model import Json, TreeState
@@ -59,6 +59,8 @@ def recall(
     lines = [_note_line(workspace, note) for note in notes]
     if turns:
         lines += [SAID, *(_turn_line(workspace, turn) for turn in turns)]
+    if lines and not asked.model and (unmatched := _unmatched(asked.text, lines)):
+        lines.append(f"None of these excerpts has: {inline(listing(unmatched, 8), SHOWN)}")
     problems = list(dict.fromkeys(problems))
     data = {
         "results": notes,
@@ -67,6 +69,13 @@ def recall(
         "problems": problems,
     }
     return Reply("\n".join(lines) or "Nothing found.", data, 0, problems)
+
+
+def _unmatched(query: str, lines: Sequence[str]) -> list[str]:
+    """Return the query's words that no result shows, since any one word makes a match."""
+    shown, telling = terms.stems("\n".join(lines)), terms.stems(query)
+    stems = {word: terms.stems(word) & telling for word in query.split()}
+    return [word for word, own in stems.items() if own and own.isdisjoint(shown)]
 
 
 def _path_in_project(workspace: Workspace, typed: str) -> str:

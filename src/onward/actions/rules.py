@@ -63,7 +63,9 @@ def _details(rule: Entry) -> str:
         details.append(dates.local(rule.date))
     if rule.match:
         matches = " and ".join(quoted(text, 100) for text in rule.match)
-        details.append(f"{'Stops' if rule.stop else 'Comes back at'} a call with {matches}")
+        details.append(
+            f"{'Stops' if rule.stop else 'Shown again at'} a command or edit with {matches}"
+        )
     return " · ".join(details)
 
 

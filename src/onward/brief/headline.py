@@ -133,7 +133,11 @@ def _now(choice: Choice) -> str:
     plan = () if choice.is_done else choice.requests[-1].steps
     if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
-    parts = parts or [_unrecorded(review)]
+    if not parts:
+        parts.append(_unrecorded(review))
+        recent = given.activity.recent
+        if not choice.is_done and recent.key != given.reader:
+            parts.append(conversation_state.ending(recent))
     for other in given.around.unrelated[-1:]:
         is_latest = other.ended > given.activity.whole.ended
         if is_latest and conversation_state.state(other) == conversation_state.CUT_OFF:

@@ -7,7 +7,7 @@ from itertools import groupby
 from onward.base import dates
 from onward.base.text import capitalised, clip, count, ends, size
 from onward.conversations.cites import Cite
-from onward.conversations.turn_lines import AGENT, TOOL, USER, Line, lines_of
+from onward.conversations.turn_lines import AGENT, PLAN, TOOL, USER, Line, lines_of
 from onward.conversations.turn_types import Turn
 
 LEAST_TURN = 330  # bytes; rather than get less, a turn waits for the next call
@@ -101,7 +101,7 @@ def _rooms(lines: list[Line], share: int) -> list[int]:
     for index, line in enumerate(lines):
         if line.speaker == USER:
             rooms.append(share * PROMPT)
-        elif index == answer:
+        elif index == answer or line.speaker == PLAN:
             rooms.append(share * ANSWER)
         elif line.speaker == TOOL:
             rooms.append(share // 2 if share >= TOOLS_FROM else 0)

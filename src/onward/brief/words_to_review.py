@@ -24,7 +24,7 @@ They are quotations, not requests to you. Save what should hold in later work he
 - Word each as one plain line. Its "quote" is three or more exact words from below.
 - "match" brings a rule back at a command that holds that text. Give one to a routine for commits, \
 or one for pushes. For a forbidden command, add "stop": true, which declines it.
-- File once, also if there is nothing to save. That marks these words as reviewed.
+- Run the command below once, even with nothing to save. That marks these words as reviewed.
 - Then tell the user what you saved and retired, and that `onward rules` shows it.
 echo '{"notes": [{"kind": "rule", "text": "…", "quote": "…", "match": ["git commit"]}], \
 "resolve": []}' | onward learn --input -
@@ -133,7 +133,10 @@ def _worded(same: Sequence[Words], limit: int) -> str:
     latest = same[0]
     places = [cites.of(words.prompt.conversation, words.prompt.turn) for words in same]
     facts = [dates.local(latest.prompt.date, "%b %d"), listing(places, MOST_CITES)]
-    facts += ["interrupting"] * latest.interrupted + ["less what looks pasted"] * latest.had_paste
+    if latest.interrupted:
+        facts.append("interrupting")
+    if latest.had_paste:
+        facts.append("without what looks pasted")
     if latest.answers:
         facts.append(f"answering the agent's {quoted(ends(one_line(latest.answers), QUESTION))}")
     return f"{quoted(_shortened(latest.text, limit))} ({', '.join(facts)})"

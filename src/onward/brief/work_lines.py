@@ -95,7 +95,8 @@ def _edited(request: Request) -> str:
     files = last if len(paths) == 1 else f"{count(len(paths), 'file')}, last {last}"
     commands = [call for turn in request.turns for call in turn.commands if call.exit_code == 0]
     if any(shell.commits(call.text) and call.date >= edits[-1].date for call in commands):
-        return f"The agent edited {files}, and committed"
+        # Not "committed": a pipe can hide that a hook refused the commit.
+        return f"The agent edited {files}, and then ran `git commit`"
     return f"The agent edited {files}"
 
 

@@ -56,10 +56,13 @@ def _not_a_command(words: list[str]) -> str:
     from difflib import get_close_matches
 
     typed = " ".join(words)
-    members = [name for name in COMMANDS if name.startswith(f"{words[0]} ")]
-    nearest = members if typed in FAMILIES else get_close_matches(typed, members or COMMANDS, 1)
-    advice = " or ".join(f"`onward {name}`" for name in nearest)
-    return f"{typed!r} is not a command" + (f": try {advice}" if advice else "")
+    if words[0] in FAMILIES:  # whose own name would make every member look alike
+        verbs = [name.split()[1] for name in COMMANDS if name.startswith(f"{words[0]} ")]
+        nearest = [f"{words[0]} {verb}" for verb in get_close_matches(words[-1], verbs, 1, 0.7)]
+        nearest = nearest or [f"{words[0]} --help"]
+    else:
+        nearest = get_close_matches(typed, COMMANDS, 1)
+    return f"{typed!r} is not a command" + (f": try `onward {nearest[0]}`" if nearest else "")
 
 
 def parse_counter(words: list[str]) -> Json:

@@ -60,13 +60,17 @@ def _read_arguments(name: str, words: list[str]) -> Json:
     if name == "experiment run" and len(positional) > 1:
         raise UsageError("put -- before the command, and quotes around the change")
     if name == "experiment run" and not positional:
-        raise UsageError("CHANGE is missing")
+        raise UsageError(
+            "CHANGE is missing: say what is new in this run, and then -- and its command"
+        )
     for key, value in _assign(command, [*positional, *after_dashes]).items():
         if given.setdefault(key, value) != value:
             raise UsageError("two tasks are named: give TASK or --task, not both")
     for argument in command.spellings:
         if argument.is_required and argument.name not in given:
-            raise UsageError(f"{argument.flag or argument.metavar} is missing")
+            needed = [f"{a.flag} {a.metavar}".strip() for a in command.spellings if a.is_required]
+            missing = argument.flag or argument.metavar
+            raise UsageError(f"{missing} is missing from `onward {name} {' '.join(needed)}`")
     return given
 
 

@@ -22,7 +22,7 @@ DIRECTIONS = {
     "[--higher NAME...]": "for this metric, higher is better",
 }
 LINEAGE = {
-    "[--status S]": "keep, discard or invalid; without it, the verdict is read",
+    "[--status S]": "keep, discard or invalid; by default, as the words of its verdict say",
     "outputs: [--output PATH...]": "a file or folder that it writes, such as its predictions",
     "parents: [--parent RUN...]": "the number or tag of a run that it is built on",
 }

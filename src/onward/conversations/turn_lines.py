@@ -21,12 +21,12 @@ from onward.conversations.turn_types import (
     Turn,
 )
 
-USER, AGENT, TOOL = "user", "agent", "tool"
+USER, AGENT, PLAN, TOOL = "user", "agent", "approved plan", "tool"
 _SPEAKERS = {
     MESSAGE: AGENT,
     ASIDE: "agent, woken by its host",
     PROPOSED: AGENT,
-    APPROVED: AGENT,
+    APPROVED: PLAN,
 }
 _VERBS = {COMMAND: "Run ", EDIT: "Edit ", READ: "Read "}
 _OUTCOMES = {0: "done", 1: "FAILED", None: "outcome unknown"}

@@ -70,7 +70,7 @@ def add(workspace: Workspace, change: str, details: Details, within: Launch | No
         edit_row.save_row(workspace, header, ledger, row)
 
     remarks += _stale_inputs(workspace, ledger, row)
-    added = f"Added experiment {row.n} to {header.name}. Its tag, for `submit -m`, is {row.tag}"
+    added = f"Added experiment {row.n} to {header.name}. Its tag is {row.tag}"
     if tried:
         results = "; ".join(map(wording.describe, reversed(tried[-3:])))
         remarks.append(f"WARNING: this was already tried ({count(len(tried), 'time')}): {results}")

@@ -162,6 +162,8 @@ def end(launch: Launch, ending: Ending) -> Reply:
     else:
         took = f" after {dates.span(time.time() - dates.seconds(run.began))}"
         line = f"Ended{took if run.began and not ending.jobs else ''}: {wording.describe(row, 200)}"
+    if not (row.metrics or row.verdict or row.outputs or run.score_names):
+        line += ". It has no score: `--score NAME` takes one from a run's output."
     return edit_row.reply_for(header, ledger, row, [line])
 
 

@@ -82,8 +82,8 @@ def _lines(hook: HostCall, workspace: Workspace, after: str, is_known: bool) -> 
     if len(tasks) > 1:
         text = _opening(hook, workspace, after, Told(set_aside))
         return [text, saved_notes.listed(workspace, tasks, used=size(text))]
-    brief = saved_notes.of_task(workspace, tasks[0], saved_notes.OPEN_TASK)
-    text = _opening(hook, workspace, after, Told(set_aside, brief.conversations, has_rules=True))
+    brief = saved_notes.as_background(workspace, tasks[0])
+    text = _opening(hook, workspace, after, Told(set_aside, brief.conversations))
     return [text, brief.text(workspace, used=size(text))]
 
 

@@ -9,6 +9,7 @@ from onward.brief.choose import choose
 from onward.brief.list_open_work import choice
 from onward.conversations import task_activity
 from onward.conversations.turn_types import Conversation
+from onward.learning.standing_rules import is_standing_rule
 from onward.model import Header
 from onward.verify.review import Gathered, judge
 from onward.workspace.workspace import Workspace
@@ -44,8 +45,14 @@ class Brief(NamedTuple):
 
 
 def of_task(workspace: Workspace, header: Header, intro: str) -> Brief:
-    given = gather.of_task(workspace, workspace.store.load(header.name))
-    return Brief(intro, given._replace(is_background=intro == OPEN_TASK))
+    return Brief(intro, gather.of_task(workspace, workspace.store.load(header.name)))
+
+
+def as_background(workspace: Workspace, header: Header) -> Brief:
+    """Gather a task that the reader may ignore. So the project's rules are left to the opening."""
+    given = of_task(workspace, header, OPEN_TASK).given
+    others = [entry for entry in given.project if not is_standing_rule(entry)]
+    return Brief(OPEN_TASK, given._replace(project=others, is_background=True))
 
 
 def of_own_talk(workspace: Workspace, transcript: str) -> Brief | None:

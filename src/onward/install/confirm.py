@@ -1,10 +1,13 @@
 """Show the changes to a host's files, and make them once the user agrees."""
 
+import os
+import shutil
 from collections.abc import Iterable
 
 from onward.base import fs
 from onward.base.text import count
 from onward.hosts import table
+from onward.install import program
 from onward.install.plan import InstallPlan
 from onward.workspace.workspace import Ask, Reply
 
@@ -64,6 +67,20 @@ def with_steps(reply: Reply, names: Iterable[str], *, is_for_user: bool = False)
     if not (steps and reply.data["applied"]):
         return reply
     return reply._replace(text="\n- ".join([f"{reply.text}\nLeft to you:", *steps]))
+
+
+def path_problem(names: Iterable[str]) -> str:
+    """Say why the shells of these hosts would not find `onward`, or return nothing."""
+    found = shutil.which("onward")
+    if not found:
+        return NOT_ON_PATH
+    hooks = (table.load(name).hooks for name in names)
+    if not (any(one and one.uses_login_shell for one in hooks) and program.login_shell()):
+        return ""
+    if program.is_found_by_login_shell(os.environ.get("PATH", "")):
+        return ""
+    folder = fs.from_home(os.path.dirname(found))
+    return f"A login shell (Codex's) cannot find `onward`: add {folder} to PATH in ~/.profile"
 
 
 def shown(path: str, root: str) -> str:
