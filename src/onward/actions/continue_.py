@@ -77,5 +77,6 @@ def _first_message(program: str, header: Header | None, source: str | None, brie
     if program.lower().endswith((".cmd", ".bat")):  # cmd.exe would cut the brief and run its signs
         option = f" --from {cites.parse(source)}" if source else ""
         return f"{intro} Run onward resume{option}, then carry on."
-    tell = "Run `onward verify`, tell" if brief.data["checks"] and not source else "Tell"
+    can_verify = any(check["keep"] or not check["seen_in"] for check in brief.data["checks"])
+    tell = "Run `onward verify`, tell" if can_verify and not source else "Tell"
     return f"{intro} {tell} the user in five lines where it stands, and carry on.\n\n{brief.text}"

@@ -133,11 +133,7 @@ def _now(choice: Choice) -> str:
     plan = () if choice.is_done else choice.requests[-1].steps
     if done := done or [step.status == "completed" for step in plan]:
         parts.append(f"{sum(done)} of {count(len(done), 'step')} done")
-    if not parts:
-        parts.append(_unrecorded(review))
-        recent = given.activity.recent
-        if not choice.is_done and recent.key != given.reader:
-            parts.append(conversation_state.ending(recent))
+    parts = parts or list(_without_progress(choice))
     for other in given.around.unrelated[-1:]:
         is_latest = other.ended > given.activity.whole.ended
         if is_latest and conversation_state.state(other) == conversation_state.CUT_OFF:
@@ -177,11 +173,21 @@ def _latest_tests(review: Review, since: str) -> checks.CheckStatus | None:
     return max(later, key=lambda run: run.check.date, default=None)
 
 
-def _unrecorded(review: Review) -> str:
-    edited = [edit.path for edit in reversed(review.given.activity.recent.edits)]
+def _without_progress(choice: Choice) -> Iterator[str]:
+    """Yield how a task stands by its conversation, where the notes do not say."""
+    review = choice.review
+    recent = review.given.activity.recent
+    edited = [edit.path for edit in reversed(recent.edits)]
     has_notes = review.task.open_entries("next") or review.task.prose
     text = "not described" if has_notes else "no progress has been saved yet"
-    return f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
+    yield f"{text}, but the agent edited {inline(listing(edited, 3), FIELD)}" if edited else text
+    if choice.is_done:
+        return
+    latest = work_in_hand.goal(choice.requests).latest
+    if latest and latest.strip(".") != review.task.goal.strip("."):
+        yield f"The user's latest request: {quoted(latest, FIELD)}"
+    if recent.key != review.given.reader:
+        yield conversation_state.ending(recent)
 
 
 def _first(git: drift.GitState) -> str:

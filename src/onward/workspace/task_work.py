@@ -23,7 +23,9 @@ ABOUT_THE_WORK = ("next", "step", "file", "decision", "blocker")  # a rule names
 def activity(workspace: Workspace, task: Task, present: Collection[str] = ()) -> Activity:
     """`present` are further conversations that are known to be going on, besides the caller."""
     me, transcripts = workspace.conversation, workspace.transcripts
-    takers = workspace.takes.takers(task.header.id)[-MOST_OLD:]
+    # Until the first checkpoint, the work that it was begun from is saved nowhere else.
+    most_old = MOST_OLD if task.checkpoint.date else MOST_CONVERSATIONS
+    takers = [key for key in workspace.takes.takers(task.header.id) if key != TERMINAL][-most_old:]
     found = transcripts.find(
         since=dates.seconds(task.checkpoint.date or task.header.started) - LAG_SECONDS,
         named=[me, *takers],
