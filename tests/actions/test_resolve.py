@@ -18,3 +18,9 @@ def test_an_ambiguous_prefix_is_refused(task):
     letters = [id[0] for id in ids]
     shared = next(letter for letter in letters if letters.count(letter) > 1)
     assert "give more of the id" in task.error("resolve", shared)
+
+
+def test_it_names_the_place_where_each_entry_lies(task):
+    shared, own = task.note("rule", "Use uv", "--project"), task.note("rule", "Keep the engine")
+    places = [line.partition(":")[0] for line in task.onward("resolve", shared, own).splitlines()]
+    assert places == ["In project memory", "In migrate"]

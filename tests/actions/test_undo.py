@@ -67,3 +67,15 @@ def test_the_first_note_in_an_empty_memory_can_be_taken_back(task):
     task.note("rule", "Squash all commits", "--project")
     task.onward("undo")
     assert task.texts() == []
+
+
+def test_history_begins_with_the_change_to_an_experiment_that_undo_would_take_back(task):
+    task.onward("experiment", "add", "Ridge")
+    task.note("fact", "Between the two")
+    task.onward("experiment", "set", "1", "--metric", "cv=0.8")
+    _, scored, noted, added = task.onward("history", "--limit", "3").split("\n## ")
+    assert "| 0.8 |" in scored
+    assert noted.endswith("+- Between the two")
+    assert "| Ridge |" in added
+    latest = task.json("history")["experiment_versions"][0]
+    assert task.onward("undo").startswith(f"In migrate: Undo: {latest['why']}")

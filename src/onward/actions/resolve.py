@@ -46,5 +46,9 @@ def _resolve(workspace: Workspace, ids: Sequence[str], why: str) -> Reply:
     else:
         with changing(workspace) as task:
             done = resolve_ids(workspace, task, ids, why)
-    lines = [f"In {task.name or 'project memory'}: {what}" for what in done.values()]
+    of_project = {entry.id for entry in shared} - {entry.id for entry in task.entries}
+    lines = [
+        f"In {'project memory' if id in of_project else task.name}: {what}"
+        for id, what in done.items()
+    ]
     return Reply("\n".join(lines), {"task": task.name or None, "resolved": list(done)})

@@ -104,7 +104,7 @@ def describe(outcome: Outcome) -> str:
     code = outcome.exit_code
     status = f"exit status {code}" if code is None or code >= 0 else f"death by signal {-code}"
     if outcome.passed is None:
-        status = "no recorded result" if code is None else status
+        status = "no recorded exit status" if code is None else status
         return f'{status}, and printed "{outcome.line}"' if outcome.line else status
     parts = [f"{count(outcome.passed, outcome.unit) if outcome.unit else outcome.passed} passed"]
     if outcome.failed:
