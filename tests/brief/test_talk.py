@@ -7,7 +7,7 @@ import pytest
 
 from tests.brief.in_process import recovered
 from tests.hooked import Hooked
-from tests.transcripts import Claude, Codex
+from tests.transcripts import Claude, Codex, CodexCalls
 
 
 def talk(dialogue, budget=12_000):
@@ -205,3 +205,14 @@ def test_a_copied_transcript_gives_its_id_and_a_way_to_the_rest_that_works(repo)
     assert prose("spec", 20_000) in repo.onward(
         "resume", "--from", "copy.jsonl", "--budget", "50000"
     )
+
+
+@pytest.mark.parametrize("host", [Claude, Codex, CodexCalls])
+def test_a_question_that_the_user_never_answered_is_kept(repo, host):
+    agent = host(repo).user("Add caching to the orders API").say("One choice is yours.")
+    asked = {"questions": [{"id": "q", "header": "Cache", "question": "Redis, or in the process?"}]}
+    if host is Claude:
+        agent.tool("AskUserQuestion", asked)
+    else:
+        agent.call("request_user_input", asked)
+    assert "Redis, or in the process?" in repo.onward("resume")

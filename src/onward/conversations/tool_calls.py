@@ -10,6 +10,7 @@ from onward.base.text import clip, ends, one_line
 from onward.conversations.turn_types import EDIT, ERRAND, OUTSIDE, READ, TOOL, CheckRun, ToolCall
 from onward.hosts import events
 from onward.language import command_outcomes, job_commands, outside_actions, shell
+from onward.model import Json
 
 LONGEST_COMMAND = 2_000
 LONGEST_TOOL_LINE = 200
@@ -72,8 +73,17 @@ def other_tool(event: events.Call, cwd: str, scrub: Scrub) -> ToolCall:
     if path and event.tool.lower().rpartition(".")[2] in READ_TOOLS:
         kind, text = READ, joined(cwd, path)
     else:
-        kind, text = TOOL, f"{event.tool} {texts.get('title') or next(iter(texts.values()), '')}"
+        about = _question(arguments) or texts.get("title") or next(iter(texts.values()), "")
+        kind, text = TOOL, f"{event.tool} {about}"
     return ToolCall(event.date, _short_line(text, scrub), kind, printable(event.subagent))
+
+
+def _question(arguments: Json) -> str:
+    """Return what a tool asks of the user. If no answer comes, nothing else holds it."""
+    match arguments:
+        case {"questions": [{"question": str(question)}, *_]}:
+            return question
+    return ""
 
 
 def outside_outcomes(

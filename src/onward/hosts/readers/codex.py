@@ -295,8 +295,13 @@ class CodexReader(Reader):
             self.calls[id] = {"polls": str(given["session_id"])}
         else:
             questions = {asked["id"]: asked["question"] for asked in given["questions"]}
-            self.calls[id] = {"asks": questions}
+            return self._ask(id, questions)
         return Call()
+
+    def _ask(self, id: str, questions: dict[str, str]) -> Event:
+        """Show the first question, and keep them all by their ids for the answers."""
+        self.calls[id] = {"asks": questions}
+        return Call(tool="request_user_input", given={"title": next(iter(questions.values()), "")})
 
     def _begin(self, id: str, commands: list[str], folder: str | None = "") -> Call:
         if "*** Begin Patch" in commands[0]:
@@ -317,7 +322,7 @@ class CodexReader(Reader):
             self.calls[id] = {"polls": session[1]}
         elif "request_user_input" in source:
             asked = zip(_literals("id", source), _literals("question", source), strict=True)
-            self.calls[id] = {"asks": dict(asked)}
+            return self._ask(id, dict(asked))
         return Call()
 
     def _output(self, id: str, raw: object) -> Iterator[Event]:
