@@ -81,3 +81,11 @@ def test_a_secret_typed_into_one_row_goes_and_the_other_rows_stay_as_typed(cells
     text = f"{header}{other}| 2 | | {change}|{oof}| | |{rest}\n"
     written = ledger_file.render(ledger_file.parse(text, "", scrub))
     assert "hunter" not in written and other in written
+
+
+def test_a_column_without_a_heading_is_a_metric_only_if_a_row_fills_it():
+    text = "| Change | cv | | | |\n|---|---|---|---|---|\n| Ridge | 0.8 | | 7 | |\n"
+    ledger = ledger_file.parse(text, FILE)
+    assert list(ledger.metrics) == ["cv", "column 4"]
+    (row,) = ledger_file.parse(ledger_file.render(ledger), FILE).rows
+    assert row.metrics == {"cv": "0.8", "column 4": "7"}

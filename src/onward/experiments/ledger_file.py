@@ -84,6 +84,9 @@ def parse(text: str, path: str, scrub: Scrub = str) -> Ledger:
             row = columns.experiment(cells)
             ledger.lines[row.id] = row, line
         ledger.rows.append(row)
+    if columns.unnamed:  # a spreadsheet leaves empty columns, and those are no metrics
+        for name in columns.unnamed.difference(*(row.metrics for row in ledger.rows)):
+            del ledger.metrics[name]
     _give_ids_and_numbers(ledger)
     return ledger
 
@@ -235,6 +238,7 @@ class _LedgerColumns:
         headings = table_cells.from_row(header)
         self.width = len(headings)
         self.directions: dict[str, str] = {}
+        self.unnamed: set[str] = set()  # the names made up for metrics without a heading
         self._metrics: dict[str, int] = {}
         self._optional: dict[str, int] = {}
         fields: dict[str, int] = {}
@@ -245,7 +249,10 @@ class _LedgerColumns:
             elif name.capitalize() in OPTIONAL and ("params" in fields or "verdict" in fields):
                 name, places = name.capitalize(), self._optional
             else:
-                name, places = name or f"column {index + 1}", self._metrics
+                if not name:
+                    name = f"column {index + 1}"
+                    self.unnamed.add(name)
+                places = self._metrics
                 self.directions[name] = direction
             if name in places:
                 raise OnwardError(f"{path} has the column {text!r} twice: rename one")
