@@ -263,6 +263,8 @@ class Ledger:
 
     def column(self, name: str) -> str:
         """Return the metric of this name in any letter case, and add it if it is new."""
+        if name in self.metrics:
+            return name
         for metric in self.metrics:
             if metric.casefold() == name.casefold():
                 return metric

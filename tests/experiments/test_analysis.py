@@ -1,7 +1,11 @@
+from unittest.mock import Mock
+
 import pytest
 
-from onward.experiments import ledger_file
+from onward.experiments import ledger_file, scores
 from onward.experiments.analysis import analyse
+from onward.model import Experiment, Ledger
+from onward.report import run_table
 
 
 def of(*pairs):
@@ -21,3 +25,19 @@ def test_correlation_and_outliers():
 def test_a_crash_logged_as_zero_is_never_the_best():
     text = "| Change | loss | Verdict |\n|-|-|-|\n| a | 0.9 |\n| b | 0.000000 |\n| c | 0 | Crash |"
     assert analyse(ledger_file.parse(text, "")).best.change == "a"
+
+
+@pytest.mark.parametrize("name", ["val_ap_{}", "thing_{}x"])
+def test_the_work_grows_in_proportion_to_the_metrics(monkeypatch, name):
+    def names_split(metrics):
+        cells = {name.format(number): "0.5" for number in range(metrics)}
+        ledger = Ledger()
+        ledger.metrics = dict.fromkeys(cells, "")
+        ledger.rows = [Experiment("a", 1, metrics=cells)]
+        with monkeypatch.context() as patch:
+            words = Mock(wraps=scores.words)
+            patch.setattr(scores, "words", words)
+            run_table.of(ledger, analyse(ledger), {})
+        return words.call_count
+
+    assert names_split(100) < 2.5 * names_split(50)

@@ -123,7 +123,12 @@ def analyse(ledger: Ledger) -> Analysis:
 
 def scored(ledger: Ledger, metric: str) -> list[tuple[Experiment, float]]:
     """Return each run that has this score, with its value, but for those that failed."""
-    is_lower = objective.direction(ledger, metric) == scores.LOWER
+    return scored_towards(ledger, metric, objective.direction(ledger, metric))
+
+
+def scored_towards(ledger: Ledger, metric: str, direction: str) -> list[tuple[Experiment, float]]:
+    """The same, for a caller that has the directions of many metrics at hand."""
+    is_lower = direction == scores.LOWER
     runs = []
     for row in ledger.rows:
         cell = row.metrics.get(metric)

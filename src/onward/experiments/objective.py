@@ -70,7 +70,7 @@ def _likeliest(ledger: Ledger) -> str:
     others = results or names
     if len(others) == 1:
         return others[0]
-    return next((name for name in others if direction(ledger, name)), "")
+    return next((name for name, way in directions(ledger, others).items() if way), "")
 
 
 def public(names: Iterable[str]) -> str:
@@ -94,33 +94,42 @@ def local(ledger: Ledger) -> str:
         if not (is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
     ]
     names = [name for name in results if has_word(name, scores.LOCAL_WORDS)]
-    if not names and (board := public(results)):  # then a bare name, such as `auc`, may be it
-        boards = board, private(results)
+    if not names and public(results):  # then a bare name, such as `auc`, may be it
+        boards = public(results), private(results)
         names = [name for name in results if name.casefold() == chosen and name not in boards]
     if len(names) < 2:
         return names[0] if names else ""
+    board = public(ledger.metrics)
 
     def unfitness(name: str) -> tuple[bool, bool, float]:
-        return name.casefold() != chosen, not has_word(name, CROSS_VALIDATED), _gap(ledger, name)
+        gap = _gap(ledger, name, board)
+        return name.casefold() != chosen, not has_word(name, CROSS_VALIDATED), gap
 
     return min(names, key=unfitness)
 
 
 def direction(ledger: Ledger, metric: str) -> str:
-    """Return which way is better: as given, else by the name, else by the runs that were kept.
+    return directions(ledger, [metric])[metric] if metric else ""
 
-    The local, public and private scores of one measure share a direction.
-    """
-    if not metric:
-        return ""
-    kin = [public(ledger.metrics), private(ledger.metrics)]
-    held_out = local(ledger)
-    if held_out and (has_word(held_out, CROSS_VALIDATED) or _gap(ledger, held_out) < ALIKE):
+
+def directions(ledger: Ledger, metrics: Iterable[str]) -> dict[str, str]:
+    """Return which way is better: as given, else by the name, else by the runs that were kept."""
+    kin, found = _of_one_measure(ledger), {}
+    for metric in metrics:
+        names = [metric, *kin] if metric in kin else [metric]
+        ways = [ledger.metrics.get(name, "") for name in names]
+        ways += map(scores.usual_direction, names)
+        found[metric] = next(filter(None, ways), "") or _by_verdicts(ledger, metric)
+    return found
+
+
+def _of_one_measure(ledger: Ledger) -> list[str]:
+    """Return the public, private and local scores of one measure, which share a direction."""
+    board, held_out = public(ledger.metrics), local(ledger)
+    kin = [board, private(ledger.metrics)]
+    if has_word(held_out, CROSS_VALIDATED) or _gap(ledger, held_out, board) < ALIKE:
         kin.append(held_out)
-    names = [metric, *filter(None, kin)] if metric in kin else [metric]
-    ways = [ledger.metrics.get(name, "") for name in names]
-    ways += map(scores.usual_direction, names)
-    return next(filter(None, ways), "") or _by_verdicts(ledger, metric)
+    return list(filter(None, kin))
 
 
 def _by_verdicts(ledger: Ledger, metric: str) -> str:
@@ -141,9 +150,8 @@ def _by_verdicts(ledger: Ledger, metric: str) -> str:
     return steps.pop() if len(steps) == 1 and had_choice else ""
 
 
-def _gap(ledger: Ledger, metric: str) -> float:
+def _gap(ledger: Ledger, metric: str, board: str) -> float:
     """Return how far it lies from the public score, as a share of that; 0 while no run has both."""
-    board = public(ledger.metrics)
     both = [row.metrics for row in ledger.rows if board in row.metrics and metric in row.metrics]
     pairs = ((scores.value(cells[metric]), scores.value(cells[board])) for cells in both[-50:])
     gaps = [abs(own / theirs - 1) for own, theirs in pairs if own is not None and theirs]

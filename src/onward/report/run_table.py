@@ -39,8 +39,9 @@ def of(ledger: Ledger, analysed: Analysis, present_verdicts: Mapping[str, str]) 
         Column("#", "number", [Cell(str(row.n), row.n) for row in rows]),
         Column("Change", "change", [Cell(row.change) for row in rows]),
     ]
-    for name in sorted(ledger.metrics, key=lambda name: name != analysed.main):
-        columns.append(_scores(ledger, rows, name))
+    metrics = sorted(ledger.metrics, key=lambda name: name != analysed.main)
+    for name, direction in objective.directions(ledger, metrics).items():
+        columns.append(_scores(ledger, rows, name, direction))
     constants, settings = {}, [row.params for row in rows if row.params]
     for name in dict.fromkeys(name for own in settings for name in own):
         if len(settings) > 1 and len({own.get(name) for own in settings}) == 1:
@@ -54,14 +55,14 @@ def of(ledger: Ledger, analysed: Analysis, present_verdicts: Mapping[str, str]) 
     return RunTable(rows, filled, constants)
 
 
-def _scores(ledger: Ledger, rows: Sequence[Experiment], metric: str) -> Column:
+def _scores(ledger: Ledger, rows: Sequence[Experiment], metric: str, direction: str) -> Column:
     """Return a metric's column. A run that failed has no number, and so is sorted last."""
-    numbers = {row.id: number for row, number in analysis.scored(ledger, metric)}
+    numbers = {row.id: number for row, number in analysis.scored_towards(ledger, metric, direction)}
     cells = [
         Cell(clip(wording.short(row.metrics.get(metric, "")), LONGEST_CELL), numbers.get(row.id))
         for row in rows
     ]
-    return Column(metric, "score", cells, objective.direction(ledger, metric) != scores.LOWER)
+    return Column(metric, "score", cells, direction != scores.LOWER)
 
 
 def _setting(settings: Mapping[str, str], name: str) -> Cell:
