@@ -28,3 +28,8 @@ def test_adding_and_removing_a_json_value_restores_the_text(data, value, indent,
         assert jsonc.load(jsonc.delete(added, [key])) == {
             k: v for k, v in jsonc.load(added).items() if k != key
         }
+
+
+def test_a_lone_carriage_return_in_a_comment_does_not_end_it():
+    text = '{"a": 1 // one\r two\n}'
+    assert jsonc.load(jsonc.put(text, ["b"], 2)) == {"a": 1, "b": 2}

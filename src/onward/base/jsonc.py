@@ -53,7 +53,7 @@ def put(text: str, path: Path, value: object) -> str:
         return text[:place] + added + closing + text[place:]
     last = max(parent.items.values(), key=lambda item: item.end)
     end = last.comma + 1 if last.comma else last.end
-    remark = re.compile(r"[ \t]*//[^\r\n]*").match(text, end)  # it stays on its own line
+    remark = re.compile(r"[ \t]*//.*?(?=\r?\n)").match(text, end)  # it stays on its own line
     place = remark.end() if remark else end
     if last.comma:
         return f"{text[:place]}{added},{text[place:]}"
