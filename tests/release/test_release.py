@@ -30,17 +30,14 @@ def test_every_command_and_flag_is_still_offered(folder):
 def test_the_manual_shows_every_pinned_flag():
     manual = (CHECKOUT / "docs/commands.md").read_text(encoding="utf-8")
     sections = dict(re.findall(r"(?m)^- `([a-z]+(?: [a-z]+)?)(.*)`", manual))
+    (without_json,) = re.findall("all but (.*) take `--json`", manual)
     for command, flags in INTERFACE["flags"].items():
-        for flag in flags.keys() - {
-            "-h",
-            "-C",
-            "--json",
-            "--version",
-        }:  # which are of no one command
-            assert re.search(rf"{flag}[ \]]", sections[command.partition(" --")[0]]), (
-                command,
-                flag,
-            )
+        name = command.partition(" --")[0]
+        for flag in flags.keys() - {"-h", "-C", "--version"}:  # which are of no one command
+            if flag == "--json":
+                assert f"`{name}`" not in without_json, command
+            else:
+                assert re.search(rf"{flag}[ \]]", sections[name]), (command, flag)
 
 
 def test_the_tour_uses_every_released_flag():
