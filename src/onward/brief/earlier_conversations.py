@@ -56,8 +56,9 @@ def lines(workspace: Workspace, recent: Sequence[Summary], skipped: Collection[s
 
     found = [_cut_off_line(one, _place(workspace, one)) for one in cut_off]
     told = [one.ended for one in recent if one.key in skipped and one.key != workspace.conversation]
+    latest_told = max(told, default="")
     for at, one in enumerate(last):
-        label = "Other work here" if one.ended < max(told, default="") else "Last here"
+        label = "Other work here" if one.ended < latest_told else "Last here"
         found.append(_last_line(one, "Before that" if at else label))
     working.sort(key=lambda one: one.place not in here)
     return found + [_working_line(one, _place(workspace, one)) for one in working[:MOST_WORKING]]

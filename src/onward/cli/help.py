@@ -57,12 +57,16 @@ def _not_a_command(words: list[str]) -> str:
 
     typed = " ".join(words)
     if words[0] in FAMILIES:  # whose own name would make every member look alike
-        verbs = [name.split()[1] for name in COMMANDS if name.startswith(f"{words[0]} ")]
+        verbs = [name.split()[1] for name in _members(words[0])]
         nearest = [f"{words[0]} {verb}" for verb in get_close_matches(words[-1], verbs, 1, 0.7)]
         nearest = nearest or [f"{words[0]} --help"]
     else:
         nearest = get_close_matches(typed, COMMANDS, 1)
     return f"{typed!r} is not a command" + (f": try `onward {nearest[0]}`" if nearest else "")
+
+
+def _members(family: str) -> list[str]:
+    return [name for name in COMMANDS if name.startswith(f"{family} ")]
 
 
 def parse_counter(words: list[str]) -> Json:
@@ -98,7 +102,7 @@ def _listed(topic: str) -> Mapping[str, Collection[str]]:
     if topic in ("--all", "all"):
         return GROUPS
     if topic in FAMILIES:
-        return {topic: [name for name in COMMANDS if name.startswith(f"{topic} ")]}
+        return {topic: _members(topic)}
     return FIRST_COMMANDS
 
 

@@ -94,8 +94,8 @@ def local(ledger: Ledger) -> str:
         if not (is_aside(name) or has_word(name, scores.RESOURCE_WORDS))
     ]
     names = [name for name in results if has_word(name, scores.LOCAL_WORDS)]
-    if not names and public(results):  # then a bare name, such as `auc`, may be it
-        boards = public(results), private(results)
+    if not names and (board := public(results)):  # then a bare name, such as `auc`, may be it
+        boards = board, private(results)
         names = [name for name in results if name.casefold() == chosen and name not in boards]
     if len(names) < 2:
         return names[0] if names else ""

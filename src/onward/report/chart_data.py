@@ -52,9 +52,10 @@ def of_ledger(ledger: Ledger, analysed: Analysis, metric: str = "") -> list[Char
 def _progress(ledger: Ledger, analysed: Analysis, metric: str) -> Chart:
     direction = objective.direction(ledger, metric) or scores.HIGHER
     outliers = analysed.outlier_ids if metric == analysed.public else set()
-    ranking = analysis.ranked(ledger, metric, outliers)
     if metric == analysed.main:
         ranking = analysed.ranked
+    else:
+        ranking = analysis.ranked(ledger, metric, outliers)
     best = ranking[0].rows[0] if ranking else None
     every = analysis.scored(ledger, metric)
     stride = math.ceil(len(every) / MOST_RUNS)

@@ -58,7 +58,8 @@ def of_project(workspace: Workspace) -> Contents:
 
     standing = filter(standing_rules.stands, workspace.project_entries())
     memory = [entry for entry in standing if entry.origin or entry.kind != "rule"]
-    return Contents(cards, attention.in_order(items), False, latest, _rules(workspace), memory)
+    rules = _rules(workspace)
+    return Contents(cards, attention.in_order(items), latest=latest, rules=rules, memory=memory)
 
 
 def _card(workspace: Workspace, task: Task, place: str = "") -> Card:
@@ -68,8 +69,12 @@ def _card(workspace: Workspace, task: Task, place: str = "") -> Card:
         gathered = _unchecked(workspace, store, task)
     else:
         gathered = gather.of_task(workspace, task, reader=NOBODY)
+    return _judged(workspace, store, gathered, place)
+
+
+def _judged(workspace: Workspace, store: Store, gathered: Gathered, place: str = "") -> Card:
     verdicts = job_list.present_verdicts(workspace, gathered.ledger)
-    return Card(judge(gathered), store.events(task), verdicts, place)
+    return Card(judge(gathered), store.events(gathered.task), verdicts, place)
 
 
 def _of_other_trees(workspace: Workspace, own_ids: set[str]) -> Iterator[Card]:
@@ -87,8 +92,7 @@ def _of_other_trees(workspace: Workspace, own_ids: set[str]) -> Iterator[Card]:
 
 def _of_removed_tree(workspace: Workspace, store: Store, task: Task) -> Card:
     gathered = _unchecked(workspace, store, task)._replace(landing=landed.of(task, workspace.root))
-    verdicts = job_list.present_verdicts(workspace, gathered.ledger)
-    return Card(judge(gathered), store.events(task), verdicts)
+    return _judged(workspace, store, gathered)
 
 
 def _unchecked(workspace: Workspace, store: Store, task: Task) -> Gathered:

@@ -299,9 +299,10 @@ class CodexReader(Reader):
         return Call()
 
     def _ask(self, id: str, questions: dict[str, str]) -> Event:
-        """Show the first question, and keep them all by their ids for the answers."""
+        """Return the call that puts these questions, and keep them by their ids for the answers."""
         self.calls[id] = {"asks": questions}
-        return Call(tool="request_user_input", given={"title": next(iter(questions.values()), "")})
+        asked = [{"question": question} for question in questions.values()]
+        return Call(tool="request_user_input", given={"questions": asked})
 
     def _begin(self, id: str, commands: list[str], folder: str | None = "") -> Call:
         if "*** Begin Patch" in commands[0]:
